@@ -1,0 +1,1 @@
+"""What travels on the wire: structs, codec and error codes. Knows no game and no socket."""
