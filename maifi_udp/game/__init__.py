@@ -1,0 +1,1 @@
+"""The rules of Minesweeper. Knows no JSON, no socket and no clock."""

@@ -1,0 +1,130 @@
+"""The board in play. Every rule of play is here, once.
+
+Moves take a playable cell of the outline, and say whether they changed anything.
+"""
+
+from enum import StrEnum
+
+from maifi_udp.game.minefield import MINE, lay_mines
+from maifi_udp.game.outline import CLOSED
+from maifi_udp.game.rules import Rules
+from maifi_udp.game.view import BoardView
+
+FLAG = ord("F")
+ZERO = ord("0")
+
+
+class State(StrEnum):
+    IN_PROGRESS = "inprogress"
+    WON = "won"
+    LOST = "lost"
+
+
+class Board:
+    __slots__ = (
+        "_field",
+        "_safe_left",
+        "_seed",
+        "finished",
+        "hit",
+        "outline",
+        "rules",
+        "state",
+        "under_way",
+        "visible",
+    )
+
+    def __init__(self, rules: Rules, seed: str) -> None:
+        self.rules = rules
+        self.outline = rules.outline
+        #: What the player sees: the outline's run, in layout characters.
+        self.visible = bytearray(rules.outline.blank)
+        self.state = State.IN_PROGRESS
+        #: A cell is open and the game has not ended.
+        self.under_way = False
+        self.finished = False
+        #: The mine that was opened.
+        self.hit: int | None = None
+        self._seed = seed
+        self._field = b""  # Laid at the first click, which it depends on.
+        self._safe_left = rules.outline.playable - rules.mines
+
+    def reveal(self, cell: int) -> bool:
+        visible = self.visible
+        if visible[cell] != CLOSED:
+            return False
+        if not self.under_way:
+            if self.finished:
+                return False
+            self._field = lay_mines(self.rules, self._seed, cell)
+            self.under_way = True
+
+        visible[cell] = shown = self._field[cell]
+        if shown == MINE:
+            self.hit = cell
+            self.give_up()
+            return True
+        self._safe_left -= self._flood(cell) if shown == ZERO else 1
+        if not self._safe_left:
+            self._finish(State.WON)
+        return True
+
+    def flag(self, cell: int) -> bool:
+        return self._mark(cell, CLOSED, FLAG)
+
+    def unflag(self, cell: int) -> bool:
+        return self._mark(cell, FLAG, CLOSED)
+
+    def give_up(self) -> None:
+        """End the game as lost, and show every mine."""
+        field = self._field = self._field or lay_mines(self.rules, self._seed, None)
+        cell = field.find(MINE)
+        while cell >= 0:
+            self.visible[cell] = MINE
+            cell = field.find(MINE, cell + 1)
+        self._finish(State.LOST)
+
+    def view(self) -> BoardView:
+        return BoardView(
+            state=self.state.value,
+            untouched=not (self.under_way or self.finished),
+            width=self.outline.width,
+            height=self.outline.height,
+            mines=self.rules.mines,
+            layout=self.outline.unframe(self.visible),
+            hit=None if self.hit is None else self.outline.position(self.hit),
+        )
+
+    def minefield(self) -> list[str]:
+        """Where the mines are, as rows of `*`, `.` and `N`. Never for the player's eyes."""
+        field = self._field or lay_mines(self.rules, self._seed, None)
+        run = bytearray(self.outline.blank)
+        for cell in self.outline.playable_cells():
+            run[cell] = ord("*" if field[cell] == MINE else ".")
+        return self.outline.unframe(run)
+
+    def _mark(self, cell: int, before: int, after: int) -> bool:
+        if self.finished or self.visible[cell] != before:
+            return False
+        self.visible[cell] = after
+        return True
+
+    def _flood(self, start: int) -> int:
+        """Open everything around a zero, and count the cells, with the zero itself."""
+        visible, field, offsets = self.visible, self._field, self.outline.offsets
+        opened = 1
+        zeros = [start]
+        for zero in zeros:  # The list grows as it is walked.
+            for offset in offsets:
+                cell = zero + offset
+                if visible[cell] == CLOSED:
+                    visible[cell] = shown = field[cell]
+                    opened += 1
+                    if shown == ZERO:
+                        zeros.append(cell)
+        return opened
+
+    def _finish(self, state: State) -> None:
+        self.state = state
+        self.under_way = False
+        self.finished = True
