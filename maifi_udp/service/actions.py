@@ -1,0 +1,37 @@
+"""Turns the coordinates of an action into a cell, or into the reason why there is none."""
+
+from collections.abc import Sequence
+
+from maifi_udp.game.outline import NOT_PLAYABLE, Outline
+from maifi_udp.protocol.errors import Code, Refusal, quoted
+from maifi_udp.protocol.messages import Action, ActionField
+
+
+def locate(outline: Outline, action: Action | ActionField, x_is_row: bool) -> int:
+    x, y = (action.y, action.x) if x_is_row else (action.x, action.y)
+    if 0 <= x < outline.width and 0 <= y < outline.height:
+        cell = outline.origin + y * outline.stride + x
+        if outline.blank[cell] != NOT_PLAYABLE:
+            return cell
+        detail = f"x={action.x}, y={action.y} is an N cell; act only on cells that show ' ' or F"
+        raise Refusal(Code.NOT_PLAYABLE, detail)
+
+    columns, rows = f"column, 0 to {outline.width - 1}", f"row, 0 to {outline.height - 1}"
+    x_range, y_range = (rows, columns) if x_is_row else (columns, rows)
+    detail = (
+        f"x={quoted(action.x)}, y={quoted(action.y)} is off the board; "
+        f"x is the {x_range}, and y the {y_range}"
+    )
+    if outline.contains(y, x):
+        detail += "; swapping x and y would fit"
+    raise Refusal(Code.OUT_OF_BOUNDS, detail)
+
+
+def locate_all(outline: Outline, actions: Sequence[Action], x_is_row: bool) -> list[int]:
+    cells: list[int] = []
+    try:
+        for action in actions:
+            cells.append(locate(outline, action, x_is_row))
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"actions[{len(cells)}]: {refusal.detail}") from None
+    return cells

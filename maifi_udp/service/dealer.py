@@ -1,0 +1,41 @@
+"""What a session needs from its host: the next board, and someone to tell how play goes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from maifi_udp.game.board import Board
+    from maifi_udp.game.rules import Rules
+    from maifi_udp.protocol.messages import NewGame
+    from maifi_udp.service.session import Session
+
+
+class Dealer(Protocol):
+    """The server's settings are one dealer, and a tournament seat is another."""
+
+    #: The rules of a board that is dealt unasked.
+    rules: Rules
+    #: Whether boards are dealt unasked, to sessions that never sent `NewGame`.
+    auto_deal: bool
+    #: Whether `x` is the row.
+    x_is_row: bool
+    #: Whether `moved` is called. A server has no use for it, and saves the call.
+    follows_moves: bool
+
+    def deal(
+        self, session: Session, request: NewGame | None, now: float
+    ) -> tuple[int, Board] | None:
+        """The next game's number and board, or None when there are no more.
+
+        May raise `Refusal`, having changed nothing.
+        """
+
+    def moved(self, action: str, cell: int, now: float) -> None:
+        """A move changed the board."""
+
+    def ended(self, session: Session, board: Board, now: float) -> None:
+        """A move won or lost the game."""
+
+    def stuck(self, session: Session) -> None:
+        """Many reveals running changed nothing. Called once for a session."""

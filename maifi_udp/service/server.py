@@ -1,0 +1,142 @@
+"""The game service of `serve`: finds a request's session, and deals by the server's settings."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from maifi_udp.game.board import Board
+from maifi_udp.game.errors import LimitError, RulesError
+from maifi_udp.game.minefield import checked_seed, random_seed, series_seed
+from maifi_udp.game.rules import DEFAULT_RULES, MAX_SIDE, Rules, resolve
+from maifi_udp.protocol.codec import encode_no_game
+from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.protocol.messages import MaifiRequest, NewGame
+from maifi_udp.service.session import STUCK_AFTER, Session
+from maifi_udp.service.table import HeldSession, Limits, SessionTable
+
+log = logging.getLogger(__name__)
+
+#: A tuple that starts with the client's IP address.
+Client = tuple[Any, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    rules: Rules = DEFAULT_RULES
+    #: Game n of every session has the seed `series/n`.
+    series: str | None = None
+    x_is_row: bool = False
+    auto_deal: bool = True
+    max_side: int = MAX_SIDE
+    limits: Limits = field(default_factory=Limits)
+
+
+class ServerDealer:
+    follows_moves = False
+
+    def __init__(self, settings: Settings, table: SessionTable) -> None:
+        self.rules = settings.rules
+        self.auto_deal = settings.auto_deal
+        self.x_is_row = settings.x_is_row
+        #: Finished games, by final state.
+        self.results: Counter[str] = Counter()
+        self._settings = settings
+        self._table = table
+
+    def deal(self, session: Session, request: NewGame | None, now: float) -> tuple[int, Board]:
+        held = cast(HeldSession, session)
+        game = session.game + 1
+        rules, seed = (self.rules, None) if request is None else self._read(request)
+        if seed is None:
+            series = self._settings.series
+            seed = random_seed() if series is None else series_seed(series, game)
+
+        cells = rules.outline.width * rules.outline.height
+        if session.remembers_reply and (request is None or request.id is None):
+            cells = max(cells, held.cells)  # The remembered reply may still hold the old board.
+        self._table.hold(held, cells, now)
+        return game, Board(rules, seed)
+
+    def moved(self, action: str, cell: int, now: float) -> None:
+        pass
+
+    def ended(self, session: Session, board: Board, now: float) -> None:
+        self.results[board.state] += 1
+        label = cast(HeldSession, session).label
+        log.info("session #%d %s game %d", label, board.state, session.game)
+
+    def stuck(self, session: Session) -> None:
+        log.warning(
+            "session #%d: %d reveals running changed nothing. If the bot never reads the replies "
+            "to its actions, use --no-action-replies; if it swaps x and y, see --x-axis",
+            cast(HeldSession, session).label,
+            STUCK_AFTER,
+        )
+
+    def _read(self, request: NewGame) -> tuple[Rules, str | None]:
+        try:
+            rules = resolve(
+                self.rules,
+                preset=request.preset,
+                width=request.width,
+                height=request.height,
+                mines=request.mines,
+                first_click=request.first_click,
+                shape=request.shape,
+                minefield=request.minefield,
+                seeded=request.seed is not None,
+                max_side=self._settings.max_side,
+            )
+            return rules, None if request.seed is None else checked_seed(request.seed)
+        except RulesError as error:
+            code = Code.TOO_LARGE if isinstance(error, LimitError) else Code.BAD_RULES
+            raise Refusal(code, str(error)) from None
+
+
+class GameService:
+    def __init__(
+        self, settings: Settings, stranger_of: Callable[[str], str | None] = lambda _: None
+    ) -> None:
+        """`stranger_of` names whose quota an IP address uses: None if it is trusted."""
+        self.settings = settings
+        self.table = SessionTable(settings.limits)
+        self.dealer = ServerDealer(settings, self.table)
+        self._stranger_of = stranger_of
+        self._sessions = self.table.by_key
+        self._under_way = self.table.under_way
+
+    def handle(self, request: MaifiRequest, client: Client, now: float) -> bytes:
+        """Serve a request in the session that it names, else in the client's own."""
+        key = request.session or client
+        session = self._sessions.get(key)
+        if session is None or now - session.seen >= session.queue.timeout:
+            session, reply = self._open(key, request, client, now)
+        else:
+            reply = session.handle(request, now)
+
+        session.seen = now
+        board = session.board
+        queue = self._under_way if board is not None and board.under_way else session.resting_queue
+        if queue is session.queue:
+            queue.move_to_end(session)
+        else:
+            self.table.requeue(session, queue)
+        return reply
+
+    def peek(self, key: Hashable, now: float) -> bytes:
+        """A session's `GameInfo`. Changes nothing, and never deals."""
+        session = self.table.find(key, now)
+        return encode_no_game(None, 0) if session is None else session.game_info()
+
+    def _open(
+        self, key: Hashable, request: MaifiRequest, client: Client, now: float
+    ) -> tuple[HeldSession, bytes]:
+        self.table.find(key, now)  # Drops an expired session of this key.
+        session = self.table.draft(self.dealer, key, self._stranger_of(client[0]), now)
+        reply = session.handle(request, now)
+        if session.board is None:
+            self.table.hold(session, 0, now)
+        log.info("session #%d opened from %s", session.label, client[0])
+        return session, reply

@@ -1,0 +1,183 @@
+"""One player's run of games: dealing, moves and exactly-once delivery.
+
+A session is handed `now` and a dealer, and knows nothing of how it was found. A request is checked
+whole before it changes anything, so a `Refusal` always leaves the session as it was.
+"""
+
+from hashlib import blake2b
+
+from msgspec.structs import replace
+
+from maifi_udp.game.board import Board
+from maifi_udp.game.rules import Rules
+from maifi_udp.protocol.codec import encode, encode_game_info, encode_no_game, game_info_head
+from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.protocol.messages import (
+    ActionField,
+    ActionFieldBatch,
+    MaifiRequest,
+    NewGame,
+)
+from maifi_udp.service.actions import locate, locate_all
+from maifi_udp.service.dealer import Dealer
+
+STUCK_AFTER = 20
+
+MOVES = {"reveal": Board.reveal, "flag": Board.flag, "unflag": Board.unflag}
+
+
+class Session:
+    __slots__ = (
+        "_deals_on_request",
+        "_end_shown",
+        "_head",
+        "_hinted",
+        "_idle_reveals",
+        "_last_id",
+        "_last_reply",
+        "_last_request",
+        "board",
+        "dealer",
+        "game",
+    )
+
+    def __init__(self, dealer: Dealer) -> None:
+        self.dealer = dealer
+        self.board: Board | None = None
+        #: The number of the game on the board.
+        self.game = 0
+        self._head = b""
+        self._deals_on_request = not dealer.auto_deal
+        self._end_shown = False
+        self._idle_reveals = 0
+        self._hinted = False
+        self._last_id = -1
+        self._last_request: MaifiRequest | bytes = b""
+        self._last_reply = b""
+
+    def handle(self, request: MaifiRequest, now: float) -> bytes:
+        """Carry out a request and return the encoded `GameInfo`, or raise `Refusal`."""
+        request_id = request.id
+        if request_id is not None and request_id <= self._last_id:
+            return self._repeat(request)
+
+        if type(request) is ActionField:
+            board = self.board
+            dealer = self.dealer
+            cell = locate((board or self._undealt()).outline, request, dealer.x_is_row)
+            board = board or self._deal_for_action(now)
+            if MOVES[request.action](board, cell):
+                self._idle_reveals = 0
+                if dealer.follows_moves:
+                    dealer.moved(request.action, cell, now)
+                if board.finished:
+                    self._end(board, now)
+            elif request.action == "reveal":
+                self._count_idle_reveals(1)
+        elif type(request) is ActionFieldBatch:
+            self._run_batch(request, now)
+        elif type(request) is NewGame:
+            self._deal(request, now)
+            self._deals_on_request = True
+        else:
+            self._deal_if_due(now)
+
+        reply = self.game_info(request_id)
+        if request_id is not None:
+            self._last_id = request_id
+            self._last_request = request if type(request) is ActionField else _digest(request)
+            self._last_reply = reply
+        return reply
+
+    def game_info(self, request_id: int | None = None) -> bytes:
+        """The encoded `GameInfo`. Changes nothing."""
+        board = self.board
+        if board is None:
+            return encode_no_game(request_id, self.game)
+        rows = board.visible[board.outline.rows]
+        return encode_game_info(self._head, rows, request_id, self.game)
+
+    @property
+    def remembers_reply(self) -> bool:
+        return self._last_id >= 0
+
+    def show(self, game: int, board: Board | None, *, end_shown: bool = False) -> None:
+        """Put a board before the player. Call it again if the board ends other than by a move."""
+        self.game = game
+        self.board = board
+        self._end_shown = end_shown
+        if board is not None:
+            outline = board.outline
+            self._head = game_info_head(
+                board.state.value, outline.height, outline.width, board.rules.mines
+            )
+
+    def _repeat(self, request: MaifiRequest) -> bytes:
+        last = self._last_request
+        if request.id != self._last_id:
+            detail = f"id is below this session's last, {self._last_id}; count on from there"
+        elif _digest(request) == (last if isinstance(last, bytes) else _digest(last)):
+            return self._last_reply
+        else:
+            detail = "id was used for a different request; give each new request a higher id"
+        raise Refusal(Code.STALE_ID, detail, last_id=self._last_id)
+
+    def _run_batch(self, request: ActionFieldBatch, now: float) -> None:
+        dealer = self.dealer
+        cells = locate_all(
+            (self.board or self._undealt()).outline, request.actions, dealer.x_is_row
+        )
+        board = self.board or self._deal_for_action(now)
+        changed = False
+        for action, cell in zip(request.actions, cells, strict=True):
+            if MOVES[action.action](board, cell):
+                changed = True
+                if dealer.follows_moves:
+                    dealer.moved(action.action, cell, now)
+                if board.finished:
+                    self._end(board, now)
+                    break
+        # A flood may open the rest of a sound batch, so only a wholly idle one counts.
+        if changed:
+            self._idle_reveals = 0
+        else:
+            self._count_idle_reveals(sum(step.action == "reveal" for step in request.actions))
+
+    def _deal_if_due(self, now: float) -> None:
+        if self._deals_on_request:
+            return
+        if self.board is None or self._end_shown:
+            self._deal(None, now)
+        elif self.board.finished:
+            self._end_shown = True
+
+    def _undealt(self) -> Rules:
+        """The rules that an action meets when it comes before any board."""
+        if self._deals_on_request:
+            raise Refusal(Code.NO_GAME, 'there is no game; send {"message":"NewGame"} to get one')
+        return self.dealer.rules
+
+    def _deal_for_action(self, now: float) -> Board:
+        self._deal(None, now)
+        if self.board is None:
+            raise Refusal(Code.NO_GAME, "there are no games left; stop when the state is none")
+        return self.board
+
+    def _deal(self, request: NewGame | None, now: float) -> None:
+        game, board = self.dealer.deal(self, request, now) or (self.game, None)
+        self.show(game, board)
+
+    def _end(self, board: Board, now: float) -> None:
+        self.show(self.game, board)
+        self.dealer.ended(self, board, now)
+
+    def _count_idle_reveals(self, count: int) -> None:
+        self._idle_reveals += count
+        if self._idle_reveals >= STUCK_AFTER and not self._hinted:
+            self._hinted = True
+            self.dealer.stuck(self)
+
+
+def _digest(request: MaifiRequest) -> bytes:
+    """What a request asks for, at a fixed size: a batch may be far larger than its board."""
+    return blake2b(encode(replace(request, cookie=None, session=None)), digest_size=16).digest()

@@ -1,0 +1,167 @@
+"""The server's sessions, with their expiry, eviction and quotas, at constant cost per request.
+
+Each session waits in one of three queues, oldest first, by how long it may idle and whether it may
+be evicted. So whatever has to go next is always at the head of a queue.
+"""
+
+from collections import Counter, OrderedDict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from heapq import merge
+from itertools import islice
+from operator import attrgetter
+
+from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.service.dealer import Dealer
+from maifi_udp.service.session import Session
+
+#: Ports get reused, so an address with no game under way is soon forgotten.
+ADDRESS_IDLE_TIMEOUT = 60.0
+MAX_SESSIONS_PER_STRANGER = 256
+
+_by_last_request = attrgetter("seen")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    idle_timeout: float = 1800.0
+    max_sessions: int = 100_000
+    max_cells: int = 64_000_000
+
+
+class Queue(OrderedDict["HeldSession", None]):
+    def __init__(self, timeout: float) -> None:
+        super().__init__()
+        self.timeout = timeout
+        self.cells = 0
+
+
+class HeldSession(Session):
+    """A session with its place in the table. A `str` key is a name, and so a secret."""
+
+    __slots__ = ("cells", "key", "label", "queue", "resting_queue", "seen", "stranger")
+
+    def __init__(
+        self, dealer: Dealer, key: Hashable, stranger: str | None, resting_queue: Queue, now: float
+    ) -> None:
+        super().__init__(dealer)
+        self.key = key
+        #: Whose quota it counts against; None if it came from a trusted address.
+        self.stranger = stranger
+        #: A public number, for logs and viewers. 0 until the table holds the session.
+        self.label = 0
+        self.seen = now
+        self.cells = 0
+        self.queue = self.resting_queue = resting_queue
+
+
+class SessionTable:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.by_key: dict[Hashable, HeldSession] = {}
+        self.under_way = Queue(limits.idle_timeout)
+        self._resting_names = Queue(limits.idle_timeout)
+        self._resting_addresses = Queue(min(limits.idle_timeout, ADDRESS_IDLE_TIMEOUT))
+        self._queues = (self.under_way, self._resting_names, self._resting_addresses)
+        self._held_by_stranger: Counter[str] = Counter()
+        self._labels_given = 0
+
+    def __len__(self) -> int:
+        return len(self.by_key)
+
+    @property
+    def cells(self) -> int:
+        return sum(queue.cells for queue in self._queues)
+
+    def find(self, key: Hashable, now: float) -> HeldSession | None:
+        session = self.by_key.get(key)
+        if session is not None and now - session.seen >= session.queue.timeout:
+            self.drop(session)
+            return None
+        return session
+
+    def draft(self, dealer: Dealer, key: Hashable, stranger: str | None, now: float) -> HeldSession:
+        """A new session, which the table does not keep until `hold` is called."""
+        resting = self._resting_names if isinstance(key, str) else self._resting_addresses
+        return HeldSession(dealer, key, stranger, resting, now)
+
+    def hold(self, session: HeldSession, cells: int, now: float) -> None:
+        """Keep a session, with a board of this many cells; or refuse, and evict nothing."""
+        is_new = not session.label
+        if is_new and session.stranger is not None:
+            self._check_quota(session.stranger)
+        self._make_room(session, cells, now)
+        if is_new:
+            self._labels_given += 1
+            session.label = self._labels_given
+            self.by_key[session.key] = session
+            session.queue[session] = None
+            if session.stranger is not None:
+                self._held_by_stranger[session.stranger] += 1
+        session.queue.cells += cells - session.cells
+        session.cells = cells
+
+    def requeue(self, session: HeldSession, queue: Queue) -> None:
+        del session.queue[session]
+        session.queue.cells -= session.cells
+        session.queue = queue
+        queue[session] = None
+        queue.cells += session.cells
+
+    def drop(self, session: HeldSession) -> None:
+        del self.by_key[session.key]
+        del session.queue[session]
+        session.queue.cells -= session.cells
+        if session.stranger is not None:
+            self._held_by_stranger[session.stranger] -= 1
+            if not self._held_by_stranger[session.stranger]:
+                del self._held_by_stranger[session.stranger]
+
+    def expire(self, now: float, most: int) -> int:
+        """Drop up to `most` idle sessions, and count them."""
+        idle = list(islice(self._idle(now), most))
+        for session in idle:
+            self.drop(session)
+        return len(idle)
+
+    def newest_first(self) -> Iterator[HeldSession]:
+        """Lazy, so the first few cost the same in any table. Good until the next request."""
+        return merge(*map(reversed, self._queues), key=_by_last_request, reverse=True)
+
+    def _idle(self, now: float) -> Iterator[HeldSession]:
+        for queue in self._queues:
+            for session in queue:
+                if now - session.seen < queue.timeout:
+                    break
+                yield session
+
+    def _check_quota(self, stranger: str) -> None:
+        if self._held_by_stranger[stranger] >= MAX_SESSIONS_PER_STRANGER:
+            raise Refusal(
+                Code.SERVER_FULL,
+                f"your address holds {MAX_SESSIONS_PER_STRANGER} sessions, the most allowed; "
+                "reuse one, or wait for some to expire",
+            )
+
+    def _make_room(self, session: HeldSession, cells: int, now: float) -> None:
+        limits = self._limits
+        if cells > limits.max_cells:
+            detail = f"the server holds at most {limits.max_cells} cells; ask for a smaller board"
+            raise Refusal(Code.SERVER_FULL, detail)
+        most_sessions = limits.max_sessions - (not session.label)
+        most_cells = limits.max_cells - cells + session.cells
+        if len(self) <= most_sessions and self.cells <= most_cells:
+            return
+
+        # First see whether the games that must stay leave enough room.
+        own_resting_cells = 0 if session.queue is self.under_way else session.cells
+        while (
+            len(self.under_way) > most_sessions
+            or self.under_way.cells + own_resting_cells > most_cells
+        ):
+            if not self.expire(now, 1):
+                detail = "the server is full of games under way; try later, or a smaller board"
+                raise Refusal(Code.SERVER_FULL, detail)
+        while len(self) > most_sessions or self.cells > most_cells:
+            resting = merge(self._resting_names, self._resting_addresses, key=_by_last_request)
+            self.drop(next(other for other in resting if other is not session))
