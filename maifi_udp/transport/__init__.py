@@ -1,0 +1,1 @@
+"""UDP for any game: it is handed a decoder and a handler."""

@@ -1,0 +1,56 @@
+"""Proof that an address receives, with no state kept for it (as in RFC 9000, section 8.1)."""
+
+import secrets
+from base64 import urlsafe_b64encode
+from hashlib import blake2s
+from hmac import compare_digest
+from typing import Any
+
+from maifi_udp.protocol.codec import encode
+from maifi_udp.protocol.messages import Cookie
+
+ROTATION_SECONDS = 3600.0
+MAX_AMPLIFICATION = 3
+_COOKIE_BYTES = 15  # 20 characters, with no padding.
+
+
+class CookieGate:
+    """A cookie is good under the current secret and the one before, so for one to two periods."""
+
+    def __init__(self, rotation_seconds: float = ROTATION_SECONDS) -> None:
+        self._period = rotation_seconds
+        self._rotate_at = float("-inf")
+        self._current = self._previous = b""
+
+    def admits(self, cookie: str | None, address: tuple[Any, ...], now: float) -> bool:
+        if cookie is None:
+            return False
+        self._rotate(now)
+        shown = cookie.encode()
+        return compare_digest(shown, _bake(self._current, address)) or compare_digest(
+            shown, _bake(self._previous, address)
+        )
+
+    def challenge(
+        self, request_id: int | None, request_bytes: int, address: tuple[Any, ...], now: float
+    ) -> bytes | None:
+        """The `Cookie` reply, unless it would make the server an amplifier."""
+        self._rotate(now)
+        reply = encode(Cookie(_bake(self._current, address).decode(), id=request_id))
+        return reply if len(reply) <= MAX_AMPLIFICATION * request_bytes else None
+
+    def _rotate(self, now: float) -> None:
+        if now < self._rotate_at:
+            return
+        if now < self._rotate_at + self._period:
+            self._previous = self._current
+            self._rotate_at += self._period
+        else:
+            self._previous = secrets.token_bytes(32)
+            self._rotate_at = now + self._period
+        self._current = secrets.token_bytes(32)
+
+
+def _bake(secret: bytes, address: tuple[Any, ...]) -> bytes:
+    digest = blake2s(f"{address[0]} {address[1]}".encode(), key=secret, digest_size=_COOKIE_BYTES)
+    return urlsafe_b64encode(digest.digest())

@@ -1,0 +1,43 @@
+"""Replies that leave from the address that was asked (ip(7); RFC 3542, section 6).
+
+A socket bound to a wildcard picks its source address by the routing table. On a host with several
+addresses that may not be the one that the client asked, and the client then drops the reply.
+"""
+
+import socket
+import sys
+from typing import Any
+
+_IP_PKTINFO = 8  # Linux's number; `socket` has the name only from Python 3.12.
+_ANCILLARY_BYTES = 64
+_ANY_INTERFACE = bytes(4)
+
+
+def needs_pktinfo(sock: socket.socket) -> bool:
+    return sys.platform == "linux" and sock.getsockname()[0] in ("0.0.0.0", "::")
+
+
+class PktinfoSocket:
+    """`recvfrom` and `sendto`, where each send answers the datagram that was received last."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        if sock.family == socket.AF_INET6:
+            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
+        else:
+            sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
+        self._sock = sock
+        self._arrival: list[tuple[int, int, bytes]] = []
+
+    def recvfrom(self, size: int) -> tuple[bytes, Any]:
+        data, self._arrival, _, address = self._sock.recvmsg(size, _ANCILLARY_BYTES)
+        return data, address
+
+    def sendto(self, data: bytes, address: Any) -> int:
+        # Keep the address and clear the interface: the way back may differ from the way in.
+        source = [
+            (level, kind, _ANY_INTERFACE + info[4:])
+            if level == socket.IPPROTO_IP
+            else (level, kind, info[:16] + _ANY_INTERFACE)
+            for level, kind, info in self._arrival
+        ]
+        return self._sock.sendmsg((data,), source, 0, address)
