@@ -1,0 +1,1 @@
+"""`Client` and `AsyncClient`, over one retransmission core that does no I/O."""

@@ -1,0 +1,149 @@
+"""What both clients share: the requests, the settings and the socket."""
+
+import os
+import socket
+import time
+from collections import deque
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from maifi_udp.protocol.messages import (
+    Action,
+    ActionField,
+    ActionFieldBatch,
+    GetGameInfo,
+    MaifiRequest,
+    NewGame,
+)
+from maifi_udp.sdk.conversation import Conversation
+from maifi_udp.sdk.errors import MaifiError
+
+RECEIVE_BYTES = 65_536
+
+#: A `GameInfo`, or something to await for one.
+Answer = TypeVar("Answer")
+
+
+class BaseClient(Generic[Answer]):
+    def __init__(
+        self,
+        host: str | None = None,
+        port: int | None = None,
+        *,
+        session: str | None = None,
+        timeout: float = 10.0,
+    ) -> None:
+        """Defaults: `MAIFI_HOST` or 127.0.0.1, `MAIFI_PORT` or 8080, and `MAIFI_SESSION`.
+
+        A request is repeated until its reply comes, for at most `timeout` seconds.
+        """
+        self.host = host or os.environ.get("MAIFI_HOST") or "127.0.0.1"
+        self.port = _checked_port(os.environ.get("MAIFI_PORT") or 8080 if port is None else port)
+        self.session = session or os.environ.get("MAIFI_SESSION") or None
+        self._conversation = Conversation(
+            f"{self.host} port {self.port}",
+            self.session,
+            timeout,
+            first_id=time.time_ns() // 1000,  # So that a restart or a reused port is never stale.
+        )
+        self._addresses = deque(_resolve(self.host, self.port))
+        self._socket = self._connect()
+
+    def new_game(
+        self,
+        preset: str | None = None,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        mines: int | None = None,
+        first_click: str | None = None,
+        seed: str | int | None = None,
+        shape: Sequence[str] | None = None,
+        minefield: Sequence[str] | None = None,
+    ) -> Answer:
+        """Deal a board. What is left out takes the server's settings.
+
+        In a tournament the arguments are ignored, and the state is `none` after the last game.
+        """
+        return self.request(
+            NewGame(
+                preset=preset,
+                width=width,
+                height=height,
+                mines=mines,
+                first_click=first_click,
+                seed=seed,
+                shape=None if shape is None else list(shape),
+                minefield=None if minefield is None else list(minefield),
+            )
+        )
+
+    def game_info(self) -> Answer:
+        return self.request(GetGameInfo())
+
+    def reveal(self, x: int, y: int) -> Answer:
+        """Open the cell in column `x` of row `y`."""
+        return self.request(ActionField("reveal", x, y))
+
+    def flag(self, x: int, y: int) -> Answer:
+        return self.request(ActionField("flag", x, y))
+
+    def unflag(self, x: int, y: int) -> Answer:
+        return self.request(ActionField("unflag", x, y))
+
+    def batch(self, actions: Iterable[Action]) -> Answer:
+        """Run actions in order, until the game ends. Up to 1,700 always fit one datagram."""
+        return self.request(ActionFieldBatch(list(actions)))
+
+    def request(self, request: MaifiRequest) -> Answer:
+        """Have a request carried out exactly once, or raise a `MaifiError`."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _connect(self) -> socket.socket:
+        """A socket to the first of the host's addresses that this machine has a route to."""
+        for _ in range(len(self._addresses)):
+            family, address = self._addresses[0]
+            with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as sock:
+                sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * RECEIVE_BYTES)
+                sock.connect(address)
+                sock.setblocking(False)
+                return sock.dup()
+            self._addresses.rotate(-1)
+        raise MaifiError(f"there is no route to {self.host}; check the host and the network")
+
+    def _send_if_due(self, now: float) -> None:
+        if datagram := self._conversation.due(now):
+            try:
+                self._socket.send(datagram)
+            except OSError:
+                self._on_unreachable()
+
+    def _on_unreachable(self) -> None:
+        """Nothing listens there, or not yet. The retransmission tries the host's next address."""
+        if len(self._addresses) > 1 and not self._conversation.answered:
+            self._addresses.rotate(-1)
+            self._socket.close()
+            self._socket = self._connect()
+
+
+def _checked_port(port: str | int) -> int:
+    with suppress(ValueError):
+        if 0 < int(port) < 65_536:
+            return int(port)
+    raise MaifiError(f"the port (or MAIFI_PORT) must be a number from 1 to 65535, not {port!r}")
+
+
+def _resolve(host: str, port: int) -> list[tuple[socket.AddressFamily, tuple[object, ...]]]:
+    """IPv4 first, since that is where a server listens by default."""
+    if host.lower() == "localhost":
+        return [(socket.AF_INET, ("127.0.0.1", port)), (socket.AF_INET6, ("::1", port))]
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM)
+    except (OSError, UnicodeError):
+        raise MaifiError(f"cannot resolve the host {host!r}; check it, or MAIFI_HOST") from None
+    found.sort(key=lambda entry: entry[0] != socket.AF_INET)
+    return [(family, address) for family, _, _, _, address in found]

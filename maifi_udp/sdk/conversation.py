@@ -1,0 +1,132 @@
+"""The client's side of exactly-once delivery, with no socket and no clock.
+
+An adapter calls `begin`, then repeats: send what `due` returns, wait until `wake_at` for a
+datagram, and hand it to `receive`, until that returns the board.
+"""
+
+from msgspec import DecodeError
+from msgspec.json import Decoder, encode
+
+from maifi_udp.protocol.errors import Code
+from maifi_udp.protocol.messages import (
+    MAX_DATAGRAM,
+    ActionField,
+    ActionFieldBatch,
+    Cookie,
+    Error,
+    GameInfo,
+    MaifiReply,
+    MaifiRequest,
+)
+from maifi_udp.sdk.errors import NoReplyError, ServerError, SessionLostError
+
+# The wait before a retransmission follows the round trip, and doubles each time (RFC 8085, 3.1.3).
+_FIRST_WAIT = 0.2
+_SHORTEST_WAIT = 0.01
+_LONGEST_WAIT = 1.0
+
+_decode_reply = Decoder(MaifiReply).decode
+
+
+class Conversation:
+    def __init__(self, server: str, session: str | None, timeout: float, first_id: int) -> None:
+        self._server = server
+        self._session = session
+        self._timeout = timeout
+        self._id = first_id - 1
+        self._cookie: str | None = None
+        self._round_trip: float | None = None
+        self._wait = _FIRST_WAIT
+        self._board: GameInfo | None = None
+        #: When `due` next has something to do.
+        self.wake_at = 0.0
+        #: Whether the server has ever replied.
+        self.answered = False
+
+    def begin(self, request: MaifiRequest, now: float) -> None:
+        self._request = request
+        self._give_up_at = now + self._timeout
+        self._id += 1
+        self._send_afresh(now)
+
+    def due(self, now: float) -> bytes | None:
+        """The datagram to send now, if any. Raises `NoReplyError` when the time is up."""
+        if now < self.wake_at:
+            return None
+        if now >= self._give_up_at:
+            self._wait = _FIRST_WAIT
+            raise NoReplyError(
+                f"no reply from {self._server} in {self._timeout:g} s; start a server with "
+                "`maifi-udp serve`, or check MAIFI_HOST and MAIFI_PORT"
+            )
+        if self._sends:
+            self._wait = min(2 * self._wait, _LONGEST_WAIT)
+        self._sends += 1
+        self._sent_at = now
+        self.wake_at = min(now + self._wait, self._give_up_at)
+        return self._datagram
+
+    def receive(self, datagram: bytes, now: float) -> GameInfo | None:
+        """The board, if this is the reply awaited. Raises `ServerError` if it is a refusal."""
+        try:
+            reply = _decode_reply(datagram)
+        except (DecodeError, RecursionError, UnicodeDecodeError):
+            return None
+        if reply.id != self._id:
+            return None
+        self.answered = True
+        self._learn_round_trip(now)
+
+        if isinstance(reply, Cookie):
+            if reply.cookie != self._cookie:
+                self._cookie = reply.cookie
+                self._send_afresh(now)
+            return None
+        if isinstance(reply, Error):
+            # Sent once and refused, the request cannot have run: it is safe to renumber.
+            if reply.code == Code.STALE_ID and reply.last_id is not None and self._sends == 1:
+                self._id = reply.last_id + 1
+                self._send_afresh(now)
+                return None
+            raise ServerError(reply.code, reply.detail)
+
+        before, self._board = self._board, reply
+        is_move = isinstance(self._request, ActionField | ActionFieldBatch)
+        if is_move and before is not None and _was_forgotten(before, reply):
+            raise SessionLostError(
+                f"{self._server} no longer has this game: it restarted, or the session expired; "
+                "start a new game"
+            )
+        return reply
+
+    def _send_afresh(self, now: float) -> None:
+        request = self._request
+        request.id, request.session, request.cookie = self._id, self._session, self._cookie
+        self._datagram = encode(request)
+        if len(self._datagram) > MAX_DATAGRAM:
+            detail = f"the request does not fit a datagram of {MAX_DATAGRAM} bytes; split it"
+            raise ServerError(Code.TOO_LARGE, detail)
+        self._sends = 0
+        self.wake_at = now
+
+    def _learn_round_trip(self, now: float) -> None:
+        # Only the first reply to a request that was sent once can be timed (RFC 6298, section 3).
+        if self._sends == 1:
+            sample = now - self._sent_at
+            known = sample if self._round_trip is None else self._round_trip
+            self._round_trip = known + (sample - known) / 8
+            self._wait = min(max(3 * self._round_trip, _SHORTEST_WAIT), _LONGEST_WAIT)
+
+
+def _was_forgotten(before: GameInfo, after: GameInfo) -> bool:
+    """Whether a move landed on the first game of a new session, and not on the known board."""
+    if after.game != 1 or before.state == "none":
+        return False
+    if before.game != 1 or (before.width, before.height) != (after.width, after.height):
+        return True
+    return any(
+        old.isdigit() and old != new
+        for old_row, new_row in zip(before.layout, after.layout, strict=True)
+        if old_row != new_row
+        for old, new in zip(old_row, new_row, strict=True)
+    )
