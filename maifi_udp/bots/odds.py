@@ -1,0 +1,104 @@
+"""Exact mine probabilities: the regions' counts, joined by the total number of mines."""
+
+from collections.abc import Iterable
+from math import comb
+from operator import mul
+from typing import NamedTuple
+
+from maifi_udp.bots import regions
+from maifi_udp.bots.knowledge import Clue, Knowledge
+from maifi_udp.bots.regions import TooComplex
+from maifi_udp.protocol.messages import GameInfo
+
+MAX_CLUES = 1000
+
+
+class Odds(NamedTuple):
+    """Numbers of whole-board layouts. They are integers, so a certainty is exact."""
+
+    layouts: int
+    #: Groups of cells beside a number, each with the layouts that mine any one of its cells.
+    frontier: list[tuple[list[int], int]]
+    #: The layouts that mine any one cell away from all numbers; None if there is no such cell.
+    elsewhere: int | None
+
+    def lowest(self) -> int:
+        mined = [layouts for _, layouts in self.frontier]
+        return min(mined if self.elsewhere is None else [*mined, self.elsewhere], default=0)
+
+    def by_cell(self, unknown: Iterable[int]) -> dict[int, int]:
+        mined = dict.fromkeys(unknown, self.elsewhere or 0)
+        for cells, layouts in self.frontier:
+            mined.update(dict.fromkeys(cells, layouts))
+        return mined
+
+
+def split(clues: list[Clue]) -> list[frozenset[Clue]]:
+    if len(clues) > MAX_CLUES:
+        raise TooComplex
+    return regions.split(clues)
+
+
+def solve(groups: Iterable[frozenset[Clue]], unknown: int, mines: int) -> Odds:
+    """The odds with `mines` among `unknown` cells. Raises `TooComplex` on a huge frontier."""
+    counted = [regions.count(group) for group in groups]
+    if not all(region.ways for region in counted):
+        return Odds(0, [], None)
+    away = unknown - sum(len(box.cells) for region in counted for box in region.boxes)
+    spare = mines - sum(region.fewest_mines for region in counted)
+
+    # before[i][t]: the ways in which the regions before the i-th take t of the spare mines.
+    before = [[1]]
+    for region in counted:
+        before.append(_convolve(before[-1], region.ways))
+    frontier_ways = before.pop()
+    # after[t]: the ways to fill all later cells once t spare mines are gone.
+    after = _binomials(away, spare, len(frontier_ways))
+    layouts = _dot(frontier_ways, after)
+    mines_away = sum(ways * after[t] * (spare - t) for t, ways in enumerate(frontier_ways))
+
+    frontier = []
+    for region, earlier in zip(reversed(counted), reversed(before), strict=True):
+        outside = [_dot(earlier, after[taken:]) for taken in range(len(region.ways))]
+        frontier += [(box.cells, _dot(box.mined_ways, outside)) for box in region.boxes]
+        after = [_dot(region.ways, after[taken:]) for taken in range(len(earlier))]
+    return Odds(layouts, frontier, mines_away // away if away else None)
+
+
+def mine_probabilities(info: GameInfo) -> dict[tuple[int, int], float]:
+    """The chance of a mine under each closed or flagged cell (x, y) of a game in progress.
+
+    Raises `TooComplex` on a huge frontier.
+    """
+    knowledge = Knowledge(info)
+    knowledge.read(info.layout)
+    chances = dict.fromkeys(knowledge.deduce(), 0.0) | dict.fromkeys(knowledge.mines, 1.0)
+    odds = solve(split(knowledge.clues()), len(knowledge.unknown), knowledge.mines_left)
+    for cell, mined in odds.by_cell(knowledge.unknown).items():
+        chances[cell] = mined / odds.layouts
+    return {knowledge.position(cell): chance for cell, chance in chances.items()}
+
+
+def _dot(left: list[int], right: list[int]) -> int:
+    return sum(map(mul, left, right))
+
+
+def _convolve(left: list[int], right: list[int]) -> list[int]:
+    product = [0] * (len(left) + len(right) - 1)
+    for i, a in enumerate(left):
+        for j, b in enumerate(right, i):
+            product[j] += a * b
+    return product
+
+
+def _binomials(cells: int, mines: int, count: int) -> list[int]:
+    """C(cells, mines), C(cells, mines - 1) and so on, each from the one before."""
+    values: list[int] = []
+    for taken in range(mines, mines - count, -1):
+        if not 0 <= taken <= cells:
+            values.append(0)
+        elif values and values[-1]:
+            values.append(values[-1] * (taken + 1) // (cells - taken))
+        else:
+            values.append(comb(cells, taken))
+    return values
