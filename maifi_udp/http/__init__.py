@@ -1,0 +1,1 @@
+"""HTTP in the same process as UDP: the bridge, MinesweeperAPI, metrics and the web page."""

@@ -1,0 +1,30 @@
+"""Serves the web page and its files."""
+
+from aiohttp import web
+
+from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.web import CONTENT_TYPES, assets
+
+_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def page_routes() -> list[web.RouteDef]:
+    async def file(request: web.Request) -> web.Response:
+        name = request.match_info.get("name", "index.html")
+        if name not in assets():
+            raise web.HTTPNotFound
+        content_type = CONTENT_TYPES[name.rpartition(".")[2]]
+        return web.Response(text=assets()[name], content_type=content_type, headers=_HEADERS)
+
+    return [web.get("/", file), web.get("/static/{name}", file)]
+
+
+def no_page_routes() -> list[web.RouteDef]:
+    async def refuse(request: web.Request) -> web.Response:
+        raise Refusal(Code.NOT_FOUND, "the web page is off; start the server without --no-watch")
+
+    return [web.get("/", refuse)]
