@@ -13,6 +13,8 @@ from maifi_udp.game.view import BoardView
 FLAG = ord("F")
 ZERO = ord("0")
 
+_AS_MINEFIELD = str.maketrans("X012345678", "*.........")
+
 
 class State(StrEnum):
     IN_PROGRESS = "inprogress"
@@ -66,7 +68,7 @@ class Board:
             return True
         self._safe_left -= self._flood(cell) if shown == ZERO else 1
         if not self._safe_left:
-            self._finish(State.WON)
+            self.finish(State.WON)
         return True
 
     def flag(self, cell: int) -> bool:
@@ -82,7 +84,7 @@ class Board:
         while cell >= 0:
             self.visible[cell] = MINE
             cell = field.find(MINE, cell + 1)
-        self._finish(State.LOST)
+        self.finish(State.LOST)
 
     def view(self) -> BoardView:
         return BoardView(
@@ -95,13 +97,17 @@ class Board:
             hit=None if self.hit is None else self.outline.position(self.hit),
         )
 
-    def minefield(self) -> list[str]:
-        """Where the mines are, as rows of `*`, `.` and `N`. Never for the player's eyes."""
+    def solution(self) -> list[str]:
+        """The layout with every cell open. Never for the player's eyes."""
         field = self._field or lay_mines(self.rules, self._seed, None)
         run = bytearray(self.outline.blank)
         for cell in self.outline.playable_cells():
-            run[cell] = ord("*" if field[cell] == MINE else ".")
+            run[cell] = field[cell]
         return self.outline.unframe(run)
+
+    def minefield(self) -> list[str]:
+        """The solution as rows of `*`, `.` and `N`."""
+        return [row.translate(_AS_MINEFIELD) for row in self.solution()]
 
     def _mark(self, cell: int, before: int, after: int) -> bool:
         if self.finished or self.visible[cell] != before:
@@ -124,7 +130,7 @@ class Board:
                         zeros.append(cell)
         return opened
 
-    def _finish(self, state: State) -> None:
+    def finish(self, state: State) -> None:
         self.state = state
         self.under_way = False
         self.finished = True

@@ -6,4 +6,4 @@ class RulesError(ValueError):
 
 
 class LimitError(RulesError):
-    """A board or a seed past a size limit."""
+    """A board past a size limit."""

@@ -1,39 +1,14 @@
 """Seeded minefields. A seed keeps its board in every release: see "Seeds" in docs/protocol.md."""
 
-import secrets
 from hashlib import shake_256
 from struct import unpack
 
-from maifi_udp.game.errors import LimitError, RulesError
 from maifi_udp.game.rules import FirstClick, Rules
 
-MAX_SEED_BYTES = 256
 MINE = ord("X")
 
 # A cell's byte is the count of its 3×3 block, plus 16 if it holds a mine itself.
 _AS_LAYOUT = bytes(ord("0") + byte if byte < 16 else MINE for byte in range(256))
-
-
-def random_seed() -> str:
-    return secrets.token_hex(16)
-
-
-def series_seed(series: str, game: int) -> str:
-    return f"{series}/{game}"
-
-
-def checked_seed(seed: str | int) -> str:
-    """The text of a seed that a user chose, or `RulesError`."""
-    try:
-        text = str(seed)
-        too_long = len(text.encode()) > MAX_SEED_BYTES
-    except UnicodeEncodeError:
-        raise RulesError("seed must be valid UTF-8 text") from None
-    except ValueError:  # More digits than Python will spell out.
-        too_long = True
-    if too_long:
-        raise LimitError(f"seed must be at most {MAX_SEED_BYTES} bytes")
-    return text
 
 
 def lay_mines(rules: Rules, seed: str, first_cell: int | None) -> bytes:

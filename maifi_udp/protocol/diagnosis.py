@@ -69,7 +69,7 @@ def diagnose(members: Mapping[str, Raw], struct: type[Struct], path: str = "") -
             return Refusal(Code.MALFORMED, detail)
     for name, field in fields.items():
         if field.required and name not in members:
-            detail = f"{path}{name} is missing; it must be {_describe(field.type)}"
+            detail = f"{path}{name} is missing; it must be {describe(field.type)}"
             return Refusal(Code.MALFORMED, detail)
     return Refusal(Code.MALFORMED, "a field is given twice; send each field once")
 
@@ -98,7 +98,7 @@ def _diagnose_value(raw: Raw, annotation: Any, path: str) -> Refusal:
     elif get_origin(kind) is Literal and (name := read_or_none(raw, str)) is not None:
         detail = f"{path} cannot be {quoted(name)}; {suggest(name, get_args(kind))}"
         return Refusal(Code.MALFORMED, detail)
-    return Refusal(Code.MALFORMED, f"{path} must be {_describe(annotation)}")
+    return Refusal(Code.MALFORMED, f"{path} must be {describe(annotation)}")
 
 
 def _unwrap(annotation: Any) -> tuple[Any, Meta]:
@@ -112,7 +112,8 @@ def _unwrap(annotation: Any) -> tuple[Any, Meta]:
     return annotation, Meta()
 
 
-def _describe(annotation: Any) -> str:
+def describe(annotation: Any) -> str:
+    """Finish the sentence "x must be ..." for a field of this type."""
     kind, meta = _unwrap(annotation)
     origin = get_origin(kind) or kind
     if meta.description:
@@ -120,5 +121,5 @@ def _describe(annotation: Any) -> str:
     if origin is Literal:
         return "one of " + ", ".join(map(str, get_args(kind)))
     if origin in (Union, UnionType):
-        return " or ".join(_describe(choice) for choice in get_args(kind) if choice is not NoneType)
+        return " or ".join(describe(choice) for choice in get_args(kind) if choice is not NoneType)
     return _KIND_NAMES.get(origin, "an object")

@@ -8,11 +8,11 @@ from typing import Any, cast
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.errors import LimitError, RulesError
-from maifi_udp.game.minefield import checked_seed, random_seed, series_seed
 from maifi_udp.game.rules import DEFAULT_RULES, MAX_SIDE, Rules, resolve
 from maifi_udp.protocol.codec import encode_no_game
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
+from maifi_udp.seeds import SeedError, checked_seed, random_seed, series_seed
 from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.service.table import HeldSession, Limits, SessionTable
 
@@ -90,9 +90,10 @@ class ServerDealer:
                 max_side=self._settings.max_side,
             )
             return rules, None if request.seed is None else checked_seed(request.seed)
+        except (LimitError, SeedError) as error:
+            raise Refusal(Code.TOO_LARGE, str(error)) from None
         except RulesError as error:
-            code = Code.TOO_LARGE if isinstance(error, LimitError) else Code.BAD_RULES
-            raise Refusal(code, str(error)) from None
+            raise Refusal(Code.BAD_RULES, str(error)) from None
 
 
 class GameService:

@@ -10,14 +10,16 @@ log = logging.getLogger(__name__)
 
 
 class Traffic:
-    __slots__ = ("errors", "requests")
+    __slots__ = ("errors", "last_refusal", "requests")
 
     def __init__(self) -> None:
         self.requests = 0
         self.errors: Counter[Code] = Counter()
+        self.last_refusal = ""
 
     def refuse(self, refusal: Refusal, host: str, request_id: int | None = None) -> bytes:
         self.errors[refusal.code] += 1
+        self.last_refusal = f"{refusal.code}: {refusal.detail}"
         log.info("%s from %s: %s", refusal.code, host, refusal.detail)
         return encode_error(refusal, request_id)
 
