@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""A Minesweeper bot to copy: MAIFI over UDP, on the standard library alone.
+
+    python udp_client.py --games 100
+
+It finds the server in MAIFI_HOST and MAIFI_PORT. Put your own logic in `choose`.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import socket
+import sys
+import time
+
+Cell = tuple[int, int]
+
+
+class Server:
+    def __init__(self, host: str, port: int, session: str | None) -> None:
+        family, kind, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+        self.socket = socket.socket(family, kind)
+        self.socket.connect(address)
+        self.name = f"{host} port {port}"
+        # Ids start from the clock, so that a restarted bot never repeats one.
+        self.envelope = {"id": time.time_ns() // 1000, "session": session, "cookie": None}
+
+    def ask(self, message: str, **fields: object) -> dict:
+        """Send a request until its reply comes. The id keeps it from running twice."""
+        self.envelope["id"] += 1
+        wait, give_up_at = 0.05, time.monotonic() + 10
+        while time.monotonic() < give_up_at:
+            try:
+                self.socket.settimeout(wait)
+                self.socket.send(
+                    json.dumps({"message": message, **fields, **self.envelope}).encode()
+                )
+                reply = {}
+                while reply.get("id") != self.envelope["id"]:  # Skip late copies of old replies.
+                    reply = json.loads(self.socket.recv(65536))
+            except OSError as error:  # It was lost, or nothing listens yet.
+                time.sleep(0 if isinstance(error, TimeoutError) else wait)
+                wait = min(2 * wait, 1)
+                continue
+            if reply["message"] == "Error":
+                sys.exit(f"{reply['code']}: {reply['detail']}")
+            if reply["message"] != "Cookie":
+                return reply
+            self.envelope["cookie"] = reply["cookie"]  # Proof of our address; ask again with it.
+        sys.exit(f"no reply from {self.name}; is `maifi-udp serve` running?")
+
+
+def choose(layout: list[str]) -> list[Cell]:
+    """The (x, y) cells to reveal: those that one number proves safe, or else a guess."""
+    board = {(x, y): shown for y, row in enumerate(layout) for x, shown in enumerate(row)}
+    closed = {cell for cell, shown in board.items() if shown == " "}
+    clues = [
+        (int(shown), closed & {(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)})
+        for (x, y), shown in board.items()
+        if shown in "12345678"
+    ]
+    mines = {cell for count, around in clues if count == len(around) for cell in around}
+    safe = {cell for count, around in clues if count == len(around & mines) for cell in around}
+    return sorted(safe - mines)[:1000] or [min(closed - mines)]  # 1,000 fit a datagram.
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Play Minesweeper against maifi-udp.")
+    parser.add_argument("--games", type=int, help="default: until none are left, or Ctrl-C")
+    games = parser.parse_args().games
+    server = Server(
+        os.environ.get("MAIFI_HOST") or "127.0.0.1",
+        int(os.environ.get("MAIFI_PORT") or 8080),
+        os.environ.get("MAIFI_SESSION") or None,
+    )
+    played = won = 0
+    with contextlib.suppress(KeyboardInterrupt):
+        while played != games and (info := server.ask("NewGame"))["state"] != "none":
+            while info["state"] == "inprogress":
+                actions = [{"action": "reveal", "x": x, "y": y} for x, y in choose(info["layout"])]
+                info = server.ask("ActionFieldBatch", actions=actions)
+            played += 1
+            won += info["state"] == "won"
+    print(f"won {won} of {played} games")
+
+
+if __name__ == "__main__":
+    main()
