@@ -1,0 +1,54 @@
+"""Records the exact bot's expert games as requests to replay, one reveal for each."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import count, islice
+from pathlib import Path
+
+from benchmarks.harness import BUILD
+from maifi_udp.bots import ExactBot
+from maifi_udp.game.board import Board, State
+from maifi_udp.game.rules import resolve
+from maifi_udp.protocol.messages import GameInfo
+
+SERIES = "bench"
+
+
+@dataclass(frozen=True)
+class Script:
+    path: Path
+    requests: list[dict]
+    games: int
+    wins: int
+
+
+@cache
+def expert_games(games: int, *, only_wins: bool) -> Script:
+    played = (game for game in _played() if game[0] or not only_wins)
+    chosen = list(islice(played, games))
+    requests = [request for _, game in chosen for request in game]
+    BUILD.mkdir(parents=True, exist_ok=True)
+    path = BUILD / f"expert-{games}-{only_wins}.jsonl"
+    path.write_text("".join(json.dumps(request) + "\n" for request in requests))
+    return Script(path, requests, games, sum(won for won, _ in chosen))
+
+
+def _played() -> Iterator[tuple[bool, list[dict]]]:
+    rules = resolve(preset="expert")
+    for number in count(1):
+        seed = f"{SERIES}/{number}"
+        board = Board(rules, seed)
+        requests: list[dict] = [{"message": "NewGame", "preset": "expert", "seed": seed}]
+        bot = ExactBot(_info(board))
+        while not board.finished:
+            for x, y in bot.moves(_info(board)):
+                if board.reveal(rules.outline.cell(x, y)):
+                    requests.append({"message": "ActionField", "action": "reveal", "x": x, "y": y})
+        yield board.state is State.WON, requests
+
+
+def _info(board: Board) -> GameInfo:
+    view = board.view()
+    return GameInfo("inprogress", view.height, view.width, view.mines, view.layout)
