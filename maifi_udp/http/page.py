@@ -12,13 +12,17 @@ _HEADERS = {
 }
 
 
-def page_routes() -> list[web.RouteDef]:
+def page_routes(*, x_is_row: bool) -> list[web.RouteDef]:
+    texts = dict(assets())
+    if x_is_row:  # The page plays through the bridge, like any bot.
+        texts["index.html"] = texts["index.html"].replace('x-axis="column"', 'x-axis="row"')
+
     async def file(request: web.Request) -> web.Response:
         name = request.match_info.get("name", "index.html")
-        if name not in assets():
+        if name not in texts:
             raise web.HTTPNotFound
         content_type = CONTENT_TYPES[name.rpartition(".")[2]]
-        return web.Response(text=assets()[name], content_type=content_type, headers=_HEADERS)
+        return web.Response(text=texts[name], content_type=content_type, headers=_HEADERS)
 
     return [web.get("/", file), web.get("/static/{name}", file)]
 

@@ -1,0 +1,132 @@
+// Draws a layout on a canvas, at whatever size its box allows: from 1×1 to 250×250.
+import { element } from "./dom.js";
+
+const SMALLEST_CELL_WITH_A_DIGIT = 7;
+const BOX_PADDING = 8;
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+export class BoardView {
+  // Sizes are in CSS pixels. A board that needs more room than `minCell` leaves it scrolls.
+  constructor({ minCell = 0, maxCell = 36, maxHeight = 760 } = {}) {
+    this.limits = { minCell, maxCell, maxHeight };
+    this.canvas = element("canvas", { role: "img", width: 0, height: 0 });
+    this.box = element("div", { class: "board" }, this.canvas);
+    this.scene = null;
+    this.repaint = () => requestAnimationFrame(() => this.paint());
+    this.resizes = new ResizeObserver(this.repaint);
+    this.resizes.observe(this.box);
+    darkScheme.addEventListener("change", this.repaint);
+  }
+
+  dispose() {
+    this.resizes.disconnect();
+    darkScheme.removeEventListener("change", this.repaint);
+  }
+
+  // `hit` is the mine that was opened, and `mark` a cell to outline; each is [x, y] or null.
+  show(layout, { hit = null, mark = null } = {}) {
+    this.scene = { layout, hit, mark };
+    const open = layout.join("").replace(/\D/g, "").length;
+    this.canvas.ariaLabel = `${layout[0].length} by ${layout.length} board, ${open} cells open`;
+    this.paint();
+  }
+
+  cellAt({ clientX, clientY }) {
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    const { layout } = this.scene;
+    const index = (share, cells) => Math.max(0, Math.min(Math.floor(share * cells), cells - 1));
+    return [index((clientX - left) / width, layout[0].length), index((clientY - top) / height, layout.length)];
+  }
+
+  scrollTo([x, y]) {
+    const { left, top, width } = this.canvas.getBoundingClientRect();
+    const side = width / this.scene.layout[0].length;
+    const excess = (start, low, high) => Math.min(start - low, 0) + Math.max(start + side - high, 0);
+    const box = this.box.getBoundingClientRect();
+    this.box.scrollBy(excess(left + x * side, box.left, box.right), 0);
+    scrollBy(0, excess(top + y * side, 0, innerHeight));
+  }
+
+  paint() {
+    if (!this.scene || !this.box.clientWidth) return;
+    const { layout, hit, mark } = this.scene;
+    const size = this.fit(layout[0].length, layout.length);
+    const pen = this.canvas.getContext("2d");
+    const colours = readColours();
+    const gap = size >= 6 ? Math.max(1, Math.round(size / 18)) : 0;
+    const side = size - gap;
+    const detailed = size >= SMALLEST_CELL_WITH_A_DIGIT * devicePixelRatio;
+    pen.font = `700 ${Math.round(size * (size < 16 ? 0.85 : 0.62))}px system-ui, sans-serif`;
+    pen.textAlign = "center";
+    pen.textBaseline = "middle";
+
+    layout.forEach((row, y) => {
+      for (let x = 0; x < row.length; x++) {
+        const shown = row[x];
+        if (shown === "N") continue;
+        const isHit = hit?.[0] === x && hit?.[1] === y;
+        const ground = isHit ? colours.hit : " F".includes(shown) ? colours.closed : colours.open;
+        const ink = colours[shown];
+        pen.fillStyle = ground;
+        pen.fillRect(x * size, y * size, side, side);
+        if (ink && detailed) paintSymbol(pen, shown, ink, x * size, y * size, side);
+        else if (ink && !isHit) paintTint(pen, shown, ink, x * size, y * size, side);
+      }
+    });
+    if (mark && !(detailed && String(mark) === String(hit))) {
+      const line = Math.max(2, size / 10);
+      const inset = detailed ? line / 2 : -2 * line; // Around a tiny cell, and not inside it.
+      pen.strokeStyle = colours.mark;
+      pen.lineWidth = line;
+      pen.strokeRect(mark[0] * size + inset, mark[1] * size + inset, side - 2 * inset, side - 2 * inset);
+    }
+  }
+
+  // Sizes and clears the canvas. Returns a cell's side in whole device pixels, to keep edges sharp.
+  fit(columns, rows) {
+    const { minCell, maxCell, maxHeight } = this.limits;
+    const room = Math.min((this.box.clientWidth - BOX_PADDING) / columns, maxHeight / rows, maxCell);
+    const wanted = Math.max(room, minCell);
+    const size = Math.max(1, Math.floor(wanted * devicePixelRatio));
+    const cssSize = Math.min(wanted, size / devicePixelRatio);
+    this.canvas.width = columns * size;
+    this.canvas.height = rows * size;
+    this.canvas.style.width = `${columns * cssSize}px`;
+    this.canvas.style.height = `${rows * cssSize}px`;
+    return size;
+  }
+}
+
+function readColours() {
+  const style = getComputedStyle(document.documentElement);
+  const names = { closed: "closed", open: "open", hit: "hit", mark: "accent", X: "mine", F: "flag" };
+  for (let digit = 1; digit <= 8; digit++) names[digit] = `n${digit}`;
+  return Object.fromEntries(
+    Object.entries(names).map(([key, name]) => [key, style.getPropertyValue(`--${name}`).trim()]),
+  );
+}
+
+// Symbols on a square of side 20.
+const SHAPES = {
+  X: new Path2D("M14.6 10a4.6 4.6 0 1 1-9.2 0a4.6 4.6 0 1 1 9.2 0M9.3 3h1.4v14H9.3zM3 9.3h14v1.4H3zM5.6 4.6l9.8 9.8l-1 1L4.6 5.6zM14.4 4.6l1 1l-9.8 9.8l-1-1z"),
+  F: new Path2D("M7 4l8.5 3.5L8.4 10.6V14.6H11V16H4.5V14.6H7z"),
+};
+
+function paintSymbol(pen, shown, ink, left, top, side) {
+  pen.fillStyle = ink;
+  if (shown in SHAPES) {
+    pen.setTransform(side / 20, 0, 0, side / 20, left, top);
+    pen.fill(SHAPES[shown]);
+    pen.resetTransform();
+  } else {
+    pen.fillText(shown, left + side / 2, top + side * 0.55);
+  }
+}
+
+// For cells too small to write in. Numbers are faint, so that the closed cells stand out.
+function paintTint(pen, shown, ink, left, top, side) {
+  pen.fillStyle = ink;
+  pen.globalAlpha = shown in SHAPES ? 1 : 0.18;
+  pen.fillRect(left, top, side, side);
+  pen.globalAlpha = 1;
+}

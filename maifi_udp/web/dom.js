@@ -1,0 +1,19 @@
+// Elements are built here and never from HTML strings, so that a bot's name stays text.
+
+export const byId = (id) => document.getElementById(id);
+
+export const element = (tag, attributes, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svgElement = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const percent = (rate) => `${(100 * rate).toFixed(1)}%`;
+
+export const count = (number) => Math.round(number).toLocaleString("en-US");
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
