@@ -1,0 +1,38 @@
+"""A bot's output, in a file of capped size."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from maifi_udp.tournament.results import Entry
+
+MAX_LOG_BYTES = 1 << 20
+_TAIL_BYTES = 2000
+_TAIL_LINES = 12
+
+
+class BotLog:
+    """A full file becomes `.log.1`, so the newest output is always there."""
+
+    def __init__(self, folder: Path, entry: Entry) -> None:
+        # The id tells apart names that differ only in case, or in what is replaced.
+        self.path = folder / f"{entry.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', entry.name)}.log"
+        self._source = ""
+        self._tail = b""
+
+    def write(self, source: str, text: bytes) -> None:
+        """Shards run side by side, so each run of output is headed by its source."""
+        self._tail = (self._tail + text)[-_TAIL_BYTES:]
+        if source != self._source:
+            self._source = source
+            text = f"\n--- {source} ---\n".encode() + text
+        with suppress(OSError):  # Results matter more than logs.
+            if self.path.exists() and self.path.stat().st_size + len(text) > MAX_LOG_BYTES:
+                self.path.replace(self.path.with_suffix(".log.1"))
+            with self.path.open("ab") as file:
+                file.write(text)
+
+    def tail(self) -> list[str]:
+        """The last lines, safe to print on a terminal."""
+        lines = self._tail.decode(errors="replace").splitlines()[-_TAIL_LINES:]
+        return ["".join(c if c.isprintable() else " " for c in line) for line in lines]

@@ -1,0 +1,172 @@
+"""Runs shards on a Dask cluster. A task only starts the shard process that a local run would.
+
+Batches stream back as Dask events. If a worker dies, Dask runs its task again elsewhere, and the
+results file's key drops the games that it already has.
+"""
+
+import asyncio
+import logging
+import os
+import uuid
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from importlib import metadata
+from typing import Any
+
+import distributed
+
+from maifi_udp import __version__
+from maifi_udp.tournament.commands import why_it_cannot_run
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.local import LocalLauncher
+from maifi_udp.tournament.shard import Shard
+from maifi_udp.tournament.terms import Entrant
+
+# Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
+_SET_BY_DASK = (
+    "PYTHONHASHSEED",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MALLOC_TRIM_THRESHOLD_",
+)
+_CONNECT_SECONDS = 5
+_SHARDS_PER_THREAD = 2  # One playing, and one ready to follow it.
+_WANTED_CHECK_SECONDS = 0.2
+
+
+class ClusterLauncher:
+    poll_seconds = 0.0  # Workers are sized to keep every core busy.
+
+    def __init__(self, client: Any, address: str, entrants: Sequence[Entrant]) -> None:
+        self.capacity = 0
+        self._client = client
+        self._address = address
+        self._entrants = entrants
+        self._topic = f"maifi-udp-{uuid.uuid4().hex}"
+        self._listeners: dict[str, Callable[[bytes], None]] = {}
+        self._failure: Exception | None = None
+        self._checked: set[str] = set()
+        client.subscribe_topic(self._topic, self._on_event)
+
+    async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
+        key = f"maifi_shard-{uuid.uuid4().hex}"
+        env = {name: os.environ.get(name) for name in _SET_BY_DASK}
+        self._listeners[key] = on_batch
+        future = self._client.submit(
+            _run_on_worker, shard, env, __version__, self._topic, key, key=key
+        )
+        try:
+            await future
+        except TournamentError:
+            raise
+        except distributed.KilledWorker:
+            pass  # The runner tries the missing games again, a few times.
+        except Exception as error:
+            await self.survey()  # A newcomer without this package fails before our code runs.
+            raise TournamentError(f"a shard failed on the cluster: {error!r}") from None
+        finally:
+            del self._listeners[key]
+            future.release()
+
+    async def survey(self) -> None:
+        """Check the workers that have joined, and count their threads."""
+        if self._failure is not None:
+            raise self._failure
+        try:
+            async with asyncio.timeout(6 * _CONNECT_SECONDS):
+                if self._client.status != "running":
+                    raise OSError
+                threads = await self._client.nthreads()
+        except OSError:
+            raise TournamentError(
+                f"lost the Dask scheduler at {self._address}; start it, and run this again"
+            ) from None
+        if newcomers := sorted(threads.keys() - self._checked):
+            await self._check(newcomers)
+        self._checked = set(threads)
+        self.capacity = _SHARDS_PER_THREAD * sum(threads.values())
+
+    async def _check(self, workers: list[str]) -> None:
+        # A function of the standard library goes first: it loads where this package does not.
+        for function, arguments in (
+            (metadata.version, ("maifi-udp",)),
+            (_check_worker, (self._entrants, __version__)),
+        ):
+            answers = await self._client.run(
+                function, *arguments, workers=workers, on_error="return"
+            )
+            for worker, answer in answers.items():
+                if isinstance(answer, TournamentError):
+                    raise answer
+                if isinstance(answer, ImportError):
+                    raise _wrong_version(worker, "no maifi-udp", __version__)
+                if isinstance(answer, str) and answer != __version__:
+                    raise _wrong_version(worker, f"maifi-udp {answer}", __version__)
+
+    def _on_event(self, event: tuple[float, tuple[str, bytes]]) -> None:
+        key, batch = event[1]
+        try:
+            if key in self._listeners:
+                self._listeners[key](bytes(batch))
+        except Exception as error:  # Dask would log it and go on, and the records would be lost.
+            self._failure = error
+
+
+@asynccontextmanager
+async def connect(address: str, entrants: Sequence[Entrant]) -> AsyncIterator[ClusterLauncher]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = await distributed.Client(  # type: ignore[no-untyped-call]
+            address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
+        )
+    except (OSError, ValueError, TypeError):
+        raise TournamentError(
+            f"no Dask scheduler answers at {address}; start one with `dask scheduler`, "
+            "and give its address as tcp://HOST:PORT"
+        ) from None
+    try:
+        launcher = ClusterLauncher(client, address, entrants)
+        await launcher.survey()
+        yield launcher
+    finally:
+        await client.close()
+
+
+def _wrong_version(worker: str, found: str, wanted: str) -> TournamentError:
+    return TournamentError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
+
+
+def _check_worker(entrants: Sequence[Entrant], version: str, dask_worker: Any) -> None:
+    if version != __version__:
+        raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
+    for entrant in entrants:
+        if reason := why_it_cannot_run(entrant):
+            raise TournamentError(
+                f"bot {entrant.name!r} cannot run on worker {dask_worker.address}: {reason}"
+            )
+
+
+def _run_on_worker(
+    shard: Shard, runner_env: dict[str, str | None], version: str, topic: str, key: str
+) -> None:
+    worker: Any = distributed.get_worker()
+    _check_worker([shard.entrant], version, worker)
+    env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
+
+    def is_wanted() -> bool:
+        # Dask cannot stop a running task. It marks it, when its client cancels it or is gone.
+        task = worker.state.tasks.get(key)
+        is_closing = worker.status.name in ("closing", "closed", "failed")
+        return task is not None and task.state != "cancelled" and not is_closing
+
+    async def run_while_wanted() -> None:
+        playing = asyncio.create_task(
+            LocalLauncher(1, env).run(shard, lambda batch: worker.log_event(topic, (key, batch)))
+        )
+        while is_wanted() and not playing.done():
+            await asyncio.wait([playing], timeout=_WANTED_CHECK_SECONDS)
+        if playing.done():
+            playing.result()
+
+    asyncio.run(run_while_wanted())  # On return it cancels the shard, if that still runs.

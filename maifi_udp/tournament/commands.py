@@ -1,0 +1,58 @@
+"""A bot's command: whether it can run here, and whether it is still the same bot."""
+
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from maifi_udp.bots import BOTS, REVISION
+from maifi_udp.tournament.terms import BUILTIN, Entrant
+
+
+def command_line(entrant: Entrant, host: str, port: int) -> list[str]:
+    if entrant.builtin:
+        # -P keeps a stray random.py in the current folder from shadowing the real one.
+        return [sys.executable, "-P", "-m", "maifi_udp.bots", entrant.builtin]
+    return [word.replace("{host}", host).replace("{port}", str(port)) for word in entrant.command]
+
+
+def why_it_cannot_run(entrant: Entrant) -> str | None:
+    if entrant.builtin is not None:
+        choices = ", ".join(BUILTIN + name for name in BOTS)
+        return None if entrant.builtin in BOTS else f"no such built-in bot; use one of {choices}"
+    if not os.path.isdir(entrant.cwd or "."):
+        return f"the folder {entrant.cwd!r} does not exist; check its cwd"
+    program = entrant.command[0]
+    if os.sep not in program:
+        folders = entrant.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
+        path = os.pathsep.join(os.path.join(entrant.cwd or "", folder) for folder in folders)
+        found = shutil.which(program, path=path)
+        return None if found else f"{program!r} is not on PATH; install it, or give its path"
+    file = os.path.join(entrant.cwd or "", program)
+    if not os.path.isfile(file):
+        return f"{file!r} does not exist; check the path, and quote it if it has spaces"
+    if not os.access(file, os.X_OK):
+        return f"{file!r} is not executable; chmod +x it, or put its interpreter first"
+    return None
+
+
+def fingerprint(entrant: Entrant) -> dict[str, str]:
+    """What must not change while a bot's results are kept, under the words that name it."""
+    # The environment may hold secrets, so the results file gets only its hash.
+    parts = {
+        "command": repr(entrant.command),
+        "env": hashlib.sha256(repr(sorted(entrant.env.items())).encode()).hexdigest(),
+        "x_axis": entrant.x_axis,
+        "action_replies": str(entrant.action_replies),
+    }
+    if entrant.builtin:
+        return parts | {"built-in strategy": str(REVISION)}
+    for place, word in enumerate(entrant.command):
+        name = word.partition("=")[2] if word.startswith("-") else word
+        is_looked_up = place == 0 and os.sep not in word
+        file = Path(entrant.cwd or "", name)
+        if not is_looked_up and os.path.isfile(file) and os.access(file, os.R_OK):
+            with file.open("rb") as content:
+                parts[f"file {name}"] = hashlib.file_digest(content, "sha256").hexdigest()
+    return parts

@@ -1,0 +1,40 @@
+"""Results for other programs: JSON and CSV."""
+
+import csv
+from typing import TextIO
+
+from maifi_udp.tournament.results import Results
+from maifi_udp.tournament.standings import Standing, Standings
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def bot_summary(bot: Standing) -> dict[str, object]:
+    return {
+        "name": bot.name,
+        "games": bot.games,
+        "wins": bot.wins,
+        "win_rate": bot.win_rate,
+        "ci95": bot.ci95,
+        "outcomes": bot.outcomes,
+    }
+
+
+def summary(results: Results, standings: Standings) -> dict[str, object]:
+    pair_fields = ("a", "b", "only_a", "only_b", "p", "p_holm")
+    return {
+        "seed": results.terms.seed,
+        "bots": [bot_summary(bot) for bot in standings.bots],
+        "pairs": [{name: getattr(pair, name) for name in pair_fields} for pair in standings.pairs],
+    }
+
+
+def write_csv(results: Results, out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(("bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"))
+    query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
+               FROM games WHERE bot = ? ORDER BY game"""
+    for entry in results.entries.values():
+        # A spreadsheet would run such a name as a formula; after an apostrophe it stays text.
+        guard = "'" if entry.name.lstrip().startswith(_FORMULA_STARTS) else ""
+        writer.writerows(results.db.execute(query, (guard + entry.name, entry.id)))

@@ -1,0 +1,145 @@
+"""Settles what a run will play: the user's wishes, held against what the file already has."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from maifi_udp.boardfile import read_board
+from maifi_udp.bots import BOTS
+from maifi_udp.game.rules import resolve
+from maifi_udp.seeds import checked_seed, random_seed
+from maifi_udp.tournament.commands import fingerprint, why_it_cannot_run
+from maifi_udp.tournament.config import Config
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.results import Results, open_results
+from maifi_udp.tournament.schema import holds_results
+from maifi_udp.tournament.store import Store
+from maifi_udp.tournament.terms import BUILTIN, Entrant, Terms
+
+DEFAULT_GAMES = 1000
+_PLAIN_TERMS = ("move_time", "game_time", "start_time", "shard_games", "independent_boards")
+
+
+@dataclass(frozen=True)
+class Plan:
+    terms: Terms
+    games: int
+    seed_was_drawn: bool
+    entrants: list[Entrant]
+    redo: list[str]
+
+    @property
+    def local(self) -> list[Entrant]:
+        return [entrant for entrant in self.entrants if not entrant.is_remote]
+
+    @property
+    def remote(self) -> list[Entrant]:
+        return [entrant for entrant in self.entrants if entrant.is_remote]
+
+
+def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[str]) -> Plan:
+    """Refuse what cannot be played, without writing anything."""
+    if holds_results(path):
+        with open_results(path) as kept:
+            terms = _terms(config, kept.terms)
+            entrants = entrants or _entrants_without_a_command(kept)
+            plan = Plan(terms, config.games or kept.games, kept.seed_was_drawn, entrants, redo)
+            _check_fits(plan, kept)
+    else:
+        terms = _terms(config, Terms(seed=random_seed()))
+        entrants = entrants or [Entrant(name=name, command=[BUILTIN + name]) for name in BOTS]
+        plan = Plan(terms, config.games or DEFAULT_GAMES, config.seed is None, entrants, redo)
+
+    if plan.remote and (config.seed is not None or not plan.seed_was_drawn):
+        raise TournamentError(
+            "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
+        )
+    if config.deadline is not None and not plan.remote:
+        raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
+    for name in redo:
+        if name not in [entrant.name for entrant in plan.local]:
+            raise TournamentError(f"--redo {name!r} names no local bot of this run; add its --bot")
+    for entrant in plan.local:
+        is_checked_here = config.cluster is None or entrant.builtin is not None
+        if is_checked_here and (reason := why_it_cannot_run(entrant)):
+            raise TournamentError(f"bot {entrant.name!r} cannot run: {reason}")
+    return plan
+
+
+def apply_plan(plan: Plan, store: Store) -> None:
+    _check_fits(plan, store)  # Again: another runner may have come first.
+    for entrant in plan.entrants:
+        if entrant.name in plan.redo or entrant.name not in store.entries:
+            store.enter(entrant.name, entrant.command, fingerprint(entrant))
+    store.extend(plan.games)
+    store.commit()
+
+
+def _terms(config: Config, base: Terms) -> Terms:
+    """What was not given comes from `base`."""
+    grid = read_board(None if config.board is None else Path(config.board))
+    if grid.minefield is not None:
+        raise TournamentError(
+            f"{config.board} is a fixed minefield, so every game would be the same; "
+            "give a shape of . and N"
+        )
+    base_rules = base.rules()
+    rules = resolve(
+        base_rules,
+        preset=config.preset,
+        width=config.width,
+        height=config.height,
+        mines=config.mines,
+        first_click=config.first_click,
+        shape=grid.shape,
+    )
+    return replace(
+        base,
+        seed=base.seed if config.seed is None else checked_seed(config.seed),
+        width=rules.outline.width,
+        height=rules.outline.height,
+        mines=rules.mines,
+        first_click=rules.first_click.value,
+        board=base.board if rules.outline.blank == base_rules.outline.blank else grid.shape,
+        **{name: value for name in _PLAIN_TERMS if (value := getattr(config, name)) is not None},
+    )
+
+
+def _entrants_without_a_command(kept: Results) -> list[Entrant]:
+    """Built-in and remote ones. A command is never run just because a results file names it."""
+    entrants = [
+        Entrant(
+            name=entry.name,
+            command=entry.command,
+            x_axis="row" if entry.fingerprint["x_axis"] == "row" else "column",
+            action_replies=entry.fingerprint["action_replies"] == str(True),
+        )
+        for entry in kept.entries.values()
+    ]
+    return [entrant for entrant in entrants if entrant.is_remote or entrant.builtin]
+
+
+def _check_fits(plan: Plan, kept: Results) -> None:
+    old, new = asdict(kept.terms), asdict(plan.terms)
+    differences = [
+        f"--{name.replace('_', '-')} "
+        + ("differs" if name in ("seed", "board") else f"was {old[name]}, now {new[name]}")
+        for name in old
+        if old[name] != new[name]
+    ]
+    if plan.games < kept.games:
+        differences.append(f"--games was {kept.games}, now {plan.games}")
+    if differences:
+        raise TournamentError(
+            f"{kept.path} was made with other settings ({'; '.join(differences)}); "
+            "keep them, or give another --db"
+        )
+    for entrant in plan.entrants:
+        if entrant.name in kept.entries and entrant.name not in plan.redo:
+            before, now = kept.entries[entrant.name].fingerprint, fingerprint(entrant)
+            if changed := [part for part in before if before[part] != now.get(part)]:
+                raise TournamentError(
+                    f"bot {entrant.name!r} has changed since it played in {kept.path} "
+                    f"({changed[0]}); play it afresh with --redo, or give it a new name"
+                )

@@ -1,0 +1,121 @@
+"""A seat with no process, for an entrant on another machine.
+
+It lives in the runner, because a board must be on disk as dealt before it is shown.
+"""
+
+import asyncio
+import secrets
+import socket
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from hmac import compare_digest
+from time import monotonic
+
+from maifi_udp.game.board import Board, State
+from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.protocol.messages import MaifiRequest
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.records import GameRecord, Outcome
+from maifi_udp.tournament.results import Entry
+from maifi_udp.tournament.seat import Seat
+from maifi_udp.tournament.store import Store
+from maifi_udp.tournament.terms import Entrant
+from maifi_udp.transport.bind import BindError, bind, url
+from maifi_udp.transport.cookies import CookieGate
+from maifi_udp.transport.polling import PollingTransport
+from maifi_udp.transport.trust import Trust
+from maifi_udp.transport.udp import Address, RequestProtocol
+
+_TICK_SECONDS = 0.05
+# After the last game, long enough for a client to repeat a request whose reply was lost.
+_QUIET_SECONDS = 2.5
+_MOST_SECONDS_AFTER_LAST_GAME = 15.0
+
+
+class RemoteSeat:
+    def __init__(
+        self, store: Store, entry: Entry, entrant: Entrant, host: str, trust: Trust
+    ) -> None:
+        """Take the entrant's port: the one that it had before, if any."""
+        self.entry = entry
+        self._store = store
+        self._entrant = entrant
+        self._trust = trust
+        self._heard_at: float | None = None
+        self._failure: Exception | None = None
+        try:
+            self._sockets: list[socket.socket] = bind(host, entrant.port or entry.port or 0)
+        except BindError as error:
+            raise TournamentError(f"remote entrant {entry.name!r}: {error}") from None
+        port = self._sockets[0].getsockname()[1]
+        # Hex, so that no secret starts with "-" and is taken for a flag.
+        self._secret = entry.secret or secrets.token_hex(16)
+        store.set_invitation(entry, port, self._secret)
+        self.invitation = f"{entry.name} {url('udp', host, port)} {self._secret}"
+
+    async def run(self, on_record: Callable[[GameRecord], None], deadline: float) -> None:
+        """Serve the entrant until its games are played, or until `deadline` on the loop's clock."""
+        self._on_record = on_record
+        self._seat = seat = self._take_seat()
+        gate = CookieGate()
+        with ExitStack() as stack:
+            for sock in self._sockets:
+                protocol = RequestProtocol(
+                    MAIFI_DECODER, self._handle, trust=self._trust, gate=gate
+                )
+                stack.callback(PollingTransport(sock, protocol, poll_seconds=0).close)
+            while seat.games and monotonic() < deadline:
+                await self._tick()
+            if seat.games:
+                seat.abandon(Outcome.FORFEIT, monotonic(), "the deadline passed")
+            if seat.games:
+                self._store.withdraw(self.entry, seat.games[0], "the deadline passed")
+                seat.games.clear()
+            give_up_at = monotonic() + _MOST_SECONDS_AFTER_LAST_GAME
+            while self._heard_at and monotonic() < min(self._heard_at + _QUIET_SECONDS, give_up_at):
+                await self._tick()
+
+    def _take_seat(self) -> Seat:
+        store, entry = self._store, self.entry
+        games = deque(store.missing(entry, range(1, store.games + 1)))
+        while games and games[0] <= entry.dealt:
+            note = "the runner stopped during this game, and a board is never shown twice"
+            self._on_record(GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
+        seat = Seat(store.terms, self._entrant, games, self._record, self._note_deal)
+        if entry.dealt:
+            # A move that was in flight when the runner stopped must not land on the next board.
+            blank = Board(seat.rules, "")
+            blank.finish(State.LOST)
+            seat.session.show(entry.dealt, blank, end_shown=True)
+        return seat
+
+    async def _tick(self) -> None:
+        await asyncio.sleep(_TICK_SECONDS)
+        if self._failure is not None:
+            raise self._failure
+        self._seat.check_clocks(monotonic())
+
+    def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
+        if not compare_digest(request.session or "", self._secret):
+            detail = "this port needs its entrant's secret as session; set MAIFI_SESSION to it"
+            raise Refusal(Code.NO_GAME, detail)
+        self._heard_at = now
+        if self._failure is None:
+            try:
+                return self._seat.handler(request, client, now)
+            except TournamentError as error:  # The file cannot be written: show nothing more.
+                self._failure = error
+        return None
+
+    def _note_deal(self, game: int) -> None:
+        self._store.note_dealt(self.entry, game)
+
+    def _record(self, record: GameRecord) -> None:
+        if record.outcome is Outcome.TIMEOUT:
+            record.note = self._seat.explain(record.note or "", "")
+        self._on_record(record)
+        self._store.commit()
+        if self.entry.withdrawn_at is not None:
+            self._seat.games.clear()

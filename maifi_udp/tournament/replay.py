@@ -1,0 +1,46 @@
+"""Plays a recorded game again from its seed and moves."""
+
+from collections.abc import Iterator
+
+from maifi_udp.game.board import Board, State
+from maifi_udp.game.outline import NOT_PLAYABLE
+from maifi_udp.service.session import MOVES
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.records import GameRecord, Move, Outcome, unpack_trail
+from maifi_udp.tournament.results import Entry, Results
+
+_END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
+
+
+class Mismatch(TournamentError):
+    """A record that its seed and moves do not bear out."""
+
+
+class Replay:
+    def __init__(self, results: Results, entry: Entry, record: GameRecord) -> None:
+        self.board: Board = results.terms.deal(results.rules, entry.name, record.game)
+        self.record = record
+        self._name = entry.name
+
+    def moves(self) -> Iterator[Move]:
+        """Make each move on `board`, then yield it. Raises `Mismatch`."""
+        board, outline, record = self.board, self.board.outline, self.record
+        count = 0
+        for count, move in enumerate(unpack_trail(record.trail, outline.width), 1):
+            cell = outline.cell(move.x, move.y)
+            if not outline.contains(move.x, move.y) or outline.blank[cell] == NOT_PLAYABLE:
+                raise self._mismatch(f"move {count} is off the board")
+            if not MOVES[move.action](board, cell):
+                raise self._mismatch(f"move {count} changes nothing")
+            yield move
+        if count != record.moves:
+            raise self._mismatch(f"it has {count} moves, but is recorded with {record.moves}")
+        if board.state is not _END_STATES.get(record.outcome, State.IN_PROGRESS):
+            detail = f"it is recorded as {record.outcome}, but its moves leave it {board.state}"
+            raise self._mismatch(detail)
+
+    def finish(self) -> list[Move]:
+        return list(self.moves())
+
+    def _mismatch(self, detail: str) -> Mismatch:
+        return Mismatch(f"game {self.record.game} of {self._name!r}: {detail}")

@@ -1,0 +1,96 @@
+"""Reads a results file, also while a runner is writing to it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.tournament import schema
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.records import GameRecord
+from maifi_udp.tournament.terms import Terms
+
+_RECORD_COLUMNS = ", ".join(GameRecord.__struct_fields__)
+
+
+@dataclass
+class Entry:
+    """A row of the table `bots`."""
+
+    id: int
+    name: str
+    command: list[str]
+    fingerprint: dict[str, str]
+    #: The first game that it forfeited by withdrawal, and why.
+    withdrawn_at: int | None = None
+    cause: str | None = None
+    #: For a remote entrant: its invitation, and the last game that it was shown.
+    port: int | None = None
+    secret: str | None = None
+    dealt: int = 0
+
+
+class Results:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self.db = connection
+        schema.check_format(path, connection.execute("PRAGMA user_version").fetchone()[0])
+        try:
+            settings = {
+                name: json.loads(value)
+                for name, value in connection.execute("SELECT * FROM settings")
+            }
+            self.terms = msgspec.convert(settings, Terms)
+            self.rules = self.terms.rules()
+            self.games: int = settings["games"]
+            self.seed_was_drawn: bool = settings["seed_was_drawn"]
+            #: A run has played every game, and printed the seed.
+            self.seed_was_shown: bool = settings["seed_was_shown"]
+            self.entries = {
+                name: Entry(number, name, json.loads(command), json.loads(fingerprint), *rest)
+                for number, name, command, fingerprint, *rest in connection.execute(
+                    "SELECT * FROM bots ORDER BY id"
+                )
+            }
+        except (ValueError, KeyError, TypeError):
+            raise TournamentError(f"{path}: its settings are damaged; restore a copy") from None
+
+    def entry(self, name: str) -> Entry:
+        if name not in self.entries:
+            raise TournamentError(f"{self.path} has no bot {name!r}; {suggest(name, self.entries)}")
+        return self.entries[name]
+
+    def records(self, entry: Entry, games: range | None = None) -> Iterator[GameRecord]:
+        """In order of game."""
+        first, stop = (0, 2**62) if games is None else (games.start, games.stop)
+        query = f"SELECT {_RECORD_COLUMNS} FROM games WHERE bot = ? AND game >= ? AND game < ?"
+        for row in self.db.execute(query + " ORDER BY game", (entry.id, first, stop)):
+            yield self._record(row)
+
+    def record(self, entry: Entry, game: int) -> GameRecord | None:
+        return next(self.records(entry, range(game, game + 1)), None)
+
+    def _record(self, row: tuple[Any, ...]) -> GameRecord:
+        try:
+            return msgspec.convert(("GameRecord", *row), GameRecord, strict=False)
+        except msgspec.ValidationError:
+            raise TournamentError(
+                f"{self.path}: game {row[0]} is damaged; restore a copy"
+            ) from None
+
+
+@contextmanager
+def open_results(path: Path) -> Iterator[Results]:
+    """One consistent snapshot of the file, for the length of the block."""
+    if not schema.holds_results(path):
+        raise TournamentError(f"{path} is missing or empty; `maifi-udp tournament --db` makes one")
+    uri = path.absolute().as_uri() + "?mode=ro"
+    with schema.explained(path), closing(sqlite3.connect(uri, uri=True)) as connection:
+        connection.execute("BEGIN")
+        yield Results(path, connection)

@@ -1,0 +1,151 @@
+"""A bot's place at the table: a dealer with clocks, over one session. No socket and no timer.
+
+Whoever holds a seat calls `check_clocks` from time to time. A late request is caught on arrival, so
+results do not depend on how often that is.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from math import inf
+
+from maifi_udp.game.board import Board, State
+from maifi_udp.protocol.messages import MaifiRequest, NewGame
+from maifi_udp.service.quiet import without_action_replies
+from maifi_udp.service.session import STUCK_AFTER, Session
+from maifi_udp.tournament.records import GameRecord, Move, Outcome, pack_trail
+from maifi_udp.tournament.terms import Entrant, Terms
+from maifi_udp.transport.udp import Address, Handler
+
+_STUCK_HINT = (
+    f"{STUCK_AFTER} reveals running changed nothing: if the bot never reads the replies to its "
+    "actions, set action_replies = false (--no-action-replies); if it swaps x and y, "
+    'x_axis = "row" (--x-axis)'
+)
+
+
+class Seat:
+    auto_deal = True
+    follows_moves = True
+
+    def __init__(
+        self,
+        terms: Terms,
+        entrant: Entrant,
+        games: deque[int],
+        on_record: Callable[[GameRecord], None],
+        before_deal: Callable[[int], None] = lambda game: None,
+    ) -> None:
+        """`games` are the numbers still to play. Each is taken off as its game is recorded."""
+        self.rules = terms.rules()
+        self.x_is_row = entrant.x_axis == "row"
+        self.session = Session(self)
+        self.games = games
+        #: What answers the seat's port.
+        self.handler: Handler[MaifiRequest] = (
+            self.handle if entrant.action_replies else without_action_replies(self.handle)
+        )
+        #: The board whose clocks are running.
+        self.board: Board | None = None
+        #: When the last game ended.
+        self.ended_at: float | None = None
+        self.opened_a_cell = False
+        self.showed_none = False
+        self.hint = ""
+        self._terms = terms
+        self._name = entrant.name
+        self._on_record = on_record
+        self._before_deal = before_deal
+        self._move_time = terms.move_time
+        self._deadline = self._game_deadline = inf
+        self._dealt_at = self._opened_at = self._slowest = 0.0
+        self._moves: list[tuple[str, int]] = []
+        self._marks: dict[int, str] = {}
+
+    def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
+        if now >= self._deadline:
+            self.check_clocks(now)
+        return self.session.handle(request, now)
+
+    def check_clocks(self, now: float) -> None:
+        if now < self._deadline:
+            return
+        if self._deadline == self._game_deadline:
+            note = f"the game took more than {self._terms.game_time:g} s"
+        else:
+            note = f"no cell opened for {self._move_time:g} s"
+        self.abandon(Outcome.TIMEOUT, self._deadline, note)
+
+    def abandon(self, outcome: Outcome, now: float, note: str | None = None) -> None:
+        """End the game on the board, if any, and show it as lost."""
+        if (board := self.board) is not None:
+            board.give_up()
+            self.session.show(self.session.game, board)
+            self._record(outcome, now, note)
+
+    def deal(
+        self, session: Session, request: NewGame | None, now: float
+    ) -> tuple[int, Board] | None:
+        if self.board is not None:
+            if not self.board.under_way:
+                return session.game, self.board
+            self.abandon(Outcome.RESIGNED, now)
+        if not self.games:
+            self.showed_none = True
+            return None
+        game = self.games[0]
+        self._before_deal(game)
+        self.board = self._terms.deal(self.rules, self._name, game)
+        self._dealt_at = self._opened_at = now
+        self._game_deadline = now + self._terms.game_time
+        self._deadline = min(now + self._move_time, self._game_deadline)
+        return game, self.board
+
+    def moved(self, action: str, cell: int, now: float) -> None:
+        if action != "reveal":
+            # A flag that is set and taken back cancels out, so toggling cannot grow the record.
+            if not self._marks.pop(cell, None):
+                self._marks[cell] = action
+            return
+        if self._marks:
+            self._keep_marks()
+        self._moves.append((action, cell))
+        if now != self._opened_at:  # The rest of a batch leaves the clocks as they are.
+            self._slowest = max(self._slowest, now - self._opened_at)
+            self._opened_at = now
+            self._deadline = min(now + self._move_time, self._game_deadline)
+        self.opened_a_cell = True
+
+    def ended(self, session: Session, board: Board, now: float) -> None:
+        self._record(Outcome.WON if board.state is State.WON else Outcome.MINE, now)
+
+    def stuck(self, session: Session) -> None:
+        self.hint = _STUCK_HINT
+
+    def _keep_marks(self) -> None:
+        self._moves += [(action, cell) for cell, action in self._marks.items()]
+        self._marks.clear()
+
+    def _record(self, outcome: Outcome, now: float, note: str | None = None) -> None:
+        self._keep_marks()
+        outline = self.rules.outline
+        moves = (Move(action, *outline.position(cell)) for action, cell in self._moves)
+        record = GameRecord(
+            self.games.popleft(),
+            outcome,
+            moves=len(self._moves),
+            think_us=round((now - self._dealt_at) * 1e6),
+            slowest_move_us=round(max(self._slowest, now - self._opened_at) * 1e6),
+            note=note,
+            trail=pack_trail(moves, outline.width),
+        )
+        self._moves = []
+        self._slowest = 0.0
+        self._deadline = inf
+        self.board = None
+        self.ended_at = now
+        self._on_record(record)
+
+    def explain(self, cause: str, last_refusal: str) -> str:
+        """A fault's cause, with whatever the seat saw that may lie behind it."""
+        refused = last_refusal and f"its last refused request was {last_refusal}"
+        return "; ".join(filter(None, (cause, self.hint, refused)))

@@ -1,0 +1,65 @@
+"""The unit of work: one bot and some games in, a stream of events out.
+
+Events travel in batches, each as msgpack after its length in four bytes.
+"""
+
+from collections.abc import Callable
+from typing import Protocol, Self, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from maifi_udp.tournament.records import GameRecord
+from maifi_udp.tournament.terms import Entrant, Terms
+
+MAX_BARREN_LAUNCHES = 3
+MAX_FAULTS_RUNNING = 10
+LENGTH_BYTES = 4
+
+
+class Shard(Struct, frozen=True):
+    terms: Terms
+    entrant: Entrant
+    games: list[int]
+    poll_seconds: float = 0.0
+
+
+class Output(Struct, tag=True, array_like=True):
+    """What the bot printed."""
+
+    text: bytes
+
+
+class Withdrawal(Struct, tag=True, array_like=True):
+    first_forfeit: int
+    cause: str
+
+    @classmethod
+    def for_barren_launches(cls, first_forfeit: int, last_cause: str) -> Self:
+        rule = f"{MAX_BARREN_LAUNCHES} launches running opened no cell"
+        return cls(first_forfeit, f"{rule}; the last time, {last_cause}")
+
+
+Event: TypeAlias = GameRecord | Output | Withdrawal
+
+decode_events: Callable[[bytes], list[Event]] = msgspec.msgpack.Decoder(list[Event]).decode
+
+
+def frame(message: object) -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return len(body).to_bytes(LENGTH_BYTES) + body
+
+
+class Launcher(Protocol):
+    """Somewhere to run shards."""
+
+    #: How many shards to keep in flight. It may change.
+    capacity: int
+    #: How long a seat may poll there without taking CPU from the bots.
+    poll_seconds: float
+
+    async def survey(self) -> None:
+        """Bring `capacity` up to date, or raise `TournamentError`. Called a few times a second."""
+
+    async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
+        """Hand over each encoded batch of events. Cancelling it stops the shard."""

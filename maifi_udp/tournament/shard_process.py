@@ -1,0 +1,103 @@
+"""A shard's process: `python -m maifi_udp.tournament.shard_process`.
+
+It reads its shard from standard input, so that no seed is on a command line, and stops when that
+input closes: that is how it learns that its runner is gone.
+"""
+
+import asyncio
+import gc
+import os
+import sys
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+import msgspec
+
+from maifi_udp.tournament.launch import Launch
+from maifi_udp.tournament.shard import (
+    LENGTH_BYTES,
+    MAX_BARREN_LAUNCHES,
+    Event,
+    Output,
+    Shard,
+    Withdrawal,
+    frame,
+)
+
+_FLUSH_SECONDS = 0.1
+_OUTPUT_BYTES_PER_FLUSH = 1 << 16
+
+
+class Outbox:
+    """Writes from a thread, so that a slow runner never runs down a bot's clock."""
+
+    def __init__(self, writer: ThreadPoolExecutor) -> None:
+        self._events: list[Event] = []
+        self._output = bytearray()
+        self._writer = writer
+        self._writing: Future[None] | None = None
+
+    def add(self, event: Event) -> None:
+        self._events.append(event)
+
+    def add_output(self, text: bytes) -> None:
+        self._output += text
+        del self._output[:-_OUTPUT_BYTES_PER_FLUSH]
+
+    async def keep_flushing(self) -> None:
+        while True:
+            await asyncio.sleep(_FLUSH_SECONDS)
+            if self._writing is None or self._writing.done():
+                self.flush()
+
+    def flush(self) -> None:
+        # Output goes first: it explains the fault that follows it.
+        batch = [Output(bytes(self._output)), *self._events] if self._output else self._events
+        if batch:
+            self._writing = self._writer.submit(_write, frame(batch))
+        self._events, self._output = [], bytearray()
+
+
+def _write(data: bytes) -> None:
+    with suppress(BrokenPipeError):
+        while data:
+            data = data[os.write(sys.stdout.fileno(), data) :]
+
+
+async def _play(shard: Shard, outbox: Outbox) -> None:
+    games = deque(shard.games)
+    barren_launches = 0
+    while games:
+        launch = Launch(shard, games, outbox.add)
+        cause = await launch.run(outbox.add_output)
+        barren_launches = 0 if launch.seat.opened_a_cell else barren_launches + 1
+        if games and barren_launches == MAX_BARREN_LAUNCHES:
+            outbox.add(Withdrawal.for_barren_launches(games[0], cause))
+            return
+
+
+async def _main(shard: Shard) -> None:
+    with ThreadPoolExecutor(max_workers=1) as writer:
+        outbox = Outbox(writer)
+        flushing = asyncio.create_task(outbox.keep_flushing())
+        playing = asyncio.create_task(_play(shard, outbox))
+        loop = asyncio.get_running_loop()
+
+        def on_runner_gone() -> None:
+            loop.remove_reader(sys.stdin)
+            playing.cancel()
+
+        loop.add_reader(sys.stdin, on_runner_gone)
+        gc.freeze()
+        with suppress(asyncio.CancelledError):
+            await playing
+        flushing.cancel()
+        outbox.flush()
+
+
+if __name__ == "__main__":
+    length = int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES))
+    message = sys.stdin.buffer.read(length)
+    if length and len(message) == length:
+        asyncio.run(_main(msgspec.msgpack.decode(message, type=Shard)))

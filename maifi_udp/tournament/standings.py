@@ -1,0 +1,144 @@
+"""The table and its verdicts, from one pass over a results file."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate, combinations, pairwise
+from math import ceil
+
+from maifi_udp.tournament import statistics
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.records import Outcome
+from maifi_udp.tournament.results import Entry, Results
+
+_CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}  # 0 is not played.
+
+
+@dataclass(frozen=True)
+class Standing:
+    entry: Entry
+    outcomes: dict[str, int]
+    #: Milliseconds for a game, at the median and the 99th percentile. None with no game played.
+    think_ms: tuple[float, float] | None
+    #: Sets of games, with game n at bit n.
+    played: int
+    won: int
+    forfeited: int
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def games(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
+    def wins(self) -> int:
+        return self.outcomes[Outcome.WON]
+
+    @property
+    def win_rate(self) -> float:
+        return self.wins / self.games if self.games else 0.0
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return statistics.wilson_interval(self.wins, self.games)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two bots, on the games that both played."""
+
+    a: str
+    b: str
+    games: int
+    only_a: int
+    only_b: int
+    p: float
+    p_holm: float
+
+    @property
+    def separated(self) -> bool:
+        return self.p_holm < statistics.SIGNIFICANCE
+
+    def verdict(self) -> str:
+        if not self.games:
+            return f"{self.a} and {self.b} are not separated: they have no game in common"
+        lead = 100 * (self.only_a - self.only_b) / self.games
+        margin = min(100 * statistics.difference_margin(self.only_a, self.only_b, self.games), 200)
+        digits = 1 if margin >= 0.5 else 2 if margin >= 0.05 else 3
+        p = "p < 0.001" if self.p_holm < 0.001 else f"p = {self.p_holm:.3f}"
+        spread = f"± {margin:.{digits}f} points, {p}"
+        if not self.separated:
+            return f"{self.a} and {self.b} are not separated: {lead:+.{digits}f} {spread}"
+        winner, loser = (self.a, self.b) if lead > 0 else (self.b, self.a)
+        return f"{winner} beats {loser} by {abs(lead):.{digits}f} {spread}"
+
+
+@dataclass(frozen=True)
+class Standings:
+    #: In rank order.
+    bots: list[Standing]
+    pairs: list[Pair]
+
+    def neighbours(self) -> list[Pair]:
+        ranks = {(a.name, b.name) for a, b in pairwise(self.bots)}
+        return [pair for pair in self.pairs if (pair.a, pair.b) in ranks]
+
+
+def compute_standings(results: Results) -> Standings:
+    entries = results.entries.values()
+    codes = {entry.id: bytearray(results.games + 1) for entry in entries}
+    think_us: dict[int, Counter[int]] = {entry.id: Counter() for entry in entries}
+    try:
+        for bot, game, outcome, micros in results.db.execute(
+            "SELECT bot, game, outcome, think_us FROM games"
+        ):
+            codes[bot][game] = _CODES[outcome]
+            if outcome != "forfeit":
+                # Ten leading bits are right to 0.2%, and keep the tally small however many games.
+                dropped = micros.bit_length() - 10
+                think_us[bot][micros >> dropped << dropped if dropped > 0 else micros] += 1
+    except (LookupError, TypeError, AttributeError):
+        raise TournamentError(f"{results.path}: a game is damaged; restore a copy") from None
+
+    bots = [_standing(entry, codes[entry.id], think_us[entry.id]) for entry in entries]
+    bots.sort(key=lambda bot: (-bot.win_rate, -bot.games, bot.name))
+    return Standings(bots, _pairs(bots))
+
+
+def _standing(entry: Entry, codes: bytearray, think_us: Counter[int]) -> Standing:
+    return Standing(
+        entry,
+        outcomes={outcome: codes.count(code) for outcome, code in _CODES.items()},
+        think_ms=(_quantile(think_us, 0.5), _quantile(think_us, 0.99)) if think_us else None,
+        played=_as_bits(codes, *_CODES),
+        won=_as_bits(codes, Outcome.WON),
+        forfeited=_as_bits(codes, Outcome.FORFEIT),
+    )
+
+
+def _as_bits(codes: bytearray, *outcomes: str) -> int:
+    wanted = {_CODES[outcome] for outcome in outcomes}
+    digits = bytes(ord("1" if code in wanted else "0") for code in range(256))
+    return int(codes.translate(digits)[::-1], 2)
+
+
+def _quantile(tally: Counter[int], fraction: float) -> float:
+    values = sorted(tally)
+    at_or_below = list(accumulate(tally[value] for value in values))
+    return values[bisect_left(at_or_below, ceil(fraction * at_or_below[-1]))] / 1000
+
+
+def _pairs(bots: list[Standing]) -> list[Pair]:
+    counts = []
+    for a, b in combinations(bots, 2):
+        both = a.played & b.played
+        only_a, only_b = (a.won & ~b.won & both).bit_count(), (b.won & ~a.won & both).bit_count()
+        counts.append((a.name, b.name, both.bit_count(), only_a, only_b))
+    p_values = [statistics.mcnemar_p(only_a, only_b) for *_, only_a, only_b in counts]
+    return [
+        Pair(*count, p, p_holm)
+        for count, p, p_holm in zip(counts, p_values, statistics.holm(p_values), strict=True)
+    ]

@@ -1,0 +1,162 @@
+"""The runner's side of a results file. Changes gather in a transaction until `commit`."""
+
+import fcntl
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import astuple
+
+from maifi_udp.tournament import schema
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.records import GameRecord, Outcome
+from maifi_udp.tournament.results import Entry, Results
+from maifi_udp.tournament.terms import Terms
+
+
+class Store(Results):
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        super().__init__(path, connection)
+        #: Games and wins so far, by bot id.
+        self.played: Counter[int] = Counter()
+        self.won: Counter[int] = Counter()
+        for entry in self.entries.values():
+            self._recount(entry)
+
+    def add(self, entry: Entry, record: GameRecord) -> bool:
+        """False if the file already has this game, which then stays as it is."""
+        row = (entry.id, *astuple(record))
+        with schema.explained(self.path):
+            added = self.db.execute("INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?,?,?)", row)
+        if not added.rowcount:
+            return False
+        self.played[entry.id] += 1
+        self.won[entry.id] += record.outcome is Outcome.WON
+        return True
+
+    def commit(self) -> None:
+        with schema.explained(self.path):
+            self.db.commit()
+
+    def missing(self, entry: Entry, games: range) -> list[int]:
+        query = "SELECT game FROM games WHERE bot = ? AND game >= ? AND game < ?"
+        kept = {game for (game,) in self.db.execute(query, (entry.id, games.start, games.stop))}
+        return [game for game in games if game not in kept]
+
+    def enter(self, name: str, command: Sequence[str], fingerprint: dict[str, str]) -> None:
+        """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
+        if old := self.entries.get(name):
+            self.db.execute("DELETE FROM games WHERE bot = ?", (old.id,))
+        number = old.id if old else len(self.entries) + 1
+        self.db.execute(
+            "INSERT OR REPLACE INTO bots (id, name, command, fingerprint) VALUES (?,?,?,?)",
+            (number, name, json.dumps(command), json.dumps(fingerprint)),
+        )
+        self.entries[name] = Entry(number, name, list(command), fingerprint)
+        self._recount(self.entries[name])
+
+    def extend(self, games: int) -> None:
+        first_new, self.games = self.games + 1, games
+        _write_settings(self.db, games=games)
+        for entry in self.entries.values():
+            if entry.withdrawn_at is not None:
+                self._forfeit_from(entry, first_new)
+
+    def withdraw(self, entry: Entry, first_forfeit: int, cause: str) -> None:
+        """Every game from this one on is forfeit, even if a parallel shard has played it.
+
+        That way the results are those of playing the games in order, whatever `--jobs` is.
+        """
+        if entry.withdrawn_at is None or first_forfeit < entry.withdrawn_at:
+            self._update(entry, withdrawn_at=first_forfeit, cause=cause)
+            self._forfeit_from(entry, first_forfeit)
+
+    def set_invitation(self, entry: Entry, port: int, secret: str) -> None:
+        self._update(entry, port=port, secret=secret)
+
+    def note_dealt(self, entry: Entry, game: int) -> None:
+        self._update(entry, dealt=game)
+        self.commit()
+
+    def note_seed_shown(self) -> None:
+        self.seed_was_shown = True
+        _write_settings(self.db, seed_was_shown=True)
+        self.commit()
+
+    def _update(self, entry: Entry, **columns: object) -> None:
+        for column, value in columns.items():
+            with schema.explained(self.path):
+                self.db.execute(f"UPDATE bots SET {column} = ? WHERE id = ?", (value, entry.id))
+            setattr(entry, column, value)
+
+    def _forfeit_from(self, entry: Entry, first: int) -> None:
+        rows = ((entry.id, game) for game in range(first, self.games + 1))
+        with schema.explained(self.path):
+            self.db.executemany(
+                "INSERT OR REPLACE INTO games (bot, game, outcome) VALUES (?, ?, 'forfeit')", rows
+            )
+        self._recount(entry)
+
+    def _recount(self, entry: Entry) -> None:
+        query = "SELECT count(*), total(outcome = 'won') FROM games WHERE bot = ?"
+        played, won = self.db.execute(query, (entry.id,)).fetchone()
+        self.played[entry.id], self.won[entry.id] = played, int(won)
+
+
+def log_folder(path: Path) -> Path:
+    return path.with_name(path.name + ".logs")
+
+
+@contextmanager
+def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) -> Iterator[Store]:
+    """Be the file's only runner. The other arguments are used if the file is new."""
+    with _only_runner(path), schema.explained(path):
+        is_new = not schema.holds_results(path)
+        with closing(sqlite3.connect(path)) as connection:
+            if is_new:
+                connection.execute("BEGIN")
+                for statement in schema.SCHEMA:
+                    connection.execute(statement)
+                _write_settings(connection, **msgspec.to_builtins(terms), games=games)
+                _write_settings(connection, seed_was_drawn=seed_was_drawn, seed_was_shown=False)
+                connection.commit()
+            # With a write-ahead log, readers never block the runner, and a commit needs no fsync.
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            try:
+                yield Store(path, connection)
+            finally:
+                with suppress(sqlite3.Error):  # Back to a single file, unless someone is reading.
+                    connection.rollback()
+                    connection.execute("PRAGMA busy_timeout = 200")
+                    connection.execute("PRAGMA journal_mode = DELETE")
+
+
+def _write_settings(connection: sqlite3.Connection, **settings: object) -> None:
+    rows = [(name, json.dumps(value)) for name, value in settings.items()]
+    connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
+
+
+@contextmanager
+def _only_runner(path: Path) -> Iterator[None]:
+    # Not a lock on the file itself: on BSD and NFS that would clash with SQLite's own.
+    folder = log_folder(path.resolve())
+    try:
+        folder.mkdir(exist_ok=True)
+        lock = (folder / ".lock").open("w")
+    except OSError as error:
+        raise TournamentError(
+            f"cannot write in {path.parent}: {error.strerror}; give --db a path that you can write"
+        ) from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise TournamentError(
+                f"another runner is using {path}; wait for it, or give another --db"
+            ) from None
+        yield
