@@ -1,0 +1,3 @@
+from maifi_udp.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""The `maifi-udp` command. Each module parses, wires and prints one subcommand."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from maifi_udp import __version__
+from maifi_udp.cli import play, replay, results, serve, tournament, verify
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    serve.serve,
+    play.play,
+    tournament.tournament,
+    results.results,
+    replay.replay,
+    verify.verify,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"maifi-udp {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top_level(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """Where Minesweeper bots play and are measured. Try `maifi-udp tournament`."""
+
+
+def main() -> None:
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="maifi-udp", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        print("maifi-udp:", " ".join(error.format_message().splitlines()), file=sys.stderr)
+        status = error.exit_code
+    except BrokenPipeError:  # As in `| head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    sys.exit(status)

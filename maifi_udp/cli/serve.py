@@ -1,0 +1,178 @@
+import os
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from maifi_udp.boardfile import read_board
+from maifi_udp.cli import options
+from maifi_udp.game.errors import RulesError
+from maifi_udp.game.rules import MAX_SIDE, resolve
+from maifi_udp.logs import log_to_stderr
+from maifi_udp.seeds import SeedError, checked_seed
+from maifi_udp.service.server import GameService, Settings
+from maifi_udp.service.table import Limits
+from maifi_udp.textfile import UnreadableFile
+from maifi_udp.transport.bind import BindError
+from maifi_udp.transport.trust import Trust
+
+_NETWORK, _PLAY, _LIMITS = "Network", "Play", "Limits"
+
+
+class Game(StrEnum):
+    MINESWEEPER = "minesweeper"
+    SUDOKU = "sudoku"
+
+
+class XAxis(StrEnum):
+    COLUMN = "column"
+    ROW = "row"
+
+
+def serve(
+    game: Annotated[Game, typer.Option(help="The game to serve.")] = Game.MINESWEEPER,
+    host: Annotated[
+        str,
+        typer.Option(
+            "--host",
+            "--ip",
+            "-i",
+            help="An IPv4 or IPv6 address, or a name.",
+            rich_help_panel=_NETWORK,
+        ),
+    ] = "127.0.0.1",
+    port: Annotated[
+        int,
+        typer.Option(
+            "--port", "-p", min=0, max=65535, help="0 picks a free one.", rich_help_panel=_NETWORK
+        ),
+    ] = 8080,
+    http_port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="If not the same as UDP's.", rich_help_panel=_NETWORK),
+    ] = None,
+    no_http: Annotated[
+        bool, typer.Option("--no-http", help="Serve UDP alone.", rich_help_panel=_NETWORK)
+    ] = False,
+    no_watch: Annotated[
+        bool, typer.Option("--no-watch", help="Turn the web page off.", rich_help_panel=_NETWORK)
+    ] = False,
+    trust: options.TrustOption = None,
+    busy_poll_us: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            max=1_000_000,
+            help="Microseconds to poll for the next request before sleeping.",
+            rich_help_panel=_NETWORK,
+        ),
+    ] = 200,
+    preset: options.PresetOption = None,
+    width: options.WidthOption = None,
+    height: options.HeightOption = None,
+    mines: options.MinesOption = None,
+    first_click: options.FirstClickOption = None,
+    board: options.BoardOption = None,
+    seed: options.SeedOption = None,
+    x_axis: Annotated[
+        XAxis, typer.Option(help="What x counts.", rich_help_panel=_PLAY)
+    ] = XAxis.COLUMN,
+    no_auto_deal: Annotated[
+        bool, typer.Option("--no-auto-deal", help="Deal only on NewGame.", rich_help_panel=_PLAY)
+    ] = False,
+    no_action_replies: Annotated[
+        bool,
+        typer.Option(
+            "--no-action-replies",
+            help="Over UDP, do not answer an accepted action that has no id.",
+            rich_help_panel=_PLAY,
+        ),
+    ] = False,
+    idle_timeout: Annotated[
+        float,
+        typer.Option(
+            help="Seconds until an idle session is dropped.",
+            callback=options.positive_seconds,
+            rich_help_panel=_LIMITS,
+        ),
+    ] = Limits.idle_timeout,
+    max_sessions: Annotated[
+        int, typer.Option(min=1, help="Sessions held at once.", rich_help_panel=_LIMITS)
+    ] = Limits.max_sessions,
+    max_cells: Annotated[
+        int, typer.Option(min=1, help="Cells, summed over all boards.", rich_help_panel=_LIMITS)
+    ] = Limits.max_cells,
+    max_side: Annotated[
+        int,
+        typer.Option(min=1, max=MAX_SIDE, help="A board's longest side.", rich_help_panel=_LIMITS),
+    ] = MAX_SIDE,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Log each new session, error and finished game.")
+    ] = False,
+    no_threading: Annotated[
+        bool, typer.Option("--no-threading", help="No effect; MinesweeperAPI has this flag.")
+    ] = False,
+) -> None:
+    """Serve games over UDP and HTTP, until Ctrl-C."""
+    from maifi_udp.hosting.host import HostedGame, Listen, run
+
+    if no_http and http_port is not None:
+        raise typer.TyperException("--http-port conflicts with --no-http; leave one out")
+    listen = Listen(
+        host=host.strip("[]"),
+        port=port,
+        http=not no_http,
+        http_port=http_port,
+        trust=Trust(options.trusted_networks(trust)),
+        # On a single core, polling only keeps the client from running.
+        poll_seconds=busy_poll_us / 1e6 if os.cpu_count() != 1 else 0.0,
+    )
+
+    hosted: HostedGame
+    if game is Game.SUDOKU:
+        from maifi_udp.hosting.sudoku import HostedSudoku
+
+        if any(
+            flag is not None for flag in (preset, width, height, mines, first_click, board, seed)
+        ):
+            raise typer.TyperException(
+                "the board flags are for Minesweeper; a Sudoku client sends its own in NewSudoku"
+            )
+        hosted = HostedSudoku()
+    else:
+        from maifi_udp.hosting.minesweeper import HostedMinesweeper
+
+        with options.one_line_for(RulesError, SeedError, UnreadableFile):
+            grid = read_board(board)
+            rules = resolve(
+                preset=preset,
+                width=width,
+                height=height,
+                mines=mines,
+                first_click=first_click,
+                shape=grid.shape,
+                minefield=grid.minefield,
+                seeded=seed is not None,
+                max_side=max_side,
+            )
+            series = None if seed is None else checked_seed(seed)
+        if (cells := rules.outline.width * rules.outline.height) > max_cells:
+            raise typer.TyperException(f"one board has {cells} cells; raise --max-cells")
+        settings = Settings(
+            rules=rules,
+            series=series,
+            x_is_row=x_axis is XAxis.ROW,
+            auto_deal=not no_auto_deal,
+            max_side=max_side,
+            limits=Limits(
+                idle_timeout=idle_timeout, max_sessions=max_sessions, max_cells=max_cells
+            ),
+        )
+        service = GameService(settings, listen.trust.stranger_of)
+        hosted = HostedMinesweeper(
+            service, action_replies=not no_action_replies, watch=not no_watch
+        )
+
+    log_to_stderr(verbose=verbose)
+    with options.one_line_for(BindError):
+        run(hosted, listen, announce=lambda text: print(text, flush=True))

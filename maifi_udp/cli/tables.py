@@ -1,0 +1,62 @@
+"""Standings for the terminal. A bot's name is always `Text`, and never read as markup."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from maifi_udp.tournament.records import Outcome
+from maifi_udp.tournament.results import Results
+from maifi_udp.tournament.standings import Standing, compute_standings
+
+_PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
+
+
+def plain_console() -> Console:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    return console
+
+
+def new_table(*columns: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        is_text = column in ("bot", "losses")
+        table.add_column(column, justify="left" if is_text else "right", overflow="fold")
+    return table
+
+
+def print_standings(console: Console, results: Results) -> None:
+    standings = compute_standings(results)
+    table = new_table(
+        "#", "bot", "games", "wins", "rate", "95% interval", "p50 ms", "p99 ms", "losses"
+    )
+    for rank, bot in enumerate(standings.bots, 1):
+        table.add_row(str(rank), Text(bot.name, "bold"), *_figures(bot))
+    console.print(table)
+    console.print()
+    for pair in standings.neighbours():
+        console.print(Text(pair.verdict(), "green" if pair.separated else ""), soft_wrap=True)
+    for bot in standings.bots:
+        if bot.entry.withdrawn_at is not None:
+            line = f"{bot.name} forfeits from game {bot.entry.withdrawn_at}: {bot.entry.cause}"
+            console.print(Text(line, "yellow"), soft_wrap=True)
+        if bot.games < results.games:
+            line = f"{bot.name} has played {bot.games} of {results.games} games"
+            console.print(Text(line, "yellow"), soft_wrap=True)
+
+
+def _figures(bot: Standing) -> list[str]:
+    low, high = bot.ci95
+    losses = [
+        f"{count} {name}" for name, count in bot.outcomes.items() if count and name != Outcome.WON
+    ]
+    return [
+        str(bot.games),
+        str(bot.wins),
+        f"{bot.win_rate:.1%}" if bot.games else "-",
+        f"{100 * low:.1f}-{high:.1%}",
+        *([f"{ms:.1f}" for ms in bot.think_ms] if bot.think_ms else ["-", "-"]),
+        ", ".join(losses),
+    ]

@@ -1,0 +1,120 @@
+"""Wires up one run of a tournament, and says what happens in it."""
+
+import asyncio
+import hashlib
+import signal
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from maifi_udp.cli.options import trusted_networks
+from maifi_udp.cli.tables import plain_console, print_standings
+from maifi_udp.cli.tournament_display import Display
+from maifi_udp.logs import log_to_stderr
+from maifi_udp.tournament.config import Config
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.local import LocalLauncher, usable_cores
+from maifi_udp.tournament.plan import Plan, apply_plan
+from maifi_udp.tournament.remote import RemoteSeat
+from maifi_udp.tournament.runner import Runner
+from maifi_udp.tournament.shard import Launcher
+from maifi_udp.tournament.store import Store, open_store
+from maifi_udp.transport.trust import Trust
+
+
+def run(path: Path, config: Config, plan: Plan) -> bool:
+    """False if a signal stopped it."""
+    log_to_stderr(verbose=False)
+    try:
+        asyncio.run(_run(path, config, plan))
+    except asyncio.CancelledError:
+        return False
+    return True
+
+
+async def _run(path: Path, config: Config, plan: Plan) -> None:
+    _cancel_on_signal()
+    trust = Trust(trusted_networks(config.trust))
+    async with AsyncExitStack() as stack:
+        launcher = await stack.enter_async_context(_launcher(config, plan))
+        store = stack.enter_context(
+            open_store(path, plan.terms, plan.games, seed_was_drawn=plan.seed_was_drawn)
+        )
+        apply_plan(plan, store)
+        seats = [
+            RemoteSeat(
+                store, store.entries[entrant.name], entrant, config.host or "127.0.0.1", trust
+            )
+            for entrant in plan.remote
+        ]
+        store.commit()
+
+        runner = Runner(store, launcher, plan.local, seats, config.deadline)
+        display = Display(
+            plain_console(), store, [entrant.name for entrant in plan.entrants], runner.logs
+        )
+        _introduce(display, store)
+        for seat in seats:
+            display.say(seat.invitation)
+        if not launcher.capacity:
+            display.say("the cluster has no worker yet; waiting for one")
+        if config.watch:
+            from maifi_udp.tournament.watch import watching
+
+            display.say(f"watch: {await stack.enter_async_context(watching(path))}")
+        with display:
+            await runner.run(display.update)
+        _conclude(display, store)
+
+
+def _introduce(display: Display, store: Store) -> None:
+    terms = store.terms
+    display.say(f"{store.games} games of {terms.describe_board()}")
+    display.say(f"results: {store.path}")
+    if store.seed_was_drawn:
+        display.say(f"seed SHA-256: {hashlib.sha256(terms.seed.encode()).hexdigest()}")
+    if kept := store.played.total():
+        display.say(f"kept {kept} games from the file; {display.games_left()} to play")
+    if store.seed_was_drawn and store.seed_was_shown and display.games_left():
+        display.say(
+            "warning: this file was finished and its seed printed, so the new games' boards "
+            "are no secret"
+        )
+
+
+def _conclude(display: Display, store: Store) -> None:
+    display.say("")
+    print_standings(display.console, store)
+    if store.played.total() == store.games * len(store.entries):
+        store.note_seed_shown()
+        display.say(f"\nseed: {store.terms.seed}")
+    else:
+        display.say("\na bot plays only if this command names it; add its --bot to finish")
+    display.say(f"results: {store.path}")
+
+
+@asynccontextmanager
+async def _launcher(config: Config, plan: Plan) -> AsyncIterator[Launcher]:
+    if config.cluster is None:
+        yield LocalLauncher(config.jobs or usable_cores())
+        return
+    try:
+        from maifi_udp.tournament.cluster import connect
+    except ImportError:
+        raise TournamentError(
+            '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
+        ) from None
+    async with connect(config.cluster, plan.local) as launcher:
+        yield launcher
+
+
+def _cancel_on_signal() -> None:
+    task = asyncio.current_task()
+    assert task is not None
+
+    def cancel_once() -> None:  # A second Ctrl-C must not cut the saving short.
+        if not task.cancelling():
+            task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, cancel_once)

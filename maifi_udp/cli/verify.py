@@ -1,0 +1,28 @@
+import typer
+
+from maifi_udp.cli import options
+from maifi_udp.tournament.errors import TournamentError
+
+_MISMATCHES_SHOWN = 20
+
+
+def verify(file: options.ResultsArgument) -> None:
+    """Replay every game from its seed and moves. Exits 1 if any record does not match."""
+    from maifi_udp.tournament.replay import Mismatch, Replay
+    from maifi_udp.tournament.results import open_results
+
+    games = mismatches = 0
+    with options.one_line_for(TournamentError), open_results(file) as results:
+        for entry in results.entries.values():
+            for record in results.records(entry):
+                games += 1
+                try:
+                    Replay(results, entry, record).finish()
+                except Mismatch as mismatch:
+                    mismatches += 1
+                    if mismatches <= _MISMATCHES_SHOWN:
+                        print(mismatch)
+    if mismatches:
+        print(f"{mismatches} of {games} games do not match their seeds and moves")
+        raise typer.Exit(1)
+    print(f"all {games} games match their seeds and moves")

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from maifi_udp.protocol.codec import Decoder
+from maifi_udp.sudoku.service import SUDOKU_DECODER, handle
+from maifi_udp.transport.traffic import Traffic
+from maifi_udp.transport.udp import Handler, within_a_datagram
+
+if TYPE_CHECKING:
+    from aiohttp.web import RouteDef
+
+
+class HostedSudoku:
+    def __init__(self) -> None:
+        self.decoder: Decoder[Any] = SUDOKU_DECODER
+        self.udp_handler: Handler[Any] = within_a_datagram(handle)
+
+    def http_routes(self, traffic: dict[str, Traffic], udp_port: int) -> list[RouteDef]:
+        from maifi_udp.http.bridge import request_routes
+        from maifi_udp.http.metrics import TrafficCollector, monitoring_routes
+
+        return [
+            *request_routes(SUDOKU_DECODER, handle, traffic["http"]),
+            *monitoring_routes(TrafficCollector(traffic)),
+        ]
+
+    async def housekeeping(self) -> None:
+        """The server keeps nothing between requests."""
