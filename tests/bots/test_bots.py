@@ -1,0 +1,68 @@
+import pytest
+
+from maifi_udp import GameInfo
+from maifi_udp.bots import BOTS, ExactBot
+from maifi_udp.bots.odds import mine_probabilities
+from maifi_udp.bots.regions import TooComplex
+from maifi_udp.game.board import Board
+from maifi_udp.game.rules import resolve
+from tests.bots.offline import info_of, positions
+
+
+def wins(bot, rules, games):
+    boards = [Board(rules, str(seed)) for seed in range(games)]
+    for board in boards:
+        list(positions(BOTS[bot], rules, None, board))
+    return sum(board.state == "won" for board in boards)
+
+
+def test_the_bots_rank_as_their_names_say():
+    by_chance, simple, exact = (wins(bot, resolve(), 500) for bot in ("random", "simple", "exact"))
+    assert by_chance < 5
+    assert 350 < simple < exact
+    assert 440 < exact < 475  # 91.5% and three standard errors.
+
+
+@pytest.mark.parametrize("bot", BOTS)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"width": 1, "height": 1, "mines": 0},
+        {"width": 3, "height": 3, "mines": 8},
+        {"width": 30, "height": 1, "mines": 6},
+        {"shape": ["N..N.", ".NNN.", "..N.N"], "mines": 3},
+    ],
+)
+def test_odd_boards_are_played_to_the_end_with_legal_moves(bot, settings):
+    assert wins(bot, resolve(**settings), 100) > 0 or bot == "random"
+
+
+def test_exact_starts_in_a_corner_and_guesses_only_when_it_must():
+    rules = resolve(preset="intermediate")
+    guesses = 0
+    for seed in range(15):
+        board = Board(rules, str(seed))
+        bot = ExactBot(info_of(board))
+        assert bot.moves(info_of(board)) == [(0, 0)]
+        board.reveal(rules.outline.cell(0, 0))
+        while not board.finished:
+            chances = mine_probabilities(info := info_of(board))
+            moves = bot.moves(info)
+            if 0 in chances.values():
+                assert {chances[move] for move in moves} == {0}
+            else:
+                guesses += 1
+                assert len(moves) == 1
+            for move in moves:
+                board.reveal(rules.outline.cell(*move))
+    assert guesses > 10
+
+
+def test_exact_falls_back_on_a_huge_frontier():
+    # A lattice of numbers links every closed cell into one region, and settles none.
+    layout = [" 2" * 20 + " " if y % 2 else " " * 41 for y in range(41)]
+    info = GameInfo("inprogress", 41, 41, 400, layout)
+    with pytest.raises(TooComplex):
+        mine_probabilities(info)
+    ((x, y),) = ExactBot(info).moves(info)
+    assert layout[y][x] == " "

@@ -1,0 +1,48 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.processes import running_server
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+# The developer's own server must never be a test's target.
+for name in ("MAIFI_HOST", "MAIFI_PORT", "MAIFI_SESSION"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def serve(stack):
+    """Starts `maifi-udp serve` with the given flags, for one test."""
+    return lambda *flags: stack.enter_context(running_server(*flags))
+
+
+@pytest.fixture(scope="session")
+def server():
+    """A server with the default settings, which tests share."""
+    with running_server() as server:
+        yield server
+
+
+@pytest.fixture
+def in_tmp(tmp_path, monkeypatch):
+    """Works in an empty folder, with a space in its name."""
+    folder = tmp_path / "my cup"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder

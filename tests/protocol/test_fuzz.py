@@ -1,0 +1,46 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from maifi_udp.protocol.codec import MAIFI_DECODER
+from tests.protocol.fuzzing import EXAMPLES, check
+from tests.support.core import Wire
+from tests.support.wire import GET, as_bytes
+
+WORDS = ["reveal", "flag", "NewGame", "GameInfo", "ActionField", "opening", "expert", "a", "b", "c"]
+scalars = (
+    st.integers(-2, 12)
+    | st.sampled_from([None, True, 250, 251, 2**53, 2**64, "nan", "1e999", "\ud800", *WORDS])
+    | st.floats()
+    | st.text(max_size=5)
+    | st.text("*.N", max_size=3)
+)
+FIELDS = sorted({field for example in EXAMPLES for field in example})
+values = st.recursive(
+    scalars,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(FIELDS), inner),
+    max_leaves=6,
+)
+near_misses = st.builds(
+    lambda example, changes: as_bytes(example | changes),
+    st.sampled_from(EXAMPLES),
+    st.dictionaries(st.sampled_from(FIELDS), values, max_size=2),
+)
+spliced = st.builds(
+    lambda data, at, skip, junk: data[:at] + junk + data[at + skip :],
+    near_misses,
+    st.integers(0, 100),
+    st.integers(0, 3),
+    st.binary(max_size=3),
+)
+
+
+@settings(max_examples=500)
+@given(st.lists(near_misses | spliced | st.binary(max_size=30), max_size=12))
+def test_no_datagram_is_an_internal_error_and_a_refusal_changes_nothing(datagrams):
+    check(datagrams)
+
+
+def test_our_own_bug_is_internal_and_is_logged(caplog):
+    reply = Wire(MAIFI_DECODER, lambda *_: 1 / 0).ask(GET | {"id": 3})
+    assert (reply["code"], reply["id"]) == ("internal", 3)
+    assert "ZeroDivisionError" in caplog.text

@@ -1,0 +1,62 @@
+"""The retransmission core, on an injected clock."""
+
+import json
+
+import pytest
+
+from maifi_udp import NoReplyError, ServerError
+from maifi_udp.protocol.messages import GetGameInfo
+from maifi_udp.sdk.conversation import Conversation
+from maifi_udp.transport.cookies import ROTATION_SECONDS
+from tests.support.core import Core
+from tests.support.wire import as_bytes
+
+
+@pytest.fixture
+def talk():
+    talk = Conversation("there", None, timeout=5, first_id=100)
+    talk.begin(GetGameInfo(), 0.0)
+    return talk
+
+
+def test_it_backs_off_and_then_gives_up(talk):
+    sent = []
+    while talk.wake_at < 5:
+        sent.append((round(talk.wake_at, 1), talk.due(talk.wake_at)))
+        assert talk.due(talk.wake_at - 0.01) is None
+    assert [at for at, _ in sent] == [0, 0.2, 0.6, 1.4, 2.4, 3.4, 4.4]
+    assert len({datagram for _, datagram in sent}) == 1
+    with pytest.raises(NoReplyError, match="no reply from there in 5 s"):
+        talk.due(5.0)
+
+
+def test_it_drops_what_it_does_not_await(talk):
+    core = Core()
+    request = talk.due(0.0)
+    for stray in (b"junk", b"[" * 5000, core.ask_raw({"message": "GetGameInfo", "id": 99})):
+        assert talk.receive(stray, 0.0) is None
+    assert talk.receive(core.ask_raw(request), 0.0).id == 100
+
+
+def test_it_renumbers_only_a_request_that_cannot_have_run(talk):
+    stale = {"message": "Error", "code": "stale_id", "detail": "", "last_id": 500}
+    talk.due(0.0)
+    assert talk.receive(as_bytes(stale | {"id": 100}), 0.0) is None
+    assert json.loads(talk.due(0.0))["id"] == 501
+    talk.due(talk.wake_at)
+    with pytest.raises(ServerError, match="stale_id"):
+        talk.receive(as_bytes(stale | {"id": 501}), 1.0)
+
+
+def test_rotating_cookies_go_unnoticed(talk):
+    core = Core()
+    exchanges = 0
+    for _ in range(6):
+        core.now += ROTATION_SECONDS
+        talk.begin(GetGameInfo(), core.now)
+        board = None
+        while board is None:
+            board = talk.receive(core.ask_raw(talk.due(core.now), ("203.0.113.9", 1)), core.now)
+            exchanges += 1
+        assert board.state == "inprogress"
+    assert exchanges == 6 + 3

@@ -1,0 +1,136 @@
+import asyncio
+import socket
+import sys
+
+import pytest
+
+from maifi_udp import Client
+from maifi_udp.transport.bind import bind
+from maifi_udp.transport.polling import PollingTransport
+from tests.support.processes import need_address, unavailable
+from tests.support.wire import GET, Http, Udp, act, batch, reveal
+
+
+@pytest.mark.parametrize("name", ["GameInfo", "Error", "Cookie"])
+def test_a_reply_is_never_answered(server, name):
+    with Udp(server.port) as peer:
+        assert peer.is_ignored({"message": name, "id": "not even a number"})
+        assert not peer.is_ignored({"message": name + "s"})
+
+
+def test_no_action_replies(serve):
+    server = serve("--no-action-replies")
+    with Udp(server.port) as peer, Http(server.port) as web:
+        assert peer.is_ignored(act("flag", 0, 0))
+        assert peer.is_ignored(batch(("flag", 1, 0)))
+        assert peer.ask(reveal(99, 0))["code"] == "out_of_bounds"
+        assert peer.ask(act("flag", 2, 0, id=1))["layout"][0] == "FFF      "
+        assert web.ask(act("flag", 0, 0))["layout"][0] == "F        "
+
+
+@pytest.mark.parametrize("wildcard", ["0.0.0.0", "::"])
+def test_on_a_wildcard_the_reply_leaves_from_the_address_asked(serve, wildcard):
+    if sys.platform != "linux":
+        unavailable("only Linux is promised this")
+    need_address("::1" if wildcard == "::" else "127.0.0.1")
+    server = serve("--host", wildcard)
+    for asked in ("127.0.0.5", "127.0.0.6", *(["::1"] if wildcard == "::" else [])):
+        with Udp(server.port, asked) as peer:  # A connected socket drops replies from elsewhere.
+            assert peer.ask(GET)["message"] == "GameInfo"
+    assert "Trusted: 127.0.0.0/8, ::1/128" in server.log()
+
+
+def test_localhost_is_both_families(serve):
+    need_address("::1")
+    server = serve("--host", "localhost")
+    for host in ("127.0.0.1", "::1"):
+        with Udp(server.port, host) as peer, Http(server.port, host) as web:
+            assert peer.ask(GET) == web.ask(GET)
+    assert not server.log()
+
+
+def test_a_client_of_localhost_finds_an_ipv6_server(serve):
+    need_address("::1")
+    server = serve("--host", "::1")
+    assert server.urls[0] == f"udp://[::1]:{server.port}"
+    with Client("localhost", server.port) as client:
+        assert client.new_game().state == "inprogress"
+
+
+def test_trust_replaces_loopback(serve):
+    need_address("127.0.0.2")
+    server = serve("--trust", "127.0.0.2/32")
+    with Udp(server.port, source="127.0.0.2") as friend, Udp(server.port) as stranger:
+        assert friend.ask(GET)["message"] == "GameInfo"
+        assert stranger.is_ignored(b"junk")
+        assert stranger.ask(GET | {"cookie": stranger.ask(GET)["cookie"]})["message"] == "GameInfo"
+
+
+def test_vanished_clients_do_not_stop_the_server(server):
+    for _ in range(50):
+        with Udp(server.port) as gone:
+            gone.send(GET)
+    with Udp(server.port) as peer:
+        assert peer.ask(b"")["code"] == "malformed"
+        assert peer.ask(GET)["message"] == "GameInfo"
+
+
+class Recorder(asyncio.DatagramProtocol):
+    def __init__(self, answer):
+        self.answer = answer
+        self.received = 0
+
+    def connection_made(self, transport):
+        self.transport = transport
+
+    def datagram_received(self, data, addr):
+        self.received += 1
+        self.transport.sendto(self.answer(data), addr)
+
+
+async def test_a_failed_send_does_not_stop_the_reading():
+    (sock,) = bind("127.0.0.1", 0)
+    transport = PollingTransport(sock, Recorder(lambda data: data * 40_000))
+    with socket.socket(type=socket.SOCK_DGRAM) as client:
+        client.setblocking(False)
+        client.sendto(b"too long", sock.getsockname())
+        client.sendto(b"x", sock.getsockname())
+        assert await asyncio.get_running_loop().sock_recv(client, 65536) == b"x" * 40_000
+    transport.close()
+
+
+async def test_a_socket_that_is_never_empty_still_lets_timers_run():
+    (sock,) = bind("127.0.0.1", 0)
+    echo = Recorder(lambda data: data)
+    transport = PollingTransport(sock, echo)
+    sock.sendto(b"it answers itself, until it is closed", sock.getsockname())
+    await asyncio.sleep(0.02)
+    transport.close()
+    received = echo.received
+    await asyncio.sleep(0)
+    assert echo.received == received > 0
+
+
+class CountingSocket(socket.socket):
+    reads = 0
+
+    def recvfrom(self, size):
+        self.reads += 1
+        return super().recvfrom(size)
+
+
+async def test_polling_backs_off_from_a_client_that_it_never_catches():
+    # This client shares the server's thread, so every poll comes up empty.
+    sock = CountingSocket(type=socket.SOCK_DGRAM)
+    sock.bind(("127.0.0.1", 0))
+    transport = PollingTransport(sock, Recorder(lambda data: data), poll_seconds=500e-6)
+    polled = 0
+    with socket.socket(type=socket.SOCK_DGRAM) as client:
+        client.setblocking(False)
+        for _ in range(300):
+            sock.reads = 0
+            client.sendto(b"x", sock.getsockname())
+            await asyncio.get_running_loop().sock_recv(client, 10)
+            polled += sock.reads > 2
+    transport.close()
+    assert 0 < polled < 30
