@@ -36,7 +36,7 @@ class Conversation:
         self._id = first_id - 1
         self._cookie: str | None = None
         self._round_trip: float | None = None
-        self._wait = _FIRST_WAIT
+        self._first_wait = _FIRST_WAIT
         self._board: GameInfo | None = None
         #: When `due` next has something to do.
         self.wake_at = 0.0
@@ -54,7 +54,6 @@ class Conversation:
         if now < self.wake_at:
             return None
         if now >= self._give_up_at:
-            self._wait = _FIRST_WAIT
             raise NoReplyError(
                 f"no reply from {self._server} in {self._timeout:g} s; start a server with "
                 "`maifi-udp serve`, or check MAIFI_HOST and MAIFI_PORT"
@@ -107,6 +106,7 @@ class Conversation:
             detail = f"the request does not fit a datagram of {MAX_DATAGRAM} bytes; split it"
             raise ServerError(Code.TOO_LARGE, detail)
         self._sends = 0
+        self._wait = self._first_wait
         self.wake_at = now
 
     def _learn_round_trip(self, now: float) -> None:
@@ -115,7 +115,12 @@ class Conversation:
             sample = now - self._sent_at
             known = sample if self._round_trip is None else self._round_trip
             self._round_trip = known + (sample - known) / 8
-            self._wait = min(max(3 * self._round_trip, _SHORTEST_WAIT), _LONGEST_WAIT)
+            wanted = 3 * self._round_trip
+        else:
+            # The link may have slowed. But one doubling is enough: to keep all of the back-off
+            # would, on a merely lossy link, soon make every loss cost a second of the move clock.
+            wanted = 2 * self._first_wait
+        self._first_wait = min(max(wanted, _SHORTEST_WAIT), _LONGEST_WAIT)
 
 
 def _was_forgotten(before: GameInfo, after: GameInfo) -> bool:

@@ -30,6 +30,18 @@ def test_it_backs_off_and_then_gives_up(talk):
         talk.due(5.0)
 
 
+def test_a_run_of_losses_does_not_slow_the_next_request_for_long(talk):
+    core = Core()
+    talk.receive(core.ask_raw(talk.due(0.0)), 0.001)
+    talk.begin(GetGameInfo(), 1.0)
+    for _ in range(8):
+        request = talk.due(talk.wake_at)
+    talk.receive(core.ask_raw(request), 4.0)
+    talk.begin(GetGameInfo(), 5.0)
+    talk.due(5.0)
+    assert talk.wake_at == pytest.approx(5.02)
+
+
 def test_it_drops_what_it_does_not_await(talk):
     core = Core()
     request = talk.due(0.0)
