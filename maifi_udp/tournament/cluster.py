@@ -115,7 +115,9 @@ class ClusterLauncher:
 
 @asynccontextmanager
 async def connect(address: str, entrants: Sequence[Entrant]) -> AsyncIterator[ClusterLauncher]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs a traceback for each failure that we report in a line.
+    dask_log = logging.getLogger("distributed")
+    dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
     try:
         client = await distributed.Client(  # type: ignore[no-untyped-call]
             address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False

@@ -1,0 +1,87 @@
+"""A bot that misbehaves to order: `scripted_bot.py 3=crash 5-9=hang`. Other games it plays fairly.
+
+It stands alone, so that tests can copy it anywhere.
+"""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+server = socket.socket(type=socket.SOCK_DGRAM)
+server.connect((os.environ["MAIFI_HOST"], int(os.environ["MAIFI_PORT"])))
+last_id = 0
+
+
+def ask(message, wait=True, **fields):
+    global last_id
+    last_id += 1
+    server.send(json.dumps({"message": message, "id": last_id, **fields}).encode())
+    return json.loads(server.recv(65536)) if wait else None
+
+
+def reveal(x, y):
+    return ask("ActionField", action="reveal", x=x, y=y)
+
+
+def closed(info):
+    return [(x, y) for y, row in enumerate(info["layout"]) for x, c in enumerate(row) if c == " "]
+
+
+def order_for(game):
+    for argument in sys.argv[1:]:
+        games, _, order = argument.partition("=")
+        first, _, last = games.partition("-")
+        if int(first) <= game <= int(last or first):
+            return order
+    return None
+
+
+def leave_descendants():
+    stubborn = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(100)"
+    child = subprocess.Popen([sys.executable, "-c", stubborn])
+    with open("pids", "a") as file:
+        print(os.getpid(), child.pid, os.getppid(), file=file)
+
+
+while (info := ask("NewGame"))["state"] != "none":
+    order = order_for(info["game"])
+    if order == "freeze":
+        time.sleep(100)
+    if order == "swap":
+        while True:
+            reveal(99, 0)
+    info = reveal(0, 0)
+    if order == "crash":
+        sys.exit("a last word")
+    if order == "segfault":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if order in ("breed", "breed-and-hang"):
+        leave_descendants()
+    if order in ("hang", "breed-and-hang"):
+        time.sleep(100)
+    while order == "spin":
+        reveal(0, 0)
+        ask("ActionField", action="flag", x=8, y=8)
+        ask("ActionField", action="unflag", x=8, y=8)
+    if order == "shout":
+        sys.stdout.buffer.write(b"\x1b[31m\xff" + b"a" * 20_000_000 + b"\n")
+    if order == "snoop":
+        print(sys.argv, os.getcwd(), os.environ, info)
+    if order == "dawdle":
+        time.sleep(0.03)
+    if order == "resign":
+        continue
+    if order == "fire-and-exit":
+        actions = [{"action": "reveal", "x": x, "y": y} for x, y in closed(info)]
+        ask("ActionFieldBatch", wait=False, actions=actions)
+        os._exit(0)
+    while info["state"] == "inprogress":
+        info = reveal(*closed(info)[0])
+    if order == "exit":
+        sys.exit(7)
+    if order == "linger":
+        time.sleep(100)

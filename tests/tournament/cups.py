@@ -1,0 +1,69 @@
+"""Runs tournaments in the current folder, and reads what they leave."""
+
+import csv
+import io
+import json
+import shlex
+import sqlite3
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from tests.support.processes import MAIFI, ROOT, background, cli, is_running, wait_for
+
+SUPPORT = ROOT / "tests" / "support"
+
+
+def python(*words):
+    return shlex.join([sys.executable, *map(str, words)])
+
+
+def scripted(*orders):
+    return python(SUPPORT / "scripted_bot.py", *orders)
+
+
+def cup(*flags, db="cup.db", **options):
+    return cli("tournament", "--db", db, *flags, **options).stdout
+
+
+def started_cup(*flags, db="cup.db", **options):
+    return background([*MAIFI, "tournament", "--db", db, *flags], **options)
+
+
+def rows(db="cup.db"):
+    return list(csv.DictReader(io.StringIO(cli("results", db, "--format", "csv").stdout)))
+
+
+def summary(db="cup.db"):
+    return json.loads(cli("results", db, "--format", "json").stdout)
+
+
+def games(db="cup.db"):
+    """All that is stored of each game, but for its timings."""
+    query = "SELECT name, game, outcome, trail FROM games JOIN bots ON bot = id ORDER BY 1, 2"
+    with closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True)) as connection:
+        return connection.execute(query).fetchall()
+
+
+def stored(db="cup.db"):
+    with suppress(sqlite3.Error):
+        return len(games(db))
+    return 0
+
+
+def outcomes(name, db="cup.db"):
+    """By game. `won` and `mine` are both `played`."""
+    return [
+        "played" if outcome in ("won", "mine") else outcome
+        for bot, _, outcome, _ in games(db)
+        if bot == name
+    ]
+
+
+def noted_pids():
+    return Path("pids").read_text().split() if Path("pids").exists() else []
+
+
+def assert_all_gone(pids):
+    assert pids
+    wait_for(lambda: not any(map(is_running, pids)), seconds=15)

@@ -1,0 +1,179 @@
+"""A real Dask scheduler, with two worker processes, all on loopback."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from pathlib import Path
+
+import distributed
+import pytest
+
+from tests.support.processes import background, free_port, refused, wait_for
+from tests.tournament.cups import (
+    assert_all_gone,
+    cup,
+    games,
+    noted_pids,
+    scripted,
+    started_cup,
+    stored,
+)
+
+DASK = [sys.executable, "-m", "dask"]
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "process_group": 0}
+CUP = ("--seed", "far", "--games", 90, "--shard-games", 45, "--mines", 12, "--bot", "builtin:exact")
+CUP += ("--bot", "slow=" + scripted("2=breed", "47=breed", "7=crash", "1-90=dawdle"))
+
+
+class Cluster:
+    def __init__(self, stack):
+        self._stack = stack
+        self.address = f"tcp://127.0.0.1:{free_port()}"
+        web = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        self.scheduler = self._start("scheduler", "--host", self.address, *web)
+        self._web = web
+        self.client = stack.enter_context(
+            distributed.Client(self.address, set_as_default=False, timeout=60)
+        )
+
+    def add_worker(self, *flags, env=None):
+        known = set(self.client.nthreads())
+        process = self._start(
+            "worker",
+            self.address,
+            "--host",
+            "127.0.0.1",
+            "--nthreads",
+            1,
+            *self._web,
+            *flags,
+            env=env,
+        )
+        (process.address,) = wait_for(lambda: set(self.client.nthreads()) - known, 60)
+        return process
+
+    def _start(self, *arguments, env=None):
+        process = self._stack.enter_context(background([*DASK, *arguments], env, **SILENT))
+        self._stack.callback(kill_group, process)
+        return process
+
+
+def kill_group(process):
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def new_cluster():
+    with ExitStack() as stack:
+        yield Cluster(stack)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with new_cluster() as cluster:
+        cluster.add_worker()
+        cluster.add_worker()
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def local_results(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("local")):
+        cup(*CUP)
+        return games()
+
+
+def test_results_equal_a_local_runs(cluster, local_results):
+    cup(*CUP, "--cluster", cluster.address)
+    assert games() == local_results
+    assert "a last word" in Path("cup.db.logs/2-slow.log").read_text()
+    assert_all_gone(noted_pids())
+
+
+def test_a_killed_runner_resumes(cluster, local_results):
+    with started_cup(*CUP, "--cluster", cluster.address) as runner:
+        wait_for(lambda: noted_pids() and stored() > 50)
+        runner.send_signal(signal.SIGKILL)
+    assert stored() < 180
+    assert "kept" in cup(*CUP, "--cluster", cluster.address)
+    assert games() == local_results
+    assert_all_gone(noted_pids())
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_shard_ends_when_its_runner_is_gone(cluster, number):
+    flags = ("--games", 1, "--mines", 30, "--move-time", 100, "--game-time", 100)
+    with started_cup(
+        *flags, "--bot", "b=" + scripted("1=breed-and-hang"), "--cluster", cluster.address
+    ) as runner:
+        pids = wait_for(noted_pids)
+        runner.send_signal(number)
+        assert_all_gone(pids)
+
+
+def test_a_worker_killed_mid_shard(local_results):
+    with new_cluster() as cluster:
+        doomed = cluster.add_worker("--no-nanny")
+        with started_cup(*CUP, "--cluster", cluster.address) as runner:
+            wait_for(noted_pids)
+            doomed.kill()
+            cluster.add_worker()
+            assert runner.wait(90) == 0
+    assert games() == local_results
+    assert_all_gone(noted_pids())
+
+
+def test_a_bot_does_not_inherit_what_dask_sets(cluster):
+    env = {"OMP_NUM_THREADS": "7"}
+    cup("--games", 1, "--bot", "b=" + scripted("1=snoop"), "--cluster", cluster.address, env=env)
+    log = Path("cup.db.logs/1-b.log").read_text()
+    assert "'OMP_NUM_THREADS': '7'" in log
+    assert ("PYTHONHASHSEED" in log) == ("PYTHONHASHSEED" in os.environ)
+
+
+def test_a_command_that_a_worker_lacks_is_an_error_and_no_forfeit(cluster):
+    line = refused("tournament", "--bot", "b=no-such-program", "--cluster", cluster.address)
+    assert "no-such-program" in line
+    assert any(worker in line for worker in cluster.client.nthreads())
+    assert list(Path().iterdir()) == []
+
+
+def test_a_worker_with_another_version_that_joins_late():
+    Path("old/maifi_udp-0.1.dist-info").mkdir(parents=True)
+    Path("old/maifi_udp-0.1.dist-info/METADATA").write_text("Name: maifi-udp\nVersion: 0.1\n")
+    with (
+        new_cluster() as cluster,
+        started_cup("--cluster", cluster.address, stderr=subprocess.PIPE) as runner,
+    ):
+        wait_for(lambda: "no worker yet" in runner.stdout.readline())
+        worker = cluster.add_worker(env={"PYTHONPATH": str(Path("old").absolute())})
+        (line,) = runner.communicate(timeout=60)[1].splitlines()
+    assert f"worker {worker.address} has maifi-udp 0.1" in line
+    assert games() == []
+
+
+def test_a_scheduler_that_dies():
+    with new_cluster() as cluster:
+        cluster.add_worker()
+        with started_cup(*CUP, "--cluster", cluster.address, stderr=subprocess.PIPE) as runner:
+            pids = wait_for(noted_pids)
+            cluster.client.close()
+            cluster.scheduler.kill()
+            complaint = runner.communicate(timeout=90)[1]
+        assert complaint.count("\n") == 1, complaint
+        assert "scheduler" in complaint
+        assert_all_gone(pids)
+
+
+def test_an_unreachable_scheduler():
+    assert "dask scheduler" in refused("tournament", "--cluster", f"tcp://127.0.0.1:{free_port()}")
+
+
+def test_a_missing_extra():
+    Path("bare").mkdir()
+    Path("bare/distributed.py").write_text("raise ModuleNotFoundError(name='distributed')")
+    line = refused("tournament", "--cluster", "tcp://127.0.0.1:1", env={"PYTHONPATH": "bare"})
+    assert 'pip install ".[cluster]"' in line

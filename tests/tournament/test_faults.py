@@ -1,0 +1,166 @@
+"""Real processes that misbehave."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import cli, refused, wait_for
+from tests.tournament.cups import (
+    SUPPORT,
+    assert_all_gone,
+    cup,
+    games,
+    noted_pids,
+    outcomes,
+    python,
+    rows,
+    scripted,
+    started_cup,
+)
+
+# So dense that the first click never wins.
+QUICK = ("--seed", "faults", "--mines", 30, "--move-time", 0.7)
+
+
+def test_each_fault_costs_one_game_and_the_bot_goes_on():
+    orders = {
+        "crash": ("crash", "status 1"),
+        "segfault": ("crash", "signal 11"),
+        "hang": ("timeout", "no cell opened for 0.7 s"),
+        "spin": ("timeout", "action_replies = false"),
+        "freeze": ("timeout", "no cell opened"),
+        "resign": ("resigned", ""),
+        "exit": ("played", ""),
+        "linger": ("played", ""),
+        "fire-and-exit": ("played", ""),
+        "swap": ("timeout", "out_of_bounds"),
+        "fair": ("played", ""),
+    }
+    cup(
+        *QUICK,
+        "--games",
+        11,
+        "--bot",
+        "b=" + scripted(*(f"{n}={o}" for n, o in enumerate(orders, 1))),
+    )
+    assert outcomes("b") == [outcome for outcome, _ in orders.values()]
+    for row, (_, note) in zip(rows(), orders.values(), strict=True):
+        assert note in row["note"]
+    assert "a last word" in Path("cup.db.logs/1-b.log").read_text()
+    cli("verify", "cup.db")
+
+
+def test_the_game_clock():
+    cup(
+        *QUICK,
+        "--move-time",
+        50,
+        "--game-time",
+        0.5,
+        "--games",
+        2,
+        "--bot",
+        "b=" + scripted("1=hang"),
+    )
+    assert outcomes("b") == ["timeout", "played"]
+    assert rows()[0]["think_ms"] == "500.0"
+
+
+def test_start_up_costs_no_game_time_and_a_bot_may_play_one_game_per_run():
+    cup(*QUICK, "--games", 4, "--bot", f"b=sh -c 'sleep 0.9; exec \"$@\"' - {scripted('1-4=exit')}")
+    assert outcomes("b") == ["played"] * 4
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        (python("-c", "print('\\x1b[2J[red]oops'); exit(2)"), "|  [2J[red]oops"),
+        ("sleep 100", "asked for no game in 0.3 s, and nothing arrived on MAIFI_PORT"),
+        ("./not-a-program", "could not start"),
+    ],
+    ids=["exits", "silent", "unrunnable"],
+)
+def test_a_bot_that_never_plays_is_withdrawn_and_the_others_finish(command, says):
+    Path("not-a-program").write_bytes(b"\0")
+    Path("not-a-program").chmod(0o755)
+    start_time = 0.3 if command.startswith("sleep") else 30
+    flags = ("--games", 6, "--shard-games", 4, "--start-time", start_time, "--bot", f"b={command}")
+    output = cup(*flags, *(["--bot", "builtin:simple"] if start_time == 30 else []))
+    assert "b is withdrawn: 3 launches running opened no cell" in output
+    assert says in output
+    assert outcomes("b") == ["forfeit"] * 6
+    assert outcomes("simple") == ["played"] * (6 if start_time == 30 else 0)
+
+
+@pytest.mark.parametrize(
+    ("order", "faults"), [("3-12=crash", ["crash"] * 10), ("3-12=freeze", ["timeout"] * 3)]
+)
+def test_withdrawal_crosses_shards_and_does_not_depend_on_jobs(order, faults):
+    for jobs in (1, 4):
+        flags = ("--games", 20, "--shard-games", 2, "--jobs", jobs, "--bot", "b=" + scripted(order))
+        assert "withdrawn" in cup(*QUICK, *flags, db=f"{jobs}.db")
+    assert outcomes("b", "1.db") == ["played"] * 2 + faults + ["forfeit"] * (18 - len(faults))
+    assert games("1.db") == games("4.db")
+
+
+def test_nine_faults_are_forgiven():
+    cup(*QUICK, "--games", 12, "--bot", "b=" + scripted("1-9=crash", "11=crash"))
+    assert outcomes("b") == ["crash"] * 9 + ["played", "crash", "played"]
+
+
+def test_a_flood_of_output_is_capped_and_blocks_nobody():
+    cup("--seed", 1, "--games", 3, "--bot", "b=" + scripted("1-3=shout"))
+    assert outcomes("b") == ["played"] * 3
+    sizes = [file.stat().st_size for file in Path("cup.db.logs").glob("1-b.log*")]
+    assert 0 < sum(sizes) <= 2 << 20
+
+
+def test_no_seed_reaches_a_bot():
+    cup("--seed", "hush-hush", "--games", 1, "--bot", "b=" + scripted("1=snoop"))
+    log = Path("cup.db.logs/1-b.log").read_text()
+    assert "MAIFI_PORT" in log
+    assert "hush-hush" not in log
+
+
+def test_descendants_end_with_the_bot():
+    cup(*QUICK, "--games", 2, "--bot", "b=" + scripted("1=breed-and-hang", "2=breed"))
+    assert outcomes("b") == ["timeout", "played"]
+    assert_all_gone(noted_pids())
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    ["", python("-c", "import os, sys; os.setsid(); os.execv(sys.argv[1], sys.argv[1:])")],
+    ids=["plain", "own group"],
+)
+@pytest.mark.parametrize("victim", ["runner", "shard"])
+def test_nothing_outlives_a_sigkill(victim, wrapper):
+    bot = f"b={wrapper} {scripted('1=breed-and-hang')}"
+    with started_cup("--mines", 30, "--games", 1, "--move-time", 100, "--bot", bot) as runner:
+        pids = wait_for(noted_pids)
+        os.kill(runner.pid if victim == "runner" else int(pids[2]), signal.SIGKILL)
+        assert_all_gone(pids)
+
+
+def test_paths_with_spaces():
+    Path("my bots").mkdir()
+    shutil.copy(SUPPORT / "scripted_bot.py", "my bots/the bot.py")
+    cup("--games", 2, "--bot", python("my bots/the bot.py"), db="my results?.db")
+    assert [row["bot"] for row in rows("my results?.db")] == ["the bot"] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        ("no-such-program", "PATH"),
+        ("./missing", "does not exist"),
+        ("builtin:best", "builtin:exact"),
+        ("a 'b", "quot"),
+    ],
+)
+def test_a_command_that_cannot_run_is_refused_before_any_game(command, says):
+    assert says in refused("tournament", "--bot", "builtin:exact", "--bot", f"b={command}")
+    assert list(Path().iterdir()) == []

@@ -1,0 +1,149 @@
+"""Reading results. Most of it runs on a file of format 1, which every release must open whole."""
+
+import json
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from scipy.stats import binomtest
+
+from tests.support.processes import DATA, cli, refused
+from tests.support.wire import Udp, reveal
+from tests.tournament.cups import cup, rows, summary
+
+
+@pytest.fixture(autouse=True)
+def _format_1(in_tmp):
+    shutil.copy(DATA / "format-1.db", "cup.db")
+
+
+def change(statement):
+    with closing(sqlite3.connect("cup.db")) as connection, connection:
+        connection.execute(statement)
+
+
+def test_format_1_opens_whole():
+    before = Path("cup.db").read_bytes()
+    assert cli("results", "cup.db", "--format", "csv").stdout == (DATA / "format-1.csv").read_text()
+    assert "all 120 games match" in cli("verify", "cup.db").stdout
+    assert Path("cup.db").read_bytes() == before
+
+
+def test_format_1_can_be_extended():
+    assert "kept 120 games" in cup("--bot", "builtin:random")
+    assert "all 150 games match" in cli("verify", "cup.db").stdout
+
+
+def test_json_agrees_with_the_rows_and_with_scipy():
+    results, games = summary(), rows()
+    won = {
+        bot["name"]: {
+            row["game"] for row in games if (row["bot"], row["outcome"]) == (bot["name"], "won")
+        }
+        for bot in results["bots"]
+    }
+    assert list(results) == ["seed", "bots", "pairs"]
+    assert list(won) == sorted(won, key=lambda name: -len(won[name]))
+    for bot in results["bots"]:
+        wins = len(won[bot["name"]])
+        assert (bot["games"], bot["wins"], bot["win_rate"]) == (30, wins, wins / 30)
+        assert bot["ci95"] == pytest.approx(binomtest(wins, 30).proportion_ci(method="wilson"))
+        assert list(bot["outcomes"]) == ["won", "mine", "resigned", "timeout", "crash", "forfeit"]
+    assert len(results["pairs"]) == 6
+    for pair in results["pairs"]:
+        only_a, only_b = len(won[pair["a"]] - won[pair["b"]]), len(won[pair["b"]] - won[pair["a"]])
+        assert (pair["only_a"], pair["only_b"]) == (only_a, only_b)
+        assert pair["p"] == pytest.approx(binomtest(only_a, only_a + only_b or 1).pvalue)
+        assert pair["p"] <= pair["p_holm"] <= 1
+
+
+def test_pairs_use_only_the_games_that_both_played():
+    change("DELETE FROM games WHERE bot = 2 OR (bot = 1 AND game > 1)")
+    results = summary()
+    assert "NaN" not in json.dumps(results)
+    assert all(
+        p["only_a"] + p["only_b"] <= 1 for p in results["pairs"] if "exact" in (p["a"], p["b"])
+    )
+    assert "no game in common" in cli("results", "cup.db").stdout
+
+
+def test_think_time_is_the_median_and_99th_percentile_of_games():
+    change("UPDATE games SET think_us = game * 1024 WHERE bot = 1")
+    assert re.search(r"exact .* 15\.4 +30\.7 ", cli("results", "cup.db").stdout)
+
+
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        "UPDATE games SET outcome = 'won' WHERE outcome = 'mine'",
+        "UPDATE games SET outcome = 'timeout' WHERE outcome = 'mine'",
+        "UPDATE games SET moves = moves + 1 WHERE game = 3",
+        "UPDATE games SET trail = x'ffff7f', moves = 1 WHERE game = 3",
+        "UPDATE settings SET value = '\"other\"' WHERE name = 'seed'",
+    ],
+)
+def test_verify_finds_tampering(tampering):
+    change(tampering)
+    assert "do not match" in cli("verify", "cup.db", status=1).stdout
+
+
+def test_replay_shows_each_move_and_its_minefield_plays_the_same(serve):
+    lost = next(row for row in rows() if (row["bot"], row["outcome"]) == ("simple", "mine"))
+    which = ("replay", "cup.db", "--bot", "simple", "--game", lost["game"])
+    text = cli(*which).stdout
+    moves = re.findall(r"^move \d+: reveal x=(\d+) y=(\d+)$", text, re.MULTILINE)
+    assert len(moves) == int(lost["moves"])
+    assert text.count("[*]") == 1
+    assert "chance of a mine" in text
+
+    Path("field.txt").write_text(cli(*which, "--minefield").stdout)
+    with Udp(serve("--board", "field.txt").port) as peer:
+        states = [peer.ask(reveal(x, y))["state"] for x, y in moves]
+    assert states == ["inprogress"] * (len(moves) - 1) + ["lost"]
+
+
+def test_replay_of_what_is_not_there():
+    assert '"exact"' in refused("replay", "cup.db", "--bot", "Exact", "--game", 1)
+    assert "1 to 30" in refused("replay", "cup.db", "--bot", "exact", "--game", 31)
+    assert "missing" in refused("results", "other.db")
+    assert not Path("other.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "says"),
+    [
+        (lambda: Path("cup.db").write_text("my thesis"), "not a maifi-udp results file"),
+        (lambda: change("PRAGMA application_id = 0"), "not a maifi-udp results file"),
+        (lambda: change("PRAGMA user_version = 2"), "newer format 2"),
+        (lambda: change("DELETE FROM settings"), "damaged"),
+        (lambda: Path("cup.db").write_bytes(Path("cup.db").read_bytes()[:5000]), "damaged"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_refused_and_left_untouched(spoil, says):
+    spoil()
+    before = Path("cup.db").read_bytes()
+    assert says in refused("tournament", "--db", "cup.db")
+    assert says in refused("results", "cup.db")
+    assert Path("cup.db").read_bytes() == before
+    assert list(Path().iterdir()) == [Path("cup.db")]
+
+
+def test_a_report_stays_under_5_mb_on_the_largest_boards():
+    board = ("--width", 250, "--height", 250, "--mines", 7000, "--first-click", "opening")
+    cup(*board, "--seed", 1, "--games", 6, "--bot", "builtin:simple", db="big.db")
+    with closing(sqlite3.connect("big.db")) as connection, connection:
+        for bot in range(2, 12):
+            connection.execute(
+                "INSERT INTO bots (id, name, command, fingerprint) VALUES (?, ?, '[]', '{}')",
+                (bot, bot),
+            )
+            connection.execute(
+                "INSERT INTO games (bot, game, outcome, moves, trail) "
+                "SELECT ?, game, outcome, moves, trail FROM games WHERE bot = 1",
+                (bot,),
+            )
+    page = cli("results", "big.db", "--format", "html").stdout
+    assert 3_000_000 < len(page.encode()) < 5_000_000

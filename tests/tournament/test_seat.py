@@ -1,0 +1,118 @@
+"""A seat's clocks and records, on an injected clock."""
+
+from collections import deque
+
+import pytest
+
+from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.tournament.records import Move, pack_trail, unpack_trail
+from maifi_udp.tournament.seat import Seat
+from maifi_udp.tournament.terms import Entrant, Terms
+from tests.support.core import Core, Wire
+from tests.support.wire import GET, act, batch, new_game, reveal
+
+TERMS = Terms(seed="s", mines=40, move_time=5, game_time=12)
+
+
+class Table(Wire):
+    def __init__(self, terms=TERMS, name="a"):
+        self.records = []
+        self.seat = Seat(terms, Entrant(name=name), deque([7, 9]), self.records.append)
+        super().__init__(MAIFI_DECODER, self.seat.handler)
+
+    def open_a_safe_cell(self, after):
+        self.now += after
+        solution, layout = self.seat.board.solution(), self.seat.board.view().layout
+        safe = ((i % 9, i // 9) for i in range(81))
+        return self.ask(
+            reveal(*next((x, y) for x, y in safe if solution[y][x] != "X" and layout[y][x] == " "))
+        )
+
+    def results(self):
+        return [(record.game, record.outcome) for record in self.records]
+
+
+@pytest.fixture
+def table():
+    return Table()
+
+
+SWEEP = batch(*(("reveal", x, 0) for x in range(9)))
+
+
+def test_game_n_is_game_n_of_the_series_whatever_new_game_asks(table):
+    assert table.ask(new_game(preset="nonsense", seed="other", id=1))["game"] == 7
+    core = Core()
+    core.ask(new_game(mines=40, seed="s/7"))
+    assert table.ask(SWEEP) == core.ask(SWEEP)
+
+
+def test_independent_boards_differ_by_name():
+    terms = Terms(seed="s", mines=40, independent_boards=True)
+    a, again, b = (Table(terms, name).ask(SWEEP) for name in "aab")
+    assert a == again != b
+
+
+def test_new_game_returns_an_untouched_board_and_resigns_one_under_way(table):
+    table.ask(act("flag", 8, 8))
+    assert table.ask(new_game())["layout"][8][8] == "F"
+    table.ask(reveal(0, 0))
+    assert table.ask(new_game(id=1))["game"] == 9
+    table.ask(reveal(0, 0))
+    assert table.ask(new_game())["state"] == table.ask(GET)["state"] == "none"
+    assert table.ask(reveal(0, 0))["code"] == "no_game"
+    assert table.results() == [(7, "resigned"), (9, "resigned")]
+
+
+def test_only_an_opened_cell_restarts_the_move_clock(table):
+    table.now += 1000  # Start-up costs no game time.
+    table.ask(reveal(0, 0))
+    table.open_a_safe_cell(after=4)
+    for idle in (new_game(mine=1), reveal(0, 0), act("flag", 8, 8), GET):
+        table.now += 1.2
+        table.ask(idle)
+    assert table.records == []
+    table.now += 0.3
+    assert table.ask(reveal(8, 0))["state"] == "lost"
+    (record,) = table.records
+    assert (record.outcome, record.moves, record.think_us, record.slowest_move_us) == (
+        ("timeout", 3, 9_000_000, 5_000_000)
+    )
+
+
+def test_the_game_clock_ends_a_game_of_timely_moves(table):
+    table.ask(reveal(0, 0))
+    table.open_a_safe_cell(after=4)
+    table.open_a_safe_cell(after=4)
+    table.seat.check_clocks(table.now + 3.9)
+    assert table.records == []
+    table.seat.check_clocks(table.now + 4)
+    assert "game took more than 12 s" in table.records[0].note
+
+
+def test_after_a_timeout_nothing_is_dealt_until_asked(table):
+    table.ask(GET)
+    table.seat.check_clocks(table.now + 5)
+    table.now += 1000
+    table.seat.check_clocks(table.now)
+    assert table.results() == [(7, "timeout")]
+    assert [table.ask(GET)["state"] for _ in range(2)] == ["lost", "inprogress"]
+
+
+def test_toggling_flags_does_not_grow_the_record(table):
+    table.ask(batch(*[("flag", 1, 1), ("unflag", 1, 1)] * 500, ("flag", 2, 2), ("reveal", 0, 0)))
+    table.ask(act("unflag", 2, 2))
+    table.ask(new_game())
+    moves = list(unpack_trail(table.records[0].trail, 9))
+    assert moves == [("flag", 2, 2), ("reveal", 0, 0), ("unflag", 2, 2)]
+
+
+def test_the_bytes_of_a_trail():
+    moves = [
+        Move("reveal", 0, 0),
+        Move("flag", 42, 0),
+        Move("unflag", 42, 0),
+        Move("reveal", 249, 249),
+    ]
+    assert pack_trail(moves, 250) == bytes.fromhex("00 7f 8001 e9b80b")
+    assert list(unpack_trail(pack_trail(moves, 250), 250)) == moves

@@ -1,0 +1,21 @@
+"""Reads what a page has really drawn."""
+
+PHONE = {"viewport": {"width": 360, "height": 700}}
+
+_CORNER_OF_CELL = """(canvas, [x, y, columns]) => {
+    const side = canvas.width / columns;
+    const [r, g, b, a] = canvas.getContext("2d").getImageData(x * side, y * side, 1, 1).data;
+    const hex = "#" + [r, g, b].map((c) => c.toString(16).padStart(2, "0")).join("");
+    const style = getComputedStyle(document.documentElement);
+    const isNamed = (name) => style.getPropertyValue("--" + name).trim() === hex;
+    return a ? ["closed", "open", "hit", "accent"].find(isNamed) : "nothing";
+}"""
+
+
+def ground(canvas, x, y, columns):
+    """The name of the colour behind a cell."""
+    return canvas.evaluate(_CORNER_OF_CELL, [x, y, columns])
+
+
+def fits_the_window(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
