@@ -1,10 +1,22 @@
 """Reference bots. They see only what `GameInfo` shows, and the same board gets the same moves."""
 
 from maifi_udp.bots.exact import ExactBot
+from maifi_udp.bots.odds import mine_probabilities
 from maifi_udp.bots.playing import Bot, play_game
+from maifi_udp.bots.regions import TooComplex
 from maifi_udp.bots.simple import RandomBot, SimpleBot
 
-__all__ = ["BOTS", "REVISION", "Bot", "ExactBot", "RandomBot", "SimpleBot", "play_game"]
+__all__ = [
+    "BOTS",
+    "REVISION",
+    "Bot",
+    "ExactBot",
+    "RandomBot",
+    "SimpleBot",
+    "TooComplex",
+    "mine_probabilities",
+    "play_game",
+]
 
 BOTS: dict[str, type[Bot]] = {"random": RandomBot, "simple": SimpleBot, "exact": ExactBot}
 

@@ -64,8 +64,7 @@ def _print_moves(again: Replay) -> None:
 
 def _judge(view: BoardView, hit: tuple[int, int]) -> str | None:
     """Whether the fatal move was bad luck or a mistake, going by what the bot could see."""
-    from maifi_udp.bots.odds import mine_probabilities
-    from maifi_udp.bots.regions import TooComplex
+    from maifi_udp.bots import TooComplex, mine_probabilities
 
     info = GameInfo("inprogress", view.height, view.width, view.mines, view.layout)
     try:

@@ -1,0 +1,108 @@
+"""Runs the manual.
+
+A `console` block is run and its output compared, with `...` for anything. A `python` block is run,
+and also saved if it starts with a file name. In an `sh` block only the flags are checked.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+from maifi_udp.cli import app
+from maifi_udp.tournament.config import read_toml
+from tests.support.processes import ROOT, program
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+SEPARATOR = "-=-=-"
+
+
+def blocks(page, *languages):
+    found = re.findall(
+        r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
+    return [(language, code) for language, code in found if language in languages]
+
+
+def pages_with(*languages):
+    pages = [page for page in PAGES if blocks(page, *languages)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def run_console(code, env):
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", code, re.MULTILINE)
+    for tool in re.findall(r"\b(nc|curl) ", code):
+        program(tool)
+    script = f"\necho {SEPARATOR}\n".join(command for command, _ in steps)
+    script = script.replace("8080", env["MAIFI_PORT"])
+    done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    for (_, expected), output in zip(steps, done.stdout.split(SEPARATOR), strict=True):
+        parts = re.split(r"\s*\.\.\.\s*", expected.strip())
+        printed = re.sub(r" +\n", "\n", output).strip()
+        assert re.fullmatch(".*".join(map(re.escape, parts)), printed, re.DOTALL), output
+
+
+@pages_with("console", "python")
+def test_the_examples_run(page, serve, in_tmp):
+    server = serve("--game", "sudoku" if page.stem == "sudoku" else "minesweeper")
+    for folder in ("clients", "examples"):
+        shutil.copytree(ROOT / folder, folder)
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    env = os.environ | server.env | {"PATH": path}
+    for language, code in blocks(page, "console", "python"):
+        if language == "console":
+            run_console(code, env)
+        else:
+            name = re.match(r"# (\w+\.py)\n", code)
+            file = Path(name[1] if name else "example.py")
+            file.write_text(code, encoding="utf-8")
+            subprocess.run([sys.executable, file], env=env, check=True, stdout=subprocess.DEVNULL)
+
+
+@pages_with("toml")
+def test_the_toml_reads(page, tmp_path):
+    for _, code in blocks(page, "toml"):
+        (tmp_path / "cup.toml").write_text(code)
+        assert len(read_toml(tmp_path / "cup.toml")[1]) == code.count("[[bot]]")
+
+
+def test_the_commands_that_are_not_run_parse():
+    lines = [
+        line
+        for page in PAGES
+        for _, code in blocks(page, "sh", "ini")
+        for line in code.splitlines()
+    ]
+    calls = [call[1] for line in lines if (call := re.search(r"maifi-udp (\w+ .*)", line))]
+    assert len(calls) > 5
+    for name, *arguments in map(shlex.split, calls):
+        COMMANDS[name].make_context(name, arguments)
+
+
+@pytest.mark.parametrize(
+    ("command", "page"), [("serve", "operating"), ("tournament", "tournaments")]
+)
+def test_every_flag_is_in_the_manual(command, page):
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    flags = [
+        flag for option in COMMANDS[command].params for flag in option.opts if flag.startswith("-")
+    ]
+    assert [flag for flag in flags if not re.search(f"`{flag}[` ]", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
