@@ -39,8 +39,9 @@ def target(
     at_least: float | None = None,
 ) -> None:
     met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
-    bound = f"at most {at_most:g}" if at_least is None else f"at least {at_least:g}"
-    report(name, f"{value:.4g}{unit}  (target: {bound}{unit}) {'met' if met else 'MISSED'}")
+    limits = {"at least": at_least, "at most": at_most}
+    bound = ", ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
+    report(name, f"{value:.4g}{unit}  (target: {bound}) {'met' if met else 'MISSED'}")
     if not met:
         missed.append(name)
 

@@ -1,7 +1,7 @@
 """Records the exact bot's expert games as requests to replay, one reveal for each."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import count, islice
@@ -29,10 +29,15 @@ def expert_games(games: int, *, only_wins: bool) -> Script:
     played = (game for game in _played() if game[0] or not only_wins)
     chosen = list(islice(played, games))
     requests = [request for _, game in chosen for request in game]
-    BUILD.mkdir(parents=True, exist_ok=True)
-    path = BUILD / f"expert-{games}-{only_wins}.jsonl"
-    path.write_text("".join(json.dumps(request) + "\n" for request in requests))
+    path = write_script(f"expert-{games}-{only_wins}", requests)
     return Script(path, requests, games, sum(won for won, _ in chosen))
+
+
+def write_script(name: str, requests: Iterable[dict]) -> Path:
+    BUILD.mkdir(parents=True, exist_ok=True)
+    path = BUILD / f"{name}.jsonl"
+    path.write_text("".join(json.dumps(request) + "\n" for request in requests))
+    return path
 
 
 def _played() -> Iterator[tuple[bool, list[dict]]]:
@@ -41,14 +46,14 @@ def _played() -> Iterator[tuple[bool, list[dict]]]:
         seed = f"{SERIES}/{number}"
         board = Board(rules, seed)
         requests: list[dict] = [{"message": "NewGame", "preset": "expert", "seed": seed}]
-        bot = ExactBot(_info(board))
+        bot = ExactBot(info_of(board))
         while not board.finished:
-            for x, y in bot.moves(_info(board)):
+            for x, y in bot.moves(info_of(board)):
                 if board.reveal(rules.outline.cell(x, y)):
                     requests.append({"message": "ActionField", "action": "reveal", "x": x, "y": y})
         yield board.state is State.WON, requests
 
 
-def _info(board: Board) -> GameInfo:
+def info_of(board: Board) -> GameInfo:
     view = board.view()
     return GameInfo("inprogress", view.height, view.width, view.mines, view.layout)

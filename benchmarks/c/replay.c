@@ -20,7 +20,7 @@ struct client {
 };
 
 static char *lines[MAX_LINES];
-static long line_count, next_id;
+static long line_count, next_id; /* Ids start from the clock, so a later run is never stale. */
 static int numbered;
 
 static double now(void) {
@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
     int client_count = atoi(argv[3]);
     long wanted = atol(argv[4]), answered = 0, won = 0;
     numbered = strcmp(argv[5], "numbered") == 0;
-    next_id = time(NULL) * 1000000L;
+    next_id = now();
     double *round_trips = calloc(wanted, sizeof(double));
 
     static struct client clients[MAX_CLIENTS];

@@ -1,0 +1,29 @@
+"""The exact bot against a real server: 20,000 games of each preset, with a safe first click."""
+
+import re
+import subprocess
+from math import sqrt
+
+from benchmarks import harness
+from benchmarks.harness import MAIFI, report, serving, target
+
+GAMES = 20_000
+#: The win rate to reach, and the published record. Clearly past that, the server would be leaking.
+RATES = {"beginner": (91.4, 91.7), "intermediate": (77.4, 78.2), "expert": (38.5, 41.0)}
+
+
+def run() -> None:
+    with serving() as server:
+        for preset, (wanted, record) in RATES.items():
+            flags = ("--port", server.port, "--games", GAMES, "--preset", preset, "--seed", "bench")
+            command = harness.on_core(harness.CLIENT_CORE, [*MAIFI, "play", *flags])
+            summary = subprocess.check_output(command, text=True)
+            wins, seconds = map(float, re.search(r"won (\d+) .* in ([\d.]+) s", summary).groups())
+            rate = 100 * wins / GAMES
+            error = 1.96 * sqrt(rate * (100 - rate) / GAMES)
+            bounds = {"at_least": round(wanted - error, 2), "at_most": round(record + error, 2)}
+            target(f"{preset}, won (± {error:.2f})", rate, "%", **bounds)
+            if preset == "expert":
+                target("expert, a game", 1e3 * seconds / GAMES, " ms", at_most=60)
+            else:
+                report(f"{preset}, a game", f"{1e3 * seconds / GAMES:.1f} ms")

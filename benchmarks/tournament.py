@@ -1,0 +1,140 @@
+"""What a seat, a second job and the results file cost."""
+
+import asyncio
+import json
+import shlex
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from benchmarks import harness
+from benchmarks.cups import (
+    EXPERT_CUP,
+    EXPERT_GAMES,
+    cup_command,
+    expert_pace,
+    scratch_db,
+    seconds_to_run,
+)
+from benchmarks.harness import MAIFI, Figures, best_of, replay, report, serving, target
+from benchmarks.scripts import SERIES, expert_games
+from maifi_udp.tournament.results import open_results
+from maifi_udp.tournament.runner import Runner
+from maifi_udp.tournament.shard import Shard
+from maifi_udp.tournament.store import open_store
+from maifi_udp.tournament.terms import Entrant
+
+
+def run() -> None:
+    _seat()
+    pace = best_of(3, {f"{jobs}": partial(expert_pace, "--jobs", jobs) for jobs in (1, 2)})
+    one, two = pace["1"]["per_second"], pace["2"]["per_second"]
+    report("exact's expert games a second, --jobs 1 and 2", f"{one:.0f} and {two:.0f}")
+    target("--jobs 2 / --jobs 1", two / one, "×", at_least=1.7)
+    small, large = _peak_memory(10_000), _peak_memory(100_000)
+    report(
+        "the runner's peak, 10,000 and 100,000 games", f"{small / 1e6:.1f} and {large / 1e6:.1f} MB"
+    )
+    target("the larger / the smaller", large / small, "×", at_most=1.1)
+    _storage(games_per_core=one)
+
+
+def _seat() -> None:
+    script = expert_games(30, only_wins=False)
+    requests = len(script.requests)
+
+    def at_a_seat() -> Figures:
+        with scratch_db() as db:
+            figures = db.with_name("figures")
+            client = shlex.join(harness.replay_command("{port}", script.path, 1, requests))
+            pin_the_seat = f"taskset -pc {harness.SERVER_CORE} $PPID"
+            bot = shlex.join(
+                ["sh", "-c", f"{pin_the_seat}; {client} > {shlex.quote(str(figures))}"]
+            )
+            flags = ("--preset", "expert", "--seed", SERIES, "--games", script.games, "--jobs", 1)
+            seconds_to_run(cup_command(db, *flags, "--bot", f"replay={bot}"))
+            return json.loads(figures.read_text())
+
+    with serving() as server:
+        best = best_of(
+            20, {"serve": partial(replay, server.port, script.path, 1, requests), "seat": at_a_seat}
+        )
+    if best["seat"]["won"] != script.wins:
+        raise RuntimeError("the seat dealt other games")
+    report(
+        "round trip p50 of serve, and of a seat",
+        f"{best['serve']['p50']:.1f} and {best['seat']['p50']:.1f} µs",
+    )
+    target("a seat / serve", best["seat"]["p50"] / best["serve"]["p50"], "×", at_most=1.3)
+
+
+def _peak_memory(games: int) -> int:
+    peak = 0
+    with scratch_db() as db:
+        command = cup_command(db, "--bot", "builtin:simple", "--games", games)
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as runner:
+            while runner.poll() is None:
+                with suppress(OSError, IndexError):  # It has just ended.
+                    peak = harness.resident_bytes(runner.pid, "VmHWM")
+                time.sleep(0.005)
+    return peak
+
+
+def _storage(games_per_core: float) -> None:
+    with scratch_db() as real, scratch_db() as million:
+        seconds_to_run(cup_command(real, *EXPERT_CUP))
+        target(
+            "stored for an expert game of exact",
+            real.stat().st_size / EXPERT_GAMES,
+            " B",
+            at_most=500,
+        )
+        per_second = _store_a_million(real, million)
+        report("records that one runner stores a second", f"{per_second:,.0f}")
+        report("cores of exact on expert that this feeds", f"{per_second / games_per_core:,.0f}")
+        for form in ("table", "json", "csv"):
+            command = [*MAIFI, "results", str(million), "--format", form]
+            seconds = min(seconds_to_run(command) for _ in range(3))
+            target(f"results --format {form} on a million rows", seconds, " s", at_most=5)
+
+
+class _Tape:
+    """A launcher that answers each shard with copies of real records, in batches like a shard's."""
+
+    capacity = 64
+    poll_seconds = 0.0
+    BATCH = 8
+
+    def __init__(self, records: list) -> None:
+        self._records = records
+
+    async def survey(self) -> None:
+        pass
+
+    async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
+        offset = hash(shard.entrant.name)
+        for start in range(0, len(shard.games), self.BATCH):
+            batch = [
+                replace(self._records[(game + offset) % len(self._records)], game=game)
+                for game in shard.games[start : start + self.BATCH]
+            ]
+            on_batch(msgspec.msgpack.encode(batch))
+            await asyncio.sleep(0)
+
+
+def _store_a_million(real: Path, million: Path) -> float:
+    with open_results(real) as results:
+        terms, records = results.terms, list(results.records(results.entry("exact")))
+    entrants = [Entrant(name=f"bot {number}", command=["true"]) for number in range(10)]
+    with open_store(million, terms, 100_000, seed_was_drawn=False) as store:
+        for entrant in entrants:
+            store.enter(entrant.name, entrant.command, {})
+        started = time.perf_counter()
+        asyncio.run(Runner(store, _Tape(records), entrants).run(on_progress=lambda: None))
+        return store.played.total() / (time.perf_counter() - started)

@@ -1,0 +1,128 @@
+"""MinesweeperAPI, health checks under load, and what viewers cost."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from benchmarks import harness
+from benchmarks.harness import (
+    Figures,
+    best_of,
+    percentile,
+    replay,
+    report,
+    running,
+    serving,
+    target,
+)
+from benchmarks.scripts import expert_games
+from benchmarks.wire import call, http_request, tcp_to
+
+
+def run() -> None:
+    _minesweeper_api()
+    _health_under_load()
+    _viewers()
+    _stalled_viewers()
+
+
+def _minesweeper_api() -> None:
+    with (
+        serving() as server,
+        running(sys.executable, "-m", "benchmarks.baselines", "http") as bare,
+        harness.pinned(harness.CLIENT_CORE),
+    ):
+        sides = {
+            "bare": partial(_moves_and_reads, bare.port, "/game"),
+            "ours": partial(_moves_and_reads, server.port, "/maifi/game"),
+        }
+        best = best_of(20, sides)
+    report("two requests to a bare aiohttp handler", f"{best['bare']['p50']:.0f} µs")
+    report("a move and an expert board's read", f"{best['ours']['p50']:.0f} µs")
+    target(
+        "move and read / bare handler", best["ours"]["p50"] / best["bare"]["p50"], "×", at_most=1.6
+    )
+
+
+def _moves_and_reads(port: int, dealing_path: str) -> Figures:
+    micros = []
+    read = http_request("GET", "/game")
+    with tcp_to(port) as sock:
+        for request in expert_games(2, only_wins=True).requests:
+            if "seed" in request:
+                call(sock, http_request("POST", dealing_path, request))
+                continue
+            move = http_request("POST", "/game", {"x": request["x"], "y": request["y"]})
+            started = time.perf_counter()
+            call(sock, move)
+            call(sock, read)
+            micros.append((time.perf_counter() - started) * 1e6)
+    return {"p50": percentile(micros, 0.5)}
+
+
+def _health_under_load() -> None:
+    script = expert_games(20, only_wins=True)
+
+    def probe(port: int) -> Figures:
+        millis = []
+        command = harness.replay_command(port, script.path, 32, 300_000)
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as load:
+            time.sleep(0.05)
+            while load.poll() is None:
+                started = time.perf_counter()
+                with tcp_to(port) as sock:
+                    call(sock, http_request("GET", "/healthz"))
+                millis.append((time.perf_counter() - started) * 1e3)
+        return {"p99": percentile(millis, 0.99)}
+
+    with serving() as server, harness.pinned(harness.CLIENT_CORE):
+        best = best_of(5, {"health": partial(probe, server.port)})
+    target(
+        "/healthz p99, fresh connections, UDP saturated", best["health"]["p99"], " ms", at_most=20
+    )
+
+
+@contextmanager
+def _watched(port: int, viewers: int) -> Iterator[list[socket.socket]]:
+    with ExitStack() as stack:
+        feeds = [stack.enter_context(tcp_to(port)) for _ in range(viewers)]
+        for feed in feeds:
+            feed.sendall(http_request("GET", "/watch/events"))
+        yield feeds
+
+
+def _viewers() -> None:
+    script = expert_games(20, only_wins=True)
+
+    def round_trips(port: int, viewers: int) -> Figures:
+        with _watched(port, viewers) as feeds:
+            figures = replay(port, script.path, 1, 70_000)  # Long enough for several snapshots.
+            if any(feed.recv(1 << 20).count(b"data: ") < 2 for feed in feeds):
+                raise RuntimeError("a viewer was not fed")
+        return figures
+
+    with serving() as server:
+        replay(server.port, script.path, 12, 1200)  # Fills the wall.
+        best = best_of(15, {f"{n}": partial(round_trips, server.port, n) for n in (0, 5)})
+    target(
+        "UDP p50 with five viewers / with none",
+        best["5"]["p50"] / best["0"]["p50"],
+        "×",
+        at_most=1.1,
+    )
+
+
+def _stalled_viewers() -> None:
+    with serving("--width", 250, "--height", 250) as server, tcp_to(server.port) as sock:
+        for number in range(12):
+            call(sock, http_request("POST", f"/maifi/s{number}", {"message": "NewGame"}))
+        with _watched(server.port, 5):  # They are offered 15 MB a second, and read none.
+            time.sleep(5)
+            before = harness.resident_bytes(server.pid)
+            time.sleep(10)
+            growth = harness.resident_bytes(server.pid) - before
+    target("growth in 10 s with five stalled viewers", growth / 1e6, " MB", at_most=2)
