@@ -1,5 +1,6 @@
 """The `maifi-udp` command. Each module parses, wires and prints one subcommand."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -45,13 +46,18 @@ def _top_level(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="maifi-udp", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         print("maifi-udp:", " ".join(error.format_message().splitlines()), file=sys.stderr)
         status = error.exit_code
-    except BrokenPipeError:  # As in `| head`. Python would complain again as it exits.
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # That one is normal, as in `| head`.
+            print(f"maifi-udp: {error}", file=sys.stderr)
+        # Else Python would try to flush again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
     sys.exit(status)

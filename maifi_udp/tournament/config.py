@@ -78,6 +78,8 @@ def read_toml(path: Path) -> tuple[Config, list[Entrant]]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise TournamentError(f"{path}: not valid TOML: {error}") from None
     try:
+        if not document:
+            raise TournamentError("it is empty; add a [[bot]] with a name and a command")
         tables = document.pop("bot", [])
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
             raise TournamentError("bot must be tables that each start with [[bot]]")
@@ -168,7 +170,8 @@ def _local_entrant(name: str | None, command: str | list[str], cwd: Path) -> Ent
 
 
 def _checked_name(name: str) -> str:
-    if not name.strip() or len(name) > MAX_NAME or not name.isprintable():
+    visible = re.sub("[\u200c\u200d]", "", name)  # Emoji and some scripts need these joiners.
+    if not visible.strip() or len(name) > MAX_NAME or not visible.isprintable():
         raise TournamentError(
             f"name {name[:MAX_NAME]!r} must be 1 to {MAX_NAME} printable characters"
         )

@@ -49,7 +49,6 @@ class Seat:
         #: When the last game ended.
         self.ended_at: float | None = None
         self.opened_a_cell = False
-        self.showed_none = False
         self.hint = ""
         self._terms = terms
         self._name = entrant.name
@@ -90,7 +89,6 @@ class Seat:
                 return session.game, self.board
             self.abandon(Outcome.RESIGNED, now)
         if not self.games:
-            self.showed_none = True
             return None
         game = self.games[0]
         self._before_deal(game)

@@ -107,6 +107,7 @@ def test_a_name_stays_text():
     [
         ("gmaes = 3", "unknown key 'gmaes'; did you mean \"games\"?"),
         ('games = "10"', "games must be a whole number"),
+        ("# nothing", "empty"),
         ("games = 0", "games must be"),
         ("move_time = nan", "move_time must be"),
         ("seed = 2020-01-01", "seed must be"),
@@ -148,3 +149,10 @@ def test_a_mistake_in_the_toml_names_the_key_and_the_file(text, says):
 def test_a_bad_flag_is_one_line(flags, says):
     Path("field").write_text("*.")
     assert says in refused("tournament", *flags.split())
+
+
+def test_a_name_that_the_terminal_cannot_encode():
+    name = "Zoë 👩\u200d🔧"
+    output = cup("--games", 1, "--bot", f"{name}=builtin:simple", env={"PYTHONIOENCODING": "ascii"})
+    assert "Zo\\xeb" in output
+    assert summary()["bots"][0]["name"] == name
