@@ -1,6 +1,7 @@
 """What both clients share: the requests, the settings and the socket."""
 
 import os
+import re
 import socket
 import time
 from collections import deque
@@ -9,6 +10,8 @@ from contextlib import suppress
 from typing import Generic, TypeVar
 
 from maifi_udp.protocol.messages import (
+    SESSION_PATTERN,
+    SESSION_RULE,
     Action,
     ActionField,
     ActionFieldBatch,
@@ -41,6 +44,9 @@ class BaseClient(Generic[Answer]):
         self.host = host or os.environ.get("MAIFI_HOST") or "127.0.0.1"
         self.port = _checked_port(os.environ.get("MAIFI_PORT") or 8080 if port is None else port)
         self.session = session or os.environ.get("MAIFI_SESSION") or None
+        # Checked here, since a server does not answer a stranger's malformed request.
+        if self.session is not None and not re.match(SESSION_PATTERN, self.session):
+            raise MaifiError(f"the session (or MAIFI_SESSION) must be {SESSION_RULE}")
         self._conversation = Conversation(
             f"{self.host} port {self.port}",
             self.session,
@@ -74,8 +80,8 @@ class BaseClient(Generic[Answer]):
                 mines=mines,
                 first_click=first_click,
                 seed=seed,
-                shape=None if shape is None else list(shape),
-                minefield=None if minefield is None else list(minefield),
+                shape=_rows(shape),
+                minefield=_rows(minefield),
             )
         )
 
@@ -124,10 +130,17 @@ class BaseClient(Generic[Answer]):
 
     def _on_unreachable(self) -> None:
         """Nothing listens there, or not yet. The retransmission tries the host's next address."""
+        if self._socket.fileno() < 0:
+            raise MaifiError("this client is closed; make a new one")
         if len(self._addresses) > 1 and not self._conversation.answered:
             self._addresses.rotate(-1)
             self._socket.close()
             self._socket = self._connect()
+
+
+def _rows(grid: Sequence[str] | None) -> list[str] | None:
+    """A single string is a drawing of the whole grid, and not a row for each character."""
+    return grid.split() if isinstance(grid, str) else None if grid is None else list(grid)
 
 
 def _checked_port(port: str | int) -> int:

@@ -4,8 +4,11 @@ An adapter calls `begin`, then repeats: send what `due` returns, wait until `wak
 datagram, and hand it to `receive`, until that returns the board.
 """
 
+import operator
+from typing import NoReturn
+
 from msgspec import DecodeError
-from msgspec.json import Decoder, encode
+from msgspec.json import Decoder, Encoder
 
 from maifi_udp.protocol.errors import Code
 from maifi_udp.protocol.messages import (
@@ -17,6 +20,7 @@ from maifi_udp.protocol.messages import (
     GameInfo,
     MaifiReply,
     MaifiRequest,
+    NewGame,
 )
 from maifi_udp.sdk.errors import NoReplyError, ServerError, SessionLostError
 
@@ -25,6 +29,7 @@ _FIRST_WAIT = 0.2
 _SHORTEST_WAIT = 0.01
 _LONGEST_WAIT = 1.0
 
+_encode = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.
 _decode_reply = Decoder(MaifiReply).decode
 
 
@@ -87,21 +92,26 @@ class Conversation:
                 self._id = reply.last_id + 1
                 self._send_afresh(now)
                 return None
+            if _refusal_shows_loss(self._board, self._request, reply):
+                self._lose_session()
             raise ServerError(reply.code, reply.detail)
 
-        before, self._board = self._board, reply
-        is_move = isinstance(self._request, ActionField | ActionFieldBatch)
-        if is_move and before is not None and _was_forgotten(before, reply):
-            raise SessionLostError(
-                f"{self._server} no longer has this game: it restarted, or the session expired; "
-                "start a new game"
-            )
+        if not isinstance(self._request, NewGame) and _board_shows_loss(self._board, reply):
+            self._lose_session()
+        self._board = reply
         return reply
+
+    def _lose_session(self) -> NoReturn:
+        self._board = None
+        raise SessionLostError(
+            f"{self._server} no longer has this game: it restarted, or the session expired; "
+            "start a new game"
+        )
 
     def _send_afresh(self, now: float) -> None:
         request = self._request
         request.id, request.session, request.cookie = self._id, self._session, self._cookie
-        self._datagram = encode(request)
+        self._datagram = _encode(request)
         if len(self._datagram) > MAX_DATAGRAM:
             detail = f"the request does not fit a datagram of {MAX_DATAGRAM} bytes; split it"
             raise ServerError(Code.TOO_LARGE, detail)
@@ -123,11 +133,24 @@ class Conversation:
         self._first_wait = min(max(wanted, _SHORTEST_WAIT), _LONGEST_WAIT)
 
 
-def _was_forgotten(before: GameInfo, after: GameInfo) -> bool:
-    """Whether a move landed on the first game of a new session, and not on the known board."""
-    if after.game != 1 or before.state == "none":
+def _refusal_shows_loss(known: GameInfo | None, request: MaifiRequest, error: Error) -> bool:
+    """Whether the known board would have taken the moves that were refused."""
+    if known is None or not isinstance(request, ActionField | ActionFieldBatch):
         return False
-    if before.game != 1 or (before.width, before.height) != (after.width, after.height):
+    moves = [request] if isinstance(request, ActionField) else request.actions
+    if error.code == Code.OUT_OF_BOUNDS:
+        side = range(min(known.width, known.height))  # On the board whichever axis x is.
+        return all(move.x in side and move.y in side for move in moves)
+    return error.code == Code.NO_GAME and known.state != "none"
+
+
+def _board_shows_loss(before: GameInfo | None, after: GameInfo) -> bool:
+    """Whether a reply is about the start of a new session, and not about the known board."""
+    if before is None or before.state == "none" or after.game not in (0, 1):
+        return False
+    if before.game == after.game and after.state == "none":  # A tournament of one game is over.
+        return False
+    if _identity(before) != _identity(after):
         return True
     return any(
         old.isdigit() and old != new
@@ -135,3 +158,7 @@ def _was_forgotten(before: GameInfo, after: GameInfo) -> bool:
         if old_row != new_row
         for old, new in zip(old_row, new_row, strict=True)
     )
+
+
+def _identity(board: GameInfo) -> tuple[int | None, ...]:
+    return board.game, board.width, board.height, board.mines

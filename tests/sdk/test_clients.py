@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 
+import numpy as np
 import pytest
 
 from maifi_udp import (
@@ -137,13 +138,11 @@ async def test_a_restarted_client_goes_on_with_its_named_game(connect, serve):
     assert (await done(first.reveal(5, 0))).state == "won"  # Its ids are behind by now.
 
 
-@pytest.mark.parametrize("earlier_games", [0, 1])
-async def test_a_restarted_server_is_noticed(connect, serve, earlier_games):
+async def test_a_restarted_server_is_noticed(connect, serve):
     flags = ("--trust", "127.0.0.2", "--mines", 40)  # The client's cookie goes stale too.
     server = serve(*flags)
     client = connect(server.port)
-    for _ in range(earlier_games + 1):
-        await done(client.new_game(seed=1))
+    await done(client.new_game())
     await done(client.reveal(0, 0))
     server.process.kill()
     server.process.wait()
@@ -151,3 +150,18 @@ async def test_a_restarted_server_is_noticed(connect, serve, earlier_games):
     with pytest.raises(SessionLostError):
         await done(client.flag(8, 8))
     assert (await done(client.new_game())).state == "inprogress"
+
+
+async def test_numpy_integers_and_a_drawn_minefield(connect, server):
+    client = connect(server.port)
+    await done(client.new_game(minefield="*..\n..."))
+    assert (await done(client.reveal(*np.array([1, 0])))).layout == [" 1 ", "   "]
+
+
+async def test_misuse_is_told_at_once(connect, server):
+    with pytest.raises(MaifiError, match="MAIFI_SESSION"):
+        connect(server.port, session="my.bot")
+    client = connect(server.port)
+    client.close()
+    with pytest.raises(MaifiError, match="closed"):
+        await done(client.new_game())

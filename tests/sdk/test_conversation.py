@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from maifi_udp import NoReplyError, ServerError
-from maifi_udp.protocol.messages import GetGameInfo
+from maifi_udp import NoReplyError, ServerError, SessionLostError
+from maifi_udp.protocol.messages import ActionField, GetGameInfo, NewGame
 from maifi_udp.sdk.conversation import Conversation
 from maifi_udp.transport.cookies import ROTATION_SECONDS
 from tests.support.core import Core
@@ -72,3 +72,28 @@ def test_rotating_cookies_go_unnoticed(talk):
             exchanges += 1
         assert board.state == "inprogress"
     assert exchanges == 6 + 3
+
+
+def exchange(talk, core, request):
+    talk.begin(request, core.now)
+    return talk.receive(core.ask_raw(talk.due(core.now)), core.now)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "settings"),
+    [
+        ([NewGame(mines=30)], ActionField("reveal", 4, 4), {}),
+        ([NewGame(), NewGame()], GetGameInfo(), {}),
+        ([NewGame(), ActionField("reveal", 0, 0)], GetGameInfo(), {}),
+        ([NewGame(preset="expert")], ActionField("reveal", 12, 12), {}),
+        ([NewGame()], ActionField("reveal", 0, 0), {"auto_deal": False}),
+        ([NewGame()], GetGameInfo(), {"auto_deal": False}),
+    ],
+)
+def test_an_expired_session_is_noticed(talk, before, after, settings):
+    core = Core(settings)
+    for request in before:
+        exchange(talk, core, request)
+    core.now += 1800
+    with pytest.raises(SessionLostError):
+        exchange(talk, core, after)
