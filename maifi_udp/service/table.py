@@ -4,7 +4,7 @@ Each session waits in one of three queues, oldest first, by how long it may idle
 be evicted. So whatever has to go next is always at the head of a queue.
 """
 
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from heapq import merge
@@ -63,7 +63,7 @@ class SessionTable:
         self._resting_names = Queue(limits.idle_timeout)
         self._resting_addresses = Queue(min(limits.idle_timeout, ADDRESS_IDLE_TIMEOUT))
         self._queues = (self.under_way, self._resting_names, self._resting_addresses)
-        self._held_by_stranger: Counter[str] = Counter()
+        self._by_stranger: dict[str, list[HeldSession]] = {}
         self._labels_given = 0
 
     def __len__(self) -> int:
@@ -88,16 +88,17 @@ class SessionTable:
     def hold(self, session: HeldSession, cells: int, now: float) -> None:
         """Keep a session, with a board of this many cells; or refuse, and evict nothing."""
         is_new = not session.label
-        if is_new and session.stranger is not None:
-            self._check_quota(session.stranger)
+        displaced = self._displaced_by_quota(session) if is_new else None
         self._make_room(session, cells, now)
+        if displaced is not None and displaced.key in self.by_key:
+            self.drop(displaced)
         if is_new:
             self._labels_given += 1
             session.label = self._labels_given
             self.by_key[session.key] = session
             session.queue[session] = None
             if session.stranger is not None:
-                self._held_by_stranger[session.stranger] += 1
+                self._by_stranger.setdefault(session.stranger, []).append(session)
         session.queue.cells += cells - session.cells
         session.cells = cells
 
@@ -113,9 +114,9 @@ class SessionTable:
         del session.queue[session]
         session.queue.cells -= session.cells
         if session.stranger is not None:
-            self._held_by_stranger[session.stranger] -= 1
-            if not self._held_by_stranger[session.stranger]:
-                del self._held_by_stranger[session.stranger]
+            self._by_stranger[session.stranger].remove(session)
+            if not self._by_stranger[session.stranger]:
+                del self._by_stranger[session.stranger]
 
     def expire(self, now: float, most: int) -> int:
         """Drop up to `most` idle sessions, and count them."""
@@ -135,13 +136,18 @@ class SessionTable:
                     break
                 yield session
 
-    def _check_quota(self, stranger: str) -> None:
-        if self._held_by_stranger[stranger] >= MAX_SESSIONS_PER_STRANGER:
-            raise Refusal(
-                Code.SERVER_FULL,
-                f"your address holds {MAX_SESSIONS_PER_STRANGER} sessions, the most allowed; "
-                "reuse one, or wait for some to expire",
-            )
+    def _displaced_by_quota(self, newcomer: HeldSession) -> HeldSession | None:
+        """A stranger at its quota gives up its own oldest finished game, or is refused."""
+        held = self._by_stranger.get(newcomer.stranger or "", ())
+        if len(held) < MAX_SESSIONS_PER_STRANGER:
+            return None
+        if finished := [session for session in held if session.board and session.board.finished]:
+            return min(finished, key=_by_last_request)
+        raise Refusal(
+            Code.SERVER_FULL,
+            f"your address holds {MAX_SESSIONS_PER_STRANGER} sessions, the most allowed; "
+            "reuse one, finish its game, or wait for some to expire",
+        )
 
     def _make_room(self, session: HeldSession, cells: int, now: float) -> None:
         limits = self._limits

@@ -120,7 +120,10 @@ def test_a_stranger_holds_at_most_256_sessions(host, same, other):
 
     assert {open_session(host, f"s{number}") for number in range(256)} == {None}
     assert open_session(same, "more") == "server_full"
-    assert open_session(other, "more") is None
+    core.ask(batch(*(("reveal", i % 9, i // 9) for i in range(81)), session="s7"))
+    assert (open_session(same, "more"), "s7" in names(core)) == (None, False)
+    assert open_session(same, "yet-more") == "server_full"
+    assert open_session(other, "yet-more") is None
     assert {open_session("127.0.0.1", f"t{number}") for number in range(300)} == {None}
     core.table.expire(core.now + 1800, 1000)
     assert open_session(host, "again") is None
