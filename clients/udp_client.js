@@ -61,6 +61,7 @@ function choose(layout) {
 async function main() {
   // Without --games it plays until none are left, or Ctrl-C.
   const games = Number(parseArgs({ options: { games: { type: "string" } } }).values.games ?? Infinity);
+  if (Number.isNaN(games)) throw new Error("--games must be a number");
   let played = 0;
   let won = 0;
   const report = () => console.log(`won ${won} of ${played} games`);

@@ -6,7 +6,7 @@ import typer
 from maifi_udp.boardfile import read_board
 from maifi_udp.cli import options
 from maifi_udp.sdk.errors import MaifiError
-from maifi_udp.seeds import series_seed
+from maifi_udp.seeds import SeedError, checked_seed, series_seed
 from maifi_udp.textfile import UnreadableFile
 
 _SERVER = "Server"
@@ -56,7 +56,7 @@ def play(
     from maifi_udp.sdk.client import Client
 
     with (
-        options.one_line_for(MaifiError, UnreadableFile),
+        options.one_line_for(MaifiError, SeedError, UnreadableFile),
         Client(host, port, timeout=timeout) as client,
     ):
         grid = read_board(board)
@@ -69,7 +69,9 @@ def play(
                     height=height,
                     mines=mines,
                     first_click=first_click,
-                    seed=None if seed is None else series_seed(seed, display.played + 1),
+                    seed=None
+                    if seed is None
+                    else series_seed(checked_seed(seed), display.played + 1),
                     shape=grid.shape,
                     minefield=grid.minefield,
                 )

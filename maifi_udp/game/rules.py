@@ -86,14 +86,18 @@ def resolve(
         _check_size(width, height, max_side)
         outline = rectangle(width, height)
     else:
-        _check_size(outline.width, outline.height, max_side)
+        if max(outline.width, outline.height) > max_side:
+            raise LimitError(
+                f"the default board is {outline.width}x{outline.height}; "
+                f"set width and height to at most {max_side}"
+            )
         if base.fixed_mines is not None and mines is None and not protected and not seeded:
             return base
 
     rules = Rules(
         outline, base.mines if mines is None else mines, FirstClick(first_click or base.first_click)
     )
-    _check_mines(rules)
+    _check_mines(rules, is_default=mines is None)
     return rules
 
 
@@ -118,7 +122,7 @@ def _check_agrees(grid: str, outline: Outline, width: int | None, height: int | 
         )
 
 
-def _check_mines(rules: Rules) -> None:
+def _check_mines(rules: Rules, *, is_default: bool) -> None:
     outline = rules.outline
     kept_free = outline.largest_opening() if rules.first_click is FirstClick.OPENING else 1
     most = outline.playable - kept_free
@@ -126,6 +130,7 @@ def _check_mines(rules: Rules) -> None:
         raise RulesError(
             f"mines must be from 0 to {most} on a board of {outline.playable} cells "
             f"with first_click {rules.first_click}"
+            + (f"; set it, since the default is {rules.mines}" if is_default else "")
         )
 
 

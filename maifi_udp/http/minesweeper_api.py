@@ -19,6 +19,7 @@ from maifi_udp.service.server import GameService
 from maifi_udp.service.table import HeldSession
 
 _GAME_PATH = "/{id:(?!(?:maifi|healthz|metrics)/?$)[^/]+}{slash:/?}"
+_DEEPER_PATH = "/{id:(?!(?:maifi|static|watch)/)[^/]+}/{rest:.+}"
 _UNKNOWN, _MINE_HIT = -1, 9
 _AS_VALUE = bytes(int(chr(byte)) if byte in b"012345678" else _UNKNOWN % 256 for byte in range(256))
 _STATE_NAMES = {"inprogress": "Playing", "won": "Win", "lost": "Lose"}
@@ -47,6 +48,7 @@ class MinesweeperApi:
             web.post(_GAME_PATH, self._play),
             web.delete(_GAME_PATH, self._delete),
             web.put(_GAME_PATH, self._refuse_path),
+            web.route("*", _DEEPER_PATH, self._refuse_path),
         ]
 
     async def _create(self, request: web.Request) -> web.Response:
@@ -69,6 +71,8 @@ class MinesweeperApi:
         return json_response(encode({"id": new_game.session}))
 
     async def _refuse_path(self, request: web.Request) -> web.Response:
+        if request.method != "PUT":
+            raise web.HTTPNotFound
         raise Refusal(Code.MALFORMED, "a game is created with an empty path; send PUT /")
 
     async def _read(self, request: web.Request) -> web.Response:

@@ -41,7 +41,7 @@ class Conversation:
         self._id = first_id - 1
         self._cookie: str | None = None
         self._round_trip: float | None = None
-        self._first_wait = _FIRST_WAIT
+        self._wait = self._first_wait = _FIRST_WAIT
         self._board: GameInfo | None = None
         #: When `due` next has something to do.
         self.wake_at = 0.0

@@ -24,8 +24,6 @@ Actions = Annotated[list[ActionName], Meta(max_length=16)]
 Operators = Annotated[list[OperatorName], Meta(max_length=64)]
 Positions = Annotated[list[Position], Meta(max_length=256)]
 Value = Annotated[int, Meta(description="a whole number, counted from 0")]
-# Lists past this length are refused as they are decoded, before any is walked.
-_SIDE = Meta(max_length=64)
 
 
 class Board(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -33,10 +31,8 @@ class Board(Struct, rename="camel", omit_defaults=True, kw_only=True):
     serial_number: int
     parent_serial_number: int | None = None
     puzzle_name: PuzzleName | None = None
-    assignments: Annotated[list[Annotated[list[Value | None], _SIDE]], _SIDE]
-    available_moves: (
-        Annotated[list[Annotated[list[Annotated[list[Value], _SIDE]], _SIDE]], _SIDE] | None
-    ) = None
+    assignments: list[list[Value | None]]
+    available_moves: list[list[list[Value]]] | None = None
     goal_cell: Position | None = None
     accessible_cells: Positions | None = None
     conflicting_cells: Positions | None = None

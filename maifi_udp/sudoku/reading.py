@@ -34,11 +34,14 @@ def read_degree(degree: int) -> Geometry:
 
 
 def read_rules(rules: dict[str, Any] | None) -> Rules:
+    rules = rules or {}
     try:
-        text = encode(rules or {})
+        text = encode(rules)
+        # The server adds the operators itself, and must take back any board that it sent.
+        size = len(encode(rules | {"operators": None})) - len(',"operators":null')
     except RecursionError:
-        text = None
-    if text is None or len(text) > MAX_RULES_BYTES:
+        size = MAX_RULES_BYTES + 1
+    if size > MAX_RULES_BYTES:
         raise Refusal(Code.TOO_LARGE, f"rules must be at most {MAX_RULES_BYTES} bytes of JSON")
     try:
         return decode_object(text, Rules)

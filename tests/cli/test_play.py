@@ -28,4 +28,5 @@ def test_show_on_a_terminal_draws_in_colour_over_a_progress_bar(server):
 def test_failures_are_one_line(server, serve):
     assert "maifi-udp serve" in refused("play", "--port", free_port(), "--timeout", 0.3)
     assert "0 to 80" in refused("play", "--mines", 99, env=server.env)
+    assert "UTF-8" in refused("play", "--seed", "\udcff", env=server.env)
     assert "--x-axis" in refused("play", env=serve("--x-axis", "row").env)

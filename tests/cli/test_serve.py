@@ -45,6 +45,8 @@ def test_a_busy_port(kind, scheme):
         ("--mines 81", "0 to 80"),
         ("--width 251", "at most 250"),
         ("--preset expert --max-side 20", "at most 20"),
+        ("--max-side 8", "the default board is 9x9"),
+        ("--width 2 --height 2", "the default is 10"),
         ("--max-cells 80", "--max-cells"),
         ("--preset hard", "expert"),
         ("--port 70000", "--port"),

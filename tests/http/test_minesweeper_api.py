@@ -62,6 +62,7 @@ def test_flags_and_mines_of_a_game_shared_with_maifi(server, web):
     ("method", "path", "body", "status", "says"),
     [
         ("PUT", "/x", None, 400, "PUT /"),
+        ("PUT", "/x/y", None, 400, "PUT /"),
         ("PUT", "/", {"mine_count": 100}, 400, "mine_count must be from 0 to 99"),
         ("PUT", "/", {"width": "wide"}, 400, "width"),
         ("PUT", "/", {"width": 251}, 413, "250"),

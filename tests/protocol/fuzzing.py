@@ -35,6 +35,7 @@ def check(datagrams):
     core = Core({"series": "fuzz"}, max_sessions=3, max_cells=70_000)
     for datagram in datagrams:
         core.now += 1
+        core.table.expire(core.now, 3)  # Time changes things too, and is not on trial.
         before = state_of(core)
         raw = core.ask_raw(datagram)
         reply = {"message": "Error", "code": "", "detail": ""} if raw is None else json.loads(raw)

@@ -90,12 +90,10 @@ def test_with_nothing_far_from_the_goal_every_other_open_cell_is_accessible():
 
 
 def test_the_first_applyops_may_fix_the_operators():
-    board = empty(4, rules={"canChangeLogicalOperators": False})
+    rules = {"canChangeLogicalOperators": False, "nearly at the size limit": "x" * 440}
+    board = empty(4, rules=rules)
     (fixed,) = boards(action(board, "applyops", operators=["xwings", "inclusion"]))
-    assert fixed["rules"] == {
-        "canChangeLogicalOperators": False,
-        "operators": ["inclusion", "xwings"],
-    }
+    assert fixed["rules"] == rules | {"operators": ["inclusion", "xwings"]}
     child = boards(action(fixed, "pivot", cell=[0, 0]))[0]
     assert boards(action(child, "applyops", operators=["inclusion", "xwings", "xwings"]))
     assert ask(action(child, "applyops", operators=["inclusion"]))["code"] == "illegal_action"
