@@ -41,6 +41,8 @@ def replay(
         else:
             print(f"{bot}, game {game}: {results.terms.describe_board()}")
             _print_moves(again)
+            if entry.withdrawn_at is not None and game >= entry.withdrawn_at:
+                print(f"it was withdrawn: {entry.cause}")
 
 
 def _print_moves(again: Replay) -> None:

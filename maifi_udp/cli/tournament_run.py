@@ -1,7 +1,7 @@
 """Wires up one run of a tournament, and says what happens in it."""
 
 import asyncio
-import hashlib
+import shlex
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -11,6 +11,7 @@ from maifi_udp.cli.options import trusted_networks
 from maifi_udp.cli.tables import plain_console, print_standings
 from maifi_udp.cli.tournament_display import Display
 from maifi_udp.logs import log_to_stderr
+from maifi_udp.tournament.commands import changed_part
 from maifi_udp.tournament.config import Config
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.local import LocalLauncher, usable_cores
@@ -64,7 +65,7 @@ async def _run(path: Path, config: Config, plan: Plan) -> None:
             display.say(f"watch: {await stack.enter_async_context(watching(path))}")
         with display:
             await runner.run(display.update)
-        _conclude(display, store)
+        _conclude(display, store, plan)
 
 
 def _introduce(display: Display, store: Store) -> None:
@@ -72,7 +73,7 @@ def _introduce(display: Display, store: Store) -> None:
     display.say(f"{store.games} games of {terms.describe_board()}")
     display.say(f"results: {store.path}")
     if store.seed_was_drawn:
-        display.say(f"seed SHA-256: {hashlib.sha256(terms.seed.encode()).hexdigest()}")
+        display.say(f"seed SHA-256: {terms.seed_hash}")
     if kept := store.played.total():
         display.say(f"kept {kept} games from the file; {display.games_left()} to play")
     if store.seed_was_drawn and store.seed_was_shown and display.games_left():
@@ -82,9 +83,19 @@ def _introduce(display: Display, store: Store) -> None:
         )
 
 
-def _conclude(display: Display, store: Store) -> None:
+def _conclude(display: Display, store: Store, plan: Plan) -> None:
     display.say("")
     print_standings(display.console, store)
+    for entrant in plan.local:
+        entry = store.entries[entrant.name]
+        redo = shlex.join(["--redo", entry.name])
+        if part := changed_part(entrant, entry.fingerprint):
+            display.say(
+                f"warning: {part} of {entry.name} changed during this run. If that changed the "
+                f"bot, its results mix two versions: run again with {redo}"
+            )
+        elif entry.withdrawn_at is not None:
+            display.say(f"once {entry.name} is mended, {redo} plays it afresh")
     if store.played.total() == store.games * len(store.entries):
         store.note_seed_shown()
         display.say(f"\nseed: {store.terms.seed}")

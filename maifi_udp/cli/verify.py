@@ -22,6 +22,10 @@ def verify(file: options.ResultsArgument) -> None:
                     mismatches += 1
                     if mismatches <= _MISMATCHES_SHOWN:
                         print(mismatch)
+    if results.seed_was_drawn:
+        print(f"seed SHA-256: {results.terms.seed_hash}")
+    if missing := results.games * len(results.entries) - games:
+        print(f"warning: {missing} games are not in the file; it is unfinished, or lost them")
     if mismatches:
         print(f"{mismatches} of {games} games do not match their seeds and moves")
         raise typer.Exit(1)

@@ -28,7 +28,8 @@ def why_it_cannot_run(entrant: Entrant) -> str | None:
         folders = entrant.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
         path = os.pathsep.join(os.path.join(entrant.cwd or "", folder) for folder in folders)
         found = shutil.which(program, path=path)
-        return None if found else f"{program!r} is not on PATH; install it, or give its path"
+        cure = f"did you mean {BUILTIN}{program}?" if program in BOTS else "give its path"
+        return None if found else f"{program!r} is not on PATH; {cure}"
     file = os.path.join(entrant.cwd or "", program)
     if not os.path.isfile(file):
         return f"{file!r} does not exist; check the path, and quote it if it has spaces"
@@ -48,11 +49,18 @@ def fingerprint(entrant: Entrant) -> dict[str, str]:
     }
     if entrant.builtin:
         return parts | {"built-in strategy": str(REVISION)}
+    files = {}
     for place, word in enumerate(entrant.command):
         name = word.partition("=")[2] if word.startswith("-") else word
         is_looked_up = place == 0 and os.sep not in word
         file = Path(entrant.cwd or "", name)
         if not is_looked_up and os.path.isfile(file) and os.access(file, os.R_OK):
             with file.open("rb") as content:
-                parts[f"file {name}"] = hashlib.file_digest(content, "sha256").hexdigest()
-    return parts
+                files[f"file {name}"] = hashlib.file_digest(content, "sha256").hexdigest()
+    # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
+    return parts | (files or {"cwd": entrant.cwd or ""})
+
+
+def changed_part(entrant: Entrant, before: dict[str, str]) -> str | None:
+    now = fingerprint(entrant)
+    return next((part for part in before if before[part] != now.get(part)), None)

@@ -73,6 +73,8 @@ def from_flags(**flags: object) -> Config:
 
 def read_toml(path: Path) -> tuple[Config, list[Entrant]]:
     """Paths in the file are relative to its folder."""
+    if path.suffix == ".db":
+        raise TournamentError(f"{path} is not a TOML file; to resume it, put --db before it")
     try:
         document = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -96,7 +98,7 @@ def read_toml(path: Path) -> tuple[Config, list[Entrant]]:
 def parse_bot_flag(text: str) -> Entrant:
     """`NAME=COMMAND`, or a command alone."""
     name, equals, command = text.partition("=")
-    if not equals or re.search(r"\s-", name):  # That "=" belongs to one of the command's flags.
+    if not equals or re.search(r"\s-|^env\s", name):  # That "=" is part of the command.
         return _local_entrant(None, text, Path.cwd())
     return _local_entrant(name.strip(), command, Path.cwd())
 
@@ -124,6 +126,8 @@ def _convert(
             cure = "move it above the first [[bot]]" if is_misplaced else None
             cure = cure or suggest(name, [*types, *other_keys])
             raise TournamentError(f"{where}unknown key {key!r}; {cure}")
+        if value == "":  # Often a shell variable that was not set.
+            raise TournamentError(f"{shown} is empty; give it a value, or leave it out")
         if name in values:
             raise TournamentError(f"{shown} is given twice; keep one")
         try:

@@ -9,7 +9,7 @@ from maifi_udp.boardfile import read_board
 from maifi_udp.bots import BOTS
 from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import checked_seed, random_seed
-from maifi_udp.tournament.commands import fingerprint, why_it_cannot_run
+from maifi_udp.tournament.commands import changed_part, fingerprint, why_it_cannot_run
 from maifi_udp.tournament.config import Config
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.results import Results, open_results
@@ -58,6 +58,8 @@ def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[st
     if config.deadline is not None and not plan.remote:
         raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
     for name in redo:
+        if name in [entrant.name for entrant in plan.remote]:
+            raise TournamentError(f"remote entrant {name!r} has seen its boards; start a new file")
         if name not in [entrant.name for entrant in plan.local]:
             raise TournamentError(f"--redo {name!r} names no local bot of this run; add its --bot")
     for entrant in plan.local:
@@ -68,12 +70,12 @@ def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[st
 
 
 def apply_plan(plan: Plan, store: Store) -> None:
+    """The caller commits, once nothing else can keep the run from starting."""
     _check_fits(plan, store)  # Again: another runner may have come first.
     for entrant in plan.entrants:
         if entrant.name in plan.redo or entrant.name not in store.entries:
             store.enter(entrant.name, entrant.command, fingerprint(entrant))
     store.extend(plan.games)
-    store.commit()
 
 
 def _terms(config: Config, base: Terms) -> Terms:
@@ -136,10 +138,9 @@ def _check_fits(plan: Plan, kept: Results) -> None:
             "keep them, or give another --db"
         )
     for entrant in plan.entrants:
-        if entrant.name in kept.entries and entrant.name not in plan.redo:
-            before, now = kept.entries[entrant.name].fingerprint, fingerprint(entrant)
-            if changed := [part for part in before if before[part] != now.get(part)]:
-                raise TournamentError(
-                    f"bot {entrant.name!r} has changed since it played in {kept.path} "
-                    f"({changed[0]}); play it afresh with --redo, or give it a new name"
-                )
+        entry = None if entrant.name in plan.redo else kept.entries.get(entrant.name)
+        if entry is not None and (part := changed_part(entrant, entry.fingerprint)):
+            raise TournamentError(
+                f"bot {entrant.name!r} has changed since it played in {kept.path} ({part}); "
+                "play it afresh with --redo, or give it a new name"
+            )

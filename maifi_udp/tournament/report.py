@@ -43,6 +43,8 @@ def report_data(results: Results, *, live: bool = False) -> bytes:
     }
     room = MAX_DATA_BYTES - len(_script_safe(data))
     for game, bots in islice(_samples(standings, terms.independent_boards), MAX_SAMPLES):
+        if not terms.independent_boards and _is_yet_to_be_shown(standings, game):
+            continue
         sample = {"game": game, "runs": [_run(results, bot, game) for bot in bots]}
         size = len(_script_safe(sample)) + 1
         if size <= room:
@@ -76,6 +78,11 @@ def _samples(standings: Standings, independent_boards: bool) -> Iterator[Sample]
                 kinds.append([(game, (bot,)) for game in _first_games(games)])
     # One of each kind first, so that a cut keeps them all.
     return filter(None, chain.from_iterable(zip_longest(*kinds)))
+
+
+def _is_yet_to_be_shown(standings: Standings, game: int) -> bool:
+    """A replay gives the mines away, and the page may reach a remote entrant."""
+    return any(not bot.entry.command and not bot.played >> game & 1 for bot in standings.bots)
 
 
 def _first_games(games: int) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """What is fixed for a results file, and who plays under it."""
 
+from hashlib import sha256
 from typing import Literal
 
 from msgspec import Struct
@@ -25,6 +26,11 @@ class Terms(Struct, frozen=True, kw_only=True):
     start_time: float = 30.0
     shard_games: int = 200
     independent_boards: bool = False
+
+    @property
+    def seed_hash(self) -> str:
+        """Published before a contest, it shows afterwards that the seed was not changed."""
+        return sha256(self.seed.encode()).hexdigest()
 
     def rules(self) -> Rules:
         return resolve(

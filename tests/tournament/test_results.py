@@ -67,6 +67,7 @@ def test_pairs_use_only_the_games_that_both_played():
     assert all(
         p["only_a"] + p["only_b"] <= 1 for p in results["pairs"] if "exact" in (p["a"], p["b"])
     )
+    assert "59 games are not in the file" in cli("verify", "cup.db").stdout
     assert "no game in common" in cli("results", "cup.db").stdout
 
 
@@ -147,3 +148,12 @@ def test_a_report_stays_under_5_mb_on_the_largest_boards():
             )
     page = cli("results", "big.db", "--format", "html").stdout
     assert 3_000_000 < len(page.encode()) < 5_000_000
+
+
+def test_a_report_holds_back_boards_that_a_remote_entrant_has_yet_to_play():
+    change("UPDATE bots SET command = '[]' WHERE id = 4")
+    change("DELETE FROM games WHERE bot = 4 AND game > 2")
+    page = cli("results", "cup.db", "--format", "html").stdout
+    shown = set(re.findall(r'{"game":(\d+),"runs"', page))
+    assert shown
+    assert shown <= {"1", "2"}

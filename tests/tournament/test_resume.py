@@ -3,6 +3,7 @@ import resource
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -125,3 +126,29 @@ def test_a_changed_file_needs_redo():
     assert "--redo" in line
     assert "kept 2 games" in cup(*flags, "--redo", "b")
     assert outcomes("b") == ["forfeit"] * 2
+
+
+def test_a_bot_with_no_file_is_known_by_its_folder():
+    for version in ("v1", "v2"):
+        Path(version).mkdir()
+        Path(f"{version}.toml").write_text(f'[[bot]]\ncommand = "false"\ncwd = "{version}"')
+    assert "--redo false" in cup("v1.toml")
+    assert "(cwd)" in refused("tournament", "v2.toml", "--db", "cup.db")
+
+
+def test_a_file_that_changes_during_the_run_earns_a_warning():
+    Path("bot.sh").write_text(f"echo >> bot.sh; exec {scripted()}")
+    assert "warning: file bot.sh of bot changed" in cup("--games", 1, "--bot", "sh bot.sh")
+
+
+def test_a_run_that_cannot_start_leaves_the_games():
+    cup("--games", 3, "--bot", "builtin:simple")
+    before = summary()
+    with socket.socket(type=socket.SOCK_DGRAM) as squatter:
+        squatter.bind(("127.0.0.1", 0))
+        Path("cup.toml").write_text(
+            f'[[bot]]\nname = "r"\nremote = true\nport = {squatter.getsockname()[1]}'
+        )
+        flags = ("--db", "cup.db", "--bot", "builtin:simple", "--redo", "simple")
+        assert "in use" in refused("tournament", "cup.toml", *flags)
+    assert summary() == before
