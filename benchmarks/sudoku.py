@@ -17,7 +17,7 @@ def run() -> None:
         harness.pinned(harness.CLIENT_CORE),
     ):
 
-        def ask(degree: int, kind: str, **request: object) -> dict:
+        def ask(degree: int, kind: str, /, **request: object) -> dict:
             message = "NewSudoku" if kind == "generate" else "SudokuAction"
             took, reply = timed_post(sock, {"message": message, **request})
             millis[degree, kind].append(took)

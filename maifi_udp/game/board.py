@@ -58,7 +58,7 @@ class Board:
         if not self.under_way:
             if self.finished:
                 return False
-            self._field = lay_mines(self.rules, self._seed, cell)
+            self._field, self._seed = lay_mines(self.rules, self._seed, cell), ""
             self.under_way = True
 
         visible[cell] = shown = self._field[cell]

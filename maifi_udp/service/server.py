@@ -120,10 +120,9 @@ class GameService:
         session.seen = now
         board = session.board
         queue = self._under_way if board is not None and board.under_way else session.resting_queue
-        if queue is session.queue:
-            queue.move_to_end(session)
-        else:
-            self.table.requeue(session, queue)
+        if queue.newest is not session:
+            session.queue.remove(session)
+            queue.append(session)
         return reply
 
     def peek(self, key: Hashable, now: float) -> bytes:

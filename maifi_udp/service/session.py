@@ -4,15 +4,16 @@ A session is handed `now` and a dealer, and knows nothing of how it was found. A
 whole before it changes anything, so a `Refusal` always leaves the session as it was.
 """
 
+from collections.abc import Sequence
 from hashlib import blake2b
 
 from msgspec.structs import replace
 
 from maifi_udp.game.board import Board
-from maifi_udp.game.rules import Rules
 from maifi_udp.protocol.codec import encode, encode_game_info, encode_no_game, game_info_head
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import (
+    Action,
     ActionField,
     ActionFieldBatch,
     MaifiRequest,
@@ -52,20 +53,23 @@ class Session:
         self._idle_reveals = 0
         self._hinted = False
         self._last_id = -1
-        self._last_request: MaifiRequest | bytes = b""
-        self._last_reply = b""
+        self._last_request: str | bytes = b""
+        # None while the board itself still shows it, which spares most sessions a copy.
+        self._last_reply: bytes | None = b""
 
     def handle(self, request: MaifiRequest, now: float) -> bytes:
         """Carry out a request and return the encoded `GameInfo`, or raise `Refusal`."""
         request_id = request.id
-        if request_id is not None and request_id <= self._last_id:
+        if request_id is None:
+            if self._last_reply is None:
+                self.keep_last_reply()
+        elif request_id <= self._last_id:
             return self._repeat(request)
 
         if type(request) is ActionField:
-            board = self.board
+            board = self.board or self._deal_for([request], now)
             dealer = self.dealer
-            cell = locate((board or self._undealt()).outline, request, dealer.x_is_row)
-            board = board or self._deal_for_action(now)
+            cell = locate(board.outline, request, dealer.x_is_row)
             if MOVES[request.action](board, cell):
                 self._idle_reveals = 0
                 if dealer.follows_moves:
@@ -82,12 +86,11 @@ class Session:
         else:
             self._deal_if_due(now)
 
-        reply = self.game_info(request_id)
         if request_id is not None:
             self._last_id = request_id
-            self._last_request = request if type(request) is ActionField else _digest(request)
-            self._last_reply = reply
-        return reply
+            self._last_request = _gist(request)
+            self._last_reply = None
+        return self.game_info(request_id)
 
     def game_info(self, request_id: int | None = None) -> bytes:
         """The encoded `GameInfo`. Changes nothing."""
@@ -101,6 +104,11 @@ class Session:
     def remembers_reply(self) -> bool:
         return self._last_id >= 0
 
+    def keep_last_reply(self) -> None:
+        """Call it before the board changes other than by a numbered request."""
+        if self._last_reply is None:
+            self._last_reply = self.game_info(self._last_id)
+
     def show(self, game: int, board: Board | None, *, end_shown: bool = False) -> None:
         """Put a board before the player. Call it again if the board ends other than by a move."""
         self.game = game
@@ -113,21 +121,18 @@ class Session:
             )
 
     def _repeat(self, request: MaifiRequest) -> bytes:
-        last = self._last_request
         if request.id != self._last_id:
             detail = f"id is below this session's last, {self._last_id}; count on from there"
-        elif _digest(request) == (last if isinstance(last, bytes) else _digest(last)):
-            return self._last_reply
+        elif _gist(request) == self._last_request:
+            return self._last_reply or self.game_info(self._last_id)
         else:
             detail = "id was used for a different request; give each new request a higher id"
         raise Refusal(Code.STALE_ID, detail, last_id=self._last_id)
 
     def _run_batch(self, request: ActionFieldBatch, now: float) -> None:
         dealer = self.dealer
-        cells = locate_all(
-            (self.board or self._undealt()).outline, request.actions, dealer.x_is_row
-        )
-        board = self.board or self._deal_for_action(now)
+        board = self.board or self._deal_for(request.actions, now)
+        cells = locate_all(board.outline, request.actions, dealer.x_is_row)
         changed = False
         for action, cell in zip(request.actions, cells, strict=True):
             if MOVES[action.action](board, cell):
@@ -151,13 +156,11 @@ class Session:
         elif self.board.finished:
             self._end_shown = True
 
-    def _undealt(self) -> Rules:
-        """The rules that an action meets when it comes before any board."""
+    def _deal_for(self, actions: Sequence[Action | ActionField], now: float) -> Board:
+        """Deal for actions that came before any board, unless they would be refused on it."""
         if self._deals_on_request:
             raise Refusal(Code.NO_GAME, 'there is no game; send {"message":"NewGame"} to get one')
-        return self.dealer.rules
-
-    def _deal_for_action(self, now: float) -> Board:
+        locate_all(self.dealer.rules.outline, actions, self.dealer.x_is_row)
         self._deal(None, now)
         if self.board is None:
             raise Refusal(Code.NO_GAME, "there are no games left; stop when the state is none")
@@ -178,6 +181,8 @@ class Session:
             self.dealer.stuck(self)
 
 
-def _digest(request: MaifiRequest) -> bytes:
-    """What a request asks for, at a fixed size: a batch may be far larger than its board."""
+def _gist(request: MaifiRequest) -> str | bytes:
+    """What a request asks for, at a small fixed size: a batch may be far larger than its board."""
+    if type(request) is ActionField:
+        return f"{request.action} {request.x} {request.y}"
     return blake2b(encode(replace(request, cookie=None, session=None)), digest_size=16).digest()

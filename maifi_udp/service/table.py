@@ -4,7 +4,6 @@ Each session waits in one of three queues, oldest first, by how long it may idle
 be evicted. So whatever has to go next is always at the head of a queue.
 """
 
-from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from heapq import merge
@@ -29,17 +28,72 @@ class Limits:
     max_cells: int = 64_000_000
 
 
-class Queue(OrderedDict["HeldSession", None]):
+class Queue:
+    """Sessions in the order of their last request.
+
+    They hold the links themselves. In a large table, moving an entry of an `OrderedDict` misses the
+    CPU's cache three times as often, which shows in the round trip.
+    """
+
+    __slots__ = ("cells", "length", "newest", "oldest", "timeout")
+
     def __init__(self, timeout: float) -> None:
-        super().__init__()
         self.timeout = timeout
+        self.length = 0
         self.cells = 0
+        self.oldest: HeldSession | None = None
+        self.newest: HeldSession | None = None
+
+    def __iter__(self) -> Iterator["HeldSession"]:
+        session = self.oldest
+        while session is not None:
+            yield session
+            session = session.newer
+
+    def __reversed__(self) -> Iterator["HeldSession"]:
+        session = self.newest
+        while session is not None:
+            yield session
+            session = session.older
+
+    def append(self, session: "HeldSession") -> None:
+        session.queue, session.older, session.newer = self, self.newest, None
+        if self.newest is None:
+            self.oldest = session
+        else:
+            self.newest.newer = session
+        self.newest = session
+        self.length += 1
+        self.cells += session.cells
+
+    def remove(self, session: "HeldSession") -> None:
+        older, newer = session.older, session.newer
+        if older is None:
+            self.oldest = newer
+        else:
+            older.newer = newer
+        if newer is None:
+            self.newest = older
+        else:
+            newer.older = older
+        self.length -= 1
+        self.cells -= session.cells
 
 
 class HeldSession(Session):
     """A session with its place in the table. A `str` key is a name, and so a secret."""
 
-    __slots__ = ("cells", "key", "label", "queue", "resting_queue", "seen", "stranger")
+    __slots__ = (
+        "cells",
+        "key",
+        "label",
+        "newer",
+        "older",
+        "queue",
+        "resting_queue",
+        "seen",
+        "stranger",
+    )
 
     def __init__(
         self, dealer: Dealer, key: Hashable, stranger: str | None, resting_queue: Queue, now: float
@@ -53,6 +107,8 @@ class HeldSession(Session):
         self.seen = now
         self.cells = 0
         self.queue = self.resting_queue = resting_queue
+        self.older: HeldSession | None = None
+        self.newer: HeldSession | None = None
 
 
 class SessionTable:
@@ -96,23 +152,15 @@ class SessionTable:
             self._labels_given += 1
             session.label = self._labels_given
             self.by_key[session.key] = session
-            session.queue[session] = None
+            session.queue.append(session)
             if session.stranger is not None:
                 self._by_stranger.setdefault(session.stranger, []).append(session)
         session.queue.cells += cells - session.cells
         session.cells = cells
 
-    def requeue(self, session: HeldSession, queue: Queue) -> None:
-        del session.queue[session]
-        session.queue.cells -= session.cells
-        session.queue = queue
-        queue[session] = None
-        queue.cells += session.cells
-
     def drop(self, session: HeldSession) -> None:
         del self.by_key[session.key]
-        del session.queue[session]
-        session.queue.cells -= session.cells
+        session.queue.remove(session)
         if session.stranger is not None:
             self._by_stranger[session.stranger].remove(session)
             if not self._by_stranger[session.stranger]:
@@ -162,7 +210,7 @@ class SessionTable:
         # First see whether the games that must stay leave enough room.
         own_resting_cells = 0 if session.queue is self.under_way else session.cells
         while (
-            len(self.under_way) > most_sessions
+            self.under_way.length > most_sessions
             or self.under_way.cells + own_resting_cells > most_cells
         ):
             if not self.expire(now, 1):

@@ -77,6 +77,7 @@ class Seat:
     def abandon(self, outcome: Outcome, now: float, note: str | None = None) -> None:
         """End the game on the board, if any, and show it as lost."""
         if (board := self.board) is not None:
+            self.session.keep_last_reply()
             board.give_up()
             self.session.show(self.session.game, board)
             self._record(outcome, now, note)

@@ -152,8 +152,7 @@ def test_a_report_stays_under_5_mb_on_the_largest_boards():
 
 def test_a_report_holds_back_boards_that_a_remote_entrant_has_yet_to_play():
     change("UPDATE bots SET command = '[]' WHERE id = 4")
-    change("DELETE FROM games WHERE bot = 4 AND game > 2")
+    change("DELETE FROM games WHERE bot = 4 AND game > 12")
     page = cli("results", "cup.db", "--format", "html").stdout
     shown = set(re.findall(r'{"game":(\d+),"runs"', page))
-    assert shown
-    assert shown <= {"1", "2"}
+    assert 0 < max(map(int, shown)) <= 12

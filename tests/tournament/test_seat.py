@@ -99,6 +99,13 @@ def test_after_a_timeout_nothing_is_dealt_until_asked(table):
     assert [table.ask(GET)["state"] for _ in range(2)] == ["lost", "inprogress"]
 
 
+def test_a_timeout_does_not_change_the_reply_to_a_repeated_request(table):
+    first = table.ask(reveal(0, 0, id=1))
+    table.now += 5
+    assert table.ask(reveal(0, 0, id=1)) == first
+    assert table.ask(GET | {"id": 2})["state"] == "lost"
+
+
 def test_toggling_flags_does_not_grow_the_record(table):
     table.ask(batch(*[("flag", 1, 1), ("unflag", 1, 1)] * 500, ("flag", 2, 2), ("reveal", 0, 0)))
     table.ask(act("unflag", 2, 2))
