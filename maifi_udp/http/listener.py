@@ -57,6 +57,16 @@ class _Connection(web.RequestHandler):
         message: str | None = None,
     ) -> web.StreamResponse:
         """Reached only by what the HTTP parser refuses; the middleware answers the rest."""
+        return self._refuse(request)
+
+    async def finish_response(
+        self, request: web.BaseRequest, resp: web.StreamResponse, start_time: float | None
+    ) -> tuple[web.StreamResponse, bool]:
+        if isinstance(resp, web.HTTPException):  # A bad Expect header never meets the middleware.
+            resp = self._refuse(request)
+        return await super().finish_response(request, resp, start_time)
+
+    def _refuse(self, request: web.BaseRequest) -> web.Response:
         refusal = Refusal(Code.MALFORMED, "this is not a valid HTTP request; check its headers")
         response = error_response(self._traffic, request, refusal)
         response.force_close()

@@ -62,6 +62,7 @@ def test_the_largest_batch(server):
     ("sent", "status"),
     [
         (b"GET /maifi/secret HTTP/1.1\r\nHost: a\r\nContent-Length: x\r\n\r\n", b"400"),
+        (b"POST /maifi HTTP/1.1\r\nHost: a\r\nExpect: more\r\n\r\n", b"400"),
         (b"POST /maifi HTTP/1.1\r\nHost: a\r\nContent-Length: 99999999999\r\n\r\n", b"413"),
         (
             b"POST /maifi HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n110000\r\n"
@@ -69,7 +70,7 @@ def test_the_largest_batch(server):
             b"413",
         ),
     ],
-    ids=["bad header", "huge length", "huge chunk"],
+    ids=["bad header", "bad expectation", "huge length", "huge chunk"],
 )
 def test_bad_http_is_refused_in_json_without_waiting_for_the_rest(serve, sent, status):
     server = serve("--verbose")
