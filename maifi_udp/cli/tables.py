@@ -30,12 +30,13 @@ def new_table(*columns: str) -> Table:
 def print_standings(console: Console, results: Results) -> None:
     standings = compute_standings(results)
     table = new_table(
-        "#", "bot", "games", "wins", "rate", "95% interval", "p50 ms", "p99 ms", "losses"
+        "#", "bot", "games", "wins", "rate", "95% interval", "think p50", "p99", "losses"
     )
     for rank, bot in enumerate(standings.bots, 1):
         table.add_row(str(rank), Text(bot.name, "bold"), *_figures(bot))
     console.print(table)
-    console.print()
+    if standings.pairs:
+        console.print()
     for pair in standings.neighbours():
         console.print(Text(pair.verdict(), "green" if pair.separated else ""), soft_wrap=True)
     for bot in standings.bots:
@@ -57,6 +58,6 @@ def _figures(bot: Standing) -> list[str]:
         str(bot.wins),
         f"{bot.win_rate:.1%}" if bot.games else "-",
         f"{100 * low:.1f}-{high:.1%}",
-        *([f"{ms:.1f}" for ms in bot.think_ms] if bot.think_ms else ["-", "-"]),
+        *([f"{ms:.1f} ms" for ms in bot.think_ms] if bot.think_ms else ["-", "-"]),
         ", ".join(losses),
     ]

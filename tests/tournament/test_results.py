@@ -73,7 +73,7 @@ def test_pairs_use_only_the_games_that_both_played():
 
 def test_think_time_is_the_median_and_99th_percentile_of_games():
     change("UPDATE games SET think_us = game * 1024 WHERE bot = 1")
-    assert re.search(r"exact .* 15\.4 +30\.7 ", cli("results", "cup.db").stdout)
+    assert re.search(r"exact .* 15\.4 ms +30\.7 ms", cli("results", "cup.db").stdout)
 
 
 @pytest.mark.parametrize(
