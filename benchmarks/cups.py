@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import MAIFI, Figures
 
-EXPERT_GAMES = 1200
+EXPERT_GAMES = 2000
 EXPERT_CUP = ("--bot", "builtin:exact", "--preset", "expert", "--games", EXPERT_GAMES, "--seed", 1)
 
 
