@@ -58,7 +58,7 @@ class Results:
                     "SELECT * FROM bots ORDER BY id"
                 )
             }
-        except (ValueError, KeyError, TypeError):
+        except (msgspec.ValidationError, ValueError, KeyError, TypeError):
             raise TournamentError(f"{path}: its settings are damaged; restore a copy") from None
 
     def entry(self, name: str) -> Entry:

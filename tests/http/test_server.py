@@ -99,7 +99,7 @@ def test_stalled_clients_hold_up_nobody(serve, stack):
 
 
 def test_metrics(serve):
-    server = serve("--idle-timeout", 1)
+    server = serve("--idle-timeout", 3)
     with Udp(server.port) as peer, Http(server.port) as web:
         for x in (0, 0, 1):
             peer.ask(new_game(minefield=["*."]))

@@ -47,6 +47,7 @@ def test_bots_that_know_only_maifi_get_the_same_boards_whatever_their_habits():
         height = 4
         mines = 2
         games = 25
+        seed = 1
         [[bot]]
         name = "plain"
         command = {json.dumps(command)}
