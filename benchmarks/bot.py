@@ -20,9 +20,10 @@ def run() -> None:
             summary = subprocess.check_output(command, text=True)
             wins, seconds = map(float, re.search(r"won (\d+) .* in ([\d.]+) s", summary).groups())
             rate = 100 * wins / GAMES
-            error = 1.96 * sqrt(rate * (100 - rate) / GAMES)
-            bounds = {"at_least": round(wanted - error, 2), "at_most": round(record + error, 2)}
-            target(f"{preset}, won (± {error:.2f})", rate, "%", **bounds)
+            error = sqrt(rate * (100 - rate) / GAMES)
+            # A bot that plays at the record is two standard errors above it in one run of forty.
+            low, high = round(wanted - 1.96 * error, 2), round(record + 3 * error, 2)
+            target(f"{preset}, won (± {1.96 * error:.2f})", rate, "%", at_least=low, at_most=high)
             if preset == "expert":
                 target("expert, a game", 1e3 * seconds / GAMES, " ms", at_most=60)
             else:
