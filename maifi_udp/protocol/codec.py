@@ -13,8 +13,8 @@ from typing import Any, Generic, TypeVar, cast, get_args
 import msgspec
 from msgspec import Raw, Struct
 
-from maifi_udp.protocol.diagnosis import DECODE_FAILURES, diagnose, read_or_none, suggest
-from maifi_udp.protocol.errors import Code, Refusal, quoted
+from maifi_udp.protocol.diagnosis import diagnose, read_or_none, suggest
+from maifi_udp.protocol.errors import DECODE_FAILURES, Code, Refusal, quoted
 from maifi_udp.protocol.messages import (
     SESSION_PATTERN,
     SESSION_RULE,

@@ -13,10 +13,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from maifi_udp.protocol.errors import Code, Refusal, quoted
-
-# Deep nesting raises RecursionError, and older releases let UnicodeDecodeError out.
-DECODE_FAILURES = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+from maifi_udp.protocol.errors import DECODE_FAILURES, Code, Refusal, quoted
 
 _MAX_ITEMS_SEARCHED = 4096
 _KIND_NAMES = {

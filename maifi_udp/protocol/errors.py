@@ -2,6 +2,11 @@
 
 from enum import StrEnum
 
+import msgspec
+
+# Deep nesting raises RecursionError, and older releases let UnicodeDecodeError out.
+DECODE_FAILURES = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+
 MAX_DETAIL = 200
 _MAX_QUOTED = 40
 

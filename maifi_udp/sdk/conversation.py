@@ -7,10 +7,9 @@ datagram, and hand it to `receive`, until that returns the board.
 import operator
 from typing import NoReturn
 
-from msgspec import DecodeError
 from msgspec.json import Decoder, Encoder
 
-from maifi_udp.protocol.errors import Code
+from maifi_udp.protocol.errors import DECODE_FAILURES, Code
 from maifi_udp.protocol.messages import (
     MAX_DATAGRAM,
     ActionField,
@@ -74,7 +73,7 @@ class Conversation:
         """The board, if this is the reply awaited. Raises `ServerError` if it is a refusal."""
         try:
             reply = _decode_reply(datagram)
-        except (DecodeError, RecursionError, UnicodeDecodeError):
+        except DECODE_FAILURES:
             return None
         if reply.id != self._id:
             return None

@@ -97,9 +97,7 @@ class ServerDealer:
 
 
 class GameService:
-    def __init__(
-        self, settings: Settings, stranger_of: Callable[[str], str | None] = lambda _: None
-    ) -> None:
+    def __init__(self, settings: Settings, stranger_of: Callable[[str], str | None]) -> None:
         """`stranger_of` names whose quota an IP address uses: None if it is trusted."""
         self.settings = settings
         self.table = SessionTable(settings.limits)

@@ -31,8 +31,8 @@ class Limits:
 class Queue:
     """Sessions in the order of their last request.
 
-    They hold the links themselves. In a large table, moving an entry of an `OrderedDict` misses the
-    CPU's cache three times as often, which shows in the round trip.
+    They hold the links themselves. In a large table, moving an entry of an `OrderedDict` touches
+    more memory that is not in the CPU's cache, which shows in the round trip.
     """
 
     __slots__ = ("cells", "length", "newest", "oldest", "timeout")

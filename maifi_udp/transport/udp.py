@@ -6,8 +6,7 @@ from time import monotonic
 from typing import Any, Generic, cast
 
 from maifi_udp.protocol.codec import Decoder, RequestT, Undecodable
-from maifi_udp.protocol.diagnosis import DECODE_FAILURES
-from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.protocol.errors import DECODE_FAILURES, Code, Refusal
 from maifi_udp.protocol.messages import MAX_DATAGRAM
 from maifi_udp.transport.cookies import CookieGate
 from maifi_udp.transport.traffic import Traffic, as_refusal
