@@ -151,6 +151,8 @@ def _board_shows_loss(before: GameInfo | None, after: GameInfo) -> bool:
         return False
     if _identity(before) != _identity(after):
         return True
+    if after.state == "lost" and not after.cells("X"):  # A resumed tournament hides the board.
+        return False
     return any(
         old.isdigit() and old != new
         for old_row, new_row in zip(before.layout, after.layout, strict=True)

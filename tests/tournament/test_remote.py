@@ -98,6 +98,17 @@ def test_a_timeout_shows_lost_and_deals_nothing():
             assert client.new_game().game == 2
 
 
+def test_a_runner_killed_in_the_first_game_shows_a_client_that_game_as_lost():
+    flags = ("--games", 2, "--mines", 30, "--remote", "a")
+    with contest(*flags) as (_, invitations):
+        client = Client(port=invitations["a"][0], session=invitations["a"][1])
+        client.new_game()
+        client.reveal(0, 0)
+    with contest(*flags), client:
+        assert client.reveal(5, 5).state == "lost"
+        assert client.new_game().game == 2
+
+
 def test_after_a_sigkill_the_invitation_holds_and_no_board_is_shown_twice():
     flags = ("--games", 3, "--mines", 30, "--independent-boards", "--remote", "a")
     with contest(*flags) as (runner, first):
