@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from maifi_udp.boardfile import read_board
+from maifi_udp.boardfiles import read_board
 from maifi_udp.cli import options
 from maifi_udp.sdk.errors import MaifiError
 from maifi_udp.seeds import SeedError, checked_seed, series_seed

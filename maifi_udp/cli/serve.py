@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from maifi_udp.boardfile import read_board
+from maifi_udp.boardfiles import read_board
 from maifi_udp.cli import options
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import MAX_SIDE, resolve
-from maifi_udp.logs import log_to_stderr
 from maifi_udp.seeds import SeedError, checked_seed
+from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.service.server import GameService, Settings
 from maifi_udp.service.table import Limits
 from maifi_udp.textfile import UnreadableFile
@@ -114,7 +114,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve games over UDP and HTTP, until Ctrl-C."""
-    from maifi_udp.hosting.host import HostedGame, Listen, run
+    from maifi_udp.server.host import HostedGame, Listen, run
 
     if no_http and http_port is not None:
         raise typer.TyperException("--http-port conflicts with --no-http; leave one out")
@@ -130,7 +130,7 @@ def serve(
 
     hosted: HostedGame
     if game is Game.SUDOKU:
-        from maifi_udp.hosting.sudoku import HostedSudoku
+        from maifi_udp.server.sudoku import HostedSudoku
 
         if any(
             flag is not None for flag in (preset, width, height, mines, first_click, board, seed)
@@ -140,7 +140,7 @@ def serve(
             )
         hosted = HostedSudoku()
     else:
-        from maifi_udp.hosting.minesweeper import HostedMinesweeper
+        from maifi_udp.server.minesweeper import HostedMinesweeper
 
         with options.one_line_for(RulesError, SeedError, UnreadableFile):
             grid = read_board(board)

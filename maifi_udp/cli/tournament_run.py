@@ -10,7 +10,7 @@ from pathlib import Path
 from maifi_udp.cli.options import trusted_networks
 from maifi_udp.cli.tables import plain_console, print_standings
 from maifi_udp.cli.tournament_display import Display
-from maifi_udp.logs import log_to_stderr
+from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.tournament.commands import changed_part
 from maifi_udp.tournament.config import Config
 from maifi_udp.tournament.errors import TournamentError

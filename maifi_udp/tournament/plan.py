@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from maifi_udp.boardfile import read_board
+from maifi_udp.boardfiles import read_board
 from maifi_udp.bots import BOTS
 from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import checked_seed, random_seed

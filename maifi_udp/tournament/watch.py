@@ -8,8 +8,8 @@ from time import monotonic
 
 from aiohttp import web
 
-from maifi_udp.http.listener import listening
-from maifi_udp.http.replies import json_response
+from maifi_udp.server.http.listener import listening
+from maifi_udp.server.http.replies import json_response
 from maifi_udp.tournament.report import report_data, report_page
 from maifi_udp.tournament.results import open_results
 from maifi_udp.transport.bind import TCP, bind, url

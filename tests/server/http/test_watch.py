@@ -1,6 +1,6 @@
 import json
 
-from maifi_udp.http.watch import MAX_VIEWERS, WALL_BOARDS
+from maifi_udp.server.http.watch import MAX_VIEWERS, WALL_BOARDS
 from tests.support.processes import wait_for
 from tests.support.wire import GET, Http, Udp, new_game, reveal
 

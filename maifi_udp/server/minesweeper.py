@@ -27,11 +27,11 @@ class HostedMinesweeper:
         self._watch = watch
 
     def http_routes(self, traffic: dict[str, Traffic], udp_port: int) -> list[RouteDef]:
-        from maifi_udp.http.bridge import peek_routes, request_routes
-        from maifi_udp.http.metrics import GameCollector, TrafficCollector, monitoring_routes
-        from maifi_udp.http.minesweeper_api import MinesweeperApi
-        from maifi_udp.http.page import no_page_routes, page_routes
-        from maifi_udp.http.watch import Wall
+        from maifi_udp.server.http.bridge import peek_routes, request_routes
+        from maifi_udp.server.http.metrics import GameCollector, TrafficCollector, monitoring_routes
+        from maifi_udp.server.http.minesweeper_api import MinesweeperApi
+        from maifi_udp.server.http.page import no_page_routes, page_routes
+        from maifi_udp.server.http.watch import Wall
 
         service = self._service
         if self._watch:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from maifi_udp.http.listener import MAX_CONNECTIONS
+from maifi_udp.server.http.listener import MAX_CONNECTIONS
 from tests.support.processes import free_port, wait_for
 from tests.support.wire import GET, Http, Udp, batch, new_game, reveal
 

@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from aiohttp import web
 
-from maifi_udp.http.replies import MAX_BODY_BYTES, error_response, json_errors
 from maifi_udp.protocol.errors import Code, Refusal
+from maifi_udp.server.http.replies import MAX_BODY_BYTES, error_response, json_errors
 from maifi_udp.transport.traffic import Traffic
 
 MAX_CONNECTIONS = 512  # Well under the usual limit of 1,024 open files.

@@ -6,8 +6,8 @@ from typing import Any
 
 from aiohttp import web
 
-from maifi_udp.http.replies import client_of, error_response, json_response, read_body
 from maifi_udp.protocol.codec import Decoder, RequestT, Undecodable, checked_session_name
+from maifi_udp.server.http.replies import client_of, error_response, json_response, read_body
 from maifi_udp.transport.traffic import Traffic
 
 _PATHS = ("/maifi{slash:/?}", "/maifi/{session}{slash:/?}")

@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.view import BoardView
-from maifi_udp.http.replies import client_of, json_response, read_body
 from maifi_udp.protocol.codec import decode_object, encode
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import Action, ActionFieldBatch, Coordinate, NewGame
 from maifi_udp.seeds import series_seed
+from maifi_udp.server.http.replies import client_of, json_response, read_body
 from maifi_udp.service.actions import locate
 from maifi_udp.service.server import GameService
 from maifi_udp.service.table import HeldSession

@@ -17,8 +17,8 @@ class HostedSudoku:
         self.udp_handler: Handler[Any] = within_a_datagram(handle)
 
     def http_routes(self, traffic: dict[str, Traffic], udp_port: int) -> list[RouteDef]:
-        from maifi_udp.http.bridge import request_routes
-        from maifi_udp.http.metrics import TrafficCollector, monitoring_routes
+        from maifi_udp.server.http.bridge import request_routes
+        from maifi_udp.server.http.metrics import TrafficCollector, monitoring_routes
 
         return [
             *request_routes(SUDOKU_DECODER, handle, traffic["http"]),

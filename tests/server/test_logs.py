@@ -1,6 +1,6 @@
 import logging
 
-from maifi_udp.logs import RateLimit
+from maifi_udp.server.logs import RateLimit
 
 
 def test_a_flood_of_lines_is_cut_and_counted():

@@ -73,7 +73,7 @@ async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], Non
             )
             stack.callback(PollingTransport(sock, protocol, poll_seconds=listen.poll_seconds).close)
         if tcp_sockets:
-            from maifi_udp.http.listener import listening
+            from maifi_udp.server.http.listener import listening
 
             routes = game.http_routes(traffic, udp_port)
             await stack.enter_async_context(listening(tcp_sockets, routes, traffic["http"]))

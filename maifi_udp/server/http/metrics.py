@@ -9,8 +9,8 @@ from prometheus_client.exposition import choose_encoder
 from prometheus_client.registry import Collector
 
 from maifi_udp.game.board import State
-from maifi_udp.http.replies import json_response
 from maifi_udp.protocol.errors import Code
+from maifi_udp.server.http.replies import json_response
 from maifi_udp.service.server import GameService
 from maifi_udp.transport.traffic import Traffic
 
