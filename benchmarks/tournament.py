@@ -24,10 +24,10 @@ from benchmarks.cups import (
 )
 from benchmarks.harness import MAIFI, Figures, best_of, replay, report, serving, target
 from benchmarks.scripts import SERIES, expert_games
-from maifi_udp.tournament.results import open_results
-from maifi_udp.tournament.runner import Runner
-from maifi_udp.tournament.shard import Shard
-from maifi_udp.tournament.store import open_store
+from maifi_udp.tournament.schedule.runner import Runner
+from maifi_udp.tournament.schedule.shard import Shard
+from maifi_udp.tournament.storage.results import open_results
+from maifi_udp.tournament.storage.store import open_store
 from maifi_udp.tournament.terms import Entrant
 
 

@@ -27,7 +27,7 @@ def test_the_wheel_holds_everything_and_serves_from_outside_the_checkout(tmp_pat
     [
         ("maifi_udp.bots", {"asyncio", "typer", "rich", "aiohttp", "sqlite3"}),
         ("maifi_udp.server.host, maifi_udp.server.minesweeper", {"typer", "rich", "aiohttp"}),
-        ("maifi_udp.tournament.shard_process", {"typer", "rich", "aiohttp", "sqlite3"}),
+        ("maifi_udp.tournament.workers.shard_process", {"typer", "rich", "aiohttp", "sqlite3"}),
         ("maifi_udp.cli", {"aiohttp", "distributed", "sqlite3", "maifi_udp.sudoku"}),
     ],
 )

@@ -7,11 +7,11 @@ import typer
 from maifi_udp.cli import options
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.tournament.config import MAX_GAMES
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.setup.config import MAX_GAMES
 
 if TYPE_CHECKING:
-    from maifi_udp.tournament.replay import Replay
+    from maifi_udp.tournament.analysis.replay import Replay
 
 
 def replay(
@@ -24,8 +24,8 @@ def replay(
     ] = False,
 ) -> None:
     """Print one recorded game, move by move."""
-    from maifi_udp.tournament.replay import Replay
-    from maifi_udp.tournament.results import open_results
+    from maifi_udp.tournament.analysis.replay import Replay
+    from maifi_udp.tournament.storage.results import open_results
 
     with options.one_line_for(TournamentError), open_results(file) as results:
         entry = results.entry(bot)

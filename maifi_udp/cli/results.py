@@ -24,9 +24,9 @@ def results(
 ) -> None:
     """Print a tournament's results, even while it runs."""
     from maifi_udp.cli.tables import plain_console, print_standings
-    from maifi_udp.tournament import exports, report
-    from maifi_udp.tournament.results import open_results
-    from maifi_udp.tournament.standings import compute_standings
+    from maifi_udp.tournament.analysis.standings import compute_standings
+    from maifi_udp.tournament.reports import exports, report
+    from maifi_udp.tournament.storage.results import open_results
 
     with options.one_line_for(TournamentError), open_results(file) as kept:
         if output_format is Format.TABLE:

@@ -5,9 +5,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from maifi_udp.tournament.records import Outcome
-from maifi_udp.tournament.results import Results
-from maifi_udp.tournament.standings import Standing, compute_standings
+from maifi_udp.tournament.analysis.standings import Standing, compute_standings
+from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.storage.results import Results
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
 

@@ -12,8 +12,8 @@ from maifi_udp.cli import options
 from maifi_udp.game.errors import RulesError
 from maifi_udp.seeds import SeedError
 from maifi_udp.textfile import UnreadableFile
-from maifi_udp.tournament import config as configs
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.setup import config as configs
 
 _CLOCKS, _SCALE, _REMOTE = "Clocks", "Scale", "Remote entrants"
 
@@ -95,7 +95,7 @@ def tournament(
     if os.name != "posix":
         raise typer.TyperException("running bots needs a POSIX system; on Windows, use WSL")
     from maifi_udp.cli.tournament_run import run
-    from maifi_udp.tournament.plan import make_plan
+    from maifi_udp.tournament.setup.plan import make_plan
 
     with options.one_line_for(TournamentError, RulesError, SeedError, UnreadableFile):
         config, in_file = configs.read_toml(file) if file else (configs.Config(), [])

@@ -11,8 +11,8 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from maifi_udp.cli.tables import new_table
-from maifi_udp.tournament.botlog import BotLog
-from maifi_udp.tournament.store import Store
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.storage.store import Store
 
 _SECONDS_BETWEEN_LINES = 5.0
 _ROWS_BESIDE_THE_BOTS = 6

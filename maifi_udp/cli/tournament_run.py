@@ -11,15 +11,15 @@ from maifi_udp.cli.options import trusted_networks
 from maifi_udp.cli.tables import plain_console, print_standings
 from maifi_udp.cli.tournament_display import Display
 from maifi_udp.server.logs import log_to_stderr
-from maifi_udp.tournament.commands import changed_part
-from maifi_udp.tournament.config import Config
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.local import LocalLauncher, usable_cores
-from maifi_udp.tournament.plan import Plan, apply_plan
-from maifi_udp.tournament.remote import RemoteSeat
-from maifi_udp.tournament.runner import Runner
-from maifi_udp.tournament.shard import Launcher
-from maifi_udp.tournament.store import Store, open_store
+from maifi_udp.tournament.play.remote import RemoteSeat
+from maifi_udp.tournament.schedule.runner import Runner
+from maifi_udp.tournament.schedule.shard import Launcher
+from maifi_udp.tournament.setup.commands import changed_part
+from maifi_udp.tournament.setup.config import Config
+from maifi_udp.tournament.setup.plan import Plan, apply_plan
+from maifi_udp.tournament.storage.store import Store, open_store
+from maifi_udp.tournament.workers.local import LocalLauncher, usable_cores
 from maifi_udp.transport.trust import Trust
 
 
@@ -60,7 +60,7 @@ async def _run(path: Path, config: Config, plan: Plan) -> None:
         if not launcher.capacity:
             display.say("the cluster has no worker yet; waiting for one")
         if config.watch:
-            from maifi_udp.tournament.watch import watching
+            from maifi_udp.tournament.reports.watch import watching
 
             display.say(f"watch: {await stack.enter_async_context(watching(path))}")
         with display:
@@ -110,7 +110,7 @@ async def _launcher(config: Config, plan: Plan) -> AsyncIterator[Launcher]:
         yield LocalLauncher(config.jobs or usable_cores())
         return
     try:
-        from maifi_udp.tournament.cluster import connect
+        from maifi_udp.tournament.workers.cluster import connect
     except ImportError:
         raise TournamentError(
             '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'

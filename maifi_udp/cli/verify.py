@@ -8,8 +8,8 @@ _MISMATCHES_SHOWN = 20
 
 def verify(file: options.ResultsArgument) -> None:
     """Replay every game from its seed and moves. Exits 1 if any record does not match."""
-    from maifi_udp.tournament.replay import Mismatch, Replay
-    from maifi_udp.tournament.results import open_results
+    from maifi_udp.tournament.analysis.replay import Mismatch, Replay
+    from maifi_udp.tournament.storage.results import open_results
 
     games = mismatches = 0
     with options.one_line_for(TournamentError), open_results(file) as results:

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from maifi_udp import Client
 from maifi_udp.bots import ExactBot, play_game
-from maifi_udp.tournament.replay import Replay
-from maifi_udp.tournament.results import open_results
+from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.storage.results import open_results
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, started_cup
 from tests.web.pixels import PHONE, fits_the_window, ground

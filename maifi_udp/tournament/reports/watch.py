@@ -10,8 +10,8 @@ from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
-from maifi_udp.tournament.report import report_data, report_page
-from maifi_udp.tournament.results import open_results
+from maifi_udp.tournament.reports.report import report_data, report_page
+from maifi_udp.tournament.storage.results import open_results
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 

@@ -16,11 +16,11 @@ from typing import Any
 import distributed
 
 from maifi_udp import __version__
-from maifi_udp.tournament.commands import why_it_cannot_run
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.local import LocalLauncher
-from maifi_udp.tournament.shard import Shard
+from maifi_udp.tournament.schedule.shard import Shard
+from maifi_udp.tournament.setup.commands import why_it_cannot_run
 from maifi_udp.tournament.terms import Entrant
+from maifi_udp.tournament.workers.local import LocalLauncher
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
 _SET_BY_DASK = (

@@ -6,12 +6,9 @@ from functools import partial
 from math import inf
 from time import monotonic
 
-from maifi_udp.tournament.botlog import BotLog
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.records import FAULTS, GameRecord
-from maifi_udp.tournament.remote import RemoteSeat
-from maifi_udp.tournament.results import Entry
-from maifi_udp.tournament.shard import (
+from maifi_udp.tournament.play.remote import RemoteSeat
+from maifi_udp.tournament.schedule.shard import (
     MAX_BARREN_LAUNCHES,
     MAX_FAULTS_RUNNING,
     Launcher,
@@ -20,7 +17,10 @@ from maifi_udp.tournament.shard import (
     Withdrawal,
     decode_events,
 )
-from maifi_udp.tournament.store import Store, log_folder
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.storage.records import FAULTS, GameRecord
+from maifi_udp.tournament.storage.results import Entry
+from maifi_udp.tournament.storage.store import Store, log_folder
 from maifi_udp.tournament.terms import Entrant
 
 _COMMIT_SECONDS = 0.25

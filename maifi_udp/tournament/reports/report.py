@@ -5,11 +5,11 @@ from itertools import chain, islice, pairwise, zip_longest
 from typing import Any
 
 from maifi_udp.protocol.codec import encode
-from maifi_udp.tournament.exports import bot_summary
-from maifi_udp.tournament.records import ACTIONS
-from maifi_udp.tournament.replay import Replay
-from maifi_udp.tournament.results import Results
-from maifi_udp.tournament.standings import Standing, Standings, compute_standings
+from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.analysis.standings import Standing, Standings, compute_standings
+from maifi_udp.tournament.reports.exports import bot_summary
+from maifi_udp.tournament.storage.records import ACTIONS
+from maifi_udp.tournament.storage.results import Results
 from maifi_udp.web import bundle
 
 MAX_DATA_BYTES = 4_000_000

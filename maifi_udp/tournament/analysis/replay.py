@@ -6,8 +6,8 @@ from maifi_udp.game.board import Board, State
 from maifi_udp.game.outline import NOT_PLAYABLE
 from maifi_udp.service.session import MOVES
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.records import GameRecord, Move, Outcome, unpack_trail
-from maifi_udp.tournament.results import Entry, Results
+from maifi_udp.tournament.storage.records import GameRecord, Move, Outcome, unpack_trail
+from maifi_udp.tournament.storage.results import Entry, Results
 
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
 

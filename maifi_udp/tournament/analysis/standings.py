@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 from math import ceil
 
-from maifi_udp.tournament import statistics
+from maifi_udp.tournament.analysis import statistics
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.records import Outcome
-from maifi_udp.tournament.results import Entry, Results
+from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.storage.results import Entry, Results
 
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}  # 0 is not played.
 

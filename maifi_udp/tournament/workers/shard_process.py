@@ -1,4 +1,4 @@
-"""A shard's process: `python -m maifi_udp.tournament.shard_process`.
+"""A shard's process: `python -m maifi_udp.tournament.workers.shard_process`.
 
 It reads its shard from standard input, so that no seed is on a command line, and stops when that
 input closes: that is how it learns that its runner is gone.
@@ -14,8 +14,8 @@ from contextlib import suppress
 
 import msgspec
 
-from maifi_udp.tournament.launch import Launch
-from maifi_udp.tournament.shard import (
+from maifi_udp.tournament.play.launch import Launch
+from maifi_udp.tournament.schedule.shard import (
     LENGTH_BYTES,
     MAX_BARREN_LAUNCHES,
     Event,
@@ -69,7 +69,7 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
     barren_launches = 0
     while games:
-        launch = Launch(shard, games, outbox.add)
+        launch = Launch(shard.terms, shard.entrant, games, outbox.add, shard.poll_seconds)
         cause = await launch.run(outbox.add_output)
         barren_launches = 0 if launch.seat.opened_a_cell else barren_launches + 1
         if games and barren_launches == MAX_BARREN_LAUNCHES:

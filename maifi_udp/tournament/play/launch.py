@@ -10,11 +10,11 @@ from contextlib import closing
 from time import monotonic
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
-from maifi_udp.tournament.commands import command_line
-from maifi_udp.tournament.process import describe_exit, guarded
-from maifi_udp.tournament.records import FAULTS, GameRecord, Outcome
-from maifi_udp.tournament.seat import Seat
-from maifi_udp.tournament.shard import Shard
+from maifi_udp.tournament.play.process import describe_exit, guarded
+from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.setup.commands import command_line
+from maifi_udp.tournament.storage.records import FAULTS, GameRecord, Outcome
+from maifi_udp.tournament.terms import Entrant, Terms
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.traffic import Traffic
@@ -28,17 +28,24 @@ _MOST_TURNS_TO_DRAIN = 100
 
 class Launch:
     def __init__(
-        self, shard: Shard, games: deque[int], on_record: Callable[[GameRecord], None]
+        self,
+        terms: Terms,
+        entrant: Entrant,
+        games: deque[int],
+        on_record: Callable[[GameRecord], None],
+        poll_seconds: float,
     ) -> None:
-        self.seat = Seat(shard.terms, shard.entrant, games, self._record)
-        self._shard = shard
+        self.seat = Seat(terms, entrant, games, self._record)
+        self._terms = terms
+        self._entrant = entrant
+        self._poll_seconds = poll_seconds
         self._on_record = on_record
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
 
     async def run(self, on_output: Callable[[bytes], None]) -> str:
         """Play until the bot is done, gone or at fault, and say what ended the launch."""
-        entrant = self._shard.entrant
+        entrant = self._entrant
         (sock,) = bind(_HOST, 0)
         port = sock.getsockname()[1]
         protocol = RequestProtocol(MAIFI_DECODER, self.seat.handler, traffic=self._traffic)
@@ -46,7 +53,7 @@ class Launch:
         env.setdefault("PYTHONUNBUFFERED", "1")  # Else a bot that is stopped leaves an empty log.
         command = command_line(entrant, _HOST, port)
 
-        with closing(PollingTransport(sock, protocol, poll_seconds=self._shard.poll_seconds)):
+        with closing(PollingTransport(sock, protocol, poll_seconds=self._poll_seconds)):
             try:
                 async with guarded(command, entrant.cwd, env, on_output) as bot:
                     cause = await self._supervise(bot, sock)
@@ -81,7 +88,7 @@ class Launch:
 
     def _overstayed(self, started: float, now: float) -> str | None:
         """Why a bot with no game on the board must go. That costs it no game."""
-        seat, terms = self.seat, self._shard.terms
+        seat, terms = self.seat, self._terms
         if seat.board is not None:
             return None
         if seat.ended_at is None:

@@ -12,7 +12,7 @@ from maifi_udp.game.board import Board, State
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
-from maifi_udp.tournament.records import GameRecord, Move, Outcome, pack_trail
+from maifi_udp.tournament.storage.records import GameRecord, Move, Outcome, pack_trail
 from maifi_udp.tournament.terms import Entrant, Terms
 from maifi_udp.transport.udp import Address, Handler
 

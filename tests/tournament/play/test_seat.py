@@ -5,8 +5,8 @@ from collections import deque
 import pytest
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
-from maifi_udp.tournament.records import Move, pack_trail, unpack_trail
-from maifi_udp.tournament.seat import Seat
+from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_trail
 from maifi_udp.tournament.terms import Entrant, Terms
 from tests.support.core import Core, Wire
 from tests.support.wire import GET, act, batch, new_game, reveal

@@ -9,12 +9,12 @@ from maifi_udp.boardfiles import read_board
 from maifi_udp.bots import BOTS
 from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import checked_seed, random_seed
-from maifi_udp.tournament.commands import changed_part, fingerprint, why_it_cannot_run
-from maifi_udp.tournament.config import Config
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.results import Results, open_results
-from maifi_udp.tournament.schema import holds_results
-from maifi_udp.tournament.store import Store
+from maifi_udp.tournament.setup.commands import changed_part, fingerprint, why_it_cannot_run
+from maifi_udp.tournament.setup.config import Config
+from maifi_udp.tournament.storage.results import Results, open_results
+from maifi_udp.tournament.storage.schema import holds_results
+from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import BUILTIN, Entrant, Terms
 
 DEFAULT_GAMES = 1000

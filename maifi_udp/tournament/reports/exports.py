@@ -3,8 +3,8 @@
 import csv
 from typing import TextIO
 
-from maifi_udp.tournament.results import Results
-from maifi_udp.tournament.standings import Standing, Standings
+from maifi_udp.tournament.analysis.standings import Standing, Standings
+from maifi_udp.tournament.storage.results import Results
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from maifi_udp.tournament.results import Entry
+from maifi_udp.tournament.storage.results import Entry
 
 MAX_LOG_BYTES = 1 << 20
 _TAIL_BYTES = 2000

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from maifi_udp.tournament.shard import LENGTH_BYTES, Shard, frame
+from maifi_udp.tournament.schedule.shard import LENGTH_BYTES, Shard, frame
 from maifi_udp.transport.polling import DEFAULT_POLL_SECONDS
 
 _SECONDS_TO_STOP = 3.0
@@ -28,7 +28,7 @@ class LocalLauncher:
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "maifi_udp.tournament.shard_process"),
+            *(sys.executable, "-P", "-m", "maifi_udp.tournament.workers.shard_process"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=self._env,

@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 
 from maifi_udp.protocol.diagnosis import suggest
-from maifi_udp.tournament import schema
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.records import GameRecord
+from maifi_udp.tournament.storage import schema
+from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.terms import Terms
 
 _RECORD_COLUMNS = ", ".join(GameRecord.__struct_fields__)

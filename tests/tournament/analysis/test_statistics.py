@@ -4,8 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, multinomial
 
-from maifi_udp.tournament.standings import Pair
-from maifi_udp.tournament.statistics import difference_margin, holm, mcnemar_p, wilson_interval
+from maifi_udp.tournament.analysis.standings import Pair
+from maifi_udp.tournament.analysis.statistics import (
+    difference_margin,
+    holm,
+    mcnemar_p,
+    wilson_interval,
+)
 
 counts = st.integers(0, 40) | st.integers(0, 3000) | st.integers(499_000, 501_000)
 

@@ -17,10 +17,10 @@ from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.records import GameRecord, Outcome
-from maifi_udp.tournament.results import Entry
-from maifi_udp.tournament.seat import Seat
-from maifi_udp.tournament.store import Store
+from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.storage.results import Entry
+from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Entrant
 from maifi_udp.transport.bind import BindError, bind, url
 from maifi_udp.transport.cookies import CookieGate

@@ -9,7 +9,7 @@ from typing import Protocol, Self, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from maifi_udp.tournament.records import GameRecord
+from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.terms import Entrant, Terms
 
 MAX_BARREN_LAUNCHES = 3

@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import astuple
 
-from maifi_udp.tournament import schema
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.records import GameRecord, Outcome
-from maifi_udp.tournament.results import Entry, Results
+from maifi_udp.tournament.storage import schema
+from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.storage.results import Entry, Results
 from maifi_udp.tournament.terms import Terms
 
 

@@ -1,0 +1,1 @@
+"""One bot at one seat: its clocks, its process and its link."""

@@ -1,0 +1,1 @@
+"""Which games are played next, and when a bot stops playing."""

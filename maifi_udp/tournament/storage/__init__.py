@@ -1,0 +1,1 @@
+"""The results file and the logs beside it. All SQL is here."""
