@@ -105,7 +105,7 @@ def _storage(games_per_core: float) -> None:
 
 
 class _Tape:
-    """A launcher that answers each shard with copies of real records, in batches like a shard's."""
+    """Workers that answer each shard with copies of real records, in batches like a shard's."""
 
     capacity = 64
     poll_seconds = 0.0
@@ -114,7 +114,7 @@ class _Tape:
     def __init__(self, records: list) -> None:
         self._records = records
 
-    async def survey(self) -> None:
+    async def refresh(self) -> None:
         pass
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
@@ -130,7 +130,7 @@ class _Tape:
 
 def _store_a_million(real: Path, million: Path) -> float:
     with open_results(real) as results:
-        terms, records = results.terms, list(results.records(results.entry("exact")))
+        terms, records = results.terms, list(results.records(results.bot("exact")))
     entrants = [Entrant(name=f"bot {number}", command=["true"]) for number in range(10)]
     with open_store(million, terms, 100_000, seed_was_drawn=False) as store:
         for entrant in entrants:

@@ -28,21 +28,21 @@ def replay(
     from maifi_udp.tournament.storage.results import open_results
 
     with options.one_line_for(TournamentError), open_results(file) as results:
-        entry = results.entry(bot)
-        record = results.record(entry, game)
+        stored = results.bot(bot)
+        record = results.record(stored, game)
         if record is None:
             raise TournamentError(
                 f"{bot!r} has not played game {game}; {file} is for games 1 to {results.games}"
             )
-        again = Replay(results, entry, record)
+        again = Replay(results, stored, record)
         if minefield:
             again.finish()
             print("\n".join(again.board.minefield()))
         else:
             print(f"{bot}, game {game}: {results.terms.describe_board()}")
             _print_moves(again)
-            if entry.withdrawn_at is not None and game >= entry.withdrawn_at:
-                print(f"it was withdrawn: {entry.cause}")
+            if stored.withdrawn_at is not None and game >= stored.withdrawn_at:
+                print(f"it was withdrawn: {stored.cause}")
 
 
 def _print_moves(again: Replay) -> None:

@@ -168,7 +168,7 @@ def serve(
                 idle_timeout=idle_timeout, max_sessions=max_sessions, max_cells=max_cells
             ),
         )
-        service = GameService(settings, listen.trust.stranger_of)
+        service = GameService(settings, listen.trust.untrusted_source)
         hosted = HostedMinesweeper(
             service, action_replies=not no_action_replies, watch=not no_watch
         )

@@ -40,8 +40,8 @@ def print_standings(console: Console, results: Results) -> None:
     for pair in standings.neighbours():
         console.print(Text(pair.verdict(), "green" if pair.separated else ""), soft_wrap=True)
     for bot in standings.bots:
-        if bot.entry.withdrawn_at is not None:
-            line = f"{bot.name} forfeits from game {bot.entry.withdrawn_at}: {bot.entry.cause}"
+        if bot.stored.withdrawn_at is not None:
+            line = f"{bot.name} forfeits from game {bot.stored.withdrawn_at}: {bot.stored.cause}"
             console.print(Text(line, "yellow"), soft_wrap=True)
         if bot.games < results.games:
             line = f"{bot.name} has played {bot.games} of {results.games} games"

@@ -24,13 +24,13 @@ class Display:
     ) -> None:
         self.console = console
         self._store = store
-        self._entries = [store.entries[name] for name in names]
+        self._bots = [store.bots[name] for name in names]
         self._logs = logs
         self._total = store.games * len(names)
         self._left_at_start = self.games_left()
         self._started = self._last_line_at = monotonic()
         self._last_line_left = self._left_at_start
-        self._withdrawn = {entry.id for entry in self._entries if entry.withdrawn_at is not None}
+        self._withdrawn = {stored.id for stored in self._bots if stored.withdrawn_at is not None}
         self._live = Live(console=console, auto_refresh=False, transient=True)
 
     def __enter__(self) -> Self:
@@ -45,7 +45,7 @@ class Display:
         self.console.print(line, soft_wrap=True)
 
     def games_left(self) -> int:
-        return self._total - sum(self._store.played[entry.id] for entry in self._entries)
+        return self._total - sum(self._store.played[stored.id] for stored in self._bots)
 
     def update(self) -> None:
         self._announce_withdrawals()
@@ -57,11 +57,11 @@ class Display:
             self.say(self._progress())
 
     def _announce_withdrawals(self) -> None:
-        for entry in self._entries:
-            if entry.withdrawn_at is not None and entry.id not in self._withdrawn:
-                self._withdrawn.add(entry.id)
-                self.say(f"{entry.name} is withdrawn: {entry.cause}")
-                log = self._logs[entry.name]
+        for stored in self._bots:
+            if stored.withdrawn_at is not None and stored.id not in self._withdrawn:
+                self._withdrawn.add(stored.id)
+                self.say(f"{stored.name} is withdrawn: {stored.cause}")
+                log = self._logs[stored.name]
                 if tail := log.tail():
                     self.say(
                         "\n".join(
@@ -79,11 +79,11 @@ class Display:
 
     def _standings(self) -> Group:
         played, won = self._store.played, self._store.won
-        rates = {entry.id: won[entry.id] / max(played[entry.id], 1) for entry in self._entries}
-        ranked = sorted(self._entries, key=lambda entry: -rates[entry.id])
+        rates = {stored.id: won[stored.id] / max(played[stored.id], 1) for stored in self._bots}
+        ranked = sorted(self._bots, key=lambda stored: -rates[stored.id])
         table = new_table("bot", "games", "wins", "rate")
-        for entry in ranked[: max(self.console.height - _ROWS_BESIDE_THE_BOTS, 1)]:
-            figures = (str(played[entry.id]), str(won[entry.id]), f"{rates[entry.id]:.1%}")
-            table.add_row(Text(entry.name), *figures)
+        for stored in ranked[: max(self.console.height - _ROWS_BESIDE_THE_BOTS, 1)]:
+            figures = (str(played[stored.id]), str(won[stored.id]), f"{rates[stored.id]:.1%}")
+            table.add_row(Text(stored.name), *figures)
         bar = ProgressBar(self._total, self._total - self.games_left(), width=40)
         return Group(table, bar, Text("\n" + self._progress()))

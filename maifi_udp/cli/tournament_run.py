@@ -14,12 +14,12 @@ from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.runner import Runner
-from maifi_udp.tournament.schedule.shard import Launcher
+from maifi_udp.tournament.schedule.shard import Workers
 from maifi_udp.tournament.setup.commands import changed_part
 from maifi_udp.tournament.setup.config import Config
 from maifi_udp.tournament.setup.plan import Plan, apply_plan
 from maifi_udp.tournament.storage.store import Store, open_store
-from maifi_udp.tournament.workers.local import LocalLauncher, usable_cores
+from maifi_udp.tournament.workers.local import LocalWorkers, usable_cores
 from maifi_udp.transport.trust import Trust
 
 
@@ -37,27 +37,25 @@ async def _run(path: Path, config: Config, plan: Plan) -> None:
     _cancel_on_signal()
     trust = Trust(trusted_networks(config.trust))
     async with AsyncExitStack() as stack:
-        launcher = await stack.enter_async_context(_launcher(config, plan))
+        workers = await stack.enter_async_context(_workers(config, plan))
         store = stack.enter_context(
             open_store(path, plan.terms, plan.games, seed_was_drawn=plan.seed_was_drawn)
         )
         apply_plan(plan, store)
         seats = [
-            RemoteSeat(
-                store, store.entries[entrant.name], entrant, config.host or "127.0.0.1", trust
-            )
+            RemoteSeat(store, store.bots[entrant.name], entrant, config.host or "127.0.0.1", trust)
             for entrant in plan.remote
         ]
         store.commit()
 
-        runner = Runner(store, launcher, plan.local, seats, config.deadline)
+        runner = Runner(store, workers, plan.local, seats, config.deadline)
         display = Display(
             plain_console(), store, [entrant.name for entrant in plan.entrants], runner.logs
         )
         _introduce(display, store)
         for seat in seats:
             display.say(seat.invitation)
-        if not launcher.capacity:
+        if not workers.capacity:
             display.say("the cluster has no worker yet; waiting for one")
         if config.watch:
             from maifi_udp.tournament.reports.watch import watching
@@ -87,16 +85,16 @@ def _conclude(display: Display, store: Store, plan: Plan) -> None:
     display.say("")
     print_standings(display.console, store)
     for entrant in plan.local:
-        entry = store.entries[entrant.name]
-        redo = shlex.join(["--redo", entry.name])
-        if part := changed_part(entrant, entry.fingerprint):
+        stored = store.bots[entrant.name]
+        redo = shlex.join(["--redo", stored.name])
+        if part := changed_part(entrant, stored.fingerprint):
             display.say(
-                f"warning: {part} of {entry.name} changed during this run. If that changed the "
+                f"warning: {part} of {stored.name} changed during this run. If that changed the "
                 f"bot, its results mix two versions: run again with {redo}"
             )
-        elif entry.withdrawn_at is not None:
-            display.say(f"once {entry.name} is mended, {redo} plays it afresh")
-    if store.played.total() == store.games * len(store.entries):
+        elif stored.withdrawn_at is not None:
+            display.say(f"once {stored.name} is mended, {redo} plays it afresh")
+    if store.played.total() == store.games * len(store.bots):
         store.note_seed_shown()
         display.say(f"\nseed: {store.terms.seed}")
     else:
@@ -105,9 +103,9 @@ def _conclude(display: Display, store: Store, plan: Plan) -> None:
 
 
 @asynccontextmanager
-async def _launcher(config: Config, plan: Plan) -> AsyncIterator[Launcher]:
+async def _workers(config: Config, plan: Plan) -> AsyncIterator[Workers]:
     if config.cluster is None:
-        yield LocalLauncher(config.jobs or usable_cores())
+        yield LocalWorkers(config.jobs or usable_cores())
         return
     try:
         from maifi_udp.tournament.workers.cluster import connect
@@ -115,8 +113,8 @@ async def _launcher(config: Config, plan: Plan) -> AsyncIterator[Launcher]:
         raise TournamentError(
             '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         ) from None
-    async with connect(config.cluster, plan.local) as launcher:
-        yield launcher
+    async with connect(config.cluster, plan.local) as workers:
+        yield workers
 
 
 def _cancel_on_signal() -> None:

@@ -13,18 +13,18 @@ def verify(file: options.ResultsArgument) -> None:
 
     games = mismatches = 0
     with options.one_line_for(TournamentError), open_results(file) as results:
-        for entry in results.entries.values():
-            for record in results.records(entry):
+        for stored in results.bots.values():
+            for record in results.records(stored):
                 games += 1
                 try:
-                    Replay(results, entry, record).finish()
+                    Replay(results, stored, record).finish()
                 except Mismatch as mismatch:
                     mismatches += 1
                     if mismatches <= _MISMATCHES_SHOWN:
                         print(mismatch)
     if results.seed_was_drawn:
         print(f"seed SHA-256: {results.terms.seed_hash}")
-    if missing := results.games * len(results.entries) - games:
+    if missing := results.games * len(results.bots) - games:
         print(f"warning: {missing} games are not in the file; it is unfinished, or lost them")
     if mismatches:
         print(f"{mismatches} of {games} games do not match their seeds and moves")

@@ -97,12 +97,12 @@ class ServerDealer:
 
 
 class GameService:
-    def __init__(self, settings: Settings, stranger_of: Callable[[str], str | None]) -> None:
-        """`stranger_of` names whose quota an IP address uses: None if it is trusted."""
+    def __init__(self, settings: Settings, untrusted_source: Callable[[str], str | None]) -> None:
+        """`untrusted_source` names whose quota an IP address uses: None if it is trusted."""
         self.settings = settings
         self.table = SessionTable(settings.limits)
         self.dealer = ServerDealer(settings, self.table)
-        self._stranger_of = stranger_of
+        self._untrusted_source = untrusted_source
         self._sessions = self.table.by_key
         self._under_way = self.table.under_way
 
@@ -132,7 +132,7 @@ class GameService:
         self, key: Hashable, request: MaifiRequest, client: Client, now: float
     ) -> tuple[HeldSession, bytes]:
         self.table.find(key, now)  # Drops an expired session of this key.
-        session = self.table.draft(self.dealer, key, self._stranger_of(client[0]), now)
+        session = self.table.draft(self.dealer, key, self._untrusted_source(client[0]), now)
         reply = session.handle(request, now)
         if session.board is None:
             self.table.hold(session, 0, now)

@@ -88,7 +88,7 @@ class Session:
 
         if request_id is not None:
             self._last_id = request_id
-            self._last_request = _gist(request)
+            self._last_request = _request_digest(request)
             self._last_reply = None
         return self.game_info(request_id)
 
@@ -123,7 +123,7 @@ class Session:
     def _repeat(self, request: MaifiRequest) -> bytes:
         if request.id != self._last_id:
             detail = f"id is below this session's last, {self._last_id}; count on from there"
-        elif _gist(request) == self._last_request:
+        elif _request_digest(request) == self._last_request:
             return self._last_reply or self.game_info(self._last_id)
         else:
             detail = "id was used for a different request; give each new request a higher id"
@@ -181,7 +181,7 @@ class Session:
             self.dealer.stuck(self)
 
 
-def _gist(request: MaifiRequest) -> str | bytes:
+def _request_digest(request: MaifiRequest) -> str | bytes:
     """What a request asks for, at a small fixed size: a batch may be far larger than its board."""
     if type(request) is ActionField:
         return f"{request.action} {request.x} {request.y}"

@@ -16,7 +16,7 @@ from maifi_udp.service.session import Session
 
 #: Ports get reused, so an address with no game under way is soon forgotten.
 ADDRESS_IDLE_TIMEOUT = 60.0
-MAX_SESSIONS_PER_STRANGER = 256
+MAX_SESSIONS_PER_SOURCE = 256
 
 _by_last_request = attrgetter("seen")
 
@@ -92,16 +92,21 @@ class HeldSession(Session):
         "queue",
         "resting_queue",
         "seen",
-        "stranger",
+        "untrusted_source",
     )
 
     def __init__(
-        self, dealer: Dealer, key: Hashable, stranger: str | None, resting_queue: Queue, now: float
+        self,
+        dealer: Dealer,
+        key: Hashable,
+        untrusted_source: str | None,
+        resting_queue: Queue,
+        now: float,
     ) -> None:
         super().__init__(dealer)
         self.key = key
         #: Whose quota it counts against; None if it came from a trusted address.
-        self.stranger = stranger
+        self.untrusted_source = untrusted_source
         #: A public number, for logs and viewers. 0 until the table holds the session.
         self.label = 0
         self.seen = now
@@ -119,7 +124,7 @@ class SessionTable:
         self._resting_names = Queue(limits.idle_timeout)
         self._resting_addresses = Queue(min(limits.idle_timeout, ADDRESS_IDLE_TIMEOUT))
         self._queues = (self.under_way, self._resting_names, self._resting_addresses)
-        self._by_stranger: dict[str, list[HeldSession]] = {}
+        self._by_source: dict[str, list[HeldSession]] = {}
         self._labels_given = 0
 
     def __len__(self) -> int:
@@ -136,10 +141,12 @@ class SessionTable:
             return None
         return session
 
-    def draft(self, dealer: Dealer, key: Hashable, stranger: str | None, now: float) -> HeldSession:
+    def draft(
+        self, dealer: Dealer, key: Hashable, untrusted_source: str | None, now: float
+    ) -> HeldSession:
         """A new session, which the table does not keep until `hold` is called."""
         resting = self._resting_names if isinstance(key, str) else self._resting_addresses
-        return HeldSession(dealer, key, stranger, resting, now)
+        return HeldSession(dealer, key, untrusted_source, resting, now)
 
     def hold(self, session: HeldSession, cells: int, now: float) -> None:
         """Keep a session, with a board of this many cells; or refuse, and evict nothing."""
@@ -153,18 +160,18 @@ class SessionTable:
             session.label = self._labels_given
             self.by_key[session.key] = session
             session.queue.append(session)
-            if session.stranger is not None:
-                self._by_stranger.setdefault(session.stranger, []).append(session)
+            if session.untrusted_source is not None:
+                self._by_source.setdefault(session.untrusted_source, []).append(session)
         session.queue.cells += cells - session.cells
         session.cells = cells
 
     def drop(self, session: HeldSession) -> None:
         del self.by_key[session.key]
         session.queue.remove(session)
-        if session.stranger is not None:
-            self._by_stranger[session.stranger].remove(session)
-            if not self._by_stranger[session.stranger]:
-                del self._by_stranger[session.stranger]
+        if session.untrusted_source is not None:
+            self._by_source[session.untrusted_source].remove(session)
+            if not self._by_source[session.untrusted_source]:
+                del self._by_source[session.untrusted_source]
 
     def expire(self, now: float, most: int) -> int:
         """Drop up to `most` idle sessions, and count them."""
@@ -185,15 +192,15 @@ class SessionTable:
                 yield session
 
     def _displaced_by_quota(self, newcomer: HeldSession) -> HeldSession | None:
-        """A stranger at its quota gives up its own oldest finished game, or is refused."""
-        held = self._by_stranger.get(newcomer.stranger or "", ())
-        if len(held) < MAX_SESSIONS_PER_STRANGER:
+        """A source at its quota gives up its own oldest finished game, or is refused."""
+        held = self._by_source.get(newcomer.untrusted_source or "", ())
+        if len(held) < MAX_SESSIONS_PER_SOURCE:
             return None
         if finished := [session for session in held if session.board and session.board.finished]:
             return min(finished, key=_by_last_request)
         raise Refusal(
             Code.SERVER_FULL,
-            f"your address holds {MAX_SESSIONS_PER_STRANGER} sessions, the most allowed; "
+            f"your address holds {MAX_SESSIONS_PER_SOURCE} sessions, the most allowed; "
             "reuse one, finish its game, or wait for some to expire",
         )
 

@@ -28,8 +28,8 @@ def parse_host(host: str) -> IPv4Address | IPv6Address:
 class Trust:
     def __init__(self, networks: Sequence[Network] = LOOPBACK) -> None:
         self.networks = tuple(networks)
-        #: Whose quota a host uses; None if it is trusted.
-        self.stranger_of = lru_cache(maxsize=4096)(self._classify)
+        #: The address or network whose quota a host uses; None if the host is trusted.
+        self.untrusted_source = lru_cache(maxsize=4096)(self._classify)
 
     def _classify(self, host: str) -> str | None:
         address = parse_host(host)

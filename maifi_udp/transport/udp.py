@@ -31,7 +31,7 @@ class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
         self._decode_tidy = decoder.decode_tidy
         self._decode = decoder.decode
         self._handle = handle
-        self._stranger_of = (trust or Trust()).stranger_of
+        self._untrusted_source = (trust or Trust()).untrusted_source
         self._gate = gate or CookieGate()
         self._traffic = traffic or Traffic()
         self._clock = clock
@@ -51,7 +51,7 @@ class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
             self._refuse_undecodable(failure, addr, now)
             return
 
-        if self._stranger_of(addr[0]) is None or self._gate.admits(request.cookie, addr, now):
+        if self._untrusted_source(addr[0]) is None or self._gate.admits(request.cookie, addr, now):
             try:
                 reply = self._handle(request, addr, now)
             except Exception as error:
@@ -64,7 +64,7 @@ class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
     def _refuse_undecodable(self, failure: Undecodable, addr: Address, now: float) -> None:
         if failure.is_reply:  # Answering would let two servers be set talking to each other.
             return
-        if self._stranger_of(addr[0]) is None or self._gate.admits(failure.cookie, addr, now):
+        if self._untrusted_source(addr[0]) is None or self._gate.admits(failure.cookie, addr, now):
             self._sendto(self._traffic.refuse(failure.refusal, addr[0], failure.id), addr)
 
 

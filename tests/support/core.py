@@ -35,6 +35,6 @@ class Wire:
 class Core(Wire):
     def __init__(self, settings=None, **limits):
         settings = Settings(limits=Limits(**limits), **(settings or {}))
-        self.service = GameService(settings, Trust().stranger_of)
+        self.service = GameService(settings, Trust().untrusted_source)
         self.table = self.service.table
         super().__init__(MAIFI_DECODER, self.service.handle)

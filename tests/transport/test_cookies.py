@@ -77,4 +77,4 @@ def test_a_cookie_outlives_one_rotation_and_the_game_outlives_the_cookie():
 )
 def test_who_is_trusted(networks, host, trusted):
     trust = Trust([parse_network(text) for text in networks]) if networks else Trust()
-    assert (trust.stranger_of(host) is None) == trusted
+    assert (trust.untrusted_source(host) is None) == trusted

@@ -48,9 +48,9 @@ def test_the_pages_flood_agrees_with_the_servers(server, visit):
     page = visit(server.urls[1])
     with open_results(DATA / "format-1.db") as results:
         runs, expected = [], []
-        for entry in results.entries.values():
-            for record in results.records(entry):
-                replay = Replay(results, entry, record)
+        for stored in results.bots.values():
+            for record in results.records(stored):
+                replay = Replay(results, stored, record)
                 moves = [
                     (["reveal", "flag", "unflag"].index(a), x, y) for a, x, y in replay.finish()
                 ]

@@ -7,7 +7,7 @@ from maifi_udp.game.outline import NOT_PLAYABLE
 from maifi_udp.service.session import MOVES
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage.records import GameRecord, Move, Outcome, unpack_trail
-from maifi_udp.tournament.storage.results import Entry, Results
+from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
 
@@ -17,10 +17,10 @@ class Mismatch(TournamentError):
 
 
 class Replay:
-    def __init__(self, results: Results, entry: Entry, record: GameRecord) -> None:
-        self.board: Board = results.terms.deal(results.rules, entry.name, record.game)
+    def __init__(self, results: Results, stored: StoredBot, record: GameRecord) -> None:
+        self.board: Board = results.terms.deal(results.rules, stored.name, record.game)
         self.record = record
-        self._name = entry.name
+        self._name = stored.name
 
     def moves(self) -> Iterator[Move]:
         """Make each move on `board`, then yield it. Raises `Mismatch`."""

@@ -9,14 +9,14 @@ from math import ceil
 from maifi_udp.tournament.analysis import statistics
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage.records import Outcome
-from maifi_udp.tournament.storage.results import Entry, Results
+from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}  # 0 is not played.
 
 
 @dataclass(frozen=True)
 class Standing:
-    entry: Entry
+    stored: StoredBot
     outcomes: dict[str, int]
     #: Milliseconds for a game, at the median and the 99th percentile. None with no game played.
     think_ms: tuple[float, float] | None
@@ -27,7 +27,7 @@ class Standing:
 
     @property
     def name(self) -> str:
-        return self.entry.name
+        return self.stored.name
 
     @property
     def games(self) -> int:
@@ -88,9 +88,9 @@ class Standings:
 
 
 def compute_standings(results: Results) -> Standings:
-    entries = results.entries.values()
-    codes = {entry.id: bytearray(results.games + 1) for entry in entries}
-    think_us: dict[int, Counter[int]] = {entry.id: Counter() for entry in entries}
+    in_file = results.bots.values()
+    codes = {stored.id: bytearray(results.games + 1) for stored in in_file}
+    think_us: dict[int, Counter[int]] = {stored.id: Counter() for stored in in_file}
     try:
         for bot, game, outcome, micros in results.db.execute(
             "SELECT bot, game, outcome, think_us FROM games"
@@ -103,14 +103,14 @@ def compute_standings(results: Results) -> Standings:
     except (LookupError, TypeError, AttributeError):
         raise TournamentError(f"{results.path}: a game is damaged; restore a copy") from None
 
-    bots = [_standing(entry, codes[entry.id], think_us[entry.id]) for entry in entries]
+    bots = [_standing(stored, codes[stored.id], think_us[stored.id]) for stored in in_file]
     bots.sort(key=lambda bot: (-bot.win_rate, -bot.games, bot.name))
     return Standings(bots, _pairs(bots))
 
 
-def _standing(entry: Entry, codes: bytearray, think_us: Counter[int]) -> Standing:
+def _standing(stored: StoredBot, codes: bytearray, think_us: Counter[int]) -> Standing:
     return Standing(
-        entry,
+        stored,
         outcomes={outcome: codes.count(code) for outcome, code in _CODES.items()},
         think_ms=(_quantile(think_us, 0.5), _quantile(think_us, 0.99)) if think_us else None,
         played=_as_bits(codes, *_CODES),

@@ -64,7 +64,7 @@ class Launch:
         cause = self.seat.explain(cause, self._traffic.last_refusal)
         if self._fault is not None:  # Held back until now, so that it follows the bot's output.
             self._fault.note = cause
-            self._fault.barren = not self.seat.opened_a_cell
+            self._fault.opened_nothing = not self.seat.opened_a_cell
             self._on_record(self._fault)
         return cause
 

@@ -19,7 +19,7 @@ from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
-from maifi_udp.tournament.storage.results import Entry
+from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Entrant
 from maifi_udp.transport.bind import BindError, bind, url
@@ -36,24 +36,24 @@ _MOST_SECONDS_AFTER_LAST_GAME = 15.0
 
 class RemoteSeat:
     def __init__(
-        self, store: Store, entry: Entry, entrant: Entrant, host: str, trust: Trust
+        self, store: Store, stored: StoredBot, entrant: Entrant, host: str, trust: Trust
     ) -> None:
         """Take the entrant's port: the one that it had before, if any."""
-        self.entry = entry
+        self.stored = stored
         self._store = store
         self._entrant = entrant
         self._trust = trust
         self._heard_at: float | None = None
         self._failure: Exception | None = None
         try:
-            self._sockets: list[socket.socket] = bind(host, entrant.port or entry.port or 0)
+            self._sockets: list[socket.socket] = bind(host, entrant.port or stored.port or 0)
         except BindError as error:
-            raise TournamentError(f"remote entrant {entry.name!r}: {error}") from None
+            raise TournamentError(f"remote entrant {stored.name!r}: {error}") from None
         port = self._sockets[0].getsockname()[1]
         # Hex, so that no secret starts with "-" and is taken for a flag.
-        self._secret = entry.secret or secrets.token_hex(16)
-        store.set_invitation(entry, port, self._secret)
-        self.invitation = f"{entry.name} {url('udp', host, port)} {self._secret}"
+        self._secret = stored.secret or secrets.token_hex(16)
+        store.set_invitation(stored, port, self._secret)
+        self.invitation = f"{stored.name} {url('udp', host, port)} {self._secret}"
 
     async def run(self, on_record: Callable[[GameRecord], None], deadline: float) -> None:
         """Serve the entrant until its games are played, or until `deadline` on the loop's clock."""
@@ -71,24 +71,24 @@ class RemoteSeat:
             if seat.games:
                 seat.abandon(Outcome.FORFEIT, monotonic(), "the deadline passed")
             if seat.games:
-                self._store.withdraw(self.entry, seat.games[0], "the deadline passed")
+                self._store.withdraw(self.stored, seat.games[0], "the deadline passed")
                 seat.games.clear()
             give_up_at = monotonic() + _MOST_SECONDS_AFTER_LAST_GAME
             while self._heard_at and monotonic() < min(self._heard_at + _QUIET_SECONDS, give_up_at):
                 await self._tick()
 
     def _take_seat(self) -> Seat:
-        store, entry = self._store, self.entry
-        games = deque(store.missing(entry, range(1, store.games + 1)))
-        while games and games[0] <= entry.dealt:
+        store, stored = self._store, self.stored
+        games = deque(store.missing(stored, range(1, store.games + 1)))
+        while games and games[0] <= stored.dealt:
             note = "the runner stopped during this game, and a board is never shown twice"
             self._on_record(GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
         seat = Seat(store.terms, self._entrant, games, self._record, self._note_deal)
-        if entry.dealt:
+        if stored.dealt:
             # A move that was in flight when the runner stopped must not land on the next board.
             blank = Board(seat.rules, "")
             blank.finish(State.LOST)
-            seat.session.show(entry.dealt, blank, end_shown=True)
+            seat.session.show(stored.dealt, blank, end_shown=True)
         return seat
 
     async def _tick(self) -> None:
@@ -110,12 +110,12 @@ class RemoteSeat:
         return None
 
     def _note_deal(self, game: int) -> None:
-        self._store.note_dealt(self.entry, game)
+        self._store.note_dealt(self.stored, game)
 
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
             record.note = self._seat.explain(record.note or "", "")
         self._on_record(record)
         self._store.commit()
-        if self.entry.withdrawn_at is not None:
+        if self.stored.withdrawn_at is not None:
             self._seat.games.clear()

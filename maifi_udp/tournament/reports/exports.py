@@ -34,7 +34,7 @@ def write_csv(results: Results, out: TextIO) -> None:
     writer.writerow(("bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"))
     query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
                FROM games WHERE bot = ? ORDER BY game"""
-    for entry in results.entries.values():
+    for stored in results.bots.values():
         # A spreadsheet would run such a name as a formula; after an apostrophe it stays text.
-        guard = "'" if entry.name.lstrip().startswith(_FORMULA_STARTS) else ""
-        writer.writerows(results.db.execute(query, (guard + entry.name, entry.id)))
+        guard = "'" if stored.name.lstrip().startswith(_FORMULA_STARTS) else ""
+        writer.writerows(results.db.execute(query, (guard + stored.name, stored.id)))

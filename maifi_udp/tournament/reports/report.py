@@ -33,7 +33,7 @@ def report_data(results: Results, *, live: bool = False) -> bytes:
         "seed": None if keeps_seed else terms.seed,
         "independent": terms.independent_boards,
         "bots": [
-            bot_summary(bot) | {"think_ms": bot.think_ms, "withdrawn": bot.entry.cause}
+            bot_summary(bot) | {"think_ms": bot.think_ms, "withdrawn": bot.stored.cause}
             for bot in standings.bots
         ],
         "verdicts": [
@@ -82,7 +82,7 @@ def _samples(standings: Standings, independent_boards: bool) -> Iterator[Sample]
 
 def _is_yet_to_be_shown(standings: Standings, game: int) -> bool:
     """A replay gives the mines away, and the page may reach a remote entrant."""
-    return any(not bot.entry.command and not bot.played >> game & 1 for bot in standings.bots)
+    return any(not bot.stored.command and not bot.played >> game & 1 for bot in standings.bots)
 
 
 def _first_games(games: int) -> Iterator[int]:
@@ -92,9 +92,9 @@ def _first_games(games: int) -> Iterator[int]:
 
 
 def _run(results: Results, bot: Standing, game: int) -> dict[str, object]:
-    record = results.record(bot.entry, game)
+    record = results.record(bot.stored, game)
     assert record is not None
-    replay = Replay(results, bot.entry, record)
+    replay = Replay(results, bot.stored, record)
     moves = replay.finish()
     return {
         "bot": bot.name,

@@ -9,17 +9,17 @@ from time import monotonic
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.shard import (
-    MAX_BARREN_LAUNCHES,
-    MAX_FAULTS_RUNNING,
-    Launcher,
+    MAX_EMPTY_LAUNCHES,
+    MAX_FAULTS_IN_A_ROW,
     Output,
     Shard,
     Withdrawal,
+    Workers,
     decode_events,
 )
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.records import FAULTS, GameRecord
-from maifi_udp.tournament.storage.results import Entry
+from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store, log_folder
 from maifi_udp.tournament.terms import Entrant
 
@@ -31,34 +31,34 @@ class Runner:
     def __init__(
         self,
         store: Store,
-        launcher: Launcher,
+        workers: Workers,
         entrants: Sequence[Entrant],
         remote_seats: Sequence[RemoteSeat] = (),
         deadline: float | None = None,
     ) -> None:
         """`entrants` are the bots with a command; `deadline` is in seconds, for the others."""
         self.logs = {
-            name: BotLog(log_folder(store.path), entry) for name, entry in store.entries.items()
+            name: BotLog(log_folder(store.path), stored) for name, stored in store.bots.items()
         }
         self._store = store
-        self._launcher = launcher
+        self._workers = workers
         self._entrants = entrants
         self._remote_seats = remote_seats
         self._deadline = deadline or inf
-        self._shards: dict[asyncio.Task[None], tuple[Entry, range]] = {}
+        self._shards: dict[asyncio.Task[None], tuple[StoredBot, range]] = {}
 
     async def run(self, on_progress: Callable[[], None]) -> None:
         """If it fails or is cancelled, every shard stops and the games so far are kept."""
         deadline = monotonic() + self._deadline
         tasks = {
-            asyncio.create_task(seat.run(partial(self._add, seat.entry), deadline))
+            asyncio.create_task(seat.run(partial(self._add, seat.stored), deadline))
             for seat in self._remote_seats
         }
         waiting = self._cut_shards()
         upcoming = next(waiting, None)
         try:
             while tasks or upcoming:
-                while upcoming and len(self._shards) < self._launcher.capacity:
+                while upcoming and len(self._shards) < self._workers.capacity:
                     tasks.add(self._start(*upcoming))
                     upcoming = next(waiting, None)
                 for task in await _finished_soon(tasks):
@@ -68,7 +68,7 @@ class Runner:
                         task.result()
                 self._store.commit()
                 on_progress()
-                await self._launcher.survey()
+                await self._workers.refresh()
         finally:
             for task in tasks:
                 if not task.cancelling():
@@ -82,47 +82,47 @@ class Runner:
         for first in range(1, store.games + 1, size):
             games = range(first, min(first + size, store.games + 1))
             for entrant in self._entrants:
-                if store.missing(store.entries[entrant.name], games):
+                if store.missing(store.bots[entrant.name], games):
                     yield entrant, games
 
     def _start(self, entrant: Entrant, games: range) -> asyncio.Task[None]:
-        entry = self._store.entries[entrant.name]
-        task = asyncio.create_task(self._play(entrant, entry, games))
-        self._shards[task] = entry, games
+        stored = self._store.bots[entrant.name]
+        task = asyncio.create_task(self._play(entrant, stored, games))
+        self._shards[task] = stored, games
         return task
 
-    async def _play(self, entrant: Entrant, entry: Entry, games: range) -> None:
+    async def _play(self, entrant: Entrant, stored: StoredBot, games: range) -> None:
         source = f"games {games[0]} to {games[-1]}"
         tries = 0
-        while missing := self._store.missing(entry, games):
+        while missing := self._store.missing(stored, games):
             if (tries := tries + 1) > _TRIES_PER_SHARD:
                 raise TournamentError(
-                    f"the process for {source} of {entry.name!r} died {_TRIES_PER_SHARD} times; "
+                    f"the process for {source} of {stored.name!r} died {_TRIES_PER_SHARD} times; "
                     "see whether memory ran out, and run the same command again"
                 )
-            shard = Shard(self._store.terms, entrant, missing, self._launcher.poll_seconds)
-            await self._launcher.run(shard, partial(self._take_batch, entry, source))
+            shard = Shard(self._store.terms, entrant, missing, self._workers.poll_seconds)
+            await self._workers.run(shard, partial(self._take_batch, stored, source))
 
-    def _take_batch(self, entry: Entry, source: str, batch: bytes) -> None:
+    def _take_batch(self, stored: StoredBot, source: str, batch: bytes) -> None:
         for event in decode_events(batch):
             if isinstance(event, Output):
-                self.logs[entry.name].write(source, event.text)
+                self.logs[stored.name].write(source, event.text)
             elif isinstance(event, Withdrawal):
-                self._withdraw(entry, event)
+                self._withdraw(stored, event)
             else:
-                self._add(entry, event)
+                self._add(stored, event)
 
-    def _add(self, entry: Entry, record: GameRecord) -> None:
-        if self._store.add(entry, record) and record.outcome in FAULTS:
+    def _add(self, stored: StoredBot, record: GameRecord) -> None:
+        if self._store.add(stored, record) and record.outcome in FAULTS:
             # A run of faults may cross shards and restarts, so it is looked for in the file.
-            nearby = range(record.game - MAX_FAULTS_RUNNING, record.game + MAX_FAULTS_RUNNING)
-            if withdrawal := _find_withdrawal(list(self._store.records(entry, nearby))):
-                self._withdraw(entry, withdrawal)
+            nearby = range(record.game - MAX_FAULTS_IN_A_ROW, record.game + MAX_FAULTS_IN_A_ROW)
+            if withdrawal := _find_withdrawal(list(self._store.records(stored, nearby))):
+                self._withdraw(stored, withdrawal)
 
-    def _withdraw(self, entry: Entry, withdrawal: Withdrawal) -> None:
-        self._store.withdraw(entry, withdrawal.first_forfeit, withdrawal.cause)
+    def _withdraw(self, stored: StoredBot, withdrawal: Withdrawal) -> None:
+        self._store.withdraw(stored, withdrawal.first_forfeit, withdrawal.cause)
         for task, (owner, games) in self._shards.items():
-            if owner is entry and not task.cancelling() and not self._store.missing(entry, games):
+            if owner is stored and not task.cancelling() and not self._store.missing(stored, games):
                 task.cancel()
 
 
@@ -137,16 +137,16 @@ async def _finished_soon(tasks: set[asyncio.Task[None]]) -> set[asyncio.Task[Non
 
 
 def _find_withdrawal(records: Sequence[GameRecord]) -> Withdrawal | None:
-    faults = barren = last_game = 0
+    faults = empty = last_game = 0
     for record in records:
         if record.game != last_game + 1:
-            faults = barren = 0
+            faults = empty = 0
         last_game = record.game
         faults = faults + 1 if record.outcome in FAULTS else 0
-        barren = barren + 1 if record.barren else 0
-        if barren == MAX_BARREN_LAUNCHES:
-            return Withdrawal.for_barren_launches(record.game + 1, record.note or "")
-        if faults == MAX_FAULTS_RUNNING:
+        empty = empty + 1 if record.opened_nothing else 0
+        if empty == MAX_EMPTY_LAUNCHES:
+            return Withdrawal.for_empty_launches(record.game + 1, record.note or "")
+        if faults == MAX_FAULTS_IN_A_ROW:
             cause = f"{faults} faults running; the last time, {record.note}"
             return Withdrawal(record.game + 1, cause)
     return None

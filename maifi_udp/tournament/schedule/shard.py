@@ -12,8 +12,8 @@ from msgspec import Struct
 from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.terms import Entrant, Terms
 
-MAX_BARREN_LAUNCHES = 3
-MAX_FAULTS_RUNNING = 10
+MAX_EMPTY_LAUNCHES = 3
+MAX_FAULTS_IN_A_ROW = 10
 LENGTH_BYTES = 4
 
 
@@ -35,8 +35,8 @@ class Withdrawal(Struct, tag=True, array_like=True):
     cause: str
 
     @classmethod
-    def for_barren_launches(cls, first_forfeit: int, last_cause: str) -> Self:
-        rule = f"{MAX_BARREN_LAUNCHES} launches running opened no cell"
+    def for_empty_launches(cls, first_forfeit: int, last_cause: str) -> Self:
+        rule = f"{MAX_EMPTY_LAUNCHES} launches running opened no cell"
         return cls(first_forfeit, f"{rule}; the last time, {last_cause}")
 
 
@@ -50,7 +50,7 @@ def frame(message: object) -> bytes:
     return len(body).to_bytes(LENGTH_BYTES) + body
 
 
-class Launcher(Protocol):
+class Workers(Protocol):
     """Somewhere to run shards."""
 
     #: How many shards to keep in flight. It may change.
@@ -58,7 +58,7 @@ class Launcher(Protocol):
     #: How long a seat may poll there without taking CPU from the bots.
     poll_seconds: float
 
-    async def survey(self) -> None:
+    async def refresh(self) -> None:
         """Bring `capacity` up to date, or raise `TournamentError`. Called a few times a second."""
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:

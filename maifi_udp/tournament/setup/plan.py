@@ -73,7 +73,7 @@ def apply_plan(plan: Plan, store: Store) -> None:
     """The caller commits, once nothing else can keep the run from starting."""
     _check_fits(plan, store)  # Again: another runner may have come first.
     for entrant in plan.entrants:
-        if entrant.name in plan.redo or entrant.name not in store.entries:
+        if entrant.name in plan.redo or entrant.name not in store.bots:
             store.enter(entrant.name, entrant.command, fingerprint(entrant))
     store.extend(plan.games)
 
@@ -112,12 +112,12 @@ def _entrants_without_a_command(kept: Results) -> list[Entrant]:
     """Built-in and remote ones. A command is never run just because a results file names it."""
     entrants = [
         Entrant(
-            name=entry.name,
-            command=entry.command,
-            x_axis="row" if entry.fingerprint["x_axis"] == "row" else "column",
-            action_replies=entry.fingerprint["action_replies"] == str(True),
+            name=stored.name,
+            command=stored.command,
+            x_axis="row" if stored.fingerprint["x_axis"] == "row" else "column",
+            action_replies=stored.fingerprint["action_replies"] == str(True),
         )
-        for entry in kept.entries.values()
+        for stored in kept.bots.values()
     ]
     return [entrant for entrant in entrants if entrant.is_remote or entrant.builtin]
 
@@ -138,8 +138,8 @@ def _check_fits(plan: Plan, kept: Results) -> None:
             "keep them, or give another --db"
         )
     for entrant in plan.entrants:
-        entry = None if entrant.name in plan.redo else kept.entries.get(entrant.name)
-        if entry is not None and (part := changed_part(entrant, entry.fingerprint)):
+        stored = None if entrant.name in plan.redo else kept.bots.get(entrant.name)
+        if stored is not None and (part := changed_part(entrant, stored.fingerprint)):
             raise TournamentError(
                 f"bot {entrant.name!r} has changed since it played in {kept.path} ({part}); "
                 "play it afresh with --redo, or give it a new name"

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from maifi_udp.tournament.storage.results import Entry
+from maifi_udp.tournament.storage.results import StoredBot
 
 MAX_LOG_BYTES = 1 << 20
 _TAIL_BYTES = 2000
@@ -14,9 +14,9 @@ _TAIL_LINES = 12
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
-    def __init__(self, folder: Path, entry: Entry) -> None:
+    def __init__(self, folder: Path, stored: StoredBot) -> None:
         # The id tells apart names that differ only in case, or in what is replaced.
-        self.path = folder / f"{entry.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', entry.name)}.log"
+        self.path = folder / f"{stored.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', stored.name)}.log"
         self._source = ""
         self._tail = b""
 

@@ -30,7 +30,7 @@ class GameRecord(Struct, tag=True, array_like=True, gc=False):
     think_us: int = 0
     slowest_move_us: int = 0
     #: The launch that met this fault never opened a cell.
-    barren: bool = False
+    opened_nothing: bool = False
     note: str | None = None
     trail: bytes = b""
 

@@ -16,11 +16,11 @@ from maifi_udp.tournament.storage import schema
 from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.terms import Terms
 
-_RECORD_COLUMNS = ", ".join(GameRecord.__struct_fields__)
+_RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail"
 
 
 @dataclass
-class Entry:
+class StoredBot:
     """A row of the table `bots`."""
 
     id: int
@@ -52,8 +52,8 @@ class Results:
             self.seed_was_drawn: bool = settings["seed_was_drawn"]
             #: A run has played every game, and printed the seed.
             self.seed_was_shown: bool = settings["seed_was_shown"]
-            self.entries = {
-                name: Entry(number, name, json.loads(command), json.loads(fingerprint), *rest)
+            self.bots = {
+                name: StoredBot(number, name, json.loads(command), json.loads(fingerprint), *rest)
                 for number, name, command, fingerprint, *rest in connection.execute(
                     "SELECT * FROM bots ORDER BY id"
                 )
@@ -61,20 +61,20 @@ class Results:
         except (msgspec.ValidationError, ValueError, KeyError, TypeError):
             raise TournamentError(f"{path}: its settings are damaged; restore a copy") from None
 
-    def entry(self, name: str) -> Entry:
-        if name not in self.entries:
-            raise TournamentError(f"{self.path} has no bot {name!r}; {suggest(name, self.entries)}")
-        return self.entries[name]
+    def bot(self, name: str) -> StoredBot:
+        if name not in self.bots:
+            raise TournamentError(f"{self.path} has no bot {name!r}; {suggest(name, self.bots)}")
+        return self.bots[name]
 
-    def records(self, entry: Entry, games: range | None = None) -> Iterator[GameRecord]:
+    def records(self, stored: StoredBot, games: range | None = None) -> Iterator[GameRecord]:
         """In order of game."""
         first, stop = (0, 2**62) if games is None else (games.start, games.stop)
         query = f"SELECT {_RECORD_COLUMNS} FROM games WHERE bot = ? AND game >= ? AND game < ?"
-        for row in self.db.execute(query + " ORDER BY game", (entry.id, first, stop)):
+        for row in self.db.execute(query + " ORDER BY game", (stored.id, first, stop)):
             yield self._record(row)
 
-    def record(self, entry: Entry, game: int) -> GameRecord | None:
-        return next(self.records(entry, range(game, game + 1)), None)
+    def record(self, stored: StoredBot, game: int) -> GameRecord | None:
+        return next(self.records(stored, range(game, game + 1)), None)
 
     def _record(self, row: tuple[Any, ...]) -> GameRecord:
         try:

@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage import schema
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
-from maifi_udp.tournament.storage.results import Entry, Results
+from maifi_udp.tournament.storage.results import Results, StoredBot
 from maifi_udp.tournament.terms import Terms
 
 
@@ -24,62 +24,62 @@ class Store(Results):
         #: Games and wins so far, by bot id.
         self.played: Counter[int] = Counter()
         self.won: Counter[int] = Counter()
-        for entry in self.entries.values():
-            self._recount(entry)
+        for stored in self.bots.values():
+            self._recount(stored)
 
-    def add(self, entry: Entry, record: GameRecord) -> bool:
+    def add(self, stored: StoredBot, record: GameRecord) -> bool:
         """False if the file already has this game, which then stays as it is."""
-        row = (entry.id, *astuple(record))
+        row = (stored.id, *astuple(record))
         with schema.explained(self.path):
             added = self.db.execute("INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?,?,?)", row)
         if not added.rowcount:
             return False
-        self.played[entry.id] += 1
-        self.won[entry.id] += record.outcome is Outcome.WON
+        self.played[stored.id] += 1
+        self.won[stored.id] += record.outcome is Outcome.WON
         return True
 
     def commit(self) -> None:
         with schema.explained(self.path):
             self.db.commit()
 
-    def missing(self, entry: Entry, games: range) -> list[int]:
+    def missing(self, stored: StoredBot, games: range) -> list[int]:
         query = "SELECT game FROM games WHERE bot = ? AND game >= ? AND game < ?"
-        kept = {game for (game,) in self.db.execute(query, (entry.id, games.start, games.stop))}
+        kept = {game for (game,) in self.db.execute(query, (stored.id, games.start, games.stop))}
         return [game for game in games if game not in kept]
 
     def enter(self, name: str, command: Sequence[str], fingerprint: dict[str, str]) -> None:
         """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
-        if old := self.entries.get(name):
+        if old := self.bots.get(name):
             self.db.execute("DELETE FROM games WHERE bot = ?", (old.id,))
-        number = old.id if old else len(self.entries) + 1
+        number = old.id if old else len(self.bots) + 1
         self.db.execute(
             "INSERT OR REPLACE INTO bots (id, name, command, fingerprint) VALUES (?,?,?,?)",
             (number, name, json.dumps(command), json.dumps(fingerprint)),
         )
-        self.entries[name] = Entry(number, name, list(command), fingerprint)
-        self._recount(self.entries[name])
+        self.bots[name] = StoredBot(number, name, list(command), fingerprint)
+        self._recount(self.bots[name])
 
     def extend(self, games: int) -> None:
         first_new, self.games = self.games + 1, games
         _write_settings(self.db, games=games)
-        for entry in self.entries.values():
-            if entry.withdrawn_at is not None:
-                self._forfeit_from(entry, first_new)
+        for stored in self.bots.values():
+            if stored.withdrawn_at is not None:
+                self._forfeit_from(stored, first_new)
 
-    def withdraw(self, entry: Entry, first_forfeit: int, cause: str) -> None:
+    def withdraw(self, stored: StoredBot, first_forfeit: int, cause: str) -> None:
         """Every game from this one on is forfeit, even if a parallel shard has played it.
 
         That way the results are those of playing the games in order, whatever `--jobs` is.
         """
-        if entry.withdrawn_at is None or first_forfeit < entry.withdrawn_at:
-            self._update(entry, withdrawn_at=first_forfeit, cause=cause)
-            self._forfeit_from(entry, first_forfeit)
+        if stored.withdrawn_at is None or first_forfeit < stored.withdrawn_at:
+            self._update(stored, withdrawn_at=first_forfeit, cause=cause)
+            self._forfeit_from(stored, first_forfeit)
 
-    def set_invitation(self, entry: Entry, port: int, secret: str) -> None:
-        self._update(entry, port=port, secret=secret)
+    def set_invitation(self, stored: StoredBot, port: int, secret: str) -> None:
+        self._update(stored, port=port, secret=secret)
 
-    def note_dealt(self, entry: Entry, game: int) -> None:
-        self._update(entry, dealt=game)
+    def note_dealt(self, stored: StoredBot, game: int) -> None:
+        self._update(stored, dealt=game)
         self.commit()
 
     def note_seed_shown(self) -> None:
@@ -87,24 +87,24 @@ class Store(Results):
         _write_settings(self.db, seed_was_shown=True)
         self.commit()
 
-    def _update(self, entry: Entry, **columns: object) -> None:
+    def _update(self, stored: StoredBot, **columns: object) -> None:
         for column, value in columns.items():
             with schema.explained(self.path):
-                self.db.execute(f"UPDATE bots SET {column} = ? WHERE id = ?", (value, entry.id))
-            setattr(entry, column, value)
+                self.db.execute(f"UPDATE bots SET {column} = ? WHERE id = ?", (value, stored.id))
+            setattr(stored, column, value)
 
-    def _forfeit_from(self, entry: Entry, first: int) -> None:
-        rows = ((entry.id, game) for game in range(first, self.games + 1))
+    def _forfeit_from(self, stored: StoredBot, first: int) -> None:
+        rows = ((stored.id, game) for game in range(first, self.games + 1))
         with schema.explained(self.path):
             self.db.executemany(
                 "INSERT OR REPLACE INTO games (bot, game, outcome) VALUES (?, ?, 'forfeit')", rows
             )
-        self._recount(entry)
+        self._recount(stored)
 
-    def _recount(self, entry: Entry) -> None:
+    def _recount(self, stored: StoredBot) -> None:
         query = "SELECT count(*), total(outcome = 'won') FROM games WHERE bot = ?"
-        played, won = self.db.execute(query, (entry.id,)).fetchone()
-        self.played[entry.id], self.won[entry.id] = played, int(won)
+        played, won = self.db.execute(query, (stored.id,)).fetchone()
+        self.played[stored.id], self.won[stored.id] = played, int(won)
 
 
 def log_folder(path: Path) -> Path:

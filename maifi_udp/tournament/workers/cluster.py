@@ -20,7 +20,7 @@ from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.schedule.shard import Shard
 from maifi_udp.tournament.setup.commands import why_it_cannot_run
 from maifi_udp.tournament.terms import Entrant
-from maifi_udp.tournament.workers.local import LocalLauncher
+from maifi_udp.tournament.workers.local import LocalWorkers
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
 _SET_BY_DASK = (
@@ -35,7 +35,7 @@ _SHARDS_PER_THREAD = 2  # One playing, and one ready to follow it.
 _WANTED_CHECK_SECONDS = 0.2
 
 
-class ClusterLauncher:
+class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
     def __init__(self, client: Any, address: str, entrants: Sequence[Entrant]) -> None:
@@ -63,13 +63,13 @@ class ClusterLauncher:
         except distributed.KilledWorker:
             pass  # The runner tries the missing games again, a few times.
         except Exception as error:
-            await self.survey()  # A newcomer without this package fails before our code runs.
+            await self.refresh()  # A newcomer without this package fails before our code runs.
             raise TournamentError(f"a shard failed on the cluster: {error!r}") from None
         finally:
             del self._listeners[key]
             future.release()
 
-    async def survey(self) -> None:
+    async def refresh(self) -> None:
         """Check the workers that have joined, and count their threads."""
         if self._failure is not None:
             raise self._failure
@@ -114,7 +114,7 @@ class ClusterLauncher:
 
 
 @asynccontextmanager
-async def connect(address: str, entrants: Sequence[Entrant]) -> AsyncIterator[ClusterLauncher]:
+async def connect(address: str, entrants: Sequence[Entrant]) -> AsyncIterator[ClusterWorkers]:
     # Dask logs a traceback for each failure that we report in a line.
     dask_log = logging.getLogger("distributed")
     dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
@@ -128,9 +128,9 @@ async def connect(address: str, entrants: Sequence[Entrant]) -> AsyncIterator[Cl
             "and give its address as tcp://HOST:PORT"
         ) from None
     try:
-        launcher = ClusterLauncher(client, address, entrants)
-        await launcher.survey()
-        yield launcher
+        workers = ClusterWorkers(client, address, entrants)
+        await workers.refresh()
+        yield workers
     finally:
         await client.close()
 
@@ -164,7 +164,7 @@ def _run_on_worker(
 
     async def run_while_wanted() -> None:
         playing = asyncio.create_task(
-            LocalLauncher(1, env).run(shard, lambda batch: worker.log_event(topic, (key, batch)))
+            LocalWorkers(1, env).run(shard, lambda batch: worker.log_event(topic, (key, batch)))
         )
         while is_wanted() and not playing.done():
             await asyncio.wait([playing], timeout=_WANTED_CHECK_SECONDS)

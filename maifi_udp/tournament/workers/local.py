@@ -16,14 +16,14 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-class LocalLauncher:
+class LocalWorkers:
     def __init__(self, jobs: int, env: Mapping[str, str] | None = None) -> None:
         self.capacity = jobs
         # A seat polls only if it has a core beside its bot's.
         self.poll_seconds = DEFAULT_POLL_SECONDS if 2 * jobs <= usable_cores() else 0.0
         self._env = env
 
-    async def survey(self) -> None:
+    async def refresh(self) -> None:
         """This machine stays as it is."""
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:

@@ -17,7 +17,7 @@ import msgspec
 from maifi_udp.tournament.play.launch import Launch
 from maifi_udp.tournament.schedule.shard import (
     LENGTH_BYTES,
-    MAX_BARREN_LAUNCHES,
+    MAX_EMPTY_LAUNCHES,
     Event,
     Output,
     Shard,
@@ -67,13 +67,13 @@ def _write(data: bytes) -> None:
 
 async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
-    barren_launches = 0
+    empty_launches = 0
     while games:
         launch = Launch(shard.terms, shard.entrant, games, outbox.add, shard.poll_seconds)
         cause = await launch.run(outbox.add_output)
-        barren_launches = 0 if launch.seat.opened_a_cell else barren_launches + 1
-        if games and barren_launches == MAX_BARREN_LAUNCHES:
-            outbox.add(Withdrawal.for_barren_launches(games[0], cause))
+        empty_launches = 0 if launch.seat.opened_a_cell else empty_launches + 1
+        if games and empty_launches == MAX_EMPTY_LAUNCHES:
+            outbox.add(Withdrawal.for_empty_launches(games[0], cause))
             return
 
 
