@@ -1,17 +1,16 @@
 """What a session needs from its host: the next board, and someone to tell how play goes."""
 
-from __future__ import annotations
+from typing import Protocol, TypeVar
 
-from typing import TYPE_CHECKING, Protocol
+from maifi_udp.game.board import Board
+from maifi_udp.game.rules import Rules
+from maifi_udp.protocol.messages import NewGame
 
-if TYPE_CHECKING:
-    from maifi_udp.game.board import Board
-    from maifi_udp.game.rules import Rules
-    from maifi_udp.protocol.messages import NewGame
-    from maifi_udp.service.session import Session
+#: The kind of session that a dealer serves. Each call names the one that is asking.
+SessionT = TypeVar("SessionT", contravariant=True)
 
 
-class Dealer(Protocol):
+class Dealer(Protocol[SessionT]):
     """The server's settings are one dealer, and a tournament seat is another."""
 
     #: The rules of a board that is dealt unasked.
@@ -24,7 +23,7 @@ class Dealer(Protocol):
     follows_moves: bool
 
     def deal(
-        self, session: Session, request: NewGame | None, now: float
+        self, session: SessionT, request: NewGame | None, now: float
     ) -> tuple[int, Board] | None:
         """The next game's number and board, or None when there are no more.
 
@@ -34,8 +33,8 @@ class Dealer(Protocol):
     def moved(self, action: str, cell: int, now: float) -> None:
         """A move changed the board."""
 
-    def ended(self, session: Session, board: Board, now: float) -> None:
+    def ended(self, session: SessionT, board: Board, now: float) -> None:
         """A move won or lost the game."""
 
-    def stuck(self, session: Session) -> None:
-        """Many reveals running changed nothing. Called once for a session."""
+    def stuck(self, session: SessionT) -> None:
+        """Many reveals in a row changed nothing. Called once for a session."""

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.errors import LimitError, RulesError
@@ -13,7 +13,7 @@ from maifi_udp.protocol.codec import encode_no_game
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.seeds import SeedError, checked_seed, random_seed, series_seed
-from maifi_udp.service.session import STUCK_AFTER, Session
+from maifi_udp.service.session import STUCK_AFTER
 from maifi_udp.service.table import HeldSession, Limits, SessionTable
 
 log = logging.getLogger(__name__)
@@ -45,8 +45,7 @@ class ServerDealer:
         self._settings = settings
         self._table = table
 
-    def deal(self, session: Session, request: NewGame | None, now: float) -> tuple[int, Board]:
-        held = cast(HeldSession, session)
+    def deal(self, session: HeldSession, request: NewGame | None, now: float) -> tuple[int, Board]:
         game = session.game + 1
         rules, seed = (self.rules, None) if request is None else self._read(request)
         if seed is None:
@@ -55,23 +54,22 @@ class ServerDealer:
 
         cells = rules.outline.width * rules.outline.height
         if session.remembers_reply and (request is None or request.id is None):
-            cells = max(cells, held.cells)  # The remembered reply may still hold the old board.
-        self._table.hold(held, cells, now)
+            cells = max(cells, session.cells)  # The remembered reply may still hold the old board.
+        self._table.hold(session, cells, now)
         return game, Board(rules, seed)
 
     def moved(self, action: str, cell: int, now: float) -> None:
         pass
 
-    def ended(self, session: Session, board: Board, now: float) -> None:
+    def ended(self, session: HeldSession, board: Board, now: float) -> None:
         self.results[board.state] += 1
-        label = cast(HeldSession, session).label
-        log.info("session #%d %s game %d", label, board.state, session.game)
+        log.info("session #%d %s game %d", session.label, board.state, session.game)
 
-    def stuck(self, session: Session) -> None:
+    def stuck(self, session: HeldSession) -> None:
         log.warning(
             "session #%d: %d reveals running changed nothing. If the bot never reads the replies "
             "to its actions, use --no-action-replies; if it swaps x and y, see --x-axis",
-            cast(HeldSession, session).label,
+            session.label,
             STUCK_AFTER,
         )
 

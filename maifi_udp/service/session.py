@@ -6,6 +6,7 @@ whole before it changes anything, so a `Refusal` always leaves the session as it
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -42,7 +43,7 @@ class Session:
         "game",
     )
 
-    def __init__(self, dealer: Dealer) -> None:
+    def __init__(self, dealer: Dealer[Any]) -> None:
         self.dealer = dealer
         self.board: Board | None = None
         #: The number of the game on the board.

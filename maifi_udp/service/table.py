@@ -97,7 +97,7 @@ class HeldSession(Session):
 
     def __init__(
         self,
-        dealer: Dealer,
+        dealer: Dealer["HeldSession"],
         key: Hashable,
         untrusted_source: str | None,
         resting_queue: Queue,
@@ -142,7 +142,7 @@ class SessionTable:
         return session
 
     def draft(
-        self, dealer: Dealer, key: Hashable, untrusted_source: str | None, now: float
+        self, dealer: Dealer[HeldSession], key: Hashable, untrusted_source: str | None, now: float
     ) -> HeldSession:
         """A new session, which the table does not keep until `hold` is called."""
         resting = self._resting_names if isinstance(key, str) else self._resting_addresses
