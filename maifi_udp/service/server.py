@@ -9,10 +9,12 @@ from typing import Any
 from maifi_udp.game.board import Board
 from maifi_udp.game.errors import LimitError, RulesError
 from maifi_udp.game.rules import DEFAULT_RULES, MAX_SIDE, Rules, resolve
+from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.codec import encode_no_game
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.protocol.messages import MaifiRequest, NewGame
+from maifi_udp.protocol.messages import Action, ActionFieldBatch, MaifiRequest, NewGame
 from maifi_udp.seeds import SeedError, checked_seed, random_seed, series_seed
+from maifi_udp.service.actions import locate
 from maifi_udp.service.session import STUCK_AFTER
 from maifi_udp.service.table import HeldSession, Limits, SessionTable
 
@@ -125,6 +127,27 @@ class GameService:
         """A session's `GameInfo`. Changes nothing, and never deals."""
         session = self.table.find(key, now)
         return encode_no_game(None, 0) if session is None else session.game_info()
+
+    def view(self, name: str, now: float) -> BoardView | None:
+        """What the player of a named session sees, if it has a board. Changes nothing."""
+        session = self.table.find(name, now)
+        return None if session is None or session.board is None else session.board.view()
+
+    def holds(self, name: str) -> bool:
+        return name in self._sessions
+
+    def close(self, name: str) -> None:
+        self.table.drop(self._sessions[name])
+
+    def open_cell(self, name: str, x: int, y: int, client: Client, now: float) -> None:
+        """Reveal a cell of a session's board, flagged or not. Here `x` is always the column."""
+        board = self._sessions[name].board
+        assert board is not None
+        locate(board.outline, Action("reveal", x, y), x_is_row=False)
+        if self.settings.x_is_row:
+            x, y = y, x
+        actions = [Action("unflag", x, y), Action("reveal", x, y)]
+        self.handle(ActionFieldBatch(actions, session=name), client, now)
 
     def _open(
         self, key: Hashable, request: MaifiRequest, client: Client, now: float

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from maifi_udp.game.board import Board
+from maifi_udp.game.board import Board, State
 from maifi_udp.protocol.codec import encode, encode_game_info, encode_no_game, game_info_head
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import (
@@ -63,7 +63,7 @@ class Session:
         request_id = request.id
         if request_id is None:
             if self._last_reply is None:
-                self.keep_last_reply()
+                self._keep_last_reply()
         elif request_id <= self._last_id:
             return self._repeat(request)
 
@@ -105,16 +105,33 @@ class Session:
     def remembers_reply(self) -> bool:
         return self._last_id >= 0
 
-    def keep_last_reply(self) -> None:
+    def give_up(self) -> None:
+        """End the game on the board as lost, other than by a move."""
+        if self.board is not None:
+            self._keep_last_reply()
+            self.board.give_up()
+            self._show(self.game, self.board)
+
+    def resume_after(self, game: int) -> None:
+        """Stand in for a session that was lost during this game, without showing its board.
+
+        A move that was in flight then meets a blank, lost board, and not the next one.
+        """
+        blank = Board(self.dealer.rules, "")
+        blank.finish(State.LOST)
+        self._show(game, blank)
+        self._end_shown = True
+
+    def _keep_last_reply(self) -> None:
         """Call it before the board changes other than by a numbered request."""
         if self._last_reply is None:
             self._last_reply = self.game_info(self._last_id)
 
-    def show(self, game: int, board: Board | None, *, end_shown: bool = False) -> None:
-        """Put a board before the player. Call it again if the board ends other than by a move."""
+    def _show(self, game: int, board: Board | None) -> None:
+        """Put a board before the player. Call it again when the board ends."""
         self.game = game
         self.board = board
-        self._end_shown = end_shown
+        self._end_shown = False
         if board is not None:
             outline = board.outline
             self._head = game_info_head(
@@ -169,10 +186,10 @@ class Session:
 
     def _deal(self, request: NewGame | None, now: float) -> None:
         game, board = self.dealer.deal(self, request, now) or (self.game, None)
-        self.show(game, board)
+        self._show(game, board)
 
     def _end(self, board: Board, now: float) -> None:
-        self.show(self.game, board)
+        self._show(self.game, board)
         self.dealer.ended(self, board, now)
 
     def _count_idle_reveals(self, count: int) -> None:

@@ -7,16 +7,13 @@ from time import monotonic
 from aiohttp import web
 from msgspec import Struct
 
-from maifi_udp.game.board import Board
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.codec import decode_object, encode
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.protocol.messages import Action, ActionFieldBatch, Coordinate, NewGame
+from maifi_udp.protocol.messages import Coordinate, NewGame
 from maifi_udp.seeds import series_seed
 from maifi_udp.server.http.replies import client_of, json_response, read_body
-from maifi_udp.service.actions import locate
 from maifi_udp.service.server import GameService
-from maifi_udp.service.table import HeldSession
 
 _GAME_PATH = "/{id:(?!(?:maifi|healthz|metrics)/?$)[^/]+}{slash:/?}"
 _DEEPER_PATH = "/{id:(?!(?:maifi|static|watch)/)[^/]+}/{rest:.+}"
@@ -76,7 +73,7 @@ class MinesweeperApi:
         raise Refusal(Code.MALFORMED, "a game is created with an empty path; send PUT /")
 
     async def _read(self, request: web.Request) -> web.Response:
-        view = self._find(request)[1].view()
+        view = self._view(request, monotonic())
         reply = {
             "state": _state(view),
             "width": view.width,
@@ -88,33 +85,30 @@ class MinesweeperApi:
 
     async def _play(self, request: web.Request) -> web.Response:
         body = await read_body(request)
-        _, board = self._find(request)
+        now = monotonic()
+        view = self._view(request, now)
         move = decode_object(body, _Move)
-        if board.finished:
+        if view.state != "inprogress":
             raise Refusal(Code.NO_GAME, "this game is over; create another with PUT /")
-        locate(board.outline, Action("reveal", move.x, move.y), x_is_row=False)
-
-        x, y = (move.y, move.x) if self._service.settings.x_is_row else (move.x, move.y)
         # This API knows no flags, so one that was set through MAIFI must not block the move.
-        actions = [Action("unflag", x, y), Action("reveal", x, y)]
-        batch = ActionFieldBatch(actions, session=request.match_info["id"])
-        self._service.handle(batch, client_of(request), monotonic())
-        return json_response(encode({"new_state": _state(board.view())}))
+        self._service.open_cell(request.match_info["id"], move.x, move.y, client_of(request), now)
+        return json_response(encode({"new_state": _state(self._view(request, now))}))
 
     async def _delete(self, request: web.Request) -> web.Response:
-        self._service.table.drop(self._find(request)[0])
+        self._view(request, monotonic())
+        self._service.close(request.match_info["id"])
         return web.Response()
 
-    def _find(self, request: web.Request) -> tuple[HeldSession, Board]:
-        session = self._service.table.find(request.match_info["id"], monotonic())
-        if session is None or session.board is None:
+    def _view(self, request: web.Request, now: float) -> BoardView:
+        view = self._service.view(request.match_info["id"], now)
+        if view is None:
             raise Refusal(Code.NOT_FOUND, "no game has this ID; create one with PUT /")
-        return session, session.board
+        return view
 
     def _unused_id(self) -> str:
         while True:
             name = "".join(secrets.choice(ascii_uppercase) for _ in range(8))
-            if name not in self._service.table.by_key:
+            if not self._service.holds(name):
                 return name
 
 

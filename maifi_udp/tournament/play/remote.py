@@ -12,7 +12,6 @@ from contextlib import ExitStack
 from hmac import compare_digest
 from time import monotonic
 
-from maifi_udp.game.board import Board, State
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
@@ -85,10 +84,7 @@ class RemoteSeat:
             self._on_record(GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
         seat = Seat(store.terms, self._entrant, games, self._record, self._note_deal)
         if stored.dealt:
-            # A move that was in flight when the runner stopped must not land on the next board.
-            blank = Board(seat.rules, "")
-            blank.finish(State.LOST)
-            seat.session.show(stored.dealt, blank, end_shown=True)
+            seat.resume_after(stored.dealt)
         return seat
 
     async def _tick(self) -> None:

@@ -38,7 +38,7 @@ class Seat:
         """`games` are the numbers still to play. Each is taken off as its game is recorded."""
         self.rules = terms.rules()
         self.x_is_row = entrant.x_axis == "row"
-        self.session = Session(self)
+        self._session = Session(self)
         self.games = games
         #: What answers the seat's port.
         self.handler: Handler[MaifiRequest] = (
@@ -63,7 +63,11 @@ class Seat:
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         if now >= self._deadline:
             self.check_clocks(now)
-        return self.session.handle(request, now)
+        return self._session.handle(request, now)
+
+    def resume_after(self, game: int) -> None:
+        """Take over from a seat that was lost during this game."""
+        self._session.resume_after(game)
 
     def check_clocks(self, now: float) -> None:
         if now < self._deadline:
@@ -76,10 +80,8 @@ class Seat:
 
     def abandon(self, outcome: Outcome, now: float, note: str | None = None) -> None:
         """End the game on the board, if any, and show it as lost."""
-        if (board := self.board) is not None:
-            self.session.keep_last_reply()
-            board.give_up()
-            self.session.show(self.session.game, board)
+        if self.board is not None:
+            self._session.give_up()
             self._record(outcome, now, note)
 
     def deal(
