@@ -24,11 +24,11 @@ from benchmarks.cups import (
 )
 from benchmarks.harness import MAIFI, Figures, best_of, replay, report, serving, target
 from benchmarks.scripts import SERIES, expert_games
+from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Shard
 from maifi_udp.tournament.storage.results import open_results
 from maifi_udp.tournament.storage.store import open_store
-from maifi_udp.tournament.terms import Entrant
 
 
 def run() -> None:
@@ -131,10 +131,10 @@ class _Tape:
 def _store_a_million(real: Path, million: Path) -> float:
     with open_results(real) as results:
         terms, records = results.terms, list(results.records(results.bot("exact")))
-    entrants = [Entrant(name=f"bot {number}", command=["true"]) for number in range(10)]
+    entrants = [LocalBot(name=f"bot {number}", command=["true"]) for number in range(10)]
     with open_store(million, terms, 100_000, seed_was_drawn=False) as store:
         for entrant in entrants:
-            store.enter(entrant.name, entrant.command, {})
+            store.enter(entrant, {})
         started = time.perf_counter()
         asyncio.run(Runner(store, _Tape(records), entrants).run(on_progress=lambda: None))
         return store.played.total() / (time.perf_counter() - started)

@@ -1,15 +1,12 @@
-"""What is fixed for a results file, and who plays under it."""
+"""What is fixed for a results file."""
 
 from hashlib import sha256
-from typing import Literal
 
 from msgspec import Struct
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.seeds import series_seed
-
-BUILTIN = "builtin:"
 
 
 class Terms(Struct, frozen=True, kw_only=True):
@@ -49,24 +46,3 @@ class Terms(Struct, frozen=True, kw_only=True):
         shape = " (shaped)" if self.board else ""
         size = f"{self.width}x{self.height}{shape}"
         return f"{size} with {self.mines} mines, first click {self.first_click}"
-
-
-class Entrant(Struct, frozen=True, kw_only=True):
-    name: str
-    #: Split into words. Empty for a remote entrant.
-    command: list[str] = []
-    cwd: str | None = None
-    env: dict[str, str] = {}
-    x_axis: Literal["column", "row"] = "column"
-    action_replies: bool = True
-    #: A remote entrant's port, if the organiser chose one.
-    port: int | None = None
-
-    @property
-    def is_remote(self) -> bool:
-        return not self.command
-
-    @property
-    def builtin(self) -> str | None:
-        is_builtin = len(self.command) == 1 and self.command[0].startswith(BUILTIN)
-        return self.command[0].removeprefix(BUILTIN) if is_builtin else None

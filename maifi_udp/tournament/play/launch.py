@@ -10,11 +10,12 @@ from contextlib import closing
 from time import monotonic
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.play.process import describe_exit, guarded
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.setup.commands import command_line
 from maifi_udp.tournament.storage.records import FAULTS, GameRecord, Outcome
-from maifi_udp.tournament.terms import Entrant, Terms
+from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.traffic import Traffic
@@ -30,7 +31,7 @@ class Launch:
     def __init__(
         self,
         terms: Terms,
-        entrant: Entrant,
+        entrant: LocalBot,
         games: deque[int],
         on_record: Callable[[GameRecord], None],
         poll_seconds: float,

@@ -15,12 +15,12 @@ from time import monotonic
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
+from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.tournament.terms import Entrant
 from maifi_udp.transport.bind import BindError, bind, url
 from maifi_udp.transport.cookies import CookieGate
 from maifi_udp.transport.polling import PollingTransport
@@ -35,7 +35,7 @@ _MOST_SECONDS_AFTER_LAST_GAME = 15.0
 
 class RemoteSeat:
     def __init__(
-        self, store: Store, stored: StoredBot, entrant: Entrant, host: str, trust: Trust
+        self, store: Store, stored: StoredBot, entrant: RemoteEntrant, host: str, trust: Trust
     ) -> None:
         """Take the entrant's port: the one that it had before, if any."""
         self.stored = stored

@@ -12,8 +12,9 @@ from maifi_udp.game.board import Board, State
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
+from maifi_udp.tournament.entrants import Entrant
 from maifi_udp.tournament.storage.records import GameRecord, Move, Outcome, pack_trail
-from maifi_udp.tournament.terms import Entrant, Terms
+from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.udp import Address, Handler
 
 _STUCK_HINT = (

@@ -82,7 +82,7 @@ def _samples(standings: Standings, independent_boards: bool) -> Iterator[Sample]
 
 def _is_yet_to_be_shown(standings: Standings, game: int) -> bool:
     """A replay gives the mines away, and the page may reach a remote entrant."""
-    return any(not bot.stored.command and not bot.played >> game & 1 for bot in standings.bots)
+    return any(bot.stored.is_remote and not bot.played >> game & 1 for bot in standings.bots)
 
 
 def _first_games(games: int) -> Iterator[int]:

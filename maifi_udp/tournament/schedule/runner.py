@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 from time import monotonic
 
+from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.shard import (
@@ -21,7 +22,6 @@ from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.records import FAULTS, GameRecord
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store, log_folder
-from maifi_udp.tournament.terms import Entrant
 
 _COMMIT_SECONDS = 0.25
 _TRIES_PER_SHARD = 3
@@ -32,7 +32,7 @@ class Runner:
         self,
         store: Store,
         workers: Workers,
-        entrants: Sequence[Entrant],
+        entrants: Sequence[LocalBot],
         remote_seats: Sequence[RemoteSeat] = (),
         deadline: float | None = None,
     ) -> None:
@@ -76,7 +76,7 @@ class Runner:
             await asyncio.gather(*tasks, return_exceptions=True)
             self._store.commit()
 
-    def _cut_shards(self) -> Iterator[tuple[Entrant, range]]:
+    def _cut_shards(self) -> Iterator[tuple[LocalBot, range]]:
         """Bots take turns, so that the standings so far compare like with like."""
         store, size = self._store, self._store.terms.shard_games
         for first in range(1, store.games + 1, size):
@@ -85,13 +85,13 @@ class Runner:
                 if store.missing(store.bots[entrant.name], games):
                     yield entrant, games
 
-    def _start(self, entrant: Entrant, games: range) -> asyncio.Task[None]:
+    def _start(self, entrant: LocalBot, games: range) -> asyncio.Task[None]:
         stored = self._store.bots[entrant.name]
         task = asyncio.create_task(self._play(entrant, stored, games))
         self._shards[task] = stored, games
         return task
 
-    async def _play(self, entrant: Entrant, stored: StoredBot, games: range) -> None:
+    async def _play(self, entrant: LocalBot, stored: StoredBot, games: range) -> None:
         source = f"games {games[0]} to {games[-1]}"
         tries = 0
         while missing := self._store.missing(stored, games):

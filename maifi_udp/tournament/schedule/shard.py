@@ -9,8 +9,9 @@ from typing import Protocol, Self, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.storage.records import GameRecord
-from maifi_udp.tournament.terms import Entrant, Terms
+from maifi_udp.tournament.terms import Terms
 
 MAX_EMPTY_LAUNCHES = 3
 MAX_FAULTS_IN_A_ROW = 10
@@ -19,7 +20,7 @@ LENGTH_BYTES = 4
 
 class Shard(Struct, frozen=True):
     terms: Terms
-    entrant: Entrant
+    entrant: LocalBot
     games: list[int]
     poll_seconds: float = 0.0
 

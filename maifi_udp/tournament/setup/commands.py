@@ -7,17 +7,17 @@ import sys
 from pathlib import Path
 
 from maifi_udp.bots import BOTS, REVISION
-from maifi_udp.tournament.terms import BUILTIN, Entrant
+from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 
 
-def command_line(entrant: Entrant, host: str, port: int) -> list[str]:
+def command_line(entrant: LocalBot, host: str, port: int) -> list[str]:
     if entrant.builtin:
         # -P keeps a stray random.py in the current folder from shadowing the real one.
         return [sys.executable, "-P", "-m", "maifi_udp.bots", entrant.builtin]
     return [word.replace("{host}", host).replace("{port}", str(port)) for word in entrant.command]
 
 
-def why_it_cannot_run(entrant: Entrant) -> str | None:
+def why_it_cannot_run(entrant: LocalBot) -> str | None:
     if entrant.builtin is not None:
         choices = ", ".join(BUILTIN + name for name in BOTS)
         return None if entrant.builtin in BOTS else f"no such built-in bot; use one of {choices}"
@@ -40,13 +40,16 @@ def why_it_cannot_run(entrant: Entrant) -> str | None:
 
 def fingerprint(entrant: Entrant) -> dict[str, str]:
     """What must not change while a bot's results are kept, under the words that name it."""
+    command, env = (entrant.command, entrant.env) if isinstance(entrant, LocalBot) else ([], {})
     # The environment may hold secrets, so the results file gets only its hash.
     parts = {
-        "command": repr(entrant.command),
-        "env": hashlib.sha256(repr(sorted(entrant.env.items())).encode()).hexdigest(),
+        "command": repr(command),
+        "env": hashlib.sha256(repr(sorted(env.items())).encode()).hexdigest(),
         "x_axis": entrant.x_axis,
         "action_replies": str(entrant.action_replies),
     }
+    if isinstance(entrant, RemoteEntrant):
+        return parts | {"cwd": ""}
     if entrant.builtin:
         return parts | {"built-in strategy": str(REVISION)}
     files = {}

@@ -13,8 +13,8 @@ from msgspec.structs import asdict, replace
 
 from maifi_udp.protocol.diagnosis import describe, suggest
 from maifi_udp.textfile import read_text
+from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.terms import BUILTIN, Entrant
 
 MAX_GAMES = 100_000_000
 MAX_SHARD_GAMES = 1_000_000
@@ -103,8 +103,8 @@ def parse_bot_flag(text: str) -> Entrant:
     return _local_entrant(name.strip(), command, Path.cwd())
 
 
-def remote_entrant(name: str) -> Entrant:
-    return Entrant(name=_checked_name(name))
+def remote_entrant(name: str) -> RemoteEntrant:
+    return RemoteEntrant(name=_checked_name(name))
 
 
 def check_distinct(entrants: list[Entrant]) -> None:
@@ -145,21 +145,21 @@ def _entrant(table: dict[str, Any], number: int, folder: Path) -> Entrant:
     if bot.remote:
         if bot.name is None or table.keys() & {"command", "cwd", "env"}:
             raise TournamentError(f"{where}a remote entrant has a name, and no command, cwd or env")
-        entrant = replace(remote_entrant(bot.name), port=bot.port)
-    elif bot.command is None:
+        remote = remote_entrant(bot.name)
+        return replace(remote, port=bot.port, x_axis=bot.x_axis, action_replies=bot.action_replies)
+    if bot.command is None:
         raise TournamentError(f"{where}command is missing; give one, or remote = true")
-    elif bot.port is not None:
+    if bot.port is not None:
         raise TournamentError(f"{where}port is for remote entrants; leave it out")
-    elif any(not name or "=" in name for name in bot.env):
+    if any(not name or "=" in name for name in bot.env):
         raise TournamentError(f"{where}a name in env is empty or has '='; rename it")
-    else:
-        entrant = _local_entrant(bot.name, bot.command, (folder / bot.cwd).absolute())
+    entrant = _local_entrant(bot.name, bot.command, (folder / bot.cwd).absolute())
     if entrant.builtin and bot.x_axis != "column":
         raise TournamentError(f"{where}a built-in bot's x is the column; leave out x_axis")
     return replace(entrant, env=bot.env, x_axis=bot.x_axis, action_replies=bot.action_replies)
 
 
-def _local_entrant(name: str | None, command: str | list[str], cwd: Path) -> Entrant:
+def _local_entrant(name: str | None, command: str | list[str], cwd: Path) -> LocalBot:
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
@@ -169,7 +169,7 @@ def _local_entrant(name: str | None, command: str | list[str], cwd: Path) -> Ent
     if name is None:
         script = next((word for word in words if re.search(r"\.[a-z]+$", word)), words[0])
         name = Path(script.removeprefix(BUILTIN)).stem
-    entrant = Entrant(name=_checked_name(name), command=words)
+    entrant = LocalBot(name=_checked_name(name), command=words)
     return entrant if entrant.builtin else replace(entrant, cwd=str(cwd))
 
 

@@ -9,13 +9,14 @@ from maifi_udp.boardfiles import read_board
 from maifi_udp.bots import BOTS
 from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import checked_seed, random_seed
+from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.setup.commands import changed_part, fingerprint, why_it_cannot_run
 from maifi_udp.tournament.setup.config import Config
 from maifi_udp.tournament.storage.results import Results, open_results
 from maifi_udp.tournament.storage.schema import holds_results
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.tournament.terms import BUILTIN, Entrant, Terms
+from maifi_udp.tournament.terms import Terms
 
 DEFAULT_GAMES = 1000
 _PLAIN_TERMS = ("move_time", "game_time", "start_time", "shard_games", "independent_boards")
@@ -30,12 +31,12 @@ class Plan:
     redo: list[str]
 
     @property
-    def local(self) -> list[Entrant]:
-        return [entrant for entrant in self.entrants if not entrant.is_remote]
+    def local(self) -> list[LocalBot]:
+        return [entrant for entrant in self.entrants if isinstance(entrant, LocalBot)]
 
     @property
-    def remote(self) -> list[Entrant]:
-        return [entrant for entrant in self.entrants if entrant.is_remote]
+    def remote(self) -> list[RemoteEntrant]:
+        return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
 
 
 def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[str]) -> Plan:
@@ -48,7 +49,7 @@ def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[st
             _check_fits(plan, kept)
     else:
         terms = _terms(config, Terms(seed=random_seed()))
-        entrants = entrants or [Entrant(name=name, command=[BUILTIN + name]) for name in BOTS]
+        entrants = entrants or [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
         plan = Plan(terms, config.games or DEFAULT_GAMES, config.seed is None, entrants, redo)
 
     if plan.remote and (config.seed is not None or not plan.seed_was_drawn):
@@ -74,7 +75,7 @@ def apply_plan(plan: Plan, store: Store) -> None:
     _check_fits(plan, store)  # Again: another runner may have come first.
     for entrant in plan.entrants:
         if entrant.name in plan.redo or entrant.name not in store.bots:
-            store.enter(entrant.name, entrant.command, fingerprint(entrant))
+            store.enter(entrant, fingerprint(entrant))
     store.extend(plan.games)
 
 
@@ -110,16 +111,10 @@ def _terms(config: Config, base: Terms) -> Terms:
 
 def _entrants_without_a_command(kept: Results) -> list[Entrant]:
     """Built-in and remote ones. A command is never run just because a results file names it."""
-    entrants = [
-        Entrant(
-            name=stored.name,
-            command=stored.command,
-            x_axis="row" if stored.fingerprint["x_axis"] == "row" else "column",
-            action_replies=stored.fingerprint["action_replies"] == str(True),
-        )
-        for stored in kept.bots.values()
+    entrants = [stored.entrant() for stored in kept.bots.values()]
+    return [
+        entrant for entrant in entrants if isinstance(entrant, RemoteEntrant) or entrant.builtin
     ]
-    return [entrant for entrant in entrants if entrant.is_remote or entrant.builtin]
 
 
 def _check_fits(plan: Plan, kept: Results) -> None:

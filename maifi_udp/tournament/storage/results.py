@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage import schema
 from maifi_udp.tournament.storage.records import GameRecord
@@ -25,6 +26,7 @@ class StoredBot:
 
     id: int
     name: str
+    #: Stored as an empty list for a remote entrant.
     command: list[str]
     fingerprint: dict[str, str]
     #: The first game that it forfeited by withdrawal, and why.
@@ -34,6 +36,18 @@ class StoredBot:
     port: int | None = None
     secret: str | None = None
     dealt: int = 0
+
+    @property
+    def is_remote(self) -> bool:
+        return not self.command
+
+    def entrant(self) -> Entrant:
+        """As much of it as the file knows, which is not its folder or its variables."""
+        axis: Literal["row", "column"] = "row" if self.fingerprint["x_axis"] == "row" else "column"
+        replies = self.fingerprint["action_replies"] == str(True)
+        if self.is_remote:
+            return RemoteEntrant(name=self.name, x_axis=axis, action_replies=replies)
+        return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
 
 
 class Results:

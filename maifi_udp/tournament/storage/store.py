@@ -4,13 +4,14 @@ import fcntl
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import astuple
 
+from maifi_udp.tournament.entrants import Entrant, LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage import schema
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
@@ -47,8 +48,9 @@ class Store(Results):
         kept = {game for (game,) in self.db.execute(query, (stored.id, games.start, games.stop))}
         return [game for game in games if game not in kept]
 
-    def enter(self, name: str, command: Sequence[str], fingerprint: dict[str, str]) -> None:
+    def enter(self, entrant: Entrant, fingerprint: dict[str, str]) -> None:
         """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
+        name, command = entrant.name, entrant.command if isinstance(entrant, LocalBot) else []
         if old := self.bots.get(name):
             self.db.execute("DELETE FROM games WHERE bot = ?", (old.id,))
         number = old.id if old else len(self.bots) + 1

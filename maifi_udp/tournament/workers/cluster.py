@@ -16,10 +16,10 @@ from typing import Any
 import distributed
 
 from maifi_udp import __version__
+from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.schedule.shard import Shard
 from maifi_udp.tournament.setup.commands import why_it_cannot_run
-from maifi_udp.tournament.terms import Entrant
 from maifi_udp.tournament.workers.local import LocalWorkers
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
@@ -38,7 +38,7 @@ _WANTED_CHECK_SECONDS = 0.2
 class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
-    def __init__(self, client: Any, address: str, entrants: Sequence[Entrant]) -> None:
+    def __init__(self, client: Any, address: str, entrants: Sequence[LocalBot]) -> None:
         self.capacity = 0
         self._client = client
         self._address = address
@@ -114,7 +114,7 @@ class ClusterWorkers:
 
 
 @asynccontextmanager
-async def connect(address: str, entrants: Sequence[Entrant]) -> AsyncIterator[ClusterWorkers]:
+async def connect(address: str, entrants: Sequence[LocalBot]) -> AsyncIterator[ClusterWorkers]:
     # Dask logs a traceback for each failure that we report in a line.
     dask_log = logging.getLogger("distributed")
     dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
@@ -139,7 +139,7 @@ def _wrong_version(worker: str, found: str, wanted: str) -> TournamentError:
     return TournamentError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
 
 
-def _check_worker(entrants: Sequence[Entrant], version: str, dask_worker: Any) -> None:
+def _check_worker(entrants: Sequence[LocalBot], version: str, dask_worker: Any) -> None:
     if version != __version__:
         raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
     for entrant in entrants:

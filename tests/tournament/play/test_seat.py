@@ -5,9 +5,10 @@ from collections import deque
 import pytest
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_trail
-from maifi_udp.tournament.terms import Entrant, Terms
+from maifi_udp.tournament.terms import Terms
 from tests.support.core import Core, Wire
 from tests.support.wire import GET, act, batch, new_game, reveal
 
@@ -17,7 +18,7 @@ TERMS = Terms(seed="s", mines=40, move_time=5, game_time=12)
 class Table(Wire):
     def __init__(self, terms=TERMS, name="a"):
         self.records = []
-        self.seat = Seat(terms, Entrant(name=name), deque([7, 9]), self.records.append)
+        self.seat = Seat(terms, RemoteEntrant(name=name), deque([7, 9]), self.records.append)
         super().__init__(MAIFI_DECODER, self.seat.handler)
 
     def open_a_safe_cell(self, after):

@@ -1,0 +1,33 @@
+"""Who plays in a tournament: bots that it launches, and entrants that connect from elsewhere."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+BUILTIN = "builtin:"
+
+
+class _Player(Struct, frozen=True, kw_only=True):
+    name: str
+    x_axis: Literal["column", "row"] = "column"
+    action_replies: bool = True
+
+
+class LocalBot(_Player, frozen=True, kw_only=True):
+    #: Split into words.
+    command: list[str]
+    cwd: str | None = None
+    env: dict[str, str] = {}
+
+    @property
+    def builtin(self) -> str | None:
+        is_builtin = len(self.command) == 1 and self.command[0].startswith(BUILTIN)
+        return self.command[0].removeprefix(BUILTIN) if is_builtin else None
+
+
+class RemoteEntrant(_Player, frozen=True, kw_only=True):
+    #: Its port, if the organiser chose one.
+    port: int | None = None
+
+
+Entrant: TypeAlias = LocalBot | RemoteEntrant
