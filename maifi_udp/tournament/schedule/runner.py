@@ -10,16 +10,14 @@ from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.shard import (
-    MAX_EMPTY_LAUNCHES,
-    MAX_FAULTS_IN_A_ROW,
     Output,
     Shard,
-    Withdrawal,
     Workers,
     decode_events,
 )
+from maifi_udp.tournament.schedule.withdrawal import Withdrawal, games_that_bear_on, judge_faults
 from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.storage.records import FAULTS, GameRecord
+from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store, log_folder
 
@@ -113,11 +111,10 @@ class Runner:
                 self._add(stored, event)
 
     def _add(self, stored: StoredBot, record: GameRecord) -> None:
-        if self._store.add(stored, record) and record.outcome in FAULTS:
-            # A run of faults may cross shards and restarts, so it is looked for in the file.
-            nearby = range(record.game - MAX_FAULTS_IN_A_ROW, record.game + MAX_FAULTS_IN_A_ROW)
-            if withdrawal := _find_withdrawal(list(self._store.records(stored, nearby))):
-                self._withdraw(stored, withdrawal)
+        is_new = self._store.add(stored, record)
+        nearby = games_that_bear_on(record)
+        if is_new and nearby and (withdrawal := judge_faults(self._store.records(stored, nearby))):
+            self._withdraw(stored, withdrawal)
 
     def _withdraw(self, stored: StoredBot, withdrawal: Withdrawal) -> None:
         self._store.withdraw(stored, withdrawal.first_forfeit, withdrawal.cause)
@@ -134,19 +131,3 @@ async def _finished_soon(tasks: set[asyncio.Task[None]]) -> set[asyncio.Task[Non
         tasks, timeout=_COMMIT_SECONDS, return_when=asyncio.FIRST_COMPLETED
     )
     return done
-
-
-def _find_withdrawal(records: Sequence[GameRecord]) -> Withdrawal | None:
-    faults = empty = last_game = 0
-    for record in records:
-        if record.game != last_game + 1:
-            faults = empty = 0
-        last_game = record.game
-        faults = faults + 1 if record.outcome in FAULTS else 0
-        empty = empty + 1 if record.opened_nothing else 0
-        if empty == MAX_EMPTY_LAUNCHES:
-            return Withdrawal.for_empty_launches(record.game + 1, record.note or "")
-        if faults == MAX_FAULTS_IN_A_ROW:
-            cause = f"{faults} faults running; the last time, {record.note}"
-            return Withdrawal(record.game + 1, cause)
-    return None

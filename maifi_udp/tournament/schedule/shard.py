@@ -4,17 +4,16 @@ Events travel in batches, each as msgpack after its length in four bytes.
 """
 
 from collections.abc import Callable
-from typing import Protocol, Self, TypeAlias
+from typing import Protocol, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 from maifi_udp.tournament.entrants import LocalBot
+from maifi_udp.tournament.schedule.withdrawal import Withdrawal
 from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.terms import Terms
 
-MAX_EMPTY_LAUNCHES = 3
-MAX_FAULTS_IN_A_ROW = 10
 LENGTH_BYTES = 4
 
 
@@ -29,16 +28,6 @@ class Output(Struct, tag=True, array_like=True):
     """What the bot printed."""
 
     text: bytes
-
-
-class Withdrawal(Struct, tag=True, array_like=True):
-    first_forfeit: int
-    cause: str
-
-    @classmethod
-    def for_empty_launches(cls, first_forfeit: int, last_cause: str) -> Self:
-        rule = f"{MAX_EMPTY_LAUNCHES} launches running opened no cell"
-        return cls(first_forfeit, f"{rule}; the last time, {last_cause}")
 
 
 Event: TypeAlias = GameRecord | Output | Withdrawal

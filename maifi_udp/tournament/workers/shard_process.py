@@ -17,13 +17,12 @@ import msgspec
 from maifi_udp.tournament.play.launch import Launch
 from maifi_udp.tournament.schedule.shard import (
     LENGTH_BYTES,
-    MAX_EMPTY_LAUNCHES,
     Event,
     Output,
     Shard,
-    Withdrawal,
     frame,
 )
+from maifi_udp.tournament.schedule.withdrawal import EmptyLaunches
 
 _FLUSH_SECONDS = 0.1
 _OUTPUT_BYTES_PER_FLUSH = 1 << 16
@@ -67,13 +66,15 @@ def _write(data: bytes) -> None:
 
 async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
-    empty_launches = 0
+    empty_launches = EmptyLaunches()
     while games:
         launch = Launch(shard.terms, shard.entrant, games, outbox.add, shard.poll_seconds)
         cause = await launch.run(outbox.add_output)
-        empty_launches = 0 if launch.seat.opened_a_cell else empty_launches + 1
-        if games and empty_launches == MAX_EMPTY_LAUNCHES:
-            outbox.add(Withdrawal.for_empty_launches(games[0], cause))
+        was_empty = not launch.seat.opened_a_cell
+        if games and (
+            withdrawal := empty_launches.judge(was_empty=was_empty, next_game=games[0], cause=cause)
+        ):
+            outbox.add(withdrawal)
             return
 
 

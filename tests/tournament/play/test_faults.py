@@ -89,7 +89,7 @@ def test_a_bot_that_never_plays_is_withdrawn_and_the_others_finish(command, says
     start_time = 0.3 if command.startswith("sleep") else 30
     flags = ("--games", 6, "--shard-games", 4, "--start-time", start_time, "--bot", f"b={command}")
     output = cup(*flags, *(["--bot", "builtin:simple"] if start_time == 30 else []))
-    assert "b is withdrawn: 3 launches running opened no cell" in output
+    assert "b is withdrawn: 3 launches in a row opened no cell" in output
     assert says in output
     assert outcomes("b") == ["forfeit"] * 6
     assert outcomes("simple") == ["played"] * (6 if start_time == 30 else 0)
