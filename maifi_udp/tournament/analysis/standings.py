@@ -92,9 +92,7 @@ def compute_standings(results: Results) -> Standings:
     codes = {stored.id: bytearray(results.games + 1) for stored in in_file}
     think_us: dict[int, Counter[int]] = {stored.id: Counter() for stored in in_file}
     try:
-        for bot, game, outcome, micros in results.db.execute(
-            "SELECT bot, game, outcome, think_us FROM games"
-        ):
+        for bot, game, outcome, micros in results.outcomes():
             codes[bot][game] = _CODES[outcome]
             if outcome != "forfeit":
                 # Ten leading bits are right to 0.2%, and keep the tally small however many games.

@@ -32,9 +32,7 @@ def summary(results: Results, standings: Standings) -> dict[str, object]:
 def write_csv(results: Results, out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(("bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"))
-    query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
-               FROM games WHERE bot = ? ORDER BY game"""
     for stored in results.bots.values():
         # A spreadsheet would run such a name as a formula; after an apostrophe it stays text.
         guard = "'" if stored.name.lstrip().startswith(_FORMULA_STARTS) else ""
-        writer.writerows(results.db.execute(query, (guard + stored.name, stored.id)))
+        writer.writerows(results.rows_to_export(stored, guard + stored.name))

@@ -53,7 +53,7 @@ class StoredBot:
 class Results:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
-        self.db = connection
+        self._db = connection
         schema.check_format(path, connection.execute("PRAGMA user_version").fetchone()[0])
         try:
             settings = {
@@ -84,11 +84,21 @@ class Results:
         """In order of game."""
         first, stop = (0, 2**62) if games is None else (games.start, games.stop)
         query = f"SELECT {_RECORD_COLUMNS} FROM games WHERE bot = ? AND game >= ? AND game < ?"
-        for row in self.db.execute(query + " ORDER BY game", (stored.id, first, stop)):
+        for row in self._db.execute(query + " ORDER BY game", (stored.id, first, stop)):
             yield self._record(row)
 
     def record(self, stored: StoredBot, game: int) -> GameRecord | None:
         return next(self.records(stored, range(game, game + 1)), None)
+
+    def outcomes(self) -> Iterator[tuple[int, int, str, int]]:
+        """Each game's bot, number, outcome and `think_us`, unchecked and in no order."""
+        return self._db.execute("SELECT bot, game, outcome, think_us FROM games")
+
+    def rows_to_export(self, stored: StoredBot, label: str) -> Iterator[tuple[object, ...]]:
+        """A bot's games in order, each as `label` and then the columns of the CSV export."""
+        query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
+                   FROM games WHERE bot = ? ORDER BY game"""
+        return self._db.execute(query, (label, stored.id))
 
     def _record(self, row: tuple[Any, ...]) -> GameRecord:
         try:

@@ -32,7 +32,7 @@ class Store(Results):
         """False if the file already has this game, which then stays as it is."""
         row = (stored.id, *astuple(record))
         with schema.explained(self.path):
-            added = self.db.execute("INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?,?,?)", row)
+            added = self._db.execute("INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?,?,?)", row)
         if not added.rowcount:
             return False
         self.played[stored.id] += 1
@@ -41,20 +41,20 @@ class Store(Results):
 
     def commit(self) -> None:
         with schema.explained(self.path):
-            self.db.commit()
+            self._db.commit()
 
     def missing(self, stored: StoredBot, games: range) -> list[int]:
         query = "SELECT game FROM games WHERE bot = ? AND game >= ? AND game < ?"
-        kept = {game for (game,) in self.db.execute(query, (stored.id, games.start, games.stop))}
+        kept = {game for (game,) in self._db.execute(query, (stored.id, games.start, games.stop))}
         return [game for game in games if game not in kept]
 
     def enter(self, entrant: Entrant, fingerprint: dict[str, str]) -> None:
         """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
         name, command = entrant.name, entrant.command if isinstance(entrant, LocalBot) else []
         if old := self.bots.get(name):
-            self.db.execute("DELETE FROM games WHERE bot = ?", (old.id,))
+            self._db.execute("DELETE FROM games WHERE bot = ?", (old.id,))
         number = old.id if old else len(self.bots) + 1
-        self.db.execute(
+        self._db.execute(
             "INSERT OR REPLACE INTO bots (id, name, command, fingerprint) VALUES (?,?,?,?)",
             (number, name, json.dumps(command), json.dumps(fingerprint)),
         )
@@ -63,7 +63,7 @@ class Store(Results):
 
     def extend(self, games: int) -> None:
         first_new, self.games = self.games + 1, games
-        _write_settings(self.db, games=games)
+        _write_settings(self._db, games=games)
         for stored in self.bots.values():
             if stored.withdrawn_at is not None:
                 self._forfeit_from(stored, first_new)
@@ -86,26 +86,26 @@ class Store(Results):
 
     def note_seed_shown(self) -> None:
         self.seed_was_shown = True
-        _write_settings(self.db, seed_was_shown=True)
+        _write_settings(self._db, seed_was_shown=True)
         self.commit()
 
     def _update(self, stored: StoredBot, **columns: object) -> None:
         for column, value in columns.items():
             with schema.explained(self.path):
-                self.db.execute(f"UPDATE bots SET {column} = ? WHERE id = ?", (value, stored.id))
+                self._db.execute(f"UPDATE bots SET {column} = ? WHERE id = ?", (value, stored.id))
             setattr(stored, column, value)
 
     def _forfeit_from(self, stored: StoredBot, first: int) -> None:
         rows = ((stored.id, game) for game in range(first, self.games + 1))
         with schema.explained(self.path):
-            self.db.executemany(
+            self._db.executemany(
                 "INSERT OR REPLACE INTO games (bot, game, outcome) VALUES (?, ?, 'forfeit')", rows
             )
         self._recount(stored)
 
     def _recount(self, stored: StoredBot) -> None:
         query = "SELECT count(*), total(outcome = 'won') FROM games WHERE bot = ?"
-        played, won = self.db.execute(query, (stored.id,)).fetchone()
+        played, won = self._db.execute(query, (stored.id,)).fetchone()
         self.played[stored.id], self.won[stored.id] = played, int(won)
 
 
