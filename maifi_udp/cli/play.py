@@ -3,10 +3,12 @@ from typing import Annotated
 
 import typer
 
-from maifi_udp.boardfiles import read_board
 from maifi_udp.cli import options
+from maifi_udp.cli.flags import with_flags
 from maifi_udp.sdk.errors import MaifiError
-from maifi_udp.seeds import SeedError, checked_seed, series_seed
+from maifi_udp.seeds import SeedError, series_seed
+from maifi_udp.settings import Given
+from maifi_udp.settings.board import BoardSettings
 from maifi_udp.textfile import UnreadableFile
 
 _SERVER = "Server"
@@ -18,7 +20,9 @@ class BotName(StrEnum):
     EXACT = "exact"
 
 
+@with_flags(BoardSettings)
 def play(
+    given: Given,
     bot: Annotated[BotName, typer.Option(help="The reference bot that plays.")] = BotName.EXACT,
     games: Annotated[
         int | None,
@@ -42,13 +46,6 @@ def play(
             rich_help_panel=_SERVER,
         ),
     ] = 10.0,
-    preset: options.PresetOption = None,
-    width: options.WidthOption = None,
-    height: options.HeightOption = None,
-    mines: options.MinesOption = None,
-    first_click: options.FirstClickOption = None,
-    board: options.BoardOption = None,
-    seed: options.SeedOption = None,
 ) -> None:
     """Play a reference bot against a running server. Board flags left out take the server's."""
     from maifi_udp.bots import BOTS, play_game
@@ -59,22 +56,13 @@ def play(
         options.one_line_for(MaifiError, SeedError, UnreadableFile),
         Client(host, port, timeout=timeout) as client,
     ):
-        grid = read_board(board)
+        board = BoardSettings(**given)
+        rules, series = board.rule_arguments(), board.series()
         games = games or (None if client.session else 100)
         with PlayDisplay(bot, games) as display:
             while display.played != games:
-                info = client.new_game(
-                    preset,
-                    width=width,
-                    height=height,
-                    mines=mines,
-                    first_click=first_click,
-                    seed=None
-                    if seed is None
-                    else series_seed(checked_seed(seed), display.played + 1),
-                    shape=grid.shape,
-                    minefield=grid.minefield,
-                )
+                seed = None if series is None else series_seed(series, display.played + 1)
+                info = client.new_game(**rules, seed=seed)
                 if info.state == "none":
                     break
                 last = play_game(client, BOTS[bot], info, display.show if show else None)

@@ -8,7 +8,7 @@ from maifi_udp.cli import options
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.setup.config import MAX_GAMES
+from maifi_udp.tournament.setup.settings import MAX_GAMES
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.analysis.replay import Replay

@@ -4,14 +4,17 @@ from typing import Annotated
 
 import typer
 
-from maifi_udp.boardfiles import read_board
 from maifi_udp.cli import options
+from maifi_udp.cli.flags import with_flags
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import MAX_SIDE, resolve
-from maifi_udp.seeds import SeedError, checked_seed
+from maifi_udp.seeds import SeedError
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.service.server import GameService, Settings
 from maifi_udp.service.table import Limits
+from maifi_udp.settings import Given, applied
+from maifi_udp.settings.board import BoardSettings
+from maifi_udp.settings.network import TrustSettings
 from maifi_udp.textfile import UnreadableFile
 from maifi_udp.transport.bind import BindError
 from maifi_udp.transport.trust import Trust
@@ -29,7 +32,9 @@ class XAxis(StrEnum):
     ROW = "row"
 
 
+@with_flags(TrustSettings, BoardSettings)
 def serve(
+    given: Given,
     game: Annotated[Game, typer.Option(help="The game to serve.")] = Game.MINESWEEPER,
     host: Annotated[
         str,
@@ -57,7 +62,6 @@ def serve(
     no_watch: Annotated[
         bool, typer.Option("--no-watch", help="Turn the web page off.", rich_help_panel=_NETWORK)
     ] = False,
-    trust: options.TrustOption = None,
     busy_poll_us: Annotated[
         int,
         typer.Option(
@@ -67,13 +71,6 @@ def serve(
             rich_help_panel=_NETWORK,
         ),
     ] = 200,
-    preset: options.PresetOption = None,
-    width: options.WidthOption = None,
-    height: options.HeightOption = None,
-    mines: options.MinesOption = None,
-    first_click: options.FirstClickOption = None,
-    board: options.BoardOption = None,
-    seed: options.SeedOption = None,
     x_axis: Annotated[
         XAxis, typer.Option(help="What x counts.", rich_help_panel=_PLAY)
     ] = XAxis.COLUMN,
@@ -123,18 +120,17 @@ def serve(
         port=port,
         http=not no_http,
         http_port=http_port,
-        trust=Trust(options.trusted_networks(trust)),
+        trust=Trust(options.trusted_networks(applied(given, TrustSettings()).trust)),
         # On a single core, polling only keeps the client from running.
         poll_seconds=busy_poll_us / 1e6 if os.cpu_count() != 1 else 0.0,
     )
 
+    board = applied(given, BoardSettings())
     hosted: HostedGame
     if game is Game.SUDOKU:
         from maifi_udp.server.sudoku import HostedSudoku
 
-        if any(
-            flag is not None for flag in (preset, width, height, mines, first_click, board, seed)
-        ):
+        if board != BoardSettings():
             raise typer.TyperException(
                 "the board flags are for Minesweeper; a Sudoku client sends its own in NewSudoku"
             )
@@ -143,19 +139,8 @@ def serve(
         from maifi_udp.server.minesweeper import HostedMinesweeper
 
         with options.one_line_for(RulesError, SeedError, UnreadableFile):
-            grid = read_board(board)
-            rules = resolve(
-                preset=preset,
-                width=width,
-                height=height,
-                mines=mines,
-                first_click=first_click,
-                shape=grid.shape,
-                minefield=grid.minefield,
-                seeded=seed is not None,
-                max_side=max_side,
-            )
-            series = None if seed is None else checked_seed(seed)
+            series = board.series()
+            rules = resolve(**board.rule_arguments(), seeded=series is not None, max_side=max_side)
         if (cells := rules.outline.width * rules.outline.height) > max_cells:
             raise typer.TyperException(f"one board has {cells} cells; raise --max-cells")
         settings = Settings(

@@ -16,39 +16,38 @@ from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Workers
 from maifi_udp.tournament.setup.commands import changed_part
-from maifi_udp.tournament.setup.config import Config
 from maifi_udp.tournament.setup.plan import Plan, apply_plan
 from maifi_udp.tournament.storage.store import Store, open_store
 from maifi_udp.tournament.workers.local import LocalWorkers, usable_cores
 from maifi_udp.transport.trust import Trust
 
 
-def run(path: Path, config: Config, plan: Plan) -> bool:
+def run(path: Path, plan: Plan) -> bool:
     """False if a signal stopped it."""
     log_to_stderr(verbose=False)
     try:
-        asyncio.run(_run(path, config, plan))
+        asyncio.run(_run(path, plan))
     except asyncio.CancelledError:
         return False
     return True
 
 
-async def _run(path: Path, config: Config, plan: Plan) -> None:
+async def _run(path: Path, plan: Plan) -> None:
     _cancel_on_signal()
-    trust = Trust(trusted_networks(config.trust))
+    trust = Trust(trusted_networks(plan.settings.trust))
     async with AsyncExitStack() as stack:
-        workers = await stack.enter_async_context(_workers(config, plan))
+        workers = await stack.enter_async_context(_workers(plan))
         store = stack.enter_context(
-            open_store(path, plan.terms, plan.games, seed_was_drawn=plan.seed_was_drawn)
+            open_store(path, plan.terms, plan.settings.games, seed_was_drawn=plan.seed_was_drawn)
         )
         apply_plan(plan, store)
         seats = [
-            RemoteSeat(store, store.bots[entrant.name], entrant, config.host or "127.0.0.1", trust)
+            RemoteSeat(store, store.bots[entrant.name], entrant, plan.settings.host, trust)
             for entrant in plan.remote
         ]
         store.commit()
 
-        runner = Runner(store, workers, plan.local, seats, config.deadline)
+        runner = Runner(store, workers, plan.local, seats, plan.settings.deadline)
         display = Display(
             plain_console(), store, [entrant.name for entrant in plan.entrants], runner.logs
         )
@@ -57,7 +56,7 @@ async def _run(path: Path, config: Config, plan: Plan) -> None:
             display.say(seat.invitation)
         if not workers.capacity:
             display.say("the cluster has no worker yet; waiting for one")
-        if config.watch:
+        if plan.settings.watch:
             from maifi_udp.tournament.reports.watch import watching
 
             display.say(f"watch: {await stack.enter_async_context(watching(path))}")
@@ -103,9 +102,9 @@ def _conclude(display: Display, store: Store, plan: Plan) -> None:
 
 
 @asynccontextmanager
-async def _workers(config: Config, plan: Plan) -> AsyncIterator[Workers]:
-    if config.cluster is None:
-        yield LocalWorkers(config.jobs or usable_cores())
+async def _workers(plan: Plan) -> AsyncIterator[Workers]:
+    if plan.settings.cluster is None:
+        yield LocalWorkers(plan.settings.jobs or usable_cores())
         return
     try:
         from maifi_udp.tournament.workers.cluster import connect
@@ -113,7 +112,7 @@ async def _workers(config: Config, plan: Plan) -> AsyncIterator[Workers]:
         raise TournamentError(
             '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         ) from None
-    async with connect(config.cluster, plan.local) as workers:
+    async with connect(plan.settings.cluster, plan.local) as workers:
         yield workers
 
 

@@ -9,11 +9,22 @@ from maifi_udp.game.outline import Outline, rectangle
 
 MAX_SIDE = 250
 
-#: Width, height and mines.
-PRESETS = {"beginner": (9, 9, 10), "intermediate": (16, 16, 40), "expert": (30, 16, 99)}
-
 _AS_BLANK = bytes.maketrans(b".*", b"  ")
 _MINE_AS_ONE = bytes(byte == ord("*") for byte in range(256))
+
+
+class Preset(StrEnum):
+    BEGINNER = "beginner"
+    INTERMEDIATE = "intermediate"
+    EXPERT = "expert"
+
+
+#: Width, height and mines.
+PRESETS: dict[str, tuple[int, int, int]] = {
+    Preset.BEGINNER: (9, 9, 10),
+    Preset.INTERMEDIATE: (16, 16, 40),
+    Preset.EXPERT: (30, 16, 99),
+}
 
 
 class FirstClick(StrEnum):

@@ -6,6 +6,7 @@ fields are decoded again one by one instead. Only bad requests pay for this.
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from enum import EnumType
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -117,6 +118,8 @@ def describe(annotation: Any) -> str:
         return meta.description
     if origin is Literal:
         return "one of " + ", ".join(map(str, get_args(kind)))
+    if isinstance(kind, EnumType):
+        return "one of " + ", ".join(kind)
     if origin in (Union, UnionType):
         return " or ".join(describe(choice) for choice in get_args(kind) if choice is not NoneType)
     return _KIND_NAMES.get(origin, "an object")

@@ -1,15 +1,33 @@
 """What is fixed for a results file."""
 
 from hashlib import sha256
+from typing import Annotated
 
 from msgspec import Struct
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.seeds import series_seed
+from maifi_udp.settings import Flag, Seconds, up_to
+
+MAX_SHARD_GAMES = 1_000_000
 
 
-class Terms(Struct, frozen=True, kw_only=True):
+class Conditions(Struct, frozen=True, kw_only=True):
+    """The settings, other than the board, that a results file keeps as they were given."""
+
+    move_time: Annotated[Seconds, Flag("Seconds to open the next cell.", "Clocks")] = 5.0
+    game_time: Annotated[Seconds, Flag("Seconds for a game.", "Clocks")] = 60.0
+    start_time: Annotated[Seconds, Flag("Seconds to start up.", "Clocks")] = 30.0
+    shard_games: Annotated[
+        int, up_to(MAX_SHARD_GAMES), Flag("Games in one unit of work.", "Scale")
+    ] = 200
+    independent_boards: Annotated[
+        bool, Flag("Give each bot boards of its own.", "Remote entrants")
+    ] = False
+
+
+class Terms(Conditions, frozen=True, kw_only=True):
     """Games are comparable only under equal terms. Each field is named after its flag."""
 
     seed: str
@@ -18,11 +36,6 @@ class Terms(Struct, frozen=True, kw_only=True):
     mines: int = 10
     first_click: str = "safe"
     board: list[str] | None = None
-    move_time: float = 5.0
-    game_time: float = 60.0
-    start_time: float = 30.0
-    shard_games: int = 200
-    independent_boards: bool = False
 
     @property
     def seed_hash(self) -> str:

@@ -16,7 +16,7 @@ import pytest
 import typer
 
 from maifi_udp.cli import app
-from maifi_udp.tournament.setup.config import read_toml
+from maifi_udp.tournament.setup.contest_file import read_toml
 from tests.support.processes import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

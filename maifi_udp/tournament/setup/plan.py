@@ -5,27 +5,25 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from maifi_udp.boardfiles import read_board
 from maifi_udp.bots import BOTS
 from maifi_udp.game.rules import resolve
-from maifi_udp.seeds import checked_seed, random_seed
+from maifi_udp.seeds import random_seed
+from maifi_udp.settings import Given, applied
+from maifi_udp.settings.board import BoardSettings
 from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.setup.commands import changed_part, fingerprint, why_it_cannot_run
-from maifi_udp.tournament.setup.config import Config
+from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.storage.results import Results, open_results
 from maifi_udp.tournament.storage.schema import holds_results
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.tournament.terms import Terms
-
-DEFAULT_GAMES = 1000
-_PLAIN_TERMS = ("move_time", "game_time", "start_time", "shard_games", "independent_boards")
+from maifi_udp.tournament.terms import Conditions, Terms
 
 
 @dataclass(frozen=True)
 class Plan:
     terms: Terms
-    games: int
+    settings: RunSettings
     seed_was_drawn: bool
     entrants: list[Entrant]
     redo: list[str]
@@ -39,24 +37,25 @@ class Plan:
         return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
 
 
-def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[str]) -> Plan:
+def make_plan(path: Path, given: Given, entrants: list[Entrant], redo: list[str]) -> Plan:
     """Refuse what cannot be played, without writing anything."""
     if holds_results(path):
         with open_results(path) as kept:
-            terms = _terms(config, kept.terms)
+            terms = _terms(given, kept.terms)
             entrants = entrants or _entrants_without_a_command(kept)
-            plan = Plan(terms, config.games or kept.games, kept.seed_was_drawn, entrants, redo)
+            settings = applied(given, RunSettings(games=kept.games))
+            plan = Plan(terms, settings, kept.seed_was_drawn, entrants, redo)
             _check_fits(plan, kept)
     else:
-        terms = _terms(config, Terms(seed=random_seed()))
+        terms = _terms(given, Terms(seed=random_seed()))
         entrants = entrants or [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
-        plan = Plan(terms, config.games or DEFAULT_GAMES, config.seed is None, entrants, redo)
+        plan = Plan(terms, applied(given, RunSettings()), "seed" not in given, entrants, redo)
 
-    if plan.remote and (config.seed is not None or not plan.seed_was_drawn):
+    if plan.remote and ("seed" in given or not plan.seed_was_drawn):
         raise TournamentError(
             "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
         )
-    if config.deadline is not None and not plan.remote:
+    if plan.settings.deadline is not None and not plan.remote:
         raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
     for name in redo:
         if name in [entrant.name for entrant in plan.remote]:
@@ -64,7 +63,7 @@ def make_plan(path: Path, config: Config, entrants: list[Entrant], redo: list[st
         if name not in [entrant.name for entrant in plan.local]:
             raise TournamentError(f"--redo {name!r} names no local bot of this run; add its --bot")
     for entrant in plan.local:
-        is_checked_here = config.cluster is None or entrant.builtin is not None
+        is_checked_here = plan.settings.cluster is None or entrant.builtin is not None
         if is_checked_here and (reason := why_it_cannot_run(entrant)):
             raise TournamentError(f"bot {entrant.name!r} cannot run: {reason}")
     return plan
@@ -76,36 +75,28 @@ def apply_plan(plan: Plan, store: Store) -> None:
     for entrant in plan.entrants:
         if entrant.name in plan.redo or entrant.name not in store.bots:
             store.enter(entrant, fingerprint(entrant))
-    store.extend(plan.games)
+    store.extend(plan.settings.games)
 
 
-def _terms(config: Config, base: Terms) -> Terms:
+def _terms(given: Given, base: Terms) -> Terms:
     """What was not given comes from `base`."""
-    grid = read_board(None if config.board is None else Path(config.board))
-    if grid.minefield is not None:
+    board = applied(given, BoardSettings())
+    arguments = board.rule_arguments()
+    if arguments["minefield"] is not None:
         raise TournamentError(
-            f"{config.board} is a fixed minefield, so every game would be the same; "
+            f"{board.board} is a fixed minefield, so every game would be the same; "
             "give a shape of . and N"
         )
     base_rules = base.rules()
-    rules = resolve(
-        base_rules,
-        preset=config.preset,
-        width=config.width,
-        height=config.height,
-        mines=config.mines,
-        first_click=config.first_click,
-        shape=grid.shape,
-    )
+    rules = resolve(base_rules, **arguments)
     return replace(
-        base,
-        seed=base.seed if config.seed is None else checked_seed(config.seed),
+        applied(given, base, Conditions),
+        seed=board.series() or base.seed,
         width=rules.outline.width,
         height=rules.outline.height,
         mines=rules.mines,
         first_click=rules.first_click.value,
-        board=base.board if rules.outline.blank == base_rules.outline.blank else grid.shape,
-        **{name: value for name in _PLAIN_TERMS if (value := getattr(config, name)) is not None},
+        board=base.board if rules.outline.blank == base_rules.outline.blank else arguments["shape"],
     )
 
 
@@ -125,8 +116,8 @@ def _check_fits(plan: Plan, kept: Results) -> None:
         for name in old
         if old[name] != new[name]
     ]
-    if plan.games < kept.games:
-        differences.append(f"--games was {kept.games}, now {plan.games}")
+    if plan.settings.games < kept.games:
+        differences.append(f"--games was {kept.games}, now {plan.settings.games}")
     if differences:
         raise TournamentError(
             f"{kept.path} was made with other settings ({'; '.join(differences)}); "

@@ -1,0 +1,60 @@
+"""Makes command-line flags of declared settings."""
+
+import inspect
+from collections.abc import Callable
+from enum import EnumType
+from functools import wraps
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+import typer
+from msgspec import Struct
+
+from maifi_udp.settings import Setting, declared
+
+Command = Callable[..., None]
+
+
+def with_flags(*groups: type[Struct]) -> Callable[[Command], Command]:
+    """Give a command a flag for each setting. Its first parameter gets those given."""
+    settings = declared(*groups)
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gather(**arguments: Any) -> None:
+            values = {name: arguments.pop(name) for name in settings}
+            command(
+                {name: value for name, value in values.items() if value is not None}, **arguments
+            )
+
+        _, *own = inspect.signature(command).parameters.values()
+        parameters = [*own, *(_parameter(name, setting) for name, setting in settings.items())]
+        # Typer reads both of these.
+        gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return gather
+
+    return decorate
+
+
+def _parameter(name: str, setting: Setting) -> inspect.Parameter:
+    kind, flag = _as_typed(setting.type), setting.flag
+    default = f" Default: {setting.default}." if setting.default else ""
+    option = typer.Option(
+        "--" + name.replace("_", "-"),
+        help=flag.help + default,
+        metavar=flag.metavar,
+        rich_help_panel=flag.panel,
+        case_sensitive=not isinstance(kind, EnumType),
+    )
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def _as_typed(kind: Any) -> Any:
+    """The type without its limits. Of several, a flag takes the first."""
+    while get_origin(kind) in (Annotated, Union, UnionType):
+        kind = get_args(kind)[0]
+    return kind

@@ -1,0 +1,92 @@
+"""Reads a contest file: a tournament's settings and bots, in TOML."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.settings import Given, up_to
+from maifi_udp.textfile import read_text
+from maifi_udp.tournament.entrants import Entrant
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.setup.entering import check_distinct, local_bot, remote_entrant
+from maifi_udp.tournament.setup.settings import SETTINGS, checked
+
+
+class _BotTable(Struct, kw_only=True):
+    name: str | None = None
+    command: str | list[str] | None = None
+    cwd: str = "."
+    env: Annotated[dict[str, str], Meta(description='a table of strings: { A = "1" }')] = {}
+    x_axis: Literal["column", "row"] = "column"
+    action_replies: bool = True
+    remote: bool = False
+    port: Annotated[int, up_to(65_535)] | None = None
+
+
+_BOT_KEYS = {field.name: field.type for field in msgspec.structs.fields(_BotTable)}
+_TOP_KEYS = {name: setting.type for name, setting in SETTINGS.items()} | {"bot": list}
+
+
+def read_toml(path: Path) -> tuple[Given, list[Entrant]]:
+    """Paths in the file are relative to its folder."""
+    if path.suffix == ".db":
+        raise TournamentError(f"{path} is not a TOML file; to resume it, put --db before it")
+    try:
+        document = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise TournamentError(f"{path}: not valid TOML: {error}") from None
+    try:
+        if not document:
+            raise TournamentError("it is empty; add a [[bot]] with a name and a command")
+        tables = document.pop("bot", [])
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            raise TournamentError("bot must be tables that each start with [[bot]]")
+        given = _read_table(document, _TOP_KEYS, where="")
+        folder = path.parent
+        entrants = [_entrant(table, number, folder) for number, table in enumerate(tables, 1)]
+        check_distinct(entrants)
+    except TournamentError as error:
+        raise TournamentError(f"{path}: {error}") from None
+    paths = {
+        name: str(folder / value) for name, value in given.items() if SETTINGS[name].flag.is_path
+    }
+    return given | paths, entrants
+
+
+def _read_table(table: dict[str, Any], types: Mapping[str, Any], *, where: str) -> dict[str, Any]:
+    values = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name not in types:
+            cure = "move it above the first [[bot]]" if name in SETTINGS else suggest(name, types)
+            raise TournamentError(f"{where}unknown key {key!r}; {cure}")
+        if name in values:
+            raise TournamentError(f"{where}{key} is given twice; keep one")
+        values[name] = checked(value, types[name], where + key)
+    return values
+
+
+def _entrant(table: dict[str, Any], number: int, folder: Path) -> Entrant:
+    where = f"[[bot]] number {number}: "
+    bot = _BotTable(**_read_table(table, _BOT_KEYS, where=where))
+    if bot.remote:
+        if bot.name is None or table.keys() & {"command", "cwd", "env"}:
+            raise TournamentError(f"{where}a remote entrant has a name, and no command, cwd or env")
+        remote = remote_entrant(bot.name)
+        return replace(remote, port=bot.port, x_axis=bot.x_axis, action_replies=bot.action_replies)
+    if bot.command is None:
+        raise TournamentError(f"{where}command is missing; give one, or remote = true")
+    if bot.port is not None:
+        raise TournamentError(f"{where}port is for remote entrants; leave it out")
+    if any(not name or "=" in name for name in bot.env):
+        raise TournamentError(f"{where}a name in env is empty or has '='; rename it")
+    entrant = local_bot(bot.name, bot.command, (folder / bot.cwd).absolute())
+    if entrant.builtin and bot.x_axis != "column":
+        raise TournamentError(f"{where}a built-in bot's x is the column; leave out x_axis")
+    return replace(entrant, env=bot.env, x_axis=bot.x_axis, action_replies=bot.action_replies)
