@@ -1,6 +1,10 @@
-"""The front end's files: plain JavaScript modules and CSS, shared by the live page and reports."""
+"""The front end's files: plain JavaScript modules and CSS, shared by the live page and reports.
 
-import re
+A module imports another as `maifi/NAME.js`, and each page's import map says where that is.
+"""
+
+import json
+from base64 import b64encode
 from functools import cache
 from importlib.resources import files
 
@@ -18,27 +22,11 @@ def assets() -> dict[str, str]:
 
 
 def bundle(page: str) -> str:
-    """A page with its stylesheet and modules written into it, so that it loads nothing."""
-    html = re.sub(
-        r'<link rel="stylesheet" href="static/(.+?)">',
-        lambda link: f"<style>\n{assets()[link[1]]}</style>",
-        assets()[page],
-    )
-    return re.sub(
-        r'<script type="module" src="static/(.+?)"></script>',
-        lambda script: f'<script type="module">\n{_with_imports(script[1], set())}</script>',
-        html,
-    )
-
-
-def _with_imports(module: str, included: set[str]) -> str:
-    """Modules become one, so their top-level names must differ."""
-    if module in included:
-        return ""
-    included.add(module)
-    return re.sub(
-        r'^import \{.*\} from "\./(.+)";$',
-        lambda line: _with_imports(line[1], included),
-        assets()[module],
-        flags=re.MULTILINE,
-    )
+    """A page with the stylesheet and the modules written into it, so that it loads nothing."""
+    modules = {
+        f"maifi/{name}": "data:text/javascript;base64," + b64encode(text.encode()).decode()
+        for name, text in assets().items()
+        if name.endswith(".js")
+    }
+    html = assets()[page].replace("/*STYLE*/", assets()["style.css"], 1)
+    return html.replace("/*MODULES*/", json.dumps({"imports": modules}), 1)

@@ -1,5 +1,5 @@
 // Draws a layout on a canvas, at whatever size its box allows: from 1×1 to 250×250.
-import { element } from "./dom.js";
+import { element } from "maifi/dom.js";
 
 const SMALLEST_CELL_WITH_A_DIGIT = 7;
 const BOX_PADDING = 8;

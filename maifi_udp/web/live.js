@@ -1,6 +1,6 @@
 // The wall of boards, fed by server-sent events.
-import { BoardView } from "./board.js";
-import { byId, count, element, percent } from "./dom.js";
+import { BoardView } from "maifi/board.js";
+import { byId, count, element, percent } from "maifi/dom.js";
 
 const PACE_SECONDS = 3;
 const RETRY_MS = 2000;

@@ -1,7 +1,7 @@
 // The address decides the view: #live, #follow/17 or #play.
-import { byId } from "./dom.js";
-import { stopWatching, watch } from "./live.js";
-import { startPlaying } from "./play.js";
+import { byId } from "maifi/dom.js";
+import { stopWatching, watch } from "maifi/live.js";
+import { startPlaying } from "maifi/play.js";
 
 function route() {
   const [view, label] = location.hash.slice(1).split("/");

@@ -1,6 +1,6 @@
 // A game by hand, through the MAIFI bridge, with every request and reply on show.
-import { BoardView } from "./board.js";
-import { byId, element } from "./dom.js";
+import { BoardView } from "maifi/board.js";
+import { byId, element } from "maifi/dom.js";
 
 const EXCHANGES_KEPT = 40;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };

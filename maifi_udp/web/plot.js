@@ -1,5 +1,5 @@
 // Win rates as dots on their intervals, one row for each bot, on an axis that fits them.
-import { element, percent, svgElement } from "./dom.js";
+import { element, percent, svgElement } from "maifi/dom.js";
 
 const TICK_STEPS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25];
 const MOST_TICK_GAPS = 5;

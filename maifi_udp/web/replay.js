@@ -1,6 +1,6 @@
 // Steps through recorded games, one or two side by side.
-import { BoardView } from "./board.js";
-import { byId, element } from "./dom.js";
+import { BoardView } from "maifi/board.js";
+import { byId, element } from "maifi/dom.js";
 
 const ACTION_NAMES = ["reveal", "flag", "unflag"];
 const STEP_MS = 160;

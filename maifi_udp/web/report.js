@@ -1,7 +1,7 @@
 // A tournament's report. While the tournament runs, the page asks for fresh data.
-import { byId, count, element, percent } from "./dom.js";
-import { plotRows } from "./plot.js";
-import { ReplayViewer } from "./replay.js";
+import { byId, count, element, percent } from "maifi/dom.js";
+import { plotRows } from "maifi/plot.js";
+import { ReplayViewer } from "maifi/replay.js";
 
 const REFRESH_MS = 1500;
 const viewer = new ReplayViewer();

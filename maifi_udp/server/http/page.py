@@ -1,19 +1,29 @@
 """Serves the web page and its files."""
 
+from base64 import b64encode
+from hashlib import sha256
+
 from aiohttp import web
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.web import CONTENT_TYPES, assets
 
-_HEADERS = {
-    "Cache-Control": "no-cache",
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:",
-    "X-Content-Type-Options": "nosniff",
-}
+
+def _headers() -> dict[str, str]:
+    # An import map must be inline, so the policy admits this one by its hash.
+    import_map = assets()["index.html"].partition('"importmap">')[2].partition("</script>")[0]
+    digest = b64encode(sha256(import_map.encode()).digest()).decode()
+    return {
+        "Cache-Control": "no-cache",
+        "Content-Security-Policy": (
+            f"default-src 'self'; script-src 'self' 'sha256-{digest}'; img-src 'self' data:"
+        ),
+        "X-Content-Type-Options": "nosniff",
+    }
 
 
 def page_routes(*, x_is_row: bool) -> list[web.RouteDef]:
-    texts = dict(assets())
+    texts, headers = dict(assets()), _headers()
     if x_is_row:  # The page plays through the bridge, like any bot.
         texts["index.html"] = texts["index.html"].replace('x-axis="column"', 'x-axis="row"')
 
@@ -22,7 +32,7 @@ def page_routes(*, x_is_row: bool) -> list[web.RouteDef]:
         if name not in texts:
             raise web.HTTPNotFound
         content_type = CONTENT_TYPES[name.rpartition(".")[2]]
-        return web.Response(text=texts[name], content_type=content_type, headers=_HEADERS)
+        return web.Response(text=texts[name], content_type=content_type, headers=headers)
 
     return [web.get("/", file), web.get("/static/{name}", file)]
 
