@@ -29,23 +29,26 @@ def state_of(core):
     return sessions, core.table.cells, dict(core.service.dealer.results)
 
 
-def check(datagrams):
+def check(datagrams, spoil=lambda reply: reply):
+    """`spoil` stands between the server and its judge, to show that a wrong reply is caught."""
+    from tests.protocol.referee import Referee
     from tests.support.core import Core
 
     core = Core({"series": "fuzz"}, max_sessions=3, max_cells=70_000)
+    referee = Referee("fuzz")
     for datagram in datagrams:
         core.now += 1
         core.table.expire(core.now, 3)  # Time changes things too, and is not on trial.
+        referee.keep_only({key if isinstance(key, str) else None for key in core.table.by_key})
         before = state_of(core)
         raw = core.ask_raw(datagram)
-        reply = {"message": "Error", "code": "", "detail": ""} if raw is None else json.loads(raw)
-        if reply["message"] == "Error":
-            assert reply["code"] != "internal"
-            assert len(reply["detail"]) <= 200
+        reply = raw and json.loads(raw)
+        referee.judge(datagram, spoil(reply))
+        if reply is None or reply["message"] == "Error":
             assert state_of(core) == before
+            assert reply is None or len(reply["detail"]) <= 200
         else:
             assert len(raw) <= 65_507
-            assert [len(row) for row in reply["layout"]] == [reply["width"]] * reply["height"]
         assert len(core.table) <= 3
 
 

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,8 +24,25 @@ spliced = st.builds(
 
 @settings(max_examples=500)
 @given(st.lists(near_misses | spliced | st.binary(max_size=30), max_size=12))
-def test_no_datagram_is_an_internal_error_and_a_refusal_changes_nothing(datagrams):
+def test_every_datagram_gets_the_right_reply_and_a_refusal_changes_nothing(datagrams):
     check(datagrams)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda reply: None,
+        lambda reply: {"message": "Error", "code": "malformed", "detail": ""},
+        lambda reply: reply | {"state": "won"},
+        lambda reply: reply | {"layout": [row.replace("1", "2") for row in reply["layout"]]},
+    ],
+    ids=["silent", "always refusing", "wrong state", "wrong number"],
+)
+def test_the_fuzz_target_fails_a_wrong_server(spoil):
+    datagrams = [as_bytes(example) for example in EXAMPLES]
+    check(datagrams)
+    with pytest.raises((AssertionError, KeyError)):
+        check(datagrams, spoil)
 
 
 def test_our_own_bug_is_internal_and_is_logged(caplog):

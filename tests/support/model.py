@@ -20,12 +20,14 @@ class Model:
     def __init__(self, shape, mines, first_click, seed):
         self.shape, self.count, self.first_click, self.seed = shape, mines, first_click, seed
         self.cells = [(x, y) for y, row in enumerate(shape) for x, c in enumerate(row) if c == "."]
+        self.playable = set(self.cells)
         self.mines = None
         self.opened, self.flags = set(), set()
         self.state = "inprogress"
 
     def around(self, cell):
-        return {c for c in self.cells if max(abs(c[0] - cell[0]), abs(c[1] - cell[1])) == 1}
+        block = {(cell[0] + dx, cell[1] + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)}
+        return (block - {cell}) & self.playable
 
     def kept_free(self, cell):
         return {"none": set(), "safe": {cell}, "opening": {cell} | self.around(cell)}[
@@ -49,15 +51,17 @@ class Model:
             if len(self.opened) == len(self.cells) - self.count:
                 self.state = "won"
 
-    def open(self, cell):
-        if cell not in self.opened and cell not in self.flags:
-            self.opened.add(cell)
-            if not self.around(cell) & self.mines:
-                for neighbour in self.around(cell):
-                    self.open(neighbour)
+    def open(self, start):
+        waiting = [start]
+        while waiting:
+            cell = waiting.pop()
+            if cell not in self.opened and cell not in self.flags:
+                self.opened.add(cell)
+                if not self.around(cell) & self.mines:
+                    waiting += self.around(cell)
 
     def shown(self, cell):
-        if cell not in self.cells:
+        if cell not in self.playable:
             return "N"
         if self.state == "lost" and cell in self.mines:
             return "X"
