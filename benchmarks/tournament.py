@@ -135,6 +135,7 @@ def _store_a_million(real: Path, million: Path) -> float:
     with open_store(million, terms, 100_000, seed_was_drawn=False) as store:
         for entrant in entrants:
             store.enter(entrant, {})
+        store.begin_run()
         started = time.perf_counter()
         asyncio.run(Runner(store, _Tape(records), entrants).run(on_progress=lambda: None))
         return store.played.total() / (time.perf_counter() - started)

@@ -18,6 +18,8 @@ settings.load_profile("seeded")
 # The developer's own server must never be a test's target.
 for name in ("MAIFI_HOST", "MAIFI_PORT", "MAIFI_SESSION"):
     os.environ.pop(name, None)
+# Tests start hundreds of processes, and each would otherwise compile the package afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture

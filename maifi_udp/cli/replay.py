@@ -51,16 +51,27 @@ def _print_moves(again: Replay) -> None:
 
     console = plain_console()
     print(LEGEND)
-    before = after = again.board.view()
+    request_ends = set(again.request_ends())
+    seen = after = again.board.view()
+    seen_after_move = 0
     for number, (action, x, y) in enumerate(again.moves(), 1):
-        before, after = after, again.board.view()
+        if number - 1 in request_ends:
+            seen, seen_after_move = after, number - 1
+        after = again.board.view()
         print(f"\nmove {number}: {action} x={x} y={y}")
         console.print(draw(after.layout, (x, y)), crop=False)
     record = again.record
     print(f"\n{record.outcome} after {record.moves} moves and {record.think_us / 1000:.1f} ms")
     if record.note:
         print(record.note)
-    if after.hit is not None and (judgement := _judge(before, after.hit)):
+    if after.hit is not None and (judgement := _judge(seen, after.hit)):
+        if record.requests is None:
+            print("this game was stored in format 1, where a batch looks like single moves")
+        elif seen_after_move < record.moves - 1:
+            print(
+                f"moves {seen_after_move + 1} to {record.moves} came in one batch, "
+                "so this is judged from the board before it"
+            )
         print(judgement)
 
 

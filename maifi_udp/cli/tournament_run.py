@@ -59,7 +59,7 @@ async def _run(path: Path, plan: Plan) -> None:
         if plan.settings.watch:
             from maifi_udp.tournament.reports.watch import watching
 
-            display.say(f"watch: {await stack.enter_async_context(watching(path))}")
+            display.say(f"watch: {await stack.enter_async_context(watching(store))}")
         with display:
             await runner.run(display.update)
         _conclude(display, store, plan)

@@ -1,12 +1,19 @@
 """Plays a recorded game again from its seed and moves."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.outline import NOT_PLAYABLE
 from maifi_udp.service.session import MOVES
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.storage.records import GameRecord, Move, Outcome, unpack_trail
+from maifi_udp.tournament.storage.records import (
+    GameRecord,
+    Move,
+    Outcome,
+    unpack_requests,
+    unpack_trail,
+)
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
@@ -22,6 +29,12 @@ class Replay:
         self.record = record
         self._name = stored.name
 
+    def request_ends(self) -> list[int]:
+        """The number of each request's last move. Format 1 has every move as its own request."""
+        if self.record.requests is None:
+            return list(range(1, self.record.moves + 1))
+        return list(accumulate(request.moves for request in unpack_requests(self.record.requests)))
+
     def moves(self) -> Iterator[Move]:
         """Make each move on `board`, then yield it. Raises `Mismatch`."""
         board, outline, record = self.board, self.board.outline, self.record
@@ -35,6 +48,8 @@ class Replay:
             yield move
         if count != record.moves:
             raise self._mismatch(f"it has {count} moves, but is recorded with {record.moves}")
+        if (sent := max(self.request_ends(), default=0)) != count:
+            raise self._mismatch(f"it has {count} moves, but its requests made {sent}")
         if board.state is not _END_STATES.get(record.outcome, State.IN_PROGRESS):
             detail = f"it is recorded as {record.outcome}, but its moves leave it {board.state}"
             raise self._mismatch(detail)

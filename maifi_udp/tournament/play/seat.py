@@ -13,12 +13,13 @@ from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.tournament.entrants import Entrant
-from maifi_udp.tournament.storage.records import GameRecord, Move, Outcome, pack_trail
+from maifi_udp.tournament.play.recorder import Recorder
+from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.udp import Address, Handler
 
 _STUCK_HINT = (
-    f"{STUCK_AFTER} reveals running changed nothing: if the bot never reads the replies to its "
+    f"{STUCK_AFTER} reveals in a row changed nothing: if the bot never reads the replies to its "
     "actions, set action_replies = false (--no-action-replies); if it swaps x and y, "
     'x_axis = "row" (--x-axis)'
 )
@@ -58,12 +59,13 @@ class Seat:
         self._move_time = terms.move_time
         self._deadline = self._game_deadline = inf
         self._dealt_at = self._opened_at = self._slowest = 0.0
-        self._moves: list[tuple[str, int]] = []
-        self._marks: dict[int, str] = {}
+        self._requests = 0
+        self._recorder = Recorder(self.rules.outline, 0.0)
 
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         if now >= self._deadline:
             self.check_clocks(now)
+        self._requests += 1
         return self._session.handle(request, now)
 
     def resume_after(self, game: int) -> None:
@@ -98,19 +100,15 @@ class Seat:
         self._before_deal(game)
         self.board = self._terms.deal(self.rules, self._name, game)
         self._dealt_at = self._opened_at = now
+        self._recorder = Recorder(self.rules.outline, now)
         self._game_deadline = now + self._terms.game_time
         self._deadline = min(now + self._move_time, self._game_deadline)
         return game, self.board
 
     def moved(self, action: str, cell: int, now: float) -> None:
+        self._recorder.add(self._requests, now, action, cell)
         if action != "reveal":
-            # A flag that is set and taken back cancels out, so toggling cannot grow the record.
-            if not self._marks.pop(cell, None):
-                self._marks[cell] = action
             return
-        if self._marks:
-            self._keep_marks()
-        self._moves.append((action, cell))
         if now != self._opened_at:  # The rest of a batch leaves the clocks as they are.
             self._slowest = max(self._slowest, now - self._opened_at)
             self._opened_at = now
@@ -123,24 +121,18 @@ class Seat:
     def stuck(self, session: Session) -> None:
         self.hint = _STUCK_HINT
 
-    def _keep_marks(self) -> None:
-        self._moves += [(action, cell) for cell, action in self._marks.items()]
-        self._marks.clear()
-
     def _record(self, outcome: Outcome, now: float, note: str | None = None) -> None:
-        self._keep_marks()
-        outline = self.rules.outline
-        moves = (Move(action, *outline.position(cell)) for action, cell in self._moves)
+        moves, trail, requests = self._recorder.finish()
         record = GameRecord(
             self.games.popleft(),
             outcome,
-            moves=len(self._moves),
+            moves=moves,
             think_us=round((now - self._dealt_at) * 1e6),
             slowest_move_us=round(max(self._slowest, now - self._opened_at) * 1e6),
             note=note,
-            trail=pack_trail(moves, outline.width),
+            trail=trail,
+            requests=requests,
         )
-        self._moves = []
         self._slowest = 0.0
         self._deadline = inf
         self.board = None

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from time import monotonic
 
 from aiohttp import web
@@ -11,7 +10,7 @@ from aiohttp import web
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
 from maifi_udp.tournament.reports.report import report_data, report_page
-from maifi_udp.tournament.storage.results import open_results
+from maifi_udp.tournament.storage.store import Store
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
@@ -22,8 +21,8 @@ _LAST_LOOK_SECONDS = 3.0  # Longer than the page's wait between requests.
 
 
 class LiveReport:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._data = b""
         self._stale_at = 0.0
         self._asked_at = float("-inf")
@@ -56,15 +55,15 @@ class LiveReport:
             return self._data
 
     def _read(self) -> bytes:
-        with open_results(self._path) as results:
+        with self._store.snapshot() as results:
             return report_data(results, live=self._live)
 
 
 @asynccontextmanager
-async def watching(path: Path) -> AsyncIterator[str]:
+async def watching(store: Store) -> AsyncIterator[str]:
     """Yields the page's address."""
     sockets = bind(_HOST, 0, (TCP,))
-    report = LiveReport(path)
+    report = LiveReport(store)
     async with listening(sockets, report.routes(), Traffic()):
         yield url("http", _HOST, sockets[0].getsockname()[1])
         await report.show_the_end()

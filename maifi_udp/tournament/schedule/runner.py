@@ -16,10 +16,10 @@ from maifi_udp.tournament.schedule.shard import (
     decode_events,
 )
 from maifi_udp.tournament.schedule.withdrawal import Withdrawal, games_that_bear_on, judge_faults
-from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.storage.botlog import BotLog, log_folder
 from maifi_udp.tournament.storage.records import GameRecord
 from maifi_udp.tournament.storage.results import StoredBot
-from maifi_udp.tournament.storage.store import Store, log_folder
+from maifi_udp.tournament.storage.store import Store
 
 _COMMIT_SECONDS = 0.25
 _TRIES_PER_SHARD = 3
@@ -64,7 +64,7 @@ class Runner:
                     self._shards.pop(task, None)
                     if not task.cancelled():
                         task.result()
-                self._store.commit()
+                self._store.commit_if_free()
                 on_progress()
                 await self._workers.refresh()
         finally:

@@ -14,8 +14,8 @@ from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntr
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.setup.commands import changed_part, fingerprint, why_it_cannot_run
 from maifi_udp.tournament.setup.settings import RunSettings
+from maifi_udp.tournament.storage.opening import holds_results
 from maifi_udp.tournament.storage.results import Results, open_results
-from maifi_udp.tournament.storage.schema import holds_results
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Conditions, Terms
 
@@ -75,6 +75,7 @@ def apply_plan(plan: Plan, store: Store) -> None:
     for entrant in plan.entrants:
         if entrant.name in plan.redo or entrant.name not in store.bots:
             store.enter(entrant, fingerprint(entrant))
+    store.begin_run()
     store.extend(plan.settings.games)
 
 

@@ -11,12 +11,17 @@ _TAIL_BYTES = 2000
 _TAIL_LINES = 12
 
 
+def log_folder(path: Path) -> Path:
+    return path.with_name(path.name + ".logs")
+
+
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
     def __init__(self, folder: Path, stored: StoredBot) -> None:
         # The id tells apart names that differ only in case, or in what is replaced.
         self.path = folder / f"{stored.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', stored.name)}.log"
+        self._older = self.path.with_suffix(".log.1")
         self._source = ""
         self._tail = b""
 
@@ -27,10 +32,16 @@ class BotLog:
             self._source = source
             text = f"\n--- {source} ---\n".encode() + text
         with suppress(OSError):  # Results matter more than logs.
+            self.path.parent.mkdir(exist_ok=True)
             if self.path.exists() and self.path.stat().st_size + len(text) > MAX_LOG_BYTES:
-                self.path.replace(self.path.with_suffix(".log.1"))
+                self.path.replace(self._older)
             with self.path.open("ab") as file:
                 file.write(text)
+
+    def clear(self) -> None:
+        for path in (self.path, self._older):
+            with suppress(OSError):
+                path.unlink()
 
     def tail(self) -> list[str]:
         """The last lines, safe to print on a terminal."""

@@ -1,7 +1,8 @@
-"""How a game ended, and its moves in a compact form. Both are part of the results format."""
+"""What is kept of a game and of a launch. All of it is part of the results format."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -33,6 +34,53 @@ class GameRecord(Struct, tag=True, array_like=True, gc=False):
     opened_nothing: bool = False
     note: str | None = None
     trail: bytes = b""
+    #: Which request made which moves. None for a game that was stored in format 1.
+    requests: bytes | None = b""
+
+
+class Ending(StrEnum):
+    #: It exited with status 0 after its last game.
+    FINISHED = "finished"
+    #: A timeout or a crash.
+    FAULT = "fault"
+    #: It exited or was killed with no game under way, or it never started.
+    EXITED = "exited"
+    #: It had games left, and asked for none in time.
+    IDLE = "idle"
+    #: It had to be stopped after its last game.
+    OVERSTAYED = "overstayed"
+    #: The run stopped, or no longer needed it.
+    INTERRUPTED = "interrupted"
+
+
+class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
+    """One run of a bot's command."""
+
+    first_game: int
+    #: How many games ended in it.
+    games: int
+    ending: Ending
+    cause: str
+    #: Another launch had to take over its remaining games.
+    relaunched: bool = False
+    #: Of all the bot's processes. None where it could not be measured.
+    cpu_us: int | None = None
+    peak_bytes: int | None = None
+
+
+class KnownFiles(Struct, kw_only=True):
+    """The files that a bot played with. Each value is a stamp of the file's content."""
+
+    #: By path from the bot's folder. A change to one of them makes it another bot.
+    own: dict[str, str] = {}
+    #: Files that it may or may not use. These and the next are keyed by a hash of the path,
+    #: since a results file gets published.
+    neighbours: dict[str, str] = {}
+    #: What it wrote while playing, as it left it.
+    written: dict[str, str] = {}
+    shares_folder: bool = False
+    #: The run in which it last played, until what it wrote there has been noted.
+    open_run: int | None = None
 
 
 class Move(NamedTuple):
@@ -41,24 +89,49 @@ class Move(NamedTuple):
     y: int
 
 
+class TimedRequest(NamedTuple):
+    """A request that changed the board."""
+
+    moves: int
+    #: On the bot's clock, since the last such request or the deal.
+    micros: int
+
+
 def pack_trail(moves: Iterable[Move], width: int) -> bytes:
     """Each move is the LEB128 of `3 * (y * width + x) + action`: two bytes on an expert board."""
-    trail = bytearray()
-    for action, x, y in moves:
-        number = 3 * (y * width + x) + ACTIONS.index(action)
-        while number >= 0x80:
-            trail.append(number & 0x7F | 0x80)
-            number >>= 7
-        trail.append(number)
-    return bytes(trail)
+    return _pack(3 * (y * width + x) + ACTIONS.index(action) for action, x, y in moves)
 
 
 def unpack_trail(trail: bytes, width: int) -> Iterator[Move]:
+    for number in _unpack(trail):
+        place, action = divmod(number, 3)
+        yield Move(ACTIONS[action], place % width, place // width)
+
+
+def pack_requests(requests: Iterable[TimedRequest]) -> bytes:
+    return _pack(chain.from_iterable(requests))
+
+
+def unpack_requests(packed: bytes) -> Iterator[TimedRequest]:
+    numbers = _unpack(packed)
+    return map(TimedRequest, numbers, numbers)
+
+
+def _pack(numbers: Iterable[int]) -> bytes:
+    packed = bytearray()
+    for number in numbers:
+        while number >= 0x80:
+            packed.append(number & 0x7F | 0x80)
+            number >>= 7
+        packed.append(number)
+    return bytes(packed)
+
+
+def _unpack(packed: bytes) -> Iterator[int]:
     number = shift = 0
-    for byte in trail:
+    for byte in packed:
         number |= (byte & 0x7F) << shift
         shift += 7
         if byte < 0x80:
-            place, action = divmod(number, 3)
-            yield Move(ACTIONS[action], place % width, place // width)
+            yield number
             number = shift = 0

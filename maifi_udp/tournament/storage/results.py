@@ -3,21 +3,33 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.storage import schema
-from maifi_udp.tournament.storage.records import GameRecord
+from maifi_udp.tournament.storage import opening, schema
+from maifi_udp.tournament.storage.records import Ending, GameRecord, KnownFiles
 from maifi_udp.tournament.terms import Terms
 
-_RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail"
+_RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
+_BOT_COLUMNS = "id, name, command, fingerprint, files, withdrawn_at, cause, port, secret, dealt"
+# What the digest covers. It must stay as it is, since organisers have published digests.
+_DIGESTED = (
+    "SELECT name, value FROM settings WHERE name != 'seed_was_shown' ORDER BY name",
+    "SELECT id, name, command, withdrawn_at, cause FROM bots ORDER BY id",
+    """SELECT bot, game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests
+       FROM games ORDER BY bot, game""",
+    """SELECT bot, first_game, games, ending, cause, relaunched, cpu_us, peak_bytes
+       FROM launches ORDER BY id""",
+)
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass
@@ -29,6 +41,8 @@ class StoredBot:
     #: Stored as an empty list for a remote entrant.
     command: list[str]
     fingerprint: dict[str, str]
+    #: None for a bot of format 1, of which only the fingerprint is known.
+    files: KnownFiles | None = None
     #: The first game that it forfeited by withdrawal, and why.
     withdrawn_at: int | None = None
     cause: str | None = None
@@ -50,30 +64,61 @@ class StoredBot:
         return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
 
 
+class Run(NamedTuple):
+    """One use of the file by a runner. Times are seconds since 1970."""
+
+    started_at: float
+    #: Its last sign of life.
+    seen_at: float
+    #: It ended with every bot's every game in the file.
+    finished: bool
+    #: Of the records as it left them. None while it runs, and if it was killed.
+    digest: str | None
+
+
+class LaunchTally(NamedTuple):
+    """A bot's launches that ended in the same way."""
+
+    ending: Ending
+    cause: str
+    relaunched: bool
+    launches: int
+    cpu_us: int | None
+    peak_bytes: int | None
+
+
 class Results:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self._db = connection
-        schema.check_format(path, connection.execute("PRAGMA user_version").fetchone()[0])
+        self.format = schema.format_of(connection)
         try:
             settings = {
                 name: json.loads(value)
                 for name, value in connection.execute("SELECT * FROM settings")
             }
+            if needs := settings.get("needs"):
+                raise TournamentError(
+                    f"{path} needs a newer release, for {needs!r}; upgrade maifi-udp"
+                )
             self.terms = msgspec.convert(settings, Terms)
             self.rules = self.terms.rules()
             self.games: int = settings["games"]
             self.seed_was_drawn: bool = settings["seed_was_drawn"]
             #: A run has played every game, and printed the seed.
             self.seed_was_shown: bool = settings["seed_was_shown"]
-            self.bots = {
-                name: StoredBot(number, name, json.loads(command), json.loads(fingerprint), *rest)
-                for number, name, command, fingerprint, *rest in connection.execute(
-                    "SELECT * FROM bots ORDER BY id"
-                )
-            }
+            rows = connection.execute(f"SELECT {_BOT_COLUMNS} FROM bots ORDER BY id")
+            self.bots = {stored.name: stored for stored in map(_stored_bot, rows)}
+            rows = connection.execute(
+                "SELECT id, started_at, seen_at, finished, digest FROM runs ORDER BY id"
+            )
+            self.runs = {row[0]: msgspec.convert(row[1:], Run, strict=False) for row in rows}
         except (msgspec.ValidationError, ValueError, KeyError, TypeError):
             raise TournamentError(f"{path}: its settings are damaged; restore a copy") from None
+
+    @property
+    def last_run(self) -> Run | None:
+        return next(reversed(self.runs.values()), None)
 
     def bot(self, name: str) -> StoredBot:
         if name not in self.bots:
@@ -100,6 +145,40 @@ class Results:
                    FROM games WHERE bot = ? ORDER BY game"""
         return self._db.execute(query, (label, stored.id))
 
+    def missing(self, stored: StoredBot, games: range) -> list[int]:
+        query = "SELECT game FROM games WHERE bot = ? AND game >= ? AND game < ?"
+        kept = {game for (game,) in self._db.execute(query, (stored.id, games.start, games.stop))}
+        return [game for game in games if game not in kept]
+
+    def count_games(self, stored: StoredBot | None = None) -> int:
+        """One bot's, or every row, whoever it belongs to."""
+        query = "SELECT count(*) FROM games" + (f" WHERE bot = {stored.id:d}" if stored else "")
+        return int(self._db.execute(query).fetchone()[0])
+
+    def launches(self) -> dict[int, list[LaunchTally]]:
+        """By bot id, commonest first. Those for games that were later forfeited do not count."""
+        query = """SELECT bot, ending, launches.cause, relaunched,
+                          count(*), sum(cpu_us), max(peak_bytes)
+                   FROM launches JOIN bots ON bot = bots.id
+                   WHERE withdrawn_at IS NULL OR first_game + (games > 0) <= withdrawn_at
+                   GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC, min(first_game)"""
+        tallies: dict[int, list[LaunchTally]] = {stored.id: [] for stored in self.bots.values()}
+        try:
+            for bot, *row in self._db.execute(query):
+                tallies[bot].append(msgspec.convert(row, LaunchTally, strict=False))
+        except msgspec.ValidationError:
+            raise TournamentError(f"{self.path}: a launch is damaged; restore a copy") from None
+        return tallies
+
+    def digest(self) -> str:
+        """SHA-256 of all the records, each row as a line of JSON."""
+        digest, encoder = sha256(), msgspec.json.Encoder()
+        for query in _DIGESTED:
+            cursor = self._db.execute(query)
+            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+                digest.update(encoder.encode_lines(rows))
+        return digest.hexdigest()
+
     def _record(self, row: tuple[Any, ...]) -> GameRecord:
         try:
             return msgspec.convert(("GameRecord", *row), GameRecord, strict=False)
@@ -109,12 +188,16 @@ class Results:
             ) from None
 
 
+def _stored_bot(row: tuple[Any, ...]) -> StoredBot:
+    number, name, command, fingerprint, files, *rest = row
+    known = None if files is None else msgspec.convert(json.loads(files), KnownFiles)
+    return StoredBot(number, name, json.loads(command), json.loads(fingerprint), known, *rest)
+
+
 @contextmanager
 def open_results(path: Path) -> Iterator[Results]:
-    """One consistent snapshot of the file, for the length of the block."""
-    if not schema.holds_results(path):
+    """One consistent snapshot, for the length of the block. A runner uses `Store.snapshot`."""
+    if not opening.holds_results(path):
         raise TournamentError(f"{path} is missing or empty; `maifi-udp tournament --db` makes one")
-    uri = path.absolute().as_uri() + "?mode=ro"
-    with schema.explained(path), closing(sqlite3.connect(uri, uri=True)) as connection:
-        connection.execute("BEGIN")
+    with opening.reading(path) as connection:
         yield Results(path, connection)

@@ -1,20 +1,15 @@
-"""The results file's format, and opening a file without harming one that is not ours.
+"""The results file's tables, and how an older file gets the newer ones.
 
-A released format opens in every later release: a change raises FORMAT, and adds a migration and a
-fixture. docs/results-format.md describes the tables.
+A released format opens in every later release, and its tables and columns keep their meaning. So a
+new format only adds, and comes with a fixture. docs/results-format.md describes the tables.
 """
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
-from maifi_udp.tournament.errors import TournamentError
-
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"MAIF")
 
-SCHEMA = (
+_FORMAT_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE bots (
         id INTEGER PRIMARY KEY,
@@ -41,50 +36,72 @@ SCHEMA = (
         PRIMARY KEY (bot, game)
     )""",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
 )
 
+_NEW_COLUMNS = {
+    "games": {"requests": "BLOB"},
+    "bots": {"files": "TEXT", "series": "TEXT", "stopped_at": "INTEGER"},
+}
+_NEW_TABLES = {
+    "runs": """
+        id INTEGER PRIMARY KEY,
+        version TEXT NOT NULL,
+        started_at REAL NOT NULL,
+        seen_at REAL NOT NULL,
+        finished INTEGER NOT NULL DEFAULT 0,
+        digest TEXT""",
+    "launches": """
+        id INTEGER PRIMARY KEY,
+        bot INTEGER NOT NULL REFERENCES bots,
+        first_game INTEGER NOT NULL,
+        games INTEGER NOT NULL,
+        ending TEXT NOT NULL,
+        cause TEXT NOT NULL,
+        relaunched INTEGER NOT NULL,
+        cpu_us INTEGER,
+        peak_bytes INTEGER""",
+    # The rest, with `series` and `stopped_at`, is reserved. A release that fills any of it names
+    # the feature in the setting `needs`, so that this one refuses the file and does not misread it.
+    "stages": "id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, settings TEXT NOT NULL",
+    "stage_games": """
+        first_game INTEGER PRIMARY KEY,
+        last_game INTEGER NOT NULL,
+        stage INTEGER NOT NULL REFERENCES stages""",
+    "boards": "game INTEGER PRIMARY KEY, name TEXT NOT NULL, minefield TEXT NOT NULL",
+    "decisions": """
+        stage INTEGER REFERENCES stages,
+        a INTEGER NOT NULL REFERENCES bots,
+        b INTEGER NOT NULL REFERENCES bots,
+        verdict TEXT NOT NULL,
+        decided_at INTEGER NOT NULL""",
+}
 
-def holds_results(path: Path) -> bool:
-    """False for a missing or empty file. Anything else that is not ours is refused."""
-    # SQLite may write to a file just by opening it, so the header is read directly.
-    try:
-        with path.open("rb") as file:
-            header = file.read(100)
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        raise TournamentError(f"{path}: {error.strerror}; check the path") from None
-    if not header:
-        return False
-    is_sqlite = header.startswith(b"SQLite format 3\0")
-    if not is_sqlite or int.from_bytes(header[68:72]) != APPLICATION_ID:
-        raise TournamentError(f"{path} is not a maifi-udp results file; name another file")
-    check_format(path, int.from_bytes(header[60:64]))
-    return True
+
+def format_of(connection: sqlite3.Connection) -> int:
+    """0 for an empty file."""
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def check_format(path: Path, found: int) -> None:
-    if found > FORMAT:
-        raise TournamentError(
-            f"{path} has the newer format {found}, and this release reads {FORMAT}; "
-            "upgrade maifi-udp"
-        )
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring an empty or older file to this format, within the caller's transaction."""
+    found = format_of(connection)
+    if found < 1:
+        for statement in _FORMAT_1:
+            connection.execute(statement)
+    if found < 2:
+        for table, columns in _NEW_COLUMNS.items():
+            for name, kind in columns.items():
+                connection.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind}")
+        for table, definition in _NEW_TABLES.items():
+            connection.execute(f"CREATE TABLE {table} ({definition})")
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn SQLite's errors into a line for the user."""
-    try:
-        yield
-    except sqlite3.Error as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            cure = "free some disk space, and run the same command again"
-        elif name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
-            cure = "check that it and its folder can be written"
-        elif name.startswith("SQLITE_BUSY"):
-            cure = "close the other program that is writing to it"
-        else:
-            cure = "the file is damaged; restore a copy"
-        raise TournamentError(f"{path}: {error}; {cure}") from None
+def read_as_current(connection: sqlite3.Connection) -> None:
+    """Make an older file look migrated to this connection alone. The file stays as it is."""
+    if format_of(connection) < 2:
+        for table, columns in _NEW_COLUMNS.items():
+            blanks = ", ".join(f"NULL AS {name}" for name in columns)
+            connection.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {blanks} FROM main.{table}")
+        for table, definition in _NEW_TABLES.items():
+            connection.execute(f"CREATE TEMP TABLE {table} ({definition})")

@@ -118,7 +118,7 @@ def test_replay_of_what_is_not_there():
     [
         (lambda: Path("cup.db").write_text("my thesis"), "not a maifi-udp results file"),
         (lambda: change("PRAGMA application_id = 0"), "not a maifi-udp results file"),
-        (lambda: change("PRAGMA user_version = 2"), "newer format 2"),
+        (lambda: change("PRAGMA user_version = 3"), "newer format 3"),
         (lambda: change("DELETE FROM settings"), "damaged"),
         (lambda: Path("cup.db").write_bytes(Path("cup.db").read_bytes()[:5000]), "damaged"),
     ],
