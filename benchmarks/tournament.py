@@ -27,6 +27,7 @@ from benchmarks.scripts import SERIES, expert_games
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Shard
+from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.storage.results import open_results
 from maifi_udp.tournament.storage.store import open_store
 
@@ -118,7 +119,7 @@ class _Tape:
         pass
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
-        offset = hash(shard.entrant.name)
+        offset = hash(shard.bot.name)
         for start in range(0, len(shard.games), self.BATCH):
             batch = [
                 replace(self._records[(game + offset) % len(self._records)], game=game)
@@ -137,5 +138,7 @@ def _store_a_million(real: Path, million: Path) -> float:
             store.enter(entrant, {})
         store.begin_run()
         started = time.perf_counter()
-        asyncio.run(Runner(store, _Tape(records), entrants).run(on_progress=lambda: None))
+        asyncio.run(
+            Runner(store, _Tape(records), entrants, RunSettings()).run(on_progress=lambda: None)
+        )
         return store.played.total() / (time.perf_counter() - started)

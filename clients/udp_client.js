@@ -26,8 +26,8 @@ socket.on("error", () => {}); // Nothing listens yet: the request is sent again.
 // Send a request until its reply comes. The id keeps it from running twice.
 async function ask(message, fields = {}) {
   envelope.id += 1;
-  const giveUpAt = Date.now() + 10_000;
-  for (let wait = 50; Date.now() < giveUpAt; wait = Math.min(2 * wait, 1000)) {
+  // About 10 s. Tries are counted, so that a pause uses up just one.
+  for (let tries = 0, wait = 50; tries < 14; tries++, wait = Math.min(2 * wait, 1000)) {
     socket.send(JSON.stringify({ message, ...fields, ...envelope }), () => {});
     let timer;
     const reply = await new Promise((resolve) => {

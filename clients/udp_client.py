@@ -29,8 +29,8 @@ class Server:
     def ask(self, message: str, **fields: object) -> dict:
         """Send a request until its reply comes. The id keeps it from running twice."""
         self.envelope["id"] += 1
-        wait, give_up_at = 0.05, time.monotonic() + 10
-        while time.monotonic() < give_up_at:
+        wait = 0.05
+        for _ in range(14):  # About 10 s. Tries are counted, so that a pause uses up just one.
             try:
                 self.socket.settimeout(wait)
                 self.socket.send(

@@ -1,6 +1,7 @@
 """A built-in bot as a tournament launches it: `python -m maifi_udp.bots exact`."""
 
 import sys
+from math import inf
 
 from maifi_udp.bots import BOTS, play_game
 from maifi_udp.sdk.client import Client
@@ -8,6 +9,7 @@ from maifi_udp.sdk.client import Client
 if len(sys.argv) != 2 or sys.argv[1] not in BOTS:
     sys.exit("name one bot: " + ", ".join(BOTS))
 
-with Client() as client:
+# Its seat stops it if need be, so it waits out any pause.
+with Client(timeout=inf) as client:
     while (info := client.new_game()).state != "none":
         play_game(client, BOTS[sys.argv[1]], info)

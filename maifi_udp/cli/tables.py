@@ -1,5 +1,7 @@
 """Standings for the terminal. A bot's name is always `Text`, and never read as markup."""
 
+from collections.abc import Iterator
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -40,12 +42,19 @@ def print_standings(console: Console, results: Results) -> None:
     for pair in standings.neighbours():
         console.print(Text(pair.verdict(), "green" if pair.separated else ""), soft_wrap=True)
     for bot in standings.bots:
-        if bot.stored.withdrawn_at is not None:
-            line = f"{bot.name} forfeits from game {bot.stored.withdrawn_at}: {bot.stored.cause}"
+        for line in _remarks(bot, results):
             console.print(Text(line, "yellow"), soft_wrap=True)
-        if bot.games < results.games:
-            line = f"{bot.name} has played {bot.games} of {results.games} games"
-            console.print(Text(line, "yellow"), soft_wrap=True)
+
+
+def _remarks(bot: Standing, results: Results) -> Iterator[str]:
+    if bot.stored.withdrawn_at is not None:
+        yield f"{bot.name} forfeits from game {bot.stored.withdrawn_at}: {bot.stored.cause}"
+    yield from bot.mishaps()
+    if bot.games < results.games and results.was_finished:
+        missing = results.games - bot.games
+        yield f"{missing} games of {bot.name} were deleted after the run, so its figures are wrong"
+    elif bot.games < results.games:
+        yield f"{bot.name} has played {bot.games} of {results.games} games"
 
 
 def _figures(bot: Standing) -> list[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from maifi_udp.cli.options import trusted_networks
 from maifi_udp.cli.tables import plain_console, print_standings
 from maifi_udp.cli.tournament_display import Display
+from maifi_udp.machine import usable_cores
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
@@ -18,7 +19,7 @@ from maifi_udp.tournament.schedule.shard import Workers
 from maifi_udp.tournament.setup.commands import changed_part
 from maifi_udp.tournament.setup.plan import Plan, apply_plan
 from maifi_udp.tournament.storage.store import Store, open_store
-from maifi_udp.tournament.workers.local import LocalWorkers, usable_cores
+from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.transport.trust import Trust
 
 
@@ -47,7 +48,7 @@ async def _run(path: Path, plan: Plan) -> None:
         ]
         store.commit()
 
-        runner = Runner(store, workers, plan.local, seats, plan.settings.deadline)
+        runner = Runner(store, workers, plan.local, plan.settings, seats)
         display = Display(
             plain_console(), store, [entrant.name for entrant in plan.entrants], runner.logs
         )

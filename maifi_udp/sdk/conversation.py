@@ -57,6 +57,10 @@ class Conversation:
         """The datagram to send now, if any. Raises `NoReplyError` when the time is up."""
         if now < self.wake_at:
             return None
+        if (
+            now - self.wake_at > _LONGEST_WAIT
+        ):  # This process was stopped, and the server maybe too.
+            self._give_up_at += now - self.wake_at
         if now >= self._give_up_at:
             raise NoReplyError(
                 f"no reply from {self._server} in {self._timeout:g} s; start a server with "

@@ -58,13 +58,17 @@ class PollingTransport(asyncio.DatagramTransport):
     def is_closing(self) -> bool:
         return self._sock.fileno() < 0
 
+    def stop_reading(self) -> None:
+        """Fall silent, but keep the port. Not to be called from within `datagram_received`."""
+        if self._next_turn is not None:
+            self._next_turn.cancel()
+        self._loop.remove_reader(self._sock)
+
     def close(self) -> None:
         """Not to be called from within `datagram_received`."""
         if self.is_closing():
             return
-        if self._next_turn is not None:
-            self._next_turn.cancel()
-        self._loop.remove_reader(self._sock)
+        self.stop_reading()
         self._sock.close()
         self._protocol.connection_lost(None)
 

@@ -33,8 +33,11 @@ function showReport(data) {
   byId("verdicts").replaceChildren(
     ...data.verdicts.map(({ text, separated }) => element("p", { class: separated ? "separated" : "" }, text)),
     ...bots
-      .filter((bot) => bot.withdrawn)
-      .map((bot) => element("p", { class: "withdrawn" }, `${bot.name} was withdrawn: ${bot.withdrawn}`)),
+      .flatMap((bot) => [
+        ...(bot.withdrawal_cause ? [`${bot.name} was withdrawn: ${bot.withdrawal_cause}`] : []),
+        ...bot.mishaps,
+      ])
+      .map((line) => element("p", { class: "withdrawn" }, line)),
   );
 
   viewer.add(data.samples);

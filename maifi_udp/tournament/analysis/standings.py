@@ -2,16 +2,18 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 from math import ceil
 
 from maifi_udp.tournament.analysis import statistics
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.storage.records import Outcome
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.records import Ending, Outcome
+from maifi_udp.tournament.storage.results import LaunchTally, Results, StoredBot
 
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}  # 0 is not played.
+_CAUSES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Standing:
     played: int
     won: int
     forfeited: int
+    launches: list[LaunchTally]
 
     @property
     def name(self) -> str:
@@ -44,6 +47,61 @@ class Standing:
     @property
     def ci95(self) -> tuple[float, float]:
         return statistics.wilson_interval(self.wins, self.games)
+
+    @property
+    def relaunches(self) -> Counter[str]:
+        """By cause."""
+        return _by_cause(tally for tally in self.launches if tally.relaunched)
+
+    @property
+    def bad_exits(self) -> Counter[str]:
+        """Launches that played all their games, and then failed or had to be stopped. By cause."""
+        return _by_cause(
+            tally
+            for tally in self.launches
+            if tally.ending in (Ending.FAILED_AT_END, Ending.OVERSTAYED)
+        )
+
+    @property
+    def cpu_seconds(self) -> float | None:
+        measured = [tally.cpu_us for tally in self.launches if tally.cpu_us is not None]
+        return sum(measured) / 1e6 if measured else None
+
+    @property
+    def peak_bytes(self) -> int | None:
+        return max((tally.peak_bytes or 0 for tally in self.launches), default=0) or None
+
+    def mishaps(self) -> list[str]:
+        """Sentences on what the outcomes alone do not show."""
+        lines = []
+        for what, causes in (
+            ("was launched again", self.relaunches),
+            ("did not exit cleanly", self.bad_exits),
+        ):
+            if causes:
+                lines.append(f"{self.name} {what} {_times(causes.total())}: {_listed(causes)}")
+        return lines
+
+
+def _by_cause(tallies: Iterable[LaunchTally]) -> Counter[str]:
+    causes: Counter[str] = Counter()
+    for tally in tallies:
+        causes[tally.cause] += tally.launches
+    return causes
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
+def _listed(causes: Counter[str]) -> str:
+    if len(causes) == 1:
+        return next(iter(causes))
+    shown = causes.most_common(_CAUSES_SHOWN)
+    parts = [f"{_times(count)}, {cause}" for cause, count in shown]
+    if others := causes.total() - sum(count for _, count in shown):
+        parts.append(f"{_times(others)} for other causes")
+    return "; ".join(parts)
 
 
 @dataclass(frozen=True)
@@ -101,12 +159,18 @@ def compute_standings(results: Results) -> Standings:
     except (LookupError, TypeError, AttributeError):
         raise TournamentError(f"{results.path}: a game is damaged; restore a copy") from None
 
-    bots = [_standing(stored, codes[stored.id], think_us[stored.id]) for stored in in_file]
+    launches = results.launches()
+    bots = [
+        _standing(stored, codes[stored.id], think_us[stored.id], launches[stored.id])
+        for stored in in_file
+    ]
     bots.sort(key=lambda bot: (-bot.win_rate, -bot.games, bot.name))
     return Standings(bots, _pairs(bots))
 
 
-def _standing(stored: StoredBot, codes: bytearray, think_us: Counter[int]) -> Standing:
+def _standing(
+    stored: StoredBot, codes: bytearray, think_us: Counter[int], launches: list[LaunchTally]
+) -> Standing:
     return Standing(
         stored,
         outcomes={outcome: codes.count(code) for outcome, code in _CODES.items()},
@@ -114,6 +178,7 @@ def _standing(stored: StoredBot, codes: bytearray, think_us: Counter[int]) -> St
         played=_as_bits(codes, *_CODES),
         won=_as_bits(codes, Outcome.WON),
         forfeited=_as_bits(codes, Outcome.FORFEIT),
+        launches=launches,
     )
 
 

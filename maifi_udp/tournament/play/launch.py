@@ -5,16 +5,18 @@ import os
 import select
 import socket
 from collections import deque
-from collections.abc import Callable
 from contextlib import closing
 from time import monotonic
+from typing import Protocol
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.tournament.entrants import LocalBot
-from maifi_udp.tournament.play.process import describe_exit, guarded
+from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
+from maifi_udp.tournament.play.process import BotProcess, describe_exit
 from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.play.usage import Usage
 from maifi_udp.tournament.setup.commands import command_line
-from maifi_udp.tournament.storage.records import FAULTS, GameRecord, Outcome
+from maifi_udp.tournament.storage.records import FAULTS, Ending, GameRecord, LaunchRecord, Outcome
 from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
@@ -22,88 +24,167 @@ from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.udp import RequestProtocol
 
 _HOST = "127.0.0.1"
-_TICK_SECONDS = 0.05
-_SECONDS_TO_EXIT = 2.0
 _MOST_TURNS_TO_DRAIN = 100
+# From SIGTERM to SIGKILL. A bot that has finished may have a model to save.
+_GRACE_SECONDS = 1.0
+_GRACE_SECONDS_AFTER_LAST_GAME = 5.0
+# A bot that has sent this many requests since its last game, and still sends after this long, is
+# not about to exit.
+_NAGGING_REQUESTS = 5
+_NAGGING_SECONDS = 2.0
+
+
+class Sink(Protocol):
+    def add(self, record: GameRecord) -> None: ...
+
+    def add_output(self, text: bytes) -> None: ...
 
 
 class Launch:
     def __init__(
         self,
         terms: Terms,
-        entrant: LocalBot,
+        bot: LocalBot,
         games: deque[int],
-        on_record: Callable[[GameRecord], None],
+        sink: Sink,
+        *,
+        exit_time: float,
         poll_seconds: float,
     ) -> None:
-        self.seat = Seat(terms, entrant, games, self._record)
+        """Each game is taken off `games` as it ends."""
+        #: Complete once `run` has returned, or has been cancelled.
+        self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, "it was no longer needed")
+        self._seat = Seat(terms, bot, games, self._on_game_end)
         self._terms = terms
-        self._entrant = entrant
+        self._bot = bot
+        self._sink = sink
+        self._exit_time = exit_time
         self._poll_seconds = poll_seconds
-        self._on_record = on_record
+        self._usage = Usage(monotonic())
+        self._clock = BotClock(self._usage.read)
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
+        self._requests_at_game_end = self._requests_at_tick = 0
 
-    async def run(self, on_output: Callable[[bytes], None]) -> str:
-        """Play until the bot is done, gone or at fault, and say what ended the launch."""
-        entrant = self._entrant
+    async def run(self) -> None:
+        """Play until the bot is done, gone or at fault."""
         (sock,) = bind(_HOST, 0)
-        port = sock.getsockname()[1]
-        protocol = RequestProtocol(MAIFI_DECODER, self.seat.handler, traffic=self._traffic)
-        env = os.environ | entrant.env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
-        env.setdefault("PYTHONUNBUFFERED", "1")  # Else a bot that is stopped leaves an empty log.
-        command = command_line(entrant, _HOST, port)
+        protocol = RequestProtocol(
+            MAIFI_DECODER, self._seat.handler, traffic=self._traffic, clock=self._clock.at_request
+        )
+        try:
+            with closing(PollingTransport(sock, protocol, poll_seconds=self._poll_seconds)) as link:
+                await self._run_process(sock, link)
+        finally:
+            if self._fault is not None:  # Held back until now, so that it follows the bot's output.
+                self._fault.opened_nothing = not self._seat.opened_a_cell
+                self._sink.add(self._fault)
 
-        with closing(PollingTransport(sock, protocol, poll_seconds=self._poll_seconds)):
-            try:
-                async with guarded(command, entrant.cwd, env, on_output) as bot:
-                    cause = await self._supervise(bot, sock)
-            except OSError as error:
-                cause = f"it could not start: {error.strerror}"
+    async def _run_process(self, sock: socket.socket, link: PollingTransport) -> None:
+        port = sock.getsockname()[1]
+        # Its output goes to a terminal, but ends in a log, where colours would be litter.
+        env = os.environ | {"TERM": "dumb"} | self._bot.env
+        env |= {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
+        env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
+        command = command_line(self._bot, _HOST, port)
+        try:
+            process = BotProcess(command, self._bot.cwd, env, self._on_output)
+        except OSError as error:
+            self._note_ending(Ending.EXITED, f"it could not start: {error.strerror}")
+            return
+        self._usage.pid = process.pid
+        try:
+            self._note_ending(*await self._supervise(process, sock))
+        finally:
+            link.stop_reading()  # The port stays taken, so that its last moves reach no rival.
+            await self._stop(process)
+
+    async def _supervise(self, process: BotProcess, sock: socket.socket) -> tuple[Ending, str]:
+        started = self._clock.tick()
+        while True:
+            await asyncio.wait([process.exited], timeout=TICK_SECONDS)
+            has_exited = process.exited.done()
+            await _drain(sock)  # A bot may send its last move and exit without the reply.
+            now = self._clock.tick()
+            self._seat.check_clocks(now)
+            if self._fault is not None:
+                return Ending.FAULT, self._fault.note or ""
+            if has_exited:
+                return self._judge_exit(process.exited.result().status, now)
+            if self._seat.board is None and (ending := self._judge_wait(started, now)):
+                return ending
+            self._requests_at_tick = self._traffic.requests
+
+    def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
+        seat, cause = self._seat, describe_exit(status)
+        if seat.board is not None and seat.board.under_way:
+            seat.abandon(Outcome.CRASH, now)
+            return Ending.FAULT, cause
+        if not seat.games:
+            return (
+                Ending.FAILED_AT_END if status else Ending.FINISHED,
+                f"{cause} after its last game",
+            )
+        return Ending.EXITED, f"{cause} between games" if self.record.games else cause
+
+    def _judge_wait(self, started: float, now: float) -> tuple[Ending, str] | None:
+        """Why a bot with no game on the board must go, if it must. That costs it no game."""
+        seat, terms, requests = self._seat, self._terms, self._traffic.requests
+        waited = now - (started if seat.ended_at is None else seat.ended_at)
+        if seat.ended_at is None:
+            if waited >= terms.start_time:
+                return Ending.IDLE, f"it asked for no game in {terms.start_time:g} s"
+        elif seat.games:
+            if waited >= terms.move_time:
+                return Ending.IDLE, f"it asked for no further game in {terms.move_time:g} s"
+        elif waited >= self._exit_time:
+            cause = f"it still ran {self._exit_time:g} s after its last game (--exit-time)"
+            return Ending.OVERSTAYED, cause
+        elif (
+            waited >= _NAGGING_SECONDS
+            and requests > self._requests_at_tick
+            and requests - self._requests_at_game_end >= _NAGGING_REQUESTS
+        ):
+            return Ending.OVERSTAYED, "it went on sending requests after its last game"
+        return None
+
+    def _note_ending(self, ending: Ending, cause: str) -> None:
         if not self._traffic.requests:
             cause += ", and nothing arrived on MAIFI_PORT"
-        cause = self.seat.explain(cause, self._traffic.last_refusal)
-        if self._fault is not None:  # Held back until now, so that it follows the bot's output.
+        if ending is Ending.FAULT or not self.record.games:
+            cause = self._seat.explain(cause, self._traffic.last_refusal)
+        if self._fault is not None:
             self._fault.note = cause
-            self._fault.opened_nothing = not self.seat.opened_a_cell
-            self._on_record(self._fault)
-        return cause
+        self.record.ending, self.record.cause = ending, cause
 
-    async def _supervise(self, bot: asyncio.subprocess.Process, sock: socket.socket) -> str:
-        started = monotonic()
-        exited = asyncio.create_task(bot.wait())
-        while not exited.done():
-            await asyncio.wait([exited], timeout=_TICK_SECONDS)
-            await _drain(sock)  # A bot may send its last move and exit without the reply.
-            now = monotonic()
-            self.seat.check_clocks(now)
-            if self._fault is not None:
-                return self._fault.note or ""
-            if not exited.done() and (cause := self._overstayed(started, now)):
-                return cause
+    async def _stop(self, process: BotProcess) -> None:
+        record, usage = self.record, self._usage
+        usage.read(monotonic())
+        try:
+            if record.ending is Ending.OVERSTAYED:
+                obeyed = await process.terminate(_GRACE_SECONDS_AFTER_LAST_GAME)
+                record.cause += ", so it was sent SIGTERM" + ("" if obeyed else " and then SIGKILL")
+            elif not process.exited.done():
+                await process.terminate(_GRACE_SECONDS)
+        finally:
+            ended = await process.close()
+            record.cpu_us = round(max(ended.cpu_seconds, usage.cpu_seconds) * 1e6)
+            record.peak_bytes = max(ended.peak_bytes, usage.peak_bytes) or None
 
-        cause = describe_exit(exited.result())
-        if self.seat.board is not None and self.seat.board.under_way:
-            self.seat.abandon(Outcome.CRASH, monotonic())
-        return cause
-
-    def _overstayed(self, started: float, now: float) -> str | None:
-        """Why a bot with no game on the board must go. That costs it no game."""
-        seat, terms = self.seat, self._terms
-        if seat.board is not None:
-            return None
-        if seat.ended_at is None:
-            late = now - started >= terms.start_time
-            return f"it asked for no game in {terms.start_time:g} s" if late else None
-        allowed = terms.move_time if seat.games else _SECONDS_TO_EXIT
-        return "it asked for no further game" if now - seat.ended_at >= allowed else None
-
-    def _record(self, record: GameRecord) -> None:
-        if record.outcome in FAULTS:
-            self._fault = record
-            self.seat.games = deque()  # The next game belongs to the next launch.
+    def _on_game_end(self, game: GameRecord) -> None:
+        self.record.games += 1
+        self._requests_at_game_end = self._traffic.requests
+        if game.outcome in FAULTS:
+            self._fault = game
+            self._seat.close()  # The next game belongs to the next launch.
         else:
-            self._on_record(record)
+            self._sink.add(game)
+        if not self._seat.games:
+            self._usage.weigh()  # It may be gone before the next tick.
+
+    def _on_output(self, text: bytes) -> None:
+        self._clock.note_output()
+        self._sink.add_output(text)
 
 
 async def _drain(sock: socket.socket) -> None:

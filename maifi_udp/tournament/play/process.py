@@ -2,10 +2,15 @@
 
 import asyncio
 import os
+import resource
 import signal
 import subprocess
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import ExitStack, asynccontextmanager, suppress
+import sys
+import termios
+import tty
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
 
 # The guardian leads the bot's process group, and kills it when its input closes: that is, when the
 # shard is done or dead, even by SIGKILL. PDEATHSIG would spare grandchildren. It is also told the
@@ -18,63 +23,131 @@ read _
 kill -s KILL 0
 """
 _READ_BYTES = 1 << 16
+_MOST_LAST_READS = 64
+_RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-@asynccontextmanager
-async def guarded(
-    command: Sequence[str],
-    cwd: str | None,
-    env: Mapping[str, str],
-    on_output: Callable[[bytes], None],
-) -> AsyncIterator[asyncio.subprocess.Process]:
-    """Run a command for the length of the block. Raises `OSError` if it cannot start."""
-    loop = asyncio.get_running_loop()
-    with ExitStack() as stack:
-        guardian = stack.enter_context(
-            subprocess.Popen(
-                ["/bin/sh", "-c", _GUARDIAN],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                bufsize=0,
-                process_group=0,
+class Exit(NamedTuple):
+    #: Negative for a signal.
+    status: int
+    #: Of the process, and of those descendants that it waited for.
+    cpu_seconds: float
+    #: 0 if it cannot be told.
+    peak_bytes: int
+
+
+class BotProcess:
+    """Runs a command until `close`. Raises `OSError` if it cannot start."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        cwd: str | None,
+        env: Mapping[str, str],
+        on_output: Callable[[bytes], None],
+    ) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._on_output = on_output
+        self._output_closed: asyncio.Future[None] = self._loop.create_future()
+        with ExitStack() as stack:
+            self._guardian = stack.enter_context(
+                subprocess.Popen(
+                    ["/bin/sh", "-c", _GUARDIAN],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    bufsize=0,
+                    process_group=0,
+                )
             )
-        )
-        # A pipe of our own: with asyncio's, `wait` would also wait for the bot's children.
-        output, bot_output = os.pipe()
-        os.set_blocking(output, False)
-        stack.callback(os.close, output)
-        stack.callback(os.close, bot_output)
+            self._output, bot_output = _output_channel()
+            stack.callback(os.close, self._output)
+            try:
+                self._bot = subprocess.Popen(
+                    command,
+                    cwd=cwd,
+                    env=env,
+                    stdin=subprocess.DEVNULL,
+                    stdout=bot_output,
+                    stderr=bot_output,
+                    process_group=self._guardian.pid,
+                )
+            finally:
+                os.close(bot_output)
+            self._clean_up = stack.pop_all()
+        self.pid = self._bot.pid
+        with suppress(BrokenPipeError):  # The bot has already killed its own group.
+            assert self._guardian.stdin is not None
+            self._guardian.stdin.write(b"%d\n" % self.pid)
+        self.exited = self._loop.run_in_executor(None, self._wait)
+        self._loop.add_reader(self._output, self._read_output)
 
-        def read_output() -> None:
-            with suppress(BlockingIOError):
-                on_output(os.read(output, _READ_BYTES))
+    async def terminate(self, seconds: float) -> bool:
+        """Send SIGTERM, and say whether all its processes ended within this time."""
+        self._signal(signal.SIGTERM)
+        # A wrapping shell ends at once. The output closes only when the real bot has ended too.
+        ends: list[asyncio.Future[Any]] = [self.exited, self._output_closed]
+        _, pending = await asyncio.wait(ends, timeout=seconds)
+        return not pending
 
-        bot = await asyncio.create_subprocess_exec(
-            *command,
-            cwd=cwd,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=bot_output,
-            stderr=bot_output,
-            process_group=guardian.pid,
-        )
-        loop.add_reader(output, read_output)
+    async def close(self) -> Exit:
+        """Kill whatever is left, and take the last of its output."""
+        with self._clean_up:
+            self._signal(signal.SIGKILL)
+            try:
+                return await self.exited
+            finally:
+                for _ in range(_MOST_LAST_READS):
+                    if not self._read_output():
+                        break
+                self._loop.remove_reader(self._output)
+
+    def _signal(self, number: int) -> None:
+        for group in (self.pid, self._guardian.pid):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, number)
+
+    def _wait(self) -> Exit:
+        _, status, used = os.wait4(self.pid, 0)
+        self._bot.returncode = os.waitstatus_to_exitcode(status)
+        # A child's peak starts from its parent's, so only a higher one is the bot's own.
+        is_own = used.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        peak = used.ru_maxrss * _RUSAGE_UNIT if is_own else 0
+        return Exit(self._bot.returncode, used.ru_utime + used.ru_stime, peak)
+
+    def _read_output(self) -> bool:
         try:
-            with suppress(BrokenPipeError):  # The bot has already killed its own group.
-                assert guardian.stdin is not None
-                guardian.stdin.write(b"%d\n" % bot.pid)
-            yield bot
-        finally:
-            loop.remove_reader(output)
-            for group in (bot.pid, guardian.pid):
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(group, signal.SIGKILL)
-            await bot.wait()
-            read_output()
+            text = os.read(self._output, _READ_BYTES)
+        except BlockingIOError:
+            return False
+        except OSError:  # How a terminal says that its other end is closed.
+            text = b""
+        if text:
+            self._on_output(text)
+        elif not self._output_closed.done():
+            self._loop.remove_reader(self._output)
+            self._output_closed.set_result(None)
+        return bool(text)
+
+
+def _output_channel() -> tuple[int, int]:
+    """Our end and the bot's. A terminal if possible: C holds back what it prints to a pipe."""
+    try:
+        ours, theirs = os.openpty()
+        tty.setraw(theirs)
+        termios.tcsetwinsize(theirs, (24, 80))
+    except OSError:
+        ours, theirs = os.pipe()
+    os.set_blocking(ours, False)
+    return ours, theirs
 
 
 def describe_exit(status: int) -> str:
     if status >= 0:
         return f"it exited with status {status}"
-    return f"it was killed by signal {-status} ({signal.strsignal(-status)})"
+    name = (
+        "Killed, as when memory runs out"
+        if -status == signal.SIGKILL
+        else signal.strsignal(-status)
+    )
+    return f"it was killed by signal {-status} ({name})"

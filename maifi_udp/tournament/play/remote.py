@@ -7,8 +7,8 @@ import asyncio
 import secrets
 import socket
 from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from hmac import compare_digest
 from time import monotonic
 
@@ -17,6 +17,7 @@ from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import StoredBot
@@ -27,7 +28,6 @@ from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.trust import Trust
 from maifi_udp.transport.udp import Address, RequestProtocol
 
-_TICK_SECONDS = 0.05
 # After the last game, long enough for a client to repeat a request whose reply was lost.
 _QUIET_SECONDS = 2.5
 _MOST_SECONDS_AFTER_LAST_GAME = 15.0
@@ -55,26 +55,32 @@ class RemoteSeat:
         self.invitation = f"{stored.name} {url('udp', host, port)} {self._secret}"
 
     async def run(self, on_record: Callable[[GameRecord], None], deadline: float) -> None:
-        """Serve the entrant until its games are played, or until `deadline` on the loop's clock."""
+        """Serve the entrant until its games are played, or for `deadline` seconds."""
         self._on_record = on_record
+        self._clock = clock = BotClock()  # It stands still while the runner does.
+        now = started = clock.tick()
         self._seat = seat = self._take_seat()
         gate = CookieGate()
         with ExitStack() as stack:
             for sock in self._sockets:
                 protocol = RequestProtocol(
-                    MAIFI_DECODER, self._handle, trust=self._trust, gate=gate
+                    MAIFI_DECODER,
+                    self._handle,
+                    trust=self._trust,
+                    gate=gate,
+                    clock=clock.at_request,
                 )
                 stack.callback(PollingTransport(sock, protocol, poll_seconds=0).close)
-            while seat.games and monotonic() < deadline:
-                await self._tick()
+            while seat.games and now - started < deadline:
+                now = await self._tick()
             if seat.games:
-                seat.abandon(Outcome.FORFEIT, monotonic(), "the deadline passed")
+                seat.abandon(Outcome.FORFEIT, now, "the deadline passed")
             if seat.games:
                 self._store.withdraw(self.stored, seat.games[0], "the deadline passed")
-                seat.games.clear()
-            give_up_at = monotonic() + _MOST_SECONDS_AFTER_LAST_GAME
-            while self._heard_at and monotonic() < min(self._heard_at + _QUIET_SECONDS, give_up_at):
-                await self._tick()
+                seat.close()
+            give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
+            while self._heard_at and now < min(self._heard_at + _QUIET_SECONDS, give_up_at):
+                now = await self._tick()
 
     def _take_seat(self) -> Seat:
         store, stored = self._store, self.stored
@@ -87,11 +93,13 @@ class RemoteSeat:
             seat.resume_after(stored.dealt)
         return seat
 
-    async def _tick(self) -> None:
-        await asyncio.sleep(_TICK_SECONDS)
+    async def _tick(self) -> float:
+        await asyncio.sleep(TICK_SECONDS)
         if self._failure is not None:
             raise self._failure
-        self._seat.check_clocks(monotonic())
+        now = self._clock.tick()
+        self._seat.check_clocks(now)
+        return now
 
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         if not compare_digest(request.session or "", self._secret):
@@ -106,12 +114,20 @@ class RemoteSeat:
         return None
 
     def _note_deal(self, game: int) -> None:
-        self._store.note_dealt(self.stored, game)
+        with self._off_the_clock():
+            self._store.note_dealt(self.stored, game)
+
+    @contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        started = monotonic()
+        yield
+        self._clock.excuse(monotonic() - started)
 
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
             record.note = self._seat.explain(record.note or "", "")
         self._on_record(record)
-        self._store.commit()
+        with self._off_the_clock():
+            self._store.commit()
         if self.stored.withdrawn_at is not None:
-            self._seat.games.clear()
+            self._seat.close()

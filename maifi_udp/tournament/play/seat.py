@@ -1,7 +1,7 @@
 """A bot's place at the table: a dealer with clocks, over one session. No socket and no timer.
 
 Whoever holds a seat calls `check_clocks` from time to time. A late request is caught on arrival, so
-results do not depend on how often that is.
+results do not depend on how often that is. Every `now` is a time on the bot's own clock.
 """
 
 from collections import deque
@@ -71,6 +71,10 @@ class Seat:
     def resume_after(self, game: int) -> None:
         """Take over from a seat that was lost during this game."""
         self._session.resume_after(game)
+
+    def close(self) -> None:
+        """Deal no more boards. The games that are left stay with whoever handed them over."""
+        self.games = deque()
 
     def check_clocks(self, now: float) -> None:
         if now < self._deadline:

@@ -17,6 +17,13 @@ def bot_summary(bot: Standing) -> dict[str, object]:
         "win_rate": bot.win_rate,
         "ci95": bot.ci95,
         "outcomes": bot.outcomes,
+        "withdrawn_at": bot.stored.withdrawn_at,
+        "withdrawal_cause": bot.stored.cause,
+        "relaunches": bot.relaunches.total(),
+        "relaunch_causes": dict(bot.relaunches),
+        "bad_exits": dict(bot.bad_exits),
+        "cpu_seconds": bot.cpu_seconds,
+        "peak_memory_bytes": bot.peak_bytes,
     }
 
 

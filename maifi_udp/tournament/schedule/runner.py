@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import inf
-from time import monotonic
 
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
@@ -16,8 +15,9 @@ from maifi_udp.tournament.schedule.shard import (
     decode_events,
 )
 from maifi_udp.tournament.schedule.withdrawal import Withdrawal, games_that_bear_on, judge_faults
+from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.storage.botlog import BotLog, log_folder
-from maifi_udp.tournament.storage.records import GameRecord
+from maifi_udp.tournament.storage.records import Ending, GameRecord, LaunchRecord
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store
 
@@ -31,10 +31,9 @@ class Runner:
         store: Store,
         workers: Workers,
         entrants: Sequence[LocalBot],
+        settings: RunSettings,
         remote_seats: Sequence[RemoteSeat] = (),
-        deadline: float | None = None,
     ) -> None:
-        """`entrants` are the bots with a command; `deadline` is in seconds, for the others."""
         self.logs = {
             name: BotLog(log_folder(store.path), stored) for name, stored in store.bots.items()
         }
@@ -42,12 +41,12 @@ class Runner:
         self._workers = workers
         self._entrants = entrants
         self._remote_seats = remote_seats
-        self._deadline = deadline or inf
+        self._settings = settings
         self._shards: dict[asyncio.Task[None], tuple[StoredBot, range]] = {}
 
     async def run(self, on_progress: Callable[[], None]) -> None:
         """If it fails or is cancelled, every shard stops and the games so far are kept."""
-        deadline = monotonic() + self._deadline
+        deadline = self._settings.deadline or inf
         tasks = {
             asyncio.create_task(seat.run(partial(self._add, seat.stored), deadline))
             for seat in self._remote_seats
@@ -93,12 +92,23 @@ class Runner:
         source = f"games {games[0]} to {games[-1]}"
         tries = 0
         while missing := self._store.missing(stored, games):
+            if tries:
+                cause = "the process that held its seat died"
+                self._store.add_launch(
+                    stored, LaunchRecord(missing[0], 0, Ending.INTERRUPTED, cause, relaunched=True)
+                )
             if (tries := tries + 1) > _TRIES_PER_SHARD:
                 raise TournamentError(
                     f"the process for {source} of {stored.name!r} died {_TRIES_PER_SHARD} times; "
                     "see whether memory ran out, and run the same command again"
                 )
-            shard = Shard(self._store.terms, entrant, missing, self._workers.poll_seconds)
+            shard = Shard(
+                self._store.terms,
+                entrant,
+                missing,
+                self._settings.exit_time,
+                self._workers.poll_seconds,
+            )
             await self._workers.run(shard, partial(self._take_batch, stored, source))
 
     def _take_batch(self, stored: StoredBot, source: str, batch: bytes) -> None:
@@ -107,6 +117,10 @@ class Runner:
                 self.logs[stored.name].write(source, event.text)
             elif isinstance(event, Withdrawal):
                 self._withdraw(stored, event)
+            elif isinstance(event, LaunchRecord):
+                self._store.add_launch(stored, event)
+                if event.ending not in (Ending.FINISHED, Ending.INTERRUPTED):
+                    self.logs[stored.name].remark(source, event.cause)
             else:
                 self._add(stored, event)
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.schedule.withdrawal import Withdrawal
-from maifi_udp.tournament.storage.records import GameRecord
+from maifi_udp.tournament.storage.records import GameRecord, LaunchRecord
 from maifi_udp.tournament.terms import Terms
 
 LENGTH_BYTES = 4
@@ -19,8 +19,9 @@ LENGTH_BYTES = 4
 
 class Shard(Struct, frozen=True):
     terms: Terms
-    entrant: LocalBot
+    bot: LocalBot
     games: list[int]
+    exit_time: float
     poll_seconds: float = 0.0
 
 
@@ -30,7 +31,7 @@ class Output(Struct, tag=True, array_like=True):
     text: bytes
 
 
-Event: TypeAlias = GameRecord | Output | Withdrawal
+Event: TypeAlias = GameRecord | LaunchRecord | Output | Withdrawal
 
 decode_events: Callable[[bytes], list[Event]] = msgspec.msgpack.Decoder(list[Event]).decode
 

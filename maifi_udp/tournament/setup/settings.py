@@ -24,6 +24,10 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
     games: Annotated[int, up_to(MAX_GAMES), Flag("Games for each bot.")] = 1000
     db: Annotated[str | None, Flag("The results file to make or to resume.", metavar="FILE")] = None
     watch: Annotated[bool, Flag("Serve a live report on loopback while it runs.")] = False
+    keep_going: Annotated[bool, Flag("Forfeit the bots that cannot run, and play the rest.")] = (
+        False
+    )
+    exit_time: Annotated[Seconds, Flag("Seconds to exit after the last game.", "Clocks")] = 30.0
     jobs: Annotated[
         Annotated[int, up_to(MAX_JOBS)] | None,
         Flag("Bots running at once. Default: one per core.", _SCALE),

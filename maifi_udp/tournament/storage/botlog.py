@@ -28,15 +28,11 @@ class BotLog:
     def write(self, source: str, text: bytes) -> None:
         """Shards run side by side, so each run of output is headed by its source."""
         self._tail = (self._tail + text)[-_TAIL_BYTES:]
-        if source != self._source:
-            self._source = source
-            text = f"\n--- {source} ---\n".encode() + text
-        with suppress(OSError):  # Results matter more than logs.
-            self.path.parent.mkdir(exist_ok=True)
-            if self.path.exists() and self.path.stat().st_size + len(text) > MAX_LOG_BYTES:
-                self.path.replace(self._older)
-            with self.path.open("ab") as file:
-                file.write(text)
+        self._append(source, text)
+
+    def remark(self, source: str, line: str) -> None:
+        """Say what became of the bot, after its last words."""
+        self._append(source, f"\n--- {line} ---\n".encode())
 
     def clear(self) -> None:
         for path in (self.path, self._older):
@@ -47,3 +43,14 @@ class BotLog:
         """The last lines, safe to print on a terminal."""
         lines = self._tail.decode(errors="replace").splitlines()[-_TAIL_LINES:]
         return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+
+    def _append(self, source: str, text: bytes) -> None:
+        if source != self._source:
+            self._source = source
+            text = f"\n--- {source} ---\n".encode() + text
+        with suppress(OSError):  # Results matter more than logs.
+            self.path.parent.mkdir(exist_ok=True)
+            if self.path.exists() and self.path.stat().st_size + len(text) > MAX_LOG_BYTES:
+                self.path.replace(self._older)
+            with self.path.open("ab") as file:
+                file.write(text)

@@ -43,7 +43,9 @@ class Ending(StrEnum):
     FINISHED = "finished"
     #: A timeout or a crash.
     FAULT = "fault"
-    #: It exited or was killed with no game under way, or it never started.
+    #: It exited with another status, or was killed, after its last game.
+    FAILED_AT_END = "failed_at_end"
+    #: It had games left, and exited or was killed with none under way. Or it never started.
     EXITED = "exited"
     #: It had games left, and asked for none in time.
     IDLE = "idle"

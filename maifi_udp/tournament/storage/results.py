@@ -120,6 +120,11 @@ class Results:
     def last_run(self) -> Run | None:
         return next(reversed(self.runs.values()), None)
 
+    @property
+    def was_finished(self) -> bool:
+        """Its last run left every game of every bot in it. Format 1 does not say."""
+        return self.last_run is not None and self.last_run.finished
+
     def bot(self, name: str) -> StoredBot:
         if name not in self.bots:
             raise TournamentError(f"{self.path} has no bot {name!r}; {suggest(name, self.bots)}")

@@ -153,7 +153,7 @@ def _run_on_worker(
     shard: Shard, runner_env: dict[str, str | None], version: str, topic: str, key: str
 ) -> None:
     worker: Any = distributed.get_worker()
-    _check_worker([shard.entrant], version, worker)
+    _check_worker([shard.bot], version, worker)
     env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
 
     def is_wanted() -> bool:

@@ -1,19 +1,15 @@
 """Runs shards as processes of this machine."""
 
 import asyncio
-import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
+from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.schedule.shard import LENGTH_BYTES, Shard, frame
 from maifi_udp.transport.polling import DEFAULT_POLL_SECONDS
 
 _SECONDS_TO_STOP = 3.0
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class LocalWorkers:

@@ -68,14 +68,22 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
     empty_launches = EmptyLaunches()
     while games:
-        launch = Launch(shard.terms, shard.entrant, games, outbox.add, shard.poll_seconds)
-        cause = await launch.run(outbox.add_output)
-        was_empty = not launch.seat.opened_a_cell
-        if games and (
-            withdrawal := empty_launches.judge(was_empty=was_empty, next_game=games[0], cause=cause)
-        ):
-            outbox.add(withdrawal)
-            return
+        launch = Launch(
+            shard.terms,
+            shard.bot,
+            games,
+            outbox,
+            exit_time=shard.exit_time,
+            poll_seconds=shard.poll_seconds,
+        )
+        try:
+            await launch.run()
+            if withdrawal := empty_launches.judge(launch.record):
+                outbox.add(withdrawal)
+                return
+            launch.record.relaunched = bool(games)
+        finally:
+            outbox.add(launch.record)
 
 
 async def _main(shard: Shard) -> None:
