@@ -113,6 +113,7 @@ class _Tape:
     BATCH = 8
 
     def __init__(self, records: list) -> None:
+        self.unfit: dict[str, str] = {}
         self._records = records
 
     async def refresh(self) -> None:

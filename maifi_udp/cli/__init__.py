@@ -9,6 +9,7 @@ import typer
 
 from maifi_udp import __version__
 from maifi_udp.cli import play, replay, results, serve, tournament, verify
+from maifi_udp.cli.options import complain
 
 app = typer.Typer(
     add_completion=False,
@@ -52,11 +53,11 @@ def main() -> None:
         status = app(sys.argv[1:] or ["--help"], prog_name="maifi-udp", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
-        print("maifi-udp:", " ".join(error.format_message().splitlines()), file=sys.stderr)
+        complain(error.format_message())
         status = error.exit_code
     except OSError as error:
         if not isinstance(error, BrokenPipeError):  # That one is normal, as in `| head`.
-            print(f"maifi-udp: {error}", file=sys.stderr)
+            complain(str(error))
         # Else Python would try to flush again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1

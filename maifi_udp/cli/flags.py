@@ -4,13 +4,12 @@ import inspect
 from collections.abc import Callable
 from enum import EnumType
 from functools import wraps
-from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any
 
 import typer
 from msgspec import Struct
 
-from maifi_udp.settings import Setting, declared
+from maifi_udp.settings import Setting, bare_type, declared
 
 Command = Callable[..., None]
 
@@ -38,7 +37,7 @@ def with_flags(*groups: type[Struct]) -> Callable[[Command], Command]:
 
 
 def _parameter(name: str, setting: Setting) -> inspect.Parameter:
-    kind, flag = _as_typed(setting.type), setting.flag
+    kind, flag = bare_type(setting.type), setting.flag
     default = f" Default: {setting.default}." if setting.default else ""
     option = typer.Option(
         "--" + name.replace("_", "-"),
@@ -51,10 +50,3 @@ def _parameter(name: str, setting: Setting) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
-
-
-def _as_typed(kind: Any) -> Any:
-    """The type without its limits. Of several, a flag takes the first."""
-    while get_origin(kind) in (Annotated, Union, UnionType):
-        kind = get_args(kind)[0]
-    return kind

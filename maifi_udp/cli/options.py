@@ -1,6 +1,7 @@
 """Checks that several commands share, and the way in which a command fails."""
 
 import math
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.transport.trust import LOOPBACK, Network, parse_network
 
 
@@ -26,11 +28,18 @@ def trusted_networks(given: list[str] | None) -> list[Network]:
 
 @contextmanager
 def one_line_for(*expected: type[Exception]) -> Iterator[None]:
-    """Turn these errors, whose messages are written for users, into a line and exit status 1."""
+    """Turn these errors, whose messages are written for users, into a line each and status 1."""
     try:
         yield
     except expected as error:
-        raise typer.TyperException(str(error)) from None
+        *earlier, last = error.args if isinstance(error, TournamentError) else [str(error)]
+        for line in earlier:
+            complain(line)
+        raise typer.TyperException(last) from None
+
+
+def complain(problem: str) -> None:
+    print("maifi-udp:", " ".join(problem.splitlines()), file=sys.stderr)
 
 
 ResultsArgument = Annotated[Path, typer.Argument(help="A results file.", show_default=False)]

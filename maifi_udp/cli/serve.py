@@ -13,7 +13,7 @@ from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.service.server import GameService, Settings
 from maifi_udp.service.table import Limits
 from maifi_udp.settings import Given, applied
-from maifi_udp.settings.board import BoardSettings
+from maifi_udp.settings.board import BoardSettings, XAxis
 from maifi_udp.settings.network import TrustSettings
 from maifi_udp.textfile import UnreadableFile
 from maifi_udp.transport.bind import BindError
@@ -25,11 +25,6 @@ _NETWORK, _PLAY, _LIMITS = "Network", "Play", "Limits"
 class Game(StrEnum):
     MINESWEEPER = "minesweeper"
     SUDOKU = "sudoku"
-
-
-class XAxis(StrEnum):
-    COLUMN = "column"
-    ROW = "row"
 
 
 @with_flags(TrustSettings, BoardSettings)

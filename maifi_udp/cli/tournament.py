@@ -63,8 +63,8 @@ def tournament(
         entrants = list({entrant.name: entrant for entrant in [*in_file, *in_flags]}.values())
 
         path = Path(given["db"]) if "db" in given else _unused_path()
-        plan = make_plan(path, given, entrants, redo or [])
-        finished = run(path, plan)
+        plan = make_plan(path, given, entrants, redo or [], file)
+        finished = run(plan)
     if not finished:
         resume = _resume_command(sys.argv[1:] + ([] if "db" in given else ["--db", str(path)]))
         print(f"stopped; the games so far are kept. To resume:\n{resume}")

@@ -41,8 +41,9 @@ class Display:
     def __exit__(self, *exc_info: object) -> None:
         self._live.stop()
 
-    def say(self, line: str) -> None:
-        self.console.print(line, soft_wrap=True)
+    def say(self, *lines: str) -> None:
+        for line in lines:
+            self.console.print(line, soft_wrap=True)
 
     def games_left(self) -> int:
         return self._total - sum(self._store.played[stored.id] for stored in self._bots)

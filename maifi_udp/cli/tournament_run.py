@@ -1,12 +1,11 @@
 """Wires up one run of a tournament, and says what happens in it."""
 
 import asyncio
-import shlex
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
 
+from maifi_udp.cli import tournament_notices as notices
 from maifi_udp.cli.options import trusted_networks
 from maifi_udp.cli.tables import plain_console, print_standings
 from maifi_udp.cli.tournament_display import Display
@@ -16,43 +15,54 @@ from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Workers
-from maifi_udp.tournament.setup.commands import changed_part
-from maifi_udp.tournament.setup.plan import Plan, apply_plan
-from maifi_udp.tournament.storage.store import Store, open_store
+from maifi_udp.tournament.setup.plan import Plan, apply_plan, note_what_bots_wrote
+from maifi_udp.tournament.storage.store import open_store
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.transport.trust import Trust
 
 
-def run(path: Path, plan: Plan) -> bool:
+def run(plan: Plan) -> bool:
     """False if a signal stopped it."""
     log_to_stderr(verbose=False)
     try:
-        asyncio.run(_run(path, plan))
+        asyncio.run(_run(plan))
     except asyncio.CancelledError:
         return False
     return True
 
 
-async def _run(path: Path, plan: Plan) -> None:
+async def _run(plan: Plan) -> None:
     _cancel_on_signal()
     trust = Trust(trusted_networks(plan.settings.trust))
     async with AsyncExitStack() as stack:
         workers = await stack.enter_async_context(_workers(plan))
         store = stack.enter_context(
-            open_store(path, plan.terms, plan.settings.games, seed_was_drawn=plan.seed_was_drawn)
+            open_store(
+                plan.path, plan.terms, plan.settings.games, seed_was_drawn=plan.seed_was_drawn
+            )
         )
-        apply_plan(plan, store)
+        sealed = store.last_run and store.last_run.digest
+        was_edited = sealed is not None and sealed != store.digest()
+        before = apply_plan(plan, store)
         seats = [
             RemoteSeat(store, store.bots[entrant.name], entrant, plan.settings.host, trust)
             for entrant in plan.remote
         ]
         store.commit()
 
-        runner = Runner(store, workers, plan.local, plan.settings, seats)
+        runner = Runner(store, workers, plan.runnable, plan.settings, seats)
+        for name in plan.redo:
+            runner.logs[name].clear()
         display = Display(
             plain_console(), store, [entrant.name for entrant in plan.entrants], runner.logs
         )
-        _introduce(display, store)
+        kept = sum(
+            store.played[store.bots[name].id] for name in store.bots if name not in plan.unfit
+        )
+        display.say(*notices.introduction(store, kept, display.games_left()))
+        if was_edited:
+            display.say("warning: this file's records were edited after its last run")
+        display.say(*notices.warnings_before(plan, before))
         for seat in seats:
             display.say(seat.invitation)
         if not workers.capacity:
@@ -61,45 +71,25 @@ async def _run(path: Path, plan: Plan) -> None:
             from maifi_udp.tournament.reports.watch import watching
 
             display.say(f"watch: {await stack.enter_async_context(watching(store))}")
-        with display:
-            await runner.run(display.update)
-        _conclude(display, store, plan)
-
-
-def _introduce(display: Display, store: Store) -> None:
-    terms = store.terms
-    display.say(f"{store.games} games of {terms.describe_board()}")
-    display.say(f"results: {store.path}")
-    if store.seed_was_drawn:
-        display.say(f"seed SHA-256: {terms.seed_hash}")
-    if kept := store.played.total():
-        display.say(f"kept {kept} games from the file; {display.games_left()} to play")
-    if store.seed_was_drawn and store.seed_was_shown and display.games_left():
-        display.say(
-            "warning: this file was finished and its seed printed, so the new games' boards "
-            "are no secret"
-        )
-
-
-def _conclude(display: Display, store: Store, plan: Plan) -> None:
-    display.say("")
-    print_standings(display.console, store)
-    for entrant in plan.local:
-        stored = store.bots[entrant.name]
-        redo = shlex.join(["--redo", stored.name])
-        if part := changed_part(entrant, stored.fingerprint):
-            display.say(
-                f"warning: {part} of {stored.name} changed during this run. If that changed the "
-                f"bot, its results mix two versions: run again with {redo}"
-            )
-        elif stored.withdrawn_at is not None:
-            display.say(f"once {stored.name} is mended, {redo} plays it afresh")
-    if store.played.total() == store.games * len(store.bots):
-        store.note_seed_shown()
-        display.say(f"\nseed: {store.terms.seed}")
-    else:
-        display.say("\na bot plays only if this command names it; add its --bot to finish")
-    display.say(f"results: {store.path}")
+        try:
+            with display:
+                await runner.run(display.update)
+        except asyncio.CancelledError:
+            after = note_what_bots_wrote(plan, store)
+            store.end_run()
+            display.say(*notices.warnings_after(plan, store, before, after))
+            raise
+        after = note_what_bots_wrote(plan, store)
+        digest = store.end_run()
+        display.say("")
+        print_standings(display.console, store)
+        display.say(*notices.warnings_after(plan, store, before, after))
+        if store.is_complete:
+            store.note_seed_shown()
+            display.say(f"\nseed: {store.terms.seed}")
+        else:
+            display.say("\na bot plays only if this command names it; add its --bot to finish")
+        display.say(f"digest of all records: {digest}", f"results: {store.path}")
 
 
 @asynccontextmanager
@@ -113,7 +103,9 @@ async def _workers(plan: Plan) -> AsyncIterator[Workers]:
         raise TournamentError(
             '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         ) from None
-    async with connect(plan.settings.cluster, plan.local) as workers:
+    async with connect(
+        plan.settings.cluster, plan.runnable, keep_going=plan.settings.keep_going
+    ) as workers:
         yield workers
 
 
@@ -125,5 +117,6 @@ def _cancel_on_signal() -> None:
         if not task.cancelling():
             task.cancel()
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
         asyncio.get_running_loop().add_signal_handler(number, cancel_once)

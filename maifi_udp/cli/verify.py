@@ -1,3 +1,6 @@
+import re
+from typing import Annotated
+
 import typer
 
 from maifi_udp.cli import options
@@ -6,27 +9,37 @@ from maifi_udp.tournament.errors import TournamentError
 _MISMATCHES_SHOWN = 20
 
 
-def verify(file: options.ResultsArgument) -> None:
-    """Replay every game from its seed and moves. Exits 1 if any record does not match."""
-    from maifi_udp.tournament.analysis.replay import Mismatch, Replay
+def verify(
+    file: options.ResultsArgument,
+    digest: Annotated[
+        str | None, typer.Option(metavar="HEX", help="The digest that the organiser published.")
+    ] = None,
+) -> None:
+    """Replay every game, and check that none was changed or deleted. Exits 1 if one was."""
+    from maifi_udp.tournament.analysis.verification import Verification
     from maifi_udp.tournament.storage.results import open_results
 
-    games = mismatches = 0
+    published = None if digest is None else digest.strip().lower()
+    if published is not None and not re.fullmatch("[0-9a-f]{64}", published):
+        raise typer.TyperException("--digest must be 64 hex digits; copy all of it")
     with options.one_line_for(TournamentError), open_results(file) as results:
-        for stored in results.bots.values():
-            for record in results.records(stored):
-                games += 1
-                try:
-                    Replay(results, stored, record).finish()
-                except Mismatch as mismatch:
-                    mismatches += 1
-                    if mismatches <= _MISMATCHES_SHOWN:
-                        print(mismatch)
+        check = Verification(results)
+        for mismatch in check.mismatches():
+            if check.mismatched <= _MISMATCHES_SHOWN:
+                print(mismatch)
+        alterations = list(check.alterations(published))
+
     if results.seed_was_drawn:
         print(f"seed SHA-256: {results.terms.seed_hash}")
-    if missing := results.games * len(results.bots) - games:
-        print(f"warning: {missing} games are not in the file; it is unfinished, or lost them")
-    if mismatches:
-        print(f"{mismatches} of {games} games do not match their seeds and moves")
+    print(f"digest of all records: {check.digest}")
+    if check.missing and not alterations:
+        why = "its run did not finish" if results.runs else "it is unfinished, or lost them"
+        print(f"warning: {check.missing} games are not in the file; {why}")
+    for line in alterations:
+        print(line)
+    if check.mismatched:
+        print(f"{check.mismatched} of {check.games} games do not match their seeds and moves")
+    if check.mismatched or alterations:
+        print(f"{file} is not as its runner left it")
         raise typer.Exit(1)
-    print(f"all {games} games match their seeds and moves")
+    print(f"all {check.games} games match their seeds and moves")

@@ -6,7 +6,8 @@ a TOML file. What a user gave travels as a `Given`, which leaves out all that wa
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_args
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, Union, get_args, get_origin
 
 from msgspec import Meta, Struct
 from msgspec.structs import fields, replace
@@ -52,3 +53,10 @@ def applied(given: Given, base: GroupT, group: type[Struct] | None = None) -> Gr
     """`base`, with each given setting of this group. By default the group is its own type."""
     names = (group or base).__struct_fields__
     return replace(base, **{name: given[name] for name in names if name in given})
+
+
+def bare_type(kind: Any) -> Any:
+    """A type without its limits. Of several, it is the first."""
+    while get_origin(kind) in (Annotated, Union, UnionType):
+        kind = get_args(kind)[0]
+    return kind

@@ -1,5 +1,6 @@
 """The settings that choose a board, which `serve`, `play` and `tournament` share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,11 @@ from maifi_udp.settings import Flag
 
 _PANEL = "Board"
 _SIZES = ", ".join("{}×{} with {} mines".format(*size) for size in PRESETS.values())
+
+
+class XAxis(StrEnum):
+    COLUMN = "column"
+    ROW = "row"
 
 
 class BoardSettings(Struct, frozen=True, kw_only=True):

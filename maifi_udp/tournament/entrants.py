@@ -1,5 +1,6 @@
 """Who plays in a tournament: bots that it launches, and entrants that connect from elsewhere."""
 
+import os
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -18,6 +19,14 @@ class LocalBot(_Player, frozen=True, kw_only=True):
     command: list[str]
     cwd: str | None = None
     env: dict[str, str] = {}
+    #: Whether `cwd` was chosen for it, and is not the folder of the contest.
+    has_own_cwd: bool = False
+    #: Patterns for the files that it is known by, if its folder is not to decide that.
+    files: list[str] | None = None
+
+    def words(self) -> list[str]:
+        """The command, with a leading `~` as the home folder of whoever runs it."""
+        return [os.path.expanduser(word) for word in self.command]
 
     @property
     def builtin(self) -> str | None:

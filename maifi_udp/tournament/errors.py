@@ -1,2 +1,5 @@
 class TournamentError(Exception):
-    """The message is one line for the user: the cause and the cure."""
+    """Each argument is one line for the user: a cause and its cure."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)

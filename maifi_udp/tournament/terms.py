@@ -1,5 +1,6 @@
 """What is fixed for a results file."""
 
+from collections.abc import Iterator
 from hashlib import sha256
 from typing import Annotated
 
@@ -54,6 +55,11 @@ class Terms(Conditions, frozen=True, kw_only=True):
     def deal(self, rules: Rules, bot: str, game: int) -> Board:
         series = f"{self.seed}/{bot}" if self.independent_boards else self.seed
         return Board(rules, series_seed(series, game))
+
+    def shards(self, games: int) -> Iterator[range]:
+        """The game numbers of each shard, in order."""
+        for first in range(1, games + 1, self.shard_games):
+            yield range(first, min(first + self.shard_games, games + 1))
 
     def describe_board(self) -> str:
         shape = " (shaped)" if self.board else ""

@@ -55,6 +55,8 @@ class Runner:
         upcoming = next(waiting, None)
         try:
             while tasks or upcoming:
+                for name, reason in self._workers.unfit.items():
+                    self._store.withdraw_unfit(self._store.bots[name], reason)
                 while upcoming and len(self._shards) < self._workers.capacity:
                     tasks.add(self._start(*upcoming))
                     upcoming = next(waiting, None)
@@ -75,9 +77,8 @@ class Runner:
 
     def _cut_shards(self) -> Iterator[tuple[LocalBot, range]]:
         """Bots take turns, so that the standings so far compare like with like."""
-        store, size = self._store, self._store.terms.shard_games
-        for first in range(1, store.games + 1, size):
-            games = range(first, min(first + size, store.games + 1))
+        store = self._store
+        for games in store.terms.shards(store.games):
             for entrant in self._entrants:
                 if store.missing(store.bots[entrant.name], games):
                     yield entrant, games

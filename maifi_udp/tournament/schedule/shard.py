@@ -48,6 +48,8 @@ class Workers(Protocol):
     capacity: int
     #: How long a seat may poll there without taking CPU from the bots.
     poll_seconds: float
+    #: Why each of these bots can run on none of them. It may grow.
+    unfit: dict[str, str]
 
     async def refresh(self) -> None:
         """Bring `capacity` up to date, or raise `TournamentError`. Called a few times a second."""

@@ -1,69 +1,128 @@
-"""A bot's command: whether it can run here, and whether it is still the same bot."""
+"""A bot's command: the words that are run, and why they cannot be, if they cannot."""
 
-import hashlib
 import os
+import re
 import shutil
 import sys
-from pathlib import Path
+from codecs import BOM_UTF8
+from collections.abc import Mapping
 
-from maifi_udp.bots import BOTS, REVISION
-from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
+from maifi_udp.bots import BOTS
+from maifi_udp.tournament.entrants import BUILTIN, LocalBot
+from maifi_udp.tournament.setup.bot_files import matches
+
+_NO_SHELL = "a command runs without a shell"
+_SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")
+_SHELL_OPERATOR = re.compile(r"&&?|\|\|?|;|<|[12]?>>?|2>&1")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_HEAD_BYTES = 256  # As much as Linux reads for a #! line.
 
 
-def command_line(entrant: LocalBot, host: str, port: int) -> list[str]:
-    if entrant.builtin:
+def command_line(bot: LocalBot, host: str, port: int) -> list[str]:
+    if bot.builtin:
         # -P keeps a stray random.py in the current folder from shadowing the real one.
-        return [sys.executable, "-P", "-m", "maifi_udp.bots", entrant.builtin]
-    return [word.replace("{host}", host).replace("{port}", str(port)) for word in entrant.command]
+        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
+    return [word.replace("{host}", host).replace("{port}", str(port)) for word in bot.words()]
 
 
-def why_it_cannot_run(entrant: LocalBot) -> str | None:
-    if entrant.builtin is not None:
+def why_it_cannot_run(bot: LocalBot) -> str | None:
+    """The cause and the cure, as far as they can be told without running it."""
+    if bot.builtin is not None:
         choices = ", ".join(BUILTIN + name for name in BOTS)
-        return None if entrant.builtin in BOTS else f"no such built-in bot; use one of {choices}"
-    if not os.path.isdir(entrant.cwd or "."):
-        return f"the folder {entrant.cwd!r} does not exist; check its cwd"
-    program = entrant.command[0]
-    if os.sep not in program:
-        folders = entrant.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
-        path = os.pathsep.join(os.path.join(entrant.cwd or "", folder) for folder in folders)
-        found = shutil.which(program, path=path)
-        cure = f"did you mean {BUILTIN}{program}?" if program in BOTS else "give its path"
-        return None if found else f"{program!r} is not on PATH; {cure}"
-    file = os.path.join(entrant.cwd or "", program)
-    if not os.path.isfile(file):
+        return None if bot.builtin in BOTS else f"no such built-in bot; use one of {choices}"
+    if not os.path.isdir(bot.cwd or "."):
+        return f"the folder {bot.cwd!r} does not exist; check its cwd"
+    for pattern in bot.files or ():
+        if not matches(bot, pattern):
+            return f"{pattern!r} in its files matches nothing; give paths from its cwd"
+    program = bot.words()[0]
+    if program == "cd":  # Some systems have a program of this name, which does nothing.
+        return f"{_NO_SHELL}, so it cannot cd; set cwd in a TOML file, or use sh -c '...'"
+    if (file := _find(bot, program)) is not None:
+        return _why_it_cannot_start(bot, file)
+    if shell_syntax := _as_shell_syntax(bot):
+        return shell_syntax
+    if os.sep in program:
+        file = os.path.join(bot.cwd or "", program)
         return f"{file!r} does not exist; check the path, and quote it if it has spaces"
-    if not os.access(file, os.X_OK):
-        return f"{file!r} is not executable; chmod +x it, or put its interpreter first"
+    if program in BOTS:
+        return f"{program!r} is not on PATH; did you mean {BUILTIN}{program}?"
+    if os.path.isfile(os.path.join(bot.cwd or "", program)):
+        return f"{program!r} is not on PATH; put ./ or its interpreter before it"
+    return f"{program!r} is not on PATH; install it, or give its path"
+
+
+def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[str]:
+    """A line for each of these bots."""
+    lines = [f"bot {name!r} cannot run: {reason}" for name, reason in reasons.items()]
+    if others_can:
+        lines[-1] += ". Or add --keep-going, to forfeit what cannot run and play the rest"
+    return lines
+
+
+def shell_operator_in(bot: LocalBot) -> str | None:
+    """A word that was probably meant for a shell, and that the program will get as it is."""
+    return next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None)
+
+
+def _find(bot: LocalBot, program: str) -> str | None:
+    if os.sep in program:
+        file = os.path.join(bot.cwd or "", program)
+        return file if os.path.isfile(file) else None
+    folders = bot.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
+    path = os.pathsep.join(os.path.join(bot.cwd or "", folder) for folder in folders)
+    return shutil.which(program, path=path)
+
+
+def _as_shell_syntax(bot: LocalBot) -> str | None:
+    program, *rest = bot.words()
+    cure = "put env before it, or set env in a TOML file"
+    if _ASSIGNMENT.match(program):
+        return f"{_NO_SHELL}, so {program!r} sets no variable; {cure}"
+    if program in _SHELL_WORDS or program.startswith("("):
+        return f"{_NO_SHELL}, so {program!r} means nothing; use sh -c '...'"
+    # `--bot "DEPTH=2 python bot.py"` reads as a bot called DEPTH.
+    is_a_variable = re.fullmatch(r"[A-Z_][A-Z0-9_]*", bot.name)
+    if is_a_variable and rest and (_ASSIGNMENT.match(rest[0]) or _runs(bot, rest[0])):
+        setting = f"{bot.name}={bot.command[0]}"
+        return f"{program!r} was not found. If {setting!r} is meant to set a variable, {cure}"
     return None
 
 
-def fingerprint(entrant: Entrant) -> dict[str, str]:
-    """What must not change while a bot's results are kept, under the words that name it."""
-    command, env = (entrant.command, entrant.env) if isinstance(entrant, LocalBot) else ([], {})
-    # The environment may hold secrets, so the results file gets only its hash.
-    parts = {
-        "command": repr(command),
-        "env": hashlib.sha256(repr(sorted(env.items())).encode()).hexdigest(),
-        "x_axis": entrant.x_axis,
-        "action_replies": str(entrant.action_replies),
-    }
-    if isinstance(entrant, RemoteEntrant):
-        return parts | {"cwd": ""}
-    if entrant.builtin:
-        return parts | {"built-in strategy": str(REVISION)}
-    files = {}
-    for place, word in enumerate(entrant.command):
-        name = word.partition("=")[2] if word.startswith("-") else word
-        is_looked_up = place == 0 and os.sep not in word
-        file = Path(entrant.cwd or "", name)
-        if not is_looked_up and os.path.isfile(file) and os.access(file, os.R_OK):
-            with file.open("rb") as content:
-                files[f"file {name}"] = hashlib.file_digest(content, "sha256").hexdigest()
-    # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
-    return parts | (files or {"cwd": entrant.cwd or ""})
+def _runs(bot: LocalBot, program: str) -> bool:
+    return (file := _find(bot, program)) is not None and os.access(file, os.X_OK)
 
 
-def changed_part(entrant: Entrant, before: dict[str, str]) -> str | None:
-    now = fingerprint(entrant)
-    return next((part for part in before if before[part] != now.get(part)), None)
+def _why_it_cannot_start(bot: LocalBot, file: str) -> str | None:
+    if not os.access(file, os.X_OK):
+        return f"{file!r} is not executable; chmod +x it, or put its interpreter first"
+    try:
+        with open(file, "rb") as content:
+            head = content.read(_HEAD_BYTES)
+    except OSError:  # A program may be runnable and not readable.
+        return None
+    if head.startswith(BOM_UTF8 + b"#!"):
+        return f"{file!r} has a byte order mark before its #! line; save it as UTF-8 without one"
+    if not head.startswith(b"#!"):
+        no_line = f"{file!r} has no #! line; add one, or put its interpreter first"
+        return None if b"\0" in head else no_line
+    line = os.fsdecode(head[2:].partition(b"\n")[0])
+    if "\r" in line:
+        return (
+            f"the #! line of {file!r} ends in CRLF, as on Windows; "
+            "save it with LF line endings, or put its interpreter first"
+        )
+    interpreter, *arguments = line.split() or [""]
+    needed = [os.path.join(".", interpreter)]
+    if (
+        os.path.basename(interpreter) == "env"
+        and arguments
+        and re.fullmatch(r"\w[\w.+-]*", arguments[0])
+    ):
+        needed.append(arguments[0])
+    for program in needed:
+        if not _runs(bot, program):
+            return (
+                f"the #! line of {file!r} names {program!r}, which is not installed; mend the line"
+            )
+    return None

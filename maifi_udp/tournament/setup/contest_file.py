@@ -1,9 +1,10 @@
 """Reads a contest file: a tournament's settings and bots, in TOML."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,11 +12,13 @@ from msgspec.structs import replace
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Given, up_to
+from maifi_udp.settings.board import XAxis
 from maifi_udp.textfile import read_text
 from maifi_udp.tournament.entrants import Entrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.setup.entering import check_distinct, local_bot, remote_entrant
 from maifi_udp.tournament.setup.settings import SETTINGS, checked
+from maifi_udp.tournament.setup.toml_mistakes import explain_toml
 
 
 class _BotTable(Struct, kw_only=True):
@@ -23,7 +26,14 @@ class _BotTable(Struct, kw_only=True):
     command: str | list[str] | None = None
     cwd: str = "."
     env: Annotated[dict[str, str], Meta(description='a table of strings: { A = "1" }')] = {}
-    x_axis: Literal["column", "row"] = "column"
+    files: (
+        Annotated[
+            list[Annotated[str, Meta(min_length=1)]],
+            Meta(description='a list of paths: ["lib", "*.bin"]'),
+        ]
+        | None
+    ) = None
+    x_axis: XAxis = XAxis.COLUMN
     action_replies: bool = True
     remote: bool = False
     port: Annotated[int, up_to(65_535)] | None = None
@@ -37,10 +47,11 @@ def read_toml(path: Path) -> tuple[Given, list[Entrant]]:
     """Paths in the file are relative to its folder."""
     if path.suffix == ".db":
         raise TournamentError(f"{path} is not a TOML file; to resume it, put --db before it")
+    text = read_text(path)
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise TournamentError(f"{path}: not valid TOML: {error}") from None
+        raise TournamentError(f"{path}: not valid TOML: {explain_toml(text, str(error))}") from None
     try:
         if not document:
             raise TournamentError("it is empty; add a [[bot]] with a name and a command")
@@ -54,7 +65,9 @@ def read_toml(path: Path) -> tuple[Given, list[Entrant]]:
     except TournamentError as error:
         raise TournamentError(f"{path}: {error}") from None
     paths = {
-        name: str(folder / value) for name, value in given.items() if SETTINGS[name].flag.is_path
+        name: str(folder / os.path.expanduser(value))
+        for name, value in given.items()
+        if SETTINGS[name].flag.is_path
     }
     return given | paths, entrants
 
@@ -76,17 +89,31 @@ def _entrant(table: dict[str, Any], number: int, folder: Path) -> Entrant:
     where = f"[[bot]] number {number}: "
     bot = _BotTable(**_read_table(table, _BOT_KEYS, where=where))
     if bot.remote:
-        if bot.name is None or table.keys() & {"command", "cwd", "env"}:
-            raise TournamentError(f"{where}a remote entrant has a name, and no command, cwd or env")
+        if bot.name is None or table.keys() & {"command", "cwd", "env", "files"}:
+            raise TournamentError(
+                f"{where}a remote entrant has a name, and no command, cwd, env or files"
+            )
         remote = remote_entrant(bot.name)
-        return replace(remote, port=bot.port, x_axis=bot.x_axis, action_replies=bot.action_replies)
+        return replace(
+            remote, port=bot.port, x_axis=bot.x_axis.value, action_replies=bot.action_replies
+        )
     if bot.command is None:
         raise TournamentError(f"{where}command is missing; give one, or remote = true")
     if bot.port is not None:
         raise TournamentError(f"{where}port is for remote entrants; leave it out")
     if any(not name or "=" in name for name in bot.env):
         raise TournamentError(f"{where}a name in env is empty or has '='; rename it")
-    entrant = local_bot(bot.name, bot.command, (folder / bot.cwd).absolute())
+    cwd = (folder / os.path.expanduser(bot.cwd)).absolute()
+    entrant = local_bot(bot.name, bot.command, cwd)
+    if entrant.builtin and bot.files is not None:
+        raise TournamentError(f"{where}a built-in bot has no files; leave out files")
     if entrant.builtin and bot.x_axis != "column":
         raise TournamentError(f"{where}a built-in bot's x is the column; leave out x_axis")
-    return replace(entrant, env=bot.env, x_axis=bot.x_axis, action_replies=bot.action_replies)
+    return replace(
+        entrant,
+        has_own_cwd=not folder.resolve().is_relative_to(os.path.realpath(cwd)),
+        files=bot.files,
+        env=bot.env,
+        x_axis=bot.x_axis.value,
+        action_replies=bot.action_replies,
+    )

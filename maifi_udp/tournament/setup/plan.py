@@ -1,6 +1,8 @@
 """Settles what a run will play: the user's wishes, held against what the file already has."""
 
-from dataclasses import dataclass
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -12,21 +14,29 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.setup.commands import changed_part, fingerprint, why_it_cannot_run
+from maifi_udp.tournament.setup.bot_files import Surroundings
+from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
+from maifi_udp.tournament.setup.identity import Comparison, compare, fingerprint, known_files
 from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.storage.opening import holds_results
 from maifi_udp.tournament.storage.results import Results, open_results
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Conditions, Terms
 
+_MOST_LISTED = 5
 
-@dataclass(frozen=True)
+
+@dataclass
 class Plan:
+    path: Path
     terms: Terms
     settings: RunSettings
     seed_was_drawn: bool
     entrants: list[Entrant]
     redo: list[str]
+    contest_file: Path | None
+    #: Why each of these bots cannot run here. Under `--keep-going` they forfeit.
+    unfit: dict[str, str] = field(default_factory=dict)
 
     @property
     def local(self) -> list[LocalBot]:
@@ -36,47 +46,85 @@ class Plan:
     def remote(self) -> list[RemoteEntrant]:
         return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
 
+    @property
+    def runnable(self) -> list[LocalBot]:
+        return [bot for bot in self.local if bot.name not in self.unfit]
 
-def make_plan(path: Path, given: Given, entrants: list[Entrant], redo: list[str]) -> Plan:
+    @property
+    def surroundings(self) -> Surroundings:
+        results = [
+            Path(f"{self.path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")
+        ]
+        return Surroundings(self.local, [*results, *filter(None, [self.contest_file])])
+
+
+def make_plan(
+    path: Path,
+    given: Given,
+    entrants: list[Entrant],
+    redo: list[str],
+    contest_file: Path | None = None,
+) -> Plan:
     """Refuse what cannot be played, without writing anything."""
-    if holds_results(path):
-        with open_results(path) as kept:
-            terms = _terms(given, kept.terms)
-            entrants = entrants or _entrants_without_a_command(kept)
-            settings = applied(given, RunSettings(games=kept.games))
-            plan = Plan(terms, settings, kept.seed_was_drawn, entrants, redo)
-            _check_fits(plan, kept)
-    else:
+    if not holds_results(path):
         terms = _terms(given, Terms(seed=random_seed()))
         entrants = entrants or [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
-        plan = Plan(terms, applied(given, RunSettings()), "seed" not in given, entrants, redo)
-
-    if plan.remote and ("seed" in given or not plan.seed_was_drawn):
-        raise TournamentError(
-            "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
-        )
-    if plan.settings.deadline is not None and not plan.remote:
-        raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
-    for name in redo:
-        if name in [entrant.name for entrant in plan.remote]:
-            raise TournamentError(f"remote entrant {name!r} has seen its boards; start a new file")
-        if name not in [entrant.name for entrant in plan.local]:
-            raise TournamentError(f"--redo {name!r} names no local bot of this run; add its --bot")
-    for entrant in plan.local:
-        is_checked_here = plan.settings.cluster is None or entrant.builtin is not None
-        if is_checked_here and (reason := why_it_cannot_run(entrant)):
-            raise TournamentError(f"bot {entrant.name!r} cannot run: {reason}")
-    return plan
+        settings = applied(given, RunSettings())
+        plan = Plan(path, terms, settings, "seed" not in given, entrants, redo, contest_file)
+        _check_wishes(plan, given)
+        _check_bots(plan, None)
+        return plan
+    with open_results(path) as kept:
+        terms = _terms(given, kept.terms)
+        entrants = entrants or _entrants_without_a_command(kept)
+        settings = applied(given, RunSettings(games=kept.games))
+        plan = Plan(path, terms, settings, kept.seed_was_drawn, entrants, redo, contest_file)
+        _check_terms(plan, kept)
+        _check_wishes(plan, given)
+        _check_bots(plan, kept)
+        return plan
 
 
-def apply_plan(plan: Plan, store: Store) -> None:
-    """The caller commits, once nothing else can keep the run from starting."""
-    _check_fits(plan, store)  # Again: another runner may have come first.
+def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
+    """Begin the run, and return how each bot that keeps its games compares with what it was.
+
+    The caller commits, once nothing else can keep the run from starting.
+    """
+    _check_terms(plan, store)  # Again: another runner may have come first.
+    comparisons = _check_bots(plan, store)
+    around = plan.surroundings
+    store.extend(plan.settings.games)
     for entrant in plan.entrants:
         if entrant.name in plan.redo or entrant.name not in store.bots:
-            store.enter(entrant, fingerprint(entrant))
+            store.enter(entrant, fingerprint(entrant, around))
+            files = known_files(entrant, around)
+        elif entrant.name in comparisons:
+            files = comparisons[entrant.name].files
+        else:
+            continue
+        stored = store.bots[entrant.name]
+        will_play = store.played[stored.id] < store.games and entrant.name not in plan.unfit
+        store.set_files(stored, replace(files, open_run=store.run_id if will_play else None))
+    for name, reason in plan.unfit.items():
+        store.withdraw_unfit(store.bots[name], reason)
     store.begin_run()
-    store.extend(plan.settings.games)
+    return comparisons
+
+
+def note_what_bots_wrote(plan: Plan, store: Store) -> dict[str, Comparison]:
+    """Once they have stopped playing. Returns what changed meanwhile, for each."""
+    comparisons, around = {}, plan.surroundings
+    for bot in plan.local:
+        stored = store.bots[bot.name]
+        if stored.files is not None and stored.files.open_run == store.run_id:
+            comparisons[bot.name] = compare(bot, stored, around, store.runs, has_just_played=True)
+            store.set_files(stored, replace(comparisons[bot.name].files, open_run=None))
+    return comparisons
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _terms(given: Given, base: Terms) -> Terms:
@@ -109,7 +157,21 @@ def _entrants_without_a_command(kept: Results) -> list[Entrant]:
     ]
 
 
-def _check_fits(plan: Plan, kept: Results) -> None:
+def _check_wishes(plan: Plan, given: Given) -> None:
+    if plan.remote and ("seed" in given or not plan.seed_was_drawn):
+        raise TournamentError(
+            "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
+        )
+    if plan.settings.deadline is not None and not plan.remote:
+        raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
+    for name in plan.redo:
+        if name in [entrant.name for entrant in plan.remote]:
+            raise TournamentError(f"remote entrant {name!r} has seen its boards; start a new file")
+        if name not in [entrant.name for entrant in plan.local]:
+            raise TournamentError(f"--redo {name!r} names no local bot of this run; add its --bot")
+
+
+def _check_terms(plan: Plan, kept: Results) -> None:
     old, new = asdict(kept.terms), asdict(plan.terms)
     differences = [
         f"--{name.replace('_', '-')} "
@@ -124,10 +186,30 @@ def _check_fits(plan: Plan, kept: Results) -> None:
             f"{kept.path} was made with other settings ({'; '.join(differences)}); "
             "keep them, or give another --db"
         )
+
+
+def _check_bots(plan: Plan, kept: Results | None) -> dict[str, Comparison]:
+    """Refuse with every bot's problem at once, so that a class is mended in one pass."""
+    comparisons, problems, around = {}, [], plan.surroundings
     for entrant in plan.entrants:
-        stored = None if entrant.name in plan.redo else kept.bots.get(entrant.name)
-        if stored is not None and (part := changed_part(entrant, stored.fingerprint)):
-            raise TournamentError(
-                f"bot {entrant.name!r} has changed since it played in {kept.path} ({part}); "
-                "play it afresh with --redo, or give it a new name"
-            )
+        name = entrant.name
+        # On a cluster, the workers say what they can run.
+        if (
+            isinstance(entrant, LocalBot)
+            and (plan.settings.cluster is None or entrant.builtin is not None)
+            and (reason := why_it_cannot_run(entrant))
+        ):
+            plan.unfit[name] = reason
+        elif kept is not None and name in kept.bots and name not in plan.redo:
+            comparisons[name] = found = compare(entrant, kept.bots[name], around, kept.runs)
+            if found.changes:
+                problems.append(
+                    f"bot {name!r} has changed since it played in {kept.path} "
+                    f"({listed(found.changes)}); play it afresh with "
+                    f"{shlex.join(['--redo', name])}, or give it a new name"
+                )
+    if plan.unfit and not plan.settings.keep_going:
+        problems += cannot_run(plan.unfit, others_can=len(plan.unfit) < len(plan.entrants))
+    if problems:
+        raise TournamentError(*problems)
+    return comparisons

@@ -1,12 +1,13 @@
 """A tournament's settings, and the checks on what a flag or a TOML key gives for one."""
 
 from collections.abc import Mapping
+from enum import EnumType
 from typing import Annotated, Any
 
 import msgspec
 
 from maifi_udp.protocol.diagnosis import describe
-from maifi_udp.settings import Flag, Given, Seconds, declared, up_to
+from maifi_udp.settings import Flag, Given, Seconds, bare_type, declared, up_to
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.settings.network import TrustSettings
 from maifi_udp.tournament.errors import TournamentError
@@ -54,6 +55,8 @@ def checked(value: object, kind: Any, shown: str) -> Any:
     """The value as this type. `shown` is how the user named the setting."""
     if value == "":  # Often a shell variable that was not set.
         raise TournamentError(f"{shown} is empty; give it a value, or leave it out")
+    if isinstance(value, str) and isinstance(bare_type(kind), EnumType):
+        value = value.lower()
     try:
         converted = msgspec.convert(value, kind)
     except msgspec.ValidationError:

@@ -155,10 +155,8 @@ class Results:
         kept = {game for (game,) in self._db.execute(query, (stored.id, games.start, games.stop))}
         return [game for game in games if game not in kept]
 
-    def count_games(self, stored: StoredBot | None = None) -> int:
-        """One bot's, or every row, whoever it belongs to."""
-        query = "SELECT count(*) FROM games" + (f" WHERE bot = {stored.id:d}" if stored else "")
-        return int(self._db.execute(query).fetchone()[0])
+    def count_games(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
 
     def launches(self) -> dict[int, list[LaunchTally]]:
         """By bot id, commonest first. Those for games that were later forfeited do not count."""

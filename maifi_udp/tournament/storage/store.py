@@ -127,6 +127,13 @@ class Store(Results):
             self._update(stored, withdrawn_at=first_forfeit, cause=cause)
             self._forfeit_from(stored, first_forfeit)
 
+    def withdraw_unfit(self, stored: StoredBot, reason: str) -> None:
+        """Forfeit what a bot that cannot run has yet to play, if anything."""
+        if self.played[stored.id] < self.games:
+            shards = self.terms.shards(self.games)
+            first = next(missing[0] for games in shards if (missing := self.missing(stored, games)))
+            self.withdraw(stored, first, f"it cannot run: {reason}")
+
     def set_invitation(self, stored: StoredBot, port: int, secret: str) -> None:
         self._update(stored, port=port, secret=secret)
 

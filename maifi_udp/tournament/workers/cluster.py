@@ -19,7 +19,7 @@ from maifi_udp import __version__
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.schedule.shard import Shard
-from maifi_udp.tournament.setup.commands import why_it_cannot_run
+from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.workers.local import LocalWorkers
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
@@ -38,11 +38,15 @@ _WANTED_CHECK_SECONDS = 0.2
 class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
-    def __init__(self, client: Any, address: str, entrants: Sequence[LocalBot]) -> None:
+    def __init__(
+        self, client: Any, address: str, bots: Sequence[LocalBot], keep_going: bool
+    ) -> None:
         self.capacity = 0
+        self.unfit: dict[str, str] = {}
         self._client = client
         self._address = address
-        self._entrants = entrants
+        self._bots = bots
+        self._may_forfeit = keep_going
         self._topic = f"maifi-udp-{uuid.uuid4().hex}"
         self._listeners: dict[str, Callable[[bytes], None]] = {}
         self._failure: Exception | None = None
@@ -89,20 +93,37 @@ class ClusterWorkers:
 
     async def _check(self, workers: list[str]) -> None:
         # A function of the standard library goes first: it loads where this package does not.
-        for function, arguments in (
-            (metadata.version, ("maifi-udp",)),
-            (_check_worker, (self._entrants, __version__)),
-        ):
-            answers = await self._client.run(
-                function, *arguments, workers=workers, on_error="return"
-            )
-            for worker, answer in answers.items():
-                if isinstance(answer, TournamentError):
-                    raise answer
-                if isinstance(answer, ImportError):
-                    raise _wrong_version(worker, "no maifi-udp", __version__)
-                if isinstance(answer, str) and answer != __version__:
-                    raise _wrong_version(worker, f"maifi-udp {answer}", __version__)
+        for worker, found in (await self._ask(workers, metadata.version, "maifi-udp")).items():
+            if found != __version__:
+                raise _wrong_version(worker, f"maifi-udp {found}", __version__)
+        bots = [bot for bot in self._bots if bot.name not in self.unfit]
+        answers = await self._ask(workers, _check_worker, bots, __version__)
+        lacking = {
+            name: f"on worker {worker}, {why}"
+            for worker, reasons in answers.items()
+            for name, why in reasons.items()
+        }
+        # What only some workers lack, or a latecomer, is the fault of a machine and not of the bot.
+        if self._may_forfeit and answers:
+            for name in set.intersection(*map(set, answers.values())):
+                self.unfit[name] = lacking.pop(name)
+            self._may_forfeit = False
+        if lacking:
+            raise TournamentError(*cannot_run(lacking))
+
+    async def _ask(self, workers: list[str], *call: object) -> dict[str, Any]:
+        """Each worker's answer. One that has just left gives none."""
+        answers = await self._client.run(*call, workers=workers, on_error="return")
+        for worker, answer in answers.items():
+            if isinstance(answer, TournamentError):
+                raise answer
+            if isinstance(answer, ImportError):
+                raise _wrong_version(worker, "no maifi-udp", __version__)
+        return {
+            worker: answer
+            for worker, answer in answers.items()
+            if not isinstance(answer, Exception)
+        }
 
     def _on_event(self, event: tuple[float, tuple[str, bytes]]) -> None:
         key, batch = event[1]
@@ -114,7 +135,9 @@ class ClusterWorkers:
 
 
 @asynccontextmanager
-async def connect(address: str, entrants: Sequence[LocalBot]) -> AsyncIterator[ClusterWorkers]:
+async def connect(
+    address: str, bots: Sequence[LocalBot], *, keep_going: bool
+) -> AsyncIterator[ClusterWorkers]:
     # Dask logs a traceback for each failure that we report in a line.
     dask_log = logging.getLogger("distributed")
     dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
@@ -128,7 +151,7 @@ async def connect(address: str, entrants: Sequence[LocalBot]) -> AsyncIterator[C
             "and give its address as tcp://HOST:PORT"
         ) from None
     try:
-        workers = ClusterWorkers(client, address, entrants)
+        workers = ClusterWorkers(client, address, bots, keep_going)
         await workers.refresh()
         yield workers
     finally:
@@ -139,21 +162,19 @@ def _wrong_version(worker: str, found: str, wanted: str) -> TournamentError:
     return TournamentError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
 
 
-def _check_worker(entrants: Sequence[LocalBot], version: str, dask_worker: Any) -> None:
+def _check_worker(bots: Sequence[LocalBot], version: str, dask_worker: Any) -> dict[str, str]:
+    """Why each bot that cannot run here cannot."""
     if version != __version__:
         raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
-    for entrant in entrants:
-        if reason := why_it_cannot_run(entrant):
-            raise TournamentError(
-                f"bot {entrant.name!r} cannot run on worker {dask_worker.address}: {reason}"
-            )
+    return {bot.name: reason for bot in bots if (reason := why_it_cannot_run(bot))}
 
 
 def _run_on_worker(
     shard: Shard, runner_env: dict[str, str | None], version: str, topic: str, key: str
 ) -> None:
     worker: Any = distributed.get_worker()
-    _check_worker([shard.bot], version, worker)
+    for name, reason in _check_worker([shard.bot], version, worker).items():
+        raise TournamentError(*cannot_run({name: f"on worker {worker.address}, {reason}"}))
     env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
 
     def is_wanted() -> bool:

@@ -17,6 +17,7 @@ class LocalWorkers:
         self.capacity = jobs
         # A seat polls only if it has a core beside its bot's.
         self.poll_seconds = DEFAULT_POLL_SECONDS if 2 * jobs <= usable_cores() else 0.0
+        self.unfit: dict[str, str] = {}  # The plan has checked this machine.
         self._env = env
 
     async def refresh(self) -> None:

@@ -1,0 +1,91 @@
+"""What a tournament says before its first game and after its last."""
+
+import os
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from maifi_udp.machine import usable_cores
+from maifi_udp.tournament.setup.bot_files import locate
+from maifi_udp.tournament.setup.commands import shell_operator_in
+from maifi_udp.tournament.setup.identity import Comparison, printable
+from maifi_udp.tournament.setup.plan import Plan, listed
+from maifi_udp.tournament.storage.store import Store
+
+
+def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:
+    yield f"{store.games} games of {store.terms.describe_board()}"
+    yield f"results: {store.path}"
+    if store.seed_was_drawn:
+        yield f"seed SHA-256: {store.terms.seed_hash}"
+    if kept:
+        yield f"kept {kept} games from the file; {games_left} to play"
+    if store.seed_was_drawn and store.seed_was_shown and games_left:
+        yield (
+            "warning: this file was finished and its seed printed, so the new games' boards "
+            "are no secret"
+        )
+
+
+def warnings_before(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterator[str]:
+    jobs, cores = plan.settings.jobs or 0, usable_cores()
+    if jobs > cores and plan.settings.cluster is None:
+        yield (
+            f"warning: --jobs {jobs} is more than the usable cores ({cores}). It plays no faster, "
+            "and a bot that limits its own search by wall time plays worse"
+        )
+    for name, reason in plan.unfit.items():
+        yield f"{name} cannot run, and forfeits any games that it has left: {reason}"
+    for bot in plan.runnable:
+        if operator := shell_operator_in(bot):
+            yield (
+                f"warning: a command runs without a shell, so {bot.name} gets {operator!r} as an "
+                "argument; for a shell, use sh -c '...'"
+            )
+    yield from _about_files(plan, comparisons)
+
+
+def warnings_after(
+    plan: Plan, store: Store, before: Mapping[str, Comparison], after: Mapping[str, Comparison]
+) -> Iterator[str]:
+    for name, comparison in after.items():
+        if name in before:  # Those have been named already.
+            named = before[name].changed_neighbours
+            comparison.changed_neighbours = [
+                file for file in comparison.changed_neighbours if file not in named
+            ]
+        if comparison.changes:
+            yield (
+                f"warning: {listed(comparison.changes)} of {name} changed during this run. If that "
+                f"changed the bot, its results mix two versions: run again with {_redo(name)}"
+            )
+    yield from _about_files(plan, after)
+    for bot in plan.local:
+        if store.bots[bot.name].withdrawn_at is not None:
+            yield f"once {bot.name} is mended, {_redo(bot.name)} plays it afresh"
+
+
+def _about_files(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterator[str]:
+    bots_by_files = defaultdict(list)
+    for bot in plan.local:
+        found = comparisons.get(bot.name, Comparison())
+        if found.rewritten:
+            yield (
+                f"note: {listed(list(map(printable, found.rewritten)))} changed while {bot.name} "
+                "played, and is taken to be its output. If you changed it yourself, use "
+                + _redo(bot.name)
+            )
+        if found.changed_neighbours:
+            files = [
+                printable(os.path.relpath(locate(bot, name))) for name in found.changed_neighbours
+            ]
+            bots_by_files[listed(files)].append(bot.name)
+    for files_named, names in bots_by_files.items():
+        yield (
+            f"warning: {files_named} changed since {listed(names)} began to play. A bot that uses "
+            "it has results from another version: --redo that bot, or list its files in a TOML file"
+        )
+
+
+def _redo(name: str) -> str:
+    return shlex.join(["--redo", name])

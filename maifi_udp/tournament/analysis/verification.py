@@ -1,0 +1,67 @@
+"""Checks that a results file is as its runner left it.
+
+Whoever can edit the file can also forge its own digest. Only a digest that was published
+elsewhere proves that nothing changed.
+"""
+
+from collections.abc import Iterator
+
+from maifi_udp.tournament.analysis.replay import Mismatch, Replay
+from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.storage.results import Results, StoredBot
+
+
+class Verification:
+    def __init__(self, results: Results) -> None:
+        self.digest = results.digest()
+        #: These grow as `mismatches` is read.
+        self.games = self.mismatched = 0
+        self._results = results
+        self._gaps: list[str] = []
+
+    @property
+    def missing(self) -> int:
+        return self._results.games * len(self._results.bots) - self.games
+
+    def mismatches(self) -> Iterator[str]:
+        """Replay every game, and say what is wrong with each that does not bear out its record."""
+        for stored in self._results.bots.values():
+            yield from self._check_games(stored)
+
+    def alterations(self, published: str | None) -> Iterator[str]:
+        """Signs that the file was edited. Read `mismatches` first."""
+        results, run = self._results, self._results.last_run
+        if results.was_finished and self.missing:
+            yield f"{self.missing} games are not in the file, though its run finished them all"
+        yield from self._gaps
+        if strays := results.count_games() - self.games:
+            yield f"{strays} games belong to no bot, or lie outside games 1 to {results.games}"
+        if run is None and results.bots and results.format > 1:
+            yield "the record of the run that wrote the file is gone"
+        if run is not None and run.digest not in (None, self.digest):
+            yield f"the records changed after the run, which left them with the digest {run.digest}"
+        if published is not None and published != self.digest:
+            yield "the records are not those of the published digest"
+
+    def _check_games(self, stored: StoredBot) -> Iterator[str]:
+        results, last_game, skipped = self._results, 0, None
+        for record in results.records(stored, range(1, results.games + 1)):
+            self.games += 1
+            # A shard's games are stored in order, so even an unfinished one has no gap.
+            opens_a_shard = (record.game - 1) % results.terms.shard_games == 0
+            if (
+                record.game - 1 != last_game
+                and not opens_a_shard
+                and record.outcome != Outcome.FORFEIT
+            ):
+                skipped = skipped or record.game - 1
+            last_game = record.game
+            try:
+                Replay(results, stored, record).finish()
+            except Mismatch as mismatch:
+                self.mismatched += 1
+                yield str(mismatch)
+        if skipped:
+            self._gaps.append(
+                f"game {skipped} of {stored.name!r} was deleted: the next one is there"
+            )

@@ -1,0 +1,43 @@
+"""Says what is wrong with a line of TOML, which has often passed through a word processor."""
+
+import re
+import unicodedata
+
+_MAX_SHOWN = 80
+_QUOTES = "“”„‟‘’‚‛«»″′"
+_DASHES = "‐‑‒–—−"
+
+
+def explain_toml(text: str, complaint: str) -> str:
+    """The parser's complaint, with the line that it is about and, if it can be told, the cure."""
+    lines = text.split("\n")
+    if place := re.search(r"\(at line (\d+), column (\d+)\)", complaint):
+        number, column = int(place[1]), int(place[2])
+    elif "end of document" in complaint:
+        number, column = len(text.rstrip().split("\n")), 0
+    else:
+        return complaint
+    line = lines[number - 1]
+    start = max(0, column - _MAX_SHOWN // 2) if len(line) > _MAX_SHOWN else 0
+    shown = f"line {number} is {line[start : start + _MAX_SHOWN]!r}"
+    return f"{shown}; {_cure(line, column) or complaint}"
+
+
+def _cure(line: str, column: int) -> str | None:
+    if line.lstrip().startswith(("```", "~~~")):
+        return "that is a Markdown fence; delete this line, and the one that closes it"
+    culprit = line[column - 1 : column] if column else ""
+    if not culprit:  # A string that a curly quote should have closed runs to the end of the line.
+        culprit = next((character for character in line if character in _QUOTES), "")
+    if culprit.isascii():
+        return None
+    name = f"U+{ord(culprit):04X} {unicodedata.name(culprit, 'without a name')}"
+    if culprit in _QUOTES:
+        return f'{culprit} is a curly or smart quote ({name}); type a plain " in its place'
+    if culprit in _DASHES:
+        return f"{culprit} is {name}; type a plain - in its place"
+    if culprit.isspace():
+        return f"column {column} holds {name}; type a plain space in its place"
+    if not culprit.isprintable():
+        return f"column {column} holds the invisible {name}; delete it"
+    return f"{culprit} ({name}) is allowed only inside a quoted string"
