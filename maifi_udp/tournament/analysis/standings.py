@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 from math import ceil
@@ -71,16 +71,17 @@ class Standing:
     def peak_bytes(self) -> int | None:
         return max((tally.peak_bytes or 0 for tally in self.launches), default=0) or None
 
-    def mishaps(self) -> list[str]:
-        """Sentences on what the outcomes alone do not show."""
-        lines = []
+    def mishaps(self) -> Iterator[str]:
+        """Lines on what the outcomes alone do not show, commonest first."""
         for what, causes in (
             ("was launched again", self.relaunches),
             ("did not exit cleanly", self.bad_exits),
         ):
-            if causes:
-                lines.append(f"{self.name} {what} {_times(causes.total())}: {_listed(causes)}")
-        return lines
+            shown = causes.most_common(_CAUSES_SHOWN)
+            for cause, count in shown:
+                yield f"{self.name} {what} {_times(count)}: {cause}"
+            if others := causes.total() - sum(count for _, count in shown):
+                yield f"{self.name} {what} {_times(others)} for other causes"
 
 
 def _by_cause(tallies: Iterable[LaunchTally]) -> Counter[str]:
@@ -92,16 +93,6 @@ def _by_cause(tallies: Iterable[LaunchTally]) -> Counter[str]:
 
 def _times(count: int) -> str:
     return "once" if count == 1 else f"{count} times"
-
-
-def _listed(causes: Counter[str]) -> str:
-    if len(causes) == 1:
-        return next(iter(causes))
-    shown = causes.most_common(_CAUSES_SHOWN)
-    parts = [f"{_times(count)}, {cause}" for cause, count in shown]
-    if others := causes.total() - sum(count for _, count in shown):
-        parts.append(f"{_times(others)} for other causes")
-    return "; ".join(parts)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def report_data(results: Results, *, live: bool = False) -> bytes:
         "seed": None if keeps_seed else terms.seed,
         "independent": terms.independent_boards,
         "bots": [
-            bot_summary(bot) | {"think_ms": bot.think_ms, "mishaps": bot.mishaps()}
+            bot_summary(bot) | {"think_ms": bot.think_ms, "mishaps": list(bot.mishaps())}
             for bot in standings.bots
         ],
         "verdicts": [

@@ -118,10 +118,7 @@ def _compare_files(
     )
     result = Comparison(files=files)
     gone = [name for name in known.own if not os.path.isfile(locate(bot, name))]
-    own = {
-        *listing.own,
-        *(gone if listing.is_complete else filter(lambda name: _is_named(bot, name), gone)),
-    }
+    own = {*listing.own, *(name for name in gone if listing.is_complete or _is_named(bot, name))}
     for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):
         path, key = locate(bot, name), _key(name)
         before = known.own.get(name) or known.neighbours.get(key) or known.written.get(key)
