@@ -10,8 +10,9 @@ serve: .venv/.has-run
 demo: .venv/.has-run
 	$(BIN)/maifi-udp tournament $(ARGS)
 
+# Many tests wait on clocks, so four at a time keep two cores busy.
 test: .venv/.has-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .

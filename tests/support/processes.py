@@ -14,19 +14,21 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support import forked
+
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
 MAIFI = [sys.executable, "-m", "maifi_udp"]
 
 
 def cli(*arguments, status=0, env=None):
-    done = subprocess.run(
-        [*MAIFI, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        timeout=120,
-        env=os.environ | (env or {}),
-    )
+    words, full_env = [str(word) for word in arguments], os.environ | (env or {})
+    if any(name.startswith("PYTHON") for name in env or ()):  # Read only as Python starts.
+        done = subprocess.run(
+            [*MAIFI, *words], capture_output=True, text=True, timeout=120, env=full_env
+        )
+    else:
+        done = forked.run(words, full_env)
     assert "Traceback" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return done
