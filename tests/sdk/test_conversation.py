@@ -30,6 +30,15 @@ def test_it_backs_off_and_then_gives_up(talk):
         talk.due(5.0)
 
 
+def test_time_in_which_the_client_was_stopped_does_not_count(talk):
+    request = talk.due(0.0)
+    assert talk.due(60.0) == request
+    while talk.wake_at < 64.7:
+        talk.due(talk.wake_at)
+    with pytest.raises(NoReplyError):
+        talk.due(talk.wake_at)
+
+
 def test_a_run_of_losses_does_not_slow_the_next_request_for_long(talk):
     core = Core()
     talk.receive(core.ask_raw(talk.due(0.0)), 0.001)

@@ -7,7 +7,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 
@@ -41,10 +40,28 @@ def order_for(game):
 
 
 def leave_descendants():
+    import subprocess
+
     stubborn = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(100)"
     child = subprocess.Popen([sys.executable, "-c", stubborn])
     with open("pids", "a") as file:
         print(os.getpid(), child.pid, os.getppid(), file=file)
+
+
+def compute(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pass
+
+
+def spin_in_threads(count):
+    import hashlib
+    import threading
+
+    for _ in range(count):  # Hashing lets go of Python's lock, so they all want a core.
+        arguments = ("sha256", b"", b"", 10**9)
+        threading.Thread(target=hashlib.pbkdf2_hmac, args=arguments, daemon=True).start()
+    time.sleep(100)
 
 
 while (info := ask("NewGame"))["state"] != "none":
@@ -73,6 +90,19 @@ while (info := ask("NewGame"))["state"] != "none":
         print(sys.argv, os.getcwd(), os.environ, info)
     if order == "dawdle":
         time.sleep(0.03)
+    if order == "think":
+        compute(0.1)
+    if order == "nap":
+        open("napping", "w").close()
+        while not os.path.exists("awake"):
+            time.sleep(0.01)
+    if order == "burn":
+        compute(100)
+    if order == "swarm":
+        spin_in_threads(32)
+    if order == "hoard":
+        hoard = b"x" * 100_000_000
+        compute(0.2)
     if order == "resign":
         continue
     if order == "fire-and-exit":
@@ -83,5 +113,7 @@ while (info := ask("NewGame"))["state"] != "none":
         info = reveal(*closed(info)[0])
     if order == "exit":
         sys.exit(7)
+    if order == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
     if order == "linger":
         time.sleep(100)

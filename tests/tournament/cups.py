@@ -6,7 +6,7 @@ import json
 import shlex
 import sqlite3
 import sys
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tests.support.processes import MAIFI, ROOT, background, cli, is_running, wait_for
@@ -19,7 +19,7 @@ def python(*words):
 
 
 def scripted(*orders):
-    return python(SUPPORT / "scripted_bot.py", *orders)
+    return python("-S", SUPPORT / "scripted_bot.py", *orders)
 
 
 def cup(*flags, db="cup.db", **options):
@@ -28,6 +28,20 @@ def cup(*flags, db="cup.db", **options):
 
 def started_cup(*flags, db="cup.db", **options):
     return background([*MAIFI, "tournament", "--db", db, *flags], **options)
+
+
+@contextmanager
+def contest(*flags):
+    """The runner, and each remote entrant's port and secret."""
+    with started_cup(*flags) as runner:
+        invitations = {}
+        while len(invitations) < flags.count("--remote"):
+            line = runner.stdout.readline()
+            assert line
+            if " udp://" in line:
+                name, address, secret = line.split()
+                invitations[name] = int(address.rpartition(":")[2]), secret
+        yield runner, invitations
 
 
 def rows(db="cup.db"):
@@ -67,3 +81,9 @@ def noted_pids():
 def assert_all_gone(pids):
     assert pids
     wait_for(lambda: not any(map(is_running, pids)), seconds=15)
+
+
+def query(statement, db="cup.db"):
+    """Read or change the file, as a user with the sqlite3 command would."""
+    with closing(sqlite3.connect(db)) as connection, connection:
+        return connection.execute(statement).fetchall()

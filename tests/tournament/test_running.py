@@ -3,9 +3,7 @@ import json
 import re
 from pathlib import Path
 
-import pytest
-
-from tests.support.processes import ROOT, cli, program, refused
+from tests.support.processes import ROOT, cli, program
 from tests.support.terminal import on_a_terminal
 from tests.tournament.cups import SUPPORT, cup, games, outcomes, python, rows, scripted, summary
 
@@ -101,58 +99,6 @@ def test_a_name_stays_text():
     ]
     assert sorted(bot["name"] for bot in summary()["bots"]) == sorted(names)
     assert len(list(Path("cup.db.logs").glob("*.log"))) == 5
-
-
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        ("gmaes = 3", "unknown key 'gmaes'; did you mean \"games\"?"),
-        ('games = "10"', "games must be a whole number"),
-        ("# nothing", "empty"),
-        ("games = 0", "games must be"),
-        ("move_time = nan", "move_time must be"),
-        ("seed = 2020-01-01", "seed must be"),
-        ('preset = "hard"', "preset must be one of"),
-        ("games = = 1", "line 1"),
-        ('[bot]\nname = "a"', "[[bot]]"),
-        ('[[bots]]\nname = "a"', 'did you mean "bot"?'),
-        ('[[bot]]\nname = "a"', "number 1: command is missing"),
-        ('[[bot]]\nname = 1\ncommand = "true"', "name must be a string"),
-        ('[[bot]]\nname = "a\\u001b"\ncommand = "true"', "printable"),
-        ('[[bot]]\ncommand = "tr\\u0000ue"', "NUL"),
-        ('[[bot]]\ncommand = "true"\ngames = 3', "move it above"),
-        ('[[bot]]\ncommand = "true"\nenv = { A = 1 }', "env must be"),
-        ('[[bot]]\nname = "a"\ncommand = "true"\nremote = true', "remote entrant"),
-        ('[[bot]]\nname = "a"\ncommand = "true"\n' * 2, "duplicate name 'a'"),
-    ],
-)
-def test_a_mistake_in_the_toml_names_the_key_and_the_file(text, says):
-    Path("my.toml").write_text(text)
-    line = refused("tournament", "my.toml")
-    assert "my.toml: " in line
-    assert says in line
-
-
-@pytest.mark.parametrize(
-    ("flags", "says"),
-    [
-        ("--games 0", "--games must be"),
-        ("--move-time -1", "--move-time must be"),
-        ("--mines 500", "0 to 80"),
-        ("--bot builtin:exact --bot builtin:exact", "duplicate name"),
-        ("--board field", "fixed minefield"),
-        ("--seed=", "--seed is empty"),
-        ("--bot exact", "builtin:exact"),
-        ("cup.db", "--db"),
-        ("--redo nobody", "nobody"),
-        ("--deadline 5", "--remote"),
-        ("--remote a --seed 1", "--seed"),
-        ("--db no/such/folder.db", "cannot write"),
-    ],
-)
-def test_a_bad_flag_is_one_line(flags, says):
-    Path("field").write_text("*.")
-    assert says in refused("tournament", *flags.split())
 
 
 def test_a_name_that_the_terminal_cannot_encode():

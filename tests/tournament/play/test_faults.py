@@ -3,11 +3,12 @@
 import os
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support.processes import cli, refused, wait_for
+from tests.support.processes import cli, program, wait_for
 from tests.tournament.cups import (
     SUPPORT,
     assert_all_gone,
@@ -19,6 +20,7 @@ from tests.tournament.cups import (
     rows,
     scripted,
     started_cup,
+    summary,
 )
 
 # So dense that the first click never wins.
@@ -96,11 +98,12 @@ def test_a_bot_that_never_plays_is_withdrawn_and_the_others_finish(command, says
 
 
 @pytest.mark.parametrize(
-    ("order", "faults"), [("3-12=crash", ["crash"] * 10), ("3-12=freeze", ["timeout"] * 3)]
+    ("order", "faults"), [("3-12=crash", ["crash"] * 10), ("3-12=freeze", ["timeout"] * 10)]
 )
 def test_withdrawal_crosses_shards_and_does_not_depend_on_jobs(order, faults):
     for jobs in (1, 4):
         flags = ("--games", 20, "--shard-games", 2, "--jobs", jobs, "--bot", "b=" + scripted(order))
+        flags += ("--move-time", 0.2) if "freeze" in order else ()
         assert "withdrawn" in cup(*QUICK, *flags, db=f"{jobs}.db")
     assert outcomes("b", "1.db") == ["played"] * 2 + faults + ["forfeit"] * (18 - len(faults))
     assert games("1.db") == games("4.db")
@@ -152,15 +155,43 @@ def test_paths_with_spaces():
     assert [row["bot"] for row in rows("my results?.db")] == ["the bot"] * 2
 
 
-@pytest.mark.parametrize(
-    ("command", "says"),
-    [
-        ("no-such-program", "PATH"),
-        ("./missing", "does not exist"),
-        ("builtin:best", "builtin:exact"),
-        ("a 'b", "quot"),
-    ],
-)
-def test_a_command_that_cannot_run_is_refused_before_any_game(command, says):
-    assert says in refused("tournament", "--bot", "builtin:exact", "--bot", f"b={command}")
-    assert list(Path().iterdir()) == []
+def test_a_death_between_games_is_counted_with_its_cause():
+    output = cup(*QUICK, "--games", 4, "--bot", "b=" + scripted("1-2=die", "3=crash", "4=exit"))
+    assert outcomes("b") == ["played", "played", "crash", "played"]
+    assert "b was launched again 2 times: it was killed by signal 9" in output
+    assert "b did not exit cleanly once: it exited with status 7 after its last game" in output
+    (bot,) = summary()["bots"]
+    assert bot["relaunches"] == 3
+    assert bot["relaunch_causes"] == {
+        "it was killed by signal 9 (Killed, as when memory runs out) between games": 2,
+        "it exited with status 1": 1,
+    }
+    assert "launched again once: it exited" in cli("results", "cup.db", "--format", "html").stdout
+
+
+def test_the_exports_give_the_cause_of_a_withdrawal():
+    cup("--games", 2, "--bot", "b=false")
+    (bot,) = summary()["bots"]
+    assert (bot["withdrawn_at"], bot["relaunches"]) == (1, 2)
+    assert "it exited with status 1" in bot["withdrawal_cause"]
+    assert {row["note"] for row in rows()} == {"withdrawn: " + bot["withdrawal_cause"]}
+
+
+def test_cpu_time_and_peak_memory_are_the_bots_own():
+    wrapped = f"big=sh -c '\"$@\"; :' - {scripted('1=hoard')}"
+    cup(*QUICK, "--move-time", 30, "--games", 1, "--bot", wrapped, "--bot", "small=" + scripted())
+    big, small = sorted(summary()["bots"], key=lambda bot: bot["name"])
+    assert 100e6 < big["peak_memory_bytes"] < 130e6
+    assert 1e6 < small["peak_memory_bytes"] < 20e6  # Less than its parent, the seat.
+    assert 0 < small["cpu_seconds"] < 0.2 < big["cpu_seconds"]
+
+
+def test_what_a_c_bot_prints_before_it_hangs_reaches_the_log():
+    source = (
+        '#include <stdio.h>\n#include <unistd.h>\nint main() { printf("a %d\\n", 1); pause(); }'
+    )
+    subprocess.run(
+        [program("cc"), "-x", "c", "-o", "bot", "-"], input=source, text=True, check=True
+    )
+    assert "| a 1" in cup("--games", 1, "--start-time", 0.2, "--bot", "./bot")
+    assert Path("cup.db.logs/1-bot.log").read_bytes().count(b"a 1\n") == 3

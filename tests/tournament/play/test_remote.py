@@ -1,27 +1,12 @@
 import signal
 import sys
-from contextlib import contextmanager
 
 from maifi_udp import Client
 from maifi_udp.bots import SimpleBot, play_game
 from tests.support.processes import ROOT, background, cli, need_address, refused, wait_for
 from tests.support.proxy import Proxy, bad_link
 from tests.support.wire import GET, Udp, new_game, reveal
-from tests.tournament.cups import games, outcomes, rows, started_cup, stored
-
-
-@contextmanager
-def contest(*flags):
-    """The runner, and each remote entrant's port and secret."""
-    with started_cup(*flags) as runner:
-        invitations = {}
-        while len(invitations) < flags.count("--remote"):
-            line = runner.stdout.readline()
-            assert line
-            if " udp://" in line:
-                name, address, secret = line.split()
-                invitations[name] = int(address.rpartition(":")[2]), secret
-        yield runner, invitations
+from tests.tournament.cups import contest, games, outcomes, rows, stored
 
 
 def test_entrants_on_bad_links_play_the_same_games_as_a_local_bot():

@@ -7,7 +7,7 @@ import pytest
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_trail
+from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_requests, unpack_trail
 from maifi_udp.tournament.terms import Terms
 from tests.support.core import Core, Wire
 from tests.support.wire import GET, act, batch, new_game, reveal
@@ -113,6 +113,22 @@ def test_toggling_flags_does_not_grow_the_record(table):
     table.ask(new_game())
     moves = list(unpack_trail(table.records[0].trail, 9))
     assert moves == [("flag", 2, 2), ("reveal", 0, 0), ("unflag", 2, 2)]
+
+
+def test_each_request_is_recorded_with_its_moves_and_its_time(table):
+    table.ask(GET)
+    for seconds, request in (
+        (0.5, batch(("flag", 2, 2), ("reveal", 0, 0))),
+        (0.25, act("flag", 3, 3)),
+        (0.25, reveal(0, 0)),
+        (0.25, batch(("unflag", 3, 3), ("flag", 4, 4))),
+        (0, act("flag", 5, 5)),
+    ):
+        table.now += seconds
+        table.ask(request)
+    table.ask(new_game())
+    (record,) = table.records
+    assert list(unpack_requests(record.requests)) == [(2, 500_000), (1, 750_000), (1, 0)]
 
 
 def test_the_bytes_of_a_trail():

@@ -11,11 +11,9 @@ import pytest
 
 from tests.support.processes import MAIFI, background, cli, refused, wait_for
 from tests.tournament.cups import (
-    SUPPORT,
     cup,
     games,
     outcomes,
-    python,
     scripted,
     started_cup,
     stored,
@@ -38,17 +36,30 @@ def test_a_runner_killed_twice_resumes_to_the_uninterrupted_results():
     assert games() == games("whole.db")
 
 
-def test_ctrl_c_prints_the_command_that_resumes():
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_ctrl_c_or_a_hang_up_prints_the_command_that_resumes(number):
     command = ["tournament", *map(str, SLOW), "--redo", "slow"]
     with background([*MAIFI, *command], process_group=0) as runner:
         db = wait_for(lambda: next(Path().glob("*.db"), None))
         wait_for(lambda: stored(db) > 55)
-        os.killpg(runner.pid, signal.SIGINT)
+        os.killpg(runner.pid, number)
         resume = shlex.split(runner.communicate(timeout=20)[0].splitlines()[-1])
     assert runner.returncode == 130
     assert resume == ["maifi-udp", *command[:-2], "--db", db.name]
+    assert "its run did not finish" in cli("verify", db).stdout
     assert "kept" in cli(*resume[1:]).stdout
     assert outcomes("slow", db) == ["played"] * 6 + ["crash"] + ["played"] * 53
+
+
+def test_under_nohup_a_hang_up_stops_nothing():
+    flags = ("--games", 1, "--mines", 30, "--move-time", 100, "--bot", "b=" + scripted("1=nap"))
+    with started_cup(
+        *flags, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    ) as runner:
+        wait_for(Path("napping").exists)
+        runner.send_signal(signal.SIGHUP)
+        Path("awake").touch()
+        assert runner.wait(30) == 0
 
 
 def test_a_second_runner_is_refused_while_results_can_read():
@@ -57,6 +68,10 @@ def test_a_second_runner_is_refused_while_results_can_read():
     ):
         wait_for(stored)
         assert "another runner" in refused("tournament", "--db", "cup.db")
+        shutil.rmtree("cup.db.logs")
+        os.symlink("cup.db", "alias.db")
+        for name in ("cup.db", "alias.db"):
+            assert "another runner" in refused("tournament", "--db", name)
         assert "b has played 1 of 2 games" in cli("results", "cup.db").stdout
 
 
@@ -114,31 +129,6 @@ def test_changed_settings_are_refused_and_named(flags, says):
     before = Path("cup.db").read_bytes()
     assert says in refused("tournament", "--db", "cup.db", *flags.split())
     assert Path("cup.db").read_bytes() == before
-
-
-def test_a_changed_file_needs_redo():
-    shutil.copy(SUPPORT / "scripted_bot.py", "bot.py")
-    flags = ("--games", 2, "--bot", "b=" + python("bot.py"), "--bot", "builtin:simple")
-    cup(*flags)
-    Path("bot.py").write_text("pass")
-    line = refused("tournament", "--db", "cup.db", *flags)
-    assert "(file bot.py)" in line
-    assert "--redo" in line
-    assert "kept 2 games" in cup(*flags, "--redo", "b")
-    assert outcomes("b") == ["forfeit"] * 2
-
-
-def test_a_bot_with_no_file_is_known_by_its_folder():
-    for version in ("v1", "v2"):
-        Path(version).mkdir()
-        Path(f"{version}.toml").write_text(f'[[bot]]\ncommand = "false"\ncwd = "{version}"')
-    assert "--redo false" in cup("v1.toml")
-    assert "(cwd)" in refused("tournament", "v2.toml", "--db", "cup.db")
-
-
-def test_a_file_that_changes_during_the_run_earns_a_warning():
-    Path("bot.sh").write_text(f"echo >> bot.sh; exec {scripted()}")
-    assert "warning: file bot.sh of bot changed" in cup("--games", 1, "--bot", "sh bot.sh")
 
 
 def test_a_run_that_cannot_start_leaves_the_games():

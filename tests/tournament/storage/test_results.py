@@ -10,31 +10,18 @@ from pathlib import Path
 import pytest
 from scipy.stats import binomtest
 
+from maifi_udp import GameInfo
+from maifi_udp.bots import mine_probabilities
+from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.storage.results import open_results
 from tests.support.processes import DATA, cli, refused
 from tests.support.wire import Udp, reveal
-from tests.tournament.cups import cup, rows, summary
+from tests.tournament.cups import cup, query, rows, scripted, summary
 
 
 @pytest.fixture(autouse=True)
 def _format_1(in_tmp):
     shutil.copy(DATA / "format-1.db", "cup.db")
-
-
-def change(statement):
-    with closing(sqlite3.connect("cup.db")) as connection, connection:
-        connection.execute(statement)
-
-
-def test_format_1_opens_whole():
-    before = Path("cup.db").read_bytes()
-    assert cli("results", "cup.db", "--format", "csv").stdout == (DATA / "format-1.csv").read_text()
-    assert "all 120 games match" in cli("verify", "cup.db").stdout
-    assert Path("cup.db").read_bytes() == before
-
-
-def test_format_1_can_be_extended():
-    assert "kept 120 games" in cup("--bot", "builtin:random")
-    assert "all 150 games match" in cli("verify", "cup.db").stdout
 
 
 def test_json_agrees_with_the_rows_and_with_scipy():
@@ -61,7 +48,7 @@ def test_json_agrees_with_the_rows_and_with_scipy():
 
 
 def test_pairs_use_only_the_games_that_both_played():
-    change("DELETE FROM games WHERE bot = 2 OR (bot = 1 AND game > 1)")
+    query("DELETE FROM games WHERE bot = 2 OR (bot = 1 AND game > 1)")
     results = summary()
     assert "NaN" not in json.dumps(results)
     assert all(
@@ -72,7 +59,7 @@ def test_pairs_use_only_the_games_that_both_played():
 
 
 def test_think_time_is_the_median_and_99th_percentile_of_games():
-    change("UPDATE games SET think_us = game * 1024 WHERE bot = 1")
+    query("UPDATE games SET think_us = game * 1024 WHERE bot = 1")
     assert re.search(r"exact .* 15\.4 ms +30\.7 ms", cli("results", "cup.db").stdout)
 
 
@@ -87,7 +74,7 @@ def test_think_time_is_the_median_and_99th_percentile_of_games():
     ],
 )
 def test_verify_finds_tampering(tampering):
-    change(tampering)
+    query(tampering)
     assert "do not match" in cli("verify", "cup.db", status=1).stdout
 
 
@@ -106,6 +93,25 @@ def test_replay_shows_each_move_and_its_minefield_plays_the_same(serve):
     assert states == ["inprogress"] * (len(moves) - 1) + ["lost"]
 
 
+def test_replay_judges_a_batch_from_the_board_that_the_bot_saw():
+    cup("--seed", 6, "--games", 1, "--bot", "b=" + scripted("1=fire-and-exit"), db="batch.db")
+    with open_results(Path("batch.db")) as results:
+        again = Replay(results, results.bot("b"), results.record(results.bot("b"), 1))
+        moves = again.moves()
+        next(moves)
+        seen = again.board.view()
+        *_, (_, x, y) = moves
+    chance = mine_probabilities(GameInfo("inprogress", 9, 9, 10, seen.layout))[x, y]
+    text = cli("replay", "batch.db", "--bot", "b", "--game", 1).stdout
+    assert f"moves 2 to {again.record.moves} came in one batch" in text
+    assert f"had a {chance:.1%} chance" in text
+    query("UPDATE games SET requests = NULL", "batch.db")
+    assert (
+        f"had a {chance:.1%} chance"
+        not in cli("replay", "batch.db", "--bot", "b", "--game", 1).stdout
+    )
+
+
 def test_replay_of_what_is_not_there():
     assert '"exact"' in refused("replay", "cup.db", "--bot", "Exact", "--game", 1)
     assert "1 to 30" in refused("replay", "cup.db", "--bot", "exact", "--game", 31)
@@ -117,9 +123,10 @@ def test_replay_of_what_is_not_there():
     ("spoil", "says"),
     [
         (lambda: Path("cup.db").write_text("my thesis"), "not a maifi-udp results file"),
-        (lambda: change("PRAGMA application_id = 0"), "not a maifi-udp results file"),
-        (lambda: change("PRAGMA user_version = 3"), "newer format 3"),
-        (lambda: change("DELETE FROM settings"), "damaged"),
+        (lambda: query("PRAGMA application_id = 0"), "not a maifi-udp results file"),
+        (lambda: query("PRAGMA user_version = 3"), "newer format 3"),
+        (lambda: query("""INSERT INTO settings VALUES ('needs', '["x"]')"""), "a newer release"),
+        (lambda: query("DELETE FROM settings"), "damaged"),
         (lambda: Path("cup.db").write_bytes(Path("cup.db").read_bytes()[:5000]), "damaged"),
     ],
 )
@@ -151,8 +158,8 @@ def test_a_report_stays_under_5_mb_on_the_largest_boards():
 
 
 def test_a_report_holds_back_boards_that_a_remote_entrant_has_yet_to_play():
-    change("UPDATE bots SET command = '[]' WHERE id = 4")
-    change("DELETE FROM games WHERE bot = 4 AND game > 12")
+    query("UPDATE bots SET command = '[]' WHERE id = 4")
+    query("DELETE FROM games WHERE bot = 4 AND game > 12")
     page = cli("results", "cup.db", "--format", "html").stdout
     shown = set(re.findall(r'{"game":(\d+),"runs"', page))
     assert 0 < max(map(int, shown)) <= 12

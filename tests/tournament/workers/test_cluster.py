@@ -16,10 +16,14 @@ from tests.tournament.cups import (
     cup,
     games,
     noted_pids,
+    outcomes,
+    query,
     scripted,
     started_cup,
     stored,
 )
+
+pytestmark = pytest.mark.xdist_group("dask")  # So that they share one cluster.
 
 DASK = [sys.executable, "-m", "dask"]
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "process_group": 0}
@@ -91,6 +95,7 @@ def test_results_equal_a_local_runs(cluster, local_results):
     assert games() == local_results
     assert "a last word" in Path("cup.db.logs/2-slow.log").read_text()
     assert_all_gone(noted_pids())
+    assert query("SELECT count(*), sum(games), sum(relaunched) FROM launches") == [(5, 180, 1)]
 
 
 def test_a_killed_runner_resumes(cluster, local_results):
@@ -120,7 +125,7 @@ def test_a_worker_killed_mid_shard(local_results):
         with started_cup(*CUP, "--cluster", cluster.address) as runner:
             wait_for(noted_pids)
             doomed.kill()
-            cluster.add_worker()
+            cluster.add_worker("--no-nanny")
             assert runner.wait(90) == 0
     assert games() == local_results
     assert_all_gone(noted_pids())
@@ -141,6 +146,12 @@ def test_a_command_that_a_worker_lacks_is_an_error_and_no_forfeit(cluster):
     assert list(Path().iterdir()) == []
 
 
+def test_keep_going_forfeits_a_command_that_every_worker_lacks(cluster):
+    bots = ("--bot", "b=no-such-program", "--bot", "c=" + scripted())
+    cup("--games", 2, *bots, "--keep-going", "--cluster", cluster.address)
+    assert (outcomes("b"), outcomes("c")) == (["forfeit"] * 2, ["played"] * 2)
+
+
 def test_a_worker_with_another_version_that_joins_late():
     Path("old/maifi_udp-0.1.dist-info").mkdir(parents=True)
     Path("old/maifi_udp-0.1.dist-info/METADATA").write_text("Name: maifi-udp\nVersion: 0.1\n")
@@ -149,7 +160,7 @@ def test_a_worker_with_another_version_that_joins_late():
         started_cup("--cluster", cluster.address, stderr=subprocess.PIPE) as runner,
     ):
         wait_for(lambda: "no worker yet" in runner.stdout.readline())
-        worker = cluster.add_worker(env={"PYTHONPATH": str(Path("old").absolute())})
+        worker = cluster.add_worker("--no-nanny", env={"PYTHONPATH": str(Path("old").absolute())})
         (line,) = runner.communicate(timeout=60)[1].splitlines()
     assert f"worker {worker.address} has maifi-udp 0.1" in line
     assert games() == []
@@ -157,7 +168,7 @@ def test_a_worker_with_another_version_that_joins_late():
 
 def test_a_scheduler_that_dies():
     with new_cluster() as cluster:
-        cluster.add_worker()
+        cluster.add_worker("--no-nanny")
         with started_cup(*CUP, "--cluster", cluster.address, stderr=subprocess.PIPE) as runner:
             pids = wait_for(noted_pids)
             cluster.client.close()

@@ -1,0 +1,195 @@
+"""A changed bot must not keep its old score, and an unchanged one must."""
+
+import json
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+from tests.support.processes import DATA, cli, refused, wait_for
+from tests.tournament.cups import (
+    SUPPORT,
+    cup,
+    outcomes,
+    python,
+    query,
+    scripted,
+    started_cup,
+    stored,
+)
+
+
+def write(**files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def put(name, text="changed"):
+    write(**{name: text})
+
+
+def contest_of(**bots):
+    """Each bot is the keys of its table. It runs the script `run`, without naming it."""
+    text = "mines = 30\nmove_time = 100\n"
+    for name, keys in bots.items():
+        keys = {"name": name, "command": "sh -c '. ./run'"} | keys
+        text += "[[bot]]\n" + "".join(
+            f"{key} = {json.dumps(value)}\n" for key, value in keys.items()
+        )
+    put("cup.toml", text)
+
+
+def refusal(*flags):
+    return refused("tournament", "--db", "cup.db", *(flags or ["cup.toml"]))
+
+
+PLAY = f"exec {scripted()}"
+
+
+def test_a_bot_with_a_folder_of_its_own_is_known_by_all_its_files():
+    write(**{"sub/run": PLAY, "sub/Bot.class": "1", "sub/lib/deep/weights.bin": "1"})
+    contest_of(b={"cwd": "sub"})
+    cup("cup.toml", "--games", 1)
+    for name in ("Bot.class", "lib/deep/weights.bin"):
+        put(f"sub/{name}", "2")
+        assert f"(file {name}); play it afresh with --redo b" in refusal()
+        put(f"sub/{name}", "1")
+    Path("sub/Bot.class").rename("sub/Other\x1b.class")
+    assert r"(new file 'Other\x1b.class', missing file Bot.class)" in refusal()
+    Path("sub/Other\x1b.class").rename("sub/Bot.class")
+
+    for litter in (
+        "__pycache__/a.pyc",
+        ".git/index",
+        "env/pyvenv.cfg",
+        "node_modules/x/a.js",
+        "run~",
+    ):
+        put(f"sub/{litter}")
+    os.mkfifo("sub/pipe")
+    Path("sub/loop").symlink_to(".")
+    put("notes.txt")
+    Path("sub").rename("moved")
+    contest_of(b={"cwd": "moved"})
+    output = cup("cup.toml")
+    assert "kept 1 games from the file; 0 to play" in output
+    assert "warning" not in output
+
+
+def test_the_folder_of_its_script_is_its_own_until_another_bot_moves_in():
+    write(**{"bots/a.sh": PLAY, "bots/helper.sh": "1"})
+    a, b = ("--bot", "sh bots/a.sh"), ("--bot", "sh bots/b.sh")
+    cup("--games", 1, *a)
+    put("bots/helper.sh", "2")
+    assert "(file bots/helper.sh)" in refusal(*a)
+    write(**{"bots/helper.sh": "1", "bots/b.sh": PLAY})
+    assert "changed" not in cup(*a, *b)
+    put("bots/helper.sh", "2")
+    assert "warning: bots/helper.sh changed since a began" in cup(*a)
+
+
+def test_in_a_shared_folder_a_changed_neighbour_earns_a_warning_that_names_it():
+    write(**{"a.sh": PLAY, "b.sh": PLAY, "lib/secret-helper.py": "1", "team/run": PLAY})
+    contest_of(a={"command": "sh a.sh"}, b={"command": "sh b.sh"}, c={"cwd": "team"})
+    cup("cup.toml", "--games", 1)
+    cup("--games", 1, "--bot", "builtin:simple", db="other.db")
+    put("report.html")
+    assert "changed" not in cup("cup.toml")
+
+    write(**{"lib/secret-helper.py": "2", "b.sh": PLAY + " ", "team/run": PLAY + " "})
+    cup("--games", 2, db="other.db")
+    assert len(cli("tournament", "cup.toml", "--db", "cup.db", status=1).stderr.splitlines()) == 2
+    output = cup("cup.toml", "--redo", "b", "--redo", "c")
+    (warning,) = [line for line in output.splitlines() if "changed" in line]
+    assert warning.startswith("warning: lib/secret-helper.py changed since a began to play")
+    assert b"secret-helper" not in Path("cup.db").read_bytes()
+
+
+def test_files_says_what_a_bot_is_known_by():
+    write(**{"run": PLAY, "lib/a.py": "1", "w1.bin": "1", "notes.txt": "1"})
+    contest_of(b={"files": ["lib", "*.bin"]})
+    cup("cup.toml", "--games", 1)
+    put("notes.txt")
+    assert "changed" not in cup("cup.toml")
+    write(**{"lib/a.py": "2", "w2.bin": "1"})
+    assert "(file lib/a.py, new file w2.bin)" in refusal()
+    contest_of(b={"files": ["lbi"]})
+    assert "'lbi' in its files matches nothing" in refusal()
+
+
+def test_what_a_bot_writes_while_it_plays_is_no_change():
+    learn = f"echo 1 >> model; echo 1 >> log; mkdir -p out; echo > out/$$; rm -f old; {PLAY}"
+    write(**{"sub/run": learn, "sub/model": "0", "sub/old": ""})
+    contest_of(b={"cwd": "sub", "command": "sh -c '. ./run' model"})
+    assert "note: model, old changed while b played" in cup("cup.toml", "--games", 1)
+    Path("sub/log").unlink()
+    assert "changed" not in cup("cup.toml", "--games", 2)
+    put("sub/model", "another")
+    assert "warning: sub/model changed" in cup("cup.toml")
+    put("sub/run", PLAY)
+    assert "(file run)" in refusal()
+
+
+def test_nor_is_it_after_a_sigkill_but_a_later_edit_is():
+    write(**{"sub/run": f"echo 1 >> log; exec {scripted('2=nap')}", "sub/weights": "1"})
+    contest_of(b={"cwd": "sub"})
+    with started_cup("cup.toml", "--games", 2) as runner:
+        wait_for(lambda: stored() and Path("sub/napping").exists())
+        runner.send_signal(signal.SIGKILL)
+        put("sub/awake")
+    ((last_seen,),) = query("SELECT seen_at FROM runs")
+    wait_for(lambda: time.time() > last_seen + 2.1)
+    put("sub/weights", "2")
+    assert "(file weights)" in refusal()
+    put("sub/weights", "1")
+    assert "changed" not in cup("cup.toml")
+    assert outcomes("b") == ["played"] * 2
+
+
+def test_code_that_changes_during_the_run_earns_a_warning_and_then_a_refusal():
+    put("bot.sh", f"echo >> bot.sh; {PLAY}")
+    flags = ("--games", 1, "--bot", "sh bot.sh")
+    assert "warning: file bot.sh of bot changed" in cup(*flags)
+    assert "(file bot.sh)" in refusal(*flags)
+
+
+def test_a_changed_file_needs_redo_which_also_starts_a_fresh_log():
+    put("bot.py", "print('the old one')\n" + (SUPPORT / "scripted_bot.py").read_text())
+    flags = ("--games", 2, "--bot", "b=" + python("-S", "bot.py"), "--bot", "builtin:simple")
+    cup(*flags)
+    put("cup.db.logs/1-b.log.1")
+    put("bot.py", "print('the new one')")
+    line = refusal(*flags)
+    assert "(file bot.py)" in line
+    assert "--redo" in line
+    assert "kept 2 games" in cup(*flags, "--redo", "b")
+    assert outcomes("b") == ["forfeit"] * 2
+    (log,) = Path("cup.db.logs").glob("1-b.*")
+    assert ("old one" in log.read_text(), "new one" in log.read_text()) == (False, True)
+    assert query("SELECT count(*) FROM launches WHERE bot = 1") == [(3,)]
+
+
+def test_a_bot_with_no_file_is_known_by_its_folder():
+    for version in ("v1", "v2"):
+        Path(version).mkdir()
+        Path(f"{version}.toml").write_text(f'[[bot]]\ncommand = "false"\ncwd = "{version}"')
+    assert "--redo false" in cup("v1.toml")
+    assert "(cwd)" in refusal("v2.toml")
+
+
+def test_a_bot_of_format_1_is_recognised_and_then_known_by_its_folder():
+    shutil.copy(DATA / "format-1.db", "cup.db")
+    put("sub/weights", "1")
+    shutil.copy(DATA / "format-1-bot.txt", "sub/scripted_bot.py")
+    command = "python3 scripted_bot.py 2=crash 3=hang 4=resign 5=spin 15-30=crash"
+    put("cup.toml", f'[[bot]]\nname = "faulty"\ncwd = "sub"\ncommand = "{command}"')
+    assert "kept 120 games from the file; 0 to play" in cup("cup.toml")
+    put("sub/weights", "2")
+    assert "(file weights)" in refusal()
+
+    shutil.copy(DATA / "format-1.db", "cup.db")
+    put("sub/scripted_bot.py")
+    assert "(file scripted_bot.py)" in refusal()
+    assert Path("cup.db").read_bytes() == (DATA / "format-1.db").read_bytes()

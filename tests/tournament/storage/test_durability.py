@@ -1,0 +1,94 @@
+"""Games that were stored stay stored."""
+
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import urllib.request
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from maifi_udp.tournament.entrants import RemoteEntrant
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.storage.store import open_store
+from maifi_udp.tournament.terms import Terms
+from tests.support.processes import cli, wait_for
+from tests.tournament.cups import cup, games, query, scripted, started_cup, stored
+
+
+def test_neither_watching_nor_fingerprinting_the_file_drops_its_locks():
+    cup("--games", 1, "--bot", "builtin:random")
+    os.link("cup.db", "linked")
+    flags = ("--games", 3, "--move-time", 5, "--watch", "--bot", "b=" + scripted("2=nap", "3=hang"))
+    with started_cup(*flags) as runner:
+        page = next(line.split()[1] for line in runner.stdout if line.startswith("watch: "))
+        wait_for(Path("napping").exists)
+        urllib.request.urlopen(page).close()
+        # On closing, a connection that finds no other lock folds in the log and deletes it.
+        query("SELECT count(*) FROM games")
+        assert Path("cup.db-wal").exists()
+        Path("awake").touch()
+        wait_for(lambda: stored() >= 3)
+        runner.send_signal(signal.SIGKILL)
+    assert [game for name, game, *_ in games() if name == "b"][:2] == [1, 2]
+
+
+@pytest.fixture
+def store_on(stack, monkeypatch):
+    def store_on(*, local_disk):
+        monkeypatch.setattr(
+            "maifi_udp.tournament.storage.store.is_on_a_local_disk", lambda path: local_disk
+        )
+        store = stack.enter_context(
+            open_store(Path("cup.db"), Terms(seed="s"), 9, seed_was_drawn=False)
+        )
+        store.enter(RemoteEntrant(name="a"), {})
+        store.begin_run()
+        store.commit()
+        return store
+
+    return store_on
+
+
+@pytest.mark.parametrize(("local_disk", "journal"), [(True, "wal"), (False, "delete")])
+def test_every_commit_is_synced_and_only_a_local_disk_gets_a_write_ahead_log(
+    store_on, local_disk, journal
+):
+    connection = store_on(local_disk=local_disk)._db
+    assert connection.execute("PRAGMA journal_mode").fetchone() == (journal,)
+    assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
+
+
+def test_on_a_network_disk_a_slow_reader_only_delays_the_commit(store_on):
+    store = store_on(local_disk=False)
+    with closing(sqlite3.connect("cup.db")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM games").fetchall()
+        store.add(store.bots["a"], GameRecord(1, Outcome.FORFEIT))
+        store.commit_if_free()
+    store.commit_if_free()
+    assert stored() == 1
+
+
+def test_nothing_is_stored_after_a_failure_since_that_would_leave_a_gap(store_on):
+    store = store_on(local_disk=True)
+    store._db.execute("PRAGMA max_page_count = 30")
+    for trail in (bytes(1 << 20), b""):
+        with pytest.raises(TournamentError, match="free some disk space"):
+            store.add(store.bots["a"], GameRecord(1, Outcome.FORFEIT, trail=trail))
+
+
+def test_a_file_whose_writer_died_in_mid_commit_opens():
+    cup("--games", 3, "--bot", "builtin:random")
+    dies = """import os, sqlite3
+db = sqlite3.connect('cup.db')
+db.execute('PRAGMA cache_size = 1')
+db.execute('UPDATE games SET trail = zeroblob(100000)')
+os._exit(0)"""
+    subprocess.run([sys.executable, "-S", "-c", dies], check=True)
+    assert Path("cup.db-journal").exists()
+    assert "all 3 games match" in cli("verify", "cup.db").stdout

@@ -1,0 +1,54 @@
+"""A file of each released format, which every later release must open whole."""
+
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import DATA, cli, refused
+from tests.tournament.cups import cup, query
+
+FORMAT_1_COLUMNS = "bot, game, outcome, moves, think_us, slowest_move_us, barren, note, trail"
+TABLES = "SELECT name, sql FROM sqlite_master ORDER BY name"
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_it_opens_whole_and_reading_changes_nothing(number):
+    fixture = DATA / f"format-{number}.db"
+    shutil.copy(fixture, "cup.db")
+    csv = cli("results", "cup.db", "--format", "csv").stdout
+    assert csv == fixture.with_suffix(".csv").read_text()
+    assert "all 120 games match" in cli("verify", "cup.db").stdout
+    assert "faulty forfeits from game 25" in cli("results", "cup.db").stdout
+    assert "faulty" in cli("results", "cup.db", "--format", "html").stdout
+    assert "crash after 1 moves" in cli("replay", "cup.db", "--bot", "faulty", "--game", 2).stdout
+    assert Path("cup.db").read_bytes() == fixture.read_bytes()
+    assert list(Path().iterdir()) == [Path("cup.db")]
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_it_can_be_extended_and_keeps_its_rows(number):
+    shutil.copy(DATA / f"format-{number}.db", "cup.db")
+    old_rows = f"SELECT {FORMAT_1_COLUMNS} FROM games WHERE game <= 30 AND bot <= 4 ORDER BY 1, 2"
+    before = query(old_rows)
+    bots = ("--bot", "builtin:exact", "--bot", "builtin:simple", "--bot", "builtin:random")
+    assert "kept 124 games from the file; 36 to play" in cup("--games", 32, *bots)
+    assert "all 160 games match" in cli("verify", "cup.db").stdout
+    assert query(old_rows) == before
+    assert query("SELECT count(*) FROM games WHERE requests IS NULL") == [(120 * (number == 1),)]
+    assert query("PRAGMA user_version") == [(2,)]
+    shutil.copy(DATA / "format-2.db", "fresh.db")
+    assert query(TABLES) == query(TABLES, "fresh.db")
+
+
+def test_a_run_that_cannot_start_undoes_its_migration():
+    shutil.copy(DATA / "format-1.db", "cup.db")
+    query("UPDATE settings SET value = 'true' WHERE name = 'seed_was_drawn'")
+    before = query(TABLES)
+    with socket.socket(type=socket.SOCK_DGRAM) as squatter:
+        squatter.bind(("127.0.0.1", 0))
+        port = squatter.getsockname()[1]
+        Path("cup.toml").write_text(f'[[bot]]\nname = "r"\nremote = true\nport = {port}')
+        assert "in use" in refused("tournament", "cup.toml", "--db", "cup.db")
+    assert (query("PRAGMA user_version"), query(TABLES)) == ([(1,)], before)
