@@ -95,7 +95,8 @@ async def _run(plan: Plan) -> None:
 @asynccontextmanager
 async def _workers(plan: Plan) -> AsyncIterator[Workers]:
     if plan.settings.cluster is None:
-        yield LocalWorkers(plan.settings.jobs or usable_cores())
+        async with LocalWorkers(plan.settings.jobs or usable_cores()) as local:
+            yield local
         return
     try:
         from maifi_udp.tournament.workers.cluster import connect

@@ -1,6 +1,7 @@
 """The unit of work: one bot and some games in, a stream of events out.
 
-Events travel in batches, each as msgpack after its length in four bytes.
+Events travel in batches, each as msgpack after its length in four bytes. A length of 0 ends the
+shard.
 """
 
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from maifi_udp.tournament.storage.records import GameRecord, LaunchRecord
 from maifi_udp.tournament.terms import Terms
 
 LENGTH_BYTES = 4
+END_OF_SHARD = bytes(LENGTH_BYTES)
 
 
 class Shard(Struct, frozen=True):

@@ -183,10 +183,12 @@ def _run_on_worker(
         is_closing = worker.status.name in ("closing", "closed", "failed")
         return task is not None and task.state != "cancelled" and not is_closing
 
+    async def play() -> None:
+        async with LocalWorkers(1, env) as here:
+            await here.run(shard, lambda batch: worker.log_event(topic, (key, batch)))
+
     async def run_while_wanted() -> None:
-        playing = asyncio.create_task(
-            LocalWorkers(1, env).run(shard, lambda batch: worker.log_event(topic, (key, batch)))
-        )
+        playing = asyncio.create_task(play())
         while is_wanted() and not playing.done():
             await asyncio.wait([playing], timeout=_WANTED_CHECK_SECONDS)
         if playing.done():

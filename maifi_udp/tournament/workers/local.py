@@ -1,9 +1,13 @@
-"""Runs shards as processes of this machine."""
+"""Runs shards in processes of this machine."""
 
 import asyncio
+import os
+import signal
 import sys
+from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import Self
 
 from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.schedule.shard import LENGTH_BYTES, Shard, frame
@@ -13,44 +17,66 @@ _SECONDS_TO_STOP = 3.0
 
 
 class LocalWorkers:
+    """A process that has played a shard waits for the next, since starting one takes a while."""
+
     def __init__(self, jobs: int, env: Mapping[str, str] | None = None) -> None:
         self.capacity = jobs
         # A seat polls only if it has a core beside its bot's.
         self.poll_seconds = DEFAULT_POLL_SECONDS if 2 * jobs <= usable_cores() else 0.0
         self.unfit: dict[str, str] = {}  # The plan has checked this machine.
         self._env = env
+        self._idle: list[Process] = []
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await asyncio.gather(*map(_kill, self._idle))
 
     async def refresh(self) -> None:
         """This machine stays as it is."""
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "maifi_udp.tournament.workers.shard_process"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            env=self._env,
-            start_new_session=True,  # Ctrl-C is for the runner; a bot must not crash on it.
-        )
+        self._idle = [process for process in self._idle if process.returncode is None]
+        process = self._idle.pop() if self._idle else await self._start()
         assert process.stdin is not None
         assert process.stdout is not None
         process.stdin.write(frame(shard))
         reading = asyncio.create_task(_read_batches(process.stdout, on_batch))
+        is_reusable = False
         try:
-            await asyncio.shield(reading)
+            is_reusable = await asyncio.shield(reading)
         finally:
-            # Closing its input stops the shard, which first sends the games that have ended.
-            process.stdin.close()
-            await asyncio.wait([reading], timeout=_SECONDS_TO_STOP)
-            if not process.stdout.at_eof():
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await asyncio.gather(reading, return_exceptions=True)
-                await process.stdout.read()
-            await process.wait()
+            if is_reusable:
+                self._idle.append(process)
+            else:
+                # Closing its input stops the shard, which first sends the games that have ended.
+                process.stdin.close()
+                await asyncio.wait([reading], timeout=_SECONDS_TO_STOP)
+                await _kill(process, reading)
+
+    async def _start(self) -> Process:
+        return await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "maifi_udp.tournament.workers.shard_process"),
+            stdin=PIPE,
+            stdout=PIPE,
+            env=self._env,
+            start_new_session=True,  # Ctrl-C is for the runner; a bot must not crash on it.
+        )
 
 
-async def _read_batches(stream: asyncio.StreamReader, on_batch: Callable[[bytes], None]) -> None:
+async def _read_batches(stream: asyncio.StreamReader, on_batch: Callable[[bytes], None]) -> bool:
+    """False if the process died before the shard's end."""
     with suppress(asyncio.IncompleteReadError):
-        while True:
-            length = int.from_bytes(await stream.readexactly(LENGTH_BYTES))
+        while length := int.from_bytes(await stream.readexactly(LENGTH_BYTES)):
             on_batch(await stream.readexactly(length))
+        return True
+    return False
+
+
+async def _kill(process: Process, *readers: asyncio.Task[bool]) -> None:
+    if process.returncode is None:
+        with suppress(ProcessLookupError):  # `process.kill` may reap it behind asyncio's back.
+            os.kill(process.pid, signal.SIGKILL)
+    await asyncio.gather(*readers, return_exceptions=True)
+    await process.communicate()

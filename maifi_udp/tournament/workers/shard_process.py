@@ -1,7 +1,7 @@
-"""A shard's process: `python -m maifi_udp.tournament.workers.shard_process`.
+"""The process that plays shards, one after another.
 
-It reads its shard from standard input, so that no seed is on a command line, and stops when that
-input closes: that is how it learns that its runner is gone.
+It reads each from standard input, so that no seed is on a command line, and stops when that input
+closes: that is how it learns that its runner is gone.
 """
 
 import asyncio
@@ -16,6 +16,7 @@ import msgspec
 
 from maifi_udp.tournament.play.launch import Launch
 from maifi_udp.tournament.schedule.shard import (
+    END_OF_SHARD,
     LENGTH_BYTES,
     Event,
     Output,
@@ -98,15 +99,22 @@ async def _main(shard: Shard) -> None:
             playing.cancel()
 
         loop.add_reader(sys.stdin, on_runner_gone)
-        gc.freeze()
         with suppress(asyncio.CancelledError):
             await playing
         flushing.cancel()
         outbox.flush()
+    _write(END_OF_SHARD)
+
+
+def _next_shard() -> Shard | None:
+    length = int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES))
+    message = sys.stdin.buffer.read(length)
+    return (
+        msgspec.msgpack.decode(message, type=Shard) if length and len(message) == length else None
+    )
 
 
 if __name__ == "__main__":
-    length = int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES))
-    message = sys.stdin.buffer.read(length)
-    if length and len(message) == length:
-        asyncio.run(_main(msgspec.msgpack.decode(message, type=Shard)))
+    gc.freeze()
+    while shard := _next_shard():
+        asyncio.run(_main(shard))
