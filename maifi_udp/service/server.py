@@ -69,7 +69,7 @@ class ServerDealer:
 
     def stuck(self, session: HeldSession) -> None:
         log.warning(
-            "session #%d: %d reveals running changed nothing. If the bot never reads the replies "
+            "session #%d: %d reveals in a row changed nothing. If the bot never reads the replies "
             "to its actions, use --no-action-replies; if it swaps x and y, see --x-axis",
             session.label,
             STUCK_AFTER,

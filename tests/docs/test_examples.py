@@ -88,7 +88,7 @@ def test_the_commands_that_are_not_run_parse():
 
 
 @pytest.mark.parametrize(
-    ("command", "page"), [("serve", "operating"), ("tournament", "tournaments")]
+    ("command", "page"), [("serve", "operating"), ("tournament", "tournament-reference")]
 )
 def test_every_flag_is_in_the_manual(command, page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
