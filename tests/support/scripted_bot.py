@@ -81,7 +81,8 @@ while (info := ask("NewGame"))["state"] != "none":
     if order in ("hang", "breed-and-hang"):
         time.sleep(100)
     while order == "spin":
-        reveal(0, 0)
+        for _ in range(20):
+            reveal(0, 0)
         ask("ActionField", action="flag", x=8, y=8)
         ask("ActionField", action="unflag", x=8, y=8)
     if order == "shout":

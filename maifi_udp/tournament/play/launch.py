@@ -64,6 +64,7 @@ class Launch:
         self._clock = BotClock(self._usage.read)
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
+        self._hints_at_fault: list[str] = []
         self._requests_at_game_end = self._requests_at_tick = 0
 
     async def run(self) -> None:
@@ -151,10 +152,10 @@ class Launch:
     def _note_ending(self, ending: Ending, cause: str) -> None:
         if not self._traffic.requests:
             cause += ", and nothing arrived on MAIFI_PORT"
-        if ending is Ending.FAULT or not self.record.games:
-            cause = self._seat.explain(cause, self._traffic.last_refusal)
         if self._fault is not None:
-            self._fault.note = cause
+            cause = self._fault.note = "; ".join([cause, *self._hints_at_fault])
+        elif not self.record.games:
+            cause = "; ".join([cause, *self._seat.hints(self._traffic.last_refusal)])
         self.record.ending, self.record.cause = ending, cause
 
     async def _stop(self, process: BotProcess) -> None:
@@ -175,7 +176,8 @@ class Launch:
         self.record.games += 1
         self._requests_at_game_end = self._traffic.requests
         if game.outcome in FAULTS:
-            self._fault = game
+            # What it sends to a board that has been lost explains nothing.
+            self._fault, self._hints_at_fault = game, self._seat.hints(self._traffic.last_refusal)
             self._seat.close()  # The next game belongs to the next launch.
         else:
             self._sink.add(game)

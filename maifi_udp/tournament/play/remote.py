@@ -125,7 +125,7 @@ class RemoteSeat:
 
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
-            record.note = self._seat.explain(record.note or "", "")
+            record.note = "; ".join([record.note or "", *self._seat.hints()])
         self._on_record(record)
         with self._off_the_clock():
             self._store.commit()

@@ -51,7 +51,7 @@ class Seat:
         #: When the last game ended.
         self.ended_at: float | None = None
         self.opened_a_cell = False
-        self.hint = ""
+        self._is_stuck = False
         self._terms = terms
         self._name = entrant.name
         self._on_record = on_record
@@ -123,7 +123,7 @@ class Seat:
         self._record(Outcome.WON if board.state is State.WON else Outcome.MINE, now)
 
     def stuck(self, session: Session) -> None:
-        self.hint = _STUCK_HINT
+        self._is_stuck = True
 
     def _record(self, outcome: Outcome, now: float, note: str | None = None) -> None:
         moves, trail, requests = self._recorder.finish()
@@ -143,7 +143,7 @@ class Seat:
         self.ended_at = now
         self._on_record(record)
 
-    def explain(self, cause: str, last_refusal: str) -> str:
-        """A fault's cause, with whatever the seat saw that may lie behind it."""
+    def hints(self, last_refusal: str = "") -> list[str]:
+        """Whatever the seat saw that may lie behind a fault."""
         refused = last_refusal and f"its last refused request was {last_refusal}"
-        return "; ".join(filter(None, (cause, self.hint, refused)))
+        return [hint for hint in (_STUCK_HINT if self._is_stuck else "", refused) if hint]

@@ -139,8 +139,10 @@ async def connect(
     address: str, bots: Sequence[LocalBot], *, keep_going: bool
 ) -> AsyncIterator[ClusterWorkers]:
     # Dask logs a traceback for each failure that we report in a line.
-    dask_log = logging.getLogger("distributed")
-    dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
+    for name in ["distributed", *logging.root.manager.loggerDict]:
+        if name.partition(".")[0] == "distributed":
+            dask_log = logging.getLogger(name)
+            dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
     try:
         client = await distributed.Client(  # type: ignore[no-untyped-call]
             address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
