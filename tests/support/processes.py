@@ -22,13 +22,9 @@ MAIFI = [sys.executable, "-m", "maifi_udp"]
 
 
 def cli(*arguments, status=0, env=None):
-    words, full_env = [str(word) for word in arguments], os.environ | (env or {})
-    if any(name.startswith("PYTHON") for name in env or ()):  # Read only as Python starts.
-        done = subprocess.run(
-            [*MAIFI, *words], capture_output=True, text=True, timeout=120, env=full_env
-        )
-    else:
-        done = forked.run(words, full_env)
+    with background([*MAIFI, *arguments], env, stderr=subprocess.PIPE) as process:
+        outputs = process.communicate(timeout=120)
+    done = subprocess.CompletedProcess(arguments, process.returncode, *outputs)
     assert "Traceback" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return done
@@ -44,9 +40,9 @@ def refused(*arguments, env=None):
 
 @contextmanager
 def background(command, env=None, **options):
-    options = {"stdout": subprocess.PIPE, "text": True} | options
+    options = {"stdout": subprocess.PIPE} | options
     command = [str(word) for word in command]
-    with subprocess.Popen(command, env=os.environ | (env or {}), **options) as process:
+    with forked.popen(command, os.environ | (env or {}), **options) as process:
         try:
             yield process
         finally:

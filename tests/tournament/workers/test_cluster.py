@@ -10,6 +10,7 @@ from pathlib import Path
 import distributed
 import pytest
 
+from tests.support import forked
 from tests.support.processes import background, free_port, refused, wait_for
 from tests.tournament.cups import (
     assert_all_gone,
@@ -29,6 +30,11 @@ DASK = [sys.executable, "-m", "dask"]
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "process_group": 0}
 CUP = ("--seed", "far", "--games", 90, "--shard-games", 45, "--mines", 12, "--bot", "builtin:exact")
 CUP += ("--bot", "slow=" + scripted("2=breed", "47=breed", "7=crash", "1-90=dawdle"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _dask_is_imported_once():
+    forked.preload("distributed.cli.dask_scheduler", "distributed.cli.dask_worker")
 
 
 class Cluster:
