@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.setup.bot_files import locate
-from maifi_udp.tournament.setup.commands import shell_operator_in
+from maifi_udp.tournament.setup.commands import likely_mistake
 from maifi_udp.tournament.setup.identity import Comparison, printable
 from maifi_udp.tournament.setup.plan import Plan, listed
 from maifi_udp.tournament.storage.store import Store
@@ -37,11 +37,8 @@ def warnings_before(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterat
     for name, reason in plan.unfit.items():
         yield f"{name} cannot run, and forfeits any games that it has left: {reason}"
     for bot in plan.runnable:
-        if operator := shell_operator_in(bot):
-            yield (
-                f"warning: a command runs without a shell, so {bot.name} gets {operator!r} as an "
-                "argument; for a shell, use sh -c '...'"
-            )
+        if plan.settings.cluster is None and (mistake := likely_mistake(bot)):
+            yield f"warning: {mistake}"
     yield from _about_files(plan, comparisons)
 
 
@@ -72,7 +69,7 @@ def _about_files(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterator[
         if found.rewritten:
             yield (
                 f"note: {listed(list(map(printable, found.rewritten)))} changed while {bot.name} "
-                "played, and is taken to be its output. If you changed it yourself, use "
+                "played, which is taken to be its own doing. If it was yours, use "
                 + _redo(bot.name)
             )
         if found.changed_neighbours:

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from maifi_udp.cli import tournament_notices as notices
 from maifi_udp.cli.options import trusted_networks
@@ -74,10 +74,11 @@ async def _run(plan: Plan) -> None:
         try:
             with display:
                 await runner.run(display.update)
-        except asyncio.CancelledError:
-            after = note_what_bots_wrote(plan, store)
-            store.end_run()
-            display.say(*notices.warnings_after(plan, store, before, after))
+        except BaseException:  # A signal, or a terminal or a pipe that has closed, among others.
+            with suppress(TournamentError, OSError):
+                after = note_what_bots_wrote(plan, store)
+                store.end_run()
+                display.say(*notices.warnings_after(plan, store, before, after))
             raise
         after = note_what_bots_wrote(plan, store)
         digest = store.end_run()

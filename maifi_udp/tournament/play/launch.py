@@ -4,6 +4,7 @@ import asyncio
 import os
 import select
 import socket
+import sys
 from collections import deque
 from contextlib import closing
 from time import monotonic
@@ -15,7 +16,6 @@ from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.process import BotProcess, describe_exit
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.usage import Usage
-from maifi_udp.tournament.setup.commands import command_line
 from maifi_udp.tournament.storage.records import FAULTS, Ending, GameRecord, LaunchRecord, Outcome
 from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.bind import bind
@@ -87,7 +87,7 @@ class Launch:
         env = os.environ | {"TERM": "dumb"} | self._bot.env
         env |= {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
         env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
-        command = command_line(self._bot, _HOST, port)
+        command = _command_line(self._bot, _HOST, port)
         try:
             process = BotProcess(command, self._bot.cwd, env, self._on_output)
         except OSError as error:
@@ -187,6 +187,13 @@ class Launch:
     def _on_output(self, text: bytes) -> None:
         self._clock.note_output()
         self._sink.add_output(text)
+
+
+def _command_line(bot: LocalBot, host: str, port: int) -> list[str]:
+    if bot.builtin:
+        # -P keeps a stray random.py in the current folder from shadowing the real one.
+        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
+    return [word.replace("{host}", host).replace("{port}", str(port)) for word in bot.words()]
 
 
 async def _drain(sock: socket.socket) -> None:

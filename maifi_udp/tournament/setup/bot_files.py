@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.storage.opening import holds_results
 
 MAX_OWN_FILES = 20_000
 MAX_NEIGHBOURS = 1000
@@ -23,10 +24,11 @@ MAX_NEIGHBOURS = 1000
 _LEFT_OUT = re.compile(
     r"__pycache__|node_modules|\.(git|hg|svn|idea|vscode|gradle|tox|hypothesis|ipynb_checkpoints)"
     r"|\.(\w+_)?cache|\.DS_Store|Thumbs\.db|.*~|\..*\.sw[op]|\.?#.*|\.nfs\w+"
+    r"|.*\.(md|html|pdf|log)"
 )
 # A folder that holds one of these is an environment or a cache.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-_RESULTS_SUFFIX = re.compile(r"(-wal|-shm|-journal|\.logs)$")
+_BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs)$")
 _SOURCE_SUFFIXES = frozenset(
     [
         ".c",
@@ -186,7 +188,7 @@ def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[s
     while waiting and folders_left:
         name = waiting.popleft()
         path = locate(bot, name)
-        if name != root and _is_left_out(path):
+        if name != root and (_is_left_out(path) or _belongs_to_results(path, skipped)):
             continue
         if _is_wanted_file(path, skipped):
             yield name
@@ -201,9 +203,19 @@ def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[s
 
 
 def _is_left_out(path: Path) -> bool:
-    is_results = os.path.exists(_RESULTS_SUFFIX.sub("", str(path)) + ".logs/.lock")
     is_cache = os.path.isdir(path) and any(os.path.exists(path / marker) for marker in _MARKERS)
-    return is_results or is_cache or _LEFT_OUT.fullmatch(path.name) is not None
+    return is_cache or _LEFT_OUT.fullmatch(path.name) is not None
+
+
+def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
+    """Any tournament's results file, or what lies beside one."""
+    main = Path(_BESIDE_RESULTS.sub("", str(path)))
+    if not _is_wanted_file(main, skipped):
+        return main != path and os.path.isfile(main)
+    try:
+        return holds_results(main)
+    except TournamentError:
+        return False
 
 
 def _is_wanted_file(path: Path, skipped: set[tuple[int, int]]) -> bool:

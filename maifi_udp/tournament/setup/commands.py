@@ -1,28 +1,21 @@
-"""A bot's command: the words that are run, and why they cannot be, if they cannot."""
+"""Checks a bot's command before any game is played."""
 
 import os
 import re
 import shutil
-import sys
+import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 
 from maifi_udp.bots import BOTS
 from maifi_udp.tournament.entrants import BUILTIN, LocalBot
-from maifi_udp.tournament.setup.bot_files import matches
+from maifi_udp.tournament.setup.bot_files import is_source, locate, matches
 
 _NO_SHELL = "a command runs without a shell"
 _SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")
 _SHELL_OPERATOR = re.compile(r"&&?|\|\|?|;|<|[12]?>>?|2>&1")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _HEAD_BYTES = 256  # As much as Linux reads for a #! line.
-
-
-def command_line(bot: LocalBot, host: str, port: int) -> list[str]:
-    if bot.builtin:
-        # -P keeps a stray random.py in the current folder from shadowing the real one.
-        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
-    return [word.replace("{host}", host).replace("{port}", str(port)) for word in bot.words()]
 
 
 def why_it_cannot_run(bot: LocalBot) -> str | None:
@@ -42,6 +35,9 @@ def why_it_cannot_run(bot: LocalBot) -> str | None:
         return _why_it_cannot_start(bot, file)
     if shell_syntax := _as_shell_syntax(bot):
         return shell_syntax
+    if odd := re.search(r"[^\S ]|[“”‘’]", program):
+        character = unicodedata.name(odd[0], "a control character")
+        return f"{program!r} holds {character}; type the command again"
     if os.sep in program:
         file = os.path.join(bot.cwd or "", program)
         return f"{file!r} does not exist; check the path, and quote it if it has spaces"
@@ -60,9 +56,15 @@ def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[
     return lines
 
 
-def shell_operator_in(bot: LocalBot) -> str | None:
-    """A word that was probably meant for a shell, and that the program will get as it is."""
-    return next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None)
+def likely_mistake(bot: LocalBot) -> str | None:
+    """What will probably keep a command from working, though it can be run."""
+    if operator := next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None):
+        return f"{_NO_SHELL}, so {bot.name} gets {operator!r} as an argument; use sh -c '...'"
+    script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
+    is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
+    if is_a_file_name and not locate(bot, script).exists():
+        return f"the command of {bot.name} names {script!r}, which is not in {bot.cwd!r}"
+    return None
 
 
 def _find(bot: LocalBot, program: str) -> str | None:

@@ -35,7 +35,9 @@ def local_bot(name: str | None, command: str | list[str], cwd: Path) -> LocalBot
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
-        raise TournamentError(f"command {command!r}: {error}; mend its quotes") from None
+        raise TournamentError(
+            f"the command of {name or 'a bot'!r}, {command!r}: {error}; mend its quotes"
+        ) from None
     if not words:
         raise TournamentError(f"the command of {name or 'a bot'!r} is empty; give one")
     if name is None:

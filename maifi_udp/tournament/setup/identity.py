@@ -22,6 +22,8 @@ from maifi_udp.tournament.storage.results import Run, StoredBot
 # A killed runner's last sign of life is a little old, and its bots get a moment to end.
 _SECONDS_AFTER_A_KILL = 2.0
 _UNWATCHED = "-"
+_BUILT_SUFFIXES = (".class", ".jar", ".so", ".dylib", ".dll", ".wasm")
+_BUILDERS = ("sh", "bash", "make", "cargo", "dotnet", "gradle", "mvn")
 
 
 @dataclass
@@ -143,8 +145,10 @@ def _compare_files(
 
 
 def _is_code(bot: LocalBot, name: str) -> bool:
-    is_a_program = name.endswith(".jar") or os.access(locate(bot, name), os.X_OK)
-    return is_source(name) or (is_a_program and _is_named(bot, name))
+    program = os.path.basename(bot.command[0])
+    may_build_it = program in _BUILDERS or program.endswith(".sh")
+    is_built = name.endswith(_BUILT_SUFFIXES) or os.access(locate(bot, name), os.X_OK)
+    return is_source(name) or (is_built and (_is_named(bot, name) or not may_build_it))
 
 
 def _is_named(bot: LocalBot, name: str) -> bool:

@@ -24,6 +24,7 @@ from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Conditions, Terms
 
 _MOST_LISTED = 5
+_FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
 
 
 @dataclass
@@ -207,6 +208,7 @@ def _check_bots(plan: Plan, kept: Results | None) -> dict[str, Comparison]:
                     f"bot {name!r} has changed since it played in {kept.path} "
                     f"({listed(found.changes)}); play it afresh with "
                     f"{shlex.join(['--redo', name])}, or give it a new name"
+                    + (_FILES_CURE if "file " in found.changes[0] else "")
                 )
     if plan.unfit and not plan.settings.keep_going:
         problems += cannot_run(plan.unfit, others_can=len(plan.unfit) < len(plan.entrants))

@@ -14,6 +14,7 @@ from tests.tournament.cups import (
     cup,
     games,
     outcomes,
+    query,
     scripted,
     started_cup,
     stored,
@@ -49,6 +50,18 @@ def test_ctrl_c_or_a_hang_up_prints_the_command_that_resumes(number):
     assert "its run did not finish" in cli("verify", db).stdout
     assert "kept" in cli(*resume[1:]).stdout
     assert outcomes("slow", db) == ["played"] * 6 + ["crash"] + ["played"] * 53
+
+
+def test_a_closed_terminal_leaves_the_file_sealed():
+    ours, theirs = os.openpty()
+    flags = ("--games", 2, "--mines", 30, "--move-time", 100, "--bot", "b=" + scripted("2=hang"))
+    with started_cup(*flags, stdout=theirs, stderr=theirs, env={"TERM": "xterm"}) as runner:
+        os.close(theirs)
+        wait_for(stored)
+        os.close(ours)
+        runner.send_signal(signal.SIGHUP)
+        runner.wait(30)
+    assert query("SELECT finished, length(digest) FROM runs") == [(0, 64)]
 
 
 def test_under_nohup_a_hang_up_stops_nothing():

@@ -21,7 +21,8 @@ def script(name, content):
         ("b=no-such-program", "PATH"),
         ("b=./missing", "does not exist"),
         ("b=builtin:best", "builtin:exact"),
-        ("b=a 'b", "quot"),
+        ("b=a 'b", "the command of 'b', \"a 'b\": No closing quotation"),
+        ("b=sh\u00a0bot", "holds NO-BREAK SPACE"),
         ("b=DEPTH=2 sh bot", "put env before it"),
         ("DEPTH=2 sh bot", "If 'DEPTH=2' is meant to set a variable, put env before it"),
         ("b=cd x && sh bot", "set cwd in a TOML file, or use sh -c"),
@@ -84,5 +85,7 @@ def test_a_tilde_is_the_home_folder():
     assert outcomes("bot", "home/x.db") == ["played"]
 
 
-def test_a_word_that_only_a_shell_would_understand_earns_a_warning():
-    assert "b gets '&&' as an argument" in cup("--games", 1, "--bot", "b=true && ./bot")
+def test_a_word_for_a_shell_or_a_missing_script_earns_a_warning():
+    output = cup("--games", 1, "--bot", "b=true && ./bot", "--bot", "c=true -u bot.py")
+    assert "b gets '&&' as an argument" in output
+    assert "the command of c names 'bot.py', which is not in" in output

@@ -92,10 +92,12 @@ def test_the_folder_of_its_script_is_its_own_until_another_bot_moves_in():
 
 def test_in_a_shared_folder_a_changed_neighbour_earns_a_warning_that_names_it():
     write(**{"a.sh": PLAY, "b.sh": PLAY, "lib/secret-helper.py": "1", "team/run": PLAY})
+    put("report.html", "1")
     contest_of(a={"command": "sh a.sh"}, b={"command": "sh b.sh"}, c={"cwd": "team"})
     cup("cup.toml", "--games", 1)
     cup("--games", 1, "--bot", "builtin:simple", db="other.db")
-    put("report.html")
+    shutil.rmtree("other.db.logs")
+    put("report.html", "2")
     assert "changed" not in cup("cup.toml")
 
     write(**{"lib/secret-helper.py": "2", "b.sh": PLAY + " ", "team/run": PLAY + " "})
@@ -153,6 +155,16 @@ def test_code_that_changes_during_the_run_earns_a_warning_and_then_a_refusal():
     flags = ("--games", 1, "--bot", "sh bot.sh")
     assert "warning: file bot.sh of bot changed" in cup(*flags)
     assert "(file bot.sh)" in refusal(*flags)
+
+
+def test_so_does_a_class_that_is_recompiled_unless_the_command_may_have_built_it():
+    for folder in ("a", "b"):
+        write(**{f"{folder}/run": f"echo >> Bot.class; {PLAY}", f"{folder}/Bot.class": ""})
+    contest_of(a={"cwd": "a", "command": "nice sh run"}, b={"cwd": "b"})
+    output = cup("cup.toml", "--games", 1)
+    assert "warning: file Bot.class of a changed" in output
+    assert "note: Bot.class changed while b played" in output
+    assert "bot 'a' has changed" in refusal()
 
 
 def test_a_changed_file_needs_redo_which_also_starts_a_fresh_log():
