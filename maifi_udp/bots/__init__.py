@@ -1,10 +1,10 @@
 """Reference bots. They see only what `GameInfo` shows, and the same board gets the same moves."""
 
 from maifi_udp.bots.exact import ExactBot
-from maifi_udp.bots.odds import mine_probabilities
 from maifi_udp.bots.playing import Bot, play_game
-from maifi_udp.bots.regions import TooComplex
 from maifi_udp.bots.simple import RandomBot, SimpleBot
+from maifi_udp.solver.odds import mine_probabilities
+from maifi_udp.solver.regions import TooComplex
 
 __all__ = [
     "BOTS",

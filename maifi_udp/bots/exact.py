@@ -1,9 +1,9 @@
 """The strongest reference bot."""
 
-from maifi_udp.bots.knowledge import Clue
-from maifi_udp.bots.odds import Odds, solve, split
-from maifi_udp.bots.regions import TooComplex
 from maifi_udp.bots.simple import SimpleBot
+from maifi_udp.solver.knowledge import Clue
+from maifi_udp.solver.odds import Odds, solve, split
+from maifi_udp.solver.regions import TooComplex
 
 # A guess is chosen from this many of the safest cells, by what it leads to.
 _CANDIDATES = 5

@@ -2,8 +2,8 @@
 
 import random
 
-from maifi_udp.bots.knowledge import Knowledge
 from maifi_udp.protocol.messages import GameInfo
+from maifi_udp.solver.knowledge import Knowledge
 
 
 class RandomBot:

@@ -2,10 +2,10 @@ import pytest
 
 from maifi_udp import GameInfo
 from maifi_udp.bots import BOTS, ExactBot
-from maifi_udp.bots.odds import mine_probabilities
-from maifi_udp.bots.regions import TooComplex
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
+from maifi_udp.solver.odds import mine_probabilities
+from maifi_udp.solver.regions import TooComplex
 from tests.bots.offline import info_of, positions
 
 

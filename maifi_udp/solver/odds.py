@@ -5,10 +5,10 @@ from math import comb
 from operator import mul
 from typing import NamedTuple
 
-from maifi_udp.bots import regions
-from maifi_udp.bots.knowledge import Clue, Knowledge
-from maifi_udp.bots.regions import TooComplex
 from maifi_udp.protocol.messages import GameInfo
+from maifi_udp.solver import regions
+from maifi_udp.solver.knowledge import Clue, Knowledge
+from maifi_udp.solver.regions import TooComplex
 
 MAX_CLUES = 1000
 

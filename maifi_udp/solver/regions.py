@@ -12,7 +12,7 @@ from functools import lru_cache
 from math import comb
 from typing import NamedTuple
 
-from maifi_udp.bots.knowledge import Clue
+from maifi_udp.solver.knowledge import Clue
 
 MAX_REGION_CELLS = 200
 MAX_STEPS = 20_000

@@ -5,9 +5,9 @@ import ms_toollib
 import pytest
 
 from maifi_udp.bots import ExactBot
-from maifi_udp.bots.odds import mine_probabilities
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
+from maifi_udp.solver.odds import mine_probabilities
 from tests.bots.offline import info_of, positions
 
 

@@ -1,0 +1,1 @@
+"""Counts the layouts of mines that fit a board. It sees only what a player sees."""
