@@ -1,5 +1,7 @@
 """Bare clients that share no code with the product, and the requests that they send."""
 
+import itertools
+from contextlib import suppress
 import http.client
 import json
 import socket
@@ -28,14 +30,24 @@ def as_bytes(request):
     return request if isinstance(request, bytes) else json.dumps(request).encode()
 
 
+# Below the range that the system picks from. A port that was used before may still have its session.
+_PORTS = itertools.cycle(range(20_000, 32_000))
+
+
+def bind_to_a_new_port(sock, host):
+    for port in itertools.islice(_PORTS, 1000):
+        with suppress(OSError):
+            return sock.bind((host, port))
+    raise OSError(f"no free port on {host!r}")
+
+
 class Udp:
     def __init__(self, port, host="127.0.0.1", source=None):
         self.socket = socket.socket(
             socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM
         )
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 17)
-        if source:
-            self.socket.bind((source, 0))
+        bind_to_a_new_port(self.socket, source or "")
         self.socket.connect((host, port))
         self.socket.settimeout(10)
 
