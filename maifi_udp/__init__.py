@@ -6,13 +6,15 @@ The names below load on first use, so that a bot's process starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from maifi_udp import core as _core  # noqa: F401 (it decides where the other modules load from)
+
 if TYPE_CHECKING:
     from maifi_udp.protocol.messages import Action, GameInfo
     from maifi_udp.sdk.async_client import AsyncClient
     from maifi_udp.sdk.client import Client
     from maifi_udp.sdk.errors import MaifiError, NoReplyError, ServerError, SessionLostError
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Action",
     "AsyncClient",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from maifi_udp import __version__
+from maifi_udp import __version__, core
 from maifi_udp.cli import play, replay, results, serve, tournament, verify
 from maifi_udp.cli.options import complain
 
@@ -30,7 +30,7 @@ for command in (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"maifi-udp {__version__}")
+        print(f"maifi-udp {__version__}\n{core.description()}")
         raise typer.Exit
 
 
@@ -39,7 +39,10 @@ def _top_level(
     version: Annotated[
         bool,
         typer.Option(
-            "--version", help="Print the version.", callback=_print_version, is_eager=True
+            "--version",
+            help="Print the version, and which core runs.",
+            callback=_print_version,
+            is_eager=True,
         ),
     ] = False,
 ) -> None:

@@ -5,13 +5,16 @@ Moves take a playable cell of the outline, and say whether they changed anything
 
 from enum import StrEnum
 
-from maifi_udp.game.minefield import MINE, lay_mines
+from maifi_udp.core import twin
+from maifi_udp.game import minefield
 from maifi_udp.game.outline import CLOSED
 from maifi_udp.game.rules import Rules
 from maifi_udp.game.view import BoardView
 
-FLAG = ord("F")
-ZERO = ord("0")
+# Names of its own let the compiled core make these C constants.
+_CLOSED, _MINE, _FLAG, _ZERO = CLOSED, minefield.MINE, ord("F"), ord("0")
+
+lay_mines = twin(minefield.lay_mines)
 
 _AS_MINEFIELD = str.maketrans("X012345678", "*.........")
 
@@ -40,7 +43,7 @@ class Board:
         self.rules = rules
         self.outline = rules.outline
         #: What the player sees: the outline's run, in layout characters.
-        self.visible = bytearray(rules.outline.blank)
+        self.visible = bytearray(self.outline.blank)
         self.state = State.IN_PROGRESS
         #: A cell is open and the game has not ended.
         self.under_way = False
@@ -49,11 +52,16 @@ class Board:
         self.hit: int | None = None
         self._seed = seed
         self._field = b""  # Laid at the first click, which it depends on.
-        self._safe_left = rules.outline.playable - rules.mines
+        self._safe_left = self.outline.playable - rules.mines
+
+    def move(self, action: str, cell: int) -> bool:
+        if action == "reveal":
+            return self.reveal(cell)
+        return self.flag(cell) if action == "flag" else self.unflag(cell)
 
     def reveal(self, cell: int) -> bool:
         visible = self.visible
-        if visible[cell] != CLOSED:
+        if visible[cell] != _CLOSED:
             return False
         if not self.under_way:
             if self.finished:
@@ -62,28 +70,28 @@ class Board:
             self.under_way = True
 
         visible[cell] = shown = self._field[cell]
-        if shown == MINE:
+        if shown == _MINE:
             self.hit = cell
             self.give_up()
             return True
-        self._safe_left -= self._flood(cell) if shown == ZERO else 1
+        self._safe_left -= self._flood(cell) if shown == _ZERO else 1
         if not self._safe_left:
             self.finish(State.WON)
         return True
 
     def flag(self, cell: int) -> bool:
-        return self._mark(cell, CLOSED, FLAG)
+        return self._mark(cell, _CLOSED, _FLAG)
 
     def unflag(self, cell: int) -> bool:
-        return self._mark(cell, FLAG, CLOSED)
+        return self._mark(cell, _FLAG, _CLOSED)
 
     def give_up(self) -> None:
         """End the game as lost, and show every mine."""
         field = self._field = self._field or lay_mines(self.rules, self._seed, None)
-        cell = field.find(MINE)
-        while cell >= 0:
-            self.visible[cell] = MINE
-            cell = field.find(MINE, cell + 1)
+        visible = self.visible
+        for cell in range(len(field)):
+            if field[cell] == _MINE:
+                visible[cell] = _MINE
         self.finish(State.LOST)
 
     def view(self) -> BoardView:
@@ -123,10 +131,10 @@ class Board:
         for zero in zeros:  # The list grows as it is walked.
             for offset in offsets:
                 cell = zero + offset
-                if visible[cell] == CLOSED:
+                if visible[cell] == _CLOSED:
                     visible[cell] = shown = field[cell]
                     opened += 1
-                    if shown == ZERO:
+                    if shown == _ZERO:
                         zeros.append(cell)
         return opened
 

@@ -12,7 +12,7 @@ _AS_LAYOUT = bytes(ord("0") + byte if byte < 16 else MINE for byte in range(256)
 
 
 def lay_mines(rules: Rules, seed: str, first_cell: int | None) -> bytes:
-    """The board's run with every cell open: a digit, or `X` for a mine."""
+    """The board's run with every cell open: a digit, or `X` for a mine. Its border is junk."""
     marks = int.from_bytes(rules.fixed_mines or _draw_mines(rules, seed, first_cell))
     counts = rules.outline.block_sums(marks) + (marks << 4)
     return counts.to_bytes(len(rules.outline.blank)).translate(_AS_LAYOUT)
@@ -20,7 +20,7 @@ def lay_mines(rules: Rules, seed: str, first_cell: int | None) -> bytes:
 
 def _draw_mines(rules: Rules, seed: str, first_cell: int | None) -> bytearray:
     outline = rules.outline
-    protected = _protected_cells(rules, first_cell)
+    protected = protected_cells(rules, first_cell)
     cells = list(outline.playable_cells())
     count = len(cells)
     draws = min(rules.mines + len(protected), count)
@@ -40,7 +40,7 @@ def _draw_mines(rules: Rules, seed: str, first_cell: int | None) -> bytearray:
     return marks
 
 
-def _protected_cells(rules: Rules, first_cell: int | None) -> set[int]:
+def protected_cells(rules: Rules, first_cell: int | None) -> set[int]:
     if first_cell is None or rules.first_click is FirstClick.NONE:
         return set()
     if rules.first_click is FirstClick.SAFE:

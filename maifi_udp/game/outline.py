@@ -6,12 +6,13 @@ is an index into that run, so its neighbours are eight fixed offsets away and ne
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import compress, count
 
 BORDER = b"\n"
 CLOSED = ord(" ")
 NOT_PLAYABLE = ord("N")
 
-_PLAYABLE_AS_ONE = bytes(byte == CLOSED for byte in range(256))
+_PLAYABLE_AS_ONE = bytes([byte == CLOSED for byte in range(256)])
 
 
 class Outline:
@@ -44,6 +45,15 @@ class Outline:
     def cell(self, x: int, y: int) -> int:
         return self.origin + y * self.stride + x
 
+    def playable_cell(self, x: int, y: int) -> int:
+        """Like `cell`, but -1 if there is no playable cell there."""
+        if 0 <= x < self.width and 0 <= y < self.height:
+            column, row = x, y
+            cell = self.origin + row * self.stride + column
+            if self.blank[cell] != NOT_PLAYABLE:
+                return cell
+        return -1
+
     def position(self, cell: int) -> tuple[int, int]:
         y, x = divmod(cell - self.origin, self.stride)
         return x, y
@@ -66,7 +76,8 @@ class Outline:
         if self.playable == self.width * self.height:
             return min(self.width, 3) * min(self.height, 3)
         marks = int.from_bytes(self.blank.translate(_PLAYABLE_AS_ONE))
-        return max((self.block_sums(marks) & marks * 0xFF).to_bytes(len(self.blank)))
+        sums = (self.block_sums(marks) & marks * 0xFF).to_bytes(len(self.blank))
+        return max(filter(sums.__contains__, range(10)))
 
 
 @lru_cache(maxsize=32)
@@ -77,4 +88,4 @@ def rectangle(width: int, height: int) -> Outline:
 # The lists are thirty times the size of their boards, so few are kept, and none by a game.
 @lru_cache(maxsize=8)
 def _playable_cells(blank: bytes) -> tuple[int, ...]:
-    return tuple(cell for cell, byte in enumerate(blank) if byte == CLOSED)
+    return tuple(compress(count(), blank.translate(_PLAYABLE_AS_ONE)))

@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
+from maifi_udp import core
 from maifi_udp.protocol.codec import Decoder
 from maifi_udp.transport.bind import TCP, UDP, bind, url
 from maifi_udp.transport.cookies import CookieGate
@@ -81,6 +82,7 @@ async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], Non
         stack.callback(asyncio.create_task(game.housekeeping()).cancel)
 
         gc.freeze()  # Spares every later collection a walk through the imported modules.
+        log.warning(core.description())
         announce("\n".join(urls))
         _say_who_is_trusted(udp_sockets, listen.trust)
         await stop.wait()

@@ -1,0 +1,36 @@
+import cython
+
+from maifi_udp.game.outline cimport Outline
+
+cdef int _CLOSED, _MINE, _FLAG, _ZERO
+
+cdef class Board:
+    cdef readonly bytearray visible
+    cdef readonly Outline outline
+    cdef bytes _field
+    cdef Py_ssize_t _safe_left
+    cdef readonly bint under_way, finished
+    cdef readonly object rules, state, hit
+    cdef object _seed
+
+    cpdef bint move(self, action, Py_ssize_t cell) except -1
+
+    @cython.locals(visible=bytearray, shown=int)
+    cpdef bint reveal(self, Py_ssize_t cell) except -1
+
+    cpdef bint flag(self, Py_ssize_t cell) except -1
+
+    cpdef bint unflag(self, Py_ssize_t cell) except -1
+
+    @cython.locals(field=bytes, visible=bytearray, cell=Py_ssize_t)
+    cpdef give_up(self)
+
+    cdef bint _mark(self, Py_ssize_t cell, int before, int after) except -1
+
+    @cython.locals(
+        visible=bytearray, field=bytes, offsets=Py_ssize_t[8], zeros=list, shown=int,
+        opened=Py_ssize_t, zero=Py_ssize_t, offset=Py_ssize_t, cell=Py_ssize_t,
+    )
+    cdef Py_ssize_t _flood(self, Py_ssize_t start) except -1
+
+    cpdef finish(self, state)

@@ -1,0 +1,10 @@
+import cython
+
+cdef class Outline:
+    cdef readonly bytes blank
+    cdef readonly tuple offsets
+    cdef readonly object rows
+    cdef readonly Py_ssize_t width, height, stride, origin, playable
+
+    @cython.locals(column=Py_ssize_t, row=Py_ssize_t, cell=Py_ssize_t)
+    cpdef Py_ssize_t playable_cell(self, x, y) except -2
