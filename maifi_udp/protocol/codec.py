@@ -124,17 +124,6 @@ def game_info_head(state: str, height: int, width: int, mines: int) -> bytes:
     return encode(GameInfo(cast(StateName, state), height, width, mines, [""])).removesuffix(b'"]}')
 
 
-def encode_game_info(head: bytes, rows: bytearray, request_id: int | None, game: int) -> bytes:
-    """Encode a `GameInfo` from its head and its rows, which newlines separate.
-
-    Layout characters need no escaping, so quoting the rows is one pass over the bytes: twice as
-    quick as a string for each row.
-    """
-    layout = rows.replace(b"\n", b'","')
-    tail = b'"]}' if request_id is None else b'"],"id":%d,"game":%d}' % (request_id, game)
-    return b"".join((head, layout, tail))
-
-
 def encode_no_game(request_id: int | None, game: int) -> bytes:
     number = None if request_id is None else game
     return encode(GameInfo("none", 0, 0, 0, [], id=request_id, game=number))

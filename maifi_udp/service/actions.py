@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from maifi_udp.game.outline import NOT_PLAYABLE, Outline
+from maifi_udp.game.outline import Outline
 from maifi_udp.protocol.errors import Code, Refusal, quoted
 from maifi_udp.protocol.messages import Action, ActionField
 
 
 def locate(outline: Outline, action: Action | ActionField, x_is_row: bool) -> int:
     x, y = (action.y, action.x) if x_is_row else (action.x, action.y)
-    if 0 <= x < outline.width and 0 <= y < outline.height:
-        cell = outline.origin + y * outline.stride + x
-        if outline.blank[cell] != NOT_PLAYABLE:
-            return cell
+    if (cell := outline.playable_cell(x, y)) >= 0:
+        return cell
+    if outline.contains(x, y):
         detail = f"x={action.x}, y={action.y} is an N cell; act only on cells that show ' ' or F"
         raise Refusal(Code.NOT_PLAYABLE, detail)
 

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from maifi_udp.game.board import Board
@@ -46,6 +47,8 @@ class ServerDealer:
         self.results: Counter[str] = Counter()
         self._settings = settings
         self._table = table
+        # A bot asks for the same rules game after game, and its games can share them.
+        self._resolve_again = lru_cache(maxsize=32)(self._resolve)
 
     def deal(self, session: HeldSession, request: NewGame | None, now: float) -> tuple[int, Board]:
         game = session.game + 1
@@ -75,20 +78,44 @@ class ServerDealer:
             STUCK_AFTER,
         )
 
+    def _resolve(
+        self,
+        preset: str | None,
+        width: int | None,
+        height: int | None,
+        mines: int | None,
+        first_click: str | None,
+        seeded: bool,
+        shape: list[str] | None = None,
+        minefield: list[str] | None = None,
+    ) -> Rules:
+        return resolve(
+            self.rules,
+            preset=preset,
+            width=width,
+            height=height,
+            mines=mines,
+            first_click=first_click,
+            shape=shape,
+            minefield=minefield,
+            seeded=seeded,
+            max_side=self._settings.max_side,
+        )
+
     def _read(self, request: NewGame) -> tuple[Rules, str | None]:
         try:
-            rules = resolve(
-                self.rules,
-                preset=request.preset,
-                width=request.width,
-                height=request.height,
-                mines=request.mines,
-                first_click=request.first_click,
-                shape=request.shape,
-                minefield=request.minefield,
-                seeded=request.seed is not None,
-                max_side=self._settings.max_side,
+            is_seeded = request.seed is not None
+            wishes = (
+                request.preset,
+                request.width,
+                request.height,
+                request.mines,
+                request.first_click,
             )
+            if request.shape is None and request.minefield is None:
+                rules = self._resolve_again(*wishes, is_seeded)
+            else:
+                rules = self._resolve(*wishes, is_seeded, request.shape, request.minefield)
             return rules, None if request.seed is None else checked_seed(request.seed)
         except (LimitError, SeedError) as error:
             raise Refusal(Code.TOO_LARGE, str(error)) from None
@@ -104,7 +131,6 @@ class GameService:
         self.dealer = ServerDealer(settings, self.table)
         self._untrusted_source = untrusted_source
         self._sessions = self.table.by_key
-        self._under_way = self.table.under_way
 
     def handle(self, request: MaifiRequest, client: Client, now: float) -> bytes:
         """Serve a request in the session that it names, else in the client's own."""
@@ -114,13 +140,7 @@ class GameService:
             session, reply = self._open(key, request, client, now)
         else:
             reply = session.handle(request, now)
-
-        session.seen = now
-        board = session.board
-        queue = self._under_way if board is not None and board.under_way else session.resting_queue
-        if queue.newest is not session:
-            session.queue.remove(session)
-            queue.append(session)
+        self.table.note_request(session, now)
         return reply
 
     def peek(self, key: Hashable, now: float) -> bytes:

@@ -10,8 +10,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from maifi_udp.core import twin
 from maifi_udp.game.board import Board, State
-from maifi_udp.protocol.codec import encode, encode_game_info, encode_no_game, game_info_head
+from maifi_udp.protocol import rendering
+from maifi_udp.protocol.codec import encode, encode_no_game, game_info_head
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import (
     Action,
@@ -25,19 +27,24 @@ from maifi_udp.service.dealer import Dealer
 
 STUCK_AFTER = 20
 
-MOVES = {"reveal": Board.reveal, "flag": Board.flag, "unflag": Board.unflag}
+_ACTION_NUMBERS = {"reveal": 0, "flag": 1, "unflag": 2}
+
+encode_game_info = twin(rendering.encode_game_info)
 
 
 class Session:
     __slots__ = (
         "_deals_on_request",
         "_end_shown",
+        "_follows_moves",
         "_head",
         "_hinted",
         "_idle_reveals",
         "_last_id",
+        "_last_move",
         "_last_reply",
         "_last_request",
+        "_x_is_row",
         "board",
         "dealer",
         "game",
@@ -48,13 +55,17 @@ class Session:
         self.board: Board | None = None
         #: The number of the game on the board.
         self.game = 0
+        self._x_is_row = dealer.x_is_row
+        self._follows_moves = dealer.follows_moves
         self._head = b""
         self._deals_on_request = not dealer.auto_deal
         self._end_shown = False
         self._idle_reveals = 0
         self._hinted = False
         self._last_id = -1
-        self._last_request: str | bytes = b""
+        # What the last numbered request asked for: a single move, or else a digest of it.
+        self._last_move = -1
+        self._last_request = b""
         # None while the board itself still shows it, which spares most sessions a copy.
         self._last_reply: bytes | None = b""
 
@@ -67,18 +78,22 @@ class Session:
         elif request_id <= self._last_id:
             return self._repeat(request)
 
+        move = -1
         if type(request) is ActionField:
             board = self.board or self._deal_for([request], now)
-            dealer = self.dealer
-            cell = locate(board.outline, request, dealer.x_is_row)
-            if MOVES[request.action](board, cell):
+            action, cell = request.action, self._cell_of(board, request)
+            if cell < 0:
+                locate(board.outline, request, self._x_is_row)  # Raises the refusal.
+            if board.move(action, cell):
                 self._idle_reveals = 0
-                if dealer.follows_moves:
-                    dealer.moved(request.action, cell, now)
+                if self._follows_moves:
+                    self.dealer.moved(action, cell, now)
                 if board.finished:
                     self._end(board, now)
-            elif request.action == "reveal":
+            elif action == "reveal":
                 self._count_idle_reveals(1)
+            if request_id is not None:
+                move = _move_number(request)
         elif type(request) is ActionFieldBatch:
             self._run_batch(request, now)
         elif type(request) is NewGame:
@@ -89,7 +104,8 @@ class Session:
 
         if request_id is not None:
             self._last_id = request_id
-            self._last_request = _request_digest(request)
+            self._last_move = move
+            self._last_request = b"" if move >= 0 else _request_digest(request)
             self._last_reply = None
         return self.game_info(request_id)
 
@@ -98,8 +114,7 @@ class Session:
         board = self.board
         if board is None:
             return encode_no_game(request_id, self.game)
-        rows = board.visible[board.outline.rows]
-        return encode_game_info(self._head, rows, request_id, self.game)
+        return encode_game_info(self._head, board.visible, request_id, self.game)
 
     @property
     def remembers_reply(self) -> bool:
@@ -141,22 +156,35 @@ class Session:
     def _repeat(self, request: MaifiRequest) -> bytes:
         if request.id != self._last_id:
             detail = f"id is below this session's last, {self._last_id}; count on from there"
-        elif _request_digest(request) == self._last_request:
+        elif (
+            _move_number(request) == self._last_move >= 0
+            if type(request) is ActionField
+            else _request_digest(request) == self._last_request
+        ):
             return self._last_reply or self.game_info(self._last_id)
         else:
             detail = "id was used for a different request; give each new request a higher id"
         raise Refusal(Code.STALE_ID, detail, last_id=self._last_id)
 
+    def _cell_of(self, board: Board, action: Action | ActionField) -> int:
+        if self._x_is_row:
+            return board.outline.playable_cell(action.y, action.x)
+        return board.outline.playable_cell(action.x, action.y)
+
     def _run_batch(self, request: ActionFieldBatch, now: float) -> None:
-        dealer = self.dealer
-        board = self.board or self._deal_for(request.actions, now)
-        cells = locate_all(board.outline, request.actions, dealer.x_is_row)
-        changed = False
-        for action, cell in zip(request.actions, cells, strict=True):
-            if MOVES[action.action](board, cell):
+        actions = request.actions
+        board = self.board or self._deal_for(actions, now)
+        cells = [self._cell_of(board, step) for step in actions]
+        if -1 in cells:
+            locate_all(board.outline, actions, self._x_is_row)  # Raises the refusal.
+        changed, reveals = False, 0
+        for place, step in enumerate(actions):
+            action, cell = step.action, cells[place]
+            reveals += action == "reveal"
+            if board.move(action, cell):
                 changed = True
-                if dealer.follows_moves:
-                    dealer.moved(action.action, cell, now)
+                if self._follows_moves:
+                    self.dealer.moved(action, cell, now)
                 if board.finished:
                     self._end(board, now)
                     break
@@ -164,7 +192,7 @@ class Session:
         if changed:
             self._idle_reveals = 0
         else:
-            self._count_idle_reveals(sum(step.action == "reveal" for step in request.actions))
+            self._count_idle_reveals(reveals)
 
     def _deal_if_due(self, now: float) -> None:
         if self._deals_on_request:
@@ -178,7 +206,7 @@ class Session:
         """Deal for actions that came before any board, unless they would be refused on it."""
         if self._deals_on_request:
             raise Refusal(Code.NO_GAME, 'there is no game; send {"message":"NewGame"} to get one')
-        locate_all(self.dealer.rules.outline, actions, self.dealer.x_is_row)
+        locate_all(self.dealer.rules.outline, actions, self._x_is_row)
         self._deal(None, now)
         if self.board is None:
             raise Refusal(Code.NO_GAME, "there are no games left; stop when the state is none")
@@ -199,8 +227,15 @@ class Session:
             self.dealer.stuck(self)
 
 
-def _request_digest(request: MaifiRequest) -> str | bytes:
+def _move_number(request: ActionField) -> int:
+    """Another for each move that a board could take, and -1 for any other."""
+    x, y = request.x, request.y
+    if 0 <= x < 256 and 0 <= y < 256:
+        column, row, action = x, y, _ACTION_NUMBERS[request.action]
+        return action << 16 | row << 8 | column
+    return -1
+
+
+def _request_digest(request: MaifiRequest) -> bytes:
     """What a request asks for, at a small fixed size: a batch may be far larger than its board."""
-    if type(request) is ActionField:
-        return f"{request.action} {request.x} {request.y}"
     return blake2b(encode(replace(request, cookie=None, session=None)), digest_size=16).digest()

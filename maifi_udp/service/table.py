@@ -7,7 +7,6 @@ be evicted. So whatever has to go next is always at the head of a queue.
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from heapq import merge
-from itertools import islice
 from operator import attrgetter
 
 from maifi_udp.protocol.errors import Code, Refusal
@@ -43,12 +42,6 @@ class Queue:
         self.cells = 0
         self.oldest: HeldSession | None = None
         self.newest: HeldSession | None = None
-
-    def __iter__(self) -> Iterator["HeldSession"]:
-        session = self.oldest
-        while session is not None:
-            yield session
-            session = session.newer
 
     def __reversed__(self) -> Iterator["HeldSession"]:
         session = self.newest
@@ -118,7 +111,7 @@ class HeldSession(Session):
 
 class SessionTable:
     def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+        self._max_sessions, self._max_cells = limits.max_sessions, limits.max_cells
         self.by_key: dict[Hashable, HeldSession] = {}
         self.under_way = Queue(limits.idle_timeout)
         self._resting_names = Queue(limits.idle_timeout)
@@ -132,7 +125,7 @@ class SessionTable:
 
     @property
     def cells(self) -> int:
-        return sum(queue.cells for queue in self._queues)
+        return self.under_way.cells + self._resting_names.cells + self._resting_addresses.cells
 
     def find(self, key: Hashable, now: float) -> HeldSession | None:
         session = self.by_key.get(key)
@@ -165,6 +158,14 @@ class SessionTable:
         session.queue.cells += cells - session.cells
         session.cells = cells
 
+    def note_request(self, session: HeldSession, now: float) -> None:
+        session.seen = now
+        board = session.board
+        queue = self.under_way if board is not None and board.under_way else session.resting_queue
+        if queue.newest is not session:
+            session.queue.remove(session)
+            queue.append(session)
+
     def drop(self, session: HeldSession) -> None:
         del self.by_key[session.key]
         session.queue.remove(session)
@@ -175,21 +176,20 @@ class SessionTable:
 
     def expire(self, now: float, most: int) -> int:
         """Drop up to `most` idle sessions, and count them."""
-        idle = list(islice(self._idle(now), most))
-        for session in idle:
-            self.drop(session)
-        return len(idle)
+        dropped = 0
+        for queue in self._queues:
+            while (
+                dropped < most
+                and queue.oldest is not None
+                and now - queue.oldest.seen >= queue.timeout
+            ):
+                self.drop(queue.oldest)
+                dropped += 1
+        return dropped
 
     def newest_first(self) -> Iterator[HeldSession]:
         """Lazy, so the first few cost the same in any table. Good until the next request."""
         return merge(*map(reversed, self._queues), key=_by_last_request, reverse=True)
-
-    def _idle(self, now: float) -> Iterator[HeldSession]:
-        for queue in self._queues:
-            for session in queue:
-                if now - session.seen < queue.timeout:
-                    break
-                yield session
 
     def _displaced_by_quota(self, newcomer: HeldSession) -> HeldSession | None:
         """A source at its quota gives up its own oldest finished game, or is refused."""
@@ -205,12 +205,11 @@ class SessionTable:
         )
 
     def _make_room(self, session: HeldSession, cells: int, now: float) -> None:
-        limits = self._limits
-        if cells > limits.max_cells:
-            detail = f"the server holds at most {limits.max_cells} cells; ask for a smaller board"
+        if cells > self._max_cells:
+            detail = f"the server holds at most {self._max_cells} cells; ask for a smaller board"
             raise Refusal(Code.SERVER_FULL, detail)
-        most_sessions = limits.max_sessions - (not session.label)
-        most_cells = limits.max_cells - cells + session.cells
+        most_sessions = self._max_sessions - (not session.label)
+        most_cells = self._max_cells - cells + session.cells
         if len(self) <= most_sessions and self.cells <= most_cells:
             return
 
@@ -224,5 +223,16 @@ class SessionTable:
                 detail = "the server is full of games under way; try later, or a smaller board"
                 raise Refusal(Code.SERVER_FULL, detail)
         while len(self) > most_sessions or self.cells > most_cells:
-            resting = merge(self._resting_names, self._resting_addresses, key=_by_last_request)
-            self.drop(next(other for other in resting if other is not session))
+            named = _oldest_but(session, self._resting_names)
+            unnamed = _oldest_but(session, self._resting_addresses)
+            oldest = (
+                named
+                if unnamed is None or (named is not None and named.seen <= unnamed.seen)
+                else unnamed
+            )
+            assert oldest is not None
+            self.drop(oldest)
+
+
+def _oldest_but(spared: HeldSession, queue: Queue) -> HeldSession | None:
+    return spared.newer if queue.oldest is spared else queue.oldest

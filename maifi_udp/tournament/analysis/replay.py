@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from maifi_udp.game.board import Board, State
-from maifi_udp.game.outline import NOT_PLAYABLE
-from maifi_udp.service.session import MOVES
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage.records import (
     GameRecord,
@@ -40,10 +38,9 @@ class Replay:
         board, outline, record = self.board, self.board.outline, self.record
         count = 0
         for count, move in enumerate(unpack_trail(record.trail, outline.width), 1):
-            cell = outline.cell(move.x, move.y)
-            if not outline.contains(move.x, move.y) or outline.blank[cell] == NOT_PLAYABLE:
+            if (cell := outline.playable_cell(move.x, move.y)) < 0:
                 raise self._mismatch(f"move {count} is off the board")
-            if not MOVES[move.action](board, cell):
+            if not board.move(move.action, cell):
                 raise self._mismatch(f"move {count} changes nothing")
             yield move
         if count != record.moves:
