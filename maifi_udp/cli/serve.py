@@ -8,6 +8,7 @@ from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import MAX_SIDE, resolve
+from maifi_udp.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.seeds import SeedError
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.service.server import GameService, Settings
@@ -65,7 +66,7 @@ def serve(
             help="Microseconds to poll for the next request before sleeping.",
             rich_help_panel=_NETWORK,
         ),
-    ] = 200,
+    ] = round(DEFAULT_POLL_SECONDS * 1e6),
     x_axis: Annotated[
         XAxis, typer.Option(help="What x counts.", rich_help_panel=_PLAY)
     ] = XAxis.COLUMN,

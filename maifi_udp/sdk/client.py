@@ -1,6 +1,8 @@
+from functools import cached_property
 from time import monotonic
 from typing import Self
 
+from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.protocol.messages import GameInfo, MaifiRequest
 from maifi_udp.sdk.base import RECEIVE_BYTES, BaseClient
 
@@ -20,9 +22,8 @@ class Client(BaseClient[GameInfo]):
         conversation.begin(request, now)
         while True:
             self._send_if_due(now)
-            self._socket.settimeout(conversation.wake_at - now)
             try:
-                datagram = self._socket.recv(RECEIVE_BYTES)
+                datagram = self._receive(now, conversation.wake_at)
             except TimeoutError:
                 datagram = b""
             except OSError:
@@ -31,3 +32,24 @@ class Client(BaseClient[GameInfo]):
             now = monotonic()
             if datagram and (board := conversation.receive(datagram, now)):
                 return board
+
+    @cached_property
+    def _patience(self) -> Patience:
+        return Patience(DEFAULT_POLL_SECONDS)
+
+    def _receive(self, now: float, until: float) -> bytes:
+        sock, patience = self._socket, self._patience
+        if patience.seconds:
+            if sock.gettimeout():
+                sock.setblocking(False)
+            give_up_at = now + patience.seconds
+            while monotonic() < give_up_at:
+                try:
+                    datagram = sock.recv(RECEIVE_BYTES)
+                except BlockingIOError:
+                    continue
+                patience.polling_paid()
+                return datagram
+        patience.about_to_sleep()
+        sock.settimeout(until - now)
+        return sock.recv(RECEIVE_BYTES)

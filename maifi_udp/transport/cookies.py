@@ -1,4 +1,4 @@
-"""Proof that an address receives, with no state kept for it (as in RFC 9000, section 8.1)."""
+"""Proof that an address receives, with no state kept for it until then (RFC 9000, 8.1)."""
 
 import secrets
 from base64 import urlsafe_b64encode
@@ -12,6 +12,7 @@ from maifi_udp.protocol.messages import Cookie
 ROTATION_SECONDS = 3600.0
 MAX_AMPLIFICATION = 3
 _COOKIE_BYTES = 15  # 20 characters, with no padding.
+_MOST_PROVEN = 4096
 
 
 class CookieGate:
@@ -21,15 +22,23 @@ class CookieGate:
         self._period = rotation_seconds
         self._rotate_at = float("-inf")
         self._current = self._previous = b""
+        # Cookies that have proved good, since checking one costs as much as a move.
+        self._proven: dict[str | None, tuple[Any, ...]] = {}
 
     def admits(self, cookie: str | None, address: tuple[Any, ...], now: float) -> bool:
+        if now < self._rotate_at and self._proven.get(cookie) == address:
+            return True
         if cookie is None:
             return False
         self._rotate(now)
         shown = cookie.encode()
-        return compare_digest(shown, _bake(self._current, address)) or compare_digest(
-            shown, _bake(self._previous, address)
-        )
+        for secret in (self._current, self._previous):
+            if compare_digest(shown, _bake(secret, address)):
+                if len(self._proven) >= _MOST_PROVEN:
+                    self._proven.clear()
+                self._proven[cookie] = address
+                return True
+        return False
 
     def challenge(
         self, request_id: int | None, request_bytes: int, address: tuple[Any, ...], now: float
@@ -42,6 +51,7 @@ class CookieGate:
     def _rotate(self, now: float) -> None:
         if now < self._rotate_at:
             return
+        self._proven.clear()
         if now < self._rotate_at + self._period:
             self._previous = self._current
             self._rotate_at += self._period

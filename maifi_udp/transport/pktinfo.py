@@ -13,18 +13,21 @@ _ANCILLARY_BYTES = 64
 _ANY_INTERFACE = bytes(4)
 
 
-def needs_pktinfo(sock: socket.socket) -> bool:
-    return sys.platform == "linux" and sock.getsockname()[0] in ("0.0.0.0", "::")
+def enable_pktinfo(sock: socket.socket) -> bool:
+    """Have the socket tell where each datagram arrived, if it needs to, and say whether it does."""
+    if sys.platform != "linux" or sock.getsockname()[0] not in ("0.0.0.0", "::"):
+        return False
+    if sock.family == socket.AF_INET6:
+        sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
+    else:
+        sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
+    return True
 
 
 class PktinfoSocket:
     """`recvfrom` and `sendto`, where each send answers the datagram that was received last."""
 
     def __init__(self, sock: socket.socket) -> None:
-        if sock.family == socket.AF_INET6:
-            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
-        else:
-            sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
         self._sock = sock
         self._arrival: list[tuple[int, int, bytes]] = []
 

@@ -3,9 +3,9 @@
 Waking a sleeping process is much of a round trip, and asyncio's own transport reads one datagram
 for each pass of the loop. This one keeps four promises:
 
-- It returns to the loop every millisecond, so timers and HTTP stay prompt.
-- It polls only while polling pays. Slow clients, or a client that needs this very core, make
-  polls come up empty, and each empty poll doubles the number of sleeps before the next.
+- It returns to the loop every millisecond while the loop has other work, so HTTP stays prompt.
+  While the loop has none it returns less often, since each return delays a request.
+- It polls only while polling pays.
 - Idle, it costs nothing.
 - It never queues: a reply that the socket will not take is dropped, as the network might have.
 
@@ -13,16 +13,21 @@ It needs a selector loop, which Windows does not use by default.
 """
 
 import asyncio
+import select
 import socket
+from math import inf
 from time import monotonic
 from typing import Any
 
-from maifi_udp.transport.pktinfo import PktinfoSocket, needs_pktinfo
+from maifi_udp.core import twin
+from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
+from maifi_udp.transport.pktinfo import enable_pktinfo
+from maifi_udp.transport.pump import Pump
 
-DEFAULT_POLL_SECONDS = 200e-6
-_TURN_SECONDS = 1e-3
-_MOST_SLEEPS_BETWEEN_POLLS = 256
-_RECEIVE_BYTES = 65_536
+_SHORTEST_TURN_SECONDS, _LONGEST_TURN_SECONDS = 1e-3, 5e-3
+# A pass of the loop that takes this many times as long as the quickest one has found work to do.
+_BUSY_PASS = 5
+_MOST_TURNS_TO_DRAIN = 100
 
 
 class PollingTransport(asyncio.DatagramTransport):
@@ -37,26 +42,27 @@ class PollingTransport(asyncio.DatagramTransport):
         super().__init__({"sockname": sock.getsockname()})
         sock.setblocking(False)
         self._sock = sock
-        endpoint = PktinfoSocket(sock) if needs_pktinfo(sock) else sock
-        self._recvfrom = endpoint.recvfrom
-        self._sendto = endpoint.sendto
+        self._pump = twin(Pump)(sock, protocol.datagram_received, pktinfo=enable_pktinfo(sock))
+        # The pump's own method, since a method here would add a call to every reply.
+        self.sendto: Any = self._pump.sendto
         self._protocol = protocol
-        self._poll_seconds = poll_seconds
-        self._sleeps_left = 0
-        self._back_off = 0
+        self._patience = Patience(poll_seconds)
+        self._turn_seconds = _SHORTEST_TURN_SECONDS
+        self._quickest_pass = inf
         self._next_turn: asyncio.Handle | None = None
         self._loop = asyncio.get_running_loop()
         protocol.connection_made(self)
         self._loop.add_reader(sock, self._on_readable)
 
-    def sendto(self, data: Any, addr: Any = None) -> None:
-        try:  # noqa: SIM105 (contextlib.suppress would add a tenth to a move)
-            self._sendto(data, addr)
-        except OSError:
-            pass
-
     def is_closing(self) -> bool:
         return self._sock.fileno() < 0
+
+    async def drain(self) -> None:
+        """Wait until what has arrived so far has been served."""
+        for _ in range(_MOST_TURNS_TO_DRAIN):
+            if not self._pump.has_backlog and not select.select([self._sock], [], [], 0)[0]:
+                return
+            await asyncio.sleep(0)
 
     def stop_reading(self) -> None:
         """Fall silent, but keep the port. Not to be called from within `datagram_received`."""
@@ -74,39 +80,29 @@ class PollingTransport(asyncio.DatagramTransport):
 
     def _on_readable(self) -> None:
         if self._next_turn is None:
+            self._turn_seconds = _SHORTEST_TURN_SECONDS
             self._take_turn()
+
+    def _go_on(self, left_at: float) -> None:
+        away = monotonic() - left_at
+        self._quickest_pass = min(self._quickest_pass, away)
+        if away > _BUSY_PASS * self._quickest_pass:
+            self._turn_seconds = _SHORTEST_TURN_SECONDS
+        else:
+            self._turn_seconds = min(2 * self._turn_seconds, _LONGEST_TURN_SECONDS)
+        self._take_turn()
 
     def _take_turn(self) -> None:
         self._next_turn = None
-        recvfrom, received = self._recvfrom, self._protocol.datagram_received
-        patience = 0.0 if self._sleeps_left else self._poll_seconds
-        now = monotonic()
-        turn_ends, give_up_at = now + _TURN_SECONDS, now + patience
-        served = 0
-        while now < turn_ends:
-            try:
-                data, address = recvfrom(_RECEIVE_BYTES)
-            except OSError:
-                # Usually the socket is empty. Windows also reports here that an earlier reply
-                # found no listener, which must not stop the reading.
-                now = monotonic()
-                if now >= give_up_at:
-                    self._before_sleep(served)
-                    return
-            else:
-                received(data, address)
-                served += 1
-                now = monotonic()
-                give_up_at = now + patience
+        patience = self._patience
+        try:
+            served, is_empty = self._pump.run(self._turn_seconds, patience.seconds)
+        except Exception:
+            self._next_turn = self._loop.call_soon(self._take_turn)  # The pump may hold more.
+            raise
         if served > 1:
-            self._back_off = 0
-        self._next_turn = self._loop.call_soon(self._take_turn)
-
-    def _before_sleep(self, served: int) -> None:
-        if self._sleeps_left:
-            self._sleeps_left -= 1
-        elif served > 1:
-            self._back_off //= 2
-        else:
-            self._sleeps_left = self._back_off
-            self._back_off = min(2 * self._back_off + 1, _MOST_SLEEPS_BETWEEN_POLLS)
+            patience.polling_paid()
+        if not is_empty:
+            self._next_turn = self._loop.call_soon(self._go_on, monotonic())
+        elif served <= 1 or not patience.seconds:
+            patience.about_to_sleep()

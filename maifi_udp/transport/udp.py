@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from time import monotonic
-from typing import Any, Generic, cast
+from typing import Any, cast
 
 from maifi_udp.protocol.codec import Decoder, RequestT, Undecodable
 from maifi_udp.protocol.errors import DECODE_FAILURES, Code, Refusal
@@ -17,7 +17,9 @@ Address = tuple[Any, ...]
 Handler = Callable[[RequestT, Address, float], bytes | None]
 
 
-class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
+class _Responder:
+    """The work of `RequestProtocol`. A class that derives from asyncio's cannot be compiled."""
+
     def __init__(
         self,
         decoder: Decoder[RequestT],
@@ -28,18 +30,19 @@ class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
         traffic: Traffic | None = None,
         clock: Callable[[], float] = monotonic,
     ) -> None:
-        self._decode_tidy = decoder.decode_tidy
-        self._decode = decoder.decode
-        self._handle = handle
+        self._decode_tidy: Callable[[bytes], Any] = decoder.decode_tidy
+        self._decode: Callable[[bytes], Any] = decoder.decode
+        self._handle: Handler[Any] = handle
         self._untrusted_source = (trust or Trust()).untrusted_source
         self._gate = gate or CookieGate()
+        self._admits = self._gate.admits
         self._traffic = traffic or Traffic()
         self._clock = clock
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._sendto = cast(asyncio.DatagramTransport, transport).sendto
 
-    def datagram_received(self, data: bytes, addr: Address) -> None:
+    def datagram_received(self, data: bytes, addr: Any) -> None:
         self._traffic.requests += 1
         now = self._clock()
         try:
@@ -51,7 +54,7 @@ class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
             self._refuse_undecodable(failure, addr, now)
             return
 
-        if self._untrusted_source(addr[0]) is None or self._gate.admits(request.cookie, addr, now):
+        if self._untrusted_source(addr[0]) is None or self._admits(request.cookie, addr, now):
             try:
                 reply = self._handle(request, addr, now)
             except Exception as error:
@@ -64,8 +67,12 @@ class RequestProtocol(asyncio.DatagramProtocol, Generic[RequestT]):
     def _refuse_undecodable(self, failure: Undecodable, addr: Address, now: float) -> None:
         if failure.is_reply:  # Answering would let two servers be set talking to each other.
             return
-        if self._untrusted_source(addr[0]) is None or self._gate.admits(failure.cookie, addr, now):
+        if self._untrusted_source(addr[0]) is None or self._admits(failure.cookie, addr, now):
             self._sendto(self._traffic.refuse(failure.refusal, addr[0], failure.id), addr)
+
+
+class RequestProtocol(_Responder, asyncio.DatagramProtocol):
+    """Decodes each datagram with msgspec, checks its sender, and sends the handler's reply."""
 
 
 def within_a_datagram(handle: Handler[RequestT]) -> Handler[RequestT]:

@@ -2,8 +2,6 @@
 
 import asyncio
 import os
-import select
-import socket
 import sys
 from collections import deque
 from contextlib import closing
@@ -24,7 +22,6 @@ from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.udp import RequestProtocol
 
 _HOST = "127.0.0.1"
-_MOST_TURNS_TO_DRAIN = 100
 # From SIGTERM to SIGKILL. A bot that has finished may have a model to save.
 _GRACE_SECONDS = 1.0
 _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
@@ -75,14 +72,14 @@ class Launch:
         )
         try:
             with closing(PollingTransport(sock, protocol, poll_seconds=self._poll_seconds)) as link:
-                await self._run_process(sock, link)
+                await self._run_process(link)
         finally:
             if self._fault is not None:  # Held back until now, so that it follows the bot's output.
                 self._fault.opened_nothing = not self._seat.opened_a_cell
                 self._sink.add(self._fault)
 
-    async def _run_process(self, sock: socket.socket, link: PollingTransport) -> None:
-        port = sock.getsockname()[1]
+    async def _run_process(self, link: PollingTransport) -> None:
+        port = link.get_extra_info("sockname")[1]
         # Its output goes to a terminal, but ends in a log, where colours would be litter.
         env = os.environ | {"TERM": "dumb"} | self._bot.env
         env |= {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
@@ -95,17 +92,17 @@ class Launch:
             return
         self._usage.pid = process.pid
         try:
-            self._note_ending(*await self._supervise(process, sock))
+            self._note_ending(*await self._supervise(process, link))
         finally:
             link.stop_reading()  # The port stays taken, so that its last moves reach no rival.
             await self._stop(process)
 
-    async def _supervise(self, process: BotProcess, sock: socket.socket) -> tuple[Ending, str]:
+    async def _supervise(self, process: BotProcess, link: PollingTransport) -> tuple[Ending, str]:
         started = self._clock.tick()
         while True:
             await asyncio.wait([process.exited], timeout=TICK_SECONDS)
             has_exited = process.exited.done()
-            await _drain(sock)  # A bot may send its last move and exit without the reply.
+            await link.drain()  # A bot may send its last move and exit without the reply.
             now = self._clock.tick()
             self._seat.check_clocks(now)
             if self._fault is not None:
@@ -194,10 +191,3 @@ def _command_line(bot: LocalBot, host: str, port: int) -> list[str]:
         # -P keeps a stray random.py in the current folder from shadowing the real one.
         return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
     return [word.replace("{host}", host).replace("{port}", str(port)) for word in bot.words()]
-
-
-async def _drain(sock: socket.socket) -> None:
-    for _ in range(_MOST_TURNS_TO_DRAIN):
-        if not select.select([sock], [], [], 0)[0]:
-            return
-        await asyncio.sleep(0)

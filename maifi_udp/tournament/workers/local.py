@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Self
 
 from maifi_udp.machine import usable_cores
+from maifi_udp.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.tournament.schedule.shard import LENGTH_BYTES, Shard, frame
-from maifi_udp.transport.polling import DEFAULT_POLL_SECONDS
 
 _SECONDS_TO_STOP = 3.0
 

@@ -1,0 +1,56 @@
+"""Moves datagrams between a socket and a function, for one turn at a time."""
+
+import socket
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from maifi_udp.transport.pktinfo import PktinfoSocket
+
+_RECEIVE_BYTES = 65_536
+
+
+class Pump:
+    #: Whether it has taken datagrams from the socket that it has not handed on.
+    has_backlog = False
+
+    def __init__(
+        self, sock: socket.socket, received: Callable[[bytes, Any], None], *, pktinfo: bool
+    ) -> None:
+        """With `pktinfo`, each reply leaves from the address that its request was sent to."""
+        endpoint = PktinfoSocket(sock) if pktinfo else sock
+        self._recvfrom = endpoint.recvfrom
+        self._sendto = endpoint.sendto
+        self._received = received
+
+    def sendto(self, data: bytes, address: Any) -> None:
+        """What the socket will not take is dropped, as the network might have dropped it."""
+        try:  # noqa: SIM105 (contextlib.suppress would add a tenth to a move)
+            self._sendto(data, address)
+        except OSError:
+            pass
+
+    def run(self, turn_seconds: float, patience: float) -> tuple[int, bool]:
+        """Serve until the turn ends, or the socket has been empty for `patience` seconds.
+
+        Returns how many were served, and whether it was the socket that ended the turn.
+        """
+        recvfrom, received = self._recvfrom, self._received
+        now = monotonic()
+        turn_ends, give_up_at = now + turn_seconds, now + patience
+        served = 0
+        while now < turn_ends:
+            try:
+                data, address = recvfrom(_RECEIVE_BYTES)
+            except OSError:
+                # Usually the socket is empty. Windows also reports here that an earlier reply
+                # found no listener, which must not stop the reading.
+                now = monotonic()
+                if now >= give_up_at:
+                    return served, True
+            else:
+                received(data, address)
+                served += 1
+                now = monotonic()
+                give_up_at = now + patience
+        return served, False
