@@ -3,8 +3,7 @@
 from maifi_udp.bots.exact import ExactBot
 from maifi_udp.bots.playing import Bot, play_game
 from maifi_udp.bots.simple import RandomBot, SimpleBot
-from maifi_udp.solver.odds import mine_probabilities
-from maifi_udp.solver.regions import TooComplex
+from maifi_udp.solver import TooComplex, mine_probabilities
 
 __all__ = [
     "BOTS",

@@ -1,9 +1,7 @@
 """The strongest reference bot."""
 
 from maifi_udp.bots.simple import SimpleBot
-from maifi_udp.solver.knowledge import Clue
-from maifi_udp.solver.odds import Odds, solve, split
-from maifi_udp.solver.regions import TooComplex
+from maifi_udp.solver import Odds, Position, TooComplex
 
 # A guess is chosen from this many of the safest cells, by what it leads to.
 _CANDIDATES = 5
@@ -21,36 +19,35 @@ class ExactBot(SimpleBot):
         if not clues and not knowledge.mines and 0 in knowledge.unknown:
             return [0]  # A corner is the likeliest cell to open an area.
         try:
-            groups = split(clues)
-            odds = solve(groups, len(knowledge.unknown), knowledge.mines_left)
+            position = Position(clues, len(knowledge.unknown), knowledge.mines_left)
+            odds = position.odds()
         except TooComplex:
             return super()._when_stuck()
 
         mined = odds.by_cell(knowledge.unknown)
-        if safe := sorted(cell for cell, layouts in mined.items() if not layouts):
+        if 0 in mined.values():
+            safe = sorted(cell for cell, layouts in mined.items() if not layouts)
             knowledge.settle(safe, mined=False)
             return safe
         candidates = self._candidates(mined, odds)
         if len(knowledge.unknown) > _MAX_CELLS_TO_LOOK_AHEAD:
             return candidates[:1]
         try:
-            return [self._best_prospect(candidates, mined, groups, odds.layouts)]
+            return [self._best_prospect(candidates, mined, position, odds.layouts)]
         except TooComplex:
             return candidates[:1]
 
     def _candidates(self, mined: dict[int, int], odds: Odds) -> list[int]:
         """The safest cells. Among equals, those with few closed neighbours tell the most."""
         knowledge = self._knowledge
-        frontier = {cell for cells, _ in odds.frontier for cell in cells}
-
-        def fresh_neighbours(cell: int) -> int:
-            return len(knowledge.unknown.intersection(knowledge.neighbours[cell]) - frontier)
+        neighbours, frontier = knowledge.neighbours, odds.frontier
+        fresh = knowledge.unknown.difference(frontier)
 
         def rank(cell: int) -> tuple[int, int, int]:
-            return mined[cell], fresh_neighbours(cell), cell
+            return mined[cell], len(fresh.intersection(neighbours[cell])), cell
 
-        away = sorted(knowledge.unknown - frontier, key=rank)
-        corners = [cell for cell in away if len(knowledge.neighbours[cell]) == 3]
+        away = sorted(fresh, key=rank)
+        corners = [cell for cell in away if len(neighbours[cell]) == 3]
         possible = (cell for cell in {*frontier, *away[:2], *corners[:1]})
         ranked = sorted((cell for cell in possible if mined[cell] < odds.layouts), key=rank)
         return ranked[:_CANDIDATES]
@@ -59,36 +56,25 @@ class ExactBot(SimpleBot):
         self,
         candidates: list[int],
         mined: dict[int, int],
-        groups: list[frozenset[Clue]],
+        position: Position,
         layouts: int,
     ) -> int:
         best, best_score = candidates[0], 0.0
         for cell in candidates:
             if (1 - mined[cell] / layouts) * (1 + _BONUS_FOR_PROGRESS) <= best_score:
                 break
-            if (score := self._prospect(cell, groups, layouts)) > best_score:
+            if (score := self._prospect(cell, position, layouts)) > best_score:
                 best, best_score = cell, score
         return best
 
-    def _prospect(self, cell: int, groups: list[frozenset[Clue]], layouts: int) -> float:
+    def _prospect(self, cell: int, position: Position, layouts: int) -> float:
         """The chance to survive this guess and the move after it, over each number it may show."""
         knowledge = self._knowledge
         around = frozenset(knowledge.unknown.intersection(knowledge.neighbours[cell]))
-        nearby = around | {cell}
-        untouched, touched = [], []
-        for group in groups:
-            if all(clue.cells.isdisjoint(nearby) for clue in group):
-                untouched.append(group)
-            else:
-                touched += [Clue(clue.cells - {cell}, clue.mines) for clue in group]
-
         survived = progressed = 0
-        for number in range(len(around) + 1):
-            changed = split([clue for clue in (*touched, Clue(around, number)) if clue.cells])
-            odds = solve(untouched + changed, len(knowledge.unknown) - 1, knowledge.mines_left)
-            risk = odds.lowest()
-            if risk in (0, odds.layouts):  # A safe cell follows, or only mines are left: a win.
-                progressed += odds.layouts
+        for left, risk in position.outlook(cell, around):
+            if risk in (0, left):  # A safe cell follows, or only mines are left: a win.
+                progressed += left
                 risk = 0
-            survived += odds.layouts - risk
+            survived += left - risk
         return survived / layouts * (1 + _BONUS_FOR_PROGRESS * (progressed / layouts))

@@ -1,1 +1,12 @@
 """Counts the layouts of mines that fit a board. It sees only what a player sees."""
+
+from typing import TYPE_CHECKING
+
+from maifi_udp.core import twin
+from maifi_udp.solver.counting import Odds, Position, mine_probabilities
+from maifi_udp.solver.regions import TooComplex
+
+__all__ = ["Odds", "Position", "TooComplex", "mine_probabilities"]
+
+if not TYPE_CHECKING:
+    Position, mine_probabilities = twin(Position), twin(mine_probabilities)

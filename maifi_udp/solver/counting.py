@@ -17,33 +17,73 @@ class Odds(NamedTuple):
     """Numbers of whole-board layouts. They are integers, so a certainty is exact."""
 
     layouts: int
-    #: Groups of cells beside a number, each with the layouts that mine any one of its cells.
-    frontier: list[tuple[list[int], int]]
+    #: For each cell beside a number, the layouts that mine it.
+    frontier: dict[int, int]
     #: The layouts that mine any one cell away from all numbers; None if there is no such cell.
     elsewhere: int | None
 
-    def lowest(self) -> int:
-        mined = [layouts for _, layouts in self.frontier]
-        return min(mined if self.elsewhere is None else [*mined, self.elsewhere], default=0)
-
     def by_cell(self, unknown: Iterable[int]) -> dict[int, int]:
-        mined = dict.fromkeys(unknown, self.elsewhere or 0)
-        for cells, layouts in self.frontier:
-            mined.update(dict.fromkeys(cells, layouts))
-        return mined
+        return dict.fromkeys(unknown, self.elsewhere or 0) | self.frontier
 
 
-def split(clues: list[Clue]) -> list[frozenset[Clue]]:
-    if len(clues) > MAX_CLUES:
-        raise TooComplex
-    return regions.split(clues)
+class Position:
+    """`mines` among `unknown` cells, some under clues. Raises `TooComplex` on a huge frontier."""
+
+    def __init__(self, clues: list[Clue], unknown: int, mines: int) -> None:
+        if len(clues) > MAX_CLUES:
+            raise TooComplex
+        self._groups = regions.split(clues)
+        self._unknown = unknown
+        self._mines = mines
+
+    def odds(self) -> Odds:
+        layouts, boxes, elsewhere = _solve(self._groups, self._unknown, self._mines)
+        return Odds(layouts, {cell: mined for cells, mined in boxes for cell in cells}, elsewhere)
+
+    def outlook(self, cell: int, around: frozenset[int]) -> list[tuple[int, int]]:
+        """What follows if a cell proves safe, with these unknown cells around it.
+
+        For each number of mines that they may hold: the layouts that are left, and how many of
+        those mine the cell that is then safest.
+        """
+        nearby = around | {cell}
+        untouched, touched = [], []
+        for group in self._groups:
+            if all(clue.cells.isdisjoint(nearby) for clue in group):
+                untouched.append(group)
+            else:
+                touched += [Clue(clue.cells - {cell}, clue.mines) for clue in group]
+
+        outcomes = []
+        for number in range(len(around) + 1):
+            changed = regions.split(clue for clue in (*touched, Clue(around, number)) if clue.cells)
+            layouts, boxes, elsewhere = _solve(untouched + changed, self._unknown - 1, self._mines)
+            risks = [mined for _, mined in boxes] + ([] if elsewhere is None else [elsewhere])
+            outcomes.append((layouts, min(risks, default=0)))
+        return outcomes
 
 
-def solve(groups: Iterable[frozenset[Clue]], unknown: int, mines: int) -> Odds:
-    """The odds with `mines` among `unknown` cells. Raises `TooComplex` on a huge frontier."""
+def mine_probabilities(info: GameInfo) -> dict[tuple[int, int], float]:
+    """The chance of a mine under each closed or flagged cell (x, y) of a game in progress.
+
+    The cells come row by row. Raises `TooComplex` on a huge frontier.
+    """
+    knowledge = Knowledge(info)
+    knowledge.read(info.layout)
+    chances = dict.fromkeys(knowledge.deduce(), 0.0) | dict.fromkeys(knowledge.mines, 1.0)
+    odds = Position(knowledge.clues(), len(knowledge.unknown), knowledge.mines_left).odds()
+    for cell, mined in odds.by_cell(knowledge.unknown).items():
+        chances[cell] = mined / odds.layouts
+    return {knowledge.position(cell): chances[cell] for cell in sorted(chances)}
+
+
+def _solve(
+    groups: Iterable[frozenset[Clue]], unknown: int, mines: int
+) -> tuple[int, list[tuple[list[int], int]], int | None]:
+    """As `Odds`, but with the frontier box by box."""
     counted = [regions.count(group) for group in groups]
     if not all(region.ways for region in counted):
-        return Odds(0, [], None)
+        return 0, [], None
     away = unknown - sum(len(box.cells) for region in counted for box in region.boxes)
     spare = mines - sum(region.fewest_mines for region in counted)
 
@@ -62,21 +102,7 @@ def solve(groups: Iterable[frozenset[Clue]], unknown: int, mines: int) -> Odds:
         outside = [_dot(earlier, after[taken:]) for taken in range(len(region.ways))]
         frontier += [(box.cells, _dot(box.mined_ways, outside)) for box in region.boxes]
         after = [_dot(region.ways, after[taken:]) for taken in range(len(earlier))]
-    return Odds(layouts, frontier, mines_away // away if away else None)
-
-
-def mine_probabilities(info: GameInfo) -> dict[tuple[int, int], float]:
-    """The chance of a mine under each closed or flagged cell (x, y) of a game in progress.
-
-    Raises `TooComplex` on a huge frontier.
-    """
-    knowledge = Knowledge(info)
-    knowledge.read(info.layout)
-    chances = dict.fromkeys(knowledge.deduce(), 0.0) | dict.fromkeys(knowledge.mines, 1.0)
-    odds = solve(split(knowledge.clues()), len(knowledge.unknown), knowledge.mines_left)
-    for cell, mined in odds.by_cell(knowledge.unknown).items():
-        chances[cell] = mined / odds.layouts
-    return {knowledge.position(cell): chance for cell, chance in chances.items()}
+    return layouts, frontier, mines_away // away if away else None
 
 
 def _dot(left: list[int], right: list[int]) -> int:

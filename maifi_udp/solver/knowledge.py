@@ -1,6 +1,7 @@
 """What a player knows of a board, kept up to date from layout to layout.
 
-A cell is numbered `y * width + x`.
+A cell is numbered `y * width + x`. The order in which these sets give up their cells is the order of
+the bots' moves, so a change to how they are built needs a new `bots.REVISION`.
 """
 
 from collections.abc import Iterable
@@ -42,13 +43,12 @@ class Knowledge:
 
     def read(self, layout: list[str]) -> None:
         """Take in the cells that have opened since the last layout."""
-        opened = [
-            (y * self.width + x, int(shown))
-            for y, (old_row, row) in enumerate(zip(self._rows, layout, strict=True))
-            if row != old_row
-            for x, shown in enumerate(row)
-            if shown != old_row[x] and shown.isdigit()
-        ]
+        opened = []
+        for y, (old_row, row) in enumerate(zip(self._rows, layout, strict=True)):
+            if row != old_row:
+                for x, shown in enumerate(row):
+                    if shown != old_row[x] and shown.isdigit():
+                        opened.append((y * self.width + x, int(shown)))
         self._rows = layout
         self.settle([cell for cell, _ in opened if cell in self.unknown], mined=False)
         for cell, number in opened:
@@ -71,15 +71,16 @@ class Knowledge:
                 self.settle(cells, mined=mines > 0)
         return safe
 
-    def settle(self, cells: Iterable[int], *, mined: bool) -> None:
+    def settle(self, cells: Iterable[int], mined: bool) -> None:
         for cell in cells:
             self.unknown.remove(cell)
             if mined:
                 self.mines.add(cell)
                 self.mines_left -= 1
-            for number in self.neighbours[cell]:
-                if number in self._unknown_around:
-                    self._unknown_around[number].remove(cell)
+            around = self.neighbours[cell]
+            for number in around:
+                if (cells_around := self._unknown_around.get(number)) is not None:
+                    cells_around.remove(cell)
                     self._mines_around[number] -= mined
                     self._to_recheck.add(number)
 
@@ -91,19 +92,20 @@ class Knowledge:
                 risk[cell] = max(risk.get(cell, 0.0), mines / len(cells))
         density = self.mines_left / len(self.unknown)
         return min(
-            self.unknown,
-            key=lambda cell: (risk.get(cell, density), len(self.neighbours[cell]), cell),
-        )
+            [(risk.get(cell, density), len(self.neighbours[cell]), cell) for cell in self.unknown]
+        )[2]
 
 
 @lru_cache(maxsize=2)
 def _neighbours(width: int, height: int) -> list[tuple[int, ...]]:
     return [
         tuple(
-            row * width + column
-            for row in range(max(y - 1, 0), min(y + 2, height))
-            for column in range(max(x - 1, 0), min(x + 2, width))
-            if (column, row) != (x, y)
+            [
+                row * width + column
+                for row in range(max(y - 1, 0), min(y + 2, height))
+                for column in range(max(x - 1, 0), min(x + 2, width))
+                if (column, row) != (x, y)
+            ]
         )
         for y in range(height)
         for x in range(width)

@@ -133,7 +133,7 @@ def _ordered_boxes(clues: list[Clue]) -> list[tuple[list[int], tuple[int, ...]]]
     queue = [0]
     queued = {0}
     for index in queue:
-        for cell in clues[index].cells:
+        for cell in sorted(clues[index].cells):  # A set's order must not decide when to give up.
             if indices := clues_of.pop(cell, None):
                 boxes[indices].append(cell)
                 queue += [other for other in indices if other not in queued]

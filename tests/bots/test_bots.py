@@ -1,10 +1,9 @@
 import pytest
 
 from maifi_udp import GameInfo
-from maifi_udp.bots import BOTS, ExactBot
+from maifi_udp.bots import BOTS, ExactBot, mine_probabilities
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
-from maifi_udp.solver.odds import mine_probabilities
 from maifi_udp.solver.regions import TooComplex
 from tests.bots.offline import info_of, positions
 

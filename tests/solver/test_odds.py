@@ -4,10 +4,9 @@ from itertools import combinations
 import ms_toollib
 import pytest
 
-from maifi_udp.bots import ExactBot
+from maifi_udp.bots import ExactBot, mine_probabilities
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
-from maifi_udp.solver.odds import mine_probabilities
 from tests.bots.offline import info_of, positions
 
 

@@ -1,0 +1,31 @@
+# Memory that is taken piece by piece and given back all at once.
+
+cdef enum:
+    CHUNK_BYTES = 1 << 16
+
+
+@cython.final
+cdef class Arena:
+    # Each chunk starts with a pointer to the one before.
+    cdef void **_chunk
+    cdef char *_free
+    cdef size_t _left
+
+    def __dealloc__(self):
+        cdef void **chunk
+        while self._chunk != NULL:
+            chunk, self._chunk = self._chunk, <void **> self._chunk[0]
+            PyMem_RawFree(chunk)
+
+    cdef void *zeros(self, size_t count, size_t each) except NULL:
+        cdef size_t size = (count * each + 8) & ~<size_t> 7
+        cdef void **chunk
+        if size > self._left:
+            chunk = <void **> PyMem_RawMalloc(8 + size + CHUNK_BYTES)
+            if chunk == NULL:
+                raise MemoryError
+            chunk[0], self._chunk = self._chunk, chunk
+            self._free, self._left = <char *> chunk + 8, size + CHUNK_BYTES
+        self._free += size
+        self._left -= size
+        return memset(self._free - size, 0, size)
