@@ -120,7 +120,7 @@ def _compile(module: str, source: str, library: str) -> None:
     from setuptools import Distribution, Extension
 
     with tempfile.TemporaryDirectory(dir=os.path.dirname(library)) as scratch:
-        flags = [] if os.name == "nt" else ["-O2", "-g0"]
+        flags = [] if os.name == "nt" else ["-O2", "-ftree-vectorize", "-g0"]
         extensions = [Extension(module, [source], extra_compile_args=flags)]
         if not source.endswith(".c"):
             from Cython.Build import cythonize

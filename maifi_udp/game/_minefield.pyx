@@ -3,7 +3,8 @@
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from hashlib import shake_256
 
@@ -13,6 +14,9 @@ cdef enum:
     # What `marks` holds for a cell.
     MINED = 1
     PROTECTED = 2
+
+cdef enum:
+    RUN = 256
 
 
 def lay_mines(rules, seed, first_cell):
@@ -49,41 +53,54 @@ cdef _draw_mines(
     cdef Py_ssize_t draws = min(missing + len(protected), count)
     cdef bytes stream = shake_256(seed.encode()).digest(8 * draws)
     cdef const unsigned char *words = stream
+    cdef uint32_t[RUN] others
     for place in range(draws):
         if not missing:
             break
-        other = place + _remainder(words + 8 * place, count - place)
+        if place % RUN == 0:  # Apart from the swaps, the CPU can overlap these.
+            for other in range(place, min(place + RUN, draws)):
+                others[other - place] = other + _remainder(words + 8 * other, count - other)
+        other = others[place % RUN]
         cell = cells[other]
         cells[other] = cells[place]
         if marks[cell] != PROTECTED:
             marks[cell] = MINED
             missing -= 1
+    for cell in protected:
+        if 0 <= cell < size:
+            marks[cell] = 0
 
 
-cdef inline uint32_t _remainder(const unsigned char *word, uint32_t divisor) noexcept:
-    """Of a little-endian 64-bit word. Narrow divisions are several times quicker on many CPUs."""
-    cdef uint32_t low = word[0] | word[1] << 8, middle = word[2] | word[3] << 8
-    cdef uint32_t high = word[4] | word[5] << 8 | word[6] << 16 | <uint32_t> word[7] << 24
-    if divisor >> 16:
-        return (<uint64_t> high << 32 | middle << 16 | low) % divisor
-    return ((high % divisor << 16 | middle) % divisor << 16 | low) % divisor
+cdef inline int64_t _remainder(const unsigned char *word, int64_t divisor) noexcept:
+    """Of a little-endian 64-bit word, in two steps that each fit a double.
+
+    That is several times quicker than a 64-bit division on many CPUs.
+    """
+    cdef uint64_t number = _half(word) | _half(word + 4) << 32
+    cdef double inverse = 1.0 / divisor
+    cdef int64_t rest = number >> 16
+    # Rounding may leave a quotient one out, so `rest` is from -divisor to 2 * divisor each time.
+    rest -= <int64_t> (rest * inverse) * divisor
+    rest = (rest + divisor) << 16 | number & 0xFFFF
+    rest -= <int64_t> (rest * inverse) * divisor
+    return rest + divisor if rest < 0 else rest - divisor if rest >= divisor else rest
+
+
+cdef inline uint64_t _half(const unsigned char *word) noexcept:
+    return word[0] | word[1] << 8 | word[2] << 16 | <uint32_t> word[3] << 24
 
 
 cdef bytes _as_layout(const unsigned char *marks, Py_ssize_t size, Py_ssize_t stride):
     cdef bytes field = PyBytes_FromStringAndSize(NULL, size)
     cdef char *shown = PyBytes_AS_STRING(field)
     cdef Py_ssize_t cell, origin = stride + 1
-    cdef int left = 0, middle, right
-    for cell in range(size):
-        shown[cell] = b"0"
-    # The sum of a 3×3 block, from those of its columns. The one before the origin is border.
-    middle = _column(marks + origin, stride)
-    for cell in range(origin, size - origin):
-        right = _column(marks + cell + 1, stride)
-        shown[cell] = c"X" if marks[cell] == MINED else c"0" + left + middle + right
-        left, middle = middle, right
+    cdef unsigned char around
+    memset(shown, b"0", size)
+    for cell in range(origin, size - origin):  # With no branch, the compiler can do many at once.
+        around = _row(marks + cell - stride) + _row(marks + cell) + _row(marks + cell + stride)
+        shown[cell] = c"X" if marks[cell] else c"0" + around
     return field
 
 
-cdef inline int _column(const unsigned char *centre, Py_ssize_t stride) noexcept:
-    return (centre[-stride] & MINED) + (centre[0] & MINED) + (centre[stride] & MINED)
+cdef inline unsigned char _row(const unsigned char *centre) noexcept:
+    return centre[-1] + centre[0] + centre[1]

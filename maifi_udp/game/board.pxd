@@ -22,14 +22,16 @@ cdef class Board:
 
     cpdef bint unflag(self, Py_ssize_t cell) except -1
 
-    @cython.locals(field=bytes, visible=bytearray, cell=Py_ssize_t)
+    @cython.locals(field=cython.p_uchar, visible=cython.p_uchar, cell=Py_ssize_t)
     cpdef give_up(self)
 
     cdef bint _mark(self, Py_ssize_t cell, int before, int after) except -1
 
+    # The border keeps a flood within the run, so it can use bare pointers.
     @cython.locals(
-        visible=bytearray, field=bytes, offsets=Py_ssize_t[8], zeros=list, shown=int,
-        opened=Py_ssize_t, zero=Py_ssize_t, offset=Py_ssize_t, cell=Py_ssize_t,
+        visible=cython.p_uchar, field=cython.p_uchar, stretches=list, stride=Py_ssize_t,
+        opened=Py_ssize_t, zero=Py_ssize_t, left=Py_ssize_t, right=Py_ssize_t, row=Py_ssize_t,
+        cell=Py_ssize_t, is_in_a_stretch=bint, is_a_closed_zero=bint,
     )
     cdef Py_ssize_t _flood(self, Py_ssize_t start) except -1
 

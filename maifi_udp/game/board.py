@@ -87,9 +87,9 @@ class Board:
 
     def give_up(self) -> None:
         """End the game as lost, and show every mine."""
-        field = self._field = self._field or lay_mines(self.rules, self._seed, None)
-        visible = self.visible
-        for cell in range(len(field)):
+        self._field = self._field or lay_mines(self.rules, self._seed, None)
+        visible, field = self.visible, self._field
+        for cell in range(len(self.visible)):
             if field[cell] == _MINE:
                 visible[cell] = _MINE
         self.finish(State.LOST)
@@ -124,18 +124,32 @@ class Board:
         return True
 
     def _flood(self, start: int) -> int:
-        """Open everything around a zero, and count the cells, with the zero itself."""
-        visible, field, offsets = self.visible, self._field, self.outline.offsets
+        """Open everything around a zero, and count the cells, with the zero itself.
+
+        It takes a row's unbroken stretch of zeros at once, so it notes only the first of each.
+        """
+        visible, field, stride = self.visible, self._field, self.outline.stride
         opened = 1
-        zeros = [start]
-        for zero in zeros:  # The list grows as it is walked.
-            for offset in offsets:
-                cell = zero + offset
-                if visible[cell] == _CLOSED:
-                    visible[cell] = shown = field[cell]
-                    opened += 1
-                    if shown == _ZERO:
-                        zeros.append(cell)
+        stretches = [start]
+        while stretches:
+            zero = stretches.pop()
+            left, right = zero - 1, zero + 1
+            while visible[left] == _CLOSED and field[left] == _ZERO:
+                visible[left] = _ZERO
+                opened, left = opened + 1, left - 1
+            while visible[right] == _CLOSED and field[right] == _ZERO:
+                visible[right] = _ZERO
+                opened, right = opened + 1, right + 1
+            for row in range(-1, 2):
+                is_in_a_stretch = False
+                for cell in range(left + row * stride, right + row * stride + 1):
+                    is_a_closed_zero = visible[cell] == _CLOSED and field[cell] == _ZERO
+                    if visible[cell] == _CLOSED and not (is_a_closed_zero and is_in_a_stretch):
+                        visible[cell] = field[cell]
+                        opened += 1
+                        if is_a_closed_zero:
+                            stretches.append(cell)
+                    is_in_a_stretch = is_a_closed_zero
         return opened
 
     def finish(self, state: State) -> None:

@@ -2,6 +2,15 @@ import cython
 
 from maifi_udp.service.table cimport HeldSession, SessionTable
 
+cdef class ServerDealer:
+    cdef readonly object rules, auto_deal, x_is_row, results
+    cdef object _settings, _resolve_again
+    cdef SessionTable _table
+
+    cpdef tuple deal(self, HeldSession session, request, double now)
+
+    cdef tuple _read(self, request)
+
 cdef class GameService:
     cdef readonly SessionTable table
     cdef readonly object settings, dealer

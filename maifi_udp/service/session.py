@@ -4,6 +4,7 @@ A session is handed `now` and a dealer, and knows nothing of how it was found. A
 whole before it changes anything, so a `Refusal` always leaves the session as it was.
 """
 
+from array import array
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any
@@ -150,7 +151,7 @@ class Session:
         if board is not None:
             outline = board.outline
             self._head = game_info_head(
-                board.state.value, outline.height, outline.width, board.rules.mines
+                board.state, outline.height, outline.width, board.rules.mines
             )
 
     def _repeat(self, request: MaifiRequest) -> bytes:
@@ -227,7 +228,7 @@ class Session:
             self.dealer.stuck(self)
 
 
-def _move_number(request: ActionField) -> int:
+def _move_number(request: Action | ActionField) -> int:
     """Another for each move that a board could take, and -1 for any other."""
     x, y = request.x, request.y
     if 0 <= x < 256 and 0 <= y < 256:
@@ -238,4 +239,8 @@ def _move_number(request: ActionField) -> int:
 
 def _request_digest(request: MaifiRequest) -> bytes:
     """What a request asks for, at a small fixed size: a batch may be far larger than its board."""
-    return blake2b(encode(replace(request, cookie=None, session=None)), digest_size=16).digest()
+    if type(request) is ActionFieldBatch:
+        asked = b"batch" + array("i", [_move_number(step) for step in request.actions]).tobytes()
+    else:
+        asked = encode(replace(request, cookie=None, session=None))
+    return blake2b(asked, digest_size=16).digest()

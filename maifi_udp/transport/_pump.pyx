@@ -83,7 +83,7 @@ cdef class Pump:
     cdef iovec _out_parts[BATCH]
     cdef mmsghdr _in[BATCH]
     cdef mmsghdr _out[BATCH]
-    cdef int _read, _handed_on, _in_a_row
+    cdef int _read, _handed_on, _in_a_row, _held_count
     # The replies in `_out`, which this keeps alive.
     cdef list _held
     # The tuple of the address whose datagram is being handled.
@@ -93,7 +93,7 @@ cdef class Pump:
 
     def __cinit__(self, sock, received, *, pktinfo):
         self._sock, self._fd, self._received, self._pktinfo = sock, sock.fileno(), received, pktinfo
-        self._held, self._known_tuples = [], [None] * ADDRESSES_KEPT
+        self._held, self._known_tuples = [None] * BATCH, [None] * ADDRESSES_KEPT
         self._buffers = <char *> PyMem_RawMalloc(BATCH * RECEIVE_BYTES)
         if self._buffers == NULL:
             raise MemoryError
@@ -189,11 +189,12 @@ cdef class Pump:
         return self._known_tuples[place]
 
     cdef _answer(self, bytes data):
-        if len(self._held) == BATCH:
+        if self._held_count == BATCH:
             self._flush()
-        cdef int place = len(self._held)
+        cdef int place = self._held_count
         cdef msghdr *reply = &self._out[place].msg_hdr
-        self._held.append(data)
+        self._held[place] = data
+        self._held_count += 1
         self._out_parts[place].iov_base = PyBytes_AS_STRING(data)
         self._out_parts[place].iov_len = len(data)
         reply[0] = self._in[self._handed_on - 1].msg_hdr
@@ -208,7 +209,7 @@ cdef class Pump:
             self._flush()
 
     cdef _flush(self):
-        cdef int sent = 0, count = len(self._held)
+        cdef int sent = 0, count = self._held_count
         cdef msghdr *only = &self._out[0].msg_hdr
         if count == 1 and not self._pktinfo:
             sendto(
@@ -218,8 +219,9 @@ cdef class Pump:
         else:
             while sent < count:  # It stops at a reply that fails, which is then dropped.
                 sent += max(sendmmsg(self._fd, self._out + sent, count - sent, MSG_DONTWAIT), 1)
-        for _ in range(count):
-            self._held.pop()
+        for sent in range(count):
+            self._held[sent] = None
+        self._held_count = 0
 
 
 cdef tuple _as_tuple(sockaddr_in6 *address):

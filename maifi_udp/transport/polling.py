@@ -52,7 +52,8 @@ class PollingTransport(asyncio.DatagramTransport):
         self._next_turn: asyncio.Handle | None = None
         self._loop = asyncio.get_running_loop()
         protocol.connection_made(self)
-        self._loop.add_reader(sock, self._on_readable)
+        self._is_watched = False
+        self._watch(True)
 
     def is_closing(self) -> bool:
         return self._sock.fileno() < 0
@@ -68,7 +69,7 @@ class PollingTransport(asyncio.DatagramTransport):
         """Fall silent, but keep the port. Not to be called from within `datagram_received`."""
         if self._next_turn is not None:
             self._next_turn.cancel()
-        self._loop.remove_reader(self._sock)
+        self._watch(False)
 
     def close(self) -> None:
         """Not to be called from within `datagram_received`."""
@@ -78,10 +79,17 @@ class PollingTransport(asyncio.DatagramTransport):
         self._sock.close()
         self._protocol.connection_lost(None)
 
+    def _watch(self, wanted: bool) -> None:
+        """The kernel takes longer to deliver to a socket that the loop is watching."""
+        if wanted and not self._is_watched:
+            self._loop.add_reader(self._sock, self._on_readable)
+        elif self._is_watched and not wanted:
+            self._loop.remove_reader(self._sock)
+        self._is_watched = wanted
+
     def _on_readable(self) -> None:
-        if self._next_turn is None:
-            self._turn_seconds = _SHORTEST_TURN_SECONDS
-            self._take_turn()
+        self._turn_seconds = _SHORTEST_TURN_SECONDS
+        self._take_turn()
 
     def _go_on(self, left_at: float) -> None:
         away = monotonic() - left_at
@@ -98,8 +106,10 @@ class PollingTransport(asyncio.DatagramTransport):
         try:
             served, is_empty = self._pump.run(self._turn_seconds, patience.seconds)
         except Exception:
+            self._watch(False)
             self._next_turn = self._loop.call_soon(self._take_turn)  # The pump may hold more.
             raise
+        self._watch(is_empty)
         if served > 1:
             patience.polling_paid()
         if not is_empty:

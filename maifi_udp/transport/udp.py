@@ -35,7 +35,7 @@ class _Responder:
         self._handle: Handler[Any] = handle
         self._untrusted_source = (trust or Trust()).untrusted_source
         self._gate = gate or CookieGate()
-        self._admits = self._gate.admits
+        self._last_trusted: Address | None = None
         self._traffic = traffic or Traffic()
         self._clock = clock
 
@@ -54,7 +54,7 @@ class _Responder:
             self._refuse_undecodable(failure, addr, now)
             return
 
-        if self._untrusted_source(addr[0]) is None or self._admits(request.cookie, addr, now):
+        if self._is_trusted(addr) or self._gate.admits(request.cookie, addr, now):
             try:
                 reply = self._handle(request, addr, now)
             except Exception as error:
@@ -64,10 +64,17 @@ class _Responder:
         if reply is not None:
             self._sendto(reply, addr)
 
+    def _is_trusted(self, addr: Address) -> bool:
+        if addr is not self._last_trusted:  # Most requests come from the same client as the last.
+            if self._untrusted_source(addr[0]) is not None:
+                return False
+            self._last_trusted = addr
+        return True
+
     def _refuse_undecodable(self, failure: Undecodable, addr: Address, now: float) -> None:
         if failure.is_reply:  # Answering would let two servers be set talking to each other.
             return
-        if self._untrusted_source(addr[0]) is None or self._admits(failure.cookie, addr, now):
+        if self._is_trusted(addr) or self._gate.admits(failure.cookie, addr, now):
             self._sendto(self._traffic.refuse(failure.refusal, addr[0], failure.id), addr)
 
 
