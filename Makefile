@@ -2,7 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve demo test lint bench clean
+# Installing compiles these, so a change to one installs again.
+CORE := $(shell find maifi_udp -name '*.pxd' -o -name '*.pyx' -o -name '*.pxi')
+INSTALLED_FROM := pyproject.toml hatch_build.py $(CORE) $(patsubst %.pxd,%.py,$(filter %.pxd,$(CORE)))
+# Many tests wait on clocks, so four at a time keep two cores busy.
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadgroup
+
+.PHONY: serve demo test test-plain lint bench clean
 
 serve: .venv/.has-run
 	$(BIN)/maifi-udp serve $(ARGS)
@@ -10,9 +16,11 @@ serve: .venv/.has-run
 demo: .venv/.has-run
 	$(BIN)/maifi-udp tournament $(ARGS)
 
-# Many tests wait on clocks, so four at a time keep two cores busy.
 test: .venv/.has-test
-	$(BIN)/pytest --numprocesses 4 --dist loadgroup $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-plain: .venv/.has-test
+	MAIFI_PURE_PYTHON=1 $(PYTEST) $(addprefix tests/,game protocol service transport sdk solver bots tournament/play) $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .
@@ -20,20 +28,20 @@ lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.has-cluster
+bench: .venv/.has-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf .venv build dist .*_cache
+	rm -rf .venv build dist maifi_udp/_built .*_cache
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "maifi-udp needs Python 3.11 or later; run: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.has-run: pyproject.toml | $(BIN)/pip
+.venv/.has-run: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/.has-%: pyproject.toml | $(BIN)/pip
+.venv/.has-%: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@

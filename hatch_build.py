@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -40,11 +40,12 @@ class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         self._scratch = tempfile.TemporaryDirectory()
         is_editable = version == "editable"
         target = (PACKAGE if is_editable else Path(self._scratch.name)) / CORE["BUILT"]
-        try:
-            build_core(target)
-        except subprocess.CalledProcessError as failure:
-            (target / CORE["MANIFEST"]).unlink(missing_ok=True)
-            self.app.display_warning(f"{failure.stdout}\nmaifi-udp will use its plain Python core")
+        # In a process of its own, since a pool cannot be started from a module that hatch loads.
+        built = subprocess.run([sys.executable, __file__, target], cwd=ROOT, check=False)
+        if built.returncode:
+            self.app.display_warning(
+                "the core was not compiled, so maifi-udp will use plain Python"
+            )
             return
         if not is_editable:
             build_data["force_include"][str(target)] = f"maifi_udp/{CORE['BUILT']}"
@@ -62,17 +63,17 @@ def build_core(target: Path) -> None:
         if sys.platform == "linux" or pyx.name not in _LINUX_ONLY
     ]
     sources = [*twins, *(pxd.with_suffix(".py") for pxd in declarations)]
-    sources.sort(
-        key=lambda source: -source.stat().st_size
-    )  # So that no core is left idle at the end.
+    sources.sort(key=lambda source: -source.stat().st_size)  # Short ones fill in at the end.
     target.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as threads:
+    (target / CORE["MANIFEST"]).unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
         probe = Path(scratch, "probe.c")
         probe.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return 0; }\n")
-        _in_a_process("probe", probe, probe.with_suffix(".so"))
+        _compile("probe", probe, probe.with_suffix(".so"))
         cache = ROOT / "build" / "core" if os.access(ROOT, os.W_OK) else Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
-        libraries = list(threads.map(partial(_library, cache, declarations), sources))
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, len(sources))) as processes:
+            libraries = list(processes.map(partial(_library, cache, declarations), sources))
         for source, library in zip(sources, libraries, strict=True):
             installed = target / (_module(source) + CORE["SUFFIX"])
             installed.unlink(missing_ok=True)  # A running process may have the old one mapped.
@@ -95,7 +96,7 @@ def _library(cache: Path, declarations: list[Path], source: Path) -> Path:
     key = hashlib.sha256(repr([*tools, *map(Path.read_bytes, inputs)]).encode()).hexdigest()
     library = cache / f"{_module(source)}-{key[:16]}"
     if not library.exists():
-        _in_a_process(_module(source), source, library)
+        _compile(_module(source), source, library)
     return library
 
 
@@ -103,26 +104,13 @@ def _module(source: Path) -> str:
     return ".".join(source.relative_to(ROOT).with_suffix("").parts)
 
 
-def _in_a_process(module: str, source: Path, library: Path) -> None:
-    command = [sys.executable, __file__, module, str(source), str(library)]
-    subprocess.run(
-        command,
-        cwd=ROOT,
-        check=True,
-        text=True,
-        errors="replace",
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-
-
-def _compile(module: str, source: str, library: str) -> None:
+def _compile(module: str, source: Path, library: Path) -> None:
     from setuptools import Distribution, Extension
 
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(library)) as scratch:
+    with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
         flags = [] if os.name == "nt" else ["-O2", "-ftree-vectorize", "-g0"]
-        extensions = [Extension(module, [source], extra_compile_args=flags)]
-        if not source.endswith(".c"):
+        extensions = [Extension(module, [str(source)], extra_compile_args=flags)]
+        if source.suffix != ".c":
             from Cython.Build import cythonize
 
             extensions[0].sources = [os.path.relpath(source)]
@@ -135,4 +123,4 @@ def _compile(module: str, source: str, library: str) -> None:
 
 
 if __name__ == "__main__":
-    _compile(*sys.argv[1:])
+    build_core(Path(sys.argv[1]))
