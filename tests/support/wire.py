@@ -1,10 +1,10 @@
 """Bare clients that share no code with the product, and the requests that they send."""
 
-import itertools
-from contextlib import suppress
 import http.client
+import itertools
 import json
 import socket
+from contextlib import suppress
 
 GET = {"message": "GetGameInfo"}
 
@@ -30,7 +30,7 @@ def as_bytes(request):
     return request if isinstance(request, bytes) else json.dumps(request).encode()
 
 
-# Below the range that the system picks from. A port that was used before may still have its session.
+# Below the range that the system picks from. A port that was used before may have a session.
 _PORTS = itertools.cycle(range(20_000, 32_000))
 
 

@@ -35,7 +35,7 @@ class Seat:
         entrant: Entrant,
         games: deque[int],
         on_record: Callable[[GameRecord], None],
-        before_deal: Callable[[int], None] = lambda game: None,
+        before_deal: Callable[[int], None] | None = None,
     ) -> None:
         """`games` are the numbers still to play. Each is taken off as its game is recorded."""
         self.rules = terms.rules()
@@ -101,7 +101,8 @@ class Seat:
         if not self.games:
             return None
         game = self.games[0]
-        self._before_deal(game)
+        if self._before_deal is not None:
+            self._before_deal(game)
         self.board = self._terms.deal(self.rules, self._name, game)
         self._dealt_at = self._opened_at = now
         self._recorder = Recorder(self.rules.outline, now)

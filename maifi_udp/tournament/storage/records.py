@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 ACTIONS = ("reveal", "flag", "unflag")
+_ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 
 
 class Outcome(StrEnum):
@@ -99,9 +100,9 @@ class TimedRequest(NamedTuple):
     micros: int
 
 
-def pack_trail(moves: Iterable[Move], width: int) -> bytes:
-    """Each move is the LEB128 of `3 * (y * width + x) + action`: two bytes on an expert board."""
-    return _pack(3 * (y * width + x) + ACTIONS.index(action) for action, x, y in moves)
+def pack_trail(moves: Iterable[tuple[str, int]]) -> bytes:
+    """Takes each move's action, and its `y * width + x`. That is two bytes on an expert board."""
+    return _pack([3 * place + _ACTION_NUMBERS[action] for action, place in moves])
 
 
 def unpack_trail(trail: bytes, width: int) -> Iterator[Move]:
@@ -110,7 +111,7 @@ def unpack_trail(trail: bytes, width: int) -> Iterator[Move]:
         yield Move(ACTIONS[action], place % width, place // width)
 
 
-def pack_requests(requests: Iterable[TimedRequest]) -> bytes:
+def pack_requests(requests: Iterable[tuple[int, int]]) -> bytes:
     return _pack(chain.from_iterable(requests))
 
 

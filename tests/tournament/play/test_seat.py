@@ -138,5 +138,6 @@ def test_the_bytes_of_a_trail():
         Move("unflag", 42, 0),
         Move("reveal", 249, 249),
     ]
-    assert pack_trail(moves, 250) == bytes.fromhex("00 7f 8001 e9b80b")
-    assert list(unpack_trail(pack_trail(moves, 250), 250)) == moves
+    trail = pack_trail((action, 250 * y + x) for action, x, y in moves)
+    assert trail == bytes.fromhex("00 7f 8001 e9b80b")
+    assert list(unpack_trail(trail, 250)) == moves
