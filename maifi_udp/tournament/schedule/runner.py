@@ -1,13 +1,15 @@
 """Plays what a results file is missing: cuts shards, keeps them in flight, and stores events."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf
+from time import monotonic
 
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
+from maifi_udp.tournament.schedule.cutting import Cutter
 from maifi_udp.tournament.schedule.shard import (
     Output,
     Shard,
@@ -40,6 +42,7 @@ class Runner:
         self._store = store
         self._workers = workers
         self._entrants = entrants
+        self._cutter = Cutter(store, entrants)
         self._remote_seats = remote_seats
         self._settings = settings
         self._shards: dict[asyncio.Task[None], tuple[StoredBot, range]] = {}
@@ -51,15 +54,18 @@ class Runner:
             asyncio.create_task(seat.run(partial(self._add, seat.stored), deadline))
             for seat in self._remote_seats
         }
-        waiting = self._cut_shards()
-        upcoming = next(waiting, None)
+        has_more = True
         try:
-            while tasks or upcoming:
+            while True:
                 for name, reason in self._workers.unfit.items():
                     self._store.withdraw_unfit(self._store.bots[name], reason)
-                while upcoming and len(self._shards) < self._workers.capacity:
-                    tasks.add(self._start(*upcoming))
-                    upcoming = next(waiting, None)
+                capacity = self._workers.capacity
+                while has_more and len(self._shards) < capacity:
+                    if work := self._cutter.cut(capacity):
+                        tasks.add(self._start(*work))
+                    has_more = work is not None
+                if not (tasks or (has_more and self._has_local_games_left())):
+                    break
                 for task in await _finished_soon(tasks):
                     tasks.remove(task)
                     self._shards.pop(task, None)
@@ -75,13 +81,9 @@ class Runner:
             await asyncio.gather(*tasks, return_exceptions=True)
             self._store.commit()
 
-    def _cut_shards(self) -> Iterator[tuple[LocalBot, range]]:
-        """Bots take turns, so that the standings so far compare like with like."""
+    def _has_local_games_left(self) -> bool:
         store = self._store
-        for games in store.terms.shards(store.games):
-            for entrant in self._entrants:
-                if store.missing(store.bots[entrant.name], games):
-                    yield entrant, games
+        return any(store.played[store.bots[bot.name].id] < store.games for bot in self._entrants)
 
     def _start(self, entrant: LocalBot, games: range) -> asyncio.Task[None]:
         stored = self._store.bots[entrant.name]
@@ -110,7 +112,9 @@ class Runner:
                 self._settings.exit_time,
                 self._workers.poll_seconds,
             )
+            started = monotonic()
             await self._workers.run(shard, partial(self._take_batch, stored, source))
+            self._cutter.note_pace(entrant, len(missing), monotonic() - started)
 
     def _take_batch(self, stored: StoredBot, source: str, batch: bytes) -> None:
         for event in decode_events(batch):
