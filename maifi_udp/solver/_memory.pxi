@@ -1,7 +1,15 @@
 # Memory that is taken piece by piece and given back all at once.
 
-cdef enum:
-    CHUNK_BYTES = 1 << 16
+cdef extern from *:
+    """
+    /* AddressSanitizer sees an overrun only if each piece is an allocation of its own. */
+    #ifdef __SANITIZE_ADDRESS__
+    #define CHUNK_BYTES 0
+    #else
+    #define CHUNK_BYTES 65536
+    #endif
+    """
+    const size_t CHUNK_BYTES
 
 
 @cython.final

@@ -36,4 +36,6 @@ class Trust:
         if any(address in network for network in self.networks):
             return None
         # One IPv6 subscriber can send from a whole /64 (RFC 4291, section 2.5.4).
-        return str(address) if address.version == 4 else address.packed[:8].hex()
+        if address.version == 6:
+            return address.packed[:8].hex()
+        return str(address) if ":" in host else host  # A session holds that string already.

@@ -1,11 +1,15 @@
+import hashlib
+import json
+
 import pytest
 
 from maifi_udp import GameInfo
-from maifi_udp.bots import BOTS, ExactBot, mine_probabilities
+from maifi_udp.bots import BOTS, REVISION, ExactBot, mine_probabilities
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
 from maifi_udp.solver.regions import TooComplex
 from tests.bots.offline import info_of, positions
+from tests.support.processes import DATA
 
 
 def wins(bot, rules, games):
@@ -65,3 +69,23 @@ def test_exact_falls_back_on_a_huge_frontier():
         mine_probabilities(info)
     ((x, y),) = ExactBot(info).moves(info)
     assert layout[y][x] == " "
+
+
+@pytest.mark.parametrize(
+    "case",
+    json.loads((DATA / f"moves-revision-{REVISION}.json").read_text()),
+    ids=lambda case: case["bot"],
+)
+def test_a_bot_makes_the_moves_of_its_revision(case):
+    """Else a stored tournament could not be extended. The first release made the fixture."""
+    digest = hashlib.sha256()
+
+    class Noting(BOTS[case["bot"]]):
+        def moves(self, info):
+            moves = super().moves(info)
+            digest.update(repr(moves).encode())
+            return moves
+
+    for seed in range(case["games"]):
+        list(positions(Noting, resolve(**case["rules"]), seed))
+    assert digest.hexdigest() == case["moves"]

@@ -3,13 +3,13 @@ import socket
 
 import pytest
 
-from maifi_udp import __version__
+from maifi_udp import __version__, core
 from tests.support.processes import cli, refused
 from tests.support.wire import GET, Http, Udp, reveal
 
 
 def test_version_and_help():
-    assert cli("--version").stdout == f"maifi-udp {__version__}\n"
+    assert cli("--version").stdout == f"maifi-udp {__version__}\n{core.description()}\n"
     for command in ("serve", "play", "tournament", "results", "replay", "verify"):
         assert command in cli().stdout
         assert "--help" in cli(command, "--help").stdout
@@ -24,7 +24,8 @@ def test_it_announces_itself_and_a_signal_exits_0(serve, number):
         assert viewer.connection.getresponse().status == 200
         server.process.send_signal(number)
         assert server.process.wait(10) == 0
-    assert server.log() == ""
+    (line,) = server.log().splitlines()
+    assert line.endswith(core.description())
 
 
 @pytest.mark.parametrize(

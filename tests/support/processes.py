@@ -1,6 +1,7 @@
 """Real processes: the command, servers, and ways to wait for them."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from maifi_udp import core
 from tests.support import forked
 
 ROOT = Path(__file__).parents[2]
@@ -68,16 +70,16 @@ class Server:
 
 
 @contextmanager
-def running_server(*flags):
+def running_server(*flags, env=None):
     with (
         tempfile.NamedTemporaryFile() as log,
-        background([*MAIFI, "serve", "--port", 0, *flags], stderr=log) as process,
+        background([*MAIFI, "serve", "--port", 0, *flags], env, stderr=log) as process,
     ):
         urls = [process.stdout.readline().strip() for _ in range(1 if "--no-http" in flags else 2)]
         server = Server(process, urls, Path(log.name))
         assert all(urls), server.log()
         yield server
-        assert "Traceback" not in server.log(), server.log()
+        assert not re.search("Traceback|Sanitizer", server.log()), server.log()
 
 
 def wait_for(condition, seconds=30):
@@ -118,3 +120,11 @@ def need_address(host):
             sock.bind((host, 0))
     except OSError:
         unavailable(f"this machine has no loopback address {host}")
+
+
+def compiled_twin(plain):
+    if not core.is_compiled():
+        unavailable(core.description())
+    twin = core.twin(plain)
+    assert twin is not plain
+    return twin

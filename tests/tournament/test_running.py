@@ -5,7 +5,17 @@ from pathlib import Path
 
 from tests.support.processes import ROOT, cli, program
 from tests.support.terminal import on_a_terminal
-from tests.tournament.cups import SUPPORT, cup, games, outcomes, python, rows, scripted, summary
+from tests.tournament.cups import (
+    SUPPORT,
+    cup,
+    games,
+    outcomes,
+    python,
+    query,
+    rows,
+    scripted,
+    summary,
+)
 
 
 def test_with_no_arguments_the_built_in_bots_play():
@@ -17,6 +27,15 @@ def test_with_no_arguments_the_built_in_bots_play():
     assert hashlib.sha256(seed.encode()).hexdigest() == promised
     assert "\x1b" not in output
     assert {path.name for path in Path().iterdir()} == {db.name, f"{db.name}.logs"}
+
+
+def test_a_built_in_bot_plays_the_same_in_joined_shards_and_any_other_gets_a_launch_for_each():
+    flags = ("--seed", 1, "--games", 40, "--bot", "builtin:random")
+    cup(*flags, db="whole.db")
+    cup(*flags, "--shard-games", 4, "--jobs", 1, "--bot", "z=" + scripted())
+    assert games()[:40] == games("whole.db")
+    (joined,), (apart,) = query("SELECT count(*) FROM launches GROUP BY bot ORDER BY bot")
+    assert joined < apart == 10
 
 
 def test_the_example_cup_with_flags_over_it():

@@ -1,13 +1,16 @@
 import asyncio
 import socket
 import sys
+import time
 
 import pytest
 
 from maifi_udp import Client
+from maifi_udp.patience import Patience
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from tests.support.processes import need_address, unavailable
+from tests.support.proxy import Proxy
 from tests.support.wire import GET, Http, Udp, act, batch, reveal
 
 
@@ -46,7 +49,7 @@ def test_localhost_is_both_families(serve):
     for host in ("127.0.0.1", "::1"):
         with Udp(server.port, host) as peer, Http(server.port, host) as web:
             assert peer.ask(GET) == web.ask(GET)
-    assert not server.log()
+    assert "beyond loopback" not in server.log()
 
 
 def test_a_client_of_localhost_finds_an_ipv6_server(serve):
@@ -111,26 +114,67 @@ async def test_a_socket_that_is_never_empty_still_lets_timers_run():
     assert echo.received == received > 0
 
 
-class CountingSocket(socket.socket):
-    reads = 0
+async def test_a_queue_from_many_clients_is_answered_in_order_each_to_its_own(stack):
+    need_address("127.0.0.9")
+    (sock,) = bind("0.0.0.0" if sys.platform == "linux" else "127.0.0.9", 0)
+    clients = [stack.enter_context(Udp(sock.getsockname()[1], "127.0.0.9")) for _ in range(7)]
+    echo = Recorder(lambda data: data * 40_000 if data == b"too long" else data)
+    transport = PollingTransport(sock, echo)
+    for turn in range(9):
+        for number, client in enumerate(clients):
+            client.send(b"too long" if turn == number else b"%d %d" % (number, turn))
+    await transport.drain()
+    transport.close()
+    for number, client in enumerate(clients):
+        expected = [b"%d %d" % (number, turn) for turn in range(9) if turn != number]
+        assert [client.socket.recv(99) for _ in expected] == expected
 
-    def recvfrom(self, size):
-        self.reads += 1
-        return super().recvfrom(size)
+
+async def test_a_bug_in_a_protocol_loses_only_its_own_datagram(stack):
+    asyncio.get_running_loop().set_exception_handler(lambda *_: None)
+    (sock,) = bind("127.0.0.1", 0)
+    client = stack.enter_context(Udp(sock.getsockname()[1]))
+    transport = PollingTransport(sock, Recorder(lambda data: b"%d" % (60 // int(data))))
+    for number in (1, 2, 3, 4, 0, 5, 6):
+        client.send(b"%d" % number)
+    await transport.drain()
+    transport.close()
+    assert [int(client.socket.recv(9)) for _ in range(6)] == [60, 30, 20, 15, 12, 10]
 
 
-async def test_polling_backs_off_from_a_client_that_it_never_catches():
+@pytest.fixture
+def polls(monkeypatch):
+    """For each time that something went to sleep, whether it had polled first."""
+    polls, about_to_sleep = [], Patience.about_to_sleep
+    monkeypatch.setattr(
+        Patience,
+        "about_to_sleep",
+        lambda self: (polls.append(self.seconds > 0), about_to_sleep(self)),
+    )
+    return polls
+
+
+async def test_polling_backs_off_from_a_client_that_it_never_catches(polls):
     # This client shares the server's thread, so every poll comes up empty.
-    sock = CountingSocket(type=socket.SOCK_DGRAM)
-    sock.bind(("127.0.0.1", 0))
+    (sock,) = bind("127.0.0.1", 0)
     transport = PollingTransport(sock, Recorder(lambda data: data), poll_seconds=500e-6)
-    polled = 0
     with socket.socket(type=socket.SOCK_DGRAM) as client:
         client.setblocking(False)
         for _ in range(300):
-            sock.reads = 0
             client.sendto(b"x", sock.getsockname())
             await asyncio.get_running_loop().sock_recv(client, 10)
-            polled += sock.reads > 2
     transport.close()
-    assert 0 < polled < 30
+    assert len(polls) == 300
+    assert 0 < sum(polls) < 30
+
+
+def test_a_client_backs_off_from_a_server_that_it_never_catches(server, polls):
+    def slow_link(direction, data):
+        time.sleep(0.001)
+        return "pass"
+
+    with Proxy(server.port, slow_link) as proxy, Client(port=proxy.port) as client:
+        for _ in range(100):
+            client.game_info()
+    assert len(polls) > 80
+    assert 0 < sum(polls) < 30

@@ -1,0 +1,1 @@
+"""The compiled core must be the plain one, only faster."""

@@ -1,0 +1,37 @@
+import random
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from maifi_udp.game.minefield import lay_mines
+from maifi_udp.game.rules import FirstClick, resolve
+from maifi_udp.protocol.rendering import encode_game_info
+from tests.support.processes import compiled_twin
+
+
+@st.composite
+def shapes(draw):
+    sides = st.integers(1, 12) | st.sampled_from([30, 250])
+    width, height, dice = draw(sides), draw(sides), random.Random(draw(st.integers()))
+    holes = draw(st.sampled_from([0, 1, 10]))
+    rows = ["".join(dice.choices(".N", [10, holes], k=width)) for _ in range(height)]
+    return ["." + rows[0][1:], *rows[1:]]
+
+
+@given(shapes(), st.sampled_from(FirstClick), st.floats(0, 1), st.text(max_size=9), st.data())
+def test_mines_are_laid_alike(shape, first_click, density, seed, data):
+    outline = resolve(shape=shape, mines=0).outline
+    mines = round(density * (outline.playable - outline.largest_opening()))
+    rules = resolve(shape=shape, mines=mines, first_click=first_click)
+    cells = outline.playable_cells()
+    first = data.draw(st.none() | st.integers(0, len(cells) - 1).map(cells.__getitem__))
+    plain, compiled = (lay(rules, seed, first) for lay in (lay_mines, compiled_twin(lay_mines)))
+    assert len(plain) == len(compiled)
+    assert [plain[cell] for cell in cells] == [compiled[cell] for cell in cells]
+
+
+@given(shapes(), st.none() | st.integers(0, 2**53 - 1), st.integers(0, 2**53 - 1))
+def test_a_reply_is_rendered_alike(shape, request_id, game):
+    run = bytearray(resolve(shape=shape, mines=0).outline.blank)
+    arguments = (b'{"layout":["', run, request_id, game)
+    assert compiled_twin(encode_game_info)(*arguments) == encode_game_info(*arguments)
