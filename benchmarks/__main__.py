@@ -5,8 +5,9 @@ import sys
 from importlib import import_module
 
 from benchmarks import harness
+from maifi_udp import core
 
-NAMES = ("udp", "web", "sessions", "soak", "sudoku", "tournament", "cluster", "bot")
+NAMES = ("udp", "web", "sessions", "soak", "sudoku", "tournament", "cluster", "solver", "bot")
 
 
 def main() -> None:
@@ -14,6 +15,9 @@ def main() -> None:
         sys.exit("choose from: " + " ".join(NAMES))
     if len(harness.ALL_CORES) < 2:
         sys.exit("the benchmarks need two cores: one for the server and one for the client")
+
+    if not core.is_compiled():
+        sys.exit(f"the targets are for the compiled core, and this is the {core.description()}")
 
     print(
         f"Python {platform.python_version()}, {platform.machine()}, {len(harness.ALL_CORES)} cores"

@@ -22,8 +22,10 @@ def run() -> None:
             rate = 100 * wins / GAMES
             error = sqrt(rate * (100 - rate) / GAMES)
             # A bot that plays at the record is two standard errors above it in one run of forty.
-            low, high = round(wanted - 1.96 * error, 2), round(record + 3 * error, 2)
-            target(f"{preset}, won (± {1.96 * error:.2f})", rate, "%", at_least=low, at_most=high)
+            most = round(record + 3 * error, 2)
+            target(
+                f"{preset}, won (± {1.96 * error:.2f})", rate, "%", at_least=wanted, at_most=most
+            )
             if preset == "expert":
                 target("expert, a game", 1e3 * seconds / GAMES, " ms", at_most=60)
             else:

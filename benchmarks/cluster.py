@@ -6,7 +6,7 @@ from functools import partial
 from distributed import LocalCluster
 
 from benchmarks.cups import expert_pace
-from benchmarks.harness import best_of, report, target
+from benchmarks.harness import paired, report, target
 
 
 def run() -> None:
@@ -17,10 +17,11 @@ def run() -> None:
         dashboard_address=None,
         silence_logs=logging.ERROR,
     ) as cluster:
-        sides = {
-            "local": partial(expert_pace, "--jobs", 2),
-            "cluster": partial(expert_pace, "--cluster", cluster.scheduler_address),
-        }
-        local, spread = (figures["per_second"] for figures in best_of(3, sides).values())
-    report("exact's expert games a second, local and on Dask", f"{local:.0f} and {spread:.0f}")
-    target("two workers / --jobs 2", spread / local, "×", at_least=0.85)
+        on_dask = partial(expert_pace, "--cluster", cluster.scheduler_address)
+        pairs = paired(7, on_dask, partial(expert_pace, "--jobs", 2))
+    report(
+        "exact's expert games a second, on Dask and local",
+        "{:.0f} and {:.0f}".format(*pairs.medians("per_second")),
+    )
+    # The same work on the same cores: above 1, the method would be at fault.
+    target("two workers / --jobs 2", pairs.ratio("per_second"), "×", at_least=0.85, at_most=1)

@@ -2,16 +2,19 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 BUILD = Path(__file__).parent.parent / "build" / "benchmarks"
 MAIFI = (sys.executable, "-m", "maifi_udp")
+PLAIN = ("env", "MAIFI_PURE_PYTHON=1")
 ALL_CORES = sorted(os.sched_getaffinity(0))
 SERVER_CORE, CLIENT_CORE = ALL_CORES[0], ALL_CORES[-1]
 
@@ -26,22 +29,71 @@ class Server:
     port: int
 
 
+class Estimate(NamedTuple):
+    """A median, and the quartiles around it."""
+
+    median: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Estimate":
+        low, median, high = statistics.quantiles(values, n=4, method="inclusive")
+        return cls(median, low, high)
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The figures of each round, for one side and for the baseline that ran next to it."""
+
+    ours: list[Figures]
+    baseline: list[Figures]
+
+    def ratio(self, figure: str, over: str | None = None) -> Estimate:
+        pairs = zip(self.ours, self.baseline, strict=True)
+        return Estimate.of([ours[figure] / baseline[over or figure] for ours, baseline in pairs])
+
+    def medians(self, figure: str) -> tuple[float, float]:
+        return median_of(self.ours, figure), median_of(self.baseline, figure)
+
+
+def median_of(rounds: Sequence[Figures], figure: str) -> float:
+    return statistics.median(figures[figure] for figures in rounds)
+
+
+def paired(rounds: int, ours: Callable[[], Figures], baseline: Callable[[], Figures]) -> Paired:
+    """The sides take turns, and take turns at going first.
+
+    A shared host steals CPU in bursts. Neighbouring rounds suffer alike, so their ratio holds.
+    """
+    result = Paired([], [])
+    sides = [(ours, result.ours), (baseline, result.baseline)]
+    for _ in range(rounds):
+        for measure, figures in sides:
+            figures.append(measure())
+        sides.reverse()
+    return result
+
+
 def report(name: str, value: str) -> None:
     print(f"  {name:<58}{value}", flush=True)
 
 
 def target(
     name: str,
-    value: float,
+    value: float | Estimate,
     unit: str,
     *,
     at_most: float | None = None,
     at_least: float | None = None,
 ) -> None:
+    spread = ""
+    if isinstance(value, Estimate):
+        value, spread = value.median, f" ({value.low:.3g} to {value.high:.3g})"
     met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
     limits = {"at least": at_least, "at most": at_most}
     bound = ", ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
-    report(name, f"{value:.4g}{unit}  (target: {bound}) {'met' if met else 'MISSED'}")
+    report(name, f"{value:.4g}{unit}{spread}  (target: {bound}) {'met' if met else 'MISSED'}")
     if not met:
         missed.append(name)
 
@@ -68,9 +120,10 @@ def pinned(core: int) -> Iterator[None]:
 
 
 @contextmanager
-def running(*command: object) -> Iterator[Server]:
-    """A server on its own core. Its first line of output ends with its port."""
-    with subprocess.Popen(on_core(SERVER_CORE, command), stdout=subprocess.PIPE) as process:
+def running(*command: object, core: int | None = SERVER_CORE) -> Iterator[Server]:
+    """A server, by default on a core of its own. Its first line of output ends with its port."""
+    words = list(map(str, command)) if core is None else on_core(core, command)
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             yield Server(process.pid, int(process.stdout.readline().rsplit(b":", 1)[1]))
         finally:
@@ -82,31 +135,19 @@ def serving(*flags: object) -> AbstractContextManager[Server]:
 
 
 def replay_command(
-    port: object, script: Path, clients: int, requests: int, *, numbered: bool = False
+    port: object, script: Path, clients: int, requests: int, mode: str = "plain"
 ) -> list[str]:
-    mode = "numbered" if numbered else "plain"
     return on_core(CLIENT_CORE, [compiled("replay"), port, script, clients, requests, mode])
 
 
-def replay(
-    port: int, script: Path, clients: int, requests: int, *, numbered: bool = False
-) -> Figures:
-    command = replay_command(port, script, clients, requests, numbered=numbered)
+def replay(port: int, script: Path, clients: int, requests: int, mode: str = "plain") -> Figures:
+    command = replay_command(port, script, clients, requests, mode)
     return json.loads(subprocess.check_output(command))
 
 
-def best_of(rounds: int, sides: Mapping[str, Callable[[], Figures]]) -> dict[str, Figures]:
-    """Each side's best value of each figure, over interleaved rounds.
-
-    A shared host steals CPU in bursts. They spoil some short rounds, and leave others clean.
-    """
-    best: dict[str, Figures] = {name: {} for name in sides}
-    for _ in range(rounds):
-        for name, measure in sides.items():
-            for figure, value in measure().items():
-                better = max if figure == "per_second" else min
-                best[name][figure] = better(best[name].get(figure, value), value)
-    return best
+def polling_echo(script: Path, clients: int, requests: int, mode: str = "plain") -> Figures:
+    with running(compiled("echo"), "poll") as echo:  # If kept, it would spin through other rounds.
+        return replay(echo.port, script, clients, requests, mode)
 
 
 def percentile(values: Sequence[float], fraction: float) -> float:

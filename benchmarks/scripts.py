@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.harness import BUILD
 from maifi_udp.bots import ExactBot
@@ -24,13 +25,19 @@ class Script:
     wins: int
 
 
+class _Game(NamedTuple):
+    won: bool
+    requests: list[dict]
+    positions: list[GameInfo]
+
+
 @cache
 def expert_games(games: int, *, only_wins: bool) -> Script:
-    played = (game for game in _played() if game[0] or not only_wins)
+    played = (game for game in _played() if game.won or not only_wins)
     chosen = list(islice(played, games))
-    requests = [request for _, game in chosen for request in game]
+    requests = [request for game in chosen for request in game.requests]
     path = write_script(f"expert-{games}-{only_wins}", requests)
-    return Script(path, requests, games, sum(won for won, _ in chosen))
+    return Script(path, requests, games, sum(game.won for game in chosen))
 
 
 def write_script(name: str, requests: Iterable[dict]) -> Path:
@@ -40,18 +47,25 @@ def write_script(name: str, requests: Iterable[dict]) -> Path:
     return path
 
 
-def _played() -> Iterator[tuple[bool, list[dict]]]:
+def expert_positions(games: int) -> list[GameInfo]:
+    """Every board that the bot had to move on, after its first click."""
+    return [info for game in islice(_played(), games) for info in game.positions[1:]]
+
+
+def _played() -> Iterator[_Game]:
     rules = resolve(preset="expert")
     for number in count(1):
         seed = f"{SERIES}/{number}"
         board = Board(rules, seed)
         requests: list[dict] = [{"message": "NewGame", "preset": "expert", "seed": seed}]
+        positions = []
         bot = ExactBot(info_of(board))
         while not board.finished:
-            for x, y in bot.moves(info_of(board)):
+            positions.append(info_of(board))
+            for x, y in bot.moves(positions[-1]):
                 if board.reveal(rules.outline.cell(x, y)):
                     requests.append({"message": "ActionField", "action": "reveal", "x": x, "y": y})
-        yield board.state is State.WON, requests
+        yield _Game(board.state is State.WON, requests, positions)
 
 
 def info_of(board: Board) -> GameInfo:

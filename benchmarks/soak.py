@@ -17,6 +17,7 @@ from maifi_udp.game.rules import resolve
 
 DATAGRAMS = 10_000_000
 BURST = 50
+READINGS = 100
 #: Always answered: with a cookie for a stranger, and else with an error.
 PROBE = b'{"message":"NewGame","width":0}'
 
@@ -55,11 +56,14 @@ def run() -> None:
             with udp_to(server.port, source) as sock:
                 _send_burst(sock, dice, burst)
                 games = next(bot)  # Its request queues behind the burst.
-            if burst % (bursts // 10) == 0:
+            if burst % (bursts // READINGS) == 0:
                 memory.append(harness.resident_bytes(server.pid) / 1e6)
-    report("MB after each million", " ".join(f"{megabytes:.0f}" for megabytes in memory))
+    report("MB after each million", " ".join(f"{megabytes:.1f}" for megabytes in memory[9::10]))
     report("games of the bot, with every reply checked", f"{games:,}")
-    target("memory at ten million / at five", memory[-1] / memory[4], "×", at_most=1.1)
+    target(
+        "memory at ten million / at five", memory[-1] / memory[READINGS // 2 - 1], "×", at_most=1.1
+    )
+    target("growth in the last third", memory[-1] - memory[2 * READINGS // 3], " MB", at_most=0.5)
 
 
 def _send_burst(sock: socket.socket, dice: random.Random, burst: int) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shlex
+import statistics
 import subprocess
 import time
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from benchmarks.cups import (
     scratch_db,
     seconds_to_run,
 )
-from benchmarks.harness import MAIFI, Figures, best_of, replay, report, serving, target
+from benchmarks.harness import MAIFI, Figures, paired, replay, report, running, serving, target
 from benchmarks.scripts import SERIES, expert_games
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.schedule.runner import Runner
@@ -34,10 +35,12 @@ from maifi_udp.tournament.storage.store import open_store
 
 def run() -> None:
     _seat()
-    pace = best_of(3, {f"{jobs}": partial(expert_pace, "--jobs", jobs) for jobs in (1, 2)})
-    one, two = pace["1"]["per_second"], pace["2"]["per_second"]
-    report("exact's expert games a second, --jobs 1 and 2", f"{one:.0f} and {two:.0f}")
-    target("--jobs 2 / --jobs 1", two / one, "×", at_least=1.7)
+    _against_play()
+    pairs = paired(7, *(partial(expert_pace, "--jobs", jobs) for jobs in (2, 1)))
+    two, one = pairs.medians("per_second")
+    report("exact's expert games a second, --jobs 2 and 1", f"{two:.0f} and {one:.0f}")
+    # Two jobs cannot do more than twice the work: above 2, the method would be at fault.
+    target("--jobs 2 / --jobs 1", pairs.ratio("per_second"), "×", at_least=1.7, at_most=2)
     small, large = _peak_memory(10_000), _peak_memory(100_000)
     report(
         "the runner's peak, 10,000 and 100,000 games", f"{small / 1e6:.1f} and {large / 1e6:.1f} MB"
@@ -63,16 +66,35 @@ def _seat() -> None:
             return json.loads(figures.read_text())
 
     with serving() as server:
-        best = best_of(
-            20, {"serve": partial(replay, server.port, script.path, 1, requests), "seat": at_a_seat}
-        )
-    if best["seat"]["won"] != script.wins:
+        pairs = paired(30, at_a_seat, partial(replay, server.port, script.path, 1, requests))
+    if any(figures["won"] != script.wins for figures in pairs.ours):
         raise RuntimeError("the seat dealt other games")
     report(
-        "round trip p50 of serve, and of a seat",
-        f"{best['serve']['p50']:.1f} and {best['seat']['p50']:.1f} µs",
+        "round trip p50 of a seat, and of serve",
+        "{:.1f} and {:.1f} µs".format(*pairs.medians("p50")),
     )
-    target("a seat / serve", best["seat"]["p50"] / best["serve"]["p50"], "×", at_most=1.3)
+    target("a seat / serve", pairs.ratio("p50"), "×", at_most=1.3)
+
+
+def _against_play() -> None:
+    games = ("--games", "4000", "--seed", SERIES)
+
+    def in_a_tournament() -> Figures:
+        with scratch_db() as db:
+            return {
+                "seconds": seconds_to_run(
+                    cup_command(db, *games, "--jobs", 1, "--bot", "builtin:simple")
+                )
+            }
+
+    with running(*MAIFI, "serve", "--port", 0, core=None) as server:
+        play = [*MAIFI, "play", *games, "--bot", "simple", "--port", str(server.port)]
+        pairs = paired(15, in_a_tournament, lambda: {"seconds": seconds_to_run(play)})
+    report(
+        "simple's 4,000 beginner games, tournament and play",
+        "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
+    )
+    target("tournament --jobs 1 / play", pairs.ratio("seconds"), "×", at_most=1.3)
 
 
 def _peak_memory(games: int) -> int:
@@ -101,7 +123,7 @@ def _storage(games_per_core: float) -> None:
         report("cores of exact on expert that this feeds", f"{per_second / games_per_core:,.0f}")
         for form in ("table", "json", "csv"):
             command = [*MAIFI, "results", str(million), "--format", form]
-            seconds = min(seconds_to_run(command) for _ in range(3))
+            seconds = statistics.median(seconds_to_run(command) for _ in range(3))
             target(f"results --format {form} on a million rows", seconds, " s", at_most=5)
 
 

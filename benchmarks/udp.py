@@ -2,66 +2,106 @@
 
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Callable
 from functools import partial
 
 from benchmarks import harness
-from benchmarks.harness import Figures, best_of, compiled, replay, report, running, serving, target
+from benchmarks.harness import (
+    MAIFI,
+    PLAIN,
+    Figures,
+    Paired,
+    compiled,
+    paired,
+    polling_echo,
+    replay,
+    report,
+    running,
+    serving,
+    target,
+)
 from benchmarks.scripts import Script, expert_games
 from maifi_udp import Client
 
-ROUNDS = 30
-POLLING, BLOCKING, SERVE = "C echo, polling", "C echo, blocking", "serve"
+ROUNDS = 60
+ROUNDS_FOR_CONTEXT = 10
+CROWD, CROWD_REQUESTS = 32, 16_000
+#: A network that is reserved for examples, so that loopback must answer cookies.
+NOBODY = "192.0.2.0/24"
 
 
 def run() -> None:
     script = expert_games(20, only_wins=True)
-    with ExitStack() as stack:
-        blocking = stack.enter_context(running(compiled("echo"), "block"))
-        stock = stack.enter_context(running(sys.executable, "-m", "benchmarks.baselines", "udp"))
-        server = stack.enter_context(serving())
-        sleeping = stack.enter_context(serving("--busy-poll-us", 0))
 
-        def polling_echo() -> Figures:  # It would spin through the others' rounds if kept.
-            with running(compiled("echo"), "poll") as echo:
-                return _measure(echo.port, script, wins=0)
+    def against_echo(name: str, side: Callable[[], Figures], rounds: int = ROUNDS) -> Paired:
+        pairs = paired(rounds, side, partial(polling_echo, script.path, 1, len(script.requests)))
+        (p50, echo_p50), (p99, echo_p99) = pairs.medians("p50"), pairs.medians("p99")
+        report(name, f"p50 {p50:.1f}, p99 {p99:.1f} µs; echo {echo_p50:.1f}, {echo_p99:.1f} µs")
+        return pairs
 
-        best = best_of(
-            ROUNDS,
-            {
-                POLLING: polling_echo,
-                BLOCKING: partial(_measure, blocking.port, script, wins=0),
-                "Python echo, stock asyncio": partial(_measure, stock.port, script, wins=0),
-                SERVE: partial(_measure, server.port, script, script.wins),
-                "serve, numbered requests": partial(
-                    _measure, server.port, script, script.wins, numbered=True
-                ),
-                "serve --busy-poll-us 0": partial(_measure, sleeping.port, script, script.wins),
-                "serve, from the Python Client": partial(_python_client, server.port, script),
-            },
+    with serving() as server:
+        alone = partial(_replay_won, server.port, script)
+        pairs = against_echo("serve", alone)
+        target("p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.3)
+        target("p99 / polling echo's p99", pairs.ratio("p99"), "×", at_most=2)
+        target("p99 / polling echo's p50", pairs.ratio("p99", over="p50"), "×", at_most=12)
+        with running(compiled("echo"), "block") as echo:
+            blocking = partial(replay, echo.port, script.path, 1, len(script.requests))
+            pairs = paired(ROUNDS_FOR_CONTEXT, alone, blocking)
+        target("p50 / blocking echo's", pairs.ratio("p50"), "×", at_most=1)
+        _throughput("serve", server.port, script, ROUNDS, at_least=0.7)
+        pairs = against_echo(
+            "serve, from the Python Client", partial(_python_client, server.port, script)
         )
+        target("Client's p50 / polling echo's", pairs.ratio("p50"), "×", at_most=3)
+
         before = harness.cpu_seconds(server.pid)
         time.sleep(5)
-        idle_share = (harness.cpu_seconds(server.pid) - before) / 5
+        target(
+            "idle, of a core", 100 * (harness.cpu_seconds(server.pid) - before) / 5, "%", at_most=1
+        )
 
-    for name, figures in best.items():
-        rate = f", {figures['per_second']:,.0f}/s from 32" if "per_second" in figures else ""
-        report(name, f"p50 {figures['p50']:.1f} µs, p99 {figures['p99']:.1f} µs{rate}")
-    ours, floor = best[SERVE], best[POLLING]
-    target("p50 / polling echo's", ours["p50"] / floor["p50"], "×", at_most=2.2)
-    target("p50 / blocking echo's", ours["p50"] / best[BLOCKING]["p50"], "×", at_most=1)
-    target("p99 / polling echo's p50", ours["p99"] / floor["p50"], "×", at_most=12)
-    throughput = ours["per_second"] / floor["per_second"]
-    target("requests a second / polling echo's", throughput, "×", at_least=0.35)
-    target("idle, of a core", 100 * idle_share, "%", at_most=1)
+    with serving("--host", "0.0.0.0", "--trust", NOBODY) as server:
+        pairs = against_echo(
+            "serve on a wildcard, with id and cookie",
+            partial(_replay_won, server.port, script, "cookie"),
+        )
+        target("its p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.5)
+
+    with serving("--busy-poll-us", 0) as server:
+        against_echo(
+            "serve --busy-poll-us 0", partial(_replay_won, server.port, script), ROUNDS_FOR_CONTEXT
+        )
+    with running(*PLAIN, *MAIFI, "serve", "--port", 0) as server:
+        against_echo(
+            "serve, on the plain core",
+            partial(_replay_won, server.port, script),
+            ROUNDS_FOR_CONTEXT,
+        )
+        _throughput("the plain core", server.port, script, ROUNDS_FOR_CONTEXT, at_least=None)
+    with running(sys.executable, "-m", "benchmarks.baselines", "udp") as stock:
+        side = partial(replay, stock.port, script.path, 1, len(script.requests))
+        against_echo("Python echo, stock asyncio", side, ROUNDS_FOR_CONTEXT)
 
 
-def _measure(port: int, script: Script, wins: int, *, numbered: bool = False) -> Figures:
-    alone = replay(port, script.path, 1, len(script.requests), numbered=numbered)
-    if alone["won"] != wins:
-        raise RuntimeError(f"the replay won {alone['won']} games, not {wins}")
-    crowd = replay(port, script.path, 32, 16_000, numbered=numbered)
-    return {"p50": alone["p50"], "p99": alone["p99"], "per_second": crowd["per_second"]}
+def _throughput(name: str, port: int, script: Script, rounds: int, at_least: float | None) -> None:
+    crowd = (script.path, CROWD, CROWD_REQUESTS)
+    pairs = paired(rounds, partial(replay, port, *crowd), partial(polling_echo, *crowd))
+    report(
+        f"{name}, requests a second from {CROWD}",
+        "{:,.0f}; echo {:,.0f}".format(*pairs.medians("per_second")),
+    )
+    if at_least is not None:
+        target(
+            "requests a second / polling echo's", pairs.ratio("per_second"), "×", at_least=at_least
+        )
+
+
+def _replay_won(port: int, script: Script, mode: str = "plain") -> Figures:
+    figures = replay(port, script.path, 1, len(script.requests), mode)
+    if figures["won"] != script.wins:
+        raise RuntimeError(f"the replay won {figures['won']} games, not {script.wins}")
+    return figures
 
 
 def _python_client(port: int, script: Script) -> Figures:

@@ -10,8 +10,9 @@ from functools import partial
 
 from benchmarks import harness
 from benchmarks.harness import (
+    Estimate,
     Figures,
-    best_of,
+    paired,
     percentile,
     replay,
     report,
@@ -36,16 +37,16 @@ def _minesweeper_api() -> None:
         running(sys.executable, "-m", "benchmarks.baselines", "http") as bare,
         harness.pinned(harness.CLIENT_CORE),
     ):
-        sides = {
-            "bare": partial(_moves_and_reads, bare.port, "/game"),
-            "ours": partial(_moves_and_reads, server.port, "/maifi/game"),
-        }
-        best = best_of(20, sides)
-    report("two requests to a bare aiohttp handler", f"{best['bare']['p50']:.0f} µs")
-    report("a move and an expert board's read", f"{best['ours']['p50']:.0f} µs")
-    target(
-        "move and read / bare handler", best["ours"]["p50"] / best["bare"]["p50"], "×", at_most=1.6
+        pairs = paired(
+            20,
+            partial(_moves_and_reads, server.port, "/maifi/game"),
+            partial(_moves_and_reads, bare.port, "/game"),
+        )
+    report(
+        "a move and a read, and two requests to bare aiohttp",
+        "{:.0f} and {:.0f} µs".format(*pairs.medians("p50")),
     )
+    target("move and read / bare handler", pairs.ratio("p50"), "×", at_most=1.6)
 
 
 def _moves_and_reads(port: int, dealing_path: str) -> Figures:
@@ -67,7 +68,7 @@ def _moves_and_reads(port: int, dealing_path: str) -> Figures:
 def _health_under_load() -> None:
     script = expert_games(20, only_wins=True)
 
-    def probe(port: int) -> Figures:
+    def probe(port: int) -> float:
         millis = []
         command = harness.replay_command(port, script.path, 32, 300_000)
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as load:
@@ -77,13 +78,11 @@ def _health_under_load() -> None:
                 with tcp_to(port) as sock:
                     call(sock, http_request("GET", "/healthz"))
                 millis.append((time.perf_counter() - started) * 1e3)
-        return {"p99": percentile(millis, 0.99)}
+        return percentile(millis, 0.99)
 
     with serving() as server, harness.pinned(harness.CLIENT_CORE):
-        best = best_of(5, {"health": partial(probe, server.port)})
-    target(
-        "/healthz p99, fresh connections, UDP saturated", best["health"]["p99"], " ms", at_most=20
-    )
+        p99 = Estimate.of([probe(server.port) for _ in range(5)])
+    target("/healthz p99, fresh connections, UDP saturated", p99, " ms", at_most=20)
 
 
 @contextmanager
@@ -107,10 +106,10 @@ def _viewers() -> None:
 
     with serving() as server:
         replay(server.port, script.path, 12, 1200)  # Fills the wall.
-        best = best_of(15, {f"{n}": partial(round_trips, server.port, n) for n in (0, 5)})
+        pairs = paired(15, *(partial(round_trips, server.port, viewers) for viewers in (5, 0)))
     target(
         "UDP p50 with five viewers / with none",
-        best["5"]["p50"] / best["0"]["p50"],
+        pairs.ratio("p50"),
         "×",
         at_most=1.1,
     )

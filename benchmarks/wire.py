@@ -1,6 +1,7 @@
 """Bare clients, so thin that a round trip is mostly the server's."""
 
 import json
+import select
 import socket
 import time
 
@@ -43,3 +44,18 @@ def timed_post(sock: socket.socket, message: dict) -> tuple[float, dict]:
     started = time.perf_counter()
     body = call(sock, request)
     return (time.perf_counter() - started) * 1e3, json.loads(body)
+
+
+def timed_datagram(sock: socket.socket, message: dict) -> float:
+    """Microseconds until a reply that must be a board."""
+    request = json.dumps(message, separators=(",", ":")).encode()
+    started = time.perf_counter()
+    sock.send(request)
+    # It polls, as the echo's client does, so that its own wake-up is not measured.
+    while not select.select([sock], [], [], 0)[0] and time.perf_counter() < started + 1:
+        pass
+    reply = sock.recv(1 << 16)
+    took = time.perf_counter() - started
+    if not reply.startswith(b'{"message":"GameInfo"'):
+        raise RuntimeError(reply.decode())
+    return took * 1e6

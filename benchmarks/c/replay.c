@@ -1,7 +1,9 @@
 /* Replays a script of requests, one for each line, to a loopback port. It polls for the replies, so
  * its own wake-up is not measured. Each client starts at the top, and starts over at the end.
  *
- * usage: replay PORT SCRIPT CLIENTS REQUESTS plain|numbered    (prints one JSON object)
+ * usage: replay PORT SCRIPT CLIENTS REQUESTS plain|numbered|cookie    (prints one JSON object)
+ *
+ * With `cookie` the requests are numbered too, and each client first fetches its cookie.
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -17,6 +19,7 @@ struct client {
     int sock;
     long next_line;
     double sent_at;
+    char cookie_field[80];
 };
 
 static char *lines[MAX_LINES];
@@ -32,10 +35,22 @@ static double now(void) {
 static void send_next(struct client *client) {
     char request[1024];
     const char *line = lines[client->next_line++ % line_count];
-    int size = numbered ? snprintf(request, sizeof request, "{\"id\":%ld,%s", next_id++, line + 1)
+    int size = numbered ? snprintf(request, sizeof request, "{\"id\":%ld,%s%s", next_id++,
+                                   client->cookie_field, line + 1)
                         : snprintf(request, sizeof request, "%s", line);
     client->sent_at = now();
     send(client->sock, request, size, 0);
+}
+
+static int fetch_cookie(struct client *client) {
+    const char probe[] = "{\"message\":\"GetGameInfo\"}";
+    char reply[1024] = {0}, cookie[65];
+    struct timeval patience = {5, 0};
+    setsockopt(client->sock, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    send(client->sock, probe, sizeof probe - 1, 0);
+    recv(client->sock, reply, sizeof reply - 1, 0);
+    return sscanf(reply, "{\"message\":\"Cookie\",\"cookie\":\"%64[^\"]", cookie) == 1 &&
+           sprintf(client->cookie_field, "\"cookie\":\"%s\",", cookie);
 }
 
 static int ascending(const void *a, const void *b) {
@@ -50,7 +65,7 @@ int main(int argc, char **argv) {
         line_count++;
     int client_count = atoi(argv[3]);
     long wanted = atol(argv[4]), answered = 0, won = 0;
-    numbered = strcmp(argv[5], "numbered") == 0;
+    numbered = strcmp(argv[5], "plain") != 0;
     next_id = now();
     double *round_trips = calloc(wanted, sizeof(double));
 
@@ -59,6 +74,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < client_count; i++) {
         clients[i].sock = socket(AF_INET, SOCK_DGRAM, 0);
         connect(clients[i].sock, (struct sockaddr *)&server, sizeof server);
+        if (strcmp(argv[5], "cookie") == 0 && !fetch_cookie(&clients[i]))
+            return fputs("the server asked for no cookie\n", stderr), 1;
     }
     double started = now();
     long sent = 0;
