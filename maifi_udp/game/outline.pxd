@@ -6,5 +6,5 @@ cdef class Outline:
     cdef readonly object rows
     cdef readonly Py_ssize_t width, height, stride, origin, playable
 
-    @cython.locals(column=Py_ssize_t, row=Py_ssize_t, cell=Py_ssize_t)
-    cpdef Py_ssize_t playable_cell(self, x, y) except -2
+    @cython.locals(cell=Py_ssize_t)
+    cpdef Py_ssize_t playable_cell(self, Py_ssize_t x, Py_ssize_t y) except -2

@@ -48,8 +48,7 @@ class Outline:
     def playable_cell(self, x: int, y: int) -> int:
         """Like `cell`, but -1 if there is no playable cell there."""
         if 0 <= x < self.width and 0 <= y < self.height:
-            column, row = x, y
-            cell = self.origin + row * self.stride + column
+            cell = self.origin + y * self.stride + x
             if self.blank[cell] != NOT_PLAYABLE:
                 return cell
         return -1

@@ -9,9 +9,9 @@ from maifi_udp.protocol.messages import Action, ActionField
 
 def locate(outline: Outline, action: Action | ActionField, x_is_row: bool) -> int:
     x, y = (action.y, action.x) if x_is_row else (action.x, action.y)
-    if (cell := outline.playable_cell(x, y)) >= 0:
-        return cell
     if outline.contains(x, y):
+        if (cell := outline.playable_cell(x, y)) >= 0:
+            return cell
         detail = f"x={action.x}, y={action.y} is an N cell; act only on cells that show ' ' or F"
         raise Refusal(Code.NOT_PLAYABLE, detail)
 

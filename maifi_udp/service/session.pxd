@@ -4,6 +4,7 @@ from maifi_udp.game.board cimport Board
 from maifi_udp.game.outline cimport Outline
 
 cdef object ActionField, ActionFieldBatch, NewGame, encode_game_info
+cdef tuple _ACTIONS
 cdef dict _ACTION_NUMBERS
 
 cdef class Session:
@@ -26,10 +27,11 @@ cdef class Session:
     @cython.locals(outline=Outline)
     cdef _show(self, game, Board board)
 
-    cdef Py_ssize_t _cell_of(self, Board board, action) except -2
+    @cython.locals(x=int, y=int)
+    cdef Py_ssize_t _cell_of(self, Board board, int move) except -2
 
-    @cython.locals(board=Board, cells=list, cell=Py_ssize_t, place=Py_ssize_t, reveals=Py_ssize_t, changed=bint)
-    cdef _run_batch(self, request, double now)
+    @cython.locals(board=Board, move=int, cell=Py_ssize_t, reveals=Py_ssize_t, changed=bint)
+    cdef _run_batch(self, request, list moves, double now)
 
     cdef _deal_if_due(self, double now)
 

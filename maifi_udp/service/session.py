@@ -28,7 +28,8 @@ from maifi_udp.service.dealer import Dealer
 
 STUCK_AFTER = 20
 
-_ACTION_NUMBERS = {"reveal": 0, "flag": 1, "unflag": 2}
+_ACTIONS = ("reveal", "flag", "unflag")
+_ACTION_NUMBERS = {action: number for number, action in enumerate(_ACTIONS)}
 
 encode_game_info = twin(rendering.encode_game_info)
 
@@ -79,10 +80,11 @@ class Session:
         elif request_id <= self._last_id:
             return self._repeat(request)
 
-        move = -1
+        move, moves = -1, None
         if type(request) is ActionField:
             board = self.board or self._deal_for([request], now)
-            action, cell = request.action, self._cell_of(board, request)
+            move = _move_number(request)
+            action, cell = request.action, self._cell_of(board, move)
             if cell < 0:
                 locate(board.outline, request, self._x_is_row)  # Raises the refusal.
             if board.move(action, cell):
@@ -93,10 +95,9 @@ class Session:
                     self._end(board, now)
             elif action == "reveal":
                 self._count_idle_reveals(1)
-            if request_id is not None:
-                move = _move_number(request)
         elif type(request) is ActionFieldBatch:
-            self._run_batch(request, now)
+            moves = _move_numbers(request)
+            self._run_batch(request, moves, now)
         elif type(request) is NewGame:
             self._deal(request, now)
             self._deals_on_request = True
@@ -106,7 +107,7 @@ class Session:
         if request_id is not None:
             self._last_id = request_id
             self._last_move = move
-            self._last_request = b"" if move >= 0 else _request_digest(request)
+            self._last_request = b"" if move >= 0 else _request_digest(request, moves)
             self._last_reply = None
         return self.game_info(request_id)
 
@@ -167,20 +168,25 @@ class Session:
             detail = "id was used for a different request; give each new request a higher id"
         raise Refusal(Code.STALE_ID, detail, last_id=self._last_id)
 
-    def _cell_of(self, board: Board, action: Action | ActionField) -> int:
-        if self._x_is_row:
-            return board.outline.playable_cell(action.y, action.x)
-        return board.outline.playable_cell(action.x, action.y)
+    def _cell_of(self, board: Board, move: int) -> int:
+        """-1 if the move is for no playable cell."""
+        if move < 0:
+            return -1
+        x, y = move & 0xFF, move >> 8 & 0xFF
+        return (
+            board.outline.playable_cell(y, x)
+            if self._x_is_row
+            else board.outline.playable_cell(x, y)
+        )
 
-    def _run_batch(self, request: ActionFieldBatch, now: float) -> None:
-        actions = request.actions
-        board = self.board or self._deal_for(actions, now)
-        cells = [self._cell_of(board, step) for step in actions]
-        if -1 in cells:
-            locate_all(board.outline, actions, self._x_is_row)  # Raises the refusal.
+    def _run_batch(self, request: ActionFieldBatch, moves: list[int], now: float) -> None:
+        board = self.board or self._deal_for(request.actions, now)
+        for move in moves:
+            if self._cell_of(board, move) < 0:
+                locate_all(board.outline, request.actions, self._x_is_row)  # Raises the refusal.
         changed, reveals = False, 0
-        for place, step in enumerate(actions):
-            action, cell = step.action, cells[place]
+        for move in moves:
+            action, cell = _ACTIONS[move >> 16], self._cell_of(board, move)
             reveals += action == "reveal"
             if board.move(action, cell):
                 changed = True
@@ -229,7 +235,7 @@ class Session:
 
 
 def _move_number(request: Action | ActionField) -> int:
-    """Another for each move that a board could take, and -1 for any other."""
+    """A move in one number, with a byte each for its action, y and x. -1 if no board has it."""
     x, y = request.x, request.y
     if 0 <= x < 256 and 0 <= y < 256:
         column, row, action = x, y, _ACTION_NUMBERS[request.action]
@@ -237,10 +243,14 @@ def _move_number(request: Action | ActionField) -> int:
     return -1
 
 
-def _request_digest(request: MaifiRequest) -> bytes:
+def _move_numbers(request: ActionFieldBatch) -> list[int]:
+    return [_move_number(step) for step in request.actions]
+
+
+def _request_digest(request: MaifiRequest, moves: list[int] | None = None) -> bytes:
     """What a request asks for, at a small fixed size: a batch may be far larger than its board."""
     if type(request) is ActionFieldBatch:
-        asked = b"batch" + array("i", [_move_number(step) for step in request.actions]).tobytes()
+        asked = b"batch" + array("i", moves or _move_numbers(request)).tobytes()
     else:
         asked = encode(replace(request, cookie=None, session=None))
     return blake2b(asked, digest_size=16).digest()

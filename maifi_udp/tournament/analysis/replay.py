@@ -38,7 +38,7 @@ class Replay:
         board, outline, record = self.board, self.board.outline, self.record
         count = 0
         for count, move in enumerate(unpack_trail(record.trail, outline.width), 1):
-            if (cell := outline.playable_cell(move.x, move.y)) < 0:
+            if move.y >= outline.height or (cell := outline.playable_cell(move.x, move.y)) < 0:
                 raise self._mismatch(f"move {count} is off the board")
             if not board.move(move.action, cell):
                 raise self._mismatch(f"move {count} changes nothing")
