@@ -148,10 +148,15 @@ class GameService:
         session = self.table.find(key, now)
         return encode_no_game(None, 0) if session is None else session.game_info()
 
-    def view(self, name: str, now: float) -> BoardView | None:
-        """What the player of a named session sees, if it has a board. Changes nothing."""
+    def view(self, name: str) -> BoardView:
+        """What the player sees, in a session that has a board."""
+        board = self._sessions[name].board
+        assert board is not None
+        return board.view()
+
+    def has_a_board(self, name: str, now: float) -> bool:
         session = self.table.find(name, now)
-        return None if session is None or session.board is None else session.board.view()
+        return session is not None and session.board is not None
 
     def holds(self, name: str) -> bool:
         return name in self._sessions
@@ -159,15 +164,20 @@ class GameService:
     def close(self, name: str) -> None:
         self.table.drop(self._sessions[name])
 
-    def open_cell(self, name: str, x: int, y: int, client: Client, now: float) -> None:
-        """Reveal a cell of a session's board, flagged or not. Here `x` is always the column."""
+    def open_cell(self, name: str, x: int, y: int, client: Client, now: float) -> str | None:
+        """Reveal a cell of a session's board, flagged or not. Here `x` is always the column.
+
+        Returns the state of the game, or None if it was over already.
+        """
         board = self._sessions[name].board
-        assert board is not None
+        if board is None or board.finished:
+            return None
         locate(board.outline, Action("reveal", x, y), x_is_row=False)
         if self.settings.x_is_row:
             x, y = y, x
         actions = [Action("unflag", x, y), Action("reveal", x, y)]
         self.handle(ActionFieldBatch(actions, session=name), client, now)
+        return board.state
 
     def _open(
         self, key: Hashable, request: MaifiRequest, client: Client, now: float

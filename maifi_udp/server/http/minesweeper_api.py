@@ -73,7 +73,7 @@ class MinesweeperApi:
         raise Refusal(Code.MALFORMED, "a game is created with an empty path; send PUT /")
 
     async def _read(self, request: web.Request) -> web.Response:
-        view = self._view(request, monotonic())
+        view = self._service.view(self._game_id(request, monotonic()))
         reply = {
             "state": _state(view),
             "width": view.width,
@@ -86,24 +86,22 @@ class MinesweeperApi:
     async def _play(self, request: web.Request) -> web.Response:
         body = await read_body(request)
         now = monotonic()
-        view = self._view(request, now)
+        name = self._game_id(request, now)
         move = decode_object(body, _Move)
-        if view.state != "inprogress":
-            raise Refusal(Code.NO_GAME, "this game is over; create another with PUT /")
         # This API knows no flags, so one that was set through MAIFI must not block the move.
-        self._service.open_cell(request.match_info["id"], move.x, move.y, client_of(request), now)
-        return json_response(encode({"new_state": _state(self._view(request, now))}))
+        state = self._service.open_cell(name, move.x, move.y, client_of(request), now)
+        if state is None:
+            raise Refusal(Code.NO_GAME, "this game is over; create another with PUT /")
+        return json_response(encode({"new_state": _STATE_NAMES[state]}))
 
     async def _delete(self, request: web.Request) -> web.Response:
-        self._view(request, monotonic())
-        self._service.close(request.match_info["id"])
+        self._service.close(self._game_id(request, monotonic()))
         return web.Response()
 
-    def _view(self, request: web.Request, now: float) -> BoardView:
-        view = self._service.view(request.match_info["id"], now)
-        if view is None:
+    def _game_id(self, request: web.Request, now: float) -> str:
+        if not self._service.has_a_board(name := request.match_info["id"], now):
             raise Refusal(Code.NOT_FOUND, "no game has this ID; create one with PUT /")
-        return view
+        return name
 
     def _unused_id(self) -> str:
         while True:
