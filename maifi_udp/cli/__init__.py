@@ -50,8 +50,10 @@ def _top_level(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name may not fit the terminal's encoding. And under PYTHONUNBUFFERED each row of an
+        # export would be a system call; whatever must show at once is flushed.
+        sys.stdout.reconfigure(errors="backslashreplace", write_through=False)
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="maifi-udp", standalone_mode=False)
         sys.stdout.flush()

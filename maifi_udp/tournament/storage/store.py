@@ -160,8 +160,13 @@ class Store(Results):
 
     def _write(self, statement: str, *values: object) -> int:
         """Returns how many rows changed."""
-        with self._writing():
+        if self._failure is not None:
+            raise self._failure
+        try:
             return self._db.execute(statement, values).rowcount
+        except sqlite3.Error:
+            with self._writing():  # Only now, since it costs as much as storing a game.
+                raise
 
     def _set(self, name: str, value: object) -> None:
         self._write("UPDATE settings SET value = ? WHERE name = ?", json.dumps(value), name)
