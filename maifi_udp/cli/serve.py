@@ -67,6 +67,14 @@ def serve(
             rich_help_panel=_NETWORK,
         ),
     ] = round(DEFAULT_POLL_SECONDS * 1e6),
+    games: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            help="Give each session this many games, and then the state none.",
+            rich_help_panel=_PLAY,
+        ),
+    ] = None,
     x_axis: Annotated[
         XAxis, typer.Option(help="What x counts.", rich_help_panel=_PLAY)
     ] = XAxis.COLUMN,
@@ -126,9 +134,10 @@ def serve(
     if game is Game.SUDOKU:
         from maifi_udp.server.sudoku import HostedSudoku
 
-        if board != BoardSettings():
+        if board != BoardSettings() or games is not None:
             raise typer.TyperException(
-                "the board flags are for Minesweeper; a Sudoku client sends its own in NewSudoku"
+                "--games and the board flags are for Minesweeper; "
+                "a Sudoku client sends its own in NewSudoku"
             )
         hosted = HostedSudoku()
     else:
@@ -142,6 +151,7 @@ def serve(
         settings = Settings(
             rules=rules,
             series=series,
+            games=games,
             x_is_row=x_axis is XAxis.ROW,
             auto_deal=not no_auto_deal,
             max_side=max_side,

@@ -25,6 +25,9 @@ cdef class Board:
     @cython.locals(field=cython.p_uchar, visible=cython.p_uchar, cell=Py_ssize_t)
     cpdef give_up(self)
 
+    @cython.locals(cell=Py_ssize_t)
+    cdef _open_start(self, bytes marks)
+
     cdef bint _mark(self, Py_ssize_t cell, int before, int after) except -1
 
     # The border keeps a flood within the run, so it can use bare pointers.

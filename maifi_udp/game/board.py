@@ -45,7 +45,7 @@ class Board:
         #: What the player sees: the outline's run, in layout characters.
         self.visible = bytearray(self.outline.blank)
         self.state = State.IN_PROGRESS
-        #: A cell is open and the game has not ended.
+        #: The player has opened a cell, and the game has not ended.
         self.under_way = False
         self.finished = False
         #: The mine that was opened.
@@ -53,6 +53,8 @@ class Board:
         self._seed = seed
         self._field = b""  # Laid at the first click, which it depends on.
         self._safe_left = self.outline.playable - rules.mines
+        if rules.open_cells is not None:
+            self._open_start(rules.open_cells)
 
     def move(self, action: str, cell: int) -> bool:
         if action == "reveal":
@@ -66,7 +68,7 @@ class Board:
         if not self.under_way:
             if self.finished:
                 return False
-            self._field, self._seed = lay_mines(self.rules, self._seed, cell), ""
+            self._field, self._seed = self._field or lay_mines(self.rules, self._seed, cell), ""
             self.under_way = True
 
         visible[cell] = shown = self._field[cell]
@@ -113,9 +115,24 @@ class Board:
             run[cell] = field[cell]
         return self.outline.unframe(run)
 
-    def minefield(self) -> list[str]:
-        """The solution as rows of `*`, `.` and `N`."""
-        return [row.translate(_AS_MINEFIELD) for row in self.solution()]
+    def minefield(self, layout: list[str] | None = None) -> list[str]:
+        """The solution as rows of `*`, `.` and `N`, with `o` where `layout` shows a number."""
+        rows = [row.translate(_AS_MINEFIELD) for row in self.solution()]
+        if layout is None:
+            return rows
+        return [
+            "".join(
+                ["o" if shown.isdigit() else hidden for hidden, shown in zip(*pair, strict=True)]
+            )
+            for pair in zip(rows, layout, strict=True)
+        ]
+
+    def _open_start(self, marks: bytes) -> None:
+        """That may open every safe cell, and then the game is won as it is dealt."""
+        for cell in range(len(marks)):
+            if marks[cell]:
+                self.reveal(cell)
+        self.under_way = False
 
     def _mark(self, cell: int, before: int, after: int) -> bool:
         if self.finished or self.visible[cell] != before:

@@ -9,8 +9,9 @@ from maifi_udp.game.outline import Outline, rectangle
 
 MAX_SIDE = 250
 
-_AS_BLANK = bytes.maketrans(b".*", b"  ")
+_AS_BLANK = bytes.maketrans(b".*o", b"   ")
 _MINE_AS_ONE = bytes(byte == ord("*") for byte in range(256))
+_OPEN_AS_ONE = bytes(byte == ord("o") for byte in range(256))
 
 
 class Preset(StrEnum):
@@ -42,6 +43,8 @@ class Rules:
     first_click: FirstClick
     #: A fixed minefield: the outline's run with 1 at each mine. None if mines are drawn.
     fixed_mines: bytes | None = None
+    #: Likewise with 1 at each cell that starts open. None if there is no such cell.
+    open_cells: bytes | None = None
 
 
 DEFAULT_RULES = Rules(rectangle(9, 9), 10, FirstClick.SAFE)
@@ -149,8 +152,10 @@ def _read_outline(field: str, rows: Sequence[str], alphabet: str, max_side: int)
     if not rows or not rows[0]:
         raise RulesError(f"the {field} is empty; give it rows of {' '.join(alphabet)}")
     _check_size(len(rows[0]), len(rows), max_side)
+    letters = alphabet.encode()
     for number, row in enumerate(rows, 1):
-        if stray := row.strip(alphabet):
+        if row.encode(errors="replace").translate(None, letters):
+            stray = row.strip(alphabet)
             raise RulesError(
                 f"row {number} of the {field} has {stray[0]!a}; use only {' '.join(alphabet)}"
             )
@@ -159,13 +164,16 @@ def _read_outline(field: str, rows: Sequence[str], alphabet: str, max_side: int)
                 f"row {number} of the {field} has {len(row)} cells and row 1 has {len(rows[0])}; "
                 "make them equally long"
             )
-    if not any("." in row for row in rows):
+    if not any("." in row or "o" in row for row in rows):
         raise RulesError(f"the {field} has no safe cell; give it at least one '.'")
     return Outline([row.encode().translate(_AS_BLANK) for row in rows])
 
 
 def _fixed_rules(minefield: Sequence[str], base: Rules, max_side: int) -> Rules:
-    outline = _read_outline("minefield", minefield, "*.N", max_side)
-    mines = outline.frame(row.encode() for row in minefield).translate(_MINE_AS_ONE)
+    outline = _read_outline("minefield", minefield, "*.No", max_side)
+    run = outline.frame(row.encode() for row in minefield)
+    open_cells = run.translate(_OPEN_AS_ONE) if b"o" in run else None
     # The first-click rule plays no part here, but rules resolved over these inherit it.
-    return Rules(outline, mines.count(1), base.first_click, mines)
+    return Rules(
+        outline, run.count(b"*"), base.first_click, run.translate(_MINE_AS_ONE), open_cells
+    )

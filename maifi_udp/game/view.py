@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class BoardView(NamedTuple):
     state: str
-    #: No cell is open yet.
+    #: The player has not opened a cell yet.
     untouched: bool
     width: int
     height: int

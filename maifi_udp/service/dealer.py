@@ -13,14 +13,16 @@ SessionT = TypeVar("SessionT", contravariant=True)
 class Dealer(Protocol[SessionT]):
     """The server's settings are one dealer, and a tournament seat is another."""
 
-    #: The rules of a board that is dealt unasked.
-    rules: Rules
     #: Whether boards are dealt unasked, to sessions that never sent `NewGame`.
     auto_deal: bool
     #: Whether `x` is the row.
     x_is_row: bool
     #: Whether `moved` is called. A server has no use for it, and saves the call.
     follows_moves: bool
+
+    @property
+    def rules(self) -> Rules:
+        """Those of the next board that would be dealt unasked."""
 
     def deal(
         self, session: SessionT, request: NewGame | None, now: float
@@ -34,7 +36,7 @@ class Dealer(Protocol[SessionT]):
         """A move changed the board."""
 
     def ended(self, session: SessionT, board: Board, now: float) -> None:
-        """A move won or lost the game."""
+        """A move won or lost the game, or it was won as it was dealt."""
 
     def stuck(self, session: SessionT) -> None:
         """Many reveals in a row changed nothing. Called once for a session."""

@@ -30,6 +30,8 @@ class Settings:
     rules: Rules = DEFAULT_RULES
     #: Game n of every session has the seed `series/n`.
     series: str | None = None
+    #: How many games each session gets. None is no limit.
+    games: int | None = None
     x_is_row: bool = False
     auto_deal: bool = True
     max_side: int = MAX_SIDE
@@ -50,8 +52,12 @@ class ServerDealer:
         # A bot asks for the same rules game after game, and its games can share them.
         self._resolve_again = lru_cache(maxsize=32)(self._resolve)
 
-    def deal(self, session: HeldSession, request: NewGame | None, now: float) -> tuple[int, Board]:
+    def deal(
+        self, session: HeldSession, request: NewGame | None, now: float
+    ) -> tuple[int, Board] | None:
         game = session.game + 1
+        if self._settings.games is not None and game > self._settings.games:
+            return None
         rules, seed = (self.rules, None) if request is None else self._read(request)
         if seed is None:
             series = self._settings.series

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from maifi_udp.core import twin
 from maifi_udp.game.board import Board, State
+from maifi_udp.game.rules import Rules
 from maifi_udp.protocol import rendering
 from maifi_udp.protocol.codec import encode, encode_no_game, game_info_head
 from maifi_udp.protocol.errors import Code, Refusal
@@ -129,12 +130,12 @@ class Session:
             self.board.give_up()
             self._show(self.game, self.board)
 
-    def resume_after(self, game: int) -> None:
+    def resume_after(self, game: int, rules: Rules) -> None:
         """Stand in for a session that was lost during this game, without showing its board.
 
         A move that was in flight then meets a blank, lost board, and not the next one.
         """
-        blank = Board(self.dealer.rules, "")
+        blank = Board(Rules(rules.outline, rules.mines, rules.first_click), "")
         blank.finish(State.LOST)
         self._show(game, blank)
         self._end_shown = True
@@ -222,6 +223,8 @@ class Session:
     def _deal(self, request: NewGame | None, now: float) -> None:
         game, board = self.dealer.deal(self, request, now) or (self.game, None)
         self._show(game, board)
+        if board is not None and board.finished:
+            self.dealer.ended(self, board, now)
 
     def _end(self, board: Board, now: float) -> None:
         self._show(self.game, board)

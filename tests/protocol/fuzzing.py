@@ -17,6 +17,7 @@ EXAMPLES = [
     new_game(preset="expert", width=5, height=5, mines=3, first_click="opening", seed="s"),
     new_game(shape=["..N", "..."], mines=1, seed=4),
     new_game(minefield=["*.", ".N"]),
+    new_game(minefield=["*...o", ".....", "**o*."]),
 ]
 
 

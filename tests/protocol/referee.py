@@ -116,7 +116,7 @@ class Referee:
                 if 0 < min(width, height) <= max(width, height) <= 250
                 else []
             )
-        if not is_grid(grid, "*.N" if "minefield" in wish else ".N"):
+        if not is_grid(grid, "*.No" if "minefield" in wish else ".N"):
             return None
         for side, wanted, found in (("width", width, len(grid[0])), ("height", height, len(grid))):
             if wanted != found and wish.keys() & {side, "preset"}:
@@ -138,7 +138,7 @@ def claimed_message(datagram):
 def is_grid(rows, alphabet):
     cells = "".join(rows)
     is_rectangle = len({len(row) for row in rows}) == 1 and max(len(rows), len(rows[0])) <= 250
-    return is_rectangle and "." in cells and set(cells) <= set(alphabet)
+    return is_rectangle and bool({".", "o"} & set(cells)) and set(cells) <= set(alphabet)
 
 
 def fixed_board(wish):
@@ -146,8 +146,11 @@ def fixed_board(wish):
     mines = {(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "*"}
     if wish.keys() & {"preset", "shape", "seed"} or wish.get("first_click", "none") != "none":
         return None
-    board = Model([row.replace("*", ".") for row in rows], len(mines), "none", "")
+    board = Model([re.sub("[*o]", ".", row) for row in rows], len(mines), "none", "")
     board.mines = mines
+    for x, y in board.cells:
+        if rows[y][x] == "o":
+            board.act("reveal", (x, y))
     return board if wish.get("mines", len(mines)) == len(mines) else None
 
 

@@ -255,3 +255,14 @@ def test_a_named_game_is_played_turn_about(server):
         assert other.ask(reveal(3, 0, session="shared"))["layout"] == [" 2 2   "]
         assert web.call("POST", "/maifi/shared", reveal(5, 0))["state"] == "won"
         assert one.ask(GET)["width"] == 9
+
+
+def test_a_minefield_may_start_with_cells_open(peer):
+    assert peer.ask(new_game(minefield=["*...o", ".....", "**.*o"]))["layout"] == [
+        " 1000",
+        " 3211",
+        "    1",
+    ]
+    assert peer.ask(reveal(0, 1))["layout"][1] == "33211"
+    assert peer.ask(new_game(minefield=["*..o"]))["state"] == "won"
+    assert peer.ask(new_game(shape=["..o"]))["code"] == "bad_rules"

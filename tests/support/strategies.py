@@ -10,7 +10,7 @@ scalars = (
     | st.sampled_from([None, True, 250, 251, 2**53, 2**64, "nan", "1e999", "\ud800", *WORDS])
     | st.floats()
     | st.text(max_size=5)
-    | st.text("*.N", max_size=3)
+    | st.text("*.No", max_size=3)
 )
 FIELDS = sorted({field for example in EXAMPLES for field in example})
 values = st.recursive(
