@@ -1,11 +1,19 @@
-"""Board files: a text grid that is a shape, or a minefield if it has a `*`."""
+"""Reads a board file of any format, as rows of `.`, `*`, `N` and `o`.
 
+Content tells the formats apart. A file's extension only breaks a tie, or names the format of a file
+that is too damaged to tell.
+"""
+
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from maifi_udp.boardfiles import grid, mbf, mine, rawvf, world
+from maifi_udp.boardfiles.lines import Damaged, numbered
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import resolve
-from maifi_udp.textfile import UnreadableFile, read_text
+from maifi_udp.textfile import UnreadableFile, as_text, check_whole, read_start
 
 
 class BoardFile(NamedTuple):
@@ -14,14 +22,44 @@ class BoardFile(NamedTuple):
 
 
 def read_board(path: Path | None) -> BoardFile:
-    """Blank lines and the white space around each row are ignored. Raises `UnreadableFile`."""
+    """A text grid with no `*` and no `o` is a shape. Raises `UnreadableFile`."""
     if path is None:
         return BoardFile()
-    lines = (line.strip() for line in read_text(path).split("\n"))
-    rows = [line for line in lines if line]
-    has_mines = any("*" in row for row in rows)
+    data = read_start(path)
+    name, read = _format_of(path.suffix.lower(), data)
+    if name != rawvf.NAME:  # Its board comes before its events, however many they are.
+        check_whole(path, data)
     try:
-        resolve(minefield=rows) if has_mines else resolve(shape=rows, mines=0)
-    except RulesError as error:
-        raise UnreadableFile(f"{path}: {error}") from None
-    return BoardFile(minefield=rows) if has_mines else BoardFile(shape=rows)
+        rows = read()
+        is_a_shape = name == grid.NAME and not re.search("[*o]", "".join(rows))
+        resolve(shape=rows, mines=0) if is_a_shape else resolve(minefield=rows)
+    except UnicodeDecodeError:
+        raise UnreadableFile(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (Damaged, RulesError) as error:
+        raise UnreadableFile(f"{path}, read as {name}: {error}") from None
+    return BoardFile(shape=rows) if is_a_shape else BoardFile(minefield=rows)
+
+
+def _format_of(suffix: str, data: bytes) -> tuple[str, Callable[[], list[str]]]:
+    text = as_text(data, errors="replace")  # The text around a board may be in any encoding.
+    lines = numbered(text)
+    is_binary = re.search(r"[\0-\x08\x0e-\x1f]", text) is not None
+    as_mbf = mbf.NAME, lambda: mbf.read(data)
+    if mbf.has_its_length(data) and (is_binary or suffix in mbf.SUFFIXES):
+        return as_mbf
+    if lines and rawvf.is_one(lines):
+        return rawvf.NAME, lambda: rawvf.read(lines)
+    if lines and mine.is_one(lines):
+        return mine.NAME, lambda: mine.read(lines)
+    if is_binary:
+        return as_mbf
+    if lines and world.is_one(lines):
+        return world.NAME, lambda: world.read(lines)
+    if not re.fullmatch(r"[.*No\s]+", text):
+        if suffix in mbf.SUFFIXES:
+            return as_mbf
+        if lines and suffix == ".mine":
+            return mine.NAME, lambda: mine.read(lines)
+        if lines and suffix == ".rawvf":
+            return rawvf.NAME, lambda: rawvf.read(lines)
+    return grid.NAME, lambda: grid.read(numbered(as_text(data)))

@@ -26,7 +26,7 @@ class Flag:
 
     @property
     def is_path(self) -> bool:
-        return self.metavar == "FILE"
+        return self.metavar in ("FILE", "PATH")
 
 
 class Setting(NamedTuple):

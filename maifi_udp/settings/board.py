@@ -32,7 +32,9 @@ class BoardSettings(Struct, frozen=True, kw_only=True):
     board: Annotated[
         str | None,
         Flag(
-            "A text grid: a shape of `.` and `N`, or a minefield that also has `*`.", _PANEL, "FILE"
+            "A shape or a minefield: a text grid, .mbf, .mine, .rawvf or CS171 world.",
+            _PANEL,
+            "FILE",
         ),
     ] = None
     seed: Annotated[
