@@ -10,21 +10,34 @@ from maifi_udp.tournament.setup.bot_files import locate
 from maifi_udp.tournament.setup.commands import likely_mistake
 from maifi_udp.tournament.setup.identity import Comparison, printable
 from maifi_udp.tournament.setup.plan import Plan, listed
+from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.store import Store
 
 
 def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:
     yield f"{store.games} games of {store.terms.describe_board()}"
     yield f"results: {store.path}"
-    if store.seed_was_drawn:
+    if store.has_a_secret_seed:
         yield f"seed SHA-256: {store.terms.seed_hash}"
     if kept:
         yield f"kept {kept} games from the file; {games_left} to play"
-    if store.seed_was_drawn and store.seed_was_shown and games_left:
+    if store.has_a_secret_seed and store.seed_was_shown and games_left:
         yield (
             "warning: this file was finished and its seed printed, so the new games' boards "
             "are no secret"
         )
+
+
+def boards_lost(store: Store) -> Iterator[str]:
+    """For boards from files, which ones each bot did not win."""
+    for stored in store.bots.values() if store.terms.boards else ():
+        lost = (
+            record.game
+            for record in store.records(stored)
+            if record.outcome not in (Outcome.WON, Outcome.FORFEIT)
+        )
+        if titles := [store.deck.title(game) for game in lost]:
+            yield f"{stored.name} lost {listed(titles)}"
 
 
 def warnings_before(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterator[str]:

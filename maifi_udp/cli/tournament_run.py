@@ -84,10 +84,11 @@ async def _run(plan: Plan) -> None:
         digest = store.end_run()
         display.say("")
         print_standings(display.console, store)
+        display.say(*notices.boards_lost(store))
         display.say(*notices.warnings_after(plan, store, before, after))
         if store.is_complete:
             store.note_seed_shown()
-            display.say(f"\nseed: {store.terms.seed}")
+            display.say("" if store.terms.boards else f"\nseed: {store.terms.seed}")
         else:
             display.say("\na bot plays only if this command names it; add its --bot to finish")
         display.say(f"digest of all records: {digest}", f"results: {store.path}")

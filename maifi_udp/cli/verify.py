@@ -29,7 +29,7 @@ def verify(
                 print(mismatch)
         alterations = list(check.alterations(published))
 
-    if results.seed_was_drawn:
+    if results.has_a_secret_seed:
         print(f"seed SHA-256: {results.terms.seed_hash}")
     print(f"digest of all records: {check.digest}")
     if check.missing and not alterations:

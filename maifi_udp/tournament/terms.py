@@ -6,9 +6,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from maifi_udp.game.board import Board
 from maifi_udp.game.rules import Rules, resolve
-from maifi_udp.seeds import series_seed
 from maifi_udp.settings import Flag, Seconds, up_to
 
 MAX_SHARD_GAMES = 1_000_000
@@ -37,6 +35,8 @@ class Terms(Conditions, frozen=True, kw_only=True):
     mines: int = 10
     first_click: str = "safe"
     board: list[str] | None = None
+    #: Its boards come from files, so the fields above play no part.
+    boards: bool = False
 
     @property
     def seed_hash(self) -> str:
@@ -52,16 +52,14 @@ class Terms(Conditions, frozen=True, kw_only=True):
             shape=self.board,
         )
 
-    def deal(self, rules: Rules, bot: str, game: int) -> Board:
-        series = f"{self.seed}/{bot}" if self.independent_boards else self.seed
-        return Board(rules, series_seed(series, game))
-
     def shards(self, games: int) -> Iterator[range]:
         """The game numbers of each shard, in order."""
         for first in range(1, games + 1, self.shard_games):
             yield range(first, min(first + self.shard_games, games + 1))
 
     def describe_board(self) -> str:
+        if self.boards:
+            return "boards from files"
         shape = " (shaped)" if self.board else ""
         size = f"{self.width}x{self.height}{shape}"
         return f"{size} with {self.mines} mines, first click {self.first_click}"

@@ -6,8 +6,8 @@ const ACTION_NAMES = ["reveal", "flag", "unflag"];
 const STEP_MS = 160;
 
 // A record holds only moves that changed the board, so none needs checking here.
-export function layoutAfter({ solution, moves }, step) {
-  const cells = solution.map((row) => [...row.replace(/[^N]/g, " ")]);
+export function layoutAfter({ solution, start, moves }, step) {
+  const cells = (start ?? solution.map((row) => row.replace(/[^N]/g, " "))).map((row) => [...row]);
   for (const [action, x, y] of moves.slice(0, step)) {
     if (ACTION_NAMES[action] !== "reveal") cells[y][x] = ACTION_NAMES[action] === "flag" ? "F" : " ";
     else if (solution[y][x] === "X") showMines(cells, solution);
@@ -88,7 +88,8 @@ export class ReplayViewer {
   add(samples) {
     const listed = new Set([...byId("sample").options].map((option) => option.textContent));
     for (const sample of samples) {
-      const title = `Game ${sample.game}: ${sample.runs.map((run) => `${run.bot} (${run.outcome})`).join(" and ")}`;
+      const file = sample.file ? ` (${sample.file})` : "";
+      const title = `Game ${sample.game}${file}: ${sample.runs.map((run) => `${run.bot} (${run.outcome})`).join(" and ")}`;
       if (listed.has(title)) continue;
       this.samples.push(sample);
       byId("sample").append(element("option", {}, title));

@@ -50,11 +50,13 @@ def test_the_pages_flood_agrees_with_the_servers(server, visit):
         runs, expected = [], []
         for stored in results.bots.values():
             for record in results.records(stored):
-                replay = Replay(results, stored, record)
+                replay = Replay(results.deck, stored.name, record)
                 moves = [
                     (["reveal", "flag", "unflag"].index(a), x, y) for a, x, y in replay.finish()
                 ]
-                runs.append({"solution": replay.board.solution(), "moves": moves})
+                runs.append(
+                    {"solution": replay.board.solution(), "start": replay.start, "moves": moves}
+                )
                 expected.append(replay.board.view().layout)
     script = """async (runs) => {
         const { layoutAfter } = await import("/static/replay.js");

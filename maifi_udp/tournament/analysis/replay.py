@@ -1,9 +1,10 @@
-"""Plays a recorded game again from its seed and moves."""
+"""Plays a recorded game again from its board and moves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from maifi_udp.game.board import Board, State
+from maifi_udp.tournament.deck import Deck
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage.records import (
     GameRecord,
@@ -12,7 +13,6 @@ from maifi_udp.tournament.storage.records import (
     unpack_requests,
     unpack_trail,
 )
-from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
 
@@ -22,10 +22,12 @@ class Mismatch(TournamentError):
 
 
 class Replay:
-    def __init__(self, results: Results, stored: StoredBot, record: GameRecord) -> None:
-        self.board: Board = results.terms.deal(results.rules, stored.name, record.game)
+    def __init__(self, deck: Deck, bot: str, record: GameRecord) -> None:
+        self.board: Board = deck.deal(bot, record.game)
         self.record = record
-        self._name = stored.name
+        self._name = bot
+        #: What the player saw at the deal.
+        self.start = self.board.view().layout
 
     def request_ends(self) -> list[int]:
         """The number of each request's last move. Format 1 has every move as its own request."""
@@ -33,13 +35,18 @@ class Replay:
             return list(range(1, self.record.moves + 1))
         return list(accumulate(request.moves for request in unpack_requests(self.record.requests)))
 
-    def moves(self) -> Iterator[Move]:
-        """Make each move on `board`, then yield it. Raises `Mismatch`."""
+    def moves(self, before: Callable[[int, Move], None] | None = None) -> Iterator[Move]:
+        """Make each move on `board`, then yield it. Raises `Mismatch`.
+
+        `before` is told the move and its number while the board is still as it was.
+        """
         board, outline, record = self.board, self.board.outline, self.record
         count = 0
         for count, move in enumerate(unpack_trail(record.trail, outline.width), 1):
             if move.y >= outline.height or (cell := outline.playable_cell(move.x, move.y)) < 0:
                 raise self._mismatch(f"move {count} is off the board")
+            if before is not None and not board.finished:
+                before(count, move)
             if not board.move(move.action, cell):
                 raise self._mismatch(f"move {count} changes nothing")
             yield move

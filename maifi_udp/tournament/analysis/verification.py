@@ -57,7 +57,7 @@ class Verification:
                 skipped = skipped or record.game - 1
             last_game = record.game
             try:
-                Replay(results, stored, record).finish()
+                Replay(results.deck, stored.name, record).finish()
             except Mismatch as mismatch:
                 self.mismatched += 1
                 yield str(mismatch)

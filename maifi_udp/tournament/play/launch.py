@@ -9,13 +9,13 @@ from time import monotonic
 from typing import Protocol
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.tournament.deck import Deck
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.process import BotProcess, describe_exit
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.usage import Usage
 from maifi_udp.tournament.storage.records import FAULTS, Ending, GameRecord, LaunchRecord, Outcome
-from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.traffic import Traffic
@@ -40,7 +40,7 @@ class Sink(Protocol):
 class Launch:
     def __init__(
         self,
-        terms: Terms,
+        deck: Deck,
         bot: LocalBot,
         games: deque[int],
         sink: Sink,
@@ -51,8 +51,8 @@ class Launch:
         """Each game is taken off `games` as it ends."""
         #: Complete once `run` has returned, or has been cancelled.
         self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, "it was no longer needed")
-        self._seat = Seat(terms, bot, games, self._on_game_end)
-        self._terms = terms
+        self._seat = Seat(deck, bot, games, self._on_game_end)
+        self._terms = deck.terms
         self._bot = bot
         self._sink = sink
         self._exit_time = exit_time

@@ -88,7 +88,7 @@ class RemoteSeat:
         while games and games[0] <= stored.dealt:
             note = "the runner stopped during this game, and a board is never shown twice"
             self._on_record(GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
-        seat = Seat(store.terms, self._entrant, games, self._record, self._note_deal)
+        seat = Seat(store.deck, self._entrant, games, self._record, self._note_deal)
         if stored.dealt:
             seat.resume_after(stored.dealt)
         return seat

@@ -9,13 +9,14 @@ from collections.abc import Callable
 from math import inf
 
 from maifi_udp.game.board import Board, State
+from maifi_udp.game.rules import Rules
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
+from maifi_udp.tournament.deck import Deck
 from maifi_udp.tournament.entrants import Entrant
 from maifi_udp.tournament.play.recorder import Recorder
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
-from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.udp import Address, Handler
 
 _STUCK_HINT = (
@@ -31,14 +32,14 @@ class Seat:
 
     def __init__(
         self,
-        terms: Terms,
+        deck: Deck,
         entrant: Entrant,
         games: deque[int],
         on_record: Callable[[GameRecord], None],
         before_deal: Callable[[int], None] | None = None,
     ) -> None:
         """`games` are the numbers still to play. Each is taken off as its game is recorded."""
-        self.rules = terms.rules()
+        self._deck = deck
         self.x_is_row = entrant.x_axis == "row"
         self._session = Session(self)
         self.games = games
@@ -52,15 +53,19 @@ class Seat:
         self.ended_at: float | None = None
         self.opened_a_cell = False
         self._is_stuck = False
-        self._terms = terms
+        self._terms = deck.terms
         self._name = entrant.name
         self._on_record = on_record
         self._before_deal = before_deal
-        self._move_time = terms.move_time
+        self._move_time = deck.terms.move_time
         self._deadline = self._game_deadline = inf
         self._dealt_at = self._opened_at = self._slowest = 0.0
         self._requests = 0
         self._recorder = Recorder(self.rules.outline, 0.0)
+
+    @property
+    def rules(self) -> Rules:
+        return self._deck.rules(self.games[0] if self.games else 1)
 
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         if now >= self._deadline:
@@ -70,7 +75,7 @@ class Seat:
 
     def resume_after(self, game: int) -> None:
         """Take over from a seat that was lost during this game."""
-        self._session.resume_after(game)
+        self._session.resume_after(game, self._deck.rules(game))
 
     def close(self) -> None:
         """Deal no more boards. The games that are left stay with whoever handed them over."""
@@ -103,9 +108,9 @@ class Seat:
         game = self.games[0]
         if self._before_deal is not None:
             self._before_deal(game)
-        self.board = self._terms.deal(self.rules, self._name, game)
+        self.board = self._deck.deal(self._name, game)
         self._dealt_at = self._opened_at = now
-        self._recorder = Recorder(self.rules.outline, now)
+        self._recorder = Recorder(self.board.outline, now)
         self._game_deadline = now + self._terms.game_time
         self._deadline = min(now + self._move_time, self._game_deadline)
         return game, self.board

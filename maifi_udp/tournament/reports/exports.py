@@ -38,8 +38,14 @@ def summary(results: Results, standings: Standings) -> dict[str, object]:
 
 def write_csv(results: Results, out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(("bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"))
+    columns = ("bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note")
+    files = {game: as_cell(board.name) for game, board in enumerate(results.boards(), 1)}
+    writer.writerow((*columns, "board") if files else columns)
     for stored in results.bots.values():
-        # A spreadsheet would run such a name as a formula; after an apostrophe it stays text.
-        guard = "'" if stored.name.lstrip().startswith(_FORMULA_STARTS) else ""
-        writer.writerows(results.rows_to_export(stored, guard + stored.name))
+        rows = results.rows_to_export(stored, as_cell(stored.name))
+        writer.writerows(((*row, files.get(row[1])) for row in rows) if files else rows)
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet would run some names as formulas. After an apostrophe they stay text."""
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -24,7 +24,7 @@ def report_data(results: Results, *, live: bool = False) -> bytes:
     """JSON that is safe inside a script element."""
     standings = compute_standings(results)
     terms = results.terms
-    keeps_seed = live or (results.seed_was_drawn and not results.seed_was_shown)
+    keeps_seed = live or terms.boards or (results.seed_was_drawn and not results.seed_was_shown)
     data: dict[str, Any] = {
         "title": results.path.name,
         "live": live,
@@ -45,7 +45,11 @@ def report_data(results: Results, *, live: bool = False) -> bytes:
     for game, bots in islice(_samples(standings, terms.independent_boards), MAX_SAMPLES):
         if not terms.independent_boards and _is_yet_to_be_shown(standings, game):
             continue
-        sample = {"game": game, "runs": [_run(results, bot, game) for bot in bots]}
+        sample = {
+            "game": game,
+            "runs": [_run(results, bot, game) for bot in bots],
+            "file": results.deck.name_of(game),
+        }
         size = len(_script_safe(sample)) + 1
         if size <= room:
             data["samples"].append(sample)
@@ -94,13 +98,14 @@ def _first_games(games: int) -> Iterator[int]:
 def _run(results: Results, bot: Standing, game: int) -> dict[str, object]:
     record = results.record(bot.stored, game)
     assert record is not None
-    replay = Replay(results, bot.stored, record)
+    replay = Replay(results.deck, bot.name, record)
     moves = replay.finish()
     return {
         "bot": bot.name,
         "outcome": record.outcome,
         "note": record.note,
         "think_ms": record.think_us / 1000,
+        "start": replay.start if results.terms.boards else None,
         "solution": replay.board.solution(),
         "moves": [(ACTIONS.index(action), x, y) for action, x, y in moves],
     }

@@ -111,6 +111,7 @@ class Runner:
                 missing,
                 self._settings.exit_time,
                 self._workers.poll_seconds,
+                self._store.deck.part(missing),
             )
             started = monotonic()
             await self._workers.run(shard, partial(self._take_batch, stored, source))

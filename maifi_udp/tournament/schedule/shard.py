@@ -10,6 +10,7 @@ from typing import Protocol, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.schedule.withdrawal import Withdrawal
 from maifi_udp.tournament.storage.records import GameRecord, LaunchRecord
@@ -24,7 +25,9 @@ class Shard(Struct, frozen=True):
     bot: LocalBot
     games: list[int]
     exit_time: float
-    poll_seconds: float = 0.0
+    poll_seconds: float
+    #: By game, if they come from files.
+    boards: dict[int, StoredBoard]
 
 
 class Output(Struct, tag=True, array_like=True):

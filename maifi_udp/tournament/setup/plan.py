@@ -12,8 +12,10 @@ from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import random_seed
 from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings
+from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.setup.boards import boards_to_play
 from maifi_udp.tournament.setup.bot_files import Surroundings
 from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.setup.identity import Comparison, compare, fingerprint, known_files
@@ -36,6 +38,8 @@ class Plan:
     entrants: list[Entrant]
     redo: list[str]
     contest_file: Path | None
+    #: Empty if they are drawn from the seed.
+    boards: list[StoredBoard]
     #: Why each of these bots cannot run here. Under `--keep-going` they forfeit.
     unfit: dict[str, str] = field(default_factory=dict)
 
@@ -56,7 +60,8 @@ class Plan:
         results = [
             Path(f"{self.path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")
         ]
-        return Surroundings(self.local, [*results, *filter(None, [self.contest_file])])
+        inputs = [Path(path) for path in (self.contest_file, self.settings.boards) if path]
+        return Surroundings(self.local, [*results, *inputs])
 
 
 def make_plan(
@@ -68,18 +73,26 @@ def make_plan(
 ) -> Plan:
     """Refuse what cannot be played, without writing anything."""
     if not holds_results(path):
+        boards = boards_to_play(given, [])
         terms = _terms(given, Terms(seed=random_seed()))
         entrants = entrants or [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
-        settings = applied(given, RunSettings())
-        plan = Plan(path, terms, settings, "seed" not in given, entrants, redo, contest_file)
+        settings = applied(given, RunSettings(games=len(boards)) if boards else RunSettings())
+        plan = Plan(
+            path, terms, settings, "seed" not in given, entrants, redo, contest_file, boards
+        )
         _check_wishes(plan, given)
         _check_bots(plan, None)
         return plan
     with open_results(path) as kept:
+        boards = boards_to_play(given, kept.boards())
         terms = _terms(given, kept.terms)
         entrants = entrants or _entrants_without_a_command(kept)
-        settings = applied(given, RunSettings(games=kept.games))
-        plan = Plan(path, terms, settings, kept.seed_was_drawn, entrants, redo, contest_file)
+        settings = applied(
+            given, RunSettings(games=len(boards) if "boards" in given else kept.games)
+        )
+        plan = Plan(
+            path, terms, settings, kept.seed_was_drawn, entrants, redo, contest_file, boards
+        )
         _check_terms(plan, kept)
         _check_wishes(plan, given)
         _check_bots(plan, kept)
@@ -94,6 +107,7 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
     _check_terms(plan, store)  # Again: another runner may have come first.
     comparisons = _check_bots(plan, store)
     around = plan.surroundings
+    store.add_boards(plan.boards)
     store.extend(plan.settings.games)
     for entrant in plan.entrants:
         if entrant.name in plan.redo or entrant.name not in store.bots:
@@ -135,12 +149,13 @@ def _terms(given: Given, base: Terms) -> Terms:
     if arguments["minefield"] is not None:
         raise TournamentError(
             f"{board.board} is a fixed minefield, so every game would be the same; "
-            "give a shape of . and N"
+            "give a shape of . and N, or play it once with --boards"
         )
     base_rules = base.rules()
     rules = resolve(base_rules, **arguments)
     return replace(
         applied(given, base, Conditions),
+        boards=base.boards or "boards" in given,
         seed=board.series() or base.seed,
         width=rules.outline.width,
         height=rules.outline.height,
@@ -176,7 +191,11 @@ def _check_terms(plan: Plan, kept: Results) -> None:
     old, new = asdict(kept.terms), asdict(plan.terms)
     differences = [
         f"--{name.replace('_', '-')} "
-        + ("differs" if name in ("seed", "board") else f"was {old[name]}, now {new[name]}")
+        + (
+            "differs"
+            if name in ("seed", "board", "boards")
+            else f"was {old[name]}, now {new[name]}"
+        )
         for name in old
         if old[name] != new[name]
     ]

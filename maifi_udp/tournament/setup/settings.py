@@ -24,6 +24,9 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
 
     games: Annotated[int, up_to(MAX_GAMES), Flag("Games for each bot.")] = 1000
     db: Annotated[str | None, Flag("The results file to make or to resume.", metavar="FILE")] = None
+    boards: Annotated[
+        str | None, Flag("Play each board file of this folder once, or one file.", "Board", "PATH")
+    ] = None
     watch: Annotated[bool, Flag("Serve a live report on loopback while it runs.")] = False
     keep_going: Annotated[bool, Flag("Forfeit the bots that cannot run, and play the rest.")] = (
         False

@@ -1,6 +1,5 @@
 """A bot's output, in a file of capped size."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,8 +18,7 @@ class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
     def __init__(self, folder: Path, stored: StoredBot) -> None:
-        # The id tells apart names that differ only in case, or in what is replaced.
-        self.path = folder / f"{stored.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', stored.name)}.log"
+        self.path = folder / f"{stored.file_stem}.log"
         self._older = self.path.with_suffix(".log.1")
         self._source = ""
         self._tail = b""

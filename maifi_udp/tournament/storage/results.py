@@ -1,6 +1,7 @@
 """Reads a results file, also while a runner is writing to it."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.tournament.deck import Deck, StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage import opening, schema
@@ -28,6 +30,7 @@ _DIGESTED = (
        FROM games ORDER BY bot, game""",
     """SELECT bot, first_game, games, ending, cause, relaunched, cpu_us, peak_bytes
        FROM launches ORDER BY id""",
+    "SELECT game, name, minefield FROM boards ORDER BY game",
 )
 _ROWS_AT_ONCE = 1000
 
@@ -54,6 +57,11 @@ class StoredBot:
     @property
     def is_remote(self) -> bool:
         return not self.command
+
+    @property
+    def file_stem(self) -> str:
+        # The id tells apart names that differ only in case, or in what is replaced.
+        return f"{self.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', self.name)}"
 
     def entrant(self) -> Entrant:
         """As much of it as the file knows, which is not its folder or its variables."""
@@ -97,12 +105,12 @@ class Results:
                 name: json.loads(value)
                 for name, value in connection.execute("SELECT * FROM settings")
             }
-            if needs := settings.get("needs"):
+            if needs := [need for need in settings.get("needs", ()) if need not in schema.FEATURES]:
                 raise TournamentError(
                     f"{path} needs a newer release, for {needs!r}; upgrade maifi-udp"
                 )
             self.terms = msgspec.convert(settings, Terms)
-            self.rules = self.terms.rules()
+            self.deck = Deck(self.terms, self._board)
             self.games: int = settings["games"]
             self.seed_was_drawn: bool = settings["seed_was_drawn"]
             #: A run has played every game, and printed the seed.
@@ -119,6 +127,10 @@ class Results:
     @property
     def last_run(self) -> Run | None:
         return next(reversed(self.runs.values()), None)
+
+    @property
+    def has_a_secret_seed(self) -> bool:
+        return self.seed_was_drawn and not self.terms.boards
 
     @property
     def was_finished(self) -> bool:
@@ -144,7 +156,7 @@ class Results:
         """Each game's bot, number, outcome and `think_us`, unchecked and in no order."""
         return self._db.execute("SELECT bot, game, outcome, think_us FROM games")
 
-    def rows_to_export(self, stored: StoredBot, label: str) -> Iterator[tuple[object, ...]]:
+    def rows_to_export(self, stored: StoredBot, label: str) -> Iterator[tuple[Any, ...]]:
         """A bot's games in order, each as `label` and then the columns of the CSV export."""
         query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
                    FROM games WHERE bot = ? ORDER BY game"""
@@ -181,6 +193,16 @@ class Results:
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
                 digest.update(encoder.encode_lines(rows))
         return digest.hexdigest()
+
+    def boards(self) -> list[StoredBoard]:
+        """Those from files, in order of game."""
+        rows = self._db.execute("SELECT name, minefield FROM boards ORDER BY game")
+        return [StoredBoard(*row) for row in rows]
+
+    def _board(self, game: int) -> StoredBoard | None:
+        query = "SELECT CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards WHERE game = ?"
+        row = self._db.execute(query, (game,)).fetchone()
+        return None if row is None else StoredBoard(*row)
 
     def _record(self, row: tuple[Any, ...]) -> GameRecord:
         try:

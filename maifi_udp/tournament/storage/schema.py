@@ -8,6 +8,8 @@ import sqlite3
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"MAIF")
+#: What the setting `needs` may name.
+FEATURES = ("boards",)
 
 _FORMAT_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -60,6 +62,7 @@ _NEW_TABLES = {
         relaunched INTEGER NOT NULL,
         cpu_us INTEGER,
         peak_bytes INTEGER""",
+    "boards": "game INTEGER PRIMARY KEY, name TEXT NOT NULL, minefield TEXT NOT NULL",
     # The rest, with `series` and `stopped_at`, is reserved. A release that fills any of it names
     # the feature in the setting `needs`, so that this one refuses the file and does not misread it.
     "stages": "id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, settings TEXT NOT NULL",
@@ -67,7 +70,6 @@ _NEW_TABLES = {
         first_game INTEGER PRIMARY KEY,
         last_game INTEGER NOT NULL,
         stage INTEGER NOT NULL REFERENCES stages""",
-    "boards": "game INTEGER PRIMARY KEY, name TEXT NOT NULL, minefield TEXT NOT NULL",
     "decisions": """
         stage INTEGER REFERENCES stages,
         a INTEGER NOT NULL REFERENCES bots,

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from msgspec.structs import astuple
 
 from maifi_udp import __version__
 from maifi_udp.machine import is_on_a_local_disk
+from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage import opening, schema
@@ -110,6 +111,11 @@ class Store(Results):
         text = json.dumps(msgspec.structs.asdict(files))
         self._write("UPDATE bots SET files = ? WHERE id = ?", text, stored.id)
         stored.files = files
+
+    def add_boards(self, boards: Sequence[StoredBoard]) -> None:
+        """Those of games 1 and up. The ones that the file has already stay as they are."""
+        for game, board in enumerate(boards, 1):
+            self._write("INSERT OR IGNORE INTO boards VALUES (?,?,?)", game, *board)
 
     def extend(self, games: int) -> None:
         first_new, self.games = self.games + 1, games
@@ -217,6 +223,7 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
                     "seed_was_drawn": seed_was_drawn,
                     "seed_was_shown": False,
                 }
+                settings["needs"] = ["boards"] if terms.boards else []
                 rows = [(name, json.dumps(value)) for name, value in settings.items()]
                 connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
                 connection.commit()

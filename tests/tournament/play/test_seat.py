@@ -5,6 +5,7 @@ from collections import deque
 import pytest
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.tournament.deck import Deck
 from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_requests, unpack_trail
@@ -18,7 +19,7 @@ TERMS = Terms(seed="s", mines=40, move_time=5, game_time=12)
 class Table(Wire):
     def __init__(self, terms=TERMS, name="a"):
         self.records = []
-        self.seat = Seat(terms, RemoteEntrant(name=name), deque([7, 9]), self.records.append)
+        self.seat = Seat(Deck(terms), RemoteEntrant(name=name), deque([7, 9]), self.records.append)
         super().__init__(MAIFI_DECODER, self.seat.handler)
 
     def open_a_safe_cell(self, after):

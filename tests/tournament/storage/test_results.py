@@ -96,7 +96,7 @@ def test_replay_shows_each_move_and_its_minefield_plays_the_same(serve):
 def test_replay_judges_a_batch_from_the_board_that_the_bot_saw():
     cup("--seed", 9, "--games", 1, "--bot", "b=" + scripted("1=fire-and-exit"), db="batch.db")
     with open_results(Path("batch.db")) as results:
-        again = Replay(results, results.bot("b"), results.record(results.bot("b"), 1))
+        again = Replay(results.deck, "b", results.record(results.bot("b"), 1))
         moves = again.moves()
         next(moves)
         seen = again.board.view()
