@@ -24,11 +24,10 @@ class ExactBot(SimpleBot):
         except TooComplex:
             return super()._when_stuck()
 
-        mined = odds.by_cell(knowledge.unknown)
-        if 0 in mined.values():
-            safe = sorted(cell for cell, layouts in mined.items() if not layouts)
+        if safe := odds.safe_cells(knowledge.unknown):
             knowledge.settle(safe, mined=False)
             return safe
+        mined = odds.by_cell(knowledge.unknown)
         candidates = self._candidates(mined, odds)
         if len(knowledge.unknown) > _MAX_CELLS_TO_LOOK_AHEAD:
             return candidates[:1]

@@ -3,29 +3,30 @@
 import io
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from maifi_udp import __version__, core
-from maifi_udp.cli import play, replay, results, serve, tournament, verify
 from maifi_udp.cli.options import complain
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    serve.serve,
-    play.play,
-    tournament.tournament,
-    results.results,
-    replay.replay,
-    verify.verify,
-):
-    app.command()(command)
+COMMANDS = ("serve", "play", "tournament", "results", "analyze", "replay", "verify", "boards")
+
+
+def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Each command is the function of its name, in the module of its name."""
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_top_level)
+    for name in commands:
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -34,7 +35,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _top_level(
     version: Annotated[
         bool,
@@ -55,7 +55,10 @@ def main() -> None:
         # export would be a system call; whatever must show at once is flushed.
         sys.stdout.reconfigure(errors="backslashreplace", write_through=False)
     try:
-        status = app(sys.argv[1:] or ["--help"], prog_name="maifi-udp", standalone_mode=False)
+        arguments = sys.argv[1:] or ["--help"]
+        # Loading the other commands would take longer than some of them run.
+        app = make_app(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
+        status = app(arguments, prog_name="maifi-udp", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         complain(error.format_message())

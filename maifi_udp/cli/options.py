@@ -38,6 +38,14 @@ def one_line_for(*expected: type[Exception]) -> Iterator[None]:
         raise typer.TyperException(last) from None
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        problem = f"cannot make the folder {folder}: {error.strerror}; give another"
+        raise typer.TyperException(problem) from None
+
+
 def complain(problem: str) -> None:
     print("maifi-udp:", " ".join(problem.splitlines()), file=sys.stderr)
 

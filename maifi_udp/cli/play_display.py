@@ -6,6 +6,7 @@ from typing import Self
 from rich.console import Console, Group
 from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.text import Text
 
 from maifi_udp.cli.drawing import draw
 from maifi_udp.protocol.messages import GameInfo
@@ -46,11 +47,12 @@ class PlayDisplay:
     def show(self, info: GameInfo) -> None:
         is_last = info.state != "inprogress"
         if self._console.is_terminal:
-            self._live.update(Group(draw(info.layout), self._progress), refresh=True)
+            board = Text.from_ansi(draw(info.layout, colour=True), no_wrap=True, overflow="ignore")
+            self._live.update(Group(board, self._progress), refresh=True)
             time.sleep(_LAST_FRAME_SECONDS if is_last else _FRAME_SECONDS)
         elif is_last:
             self._console.print(f"game {self.played + 1}: {info.state}")
-            self._console.print(draw(info.layout), crop=False)
+            print(draw(info.layout, colour=False))
 
     def count(self, last: GameInfo) -> None:
         self.played += 1

@@ -1,14 +1,14 @@
 from __future__ import annotations
 
+import sys
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from maifi_udp.cli import options
-from maifi_udp.game.view import BoardView
-from maifi_udp.protocol.messages import GameInfo
+from maifi_udp.cli.drawing import LEGEND, draw, has_colour
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.setup.settings import MAX_GAMES
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.analysis.replay import Replay
@@ -17,76 +17,105 @@ if TYPE_CHECKING:
 def replay(
     file: options.ResultsArgument,
     bot: Annotated[str, typer.Option(metavar="NAME", help="Whose game.")],
-    game: Annotated[int, typer.Option(min=1, max=MAX_GAMES, help="Which game, from 1.")],
+    game: Annotated[int, typer.Option(min=1, help="Which game, from 1.")],
+    last: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Print only the last N boards.")
+    ] = None,
+    until: Annotated[
+        int | None, typer.Option(min=1, metavar="MOVE", help="Stop after this move.")
+    ] = None,
+    position: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="MOVE", help="Print only the position before this move, as a board file."
+        ),
+    ] = None,
     minefield: Annotated[
         bool,
         typer.Option("--minefield", help="Print only the mines, as a file for `serve --board`."),
     ] = False,
 ) -> None:
-    """Print one recorded game, move by move."""
+    """Print one recorded game move by move, with a grade for each guess."""
     from maifi_udp.tournament.analysis.replay import Replay
     from maifi_udp.tournament.storage.results import open_results
 
-    with options.one_line_for(TournamentError), open_results(file) as results:
-        stored = results.bot(bot)
-        record = results.record(stored, game)
-        if record is None:
-            raise TournamentError(
-                f"{bot!r} has not played game {game}; {file} is for games 1 to {results.games}"
-            )
-        again = Replay(results, stored, record)
-        if minefield:
-            again.finish()
-            print("\n".join(again.board.minefield()))
-        else:
-            print(f"{bot}, game {game}: {results.terms.describe_board()}")
-            _print_moves(again)
-            if stored.withdrawn_at is not None and game >= stored.withdrawn_at:
-                print(f"it was withdrawn: {stored.cause}")
+    if (position is not None) + minefield + (last is not None or until is not None) > 1:
+        raise typer.TyperException(
+            "--position and --minefield each print one board file; give either alone"
+        )
+    with options.one_line_for(TournamentError):
+        with open_results(file) as results:
+            stored = results.bot(bot)
+            record = results.record(stored, game) if game <= results.games else None
+            if record is None:
+                raise TournamentError(
+                    f"{bot!r} has not played game {game}; {file} is for games 1 to {results.games}"
+                )
+            again, title = Replay(results.deck, bot, record), results.deck.title(game)
+
+        if minefield or position is not None:
+            print("\n".join(_position(again, position or 1)))
+            return
+        if until is not None and until > record.moves:
+            raise TournamentError(f"this game has {record.moves} moves; give --until one of them")
+        view = again.board.view()
+        size = f"{view.width}x{view.height} with {view.mines} mines"
+        print(f"{bot}, {title}: {size if results.terms.boards else results.terms.describe_board()}")
+        stop = until or record.moves
+        _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))
+        if stored.withdrawn_at is not None and game >= stored.withdrawn_at:
+            print(f"it was withdrawn: {stored.cause}")
 
 
-def _print_moves(again: Replay) -> None:
-    from maifi_udp.cli.drawing import LEGEND, draw
-    from maifi_udp.cli.tables import plain_console
+def _position(again: Replay, move: int) -> list[str]:
+    layout = None
+    for made, _ in enumerate(chain([None], again.moves())):
+        if made == move - 1 and (made == 0 or not again.board.finished):
+            layout = again.board.view().layout
+    if layout is None:
+        raise TournamentError(
+            f"this game has {again.record.moves} moves; give --position one of them"
+        )
+    return again.board.minefield(layout)  # Only now, since the first click decides the mines.
 
-    console = plain_console()
+
+def _print_moves(again: Replay, shown: range) -> None:
+    from maifi_udp.tournament.analysis.grading import Grader
+
+    board, record, colour = again.board, again.record, has_colour(sys.stdout)
+    grader, guess = Grader(again, from_move=min(shown.start, shown.stop - 1)), None
     print(LEGEND)
-    request_ends = set(again.request_ends())
-    seen = after = again.board.view()
-    seen_after_move = 0
-    for number, (action, x, y) in enumerate(again.moves(), 1):
-        if number - 1 in request_ends:
-            seen, seen_after_move = after, number - 1
-        after = again.board.view()
-        print(f"\nmove {number}: {action} x={x} y={y}")
-        console.print(draw(after.layout, (x, y)), crop=False)
-    record = again.record
+    if shown.start <= 1 and board.rules.open_cells is not None:
+        print(f"\nit starts from this position\n{draw(again.start, colour=colour)}")
+    is_to_the_end = shown.stop > record.moves
+    for number, ((action, x, y), guess) in enumerate(
+        islice(grader.moves(), None if is_to_the_end else shown.stop - 1), 1
+    ):
+        if number in shown:
+            lines = [f"\nmove {number}: {action} x={x} y={y}"]
+            if guess is not None:
+                lines.append(f"{guess.grade}: the cell had {guess.odds_in_words()}")
+                if grader.request_start < number:
+                    lines[-1] += (
+                        f" (as seen before move {grader.request_start}, where its batch began)"
+                    )
+            print(
+                "\n".join(
+                    [*lines, draw(board.outline.unframe(board.visible), (x, y), colour=colour)]
+                )
+            )
+    if not is_to_the_end:
+        return
+
     print(f"\n{record.outcome} after {record.moves} moves and {record.think_us / 1000:.1f} ms")
     if record.note:
         print(record.note)
-    if after.hit is not None and (judgement := _judge(seen, after.hit)):
-        if record.requests is None:
-            print("this game was stored in format 1, where a batch looks like single moves")
-        elif seen_after_move < record.moves - 1:
+    if record.requests is None and record.moves:
+        print("this game was stored in format 1, where a batch looks like single moves")
+    if guess is not None and guess.is_fatal:
+        if grader.request_start < record.moves:
             print(
-                f"moves {seen_after_move + 1} to {record.moves} came in one batch, "
+                f"moves {grader.request_start} to {record.moves} came in one batch, "
                 "so this is judged from the board before it"
             )
-        print(judgement)
-
-
-def _judge(view: BoardView, hit: tuple[int, int]) -> str | None:
-    """Whether the fatal move was bad luck or a mistake, going by what the bot could see."""
-    from maifi_udp.bots import TooComplex, mine_probabilities
-
-    info = GameInfo("inprogress", view.height, view.width, view.mines, view.layout)
-    try:
-        chances = mine_probabilities(info)
-    except TooComplex:
-        return None
-    x, y = safest = min(chances, key=lambda cell: (chances[cell], cell))
-    risk = f"the fatal cell had a {chances[hit]:.1%} chance of a mine"
-    if chances[hit] == chances[safest]:
-        return f"{risk}, and no cell was safer"
-    other = f"had {chances[safest]:.1%}" if chances[safest] else "was certainly safe"
-    return f"{risk}; x={x} y={y} {other}"
+        print(f"the fatal cell had {guess.odds_in_words()}")

@@ -24,7 +24,7 @@ def plain_console() -> Console:
 def new_table(*columns: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        is_text = column in ("bot", "losses")
+        is_text = column in ("bot", "losses", "class", "meaning")
         table.add_column(column, justify="left" if is_text else "right", overflow="fold")
     return table
 

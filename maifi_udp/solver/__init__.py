@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from maifi_udp.core import twin
-from maifi_udp.solver.counting import Odds, Position, mine_probabilities
+from maifi_udp.solver.counting import Odds, Position, mine_probabilities, plainly_safe
 from maifi_udp.solver.regions import TooComplex
 
-__all__ = ["Odds", "Position", "TooComplex", "mine_probabilities"]
+__all__ = ["Odds", "Position", "TooComplex", "mine_probabilities", "plainly_safe"]
 
 if not TYPE_CHECKING:
     Position, mine_probabilities = twin(Position), twin(mine_probabilities)
+    plainly_safe = twin(plainly_safe)

@@ -242,6 +242,18 @@ def mine_probabilities(info):
         return plain.mine_probabilities(info)
 
 
+def plainly_safe(info):
+    cdef Reading board
+    cdef int cell
+    try:
+        board = Reading(info)
+        board.deduce()
+    except DoesNotFit:
+        return plain.plainly_safe(info)
+    cdef list positions = _positions(board.width, board.height)
+    return {positions[cell] for cell in range(board.size) if board.seen[cell] == SAFE}
+
+
 cdef dict probabilities(Reading board):
     board.deduce()
     cdef int index, cell

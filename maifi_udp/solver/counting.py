@@ -22,6 +22,12 @@ class Odds(NamedTuple):
     #: The layouts that mine any one cell away from all numbers; None if there is no such cell.
     elsewhere: int | None
 
+    def safe_cells(self, unknown: Iterable[int]) -> list[int]:
+        """In rising order."""
+        if self.layouts and self.elsewhere != 0 and 0 not in self.frontier.values():
+            return []
+        return sorted(cell for cell, mined in self.by_cell(unknown).items() if not mined)
+
     def by_cell(self, unknown: Iterable[int]) -> dict[int, int]:
         return dict.fromkeys(unknown, self.elsewhere or 0) | self.frontier
 
@@ -75,6 +81,13 @@ def mine_probabilities(info: GameInfo) -> dict[tuple[int, int], float]:
     for cell, mined in odds.by_cell(knowledge.unknown).items():
         chances[cell] = mined / odds.layouts
     return {knowledge.position(cell): chances[cell] for cell in sorted(chances)}
+
+
+def plainly_safe(info: GameInfo) -> set[tuple[int, int]]:
+    """The closed cells that one number at a time proves safe. It counts nothing, so it is quick."""
+    knowledge = Knowledge(info)
+    knowledge.read(info.layout)
+    return set(map(knowledge.position, knowledge.deduce()))
 
 
 def _solve(

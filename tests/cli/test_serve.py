@@ -4,14 +4,16 @@ import socket
 import pytest
 
 from maifi_udp import __version__, core
-from tests.support.processes import cli, refused
-from tests.support.wire import GET, Http, Udp, reveal
+from maifi_udp.cli import COMMANDS
+from tests.support.processes import DATA, cli, refused
+from tests.support.wire import GET, Http, Udp, new_game, reveal
 
 
 def test_version_and_help():
     assert cli("--version").stdout == f"maifi-udp {__version__}\n{core.description()}\n"
-    for command in ("serve", "play", "tournament", "results", "replay", "verify"):
-        assert command in cli().stdout
+    overview = cli().stdout
+    for command in COMMANDS:
+        assert command in overview
         assert "--help" in cli(command, "--help").stdout
 
 
@@ -102,3 +104,13 @@ def test_a_bad_board_file_is_named(tmp_path, content, says):
     line = refused("serve", "--port", 0, "--board", tmp_path / "my board")
     assert "my board" in line
     assert says in line
+
+
+def test_games_ends_each_session_on_a_board_of_any_format(serve):
+    server = serve("--games", 2, "--board", DATA / "boards" / "small.mine")
+    assert "of 2 games" in cli("play", env=server.env).stdout
+    with Udp(server.port) as peer:
+        assert peer.ask(GET)["layout"] == [" 1000", " 3211", "     "]
+        states = [peer.ask(request)["state"] for request in [reveal(0, 0), GET, GET] * 2]
+        assert states == ["lost", "lost", "inprogress", "lost", "lost", "none"]
+        assert peer.ask(new_game())["state"] == "none"

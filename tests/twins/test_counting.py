@@ -26,6 +26,7 @@ def assert_counted_alike(info):
     plain = outcome(counting.mine_probabilities, info)
     compiled = outcome(compiled_twin(counting.mine_probabilities), info)
     assert repr(compiled) == repr(plain)  # In the same order, and to the last bit.
+    assert compiled_twin(counting.plainly_safe)(info) == counting.plainly_safe(info)
     return plain
 
 

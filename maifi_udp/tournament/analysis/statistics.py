@@ -5,15 +5,15 @@ from math import exp, lgamma, log, sqrt
 from statistics import NormalDist
 
 SIGNIFICANCE = 0.05
-_Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
+Z_95 = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 
 
 def wilson_interval(wins: int, games: int) -> tuple[float, float]:
     """A 95% interval on a win rate (Wilson, 1927)."""
     if not games:
         return 0.0, 1.0
-    centre = (wins + _Z**2 / 2) / (games + _Z**2)
-    margin = _Z * sqrt(wins * (games - wins) / games + _Z**2 / 4) / (games + _Z**2)
+    centre = (wins + Z_95**2 / 2) / (games + Z_95**2)
+    margin = Z_95 * sqrt(wins * (games - wins) / games + Z_95**2 / 4) / (games + Z_95**2)
     return (centre - margin if wins else 0.0), (centre + margin if wins < games else 1.0)
 
 
@@ -50,4 +50,4 @@ def difference_margin(only_a: int, only_b: int, games: int) -> float:
     """
     a, b = (only_a + 1) / (games + 2), (only_b + 1) / (games + 2)
     observed = (only_a - only_b) / games if games else 0.0
-    return _Z * sqrt((a + b - (a - b) ** 2) / (games + 2)) + abs(observed - (a - b))
+    return Z_95 * sqrt((a + b - (a - b) ** 2) / (games + 2)) + abs(observed - (a - b))

@@ -1,0 +1,79 @@
+"""What `analyze` found, for the terminal."""
+
+import shlex
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rich.text import Text
+
+from maifi_udp.cli.tables import new_table, plain_console
+from maifi_udp.tournament.analysis.grading import Grade
+from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
+from maifi_udp.tournament.storage.results import Results
+
+_MEANINGS = {
+    Grade.KNOWN_MINE: "the cell was certainly a mine",
+    Grade.NEEDLESS_GUESS: "another was certainly safe",
+    Grade.RISKIER_GUESS: "another was safer; not always a mistake",
+    Grade.SAFEST_GUESS: "no cell was safer",
+    Grade.UNGRADED: "too complex to count",
+}
+
+
+def print_review(results: Results, review: Review) -> None:
+    console = plain_console()
+
+    def say(line: str, style: str = "") -> None:
+        console.print(Text(line, style), soft_wrap=True)
+
+    for name in review.ranked():
+        bot = review.bots[name]
+        say(f"{name} won {bot.wins} of {bot.games} games ({bot.win_rate:.1%})", "bold")
+        if estimate := bot.moments.adjusted_win_rate():
+            low, high = estimate.ci95
+            say(f"with luck removed: {estimate.value:.1%} (95% interval: {low:.1%} to {high:.1%})")
+        if bot.suspicion.is_too_lucky:
+            say(
+                "too lucky: an honest bot's guesses would survive this often less than once in a "
+                "million; it may know where the mines are",
+                "red",
+            )
+        table = new_table("class", "lost games", "guesses", "meaning")
+        for grade, meaning in _MEANINGS.items():
+            table.add_row(grade, str(bot.losses[grade]), str(bot.guesses[grade]), meaning)
+        if others := bot.games - bot.wins - bot.losses.total():
+            table.add_row("no mine", str(others), "", "resigned, timeout, crash or forfeit")
+        console.print("", table, "")
+        for line in _mistakes(results, bot):
+            say(line)
+
+    for a, b in pairwise(review.ranked()):
+        if estimate := review.adjusted_difference(a, b):
+            lead, low, high = (100 * figure for figure in (estimate.value, *estimate.ci95))
+            say(
+                f"with luck removed, {a} less {b} is {lead:+.1f} points "
+                f"(95% interval: {low:+.1f} to {high:+.1f})"
+            )
+
+
+def _mistakes(results: Results, bot: BotReview) -> Iterator[str]:
+    if bot.worst:
+        is_certain = bot.worst[0].guess.grade is not Grade.RISKIER_GUESS
+        yield (
+            "its worst mistakes:"
+            if is_certain
+            else "its riskiest guesses, which need not be mistakes:"
+        )
+        for finding in bot.worst:
+            guess = finding.guess
+            cell = "x={} y={}".format(*guess.cell)
+            where = f"{results.deck.title(finding.game)}, move {guess.move}"
+            yield f"  {where}: {cell} had {guess.odds_in_words()}"
+            yield f"    {_replay_command(results, finding)}"
+        yield ""
+
+
+def _replay_command(results: Results, finding: Finding) -> str:
+    file = f"./{results.path}" if str(results.path).startswith("-") else str(results.path)
+    where = ("--game", str(finding.game), "--until", str(finding.guess.move), "--last", "2")
+    return shlex.join(["maifi-udp", "replay", file, "--bot", finding.bot, *where])

@@ -1,0 +1,67 @@
+import pytest
+
+from maifi_udp.tournament.analysis.grading import Grader
+from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.deck import Deck, StoredBoard
+from maifi_udp.tournament.terms import Terms
+from tests.tournament.analysis.playing import recorded
+
+# The 1 in the corner leaves a third to each of its three cells, and the two on the right are mines.
+CORNER = ["o.*.", "*..*"]
+# Only the two numbers together show that the right-hand column is safe.
+PAIR = ["oo.", ".*."]
+
+
+def graded(deck, *requests):
+    """Each request is the cells to reveal."""
+    record = recorded(deck, 1, lambda info: iter(requests))
+    grader = Grader(Replay(deck, "a", record), measures_luck=True)
+    guesses = [guess for _, guess in grader.moves() if guess]
+    return [
+        (guess.move, guess.grade, guess.chance, guess.is_fatal) for guess in guesses
+    ], grader.risks
+
+
+def on(minefield):
+    return Deck(Terms(seed="", boards=True), lambda game: StoredBoard("", "\n".join(minefield)))
+
+
+@pytest.mark.parametrize(
+    ("minefield", "cell", "expected"),
+    [
+        (CORNER, (1, 0), [(1, "safest_guess", 1 / 3, False)]),
+        (CORNER, (0, 1), [(1, "safest_guess", 1 / 3, True)]),
+        (CORNER, (3, 0), [(1, "riskier_guess", 1 / 2, False)]),
+        (PAIR, (0, 1), [(1, "needless_guess", 1 / 2, False)]),
+        (PAIR, (2, 0), []),
+        (["o*.*"], (1, 0), [(1, "known_mine", 1, True)]),
+    ],
+)
+def test_each_class(minefield, cell, expected):
+    assert graded(on(minefield), [cell])[0] == expected
+
+
+def test_a_batch_is_graded_as_it_was_sent_and_its_luck_as_it_was_played():
+    row = on(["o*...*"])  # Opening the third cell shows that the fourth is safe.
+    assert graded(row, [(2, 0)], [(3, 0)])[0] == [(1, "safest_guess", 1 / 4, False)]
+    guesses, risks = graded(row, [(2, 0), (3, 0)])
+    assert guesses == [(1, "safest_guess", 1 / 4, False), (2, "safest_guess", 1 / 4, False)]
+    assert risks == [(1 / 4, 4, True)]
+
+
+@pytest.mark.parametrize(
+    ("first_click", "chances"),
+    [("none", [30 / 81, 30 / 81]), ("safe", [30 / 80]), ("opening", [30 / 77])],
+)
+def test_a_protected_first_click_is_no_guess(first_click, chances):
+    guesses, _ = graded(Deck(Terms(seed="1", mines=30, first_click=first_click)), [(0, 0), (8, 8)])
+    assert [chance for _, _, chance, _ in guesses] == chances[: len(guesses)] != []
+    assert {grade for _, grade, _, _ in guesses} == {"safest_guess"}
+    assert guesses[0][0] == (1 if first_click == "none" else 2)
+
+
+def test_a_position_that_is_too_complex_is_ungraded_and_has_no_luck():
+    lattice = [
+        "*." * 20 + "*" if y % 4 == 0 else ".o" * 20 + "." if y % 2 else "." * 41 for y in range(41)
+    ]
+    assert graded(on(lattice), [(1, 0)]) == ([(1, "ungraded", None, False)], [])

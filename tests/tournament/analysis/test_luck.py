@@ -1,0 +1,124 @@
+"""Seeded simulations of games whose true win rate is known."""
+
+import random
+from statistics import fmean, stdev, variance
+
+import pytest
+
+from maifi_udp.bots import SimpleBot
+from maifi_udp.tournament.analysis.grading import Grader
+from maifi_udp.tournament.analysis.luck import Moments, Risk, Suspicion, score
+from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.deck import Deck
+from maifi_udp.tournament.terms import Terms
+from tests.bots.offline import info_of
+from tests.tournament.analysis.playing import as_player, recorded
+
+#: For each phase of a made-up game: how likely a guess is needed, and its chance of a mine.
+STRONG, WEAK, LOSER = [(0.2, 0.1), (0.1, 0.5)], [(0.9, 0.2), (0.6, 0.3), (0.5, 0.5)], [(1, 0.6)] * 3
+
+
+def true_rate(phases):
+    rate = 1
+    for needed, chance in phases:
+        rate *= 1 - needed * chance
+    return rate
+
+
+def simulated(phases, draws, share_of_mines=1.0):
+    risks = []
+    for (needed, chance), unsettled, (one, other) in zip(phases, (200, 50, 4), draws, strict=False):
+        if one < needed:
+            risks.append(Risk(chance, unsettled, survived=other >= chance * share_of_mines))
+            if not risks[-1].survived:
+                return False, risks
+    return True, risks
+
+
+def boards(dice, games):
+    return {game: [(dice.random(), dice.random()) for _ in range(3)] for game in range(games)}
+
+
+def scores(phases, draws):
+    return {game: score(*simulated(phases, board)) for game, board in draws.items()}
+
+
+def assert_unbiased_and_covering(estimates, truth):
+    values = [estimate.value for estimate in estimates]
+    assert abs(fmean(values) - truth) < 3.5 * stdev(values) / len(values) ** 0.5
+    # 95%, less three standard errors of 300 trials.
+    assert fmean(low <= truth <= high for _, (low, high) in estimates) > 0.912
+
+
+@pytest.mark.parametrize("games", [10, 40, 200])
+@pytest.mark.parametrize("phases", [STRONG, WEAK, LOSER], ids=["strong", "weak", "loser"])
+def test_a_win_rate_is_unbiased_and_its_interval_covers(phases, games):
+    dice = random.Random(games)
+    trials = [Moments(1, scores(phases, boards(dice, games))) for _ in range(300)]
+    assert_unbiased_and_covering([trial.adjusted_win_rate() for trial in trials], true_rate(phases))
+
+
+@pytest.mark.parametrize("games", [10, 100])
+def test_so_is_a_difference_on_the_same_boards(games):
+    dice, estimates = random.Random(games), []
+    for _ in range(300):
+        draws = boards(dice, games)
+        a, b = scores(STRONG, draws), scores(WEAK, draws)
+        both = Moments(2, {game: a[game] + b[game] for game in draws})
+        estimates.append(both.adjusted_difference(Moments(1, a), Moments(1, b)))
+    assert_unbiased_and_covering(estimates, true_rate(STRONG) - true_rate(WEAK))
+
+
+def test_totals_do_not_depend_on_how_the_games_were_cut():
+    whole = scores(WEAK, boards(random.Random(1), 50))
+    parts = Moments(1, {game: whole[game] for game in range(13)})
+    parts.add(Moments(1, {game: whole[game] for game in range(13, 50)}))
+    assert parts.adjusted_win_rate().value == pytest.approx(
+        Moments(1, whole).adjusted_win_rate().value
+    )
+    assert Moments(1, {1: whole[1]}).adjusted_win_rate() is None
+
+
+def blind_batches(board):
+    while True:
+        yield info_of(board).cells()[::5][:3]
+
+
+@pytest.mark.parametrize("player", [as_player(SimpleBot), blind_batches], ids=["simple", "batches"])
+def test_in_real_games_luck_averages_nothing(player):
+    deck, all_scores, suspicion = (
+        Deck(Terms(seed="luck", width=5, height=4, mines=3)),
+        {},
+        Suspicion(),
+    )
+    for game in range(1, 1501):
+        record = recorded(deck, game, player)
+        grader = Grader(Replay(deck, "a", record), measures_luck=True)
+        list(grader.moves())
+        all_scores[game] = score(record.outcome == "won", grader.risks)
+        suspicion.note(grader.risks)
+    luck = [sum(figures[1:]) for figures in all_scores.values()]
+    assert abs(fmean(luck)) < 3.5 * stdev(luck) / 1500**0.5
+    assert not suspicion.is_too_lucky
+    low, high = Moments(1, all_scores).adjusted_win_rate().ci95
+    assert ((high - low) / 2 / 1.96) ** 2 * 1500 < variance(
+        figures[0] for figures in all_scores.values()
+    )
+
+
+@pytest.mark.parametrize(
+    ("share_of_mines", "games", "flagged"), [(1, 500, 0), (0, 100, 30), (0.6, 500, 30)]
+)
+def test_only_a_bot_that_dodges_mines_is_too_lucky(share_of_mines, games, flagged):
+    dice, suspicions = random.Random(1), [Suspicion() for _ in range(30)]
+    for suspicion in suspicions:
+        for board in boards(dice, games).values():
+            suspicion.note(simulated(WEAK, board, share_of_mines)[1])
+    assert sum(suspicion.is_too_lucky for suspicion in suspicions) == flagged
+
+
+@pytest.mark.parametrize(("coin_tosses", "is_flagged"), [(19, False), (21, True)])
+def test_the_threshold_is_one_in_a_million(coin_tosses, is_flagged):
+    suspicion = Suspicion()
+    suspicion.note([Risk(0.5, 2, survived=True)] * coin_tosses)
+    assert suspicion.is_too_lucky is is_flagged
