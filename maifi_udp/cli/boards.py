@@ -1,0 +1,63 @@
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from maifi_udp.boardfiles.folders import MAX_BOARDS, write_minefield
+from maifi_udp.cli import options
+from maifi_udp.cli.flags import with_flags
+from maifi_udp.game.errors import RulesError
+from maifi_udp.game.rules import FirstClick, Rules, resolve
+from maifi_udp.seeds import SeedError, random_seed, series_seed
+from maifi_udp.settings import Given
+from maifi_udp.settings.board import BoardSettings
+from maifi_udp.textfile import UnreadableFile
+
+
+@with_flags(BoardSettings)
+def boards(
+    given: Given,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them.")],
+    count: Annotated[int, typer.Option(min=1, max=MAX_BOARDS, help="How many.")] = 100,
+    no_guess: Annotated[
+        bool, typer.Option("--no-guess", help="Only boards that logic alone wins from their start.")
+    ] = False,
+) -> None:
+    """Write seeded board files, for `tournament --boards`.
+
+    With `--no-guess`, or a `--first-click` that protects, each has its start open.
+    """
+    from maifi_udp.boardfiles.making import drawn_board, no_guess_board
+    from maifi_udp.cli.progress import progress
+
+    settings, make = BoardSettings(**given), no_guess_board if no_guess else drawn_board
+    with (
+        options.one_line_for(RulesError, SeedError, UnreadableFile),
+        progress("boards", count) as update,
+    ):
+        rules = _rules(settings, no_guess)
+        series = random_seed() if settings.seed is None else settings.series() or ""
+        for number in range(1, count + 1):
+            rows = make(rules, series_seed(series, number))
+            options.make_folder(folder)
+            if not write_minefield(file := folder / f"board-{number}.txt", rows):
+                raise typer.TyperException(f"{file} holds another board; give a new folder")
+            update(number)
+    print(f"boards in {folder}: {count}\nseed: {series}")
+
+
+def _rules(settings: BoardSettings, no_guess: bool) -> Rules:
+    arguments = settings.rule_arguments()
+    if arguments["minefield"] is not None:
+        raise RulesError(f"{settings.board} has its mines already; give a shape of . and N")
+    if arguments["mines"] == 0:
+        raise RulesError("a file with no mines would be read as a shape; give at least one")
+    if no_guess and settings.first_click is FirstClick.NONE:
+        raise RulesError("--no-guess needs a safe start; leave out --first-click none")
+    first_click = arguments.pop("first_click")
+    if no_guess and first_click is None:
+        with suppress(RulesError):  # A crowded board has no room for an opening.
+            return resolve(**arguments, first_click=FirstClick.OPENING)
+    default = FirstClick.SAFE if no_guess else FirstClick.NONE
+    return resolve(**arguments, first_click=first_click or default)
