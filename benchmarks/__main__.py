@@ -7,7 +7,18 @@ from importlib import import_module
 from benchmarks import harness
 from maifi_udp import core
 
-NAMES = ("udp", "web", "sessions", "soak", "sudoku", "tournament", "cluster", "solver", "bot")
+NAMES = (
+    "udp",
+    "web",
+    "sessions",
+    "soak",
+    "sudoku",
+    "tournament",
+    "cluster",
+    "solver",
+    "analysis",
+    "bot",
+)
 
 
 def main() -> None:
