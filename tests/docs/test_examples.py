@@ -15,12 +15,12 @@ from pathlib import Path
 import pytest
 import typer
 
-from maifi_udp.cli import app
+from maifi_udp.cli import make_app
 from maifi_udp.tournament.setup.contest_file import read_toml
 from tests.support.processes import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(make_app()).commands
 SEPARATOR = "-=-=-"
 
 
@@ -88,7 +88,13 @@ def test_the_commands_that_are_not_run_parse():
 
 
 @pytest.mark.parametrize(
-    ("command", "page"), [("serve", "operating"), ("tournament", "tournament-reference")]
+    ("command", "page"),
+    [
+        ("serve", "operating"),
+        ("tournament", "tournament-reference"),
+        ("analyze", "analysis"),
+        ("replay", "analysis"),
+    ],
 )
 def test_every_flag_is_in_the_manual(command, page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
