@@ -1,3 +1,4 @@
+import os
 from functools import cached_property
 from time import monotonic
 from typing import Self
@@ -35,7 +36,7 @@ class Client(BaseClient[GameInfo]):
 
     @cached_property
     def _patience(self) -> Patience:
-        return Patience(DEFAULT_POLL_SECONDS)
+        return Patience(0.0 if os.environ.get("MAIFI_NO_POLL") else DEFAULT_POLL_SECONDS)
 
     def _receive(self, now: float, until: float) -> bytes:
         sock, patience = self._socket, self._patience

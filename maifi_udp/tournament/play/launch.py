@@ -83,6 +83,8 @@ class Launch:
         # Its output goes to a terminal, but ends in a log, where colours would be litter.
         env = os.environ | {"TERM": "dumb"} | self._bot.env
         env |= {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
+        if not self._poll_seconds:  # No core is spare, so polling would take from other bots.
+            env.setdefault("MAIFI_NO_POLL", "1")
         env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
         command = _command_line(self._bot, _HOST, port)
         try:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from maifi_udp.machine import usable_cores
 from tests.support.processes import cli, program, wait_for
 from tests.tournament.cups import (
     SUPPORT,
@@ -119,6 +120,11 @@ def test_a_flood_of_output_is_capped_and_blocks_nobody():
     assert outcomes("b") == ["played"] * 3
     sizes = [file.stat().st_size for file in Path("cup.db.logs").glob("1-b.log*")]
     assert 0 < sum(sizes) <= 2 << 20
+
+
+def test_a_client_is_told_not_to_poll_when_no_core_is_spare():
+    cup("--games", 1, "--jobs", usable_cores(), "--bot", "b=" + scripted("1=snoop"))
+    assert "'MAIFI_NO_POLL': '1'" in Path("cup.db.logs/1-b.log").read_text()
 
 
 def test_no_seed_reaches_a_bot():
