@@ -1,13 +1,22 @@
 """Grading games and drawing no-guess boards, each against plain `exact`."""
 
+import json
+import shlex
+import subprocess
+import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
 from benchmarks.cups import cup_command, scratch_db, seconds_to_run
 from benchmarks.harness import MAIFI, PLAIN, Figures, paired, report, running, target
 
 ROUNDS = 5
 GRADED_GAMES, PLAYED_GAMES = 2000, 200
+WITHOUT_LOOK_AHEAD = (
+    "import runpy, sys, maifi_udp.bots.exact as exact; exact._MAX_CELLS_TO_LOOK_AHEAD = 0; "
+    "sys.argv[1:] = ['exact']; runpy.run_module('maifi_udp.bots', run_name='__main__')"
+)
 EXPERT = ("--preset", "expert", "--seed", "bench")
 
 
@@ -40,6 +49,23 @@ def run() -> None:
             "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
         )
         target("the boards / the games", pairs.ratio("seconds"), "×", at_most=1)
+        _variance_left(db)
+
+
+def _variance_left(db: Path) -> None:
+    """Between two strong bots. The file has the games of one of them."""
+    rival = "rival=" + shlex.join([sys.executable, "-c", WITHOUT_LOOK_AHEAD])
+    seconds_to_run(cup_command(db, "--bot", rival))
+    raw, adjusted = (
+        json.loads(subprocess.check_output([*MAIFI, command, db, "--format", "json"]))["pairs"][0]
+        for command in ("results", "analyze")
+    )
+    split, lead = raw["only_a"] + raw["only_b"], raw["only_a"] - raw["only_b"]
+    raw_margin = 1.96 * (split - lead**2 / GRADED_GAMES) ** 0.5 / GRADED_GAMES
+    margin = adjusted["adjusted_ci95"][1] - adjusted["adjusted_difference"]
+    report(
+        "games needed with luck removed, for two strong bots", f"{(margin / raw_margin) ** 2:.2f}×"
+    )
 
 
 def _no_guess_boards() -> Figures:

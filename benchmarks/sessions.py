@@ -109,7 +109,9 @@ def _hard_requests(batch: int) -> Iterator[tuple[str, dict]]:
             )
     minefield = ["".join(random.choices(".*N", k=SIDE)) for _ in range(SIDE)]
     yield "NewGame with a minefield", {"message": "NewGame", "minefield": minefield}
-    yield "reveals on a minefield", _action("reveal", minefield[0].index("*"), 0)
+    yield "a loss on a minefield", _action("reveal", minefield[0].index("*"), 0)
+    position = ["".join(random.choices(".*o", [90, 5, 5], k=SIDE)) for _ in range(SIDE)]
+    yield "NewGame with a position", {"message": "NewGame", "minefield": position}
 
 
 def _action(action: str, x: int, y: int, **fields: str) -> dict:
