@@ -47,10 +47,10 @@ def _format_of(suffix: str, data: bytes) -> tuple[str, Callable[[], list[str]]]:
     as_mbf = mbf.NAME, lambda: mbf.read(data)
     if mbf.has_its_length(data) and (is_binary or suffix in mbf.SUFFIXES):
         return as_mbf
-    if lines and rawvf.is_one(lines):
-        return rawvf.NAME, lambda: rawvf.read(lines)
     if lines and mine.is_one(lines):
         return mine.NAME, lambda: mine.read(lines)
+    if lines and rawvf.is_one(lines):
+        return rawvf.NAME, lambda: rawvf.read(lines)
     if is_binary:
         return as_mbf
     if lines and world.is_one(lines):

@@ -48,7 +48,7 @@ def test_as_people_save_them(tmp_path, name, save):
 
 
 def test_a_mine_file_with_every_safe_cell_open_is_dealt_closed(tmp_path):
-    assert read(tmp_path, b"3x1x1\nF10\n").minefield == ["*.."]
+    assert read(tmp_path, b"3x1x1\nF10\nBoard: made by hand").minefield == ["*.."]
 
 
 def test_a_long_recording_is_read_for_its_board(tmp_path):

@@ -40,6 +40,7 @@ class Seat:
     ) -> None:
         """`games` are the numbers still to play. Each is taken off as its game is recorded."""
         self._deck = deck
+        self._last_dealt = games[0] if games else 1
         self.x_is_row = entrant.x_axis == "row"
         self._session = Session(self)
         self.games = games
@@ -65,7 +66,7 @@ class Seat:
 
     @property
     def rules(self) -> Rules:
-        return self._deck.rules(self.games[0] if self.games else 1)
+        return self._deck.rules(self.games[0] if self.games else self._last_dealt)
 
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         if now >= self._deadline:
@@ -105,7 +106,7 @@ class Seat:
             self.abandon(Outcome.RESIGNED, now)
         if not self.games:
             return None
-        game = self.games[0]
+        game = self._last_dealt = self.games[0]
         if self._before_deal is not None:
             self._before_deal(game)
         self.board = self._deck.deal(self._name, game)

@@ -5,7 +5,7 @@ from collections import deque
 import pytest
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
-from maifi_udp.tournament.deck import Deck
+from maifi_udp.tournament.deck import Deck, StoredBoard
 from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_requests, unpack_trail
@@ -47,6 +47,23 @@ def test_game_n_is_game_n_of_the_series_whatever_new_game_asks(table):
     core = Core()
     core.ask(new_game(mines=40, seed="s/7"))
     assert table.ask(SWEEP) == core.ask(SWEEP)
+
+
+def test_boards_from_files_may_differ_in_size_and_an_action_after_the_last_is_no_game():
+    boards = {7: StoredBoard("a", "*."), 9: StoredBoard("b", "*....")}
+    seat = Seat(
+        Deck(Terms(seed="", boards=True), boards.get),
+        RemoteEntrant(name="a"),
+        deque(boards),
+        [].append,
+    )
+    wire = Wire(MAIFI_DECODER, seat.handler)
+    assert wire.ask(reveal(4, 0))["code"] == "out_of_bounds"
+    assert [
+        wire.ask(request)["state"]
+        for request in (reveal(1, 0), new_game(), reveal(4, 0), new_game())
+    ] == (["won", "inprogress", "won", "none"])
+    assert wire.ask(reveal(0, 0))["code"] == "no_game"
 
 
 def test_independent_boards_differ_by_name():

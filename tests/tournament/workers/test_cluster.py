@@ -1,6 +1,7 @@
 """A real Dask scheduler, with two worker processes, all on loopback."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import distributed
 import pytest
 
 from tests.support import forked
-from tests.support.processes import background, free_port, refused, wait_for
+from tests.support.processes import DATA, background, free_port, refused, wait_for
 from tests.tournament.cups import (
     assert_all_gone,
     cup,
@@ -102,6 +103,13 @@ def test_results_equal_a_local_runs(cluster, local_results):
     assert "a last word" in Path("cup.db.logs/2-slow.log").read_text()
     assert_all_gone(noted_pids())
     assert query("SELECT count(*), sum(games), sum(relaunched) FROM launches") == [(5, 180, 1)]
+
+
+def test_boards_from_files_travel_with_their_shards(cluster):
+    cup("--boards", DATA / "boards", "--bot", "builtin:exact", db="local.db")
+    shutil.copy("local.db", "cup.db")
+    cup("--bot", "builtin:exact", "--redo", "exact", "--cluster", cluster.address)
+    assert games() == games("local.db")
 
 
 def test_a_killed_runner_resumes(cluster, local_results):
