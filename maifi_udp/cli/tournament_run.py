@@ -1,14 +1,13 @@
 """Wires up one run of a tournament, and says what happens in it."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from maifi_udp.cli import tournament_notices as notices
 from maifi_udp.cli.options import trusted_networks
-from maifi_udp.cli.tables import plain_console, print_standings
-from maifi_udp.cli.tournament_display import Display
 from maifi_udp.machine import usable_cores
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.tournament.errors import TournamentError
@@ -36,6 +35,11 @@ async def _run(plan: Plan) -> None:
     trust = Trust(trusted_networks(plan.settings.trust))
     async with AsyncExitStack() as stack:
         workers = await stack.enter_async_context(_workers(plan))
+        # These take long to load, and the first worker is loading meanwhile.
+        from maifi_udp.cli.tables import plain_console, print_standings
+        from maifi_udp.cli.tournament_display import Display
+
+        gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
         store = stack.enter_context(
             open_store(
                 plan.path, plan.terms, plan.settings.games, seed_was_drawn=plan.seed_was_drawn
@@ -98,6 +102,8 @@ async def _run(plan: Plan) -> None:
 async def _workers(plan: Plan) -> AsyncIterator[Workers]:
     if plan.settings.cluster is None:
         async with LocalWorkers(plan.settings.jobs or usable_cores()) as local:
+            if plan.runnable:
+                await local.warm_up()
             yield local
         return
     try:

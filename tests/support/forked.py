@@ -21,6 +21,7 @@ _PRELOADED = [
     "maifi_udp.cli.progress",
     "maifi_udp.cli.serve",
     "maifi_udp.cli.tournament",
+    "maifi_udp.cli.tournament_display",
     "maifi_udp.cli.tournament_run",
     "maifi_udp.server.host",
     "maifi_udp.server.http.metrics",

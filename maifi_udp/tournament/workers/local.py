@@ -33,6 +33,10 @@ class LocalWorkers:
     async def __aexit__(self, *exc_info: object) -> None:
         await asyncio.gather(*map(_kill, self._idle))
 
+    async def warm_up(self) -> None:
+        """Start a process now, so that it loads while the runner gets ready."""
+        self._idle.append(await self._start())
+
     async def refresh(self) -> None:
         """This machine stays as it is."""
 
