@@ -14,6 +14,8 @@ from tests.support.processes import need_address, running_server, unavailable
 from tests.support.wire import GET, Udp, act, batch, new_game
 from tests.tournament.cups import cup, games, scripted
 
+pytestmark = pytest.mark.xdist_group("twins")  # So that they share two servers.
+
 PLAIN = {"MAIFI_PURE_PYTHON": "1"}
 LAST = new_game(width=0, id=2**53 - 1, session="the-last-word")
 LAST_REPLY = (

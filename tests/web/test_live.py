@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from maifi_udp import Client
 from tests.web.pixels import PHONE, fits_the_window, ground
 
+pytestmark = pytest.mark.xdist_group("live page")  # So that they share one browser.
+
 
 def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
     server = serve()

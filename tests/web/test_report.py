@@ -2,6 +2,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from maifi_udp import Client
@@ -11,6 +12,8 @@ from maifi_udp.tournament.storage.results import open_results
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, started_cup
 from tests.web.pixels import PHONE, fits_the_window, ground
+
+pytestmark = pytest.mark.xdist_group("report")  # So that they share one browser.
 
 
 def report(db):

@@ -104,10 +104,10 @@ def test_replay_judges_a_batch_from_the_board_that_the_bot_saw():
     chance = mine_probabilities(GameInfo("inprogress", 9, 9, 10, seen.layout))[x, y]
     text = cli("replay", "batch.db", "--bot", "b", "--game", 1).stdout
     assert f"moves 2 to {again.record.moves} came in one batch" in text
-    assert f"had a {chance:.1%} chance" in text
+    assert f"fatal cell had a {chance:.1%} chance" in text
     query("UPDATE games SET requests = NULL", "batch.db")
     assert (
-        f"had a {chance:.1%} chance"
+        f"fatal cell had a {chance:.1%} chance"
         not in cli("replay", "batch.db", "--bot", "b", "--game", 1).stdout
     )
 
