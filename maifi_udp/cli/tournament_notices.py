@@ -8,10 +8,11 @@ from collections.abc import Iterator, Mapping
 from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.setup.bot_files import locate
 from maifi_udp.tournament.setup.commands import likely_mistake
-from maifi_udp.tournament.setup.identity import Comparison, printable
-from maifi_udp.tournament.setup.plan import Plan, listed
+from maifi_udp.tournament.setup.identity import Comparison
+from maifi_udp.tournament.setup.plan import Plan
 from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.store import Store
+from maifi_udp.wording import listed, printable
 
 
 def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:

@@ -18,6 +18,7 @@ from maifi_udp.tournament.setup.bot_files import Surroundings, is_source, locate
 from maifi_udp.tournament.setup.stamps import has_stamp, stamp
 from maifi_udp.tournament.storage.records import KnownFiles
 from maifi_udp.tournament.storage.results import Run, StoredBot
+from maifi_udp.wording import printable
 
 # A killed runner's last sign of life is a little old, and its bots get a moment to end.
 _SECONDS_AFTER_A_KILL = 2.0
@@ -171,7 +172,3 @@ def _rough_stamp(bot: LocalBot, name: str) -> str:
 
 def _key(name: str) -> str:
     return sha256(os.fsencode(name)).hexdigest()[:16]
-
-
-def printable(name: str) -> str:
-    return name if name.isprintable() else ascii(name)

@@ -1,7 +1,6 @@
 """Settles what a run will play: the user's wishes, held against what the file already has."""
 
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,8 +23,8 @@ from maifi_udp.tournament.storage.opening import holds_results
 from maifi_udp.tournament.storage.results import Results, open_results
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Conditions, Terms
+from maifi_udp.wording import listed
 
-_MOST_LISTED = 5
 _FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
 
 
@@ -135,11 +134,6 @@ def note_what_bots_wrote(plan: Plan, store: Store) -> dict[str, Comparison]:
             comparisons[bot.name] = compare(bot, stored, around, store.runs, has_just_played=True)
             store.set_files(stored, replace(comparisons[bot.name].files, open_run=None))
     return comparisons
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _terms(given: Given, base: Terms) -> Terms:
