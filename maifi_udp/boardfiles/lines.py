@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from maifi_udp.game.rules import MAX_SIDE
+from maifi_udp.wording import counted
 
 
 class Damaged(ValueError):
@@ -40,8 +41,8 @@ def take_rows(
         if stray := line.text.strip(alphabet):
             raise line.damaged(f"row {row} has {stray[0]!a}; use only {' '.join(alphabet)}")
         if len(line.text) != width:
-            raise line.damaged(f"row {row} has {len(line.text)} cells; give it {width}")
+            raise line.damaged(f"row {row} has {counted(len(line.text), 'cell')}; give it {width}")
     if len(lines) < height:
         last = lines[-1] if lines else header
-        raise last.damaged(f"the board ends after {len(lines)} rows; give it {height}")
+        raise last.damaged(f"the board ends after {counted(len(lines), 'row')}; give it {height}")
     return [line.text for line in lines[:height]]

@@ -5,6 +5,7 @@ import re
 from maifi_udp.boardfiles.lines import Line, take_rows
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
+from maifi_udp.wording import counted
 
 NAME = "a .mine file"
 _HEADER = re.compile(r"(\d{1,9})x(\d{1,9})x(\d{1,9})", re.ASCII | re.IGNORECASE)
@@ -25,7 +26,8 @@ def read(lines: list[Line]) -> list[str]:
     rows = [row.translate(_AS_GRID) for row in written]
     if (found := "".join(rows).count("*")) != mines:
         raise header.damaged(
-            f"it names {mines} mines and its rows mark {found}, so it is only a position and not "
+            f"it names {counted(mines, 'mine')} and its rows mark {found}, "
+            "so it is only a position and not "
             "a minefield; save it with all its mines"
         )
     solution = Board(resolve(minefield=rows), "").solution()
@@ -33,7 +35,7 @@ def read(lines: list[Line]) -> list[str]:
         for column, (shown, true) in enumerate(zip(row, true_row, strict=True), 1):
             if shown in _DIGITS and shown != true:
                 raise line.damaged(
-                    f"the {shown} in column {column} has {true} mines around it; mend it"
+                    f"the {shown} in column {column} has {counted(true, 'mine')} around it; mend it"
                 )
     # With every safe cell open it is a stored minefield, and not a finished game.
     return rows if any("." in row for row in rows) else [row.replace("o", ".") for row in rows]

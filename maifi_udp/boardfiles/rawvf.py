@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from maifi_udp.boardfiles.lines import Line, take_rows
+from maifi_udp.wording import counted
 
 NAME = "a RAWVF file"
 
@@ -24,7 +25,7 @@ def read(lines: list[Line]) -> list[str]:
         raise grid[height].damaged(f"this is one more than its {height} rows; mend its Height")
     if (found := "".join(rows).count("*")) != mines:
         raise board.damaged(
-            f"the board has {found} mines, and Mines says {mines}; mend one or the other"
+            f"the board has {counted(found, 'mine')}, and Mines says {mines}; mend one or the other"
         )
     return rows
 

@@ -10,6 +10,7 @@ from maifi_udp.cli.tables import new_table, plain_console
 from maifi_udp.tournament.analysis.grading import Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
 from maifi_udp.tournament.storage.results import Results
+from maifi_udp.wording import counted
 
 _MEANINGS = {
     Grade.KNOWN_MINE: "the cell was certainly a mine",
@@ -28,7 +29,7 @@ def print_review(results: Results, review: Review) -> None:
 
     for name in review.ranked():
         bot = review.bots[name]
-        say(f"{name} won {bot.wins} of {bot.games} games ({bot.win_rate:.1%})", "bold")
+        say(f"{name} won {bot.wins} of {counted(bot.games, 'game')} ({bot.win_rate:.1%})", "bold")
         if estimate := bot.moments.adjusted_win_rate():
             low, high = estimate.ci95
             say(f"with luck removed: {estimate.value:.1%} (95% interval: {low:.1%} to {high:.1%})")

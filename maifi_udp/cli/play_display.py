@@ -10,6 +10,7 @@ from rich.text import Text
 
 from maifi_udp.cli.drawing import draw
 from maifi_udp.protocol.messages import GameInfo
+from maifi_udp.wording import counted
 
 _FRAME_SECONDS = 0.08
 _LAST_FRAME_SECONDS = 0.6
@@ -38,7 +39,7 @@ class PlayDisplay:
         if self.played:
             seconds = time.monotonic() - self._started
             print(
-                f"{self._bot} won {self._won} of {self.played} games "
+                f"{self._bot} won {self._won} of {counted(self.played, 'game')} "
                 f"({self._won / self.played:.1%}) in {seconds:.1f} s"
             )
         elif failure is None:

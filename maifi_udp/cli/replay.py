@@ -9,6 +9,7 @@ import typer
 from maifi_udp.cli import options
 from maifi_udp.cli.drawing import LEGEND, draw, has_colour
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.wording import counted
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.analysis.replay import Replay
@@ -57,9 +58,10 @@ def replay(
             print("\n".join(_position(again, position or 1)))
             return
         if until is not None and until > record.moves:
-            raise TournamentError(f"this game has {record.moves} moves; give --until one of them")
+            moves = counted(record.moves, "move")
+            raise TournamentError(f"this game has {moves}; give --until one of them")
         view = again.board.view()
-        size = f"{view.width}x{view.height} with {view.mines} mines"
+        size = f"{view.width}x{view.height} with {counted(view.mines, 'mine')}"
         print(f"{bot}, {title}: {size if results.terms.boards else results.terms.describe_board()}")
         stop = until or record.moves
         _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))
@@ -74,7 +76,7 @@ def _position(again: Replay, move: int) -> list[str]:
             layout = again.board.view().layout
     if layout is None:
         raise TournamentError(
-            f"this game has {again.record.moves} moves; give --position one of them"
+            f"this game has {counted(again.record.moves, 'move')}; give --position one of them"
         )
     return again.board.minefield(layout)  # Only now, since the first click decides the mines.
 
@@ -107,7 +109,8 @@ def _print_moves(again: Replay, shown: range) -> None:
     if not is_to_the_end:
         return
 
-    print(f"\n{record.outcome} after {record.moves} moves and {record.think_us / 1000:.1f} ms")
+    moves = counted(record.moves, "move")
+    print(f"\n{record.outcome} after {moves} and {record.think_us / 1000:.1f} ms")
     if record.note:
         print(record.note)
     if record.requests is None and record.moves:

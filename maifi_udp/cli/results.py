@@ -7,6 +7,7 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.wording import counted
 
 
 class Format(StrEnum):
@@ -30,7 +31,7 @@ def results(
 
     with options.one_line_for(TournamentError), open_results(file) as kept:
         if output_format is Format.TABLE:
-            print(f"{kept.games} games of {kept.terms.describe_board()}\n")
+            print(f"{counted(kept.games, 'game')} of {kept.terms.describe_board()}\n")
             print_standings(plain_console(), kept)
         elif output_format is Format.JSON:
             print(json.dumps(exports.summary(kept, compute_standings(kept)), indent=2))

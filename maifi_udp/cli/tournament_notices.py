@@ -12,16 +12,16 @@ from maifi_udp.tournament.setup.identity import Comparison
 from maifi_udp.tournament.setup.plan import Plan
 from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.wording import listed, printable
+from maifi_udp.wording import counted, listed, printable
 
 
 def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:
-    yield f"{store.games} games of {store.terms.describe_board()}"
+    yield f"{counted(store.games, 'game')} of {store.terms.describe_board()}"
     yield f"results: {store.path}"
     if store.has_a_secret_seed:
         yield f"seed SHA-256: {store.terms.seed_hash}"
     if kept:
-        yield f"kept {kept} games from the file; {games_left} to play"
+        yield f"kept {counted(kept, 'game')} from the file; {games_left} to play"
     if store.has_a_secret_seed and store.seed_was_shown and games_left:
         yield (
             "warning: this file was finished and its seed printed, so the new games' boards "

@@ -5,6 +5,7 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.wording import counted
 
 _MISMATCHES_SHOWN = 20
 
@@ -34,12 +35,16 @@ def verify(
     print(f"digest of all records: {check.digest}")
     if check.missing and not alterations:
         why = "its run did not finish" if results.runs else "it is unfinished, or lost them"
-        print(f"warning: {check.missing} games are not in the file; {why}")
+        print(f"warning: the file lacks {counted(check.missing, 'game')}; {why}")
     for line in alterations:
         print(line)
     if check.mismatched:
-        print(f"{check.mismatched} of {check.games} games do not match their seeds and moves")
+        verb = "does not match its seed" if check.mismatched == 1 else "do not match their seeds"
+        print(f"{check.mismatched} of {counted(check.games, 'game')} {verb} and moves")
     if check.mismatched or alterations:
         print(f"{file} is not as its runner left it")
         raise typer.Exit(1)
-    print(f"all {check.games} games match their seeds and moves")
+    if check.games == 1:
+        print("the one game matches its seed and moves")
+    else:
+        print(f"all {check.games} games match their seeds and moves")

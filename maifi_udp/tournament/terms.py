@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.settings import Flag, Seconds, up_to
+from maifi_udp.wording import counted
 
 MAX_SHARD_GAMES = 1_000_000
 
@@ -62,4 +63,4 @@ class Terms(Conditions, frozen=True, kw_only=True):
             return "boards from files"
         shape = " (shaped)" if self.board else ""
         size = f"{self.width}x{self.height}{shape}"
-        return f"{size} with {self.mines} mines, first click {self.first_click}"
+        return f"{size} with {counted(self.mines, 'mine')}, first click {self.first_click}"

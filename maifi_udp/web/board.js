@@ -1,5 +1,5 @@
 // Draws a layout on a canvas, at whatever size its box allows: from 1×1 to 250×250.
-import { element } from "maifi/dom.js";
+import { counted, element } from "maifi/dom.js";
 
 const SMALLEST_CELL_WITH_A_DIGIT = 7;
 const BOX_PADDING = 8;
@@ -27,7 +27,7 @@ export class BoardView {
   show(layout, { hit = null, mark = null } = {}) {
     this.scene = { layout, hit, mark };
     const open = layout.join("").replace(/\D/g, "").length;
-    this.canvas.ariaLabel = `${layout[0].length} by ${layout.length} board, ${open} cells open`;
+    this.canvas.ariaLabel = `${layout[0].length} by ${layout.length} board, ${counted(open, "cell")} open`;
     this.paint();
   }
 

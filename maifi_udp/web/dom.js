@@ -12,6 +12,8 @@ export const percent = (rate) => `${(100 * rate).toFixed(1)}%`;
 
 export const count = (number) => Math.round(number).toLocaleString("en-US");
 
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);

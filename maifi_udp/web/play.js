@@ -1,6 +1,6 @@
 // A game by hand, through the MAIFI bridge, with every request and reply on show.
 import { BoardView } from "maifi/board.js";
-import { byId, element } from "maifi/dom.js";
+import { byId, counted, element } from "maifi/dom.js";
 
 const EXCHANGES_KEPT = 40;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -81,7 +81,7 @@ function moveCursor([dx, dy]) {
 
 function showStatus(problem) {
   const flags = info?.layout.join("").replace(/[^F]/g, "").length;
-  const words = { won: "You won.", lost: "You hit a mine.", inprogress: `${info?.mines - flags} mines left` };
+  const words = { won: "You won.", lost: "You hit a mine.", inprogress: `${counted(info?.mines - flags, "mine")} left` };
   byId("play-status").textContent = problem ?? words[info.state];
   byId("play-status").className = problem ? "lost" : info.state;
 }

@@ -22,7 +22,7 @@ def test_show_on_a_terminal_draws_in_colour_over_a_progress_bar(server):
     screen = on_a_terminal("play", "--games", 1, "--show", "--seed", 1, env=server.env)
     assert "\x1b[94m1" in screen
     assert "0/1" in screen
-    assert "of 1 games" in screen
+    assert "of 1 game" in screen
 
 
 def test_failures_are_one_line(server, serve):

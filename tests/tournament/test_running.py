@@ -96,7 +96,7 @@ def test_cwd_env_and_paths_of_a_toml_file():
         env = {{ LEVEL = "expert-level" }}
         """
     )
-    assert "3x2 (shaped) with 1 mines" in cli("tournament", "class/cup.toml").stdout
+    assert "3x2 (shaped) with 1 mine" in cli("tournament", "class/cup.toml").stdout
     log = Path("class/marks.db.logs/1-ann.log").read_text()
     assert "expert-level" in log
     assert "class/ann" in log

@@ -64,7 +64,7 @@ def test_a_game_by_hand_with_mouse_and_keyboard(serve, visit, tmp_path, x_axis):
         board.click(position={"x": (x + 0.5) * side, "y": (y + 0.5) * side}, **options)
 
     click(2, 0, button="right")
-    expect(status).to_have_text("1 mines left")
+    expect(status).to_have_text("1 mine left")
     click(1, 0)
     for key in ("ArrowDown", "Space", "ArrowLeft", "Enter"):
         page.keyboard.press(key)

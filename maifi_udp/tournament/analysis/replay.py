@@ -13,6 +13,7 @@ from maifi_udp.tournament.storage.records import (
     unpack_requests,
     unpack_trail,
 )
+from maifi_udp.wording import counted
 
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
 
@@ -51,9 +52,11 @@ class Replay:
                 raise self._mismatch(f"move {count} changes nothing")
             yield move
         if count != record.moves:
-            raise self._mismatch(f"it has {count} moves, but is recorded with {record.moves}")
+            raise self._mismatch(
+                f"it has {counted(count, 'move')}, but is recorded with {record.moves}"
+            )
         if (sent := max(self.request_ends(), default=0)) != count:
-            raise self._mismatch(f"it has {count} moves, but its requests made {sent}")
+            raise self._mismatch(f"it has {counted(count, 'move')}, but its requests made {sent}")
         if board.state is not _END_STATES.get(record.outcome, State.IN_PROGRESS):
             detail = f"it is recorded as {record.outcome}, but its moves leave it {board.state}"
             raise self._mismatch(detail)

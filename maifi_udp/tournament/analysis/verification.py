@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from maifi_udp.tournament.analysis.replay import Mismatch, Replay
 from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.wording import counted
 
 
 class Verification:
@@ -32,10 +33,10 @@ class Verification:
         """Signs that the file was edited. Read `mismatches` first."""
         results, run = self._results, self._results.last_run
         if results.was_finished and self.missing:
-            yield f"{self.missing} games are not in the file, though its run finished them all"
+            yield f"the file lacks {counted(self.missing, 'game')}, though its run finished"
         yield from self._gaps
         if strays := results.count_games() - self.games:
-            yield f"{strays} games belong to no bot, or lie outside games 1 to {results.games}"
+            yield f"the file has {counted(strays, 'game')} that no bot was to play"
         if run is None and results.bots and results.format > 1:
             yield "the record of the run that wrote the file is gone"
         if run is not None and run.digest not in (None, self.digest):

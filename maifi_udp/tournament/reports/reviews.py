@@ -9,6 +9,7 @@ from maifi_udp.tournament.analysis.luck import Estimate
 from maifi_udp.tournament.analysis.review import Finding, Review
 from maifi_udp.tournament.reports.exports import as_cell
 from maifi_udp.tournament.storage.results import Results
+from maifi_udp.wording import counted
 
 CSV_COLUMNS = (
     "bot",
@@ -33,8 +34,8 @@ def caveats(results: Results, review: Review) -> list[str]:
         )
     if games := sum(bot.games_without_requests for bot in review.bots.values()):
         notes.append(
-            f"{games} games were stored in format 1, where batches cannot be seen, so each of "
-            "their moves is graded as if the bot had seen the one before"
+            f"format 1 hides the batches of {counted(games, 'game')}, so each move "
+            "there is graded as if the bot had seen the one before"
         )
     return notes
 

@@ -7,6 +7,7 @@ from maifi_udp.settings import Given
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.wording import counted
 
 
 def boards_to_play(given: Given, kept: list[StoredBoard]) -> list[StoredBoard]:
@@ -26,6 +27,6 @@ def boards_to_play(given: Given, kept: list[StoredBoard]) -> list[StoredBoard]:
             )
     if given.get("games", 0) > len(boards):
         raise TournamentError(
-            f"there are {len(boards)} boards, and each is played once; leave out --games"
+            f"{counted(len(boards), 'board')} found, and each is played once; leave out --games"
         )
     return [StoredBoard(*board) for board in boards.items()]

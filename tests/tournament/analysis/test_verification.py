@@ -41,7 +41,7 @@ def test_the_runner_and_verify_print_one_digest_until_the_records_change():
             ["DELETE FROM games WHERE bot = 2", "DELETE FROM bots WHERE id = 2"],
             "changed after the run",
         ),
-        (["DELETE FROM bots WHERE id = 2", UNSEAL], "30 games belong to no bot"),
+        (["DELETE FROM bots WHERE id = 2", UNSEAL], "30 games that no bot"),
         (
             ["UPDATE settings SET value = '20' WHERE name = 'games'", UNSEAL],
             "outside games 1 to 20",

@@ -74,7 +74,7 @@ def test_a_bot_with_a_folder_of_its_own_is_known_by_all_its_files():
     Path("sub").rename("moved")
     contest_of(b={"cwd": "moved"})
     output = cup("cup.toml")
-    assert "kept 1 games from the file; 0 to play" in output
+    assert "kept 1 game from the file; 0 to play" in output
     assert "warning" not in output
 
 

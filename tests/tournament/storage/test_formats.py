@@ -22,7 +22,7 @@ def test_it_opens_whole_and_reading_changes_nothing(number):
     assert "all 120 games match" in cli("verify", "cup.db").stdout
     assert "faulty forfeits from game 25" in cli("results", "cup.db").stdout
     assert "faulty" in cli("results", "cup.db", "--format", "html").stdout
-    assert "crash after 1 moves" in cli("replay", "cup.db", "--bot", "faulty", "--game", 2).stdout
+    assert "crash after 1 move" in cli("replay", "cup.db", "--bot", "faulty", "--game", 2).stdout
     assert Path("cup.db").read_bytes() == fixture.read_bytes()
     assert list(Path().iterdir()) == [Path("cup.db")]
 

@@ -54,7 +54,7 @@ def test_pairs_use_only_the_games_that_both_played():
     assert all(
         p["only_a"] + p["only_b"] <= 1 for p in results["pairs"] if "exact" in (p["a"], p["b"])
     )
-    assert "59 games are not in the file" in cli("verify", "cup.db").stdout
+    assert "lacks 59 games" in cli("verify", "cup.db").stdout
     assert "no game in common" in cli("results", "cup.db").stdout
 
 
