@@ -27,15 +27,13 @@ def read(lines: list[Line]) -> list[str]:
     if (found := "".join(rows).count("*")) != mines:
         raise header.damaged(
             f"it names {counted(mines, 'mine')} and its rows mark {found}, "
-            "so it is only a position and not "
-            "a minefield; save it with all its mines"
+            "so it is only a position and not a minefield; save it with all its mines"
         )
     solution = Board(resolve(minefield=rows), "").solution()
     for line, row, true_row in zip(rest, written, solution, strict=False):
         for column, (shown, true) in enumerate(zip(row, true_row, strict=True), 1):
             if shown in _DIGITS and shown != true:
-                raise line.damaged(
-                    f"the {shown} in column {column} has {counted(true, 'mine')} around it; mend it"
-                )
+                around = counted(int(true), "mine") + " around"
+                raise line.damaged(f"the {shown} in column {column} has {around} it; mend it")
     # With every safe cell open it is a stored minefield, and not a finished game.
     return rows if any("." in row for row in rows) else [row.replace("o", ".") for row in rows]

@@ -4,7 +4,7 @@ A field's `description` finishes the sentence "x must be ...", which is how a `m
 names the cure. Constructors do not validate; only decoding does.
 """
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
 from msgspec import Meta, Struct
 
@@ -15,6 +15,9 @@ SESSION_PATTERN = r"\A[A-Za-z0-9_-]{1,64}\Z"
 SESSION_RULE = "1 to 64 of A-Z a-z 0-9 _ -"
 
 ActionName: TypeAlias = Literal["reveal", "flag", "unflag"]
+#: An action's place here is its number in results files, so the order must stay.
+ACTIONS: tuple[ActionName, ...] = get_args(ActionName)
+ACTION_NUMBERS: dict[str, int] = {action: number for number, action in enumerate(ACTIONS)}
 StateName: TypeAlias = Literal["inprogress", "won", "lost", "none"]
 
 RequestId = Annotated[int, Meta(ge=0, le=MAX_ID, description="a whole number from 0 to 2^53-1")]

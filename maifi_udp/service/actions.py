@@ -26,15 +26,12 @@ def locate(outline: Outline, action: Action | ActionField, x_is_row: bool) -> in
     raise Refusal(Code.OUT_OF_BOUNDS, detail)
 
 
-def locate_all(
-    outline: Outline, actions: Sequence[Action | ActionField], x_is_row: bool
-) -> list[int]:
-    cells: list[int] = []
-    try:
-        for action in actions:
-            cells.append(locate(outline, action, x_is_row))
-    except Refusal as refusal:
-        if isinstance(action, ActionField):
-            raise
-        raise Refusal(refusal.code, f"actions[{len(cells)}]: {refusal.detail}") from None
-    return cells
+def check_all(outline: Outline, actions: Sequence[Action | ActionField], x_is_row: bool) -> None:
+    """Refuse the first action that is off the board."""
+    for index, action in enumerate(actions):
+        try:
+            locate(outline, action, x_is_row)
+        except Refusal as refusal:
+            if isinstance(action, ActionField):
+                raise
+            raise Refusal(refusal.code, f"actions[{index}]: {refusal.detail}") from None

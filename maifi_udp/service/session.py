@@ -18,19 +18,21 @@ from maifi_udp.protocol import rendering
 from maifi_udp.protocol.codec import encode, encode_no_game, game_info_head
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import (
+    ACTION_NUMBERS,
+    ACTIONS,
     Action,
     ActionField,
     ActionFieldBatch,
     MaifiRequest,
     NewGame,
 )
-from maifi_udp.service.actions import locate, locate_all
+from maifi_udp.service.actions import check_all, locate
 from maifi_udp.service.dealer import Dealer
 
 STUCK_AFTER = 20
 
-_ACTIONS = ("reveal", "flag", "unflag")
-_ACTION_NUMBERS = {action: number for number, action in enumerate(_ACTIONS)}
+# Under these names the compiled core knows their types.
+_ACTIONS, _ACTION_NUMBERS = ACTIONS, ACTION_NUMBERS
 
 encode_game_info = twin(rendering.encode_game_info)
 
@@ -87,7 +89,7 @@ class Session:
             move = _move_number(request)
             action, cell = request.action, self._cell_of(board, move)
             if cell < 0:
-                locate(board.outline, request, self._x_is_row)  # Raises the refusal.
+                locate(board.outline, request, self._x_is_row)
             if board.move(action, cell):
                 self._idle_reveals = 0
                 if self._follows_moves:
@@ -184,7 +186,7 @@ class Session:
         board = self.board or self._deal_for(request.actions, now)
         for move in moves:
             if self._cell_of(board, move) < 0:
-                locate_all(board.outline, request.actions, self._x_is_row)  # Raises the refusal.
+                check_all(board.outline, request.actions, self._x_is_row)  # Raises the refusal.
         changed, reveals = False, 0
         for move in moves:
             action, cell = _ACTIONS[move >> 16], self._cell_of(board, move)
@@ -214,7 +216,7 @@ class Session:
         """Deal for actions that came before any board, unless they would be refused on it."""
         if self._deals_on_request:
             raise Refusal(Code.NO_GAME, 'there is no game; send {"message":"NewGame"} to get one')
-        locate_all(self.dealer.rules.outline, actions, self._x_is_row)
+        check_all(self.dealer.rules.outline, actions, self._x_is_row)
         self._deal(None, now)
         if self.board is None:
             raise Refusal(Code.NO_GAME, "there are no games left; stop when the state is none")

@@ -5,10 +5,10 @@ from itertools import chain, islice, pairwise, zip_longest
 from typing import Any
 
 from maifi_udp.protocol.codec import encode
+from maifi_udp.protocol.messages import ACTION_NUMBERS
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.analysis.standings import Standing, Standings, compute_standings
 from maifi_udp.tournament.reports.exports import bot_summary
-from maifi_udp.tournament.storage.records import ACTIONS
 from maifi_udp.tournament.storage.results import Results
 from maifi_udp.web import bundle
 
@@ -107,5 +107,5 @@ def _run(results: Results, bot: Standing, game: int) -> dict[str, object]:
         "think_ms": record.think_us / 1000,
         "start": replay.start if results.terms.boards else None,
         "solution": replay.board.solution(),
-        "moves": [(ACTIONS.index(action), x, y) for action, x, y in moves],
+        "moves": [(ACTION_NUMBERS[action], x, y) for action, x, y in moves],
     }

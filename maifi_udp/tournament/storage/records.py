@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-ACTIONS = ("reveal", "flag", "unflag")
-_ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
+from maifi_udp.protocol.messages import ACTION_NUMBERS, ACTIONS
 
 
 class Outcome(StrEnum):
@@ -102,7 +101,7 @@ class TimedRequest(NamedTuple):
 
 def pack_trail(moves: Iterable[tuple[str, int]]) -> bytes:
     """Takes each move's action, and its `y * width + x`. That is two bytes on an expert board."""
-    return _pack([3 * place + _ACTION_NUMBERS[action] for action, place in moves])
+    return _pack([3 * place + ACTION_NUMBERS[action] for action, place in moves])
 
 
 def unpack_trail(trail: bytes, width: int) -> Iterator[Move]:

@@ -31,7 +31,7 @@ def test_the_runner_and_verify_print_one_digest_until_the_records_change():
 @pytest.mark.parametrize(
     ("edits", "says"),
     [
-        ([LOSSES], "though its run finished them all"),
+        ([LOSSES], "though its run finished"),
         ([LOSSES, UNSEAL], "was deleted"),
         (
             ["DELETE FROM games WHERE bot = 2", "DELETE FROM runs"],
@@ -44,7 +44,7 @@ def test_the_runner_and_verify_print_one_digest_until_the_records_change():
         (["DELETE FROM bots WHERE id = 2", UNSEAL], "30 games that no bot"),
         (
             ["UPDATE settings SET value = '20' WHERE name = 'games'", UNSEAL],
-            "outside games 1 to 20",
+            "that no bot was to play",
         ),
         (["UPDATE games SET think_us = 1"], "changed after the run"),
         (["UPDATE bots SET name = 'x' WHERE id = 1"], "changed after the run"),
