@@ -76,7 +76,7 @@ def test_a_long_recording_is_read_for_its_board(tmp_path):
             "a .mine file: line 1: it names 2 mines and its rows mark 1, so it is only a",
         ),
         (b"3x1x1\nF2H", "a .mine file: line 2: the 2 in column 2 has 1 mine around it"),
-        (b"3x2x1\nF1H", "a .mine file: line 2: the board ends after 1 rows"),
+        (b"3x2x1\nF1H", "a .mine file: line 2: the board ends after 1 row;"),
         (b"1 2\n1 1\n1 0", "a CS171 world: line 2: the start is off the board or on a mine"),
         (b"1 2\n2 2\n1 0", "a CS171 world: line 2: the start is off the board"),
         (b"1 2\n2 1\n1 0 0", "a CS171 world: line 3: row 1 has 3 cells"),

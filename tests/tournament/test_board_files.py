@@ -79,7 +79,7 @@ def test_a_start_that_is_open_is_not_yet_a_game_under_way():
     [
         ("--boards worlds --preset expert", "leave out --preset"),
         ("--boards worlds --mines 0", "leave out --mines"),
-        ("--boards worlds --games 5", "there are 4 boards"),
+        ("--boards worlds --games 5", "4 boards found"),
         ("--boards nowhere", "nowhere: No such file"),
         ("--boards empty", "empty holds no board files"),
         ("--boards shape.txt", "shape.txt is a shape"),
