@@ -164,4 +164,4 @@ def _store_a_million(real: Path, million: Path) -> float:
         asyncio.run(
             Runner(store, _Tape(records), entrants, RunSettings()).run(on_progress=lambda: None)
         )
-        return store.played.total() / (time.perf_counter() - started)
+        return sum(sheet.games for sheet in store.sheets.values()) / (time.perf_counter() - started)

@@ -47,7 +47,7 @@ def analyze(
             rows.writerow(reviews.CSV_COLUMNS)
             sys.stdout.flush()  # Else each fork would hold a copy of it.
 
-        with progress("games graded", results.games) as update:
+        with progress("games graded", results.highest_game) as update:
             pieces = review_in_pieces(results, bots, wants_positions=save_boards is not None)
             for done, totals, findings in pieces:
                 review.add(totals)

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +36,15 @@ def one_line_for(*expected: type[Exception]) -> Iterator[None]:
         for line in earlier:
             complain(line)
         raise typer.TyperException(last) from None
+
+
+def exit_if_unmet(failures: Iterable[str]) -> None:
+    """Takes the lines of `--require`. Status 3 tells a failed check from a failed command."""
+    if lines := list(failures):
+        sys.stdout.flush()
+        for line in lines:
+            complain(line)
+        raise typer.Exit(3)
 
 
 def make_folder(folder: Path) -> None:

@@ -47,10 +47,11 @@ def replay(
     with options.one_line_for(TournamentError):
         with open_results(file) as results:
             stored = results.bot(bot)
-            record = results.record(stored, game) if game <= results.games else None
+            last_game = results.last_game(stored)
+            record = results.record(stored, game) if game <= last_game else None
             if record is None:
                 raise TournamentError(
-                    f"{bot!r} has not played game {game}; {file} is for games 1 to {results.games}"
+                    f"{bot!r} has not played game {game}; its games in {file} are 1 to {last_game}"
                 )
             again, title = Replay(results.deck, bot, record), results.deck.title(game)
 

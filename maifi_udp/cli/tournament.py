@@ -64,11 +64,12 @@ def tournament(
 
         path = Path(given["db"]) if "db" in given else _unused_path()
         plan = make_plan(path, given, entrants, redo or [], file)
-        finished = run(plan)
-    if not finished:
+        failed_checks = run(plan)
+    if failed_checks is None:
         resume = _resume_command(sys.argv[1:] + ([] if "db" in given else ["--db", str(path)]))
         print(f"stopped; the games so far are kept. To resume:\n{resume}")
         raise typer.Exit(130)
+    options.exit_if_unmet(failed_checks)
 
 
 def _unused_path() -> Path:

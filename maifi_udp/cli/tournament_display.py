@@ -1,7 +1,8 @@
 """A running tournament: live standings on a terminal, plain lines in a pipe."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import islice
 from time import monotonic
 from typing import Self
 
@@ -10,26 +11,29 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from maifi_udp.cli.tables import new_table
-from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.cli.tables import new_table, print_standings
+from maifi_udp.tournament.analysis.standings import Standings
+from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.storage.store import Store
+from maifi_udp.wording import counted
 
 _SECONDS_BETWEEN_LINES = 5.0
 _ROWS_BESIDE_THE_BOTS = 6
+_INTERVALS_SHOWN = 6
 
 
 class Display:
     def __init__(
-        self, console: Console, store: Store, names: Sequence[str], logs: Mapping[str, BotLog]
+        self, console: Console, store: Store, names: Sequence[str], runner: Runner
     ) -> None:
         self.console = console
         self._store = store
         self._bots = [store.bots[name] for name in names]
-        self._logs = logs
-        self._total = store.games * len(names)
-        self._left_at_start = self.games_left()
+        self._logs = runner.logs
+        self._duels = runner.stop_rule.duels
+        self._played_at_start = self._last_line_played = self._played()
         self._started = self._last_line_at = monotonic()
-        self._last_line_left = self._left_at_start
         self._withdrawn = {stored.id for stored in self._bots if stored.withdrawn_at is not None}
         self._live = Live(console=console, auto_refresh=False, transient=True)
 
@@ -46,16 +50,25 @@ class Display:
             self.console.print(line, soft_wrap=True)
 
     def games_left(self) -> int:
-        return self._total - sum(self._store.played[stored.id] for stored in self._bots)
+        return sum(map(self._store.games_left, self._bots))
 
     def update(self) -> None:
         self._announce_withdrawals()
-        now, left = monotonic(), self.games_left()
+        now, played = monotonic(), self._played()
         if self.console.is_terminal:
             self._live.update(self._standings(), refresh=True)
-        elif now - self._last_line_at >= _SECONDS_BETWEEN_LINES and left != self._last_line_left:
-            self._last_line_at, self._last_line_left = now, left
-            self.say(self._progress())
+        elif (
+            now - self._last_line_at >= _SECONDS_BETWEEN_LINES and played != self._last_line_played
+        ):
+            self._last_line_at, self._last_line_played = now, played
+            self.say(self._progress(), *self._intervals())
+
+    def show_final(self, standings: Standings) -> None:
+        self.say("")
+        print_standings(self.console, self._store, standings)
+
+    def _played(self) -> int:
+        return sum(self._store.sheets[stored.name].games for stored in self._bots)
 
     def _announce_withdrawals(self) -> None:
         for stored in self._bots:
@@ -71,20 +84,36 @@ class Display:
                     )
 
     def _progress(self) -> str:
-        left = self.games_left()
-        line = f"{self._total - left} of {self._total} games played"
-        if played := self._left_at_start - left:
-            seconds = round((monotonic() - self._started) * left / played)
+        played, left = self._played(), self.games_left()
+        if self._duels:
+            decided = sum(duel.is_decided for duel in self._duels.values())
+            comparisons = counted(len(self._duels), "comparison")
+            return f"{counted(played, 'game')} played; {decided} of {comparisons} decided"
+        line = f"{played} of {counted(played + left, 'game')} played"
+        if new := played - self._played_at_start:
+            seconds = round((monotonic() - self._started) * left / new)
             line += f", about {timedelta(seconds=seconds)} left"
         return line
 
+    def _intervals(self) -> Iterator[str]:
+        undecided = (item for item in self._duels.items() if not item[1].is_decided)
+        for (a, b), duel in islice(undecided, _INTERVALS_SHOWN):
+            low, high, _ = phrases.points(duel.interval, self._store.judging.margin)
+            yield f"  {a} less {b}: {low} to {high} points as of game {duel.split.games}"
+
     def _standings(self) -> Group:
-        played, won = self._store.played, self._store.won
-        rates = {stored.id: won[stored.id] / max(played[stored.id], 1) for stored in self._bots}
-        ranked = sorted(self._bots, key=lambda stored: -rates[stored.id])
+        sheets, intervals = self._store.sheets, list(self._intervals())
+        ranked = sorted(self._bots, key=lambda stored: -sheets[stored.name].win_rate)
         table = new_table("bot", "games", "wins", "rate")
-        for stored in ranked[: max(self.console.height - _ROWS_BESIDE_THE_BOTS, 1)]:
-            figures = (str(played[stored.id]), str(won[stored.id]), f"{rates[stored.id]:.1%}")
-            table.add_row(Text(stored.name), *figures)
-        bar = ProgressBar(self._total, self._total - self.games_left(), width=40)
-        return Group(table, bar, Text("\n" + self._progress()))
+        for stored in ranked[
+            : max(self.console.height - _ROWS_BESIDE_THE_BOTS - len(intervals), 1)
+        ]:
+            sheet = sheets[stored.name]
+            table.add_row(
+                Text(stored.name), str(sheet.games), str(sheet.wins), f"{sheet.win_rate:.1%}"
+            )
+        progress = Text("\n".join(["", self._progress(), *intervals]))
+        if self._duels:  # Nobody knows how far there is to go.
+            return Group(table, progress)
+        played = self._played()
+        return Group(table, ProgressBar(played + self.games_left(), played, width=40), progress)

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from maifi_udp.machine import usable_cores
+from maifi_udp.tournament.analysis.sequential import Verdict
+from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.setup.bot_files import locate
 from maifi_udp.tournament.setup.commands import likely_mistake
 from maifi_udp.tournament.setup.identity import Comparison
@@ -16,17 +18,35 @@ from maifi_udp.wording import counted, listed, printable
 
 
 def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:
-    yield f"{counted(store.games, 'game')} of {store.terms.describe_board()}"
+    yield store.describe_games()
     yield f"results: {store.path}"
     if store.has_a_secret_seed:
         yield f"seed SHA-256: {store.terms.seed_hash}"
     if kept:
-        yield f"kept {counted(kept, 'game')} from the file; {games_left} to play"
+        at_most = "at most " if store.judging.until_decided and games_left else ""
+        yield f"kept {counted(kept, 'game')} from the file; {at_most}{games_left} to play"
     if store.has_a_secret_seed and store.seed_was_shown and games_left:
         yield (
             "warning: this file was finished and its seed printed, so the new games' boards "
             "are no secret"
         )
+
+
+def conclusion(store: Store, standings: Standings, digest: str) -> Iterator[str]:
+    is_open = any(pair.verdict is Verdict.UNDECIDED for pair in standings.main_pairs())
+    if is_open and store.is_complete and not store.terms.boards:
+        yield (
+            "the cap was reached first; to play on, run again with a higher --games"
+            if store.judging.until_decided
+            else "to play on until there is a verdict, give --until-decided in place of --games"
+        )
+    yield ""
+    if not store.is_complete:
+        yield "a bot plays only if this command names it; add its --bot to finish"
+    elif not store.terms.boards:
+        yield f"seed: {store.terms.seed}"
+    yield f"digest of all records: {digest}"
+    yield f"results: {store.path}"
 
 
 def boards_lost(store: Store) -> Iterator[str]:

@@ -10,8 +10,10 @@ from maifi_udp.cli import tournament_notices as notices
 from maifi_udp.cli.options import trusted_networks
 from maifi_udp.machine import usable_cores
 from maifi_udp.server.logs import log_to_stderr
+from maifi_udp.tournament.analysis.standings import compute_standings
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
+from maifi_udp.tournament.reports import checks
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Workers
 from maifi_udp.tournament.setup.plan import Plan, apply_plan, note_what_bots_wrote
@@ -20,23 +22,22 @@ from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.transport.trust import Trust
 
 
-def run(plan: Plan) -> bool:
-    """False if a signal stopped it."""
+def run(plan: Plan) -> list[str] | None:
+    """A line for each required check that failed. None if a signal stopped it."""
     log_to_stderr(verbose=False)
     try:
-        asyncio.run(_run(plan))
+        return asyncio.run(_run(plan))
     except asyncio.CancelledError:
-        return False
-    return True
+        return None
 
 
-async def _run(plan: Plan) -> None:
+async def _run(plan: Plan) -> list[str]:
     _cancel_on_signal()
     trust = Trust(trusted_networks(plan.settings.trust))
     async with AsyncExitStack() as stack:
         workers = await stack.enter_async_context(_workers(plan))
         # These take long to load, and the first worker is loading meanwhile.
-        from maifi_udp.cli.tables import plain_console, print_standings
+        from maifi_udp.cli.tables import plain_console
         from maifi_udp.cli.tournament_display import Display
 
         gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
@@ -57,12 +58,9 @@ async def _run(plan: Plan) -> None:
         runner = Runner(store, workers, plan.runnable, plan.settings, seats)
         for name in plan.redo:
             runner.logs[name].clear()
-        display = Display(
-            plain_console(), store, [entrant.name for entrant in plan.entrants], runner.logs
-        )
-        kept = sum(
-            store.played[store.bots[name].id] for name in store.bots if name not in plan.unfit
-        )
+        names = [entrant.name for entrant in plan.entrants]
+        display = Display(plain_console(), store, names, runner)
+        kept = sum(sheet.games for name, sheet in store.sheets.items() if name not in plan.unfit)
         display.say(*notices.introduction(store, kept, display.games_left()))
         if was_edited:
             display.say("warning: this file's records were edited after its last run")
@@ -86,16 +84,17 @@ async def _run(plan: Plan) -> None:
             raise
         after = note_what_bots_wrote(plan, store)
         digest = store.end_run()
-        display.say("")
-        print_standings(display.console, store)
+        standings = compute_standings(store)
+        display.show_final(standings)
         display.say(*notices.boards_lost(store))
         display.say(*notices.warnings_after(plan, store, before, after))
         if store.is_complete:
             store.note_seed_shown()
-            display.say("" if store.terms.boards else f"\nseed: {store.terms.seed}")
-        else:
-            display.say("\na bot plays only if this command names it; add its --bot to finish")
-        display.say(f"digest of all records: {digest}", f"results: {store.path}")
+        display.say(*notices.conclusion(store, standings, digest))
+        failures = list(checks.failures(plan.requirements.require, store, standings))
+        if plan.requirements.require and not failures:
+            display.say(f"required, and shown to hold: {', '.join(plan.requirements.require)}")
+        return failures
 
 
 @asynccontextmanager

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from types import UnionType
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, Union, get_args, get_origin
 
-from msgspec import Meta, Struct
+from msgspec import NODEFAULT, Meta, Struct
 from msgspec.structs import fields, replace
 
 Given: TypeAlias = Mapping[str, Any]
@@ -45,7 +45,8 @@ def declared(*groups: type[Struct]) -> dict[str, Setting]:
     for field in (field for group in groups for field in fields(group)):
         kind, *limits, flag = get_args(field.type)
         checked = Annotated[(kind, *limits)] if limits else kind
-        settings[field.name] = Setting(checked, field.default, flag)
+        default = None if field.default is NODEFAULT else field.default  # As for an empty list.
+        settings[field.name] = Setting(checked, default, flag)
     return settings
 
 

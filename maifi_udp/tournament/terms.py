@@ -1,6 +1,5 @@
 """What is fixed for a results file."""
 
-from collections.abc import Iterator
 from hashlib import sha256
 from typing import Annotated
 
@@ -52,11 +51,6 @@ class Terms(Conditions, frozen=True, kw_only=True):
             first_click=self.first_click,
             shape=self.board,
         )
-
-    def shards(self, games: int) -> Iterator[range]:
-        """The game numbers of each shard, in order."""
-        for first in range(1, games + 1, self.shard_games):
-            yield range(first, min(first + self.shard_games, games + 1))
 
     def describe_board(self) -> str:
         if self.boards:

@@ -22,7 +22,7 @@ def test_with_no_arguments_the_built_in_bots_play():
     output = cli("tournament").stdout
     (db,) = Path().glob("*.db")
     assert f"results: {db}" in output
-    assert re.search(r"exact beats simple by [\d.]+ ± [\d.]+ points, p < 0.001", output)
+    assert re.search(r"exact beats simple by [\d.]+ points \(.*\), p < 0.001", output)
     promised, seed = re.search(r"SHA-256: (\w+).*\nseed: (\w+)", output, re.DOTALL).groups()
     assert hashlib.sha256(seed.encode()).hexdigest() == promised
     assert "\x1b" not in output

@@ -96,21 +96,21 @@ def review_in_pieces(
     results: Results, bots: Sequence[StoredBot], *, wants_positions: bool
 ) -> Iterator[tuple[int, Review, list[Finding]]]:
     """In order of game: how many games are done, the totals of a few more, and their guesses."""
-    terms = results.terms
+    terms, last = results.terms, results.highest_game
     cells = 500 if terms.boards else terms.width * terms.height
     size = min(max(1, _CELLS_IN_A_PIECE // cells // max(len(bots), 1)), 500)
-    cores = min(usable_cores(), results.games // size + 1)
+    cores = min(usable_cores(), last // size + 1)
     # A fork starts at once. It is safe here, since no thread runs yet.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(cores, context, initializer=_end_with_parent)
     in_flight: deque[tuple[int, Future[tuple[Review, list[Finding]]]]] = deque()
     try:
-        for first in range(1, results.games + 1, size):
-            games = range(first, min(first + size, results.games + 1))
+        for first in range(1, last + 1, size):
+            games = range(first, min(first + size, last + 1))
             records = {bot.name: list(results.records(bot, games)) for bot in bots}
             piece = _Piece(terms, results.deck.part(games), records, wants_positions)
             in_flight.append((games[-1], pool.submit(_review, piece)))
-            while in_flight and (len(in_flight) > 4 * cores or games[-1] == results.games):
+            while in_flight and (len(in_flight) > 4 * cores or games[-1] == last):
                 done, future = in_flight.popleft()
                 yield done, *future.result()
     finally:

@@ -22,7 +22,7 @@ class Verification:
 
     @property
     def missing(self) -> int:
-        return self._results.games * len(self._results.bots) - self.games
+        return sum(map(self._results.last_game, self._results.bots.values())) - self.games
 
     def mismatches(self) -> Iterator[str]:
         """Replay every game, and say what is wrong with each that does not bear out its record."""
@@ -46,7 +46,7 @@ class Verification:
 
     def _check_games(self, stored: StoredBot) -> Iterator[str]:
         results, last_game, skipped = self._results, 0, None
-        for record in results.records(stored, range(1, results.games + 1)):
+        for record in results.records(stored, range(1, results.last_game(stored) + 1)):
             self.games += 1
             # A shard's games are stored in order, so even an unfinished one has no gap.
             opens_a_shard = (record.game - 1) % results.terms.shard_games == 0

@@ -15,7 +15,14 @@ from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.process import BotProcess, describe_exit
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.usage import Usage
-from maifi_udp.tournament.storage.records import FAULTS, Ending, GameRecord, LaunchRecord, Outcome
+from maifi_udp.tournament.storage.records import (
+    FAULTS,
+    NO_LONGER_NEEDED,
+    Ending,
+    GameRecord,
+    LaunchRecord,
+    Outcome,
+)
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.traffic import Traffic
@@ -50,7 +57,7 @@ class Launch:
     ) -> None:
         """Each game is taken off `games` as it ends."""
         #: Complete once `run` has returned, or has been cancelled.
-        self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, "it was no longer needed")
+        self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, NO_LONGER_NEEDED)
         self._seat = Seat(deck, bot, games, self._on_game_end)
         self._terms = deck.terms
         self._bot = bot

@@ -54,9 +54,11 @@ class RemoteSeat:
         store.set_invitation(stored, port, self._secret)
         self.invitation = f"{stored.name} {url('udp', host, port)} {self._secret}"
 
-    async def run(self, on_record: Callable[[GameRecord], None], deadline: float) -> None:
-        """Serve the entrant until its games are played, or for `deadline` seconds."""
-        self._on_record = on_record
+    async def run(
+        self, on_record: Callable[[GameRecord], None], last_game: Callable[[], int], deadline: float
+    ) -> None:
+        """Serve it up to its last game, which may come nearer, or for `deadline` seconds."""
+        self._on_record, self._last_game = on_record, last_game
         self._clock = clock = BotClock()  # It stands still while the runner does.
         now = started = clock.tick()
         self._seat = seat = self._take_seat()
@@ -99,7 +101,13 @@ class RemoteSeat:
             raise self._failure
         now = self._clock.tick()
         self._seat.check_clocks(now)
+        self._drop_what_is_not_needed()
         return now
+
+    def _drop_what_is_not_needed(self) -> None:
+        games, last = self._seat.games, max(self._last_game(), self.stored.dealt)
+        while games and games[-1] > last:
+            games.pop()
 
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         if not compare_digest(request.session or "", self._secret):
@@ -107,6 +115,8 @@ class RemoteSeat:
             raise Refusal(Code.NO_GAME, detail)
         self._heard_at = now
         if self._failure is None:
+            if self.stored.stopped_at is not None:  # Perhaps since the last tick.
+                self._drop_what_is_not_needed()
             try:
                 return self._seat.handler(request, client, now)
             except TournamentError as error:  # The file cannot be written: show nothing more.

@@ -3,6 +3,7 @@
 import csv
 from typing import TextIO
 
+from maifi_udp.tournament.analysis.pairs import Pair
 from maifi_udp.tournament.analysis.standings import Standing, Standings
 from maifi_udp.tournament.storage.results import Results
 
@@ -12,9 +13,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def bot_summary(bot: Standing) -> dict[str, object]:
     return {
         "name": bot.name,
-        "games": bot.games,
-        "wins": bot.wins,
-        "win_rate": bot.win_rate,
+        "rank": bot.rank,
+        "games": bot.sheet.games,
+        "wins": bot.sheet.wins,
+        "win_rate": bot.sheet.win_rate,
         "ci95": bot.ci95,
         "outcomes": bot.outcomes,
         "withdrawn_at": bot.stored.withdrawn_at,
@@ -27,12 +29,26 @@ def bot_summary(bot: Standing) -> dict[str, object]:
     }
 
 
+def pair_summary(pair: Pair) -> dict[str, object]:
+    return {
+        "a": pair.a,
+        "b": pair.b,
+        "only_a": pair.common.only_a,
+        "only_b": pair.common.only_b,
+        "p": pair.p,
+        "p_holm": pair.p_holm,
+        "verdict": pair.verdict,
+        "decided_at": pair.decided_at,
+        "difference": pair.judged.lead,
+        "ci95": pair.ci95,
+    }
+
+
 def summary(results: Results, standings: Standings) -> dict[str, object]:
-    pair_fields = ("a", "b", "only_a", "only_b", "p", "p_holm")
     return {
         "seed": results.terms.seed,
         "bots": [bot_summary(bot) for bot in standings.bots],
-        "pairs": [{name: getattr(pair, name) for name in pair_fields} for pair in standings.pairs],
+        "pairs": [pair_summary(pair) for pair in standings.pairs],
     }
 
 

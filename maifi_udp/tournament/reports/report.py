@@ -7,9 +7,12 @@ from typing import Any
 from maifi_udp.protocol.codec import encode
 from maifi_udp.protocol.messages import ACTION_NUMBERS
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.analysis.standings import Standing, Standings, compute_standings
+from maifi_udp.tournament.analysis.standings import Standing, Standings
+from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.reports.exports import bot_summary
+from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.storage.scoresheet import ONLY_A
 from maifi_udp.web import bundle
 
 MAX_DATA_BYTES = 4_000_000
@@ -20,9 +23,8 @@ _SAMPLES_OF_A_KIND = 4
 Sample = tuple[int, tuple[Standing, ...]]
 
 
-def report_data(results: Results, *, live: bool = False) -> bytes:
+def report_data(results: Results, standings: Standings, *, live: bool = False) -> bytes:
     """JSON that is safe inside a script element."""
-    standings = compute_standings(results)
     terms = results.terms
     keeps_seed = live or terms.boards or (results.seed_was_drawn and not results.seed_was_shown)
     data: dict[str, Any] = {
@@ -33,11 +35,13 @@ def report_data(results: Results, *, live: bool = False) -> bytes:
         "seed": None if keeps_seed else terms.seed,
         "independent": terms.independent_boards,
         "bots": [
-            bot_summary(bot) | {"think_ms": bot.think_ms, "mishaps": list(bot.mishaps())}
+            bot_summary(bot)
+            | {"figures": phrases.figures(bot), "mishaps": list(phrases.remarks(bot, results))}
             for bot in standings.bots
         ],
         "verdicts": [
-            {"text": pair.verdict(), "separated": pair.separated} for pair in standings.neighbours()
+            {"text": phrases.verdict(pair), "separated": pair.separated}
+            for pair in standings.main_pairs()
         ],
         "samples": [],
     }
@@ -73,26 +77,25 @@ def _samples(standings: Standings, independent_boards: bool) -> Iterator[Sample]
     shown = set()
     for a, b in () if independent_boards else pairwise(standings.bots):
         for winner, loser in ((a, b), (b, a)):
-            games = winner.won & loser.played & ~loser.won & ~loser.forfeited
-            kinds.append([(game, (winner, loser)) for game in _first_games(games)])
-            shown |= {a.name, b.name} if games else set()
+            who_won = enumerate(winner.sheet.against(loser.sheet), 1)
+            games = (
+                game
+                for game, who in who_won
+                if who == ONLY_A and loser.sheet.outcome(game) is not Outcome.FORFEIT
+            )
+            kinds.append([(game, (winner, loser)) for game in islice(games, _SAMPLES_OF_A_KIND)])
+            shown |= {a.name, b.name} if kinds[-1] else set()
     for bot in standings.bots:
-        if bot.name not in shown:
-            for games in (bot.played & ~bot.won & ~bot.forfeited, bot.won):
-                kinds.append([(game, (bot,)) for game in _first_games(games)])
+        for outcome in () if bot.name in shown else (Outcome.MINE, Outcome.WON):
+            own = bot.sheet.games_ending(outcome)
+            kinds.append([(game, (bot,)) for game in islice(own, _SAMPLES_OF_A_KIND)])
     # One of each kind first, so that a cut keeps them all.
     return filter(None, chain.from_iterable(zip_longest(*kinds)))
 
 
 def _is_yet_to_be_shown(standings: Standings, game: int) -> bool:
     """A replay gives the mines away, and the page may reach a remote entrant."""
-    return any(bot.stored.is_remote and not bot.played >> game & 1 for bot in standings.bots)
-
-
-def _first_games(games: int) -> Iterator[int]:
-    for _ in range(min(games.bit_count(), _SAMPLES_OF_A_KIND)):
-        yield (games & -games).bit_length() - 1
-        games &= games - 1
+    return any(bot.stored.is_remote and not bot.sheet.outcome(game) for bot in standings.bots)
 
 
 def _run(results: Results, bot: Standing, game: int) -> dict[str, object]:

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager
 from time import monotonic
 
 from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
+from maifi_udp.tournament.analysis.standings import compute_standings
 from maifi_udp.tournament.reports.report import report_data, report_page
+from maifi_udp.tournament.storage.results import Results
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
@@ -49,14 +51,14 @@ class LiveReport:
         async with self._one_at_a_time:
             started = self._asked_at = monotonic()
             if started >= self._stale_at:
-                self._data = await asyncio.to_thread(self._read)
+                self._data = await asyncio.to_thread(self._read, self._store.snapshot())
                 rest = _REST_PER_SECOND_OF_WORK * (monotonic() - started)
                 self._stale_at = monotonic() + max(_FRESH_SECONDS, rest)
             return self._data
 
-    def _read(self) -> bytes:
-        with self._store.snapshot() as results:
-            return report_data(results, live=self._live)
+    def _read(self, snapshot: AbstractContextManager[Results]) -> bytes:
+        with snapshot as results:
+            return report_data(results, compute_standings(results), live=self._live)
 
 
 @asynccontextmanager

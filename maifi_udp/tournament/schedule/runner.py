@@ -16,6 +16,7 @@ from maifi_udp.tournament.schedule.shard import (
     Workers,
     decode_events,
 )
+from maifi_udp.tournament.schedule.stopping import StopRule
 from maifi_udp.tournament.schedule.withdrawal import Withdrawal, games_that_bear_on, judge_faults
 from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.storage.botlog import BotLog, log_folder
@@ -39,26 +40,26 @@ class Runner:
         self.logs = {
             name: BotLog(log_folder(store.path), stored) for name, stored in store.bots.items()
         }
+        present = [bot.name for bot in entrants] + [seat.stored.name for seat in remote_seats]
+        self.stop_rule = StopRule(store, present)
         self._store = store
         self._workers = workers
         self._entrants = entrants
-        self._cutter = Cutter(store, entrants)
+        self._cutter = Cutter(store, self.stop_rule, entrants)
         self._remote_seats = remote_seats
         self._settings = settings
         self._shards: dict[asyncio.Task[None], tuple[StoredBot, range]] = {}
 
     async def run(self, on_progress: Callable[[], None]) -> None:
         """If it fails or is cancelled, every shard stops and the games so far are kept."""
-        deadline = self._settings.deadline or inf
-        tasks = {
-            asyncio.create_task(seat.run(partial(self._add, seat.stored), deadline))
-            for seat in self._remote_seats
-        }
+        tasks = {asyncio.create_task(self._host(seat)) for seat in self._remote_seats}
         has_more = True
         try:
             while True:
                 for name, reason in self._workers.unfit.items():
                     self._store.withdraw_unfit(self._store.bots[name], reason)
+                self.stop_rule.update()
+                self._cancel_what_is_not_needed()
                 capacity = self._workers.capacity
                 while has_more and len(self._shards) < capacity:
                     if work := self._cutter.cut(capacity):
@@ -82,8 +83,18 @@ class Runner:
             self._store.commit()
 
     def _has_local_games_left(self) -> bool:
-        store = self._store
-        return any(store.played[store.bots[bot.name].id] < store.games for bot in self._entrants)
+        bots = (self._store.bots[bot.name] for bot in self._entrants)
+        return any(
+            self._store.sheets[stored.name].unbroken < self.stop_rule.last_to_play(stored)
+            for stored in bots
+        )
+
+    async def _host(self, seat: RemoteSeat) -> None:
+        await seat.run(
+            partial(self._add, seat.stored),
+            partial(self.stop_rule.last_to_play, seat.stored),
+            self._settings.deadline or inf,
+        )
 
     def _start(self, entrant: LocalBot, games: range) -> asyncio.Task[None]:
         stored = self._store.bots[entrant.name]
@@ -138,8 +149,13 @@ class Runner:
 
     def _withdraw(self, stored: StoredBot, withdrawal: Withdrawal) -> None:
         self._store.withdraw(stored, withdrawal.first_forfeit, withdrawal.cause)
-        for task, (owner, games) in self._shards.items():
-            if owner is stored and not task.cancelling() and not self._store.missing(stored, games):
+        self._cancel_what_is_not_needed()
+
+    def _cancel_what_is_not_needed(self) -> None:
+        """A shard whose games all count is left to end, so that its bot can save its work."""
+        for task, (stored, games) in self._shards.items():
+            runs_over = games[-1] > self._store.last_to_play(stored)
+            if runs_over and not task.cancelling() and not self._store.missing(stored, games):
                 task.cancel()
 
 

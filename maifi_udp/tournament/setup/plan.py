@@ -1,6 +1,7 @@
 """Settles what a run will play: the user's wishes, held against what the file already has."""
 
 import shlex
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from maifi_udp.settings.board import BoardSettings
 from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.judging import DEFAULT_CAP, Judging, Requirements
 from maifi_udp.tournament.setup.boards import boards_to_play
 from maifi_udp.tournament.setup.bot_files import Surroundings
 from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
@@ -33,6 +35,8 @@ class Plan:
     path: Path
     terms: Terms
     settings: RunSettings
+    judging: Judging
+    requirements: Requirements
     seed_was_drawn: bool
     entrants: list[Entrant]
     redo: list[str]
@@ -71,29 +75,25 @@ def make_plan(
     contest_file: Path | None = None,
 ) -> Plan:
     """Refuse what cannot be played, without writing anything."""
-    if not holds_results(path):
-        boards = boards_to_play(given, [])
-        terms = _terms(given, Terms(seed=random_seed()))
-        entrants = entrants or [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
-        settings = applied(given, RunSettings(games=len(boards)) if boards else RunSettings())
+    with open_results(path) if holds_results(path) else nullcontext() as kept:
+        boards = boards_to_play(given, kept.boards() if kept else [])
+        judging = applied(given, kept.judging if kept else Judging())
         plan = Plan(
-            path, terms, settings, "seed" not in given, entrants, redo, contest_file, boards
+            path,
+            _terms(given, kept.terms if kept else Terms(seed=random_seed())),
+            applied(given, RunSettings(games=_usual_games(given, judging, boards, kept))),
+            judging,
+            applied(given, Requirements()),
+            kept.seed_was_drawn if kept else "seed" not in given,
+            entrants or _usual_entrants(kept),
+            redo,
+            contest_file,
+            boards,
         )
+        if kept:
+            _check_terms(plan, kept)
         _check_wishes(plan, given)
-        _check_bots(plan, None)
-        return plan
-    with open_results(path) as kept:
-        boards = boards_to_play(given, kept.boards())
-        terms = _terms(given, kept.terms)
-        entrants = entrants or _entrants_without_a_command(kept)
-        settings = applied(
-            given, RunSettings(games=len(boards) if "boards" in given else kept.games)
-        )
-        plan = Plan(
-            path, terms, settings, kept.seed_was_drawn, entrants, redo, contest_file, boards
-        )
-        _check_terms(plan, kept)
-        _check_wishes(plan, given)
+        _check_judging(plan, kept)
         _check_bots(plan, kept)
         return plan
 
@@ -107,17 +107,19 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
     comparisons = _check_bots(plan, store)
     around = plan.surroundings
     store.add_boards(plan.boards)
-    store.extend(plan.settings.games)
+    fresh = [bot for bot in plan.entrants if bot.name in plan.redo or bot.name not in store.bots]
+    for entrant in fresh:
+        store.enter(entrant, fingerprint(entrant, around))
+    store.aim(plan.settings.games, plan.judging, has_new_bots=bool(fresh))
     for entrant in plan.entrants:
-        if entrant.name in plan.redo or entrant.name not in store.bots:
-            store.enter(entrant, fingerprint(entrant, around))
+        if entrant in fresh:
             files = known_files(entrant, around)
         elif entrant.name in comparisons:
             files = comparisons[entrant.name].files
         else:
             continue
         stored = store.bots[entrant.name]
-        will_play = store.played[stored.id] < store.games and entrant.name not in plan.unfit
+        will_play = store.games_left(stored) and entrant.name not in plan.unfit
         store.set_files(stored, replace(files, open_run=store.run_id if will_play else None))
     for name, reason in plan.unfit.items():
         store.withdraw_unfit(store.bots[name], reason)
@@ -159,8 +161,21 @@ def _terms(given: Given, base: Terms) -> Terms:
     )
 
 
-def _entrants_without_a_command(kept: Results) -> list[Entrant]:
-    """Built-in and remote ones. A command is never run just because a results file names it."""
+def _usual_games(
+    given: Given, judging: Judging, boards: list[StoredBoard], kept: Results | None
+) -> int:
+    """If `--games` is not given."""
+    if "boards" in given:
+        return len(boards)
+    if judging.until_decided and not boards and not (kept and kept.judging.until_decided):
+        return max(DEFAULT_CAP, kept.games if kept else 0)
+    return kept.games if kept else RunSettings().games
+
+
+def _usual_entrants(kept: Results | None) -> list[Entrant]:
+    """If none is named. A command is never run just because a results file names it."""
+    if kept is None:
+        return [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
     entrants = [stored.entrant() for stored in kept.bots.values()]
     return [
         entrant for entrant in entrants if isinstance(entrant, RemoteEntrant) or entrant.builtin
@@ -181,6 +196,13 @@ def _check_wishes(plan: Plan, given: Given) -> None:
             raise TournamentError(f"--redo {name!r} names no local bot of this run; add its --bot")
 
 
+def _check_judging(plan: Plan, kept: Results | None) -> None:
+    names = dict.fromkeys([*(kept.bots if kept else ()), *(bot.name for bot in plan.entrants)])
+    if not plan.judging.comparisons(names) and plan.judging.until_decided:
+        raise TournamentError("--until-decided needs two bots to compare; add one with --bot")
+    plan.requirements.check_against(plan.judging, names)
+
+
 def _check_terms(plan: Plan, kept: Results) -> None:
     old, new = asdict(kept.terms), asdict(plan.terms)
     differences = [
@@ -193,7 +215,13 @@ def _check_terms(plan: Plan, kept: Results) -> None:
         for name in old
         if old[name] != new[name]
     ]
-    if plan.settings.games < kept.games:
+    if kept.judging.until_decided and not plan.judging.until_decided:
+        # Where it stopped depends on its results, so a fixed count's test would not hold.
+        differences.append("--until-decided was on")
+    if plan.judging.until_decided:
+        if plan.settings.games < (played := kept.highest_game):
+            differences.append(f"--games is {plan.settings.games}, and it has played {played}")
+    elif plan.settings.games < kept.games:
         differences.append(f"--games was {kept.games}, now {plan.settings.games}")
     if differences:
         raise TournamentError(

@@ -11,6 +11,7 @@ from maifi_udp.settings import Flag, Given, Seconds, bare_type, declared, up_to
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.settings.network import TrustSettings
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.judging import Judging, Requirements
 from maifi_udp.tournament.terms import Conditions
 
 MAX_GAMES = 100_000_000
@@ -43,7 +44,7 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
     ] = None
 
 
-GROUPS = (BoardSettings, Conditions, RunSettings)
+GROUPS = (BoardSettings, Judging, Requirements, Conditions, RunSettings)
 SETTINGS = declared(*GROUPS)
 
 

@@ -55,6 +55,9 @@ class Ending(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+NO_LONGER_NEEDED = "it was no longer needed"
+
+
 class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
     """One run of a bot's command."""
 

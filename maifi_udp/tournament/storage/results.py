@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -16,13 +17,19 @@ from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.tournament.deck import Deck, StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.judging import Judging
 from maifi_udp.tournament.storage import opening, schema
 from maifi_udp.tournament.storage.records import Ending, GameRecord, KnownFiles
+from maifi_udp.tournament.storage.scoresheet import Scoresheet
 from maifi_udp.tournament.terms import Terms
+from maifi_udp.wording import counted
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
-_BOT_COLUMNS = "id, name, command, fingerprint, files, withdrawn_at, cause, port, secret, dealt"
-# What the digest covers. It must stay as it is, since organisers have published digests.
+_BOT_COLUMNS = (
+    "id, name, command, fingerprint, files, withdrawn_at, cause, port, secret, dealt, stopped_at"
+)
+# What the digest covers. Organisers have published digests, so a query may be added only if it
+# finds no row in any earlier file.
 _DIGESTED = (
     "SELECT name, value FROM settings WHERE name != 'seed_was_shown' ORDER BY name",
     "SELECT id, name, command, withdrawn_at, cause FROM bots ORDER BY id",
@@ -31,6 +38,8 @@ _DIGESTED = (
     """SELECT bot, first_game, games, ending, cause, relaunched, cpu_us, peak_bytes
        FROM launches ORDER BY id""",
     "SELECT game, name, minefield FROM boards ORDER BY game",
+    "SELECT id, stopped_at FROM bots WHERE stopped_at IS NOT NULL ORDER BY id",
+    "SELECT stage, a, b, verdict, decided_at FROM decisions ORDER BY stage, a, b",
 )
 _ROWS_AT_ONCE = 1000
 
@@ -53,6 +62,8 @@ class StoredBot:
     port: int | None = None
     secret: str | None = None
     dealt: int = 0
+    #: Its last game, once the stop rule needs no more of it.
+    stopped_at: int | None = None
 
     @property
     def is_remote(self) -> bool:
@@ -111,7 +122,11 @@ class Results:
                 )
             self.terms = msgspec.convert(settings, Terms)
             self.deck = Deck(self.terms, self._board)
-            self.games: int = settings["games"]
+            self.judging = msgspec.convert(settings, Judging)
+            #: For each bot. Under the stop rule it is the cap.
+            self.games = msgspec.convert(settings["games"], int)
+            #: By name, the games that a bot keeps wherever the stop rule decides.
+            self.settled = msgspec.convert(settings.get("settled", {}), dict[str, int])
             self.seed_was_drawn: bool = settings["seed_was_drawn"]
             #: A run has played every game, and printed the seed.
             self.seed_was_shown: bool = settings["seed_was_shown"]
@@ -137,6 +152,34 @@ class Results:
         """Its last run left every game of every bot in it. Format 1 does not say."""
         return self.last_run is not None and self.last_run.finished
 
+    @property
+    def highest_game(self) -> int:
+        """That any bot has."""
+        query = "SELECT max(game) FROM games WHERE bot = ? AND game <= ?"
+        rows = (self._db.execute(query, (bot.id, self.games)) for bot in self.bots.values())
+        return max((row.fetchone()[0] or 0 for row in rows), default=0)
+
+    @cached_property
+    def sheets(self) -> dict[str, Scoresheet]:
+        """By name. This reads every game."""
+        return {name: self._read_sheet(stored) for name, stored in self.bots.items()}
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(map(self.games_left, self.bots.values()))
+
+    def last_game(self, stored: StoredBot) -> int:
+        return self.games if stored.stopped_at is None else stored.stopped_at
+
+    def games_left(self, stored: StoredBot) -> int:
+        return self.last_game(stored) - self.sheets[stored.name].games
+
+    def describe_games(self) -> str:
+        board = self.terms.describe_board()
+        if self.judging.until_decided:
+            return f"up to {counted(self.games, 'game')} of {board}, until decided"
+        return f"{counted(self.games, 'game')} of {board}"
+
     def bot(self, name: str) -> StoredBot:
         if name not in self.bots:
             raise TournamentError(f"{self.path} has no bot {name!r}; {suggest(name, self.bots)}")
@@ -152,20 +195,11 @@ class Results:
     def record(self, stored: StoredBot, game: int) -> GameRecord | None:
         return next(self.records(stored, range(game, game + 1)), None)
 
-    def outcomes(self) -> Iterator[tuple[int, int, str, int]]:
-        """Each game's bot, number, outcome and `think_us`, unchecked and in no order."""
-        return self._db.execute("SELECT bot, game, outcome, think_us FROM games")
-
     def rows_to_export(self, stored: StoredBot, label: str) -> Iterator[tuple[Any, ...]]:
         """A bot's games in order, each as `label` and then the columns of the CSV export."""
         query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
                    FROM games WHERE bot = ? ORDER BY game"""
         return self._db.execute(query, (label, stored.id))
-
-    def missing(self, stored: StoredBot, games: range) -> list[int]:
-        query = "SELECT game FROM games WHERE bot = ? AND game >= ? AND game < ?"
-        kept = {game for (game,) in self._db.execute(query, (stored.id, games.start, games.stop))}
-        return [game for game in games if game not in kept]
 
     def count_games(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
@@ -198,6 +232,15 @@ class Results:
         """Those from files, in order of game."""
         rows = self._db.execute("SELECT name, minefield FROM boards ORDER BY game")
         return [StoredBoard(*row) for row in rows]
+
+    def _read_sheet(self, stored: StoredBot) -> Scoresheet:
+        query = "SELECT game, outcome, think_us FROM games WHERE bot = ? AND game BETWEEN 1 AND ?"
+        sheet = Scoresheet()
+        try:
+            sheet.add(self._db.execute(query, (stored.id, self.last_game(stored))))
+        except (LookupError, TypeError, AttributeError):
+            raise TournamentError(f"{self.path}: a game is damaged; restore a copy") from None
+        return sheet
 
     def _board(self, game: int) -> StoredBoard | None:
         query = "SELECT CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards WHERE game = ?"

@@ -9,7 +9,7 @@ import sqlite3
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"MAIF")
 #: What the setting `needs` may name.
-FEATURES = ("boards",)
+FEATURES = ("boards", "stop_rule")
 
 _FORMAT_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -63,8 +63,8 @@ _NEW_TABLES = {
         cpu_us INTEGER,
         peak_bytes INTEGER""",
     "boards": "game INTEGER PRIMARY KEY, name TEXT NOT NULL, minefield TEXT NOT NULL",
-    # The rest, with `series` and `stopped_at`, is reserved. A release that fills any of it names
-    # the feature in the setting `needs`, so that this one refuses the file and does not misread it.
+    # These two, with `series`, are reserved. A release that fills any of it names the feature in
+    # the setting `needs`, so that this one refuses the file and does not misread it.
     "stages": "id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, settings TEXT NOT NULL",
     "stage_games": """
         first_game INTEGER PRIMARY KEY,

@@ -1,11 +1,13 @@
-"""The runner's side of a results file. Changes gather in a transaction until `commit`."""
+"""The runner's side of a results file. Changes gather in a transaction until `commit`.
+
+It keeps `sheets` up to date as games arrive, so nothing in a run reads the whole file twice.
+"""
 
 import json
 import sqlite3
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -16,10 +18,20 @@ from maifi_udp.machine import is_on_a_local_disk
 from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.judging import Judging
 from maifi_udp.tournament.storage import opening, schema
 from maifi_udp.tournament.storage.locks import only_runner
-from maifi_udp.tournament.storage.records import GameRecord, KnownFiles, LaunchRecord, Outcome
+from maifi_udp.tournament.storage.records import (
+    FAULTS,
+    NO_LONGER_NEEDED,
+    Ending,
+    GameRecord,
+    KnownFiles,
+    LaunchRecord,
+    Outcome,
+)
 from maifi_udp.tournament.storage.results import Results, Run, StoredBot
+from maifi_udp.tournament.storage.scoresheet import Scoresheet
 from maifi_udp.tournament.terms import Terms
 
 _MS_TO_WAIT_FOR_READERS = 60_000
@@ -30,24 +42,32 @@ _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 class Store(Results):
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         super().__init__(path, connection)
-        #: Games and wins so far, by bot id.
-        self.played: Counter[int] = Counter()
-        self.won: Counter[int] = Counter()
-        for stored in self.bots.values():
-            self._recount(stored)
         #: The key in `runs` of this run, once it has begun.
         self.run_id = max(self.runs, default=0) + 1
         self._failure: TournamentError | None = None
 
-    @property
-    def is_complete(self) -> bool:
-        return self.played.total() == self.games * len(self.bots)
+    def snapshot(self) -> AbstractContextManager[Results]:
+        """For any thread to enter. Its sheets may be a little ahead of its records, or behind."""
+        sheets = {name: sheet.copy() for name, sheet in self.sheets.items()}
 
-    @contextmanager
-    def snapshot(self) -> Iterator[Results]:
-        """What has been committed, for any thread to read."""
-        with opening.reading(self.path) as connection:
-            yield Results(self.path, connection)
+        @contextmanager
+        def read() -> Iterator[Results]:
+            with opening.reading(self.path) as connection:
+                results = Results(self.path, connection)
+                results.sheets = sheets
+                yield results
+
+        return read()
+
+    def last_to_play(self, stored: StoredBot) -> int:
+        """Any game of the bot after this one is forfeit, or is not needed."""
+        last = self.last_game(stored)
+        return last if stored.withdrawn_at is None else min(last, stored.withdrawn_at - 1)
+
+    def missing(self, stored: StoredBot, games: range) -> list[int]:
+        """Those of these games that the bot has yet to play."""
+        wanted = range(games.start, min(games.stop, self.last_to_play(stored) + 1))
+        return [game for game in wanted if self.sheets[stored.name].outcome(game) is None]
 
     def begin_run(self) -> None:
         now = time.time()
@@ -62,18 +82,20 @@ class Store(Results):
         return digest
 
     def add(self, stored: StoredBot, record: GameRecord) -> bool:
-        """False if the file already has this game, which then stays as it is."""
-        statement = "INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?,?,?,?)"
-        if not self._write(statement, stored.id, *astuple(record)):
+        """False if the bot was not to play this game, or has it already."""
+        sheet, game = self.sheets[stored.name], record.game
+        if game > self.last_to_play(stored) or sheet.outcome(game) is not None:
             return False
-        self.played[stored.id] += 1
-        self.won[stored.id] += record.outcome is Outcome.WON
+        self._write("INSERT INTO games VALUES (?,?,?,?,?,?,?,?,?,?)", stored.id, *astuple(record))
+        sheet.add([(game, record.outcome, record.think_us)])
         return True
 
     def add_launch(self, stored: StoredBot, launch: LaunchRecord) -> None:
         self._write(
             "INSERT INTO launches VALUES (NULL,?,?,?,?,?,?,?,?)", stored.id, *astuple(launch)
         )
+        if stored.stopped_at is not None:
+            self._cut_launches(stored, stored.stopped_at)
 
     def commit(self) -> None:
         """Put all changes on the disk itself, where a power cut spares them."""
@@ -105,7 +127,7 @@ class Store(Results):
             *(number, name, json.dumps(command), json.dumps(fingerprint)),
         )
         self.bots[name] = StoredBot(number, name, list(command), fingerprint)
-        self._recount(self.bots[name])
+        self.sheets[name] = Scoresheet()
 
     def set_files(self, stored: StoredBot, files: KnownFiles) -> None:
         text = json.dumps(msgspec.structs.asdict(files))
@@ -117,28 +139,66 @@ class Store(Results):
         for game, board in enumerate(boards, 1):
             self._write("INSERT OR IGNORE INTO boards VALUES (?,?,?)", game, *board)
 
-    def extend(self, games: int) -> None:
-        first_new, self.games = self.games + 1, games
+    def aim(self, games: int, judging: Judging, *, has_new_bots: bool) -> None:
+        """Say what the file is to hold. With a new aim, the stop rule starts over."""
+        if (games, judging) == (self.games, self.judging) and not has_new_bots:
+            return
+        for name, value in msgspec.structs.asdict(judging).items():
+            self._set(name, value)
         self._set("games", games)
+        if judging.until_decided:
+            # It may now decide earlier, and must not drop the games of an earlier aim.
+            self.settled = {name: sheet.highest_game for name, sheet in self.sheets.items()}
+            self._set("settled", self.settled)
+            self._set("needs", [*_needs(self.terms), "stop_rule"])
+        self.games, self.judging = games, judging
         for stored in self.bots.values():
-            if stored.withdrawn_at is not None:
-                self._forfeit_from(stored, first_new)
+            self._update(stored, stopped_at=None)
+            self.forfeit_through(stored, self._last_forfeit(stored))
 
     def withdraw(self, stored: StoredBot, first_forfeit: int, cause: str) -> None:
         """Every game from this one on is forfeit, even if a parallel shard has played it.
 
         That way the results are those of playing the games in order, whatever `--jobs` is.
         """
-        if stored.withdrawn_at is None or first_forfeit < stored.withdrawn_at:
+        is_first = stored.withdrawn_at is None or first_forfeit < stored.withdrawn_at
+        if is_first and not self._is_past_the_stop(stored, first_forfeit):
+            last = self._last_forfeit(stored)
             self._update(stored, withdrawn_at=first_forfeit, cause=cause)
-            self._forfeit_from(stored, first_forfeit)
+            self._drop_games_after(stored, first_forfeit - 1)
+            self.forfeit_through(stored, last)
 
     def withdraw_unfit(self, stored: StoredBot, reason: str) -> None:
         """Forfeit what a bot that cannot run has yet to play, if anything."""
-        if self.played[stored.id] < self.games:
-            shards = self.terms.shards(self.games)
-            first = next(missing[0] for games in shards if (missing := self.missing(stored, games)))
+        if (first := self.sheets[stored.name].unbroken + 1) <= self.last_to_play(stored):
             self.withdraw(stored, first, f"it cannot run: {reason}")
+
+    def forfeit_through(self, stored: StoredBot, last: int) -> None:
+        """If the bot is withdrawn, store its forfeits up to this game."""
+        if stored.withdrawn_at is None:
+            return
+        sheet, note = self.sheets[stored.name], f"withdrawn: {stored.cause}"
+        games = range(max(stored.withdrawn_at, sheet.highest_game + 1), last + 1)
+        statement = "INSERT INTO games (bot, game, outcome, note, requests) VALUES (?,?,?,?,x'')"
+        with self._writing():
+            self._db.executemany(statement, ((stored.id, n, "forfeit", note) for n in games))
+        sheet.add((game, Outcome.FORFEIT, 0) for game in games)
+
+    def stop(self, stored: StoredBot, last: int) -> None:
+        """Make this the bot's last game. How far beyond it a shard had got must leave no trace."""
+        self._update(stored, stopped_at=last)
+        if stored.withdrawn_at is not None and self._is_past_the_stop(stored, stored.withdrawn_at):
+            self._update(stored, withdrawn_at=None, cause=None)
+        self._drop_games_after(stored, last)
+        self._cut_launches(stored, last)
+        self.forfeit_through(stored, last)
+
+    def set_decisions(self, decisions: Iterable[tuple[str, str, str, int]]) -> None:
+        """Each is two bots' names, their verdict, and the game at which it came."""
+        self._write("DELETE FROM decisions")
+        for a, b, *rest in decisions:
+            statement = "INSERT INTO decisions VALUES (NULL,?,?,?,?)"
+            self._write(statement, self.bots[a].id, self.bots[b].id, *rest)
 
     def set_invitation(self, stored: StoredBot, port: int, secret: str) -> None:
         self._update(stored, port=port, secret=secret)
@@ -175,7 +235,7 @@ class Store(Results):
                 raise
 
     def _set(self, name: str, value: object) -> None:
-        self._write("UPDATE settings SET value = ? WHERE name = ?", json.dumps(value), name)
+        self._write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
     def _update(self, stored: StoredBot, **columns: object) -> None:
         for column, value in columns.items():
@@ -188,20 +248,31 @@ class Store(Results):
         self._write(statement, run.seen_at, finished, digest, self.run_id)
         self.runs[self.run_id] = run
 
-    def _forfeit_from(self, stored: StoredBot, first: int) -> None:
-        statement = """INSERT OR REPLACE INTO games (bot, game, outcome, note, requests)
-                       VALUES (?, ?, 'forfeit', ?, x'')"""
-        note = f"withdrawn: {stored.cause}"
-        with self._writing():
-            self._db.executemany(
-                statement, ((stored.id, game, note) for game in range(first, self.games + 1))
-            )
-        self._recount(stored)
+    def _last_forfeit(self, stored: StoredBot) -> int:
+        """The stop rule asks for forfeits as it needs them, since its cap is seldom reached."""
+        if self.judging.until_decided and stored.stopped_at is None:
+            return self.sheets[stored.name].highest_game
+        return self.last_game(stored)
 
-    def _recount(self, stored: StoredBot) -> None:
-        query = "SELECT count(*), total(outcome = 'won') FROM games WHERE bot = ?"
-        played, won = self._db.execute(query, (stored.id,)).fetchone()
-        self.played[stored.id], self.won[stored.id] = played, int(won)
+    def _is_past_the_stop(self, stored: StoredBot, first_forfeit: int) -> bool:
+        """Whether a withdrawal rests on anything that happened after the bot's last game."""
+        if (last := stored.stopped_at) is None:
+            return False
+        ends_in_a_fault = self.sheets[stored.name].outcome(last) in FAULTS
+        return first_forfeit > last + ends_in_a_fault
+
+    def _drop_games_after(self, stored: StoredBot, last: int) -> None:
+        if self._write("DELETE FROM games WHERE bot = ? AND game > ?", stored.id, last):
+            self.sheets[stored.name] = self._read_sheet(stored)
+
+    def _cut_launches(self, stored: StoredBot, last: int) -> None:
+        self._write("DELETE FROM launches WHERE bot = ? AND first_game > ?", stored.id, last)
+        own = "WHERE bot = ? AND first_game + games >"
+        self._write(f"UPDATE launches SET relaunched = 0 {own} ?", stored.id, last)
+        self._write(
+            f"UPDATE launches SET games = ? - first_game, ending = ?, cause = ? {own} ?",
+            *(last + 1, Ending.INTERRUPTED, NO_LONGER_NEEDED, stored.id, last + 1),
+        )
 
 
 @contextmanager
@@ -223,7 +294,7 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
                     "seed_was_drawn": seed_was_drawn,
                     "seed_was_shown": False,
                 }
-                settings["needs"] = ["boards"] if terms.boards else []
+                settings["needs"] = _needs(terms)
                 rows = [(name, json.dumps(value)) for name, value in settings.items()]
                 connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
                 connection.commit()
@@ -232,6 +303,10 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
                 connection.execute("BEGIN IMMEDIATE")
                 schema.migrate(connection)
                 yield Store(path, connection)
+
+
+def _needs(terms: Terms) -> list[str]:
+    return ["boards"] if terms.boards else []
 
 
 @contextmanager

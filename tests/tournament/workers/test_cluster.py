@@ -105,6 +105,13 @@ def test_results_equal_a_local_runs(cluster, local_results):
     assert query("SELECT count(*), sum(games), sum(relaunched) FROM launches") == [(5, 180, 1)]
 
 
+def test_the_stop_rule_decides_at_the_same_game(cluster):
+    flags = ("--until-decided", "--seed", 1, "--bot", "builtin:exact", "--bot", "builtin:simple")
+    assert "points (95% interval; decided at game " in cup(*flags, "--cluster", cluster.address)
+    cup(*flags, db="local.db")
+    assert games() == games("local.db")
+
+
 def test_boards_from_files_travel_with_their_shards(cluster):
     cup("--boards", DATA / "boards", "--bot", "builtin:exact", db="local.db")
     shutil.copy("local.db", "cup.db")

@@ -1,0 +1,82 @@
+"""How bots are compared, and what a run is required to show."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from itertools import combinations
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.settings import Flag
+from maifi_udp.tournament.errors import TournamentError
+
+#: What `--games` is under `--until-decided`, unless it is given.
+DEFAULT_CAP = 1_000_000
+
+_PANEL = "Verdict"
+
+
+class Comparing(Struct, frozen=True, kw_only=True):
+    """A results file keeps these, but a reader may look at its games with others."""
+
+    baseline: Annotated[
+        str | None, Flag("Compare each bot with this one alone.", _PANEL, "NAME")
+    ] = None
+    margin: Annotated[
+        float,
+        Meta(ge=0, le=50, description="a number of points from 0 to 50"),
+        Flag("A difference in win rate that is too small to matter.", _PANEL, "POINTS"),
+    ] = 1.0
+
+    def comparisons(self, names: Collection[str]) -> list[tuple[str, str]]:
+        """A baseline comes second in each."""
+        if self.baseline is None:
+            return list(combinations(names, 2))
+        if self.baseline not in names:
+            cure = suggest(self.baseline, names)
+            raise TournamentError(f"--baseline {self.baseline!r} names no bot; {cure}")
+        return [(name, self.baseline) for name in names if name != self.baseline]
+
+
+class Judging(Comparing, frozen=True, kw_only=True):
+    until_decided: Annotated[
+        bool,
+        Flag(
+            "Play until one bot is ahead or the two are within the margin. "
+            f"`--games` is then the cap, {DEFAULT_CAP:,} unless given.",
+            _PANEL,
+        ),
+    ] = False
+
+
+class Check(StrEnum):
+    BETTER = "better"
+    NOT_WORSE = "not-worse"
+    NO_FAULTS = "no-faults"
+    ALL_WINS = "all-wins"
+
+
+class Requirements(Struct, frozen=True, kw_only=True):
+    require: Annotated[
+        list[Check],
+        Meta(description="a list of checks, from " + ", ".join(Check)),
+        Flag(
+            f"Exit 3 unless this holds for each bot but the baseline: {', '.join(Check)}. "
+            "Repeatable.",
+            _PANEL,
+            "CHECK",
+        ),
+    ] = []
+
+    def check_against(self, comparing: Comparing, names: Collection[str]) -> None:
+        """Refuse checks that could never hold, before any game is played for them."""
+        for check in self.require:
+            if check in (Check.BETTER, Check.NOT_WORSE) and comparing.baseline is None:
+                raise TournamentError(
+                    f"--require {check} needs a bot to compare with; name it with --baseline"
+                )
+            if not set(names) - {comparing.baseline}:
+                raise TournamentError(
+                    f"--require {check} is for the bots other than the baseline; add one with --bot"
+                )

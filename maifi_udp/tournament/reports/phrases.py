@@ -1,0 +1,122 @@
+"""Every figure and sentence of the standings. The terminal and the report both show these."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from maifi_udp.tournament.analysis.pairs import Pair
+from maifi_udp.tournament.analysis.sequential import Verdict
+from maifi_udp.tournament.analysis.standings import Standing
+from maifi_udp.tournament.analysis.statistics import SIGNIFICANCE
+from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.storage.results import Results
+from maifi_udp.wording import counted
+
+FIGURE_NAMES = ("games", "wins", "rate", "95% interval", "think p50", "p99", "losses")
+_CAUSES_SHOWN = 4
+_MOST_DECIMALS = 9
+
+
+def figures(bot: Standing) -> list[str]:
+    """One for each of `FIGURE_NAMES`."""
+    sheet, (low, high) = bot.sheet, bot.ci95
+    think_ms = (sheet.think_ms(quantile) for quantile in (0.5, 0.99))
+    losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
+    return [
+        str(sheet.games),
+        str(sheet.wins),
+        f"{sheet.win_rate:.1%}" if sheet.games else "-",
+        f"{100 * low:.1f}-{high:.1%}",
+        *("-" if ms is None else f"{ms:.1f} ms" for ms in think_ms),
+        ", ".join(losses),
+    ]
+
+
+def remarks(bot: Standing, results: Results) -> Iterator[str]:
+    """What the figures alone do not show."""
+    if bot.stored.withdrawn_at is not None:
+        yield f"{bot.name} forfeits from game {bot.stored.withdrawn_at}: {bot.stored.cause}"
+    for what, causes in (
+        ("was launched again", bot.relaunches),
+        ("did not exit cleanly", bot.bad_exits),
+    ):
+        shown = causes.most_common(_CAUSES_SHOWN)
+        for cause, count in shown:
+            yield f"{bot.name} {what} {_times(count)}: {cause}"
+        if others := causes.total() - sum(count for _, count in shown):
+            yield f"{bot.name} {what} {_times(others)} for other causes"
+    if results.was_finished and (missing := results.games_left(bot.stored)):
+        games, verb = counted(missing, "game"), "was" if missing == 1 else "were"
+        yield f"{games} of {bot.name} {verb} deleted after the run, so its figures are wrong"
+
+
+def unfinished(bot: Standing, results: Results) -> str | None:
+    if results.was_finished or not results.games_left(bot.stored):
+        return None
+    if results.judging.until_decided and bot.stored.stopped_at is None:
+        return f"{bot.name} has played {counted(bot.sheet.games, 'game')}, and is not decided yet"
+    planned = counted(results.last_game(bot.stored), "game")
+    return f"{bot.name} has played {bot.sheet.games} of {planned}"
+
+
+def verdict(pair: Pair) -> str:
+    both, margin = f"{pair.a} and {pair.b}", pair.judging.margin
+    if not pair.judged.games:
+        why = "too few games" if pair.common.games else "no game"
+        return f"{both} are not separated: they have {why} in common"
+    if pair.verdict is Verdict.WITHIN_MARGIN:
+        return f"{both} are within {counted(margin, 'point')} of each other: {_evidence(pair)}"
+    if pair.verdict is Verdict.UNDECIDED:
+        return f"{both} are not separated: {_evidence(pair)}{_outlook(pair)}"
+    winner, loser = (pair.a, pair.b) if pair.verdict is Verdict.A else (pair.b, pair.a)
+    return f"{winner} beats {loser} by {_evidence(pair)}"
+
+
+def points(interval: tuple[float, float], margin: float, lead: float = 0.0) -> list[str]:
+    """The interval's ends and the lead, in signed points.
+
+    They get enough decimals that no end is rounded onto 0 or the margin, or across it.
+    """
+    low, high = (100 * end for end in interval)
+
+    def sides(end: float) -> list[tuple[bool, bool]]:
+        return [(end < line, end > line) for line in (-margin, 0, margin)]
+
+    decimals = 1 if high - low >= 1 else 2
+    while decimals < _MOST_DECIMALS and any(
+        sides(round(end, decimals)) != sides(end) for end in (low, high)
+    ):
+        decimals += 1
+    return [f"{value:+z.{decimals}f}" for value in (low, high, 100 * lead)]
+
+
+def _evidence(pair: Pair) -> str:
+    low, high, lead = points(pair.ci95, pair.judging.margin, pair.judged.lead)
+    if pair.separated:  # Told from the winner's side.
+        low, high = (low, high) if pair.verdict is Verdict.A else (high, low)
+        low, high, lead = low[1:], high[1:], lead[1:]
+    if pair.judging.until_decided:  # Stopping inflates the lead, so the interval comes first.
+        when = "decided at" if pair.decided_at else "as of"
+        return f"{low} to {high} points (95% interval; {when} game {pair.judged.games})"
+    shown = min(pair.p_holm, SIGNIFICANCE - 0.001) if pair.separated else pair.p_holm
+    p = "p < 0.001" if shown < 0.001 else f"p = {shown:.3f}"
+    return f"{lead} points (95% interval {low} to {high}), {p}"
+
+
+def _outlook(pair: Pair) -> str:
+    to_settle, to_margin = pair.games_to_settle(), pair.games_to_margin()
+    clauses = []
+    if to_settle is not None:
+        clauses.append(f"{_about(to_settle)} would settle a difference of this size")
+    if to_margin is not None and (to_settle is None or to_margin < to_settle):
+        margin = counted(pair.judging.margin, "point")
+        clauses.append(f"{_about(to_margin)} like these would put them within {margin}")
+    return "".join(f"; {clause}" for clause in clauses)
+
+
+def _about(games: int) -> str:
+    unit = 10 ** max(0, len(str(games)) - 2)
+    return "about " + counted(ceil(games / unit) * unit, "more game")
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
