@@ -1,5 +1,6 @@
 """Small helpers for the sentences that users read."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 _MOST_LISTED = 5
@@ -14,6 +15,21 @@ def counted(count: float, noun: str) -> str:
 def listed(names: Sequence[str]) -> str:
     more = len(names) - _MOST_LISTED
     return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def in_runs(numbers: Sequence[int], most_runs: int) -> str:
+    """Rising numbers, as in "2, 5 to 9 and 14 more"."""
+    runs: list[str] = []
+    start = 0
+    while start < len(numbers) and len(runs) < most_runs:
+        # Within a run, each number is the same distance from its index.
+        end = bisect_right(
+            range(len(numbers)), numbers[start] - start, key=lambda i: numbers[i] - i
+        )
+        first, last = numbers[start], numbers[end - 1]
+        runs += [f"{first} to {last}"] if last - first > 1 else map(str, numbers[start:end])
+        start = end
+    return ", ".join(runs) + (f" and {len(numbers) - start} more" if start < len(numbers) else "")
 
 
 def printable(name: str) -> str:

@@ -7,18 +7,10 @@ from itertools import pairwise
 from rich.text import Text
 
 from maifi_udp.cli.tables import new_table, plain_console
-from maifi_udp.tournament.analysis.grading import Grade
+from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
 from maifi_udp.tournament.storage.results import Results
 from maifi_udp.wording import counted
-
-_MEANINGS = {
-    Grade.KNOWN_MINE: "the cell was certainly a mine",
-    Grade.NEEDLESS_GUESS: "another was certainly safe",
-    Grade.RISKIER_GUESS: "another was safer; not always a mistake",
-    Grade.SAFEST_GUESS: "no cell was safer",
-    Grade.UNGRADED: "too complex to count",
-}
 
 
 def print_review(results: Results, review: Review) -> None:
@@ -40,7 +32,7 @@ def print_review(results: Results, review: Review) -> None:
                 "red",
             )
         table = new_table("class", "lost games", "guesses", "meaning")
-        for grade, meaning in _MEANINGS.items():
+        for grade, meaning in GRADE_MEANINGS.items():
             table.add_row(grade, str(bot.losses[grade]), str(bot.guesses[grade]), meaning)
         if others := bot.games - bot.wins - bot.losses.total():
             table.add_row("no mine", str(others), "", "resigned, timeout, crash or forfeit")
@@ -75,6 +67,6 @@ def _mistakes(results: Results, bot: BotReview) -> Iterator[str]:
 
 
 def _replay_command(results: Results, finding: Finding) -> str:
-    file = f"./{results.path}" if str(results.path).startswith("-") else str(results.path)
+    file = results.path_as_argument
     where = ("--game", str(finding.game), "--until", str(finding.guess.move), "--last", "2")
     return shlex.join(["maifi-udp", "replay", file, "--bot", finding.bot, *where])

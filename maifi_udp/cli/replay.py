@@ -84,6 +84,7 @@ def _position(again: Replay, move: int) -> list[str]:
 
 def _print_moves(again: Replay, shown: range) -> None:
     from maifi_udp.tournament.analysis.grading import Grader
+    from maifi_udp.tournament.reports import commentary
 
     board, record, colour = again.board, again.record, has_colour(sys.stdout)
     grader, guess = Grader(again, from_move=min(shown.start, shown.stop - 1)), None
@@ -97,29 +98,11 @@ def _print_moves(again: Replay, shown: range) -> None:
         if number in shown:
             lines = [f"\nmove {number}: {action} x={x} y={y}"]
             if guess is not None:
-                lines.append(f"{guess.grade}: the cell had {guess.odds_in_words()}")
-                if grader.request_start < number:
-                    lines[-1] += (
-                        f" (as seen before move {grader.request_start}, where its batch began)"
-                    )
+                lines.append(commentary.on_guess(guess, grader.request_start))
             print(
                 "\n".join(
                     [*lines, draw(board.outline.unframe(board.visible), (x, y), colour=colour)]
                 )
             )
-    if not is_to_the_end:
-        return
-
-    moves = counted(record.moves, "move")
-    print(f"\n{record.outcome} after {moves} and {record.think_us / 1000:.1f} ms")
-    if record.note:
-        print(record.note)
-    if record.requests is None and record.moves:
-        print("this game was stored in format 1, where a batch looks like single moves")
-    if guess is not None and guess.is_fatal:
-        if grader.request_start < record.moves:
-            print(
-                f"moves {grader.request_start} to {record.moves} came in one batch, "
-                "so this is judged from the board before it"
-            )
-        print(f"the fatal cell had {guess.odds_in_words()}")
+    if is_to_the_end:
+        print("", *commentary.on_ending(record, guess, grader.request_start), sep="\n")

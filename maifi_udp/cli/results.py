@@ -50,7 +50,7 @@ def results(
         elif output_format is Format.JSON:
             print(json.dumps(exports.summary(kept, standings), indent=2))
         elif output_format is Format.HTML:
-            from maifi_udp.tournament.reports.report import report_data, report_page
+            from maifi_udp.tournament.reports.report import Report, report_page
 
-            sys.stdout.buffer.write(report_page(report_data(kept, standings)).encode())
+            sys.stdout.buffer.write(report_page(Report().data(kept, standings)).encode())
         options.exit_if_unmet(checks.failures(requirements.require, kept, standings))

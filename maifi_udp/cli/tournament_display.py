@@ -87,8 +87,7 @@ class Display:
         played, left = self._played(), self.games_left()
         if self._duels:
             decided = sum(duel.is_decided for duel in self._duels.values())
-            comparisons = counted(len(self._duels), "comparison")
-            return f"{counted(played, 'game')} played; {decided} of {comparisons} decided"
+            return phrases.progress_until_decided(played, decided, len(self._duels))
         line = f"{played} of {counted(played + left, 'game')} played"
         if new := played - self._played_at_start:
             seconds = round((monotonic() - self._started) * left / new)

@@ -22,11 +22,12 @@ def assets() -> dict[str, str]:
 
 
 def bundle(page: str) -> str:
-    """A page with the stylesheet and the modules written into it, so that it loads nothing."""
+    """A page with its stylesheets and the modules written into it, so that it loads nothing."""
     modules = {
         f"maifi/{name}": "data:text/javascript;base64," + b64encode(text.encode()).decode()
         for name, text in assets().items()
         if name.endswith(".js")
     }
-    html = assets()[page].replace("/*STYLE*/", assets()["style.css"], 1)
+    styles = assets()["style.css"] + assets()[page.replace(".html", ".css")]
+    html = assets()[page].replace("/*STYLE*/", styles, 1)
     return html.replace("/*MODULES*/", json.dumps({"imports": modules}), 1)

@@ -7,8 +7,9 @@ const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export class BoardView {
   // Sizes are in CSS pixels. A board that needs more room than `minCell` leaves it scrolls.
-  constructor({ minCell = 0, maxCell = 36, maxHeight = 760 } = {}) {
-    this.limits = { minCell, maxCell, maxHeight };
+  // `heightShare` is the most of the window's height that it may take.
+  constructor({ minCell = 0, maxCell = 36, maxHeight = 760, heightShare = Infinity } = {}) {
+    this.limits = { minCell, maxCell, maxHeight: Math.min(maxHeight, heightShare * innerHeight) };
     this.canvas = element("canvas", { role: "img", width: 0, height: 0 });
     this.box = element("div", { class: "board" }, this.canvas);
     this.scene = null;
@@ -23,12 +24,19 @@ export class BoardView {
     darkScheme.removeEventListener("change", this.repaint);
   }
 
-  // `hit` is the mine that was opened, and `mark` a cell to outline; each is [x, y] or null.
-  show(layout, { hit = null, mark = null } = {}) {
-    this.scene = { layout, hit, mark };
+  // `hit` is the mine that was opened, `mark` a cell to outline and `aim` the next; each is [x, y].
+  // `odds` are percentages of a mine: one for most closed cells, and [x, y, percent] for the others.
+  show(layout, { hit = null, mark = null, aim = null, odds = null } = {}) {
+    const unusual = new Map(odds?.[1].map(([x, y, percent]) => [`${x} ${y}`, percent]));
+    this.scene = { layout, hit, mark, aim, usual: odds?.[0], unusual };
     const open = layout.join("").replace(/\D/g, "").length;
     this.canvas.ariaLabel = `${layout[0].length} by ${layout.length} board, ${counted(open, "cell")} open`;
     this.paint();
+  }
+
+  oddsAt(x, y) {
+    const { layout, usual, unusual } = this.scene;
+    return usual !== undefined && " FX".includes(layout[y][x]) ? (unusual.get(`${x} ${y}`) ?? usual) : undefined;
   }
 
   cellAt({ clientX, clientY }) {
@@ -49,14 +57,17 @@ export class BoardView {
 
   paint() {
     if (!this.scene || !this.box.clientWidth) return;
-    const { layout, hit, mark } = this.scene;
+    const { layout, hit, mark, aim } = this.scene;
     const size = this.fit(layout[0].length, layout.length);
     const pen = this.canvas.getContext("2d");
     const colours = readColours();
     const gap = size >= 6 ? Math.max(1, Math.round(size / 18)) : 0;
     const side = size - gap;
     const detailed = size >= SMALLEST_CELL_WITH_A_DIGIT * devicePixelRatio;
-    pen.font = `700 ${Math.round(size * (size < 16 ? 0.85 : 0.62))}px system-ui, sans-serif`;
+    const font = (weight, scale) => `${weight} ${Math.round(size * scale)}px system-ui, sans-serif`;
+    const digitFont = font(700, size < 16 ? 0.85 : 0.62);
+    const oddsFont = font(500, size < 24 * devicePixelRatio ? 0.6 : 0.42);
+    pen.font = digitFont;
     pen.textAlign = "center";
     pen.textBaseline = "middle";
 
@@ -69,17 +80,25 @@ export class BoardView {
         const ink = colours[shown];
         pen.fillStyle = ground;
         pen.fillRect(x * size, y * size, side, side);
+        const percent = this.oddsAt(x, y);
+        if (percent !== undefined && shown !== "X") {
+          pen.font = oddsFont;
+          paintOdds(pen, percent, colours, x * size, y * size, side, detailed && shown === " ");
+          pen.font = digitFont;
+        }
         if (ink && detailed) paintSymbol(pen, shown, ink, x * size, y * size, side);
         else if (ink && !isHit) paintTint(pen, shown, ink, x * size, y * size, side);
       }
     });
-    if (mark && !(detailed && String(mark) === String(hit))) {
-      const line = Math.max(2, size / 10);
-      const inset = detailed ? line / 2 : -2 * line; // Around a tiny cell, and not inside it.
-      pen.strokeStyle = colours.mark;
-      pen.lineWidth = line;
-      pen.strokeRect(mark[0] * size + inset, mark[1] * size + inset, side - 2 * inset, side - 2 * inset);
-    }
+    const line = Math.max(2, size / 10);
+    const inset = detailed ? line / 2 : -2 * line; // Around a tiny cell, and not inside it.
+    const outline = ([x, y]) => pen.strokeRect(x * size + inset, y * size + inset, side - 2 * inset, side - 2 * inset);
+    pen.strokeStyle = colours.mark;
+    pen.lineWidth = line;
+    if (mark && !(detailed && String(mark) === String(hit))) outline(mark);
+    pen.strokeStyle = colours.text;
+    pen.setLineDash([2 * line, line]);
+    if (aim) outline(aim);
   }
 
   // Sizes and clears the canvas. Returns a cell's side in whole device pixels, to keep edges sharp.
@@ -99,7 +118,7 @@ export class BoardView {
 
 function readColours() {
   const style = getComputedStyle(document.documentElement);
-  const names = { closed: "closed", open: "open", hit: "hit", mark: "accent", X: "mine", F: "flag" };
+  const names = { closed: "closed", open: "open", hit: "hit", mark: "accent", X: "mine", F: "flag", text: "text", safe: "safe" };
   for (let digit = 1; digit <= 8; digit++) names[digit] = `n${digit}`;
   return Object.fromEntries(
     Object.entries(names).map(([key, name]) => [key, style.getPropertyValue(`--${name}`).trim()]),
@@ -121,6 +140,15 @@ function paintSymbol(pen, shown, ink, left, top, side) {
   } else {
     pen.fillText(shown, left + side / 2, top + side * 0.55);
   }
+}
+
+function paintOdds(pen, percent, colours, left, top, side, hasRoom) {
+  pen.fillStyle = percent ? colours.hit : colours.safe;
+  pen.globalAlpha = percent ? (0.85 * percent) / 100 : 1;
+  pen.fillRect(left, top, side, side);
+  pen.globalAlpha = 1;
+  pen.fillStyle = colours.text;
+  if (hasRoom) pen.fillText(percent, left + side / 2, top + side * 0.55, side * 0.9);
 }
 
 // For cells too small to write in. Numbers are faint, so that the closed cells stand out.

@@ -1,35 +1,78 @@
-// Win rates as dots on their intervals, one row for each bot, on an axis that fits them.
-import { element, percent, svgElement } from "maifi/dom.js";
+// The report's plots. Their places are percentages, so they fit any width with no redrawing.
+import { element, svgElement } from "maifi/dom.js";
 
-const TICK_STEPS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25];
 const MOST_TICK_GAPS = 5;
+// The first intervals are very wide. The scale fits those from this share of the games on.
+const SHARE_OFF_THE_SCALE = 0.15;
 
-export function plotRows(bots) {
-  const ticks = axisTicks(Math.min(...bots.map((b) => b.ci95[0])), Math.max(...bots.map((b) => b.ci95[1])));
-  const place = (rate) => `${(100 * (rate - ticks[0])) / (ticks.at(-1) - ticks[0])}%`;
+// Win rates as dots on their intervals, one row for each bot.
+export function plotRates(bots, describe) {
+  if (!bots.length) return [];
+  const ends = bots.flatMap(({ ci95 }) => ci95.map((rate) => 100 * rate));
+  const ticks = axisTicks(Math.min(...ends), Math.max(...ends));
+  const place = (percent) => `${share(percent, ticks)}%`;
   const row = (name, label, ...shapes) =>
     element(
       "div",
-      { class: "plot-row" },
-      element("span", { title: name }, name),
+      { class: "plot-row", "data-key": name },
+      element("span", {}, name),
       svgElement("svg", { role: "img", "aria-label": label }, ...shapes),
     );
 
-  const botRows = bots.map(({ name, games, win_rate: rate, ci95: [low, high] }) =>
-    row(
-      name,
-      `${percent(rate)}, from ${percent(low)} to ${percent(high)}`,
-      ...ticks.map((t) => svgElement("line", { class: "grid", x1: place(t), x2: place(t), y1: 0, y2: 28 })),
-      svgElement("line", { class: "interval", x1: place(low), x2: place(high), y1: 14, y2: 14 }),
-      games ? svgElement("circle", { cx: place(rate), cy: 14, r: 4 }) : "",
-    ),
-  );
-  const labels = ticks.map((t) => svgElement("text", { x: place(t), y: 16 }, `${+(100 * t).toFixed(2)}%`));
+  const botRows = bots.map((bot) => {
+    const [low, high] = bot.ci95.map((rate) => place(100 * rate));
+    return row(
+      bot.name,
+      describe(bot),
+      ...ticks.map((t) => svgElement("line", { class: "grid", x1: place(t), x2: place(t), y1: 0, y2: "100%" })),
+      svgElement("line", { class: "interval", x1: low, x2: high, y1: "50%", y2: "50%" }),
+      bot.win_rate === null ? "" : svgElement("circle", { cx: place(100 * bot.win_rate), cy: "50%", r: 4 }),
+    );
+  });
+  const labels = ticks.map((t) => svgElement("text", { x: place(t), y: 16 }, `${t}%`));
   return [...botRows, row("", "win rate axis", ...labels)];
 }
 
+// One bot's lead over another as games accumulate. Each point is [games, lead, low, high].
+export function plotLead({ a, b, history }, margin) {
+  const games = history.at(-1)[0];
+  const fitted = history.filter(([count]) => count >= SHARE_OFF_THE_SCALE * games).flatMap((point) => point.slice(2));
+  const ticks = axisTicks(Math.min(-margin, ...fitted), Math.max(margin, ...fitted));
+  const x = (count) => (100 * count) / games;
+  const y = (points) => 100 - share(points, ticks);
+  const line = (points, column) => points.map((point) => `${x(point[0])},${y(point[column])}`).join(" ");
+  const level = (t) => ({ x1: 0, x2: "100%", y1: `${y(t)}%`, y2: `${y(t)}%` });
+
+  const shapes = svgElement(
+    "svg",
+    { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    svgElement("rect", { class: "margin", y: y(margin), width: 100, height: y(-margin) - y(margin) }),
+    svgElement("polygon", { points: `${line(history, 2)} ${line([...history].reverse(), 3)}` }),
+    svgElement("polyline", { points: line(history, 1) }),
+  );
+  const counts = axisTicks(0, games).filter((count) => count <= games && Number.isInteger(count));
+  const chart = svgElement(
+    "svg",
+    { role: "img", "aria-label": `The lead of ${a} over ${b}, and its interval, as games accumulate` },
+    ...ticks.flatMap((t) => [
+      svgElement("line", { class: t ? "grid" : "zero", ...level(t) }),
+      svgElement("text", { class: "side", x: -6, y: `${y(t)}%` }, t > 0 ? `+${t}` : t),
+    ]),
+    ...counts.map((count) => svgElement("text", { x: `${x(count)}%`, y: "100%", dy: 18 }, count)),
+    shapes,
+  );
+  const caption =
+    `The lead of ${a} over ${b} in points, by games played. ` +
+    "The blue band is its interval, and the grey strip is the margin, a lead too small to matter.";
+  return [element("div", { class: "lead" }, chart), element("p", { class: "quiet" }, caption)];
+}
+
+const share = (value, ticks) => (100 * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
+
+// Round numbers that span the range.
 function axisTicks(low, high) {
   const gaps = (step) => Math.max(1, Math.ceil(high / step) - Math.floor(low / step));
-  const step = TICK_STEPS.find((candidate) => gaps(candidate) <= MOST_TICK_GAPS);
-  return Array.from({ length: gaps(step) + 1 }, (_, index) => (Math.floor(low / step) + index) * step);
+  const unit = 10 ** Math.floor(Math.log10((high - low || 1) / MOST_TICK_GAPS));
+  const step = [1, 2, 2.5, 5, 10, 20].map((times) => times * unit).find((each) => gaps(each) <= MOST_TICK_GAPS);
+  return Array.from({ length: gaps(step) + 1 }, (_, i) => +((Math.floor(low / step) + i) * step).toPrecision(9));
 }

@@ -1,65 +1,18 @@
 // Steps through recorded games, one or two side by side.
-import { BoardView } from "maifi/board.js";
 import { byId, element } from "maifi/dom.js";
+import { patch } from "maifi/patch.js";
+import { RunPanel } from "maifi/run.js";
 
-const ACTION_NAMES = ["reveal", "flag", "unflag"];
 const STEP_MS = 160;
-
-// A record holds only moves that changed the board, so none needs checking here.
-export function layoutAfter({ solution, start, moves }, step) {
-  const cells = (start ?? solution.map((row) => row.replace(/[^N]/g, " "))).map((row) => [...row]);
-  for (const [action, x, y] of moves.slice(0, step)) {
-    if (ACTION_NAMES[action] !== "reveal") cells[y][x] = ACTION_NAMES[action] === "flag" ? "F" : " ";
-    else if (solution[y][x] === "X") showMines(cells, solution);
-    else flood(cells, solution, x, y);
-  }
-  return cells.map((row) => row.join(""));
-}
-
-function showMines(cells, solution) {
-  solution.forEach((row, y) => [...row].forEach((shown, x) => shown === "X" && (cells[y][x] = "X")));
-}
-
-function flood(cells, solution, startX, startY) {
-  const waiting = [[startX, startY]];
-  while (waiting.length) {
-    const [x, y] = waiting.pop();
-    if (cells[y]?.[x] !== " ") continue;
-    cells[y][x] = solution[y][x];
-    if (cells[y][x] !== "0") continue;
-    for (const dy of [-1, 0, 1]) for (const dx of [-1, 0, 1]) waiting.push([x + dx, y + dy]);
-  }
-}
-
-class RunPanel {
-  constructor(run) {
-    this.run = run;
-    this.view = new BoardView({ maxHeight: 520 });
-    this.status = element("p", { class: "move" });
-    const tone = run.outcome === "won" ? "won" : "lost";
-    const result = element("span", { class: tone }, `${run.outcome} · ${run.think_ms.toFixed(1)} ms`);
-    const caption = element("div", { class: "caption" }, element("b", {}, run.bot), result);
-    this.panel = element("div", { class: "run" }, caption, this.view.box, this.status);
-  }
-
-  show(wantedStep) {
-    const { moves, outcome, note } = this.run;
-    const step = Math.min(wantedStep, moves.length);
-    const [action, ...cell] = moves[step - 1] ?? [];
-    const isOver = step === moves.length;
-    const isFatal = isOver && outcome === "mine";
-    this.view.show(layoutAfter(this.run, step), { mark: step ? cell : null, hit: isFatal ? cell : null });
-
-    const move = step ? `: ${ACTION_NAMES[action]} x=${cell[0]} y=${cell[1]}` : "";
-    const ending = isFatal ? ", the fatal move" : isOver ? `, ${note ?? outcome}` : "";
-    this.status.textContent = `Move ${step} of ${moves.length}${move}${ending}`;
-    this.status.classList.toggle("lost", isOver && outcome !== "won");
-  }
-}
+// Of the window's height, so that the buttons and every board are in sight together.
+const HEIGHT_FOR_BOARDS = 0.52;
+const WIDEST_FOR_A_PHONE_TO_PAIR = 12;
+const phone = matchMedia("(max-width: 700px)");
 
 export class ReplayViewer {
-  constructor() {
-    this.samples = [];
+  // `onChoice` gets the key of the sample that the reader picks, and must offer that one.
+  constructor(onChoice) {
+    this.sample = null;
     this.panels = [];
     this.timer = null;
     this.scrub = byId("scrub");
@@ -68,12 +21,15 @@ export class ReplayViewer {
       back: () => this.step - 1,
       forward: () => this.step + 1,
       last: () => this.lastStep,
+      guess: () => this.beforeGuesses.find((step) => step > this.step) ?? this.beforeGuesses[0],
+      parting: () => this.sample.parting,
       fatal: () => this.fatalRun.moves.length,
     };
     for (const [id, target] of Object.entries(jumps)) byId(id).onclick = () => this.jump(target());
     this.scrub.oninput = () => this.jump(this.step);
     byId("run").onclick = () => (this.timer ? this.pause() : this.play());
-    byId("sample").onchange = () => this.open();
+    byId("sample").onchange = () => onChoice(byId("sample").value);
+    phone.addEventListener("change", () => this.sample && this.open(this.sample, this.step));
   }
 
   get step() {
@@ -84,34 +40,51 @@ export class ReplayViewer {
     return Number(this.scrub.max);
   }
 
-  // New samples join the end of the list, so that a live report never interrupts a replay.
-  add(samples) {
-    const listed = new Set([...byId("sample").options].map((option) => option.textContent));
-    for (const sample of samples) {
-      const file = sample.file ? ` (${sample.file})` : "";
-      const title = `Game ${sample.game}${file}: ${sample.runs.map((run) => `${run.bot} (${run.outcome})`).join(" and ")}`;
-      if (listed.has(title)) continue;
-      this.samples.push(sample);
-      byId("sample").append(element("option", {}, title));
-    }
-    byId("viewer").hidden = !this.samples.length;
-    if (this.samples.length && !this.panels.length) this.open();
+  // Lists these samples, and opens the one with this key. `bot` names whose view this is, if anyone's,
+  // and `names` has all the bots in rank order.
+  offer(samples, key, bot, names) {
+    // A live report's samples change, and that must not interrupt a replay.
+    const stays = this.sample && this.offered === `${key} ${bot}`;
+    const listed = stays ? [this.sample, ...samples.filter((each) => each.key !== this.sample.key)] : samples;
+    const groups = grouped(listed, bot, names);
+    const chosen = stays ? this.sample : (listed.find((each) => each.key === key) ?? groups[0]?.[1][0]);
+    this.offered = `${key} ${bot}`;
+    byId("viewer").hidden = !chosen;
+    const option = (each) => element("option", { value: each.key, "data-key": each.key }, titleOf(each));
+    patch(byId("sample"), ...groups.map(([label, own]) => element("optgroup", { label, "data-key": label }, ...own.map(option))));
+    byId("sample").value = chosen?.key;
+    if (!stays) this.open(chosen, 0);
   }
 
-  open() {
-    const { runs } = this.samples[byId("sample").selectedIndex];
+  open(sample, step) {
+    this.pause();
+    this.sample = sample;
+    if (!sample) return;
+    const { runs, parting, remark } = sample;
+    const isStacked = phone.matches && runs[0].solution[0].length > WIDEST_FOR_A_PHONE_TO_PAIR;
+    const heightShare = HEIGHT_FOR_BOARDS / (isStacked ? runs.length : 1);
+    const onPoint = (text) => (byId("pointed").textContent = text);
     for (const { view } of this.panels) view.dispose();
-    this.panels = runs.map((run) => new RunPanel(run));
+    this.panels = runs.map((run) => new RunPanel(sample, run, { heightShare, onPoint }));
     byId("runs").replaceChildren(...this.panels.map(({ panel }) => panel));
+    byId("commentary").replaceChildren(...this.panels.map(({ words }) => words));
+    byId("viewer").classList.toggle("stacked", isStacked);
+    byId("sample-remark").textContent = remark ?? "";
+
     this.fatalRun = runs.find((run) => run.outcome === "mine");
+    this.beforeGuesses = runs.flatMap((run) => run.guesses.map(({ move }) => move - 1)).sort((a, b) => a - b);
     byId("fatal").hidden = !this.fatalRun;
+    byId("parting").hidden = !parting;
+    byId("guess").hidden = !this.beforeGuesses.length;
+    byId("landmarks").replaceChildren(...(parting ? [element("option", { value: parting })] : []));
     this.scrub.max = Math.max(...runs.map((run) => run.moves.length));
-    this.jump(0);
+    this.show(step);
   }
 
   jump(step) {
     this.pause();
     this.show(step);
+    byId("stage").scrollIntoView({ block: "nearest" });
   }
 
   show(step) {
@@ -120,7 +93,7 @@ export class ReplayViewer {
   }
 
   play() {
-    if (this.step === this.lastStep) this.show(0);
+    this.jump(this.step === this.lastStep ? 0 : this.step);
     byId("run").textContent = "Pause";
     this.timer = setInterval(() => {
       this.show(this.step + 1);
@@ -133,4 +106,21 @@ export class ReplayViewer {
     this.timer = null;
     byId("run").textContent = "Play";
   }
+}
+
+function titleOf({ title, kind, runs }) {
+  return `${title}: ${runs.length > 1 ? runs.map((run) => run.outcome).join(" and ") : (kind ?? "won")}`;
+}
+
+// Pairs of a heading and its samples by game. A bot's own view starts with its own games.
+function grouped(samples, bot, names) {
+  const rankOf = ({ runs }) => names.indexOf(runs[0].bot);
+  const heading = ({ runs: [a, b] }) => (b ? `${a.bot} won, and ${b.bot} lost` : a.bot);
+  const isSecondary = ({ runs }) => runs.length === (bot ? 2 : 1);
+  const inOrder = [...samples].sort(
+    (a, b) => isSecondary(a) - isSecondary(b) || rankOf(a) - rankOf(b) || heading(a).localeCompare(heading(b)) || a.game - b.game,
+  );
+  const groups = new Map(inOrder.map((sample) => [heading(sample), []]));
+  for (const sample of inOrder) groups.get(heading(sample)).push(sample);
+  return [...groups];
 }

@@ -1,68 +1,129 @@
-// A tournament's report. While the tournament runs, the page asks for fresh data.
-import { byId, count, element, percent } from "maifi/dom.js";
-import { plotRows } from "maifi/plot.js";
+// A tournament's report: all the bots, or one. While the tournament runs, it asks for fresh data.
+// The address says what is shown, so Back and a shared link both work: #bot=NAME&replay=KEY.
+import { byId, counted, element } from "maifi/dom.js";
+import { patch } from "maifi/patch.js";
+import { plotLead, plotRates } from "maifi/plot.js";
 import { ReplayViewer } from "maifi/replay.js";
 
-const REFRESH_MS = 1500;
-const viewer = new ReplayViewer();
+const RETRY_MS = 1000;
+const PLOTS_OPEN_AT_FIRST = 2;
 
-function showReport(data) {
-  const { bots } = data;
-  const played = bots.reduce((sum, bot) => sum + bot.games, 0);
-  const planned = data.games * bots.length;
+let data = JSON.parse(byId("data").textContent);
+let isCutOff = false;
+
+const wanted = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
+const address = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
+const fill = (id, ...children) => patch(byId(id), ...children);
+const viewer = new ReplayViewer((replay) => (location.hash = address({ bot: wanted("bot"), replay })));
+
+function render() {
+  const bot = data.bots.find(({ name }) => name === wanted("bot"));
+  showHeader();
+  byId("overview").hidden = Boolean(bot);
+  byId("bot").hidden = !bot;
+  if (bot) showBot(bot);
+  else showOverview();
+  showVerdicts(data.verdicts.filter(({ a, b }) => !bot || [a, b].includes(bot.name)));
+
+  const samples = data.samples.filter(({ runs }) => !bot || runs.some((run) => run.bot === bot.name));
+  viewer.offer(samples, wanted("replay"), bot?.name, data.bots.map(({ name }) => name));
+  const held = `This page holds ${counted(samples.length, "replay")}${bot ? " of this bot" : ""}.`;
+  fill("sample-note", `${held} The command maifi-udp replay shows any other game.`);
+}
+
+function showHeader() {
   const boards = data.independent ? "each bot on boards of its own" : "the same boards for every bot";
-  document.title = byId("title").textContent = data.title;
-  byId("terms").textContent = `${count(data.games)} games of ${data.board}; ${boards}`;
-  byId("progress").textContent =
-    played < planned ? `${data.live ? "Running" : "Unfinished"}: ${count(played)} of ${count(planned)} games` : "";
-  byId("seed").textContent = data.seed === null ? "" : `Seed: ${data.seed}`;
-
-  fillTable("leaderboard", bots, {
-    "Win rate": (bot) => (bot.games ? percent(bot.win_rate) : "–"),
-    "95% interval": (bot) => bot.ci95.map(percent).join(" – "),
-    Wins: (bot) => count(bot.wins),
-    Games: (bot) => count(bot.games),
-  });
-  const outcomes = Object.keys(bots[0]?.outcomes ?? {});
-  fillTable("outcomes", bots, {
-    ...Object.fromEntries(outcomes.map((outcome) => [outcome, (bot) => count(bot.outcomes[outcome])])),
-    "p50 ms": (bot) => bot.think_ms?.[0].toFixed(1) ?? "–",
-    "p99 ms": (bot) => bot.think_ms?.[1].toFixed(1) ?? "–",
-  });
-  byId("plot").replaceChildren(...(bots.length ? plotRows(bots) : []));
-  byId("verdicts").replaceChildren(
-    ...data.verdicts.map(({ text, separated }) => element("p", { class: separated ? "separated" : "" }, text)),
-    ...bots
-      .flatMap((bot) => [
-        ...(bot.withdrawal_cause ? [`${bot.name} was withdrawn: ${bot.withdrawal_cause}`] : []),
-        ...bot.mishaps,
-      ])
-      .map((line) => element("p", { class: "withdrawn" }, line)),
-  );
-
-  viewer.add(data.samples);
-  const embedded = viewer.samples.flatMap((sample) => sample.runs).length;
-  byId("sample-note").textContent =
-    `This page embeds a sample: ${count(embedded)} replays, of ${count(played)} games played. ` +
-    "The command maifi-udp replay shows any other.";
-  if (data.live) setTimeout(refresh, REFRESH_MS);
+  const state = data.edition ? "Running" : data.complete ? "Finished" : "Unfinished";
+  const doubt = isCutOff ? ". The runner does not answer; trying again." : "";
+  document.title = data.title;
+  fill("title", data.title);
+  fill("terms", `${data.terms}; ${boards}`);
+  fill("progress", `${isCutOff ? "Last seen" : state}: ${data.progress}${doubt}`);
+  fill("seed", data.seed === null ? "" : `Seed: ${data.seed}`);
+  fill("save-command", data.save ?? "");
+  byId("save").hidden = !data.save;
 }
 
-function fillTable(id, bots, columns) {
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const figures = (bot) => Object.values(columns).map((figure) => figure(bot));
-  byId(id).replaceChildren(
-    element("thead", {}, row("th", ["#", "Bot", ...Object.keys(columns)])),
-    element("tbody", {}, ...bots.map((bot, index) => row("td", [index + 1, bot.name, ...figures(bot)]))),
-  );
+function showOverview() {
+  const rows = data.bots.map(({ name, rank, figures }) => [
+    name,
+    [rank, element("a", { href: address({ bot: name }) }, name), ...figures],
+  ]);
+  fill("leaderboard", ...table(["#", "bot", ...data.columns], rows));
+  fill("remarks", ...remarks(data.bots.flatMap((bot) => bot.remarks)));
+  const figure = (bot, column) => bot.figures[data.columns.indexOf(column)];
+  fill("plot", ...plotRates(data.bots, (bot) => `${figure(bot, "rate")}, ${figure(bot, "95% interval")}`));
 }
 
-async function refresh() {
-  try {
-    showReport(await (await fetch("report.json")).json());
-  } catch {
-    byId("progress").textContent = "The runner has stopped; these are the last results that it sent.";
+function showBot({ name, rank, figures, losses, remarks: lines }) {
+  const pairs = [["rank", `${rank} of ${data.bots.length}`], ...data.columns.map((column, i) => [column, figures[i]])];
+  fill("bot-name", name);
+  fill("bot-figures", ...pairs.map(([term, text]) => element("div", {}, element("dt", {}, term), element("dd", {}, text || "none"))));
+
+  const held = new Set(data.samples.map(({ key }) => key));
+  const rows = losses.map(({ kind, why, games, points, numbers, replays }) => {
+    const replay = replays.find((key) => held.has(key));
+    const link = replay && element("a", { href: address({ bot: name, replay }) }, `game ${parseInt(replay)}`);
+    return [`${kind} ${why}`, [kind, why, games, points, numbers, link ?? ""]];
+  });
+  fill("losses", ...table(["loss", "why", "games", "points", "which games", "replay"], rows));
+  byId("losses").hidden = !rows.length;
+  byId("no-losses").hidden = rows.length > 0;
+  fill("bot-remarks", ...remarks(lines));
+}
+
+function showVerdicts(verdicts) {
+  byId("comparisons").hidden = !verdicts.length;
+  byId("fixed-count").hidden = data.until_decided;
+  const panels = verdicts.map((verdict, index) =>
+    element(
+      "details",
+      {
+        "data-key": JSON.stringify([verdict.a, verdict.b].sort()),
+        class: verdict.separated ? "separated" : "",
+        ...(index < PLOTS_OPEN_AT_FIRST && { open: "" }),
+      },
+      element("summary", {}, verdict.text),
+      ...(verdict.history.length > 1 ? plotLead(verdict, data.margin) : []),
+    ),
+  );
+  fill("verdicts", ...panels);
+}
+
+// Each row is its key and its cells. On a phone, a cell shows its column's name itself.
+function table(columns, rows) {
+  const cells = (tag, texts) => texts.map((text, i) => element(tag, { "data-column": columns[i] }, text));
+  return [
+    element("thead", {}, element("tr", {}, ...cells("th", columns))),
+    element("tbody", {}, ...rows.map(([key, texts]) => element("tr", { "data-key": key }, ...cells("td", texts)))),
+  ];
+}
+
+const remarks = (lines) => lines.map((line) => element("p", { class: "remark" }, line));
+
+async function follow() {
+  while (data.edition) {
+    try {
+      const reply = await fetch(`report.json?after=${data.edition}`, { cache: "no-store" });
+      if (!reply.ok) throw new Error(reply.statusText);
+      data = await reply.json();
+      isCutOff = false;
+    } catch {
+      isCutOff = true;
+    }
+    render();
+    if (isCutOff) await new Promise((resume) => setTimeout(resume, RETRY_MS));
   }
 }
 
-showReport(JSON.parse(byId("data").textContent));
+addEventListener("hashchange", () => {
+  getSelection().removeAllRanges();
+  render();
+  if (wanted("replay")) byId("viewer").scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
+});
+// What was held back while it was selected may be the final figure.
+document.addEventListener("selectionchange", () => data.save && getSelection().isCollapsed && render());
+render();
+if (wanted("replay")) byId("viewer").scrollIntoView();
+follow();

@@ -20,11 +20,16 @@ def visit(browser):
     """Opens a page. The test fails if it logs an error, or loads anything from elsewhere."""
     pages, problems = [], []
 
-    def visit(url, **options):
+    def visit(url, *, may_log=(), **options):
         page = browser.new_page(**options)
         pages.append(page)
         home = "/".join(url.split("/")[:3])
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+
+        def on_console(line):
+            if line.type == "error" and not any(text in line.text for text in may_log):
+                problems.append(line.text)
+
+        page.on("console", on_console)
         page.on("pageerror", problems.append)
         page.on("request", lambda sent: sent.url.startswith(home) or problems.append(sent.url))
         page.goto(url)

@@ -21,7 +21,7 @@ def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
         expect(board).to_have_attribute("aria-label", "5 by 2 board, 0 cells open")
         expect(page.locator("#empty")).to_be_hidden()
         bot.reveal(1, 0)
-        expect(board).to_have_attribute("aria-label", "5 by 2 board, 1 cells open")
+        expect(board).to_have_attribute("aria-label", "5 by 2 board, 1 cell open")
         assert [ground(board, x, 0, 5) for x in (0, 1, 4)] == ["closed", "open", "nothing"]
 
         board.click()

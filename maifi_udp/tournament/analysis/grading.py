@@ -31,6 +31,15 @@ class Grade(StrEnum):
     UNGRADED = "ungraded"
 
 
+GRADE_MEANINGS = {
+    Grade.KNOWN_MINE: "the cell was certainly a mine",
+    Grade.NEEDLESS_GUESS: "another was certainly safe",
+    Grade.RISKIER_GUESS: "another was safer; not always a mistake",
+    Grade.SAFEST_GUESS: "no cell was safer",
+    Grade.UNGRADED: "too complex to count",
+}
+
+
 class Guess(NamedTuple):
     move: int
     cell: Cell
@@ -111,6 +120,11 @@ class Grader:
     def seen_layout(self) -> list[str]:
         """What the bot had seen when it sent the latest move."""
         return self._seen.info.layout
+
+    @property
+    def seen_chances(self) -> dict[Cell, float] | None:
+        """Of a mine in each closed cell of `seen_layout`. None if it is too complex."""
+        return self._seen.chances
 
     def moves(self) -> Iterator[tuple[Move, Guess | None]]:
         """Make each move on the replay's board, and then yield it. Raises `Mismatch`."""

@@ -58,6 +58,11 @@ def unfinished(bot: Standing, results: Results) -> str | None:
     return f"{bot.name} has played {bot.sheet.games} of {planned}"
 
 
+def progress_until_decided(games: int, decided: int, comparisons: int) -> str:
+    played = counted(games, "game")
+    return f"{played} played; {decided} of {counted(comparisons, 'comparison')} decided"
+
+
 def verdict(pair: Pair) -> str:
     both, margin = f"{pair.a} and {pair.b}", pair.judging.margin
     if not pair.judged.games:

@@ -1,114 +1,166 @@
-"""The HTML report: one page that needs nothing else, with a bounded sample of games."""
+"""The HTML report: one page that needs nothing else, with a bounded sample of games.
 
-from collections.abc import Iterator
-from itertools import chain, islice, pairwise, zip_longest
-from typing import Any
+The page formats no figure of its own, so it cannot differ from the terminal.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from math import inf
+from time import monotonic
+
+from msgspec import Raw
 
 from maifi_udp.protocol.codec import encode
-from maifi_udp.protocol.messages import ACTION_NUMBERS
-from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
+from maifi_udp.tournament.analysis.losses import Loss, LossSorter
+from maifi_udp.tournament.analysis.pairs import Pair
 from maifi_udp.tournament.analysis.standings import Standing, Standings
-from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.reports.exports import bot_summary
-from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.reports import phrases, samples
+from maifi_udp.tournament.reports.samples import Sample
+from maifi_udp.tournament.storage.records import FAULTS, Outcome
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.tournament.storage.scoresheet import ONLY_A
 from maifi_udp.web import bundle
+from maifi_udp.wording import counted, in_runs
 
-MAX_DATA_BYTES = 4_000_000
-MAX_SAMPLES = 120
-_SAMPLES_OF_A_KIND = 4
+MAX_DATA_BYTES = 4_500_000
+MAX_SAMPLES = 600
+_POINTS_IN_A_PLOT = 50
+_KINDS_SHOWN = 20
+_MINES_NAMED, _FAULTS_NAMED = 10, 100
+_WITHOUT_A_CAUSE = {
+    Outcome.MINE: "not graded on this page; maifi-udp analyze grades every game",
+    Outcome.RESIGNED: "it asked for a new game before this one was over",
+}
 
-#: A game's number, and the one or two bots to show on it.
-Sample = tuple[int, tuple[Standing, ...]]
 
+class Report:
+    """It keeps the games that it has graded, so a running tournament's next edition is cheap."""
 
-def report_data(results: Results, standings: Standings, *, live: bool = False) -> bytes:
-    """JSON that is safe inside a script element."""
-    terms = results.terms
-    keeps_seed = live or terms.boards or (results.seed_was_drawn and not results.seed_was_shown)
-    data: dict[str, Any] = {
-        "title": results.path.name,
-        "live": live,
-        "board": terms.describe_board(),
-        "games": results.games,
-        "seed": None if keeps_seed else terms.seed,
-        "independent": terms.independent_boards,
-        "bots": [
-            bot_summary(bot)
-            | {"figures": phrases.figures(bot), "mishaps": list(phrases.remarks(bot, results))}
-            for bot in standings.bots
-        ],
-        "verdicts": [
-            {"text": phrases.verdict(pair), "separated": pair.separated}
-            for pair in standings.main_pairs()
-        ],
-        "samples": [],
-    }
-    room = MAX_DATA_BYTES - len(_script_safe(data))
-    for game, bots in islice(_samples(standings, terms.independent_boards), MAX_SAMPLES):
-        if not terms.independent_boards and _is_yet_to_be_shown(standings, game):
-            continue
-        sample = {
-            "game": game,
-            "runs": [_run(results, bot, game) for bot in bots],
-            "file": results.deck.name_of(game),
+    def __init__(self) -> None:
+        self._sorter = LossSorter()
+        self._packed: dict[Sample, bytes] = {}
+
+    def data(
+        self, results: Results, standings: Standings, *, seconds: float = inf, **live: object
+    ) -> bytes:
+        """JSON that is safe inside a script element.
+
+        Grading losses, and then replays, each stop after `seconds`, and go on in the next call.
+        `live` is added as it is.
+        """
+        terms, has_time = results.terms, _for(seconds)
+        keeps_seed = terms.boards or (results.seed_was_drawn and not results.seed_was_shown)
+        losses = {
+            bot.name: self._sorter.sort(results, bot.stored, has_time) for bot in standings.bots
         }
-        size = len(_script_safe(sample)) + 1
-        if size <= room:
-            data["samples"].append(sample)
-            room -= size
-        elif data["samples"]:
-            break
-    return _script_safe(data)
+        data = {
+            "title": results.path.name,
+            "terms": results.describe_games(),
+            "independent": terms.independent_boards,
+            "progress": _progress(results, standings),
+            "complete": results.is_complete,
+            "seed": None if keeps_seed else terms.seed,
+            "margin": standings.judging.margin,
+            "until_decided": standings.judging.until_decided,
+            "columns": phrases.FIGURE_NAMES,
+            "bots": [_bot(results, bot, losses[bot.name]) for bot in standings.bots],
+            "verdicts": [_verdict(results, pair) for pair in standings.main_pairs()],
+            **live,
+        }
+        chosen = list(islice(samples.choose(results, standings, losses), MAX_SAMPLES))
+        room = MAX_DATA_BYTES - len(_script_safe(data))
+        return _script_safe(data | {"samples": self._pack(results, chosen, room, _for(seconds))})
+
+    def _pack(
+        self, results: Results, chosen: list[Sample], room: int, has_time: Callable[[], bool]
+    ) -> list[Raw]:
+        known, self._packed = self._packed, {}
+        for sample in chosen:
+            packed = known.get(sample)
+            if packed is None and has_time() and (fresh := samples.pack(results, sample)):
+                packed = _script_safe(fresh)
+            if packed is not None:
+                if (room := room - len(packed) - 1) < 0:
+                    break
+                self._packed[sample] = packed
+        return list(map(Raw, self._packed.values()))
 
 
 def report_page(data: bytes) -> str:
     return bundle("report.html").replace("/*DATA*/", data.decode(), 1)
 
 
+def _for(seconds: float) -> Callable[[], bool]:
+    until = monotonic() + seconds
+    return lambda: monotonic() < until
+
+
 def _script_safe(value: object) -> bytes:
     return encode(value).replace(b"<", rb"\u003c")
 
 
-def _samples(standings: Standings, independent_boards: bool) -> Iterator[Sample]:
-    """Boards that parted neighbours in rank, then wins and losses of the bots not yet shown."""
-    kinds: list[list[Sample]] = []
-    shown = set()
-    for a, b in () if independent_boards else pairwise(standings.bots):
-        for winner, loser in ((a, b), (b, a)):
-            who_won = enumerate(winner.sheet.against(loser.sheet), 1)
-            games = (
-                game
-                for game, who in who_won
-                if who == ONLY_A and loser.sheet.outcome(game) is not Outcome.FORFEIT
-            )
-            kinds.append([(game, (winner, loser)) for game in islice(games, _SAMPLES_OF_A_KIND)])
-            shown |= {a.name, b.name} if kinds[-1] else set()
-    for bot in standings.bots:
-        for outcome in () if bot.name in shown else (Outcome.MINE, Outcome.WON):
-            own = bot.sheet.games_ending(outcome)
-            kinds.append([(game, (bot,)) for game in islice(own, _SAMPLES_OF_A_KIND)])
-    # One of each kind first, so that a cut keeps them all.
-    return filter(None, chain.from_iterable(zip_longest(*kinds)))
+def _progress(results: Results, standings: Standings) -> str:
+    played = sum(bot.sheet.games for bot in standings.bots)
+    if results.is_complete:
+        return counted(played, "game")
+    if not standings.judging.until_decided:
+        return f"{played} of {counted(results.games * len(standings.bots), 'game')}"
+    decided = sum(pair.decided_at is not None for pair in standings.pairs)
+    return phrases.progress_until_decided(played, decided, len(standings.pairs))
 
 
-def _is_yet_to_be_shown(standings: Standings, game: int) -> bool:
-    """A replay gives the mines away, and the page may reach a remote entrant."""
-    return any(bot.stored.is_remote and not bot.sheet.outcome(game) for bot in standings.bots)
-
-
-def _run(results: Results, bot: Standing, game: int) -> dict[str, object]:
-    record = results.record(bot.stored, game)
-    assert record is not None
-    replay = Replay(results.deck, bot.name, record)
-    moves = replay.finish()
+def _bot(
+    results: Results, bot: Standing, losses: Mapping[Loss, Sequence[int]]
+) -> dict[str, object]:
     return {
-        "bot": bot.name,
-        "outcome": record.outcome,
-        "note": record.note,
-        "think_ms": record.think_us / 1000,
-        "start": replay.start if results.terms.boards else None,
-        "solution": replay.board.solution(),
-        "moves": [(ACTION_NUMBERS[action], x, y) for action, x, y in moves],
+        "name": bot.name,
+        "rank": bot.rank,
+        "figures": phrases.figures(bot),
+        "win_rate": bot.sheet.win_rate if bot.sheet.games else None,
+        "ci95": bot.ci95,
+        "remarks": list(phrases.remarks(bot, results)),
+        "losses": [_loss(results, bot, *kind) for kind in _with_rare_causes_joined(losses).items()],
+    }
+
+
+def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss, Sequence[int]]:
+    """A cause may quote the bot's own request, so there can be one for every game."""
+    shown: dict[Loss, Sequence[int]] = {}
+    rare: dict[Loss, list[int]] = {}
+    for loss, games in losses.items():
+        if len(shown) < _KINDS_SHOWN or loss.outcome not in FAULTS:
+            shown[loss] = games
+        else:
+            others = Loss(loss.outcome, cause="other causes; results --format csv has each")
+            shown[others] = rare.setdefault(others, [])
+            rare[others] += games
+    for games in rare.values():
+        games.sort()
+    return shown
+
+
+def _loss(results: Results, bot: Standing, loss: Loss, games: Sequence[int]) -> dict[str, object]:
+    meaning = GRADE_MEANINGS[loss.grade] if loss.grade else loss.cause
+    return {
+        "kind": loss.grade or loss.outcome,
+        "why": meaning or _WITHOUT_A_CAUSE.get(loss.outcome, ""),
+        "games": len(games),
+        "points": f"{100 * len(games) / bot.sheet.games:.1f}",
+        "numbers": in_runs(games, _MINES_NAMED if loss.outcome is Outcome.MINE else _FAULTS_NAMED),
+        # The page links to the first of these that it holds.
+        "replays": [
+            samples.key_of(results, Sample(game, (bot.name,)))
+            for game in games[: samples.OF_A_KIND]
+        ],
+    }
+
+
+def _verdict(results: Results, pair: Pair) -> dict[str, object]:
+    history = pair.history(results.sheets, _POINTS_IN_A_PLOT)
+    return {
+        "a": pair.a,
+        "b": pair.b,
+        "text": phrases.verdict(pair),
+        "separated": pair.separated,
+        "history": [(games, *(round(100 * x, 4) for x in rest)) for games, *rest in history],
     }

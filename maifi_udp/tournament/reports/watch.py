@@ -1,8 +1,10 @@
 """Serves the report on loopback while a tournament runs."""
 
 import asyncio
+import shlex
 from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
+from math import inf
 from time import monotonic
 
 from aiohttp import web
@@ -10,25 +12,35 @@ from aiohttp import web
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
 from maifi_udp.tournament.analysis.standings import compute_standings
-from maifi_udp.tournament.reports.report import report_data, report_page
+from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.storage.results import Results
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
 _HOST = "127.0.0.1"
-_FRESH_SECONDS = 0.5
-_REST_PER_SECOND_OF_WORK = 5  # A large file's report must not take over a core.
-_LAST_LOOK_SECONDS = 3.0  # Longer than the page's wait between requests.
+_SECONDS_OF_GRADING = 0.1
+_FRESH_SECONDS = 1.0
+_REST_PER_SECOND_OF_WORK = 4  # A large file's report must not take over a core.
+_SECONDS_UNTIL_NOBODY_WATCHES = 30.0
+_LAST_LOOK_SECONDS = 2.5  # Longer than the page's wait after a failed request.
 
 
 class LiveReport:
+    """Makes an edition when a page asks and the last one is stale, from the runner's own totals.
+
+    A page asks for the edition after its own, and is kept waiting until there is one. So it needs
+    no timer, which a browser would slow down in a hidden tab until the runner had gone.
+    """
+
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._report = Report()
         self._data = b""
+        self._edition = 0
         self._stale_at = 0.0
-        self._asked_at = float("-inf")
-        self._live = True
+        self._watched_until = float("-inf")
+        self._has_ended = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
 
     def routes(self) -> list[web.RouteDef]:
@@ -36,29 +48,49 @@ class LiveReport:
             return web.Response(text=report_page(await self._current()), content_type="text/html")
 
         async def data(request: web.Request) -> web.Response:
+            if request.query.get("after") == str(self._edition):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._has_ended.wait(), self._stale_at - monotonic())
             return json_response(await self._current())
 
         return [web.get("/", page), web.get("/report.json", data)]
 
     async def show_the_end(self) -> None:
-        """Give an open page the time to fetch the final results."""
+        """Give any open page the final results."""
         async with self._one_at_a_time:
-            self._live, self._stale_at = False, 0.0
-        if monotonic() - self._asked_at < _LAST_LOOK_SECONDS:
+            self._stale_at = 0.0
+            self._has_ended.set()
+        if monotonic() < self._watched_until:
+            await self._current()
             await asyncio.sleep(_LAST_LOOK_SECONDS)
 
     async def _current(self) -> bytes:
         async with self._one_at_a_time:
-            started = self._asked_at = monotonic()
-            if started >= self._stale_at:
-                self._data = await asyncio.to_thread(self._read, self._store.snapshot())
-                rest = _REST_PER_SECOND_OF_WORK * (monotonic() - started)
-                self._stale_at = monotonic() + max(_FRESH_SECONDS, rest)
+            if (started := monotonic()) >= self._stale_at:
+                is_final = self._has_ended.is_set()
+                snapshot = self._store.snapshot()
+                self._data = await asyncio.to_thread(self._read, snapshot, is_final)
+                self._edition += 1
+                rest = max(_FRESH_SECONDS, _REST_PER_SECOND_OF_WORK * (monotonic() - started))
+                self._stale_at = inf if is_final else monotonic() + rest
+                self._watched_until = self._stale_at + _SECONDS_UNTIL_NOBODY_WATCHES
             return self._data
 
-    def _read(self, snapshot: AbstractContextManager[Results]) -> bytes:
+    def _read(self, snapshot: AbstractContextManager[Results], is_final: bool) -> bytes:
         with snapshot as results:
-            return report_data(results, compute_standings(results), live=self._live)
+            standings = compute_standings(results)
+            if is_final:
+                save = ["maifi-udp", "results", results.path_as_argument, "--format", "html"]
+                return self._report.data(
+                    results, standings, save=shlex.join(save) + " > report.html"
+                )
+            return self._report.data(
+                results,
+                standings,
+                seconds=_SECONDS_OF_GRADING,
+                edition=self._edition + 1,
+                seed=None,
+            )
 
 
 @asynccontextmanager

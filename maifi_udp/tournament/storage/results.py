@@ -144,6 +144,11 @@ class Results:
         return next(reversed(self.runs.values()), None)
 
     @property
+    def path_as_argument(self) -> str:
+        """So that no command takes it for a flag."""
+        return f"./{self.path}" if str(self.path).startswith("-") else str(self.path)
+
+    @property
     def has_a_secret_seed(self) -> bool:
         return self.seed_was_drawn and not self.terms.boards
 

@@ -68,9 +68,10 @@ class Scoresheet:
     def count(self, outcome: Outcome) -> int:
         return self._codes.count(_CODES[outcome])
 
-    def games_ending(self, *outcomes: Outcome) -> Iterator[int]:
+    def games_ending(self, *outcomes: Outcome, before: int | None = None) -> Iterator[int]:
         wanted = b"[%s]" % bytes(_CODES[outcome] for outcome in outcomes)
-        return (found.end() for found in re.finditer(wanted, bytes(self._codes)))
+        codes = self._codes[: None if before is None else before - 1]
+        return (found.end() for found in re.finditer(wanted, codes))
 
     def think_ms(self, quantile: float) -> float | None:
         """For a game. None if it has forfeited them all."""

@@ -1,0 +1,182 @@
+"""Chooses the games that a report can replay, and packs each for its page."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from maifi_udp.protocol.messages import ACTION_NUMBERS
+from maifi_udp.tournament.analysis.grading import Cell, Grader
+from maifi_udp.tournament.analysis.losses import Loss
+from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.analysis.standings import Standings
+from maifi_udp.tournament.reports import commentary
+from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.storage.scoresheet import ONLY_A
+from maifi_udp.wording import listed
+
+OF_A_KIND = 3
+# On a larger board, grading a whole game takes seconds, so only its last move is graded.
+_MOST_CELLS_GRADED_THROUGHOUT = 2500
+
+
+class Sample(NamedTuple):
+    game: int
+    #: One bot, or the one that won the game and one that lost it.
+    bots: tuple[str, ...]
+    #: For one bot, unless it won.
+    loss: Loss | None = None
+
+
+class _Odds(Struct, array_like=True):
+    """Percentages of a mine: for most closed cells, and as x, y and its own for each other."""
+
+    usual: int
+    others: list[tuple[int, int, int]]
+
+
+class _Guess(Struct):
+    move: int
+    text: str
+    #: An index into the run's odds, which the guesses of a batch share.
+    odds: int | None
+
+
+class _Run(Struct):
+    bot: str
+    outcome: Outcome
+    ending: list[str]
+    start: list[str] | None
+    solution: list[str]
+    moves: list[tuple[int, int, int]]
+    guesses: list[_Guess]
+    odds: list[_Odds]
+
+
+def choose(
+    results: Results, standings: Standings, losses: Mapping[str, Mapping[Loss, Sequence[int]]]
+) -> Iterator[Sample]:
+    """One of each kind comes first, and each bot's in turn, so that a cut loses the least."""
+    by_bot = [list(_own_kinds(results, name, own)) for name, own in losses.items()]
+    pairs = [] if results.terms.independent_boards else standings.main_pairs()
+    contrasts = [
+        list(islice(_won_alone(results, *bots), OF_A_KIND))
+        for pair in pairs
+        for bots in ((pair.a, pair.b), (pair.b, pair.a))
+    ]
+    kinds = filter(None, chain.from_iterable(zip_longest(*by_bot, contrasts)))
+    for sample in filter(None, chain.from_iterable(zip_longest(*kinds))):
+        if not _is_yet_to_be_shown(results, sample.game):
+            yield sample
+
+
+def pack(results: Results, sample: Sample) -> dict[str, object] | None:
+    """None if a running tournament has yet to store one of its games."""
+    runs = []
+    for name in sample.bots:
+        if (record := results.record(results.bots[name], sample.game)) is None:
+            return None
+        runs.append(_run(results, name, record))
+    parting = _parting(*runs) if len(runs) == 2 else None
+    return {
+        "game": sample.game,
+        "runs": runs,
+        "key": key_of(results, sample),
+        "title": results.deck.title(sample.game),
+        "kind": sample.loss and (sample.loss.grade or sample.loss.outcome),
+        "parting": parting,
+        "remark": _moved_mines(*runs) if len(runs) == 2 else None,
+    }
+
+
+def key_of(results: Results, sample: Sample) -> str:
+    return "-".join(map(str, [sample.game, *(results.bots[name].id for name in sample.bots)]))
+
+
+def _own_kinds(
+    results: Results, name: str, losses: Mapping[Loss, Sequence[int]]
+) -> Iterator[list[Sample]]:
+    for loss, games in losses.items():
+        if loss.grade or loss.outcome not in (Outcome.MINE, Outcome.FORFEIT):
+            yield [Sample(game, (name,), loss) for game in games[:OF_A_KIND]]
+    wins = results.sheets[name].games_ending(Outcome.WON)
+    yield [Sample(game, (name,)) for game in islice(wins, 1)]
+
+
+def _won_alone(results: Results, winner: str, loser: str) -> Iterator[Sample]:
+    games, game = results.sheets[winner].against(results.sheets[loser]), 0
+    withdrawn_at = results.bots[loser].withdrawn_at
+    while game := games.find(ONLY_A, game, withdrawn_at and withdrawn_at - 1) + 1:
+        if results.sheets[loser].outcome(game) is not Outcome.FORFEIT:
+            yield Sample(game, (winner, loser))
+
+
+def _is_yet_to_be_shown(results: Results, game: int) -> bool:
+    """A replay gives the mines away, and the page may reach a remote entrant."""
+    return not results.terms.independent_boards and any(
+        stored.is_remote and results.sheets[name].outcome(game) is None
+        for name, stored in results.bots.items()
+    )
+
+
+def _run(results: Results, name: str, record: GameRecord) -> _Run:
+    replay = Replay(results.deck, name, record)
+    outline = replay.board.outline
+    is_large = outline.width * outline.height > _MOST_CELLS_GRADED_THROUGHOUT
+    grader, guess = Grader(replay, from_move=record.moves if is_large else 1), None
+    moves, guesses, odds = [], [], {}
+    for (action, x, y), guess in grader.moves():
+        moves.append((ACTION_NUMBERS[action], x, y))
+        if guess is not None:
+            request, chances = grader.request_start, grader.seen_chances
+            if chances and request not in odds:
+                odds[request] = _odds(chances)
+            text = commentary.on_guess(guess, request)
+            guesses.append(_Guess(guess.move, text, len(odds) - 1 if chances else None))
+    return _Run(
+        name,
+        record.outcome,
+        list(commentary.on_ending(record, guess, grader.request_start)),
+        replay.start if results.terms.boards else None,
+        replay.board.solution(),
+        moves,
+        guesses,
+        list(odds.values()),
+    )
+
+
+def _odds(chances: Mapping[Cell, float]) -> _Odds:
+    # 0 and 100 are kept for certainties.
+    percents = {
+        cell: int(100 * chance) if chance in (0, 1) else min(max(round(100 * chance), 1), 99)
+        for cell, chance in chances.items()
+    }
+    ((usual, _),) = Counter(percents.values()).most_common(1)
+    return _Odds(usual, [(*cell, own) for cell, own in percents.items() if own != usual])
+
+
+def _parting(a: _Run, b: _Run) -> int | None:
+    """The first move that they did not both make."""
+    differing = (n for n, (x, y) in enumerate(zip_longest(a.moves, b.moves), 1) if x != y)
+    return next(differing, None)
+
+
+def _moved_mines(a: _Run, b: _Run) -> str | None:
+    if not (a.moves and b.moves):
+        return None
+    cells = [
+        f"x={x} y={y}"
+        for y, rows in enumerate(zip(a.solution, b.solution, strict=True))
+        for x, shown in enumerate(zip(*rows, strict=True))
+        if shown.count("X") == 1
+    ]
+    if not cells:
+        return None
+    return (
+        "Both were dealt the same board, but their first clicks differ, and first-click protection "
+        f"moves mines away from that click. So these cells hold a mine on only one "
+        f"of the two boards: {listed(cells)}."
+    )

@@ -1,0 +1,51 @@
+// One bot's side of a replay: its board, and what is said of the move on it.
+import { BoardView } from "maifi/board.js";
+import { element } from "maifi/dom.js";
+import { ACTION_NAMES, layoutAfter } from "maifi/layouts.js";
+
+export class RunPanel {
+  constructor({ title, parting }, run, { heightShare, onPoint }) {
+    this.run = run;
+    this.parting = parting;
+    this.view = new BoardView({ maxCell: 44, heightShare });
+    this.view.canvas.onpointermove = this.view.canvas.onpointerdown = (event) => {
+      const [x, y] = this.view.cellAt(event);
+      const percent = this.view.oddsAt(x, y);
+      onPoint(percent === undefined ? "" : `x=${x} y=${y}: ${percent}%`);
+    };
+    this.status = element("p", { class: "move" });
+    const result = element("span", { class: run.outcome === "won" ? "won" : "lost" }, run.outcome);
+    const caption = element("div", { class: "caption" }, element("b", {}, run.bot), element("span", {}, `${title}: `, result));
+    this.panel = element("div", { class: "run" }, caption, this.view.box, this.status);
+    this.words = element("div", { class: "words" });
+  }
+
+  show(wantedStep) {
+    const { moves, outcome, guesses, odds } = this.run;
+    const step = Math.min(wantedStep, moves.length);
+    const [action, ...cell] = moves[step - 1] ?? [];
+    const isOver = step === moves.length;
+    const isFatal = isOver && outcome === "mine";
+    const [made, next] = [step, step + 1].map((number) => guesses.find(({ move }) => move === number));
+    this.view.show(layoutAfter(this.run, step), {
+      mark: step ? cell : null,
+      hit: isFatal ? cell : null,
+      aim: next && moves[step].slice(1),
+      odds: odds[(isFatal ? made : next)?.odds],
+    });
+
+    const move = step ? `: ${ACTION_NAMES[action]} x=${cell[0]} y=${cell[1]}` : "";
+    const ending = isFatal ? ", the fatal move" : isOver ? `, ${outcome}` : "";
+    const hasParted = wantedStep === this.parting;
+    this.status.textContent = `Move ${step} of ${moves.length}${move}${ending}${hasParted ? "; here they part" : ""}`;
+    this.status.classList.toggle("lost", isOver && outcome !== "won");
+    this.panel.classList.toggle("parted", hasParted);
+    const lines = [
+      made && !isFatal && `this move was graded ${made.text}`,
+      next && `next it guesses x=${moves[step][1]} y=${moves[step][2]}, which is graded ${next.text}`,
+      ...(isOver ? this.run.ending : []),
+    ].filter(Boolean);
+    const heading = lines.length ? [element("b", {}, this.run.bot)] : [];
+    this.words.replaceChildren(...heading, ...lines.map((line) => element("p", {}, line)));
+  }
+}

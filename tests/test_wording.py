@@ -1,0 +1,21 @@
+import pytest
+
+from maifi_udp.wording import counted, in_runs
+
+
+def test_counted():
+    assert [counted(n, "game") for n in (0, 1, 10**8)] == ["0 games", "1 game", "100000000 games"]
+    assert [counted(n, "point") for n in (1.0, 0.25)] == ["1 point", "0.25 points"]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "text"),
+    [
+        ([4], "4"),
+        ([1, 2, 4, 5, 6], "1, 2, 4 to 6"),
+        ([1, 3, 5, 7, 8], "1, 3, 5 and 2 more"),
+        (range(25, 10**8), "25 to 99999999"),
+    ],
+)
+def test_in_runs(numbers, text):
+    assert in_runs(numbers, 3) == text
