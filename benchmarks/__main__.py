@@ -17,6 +17,7 @@ NAMES = (
     "cluster",
     "solver",
     "analysis",
+    "verdict",
     "bot",
 )
 
