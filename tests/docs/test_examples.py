@@ -79,9 +79,9 @@ def test_the_commands_that_are_not_run_parse():
         line
         for page in PAGES
         for _, code in blocks(page, "sh", "ini")
-        for line in code.splitlines()
+        for line in code.replace("\\\n", "").splitlines()
     ]
-    calls = [call[1] for line in lines if (call := re.search(r"maifi-udp (\w+ .*)", line))]
+    calls = [call[1] for line in lines if (call := re.search(r"maifi-udp (\w+ [^|>]*)", line))]
     assert len(calls) > 5
     for name, *arguments in map(shlex.split, calls):
         COMMANDS[name].make_context(name, arguments)
