@@ -32,5 +32,9 @@ def in_runs(numbers: Sequence[int], most_runs: int) -> str:
     return ", ".join(runs) + (f" and {len(numbers) - start} more" if start < len(numbers) else "")
 
 
+def in_megabytes(size: int) -> str:
+    return f"{size / (1 << 20):.0f} MB"
+
+
 def printable(name: str) -> str:
     return name if name.isprintable() else ascii(name)

@@ -22,6 +22,7 @@ def analyze(
     bot: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this bot. Repeatable.")
     ] = None,
+    stage: options.StageOption = None,
     output_format: Annotated[
         Format, typer.Option("--format", help="csv has a row for each guess.")
     ] = Format.TABLE,
@@ -33,11 +34,12 @@ def analyze(
     """Grade every guess against the exact odds, and say why each bot loses."""
     from maifi_udp.cli.analysis_table import print_review
     from maifi_udp.cli.progress import progress
-    from maifi_udp.tournament.analysis.review import Review, review_in_pieces
+    from maifi_udp.tournament.analysis.review import Review, games_to_review, review_in_pieces
     from maifi_udp.tournament.reports import reviews
     from maifi_udp.tournament.storage.results import open_results
 
-    with options.one_line_for(TournamentError), open_results(file) as results:
+    with options.one_line_for(TournamentError), open_results(file) as whole:
+        results = whole if stage is None else whole.only(whole.stage(stage))
         names = list(dict.fromkeys(bot or results.bots))
         bots, review, saved = [results.bot(name) for name in names], Review(names), 0
         if save_boards is not None:
@@ -47,7 +49,7 @@ def analyze(
             rows.writerow(reviews.CSV_COLUMNS)
             sys.stdout.flush()  # Else each fork would hold a copy of it.
 
-        with progress("games graded", results.highest_game) as update:
+        with progress("games graded", games_to_review(results)) as update:
             pieces = review_in_pieces(results, bots, wants_positions=save_boards is not None)
             for done, totals, findings in pieces:
                 review.add(totals)

@@ -60,3 +60,4 @@ def complain(problem: str) -> None:
 
 
 ResultsArgument = Annotated[Path, typer.Argument(help="A results file.", show_default=False)]
+StageOption = Annotated[str | None, typer.Option(metavar="NAME", help="Only this stage's games.")]

@@ -63,11 +63,12 @@ def replay(
             raise TournamentError(f"this game has {moves}; give --until one of them")
         view = again.board.view()
         size = f"{view.width}x{view.height} with {counted(view.mines, 'mine')}"
-        print(f"{bot}, {title}: {size if results.terms.boards else results.terms.describe_board()}")
+        stage = results.deck.stage_of(game)
+        print(f"{bot}, {title}: {size if stage.terms.boards else stage.terms.describe_board()}")
         stop = until or record.moves
         _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))
-        if stored.withdrawn_at is not None and game >= stored.withdrawn_at:
-            print(f"it was withdrawn: {stored.cause}")
+        if (withdrawal := stored.withdrawals.get(stage.id)) and game >= withdrawal.first_forfeit:
+            print(f"it was withdrawn: {withdrawal.cause}")
 
 
 def _position(again: Replay, move: int) -> list[str]:

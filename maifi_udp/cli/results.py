@@ -1,7 +1,8 @@
 import json
 import sys
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +12,10 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Comparing, Requirements
 from maifi_udp.tournament.setup.settings import from_flags
+from maifi_udp.wording import counted
+
+if TYPE_CHECKING:
+    from maifi_udp.tournament.analysis.standings import Standings
 
 
 class Format(StrEnum):
@@ -18,6 +23,7 @@ class Format(StrEnum):
     JSON = "json"
     CSV = "csv"
     HTML = "html"
+    MARKS = "marks"
 
 
 @with_flags(Comparing, Requirements)
@@ -25,32 +31,58 @@ def results(
     flags: Given,
     file: options.ResultsArgument,
     output_format: Annotated[
-        Format, typer.Option("--format", help="csv has a row for each game; html is a report.")
+        Format,
+        typer.Option(
+            "--format",
+            help="csv has a row for each game, and marks for each bot; html is a report.",
+        ),
     ] = Format.TABLE,
+    stage: options.StageOption = None,
+    feedback: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a folder for each bot there, to hand to its team."),
+    ] = None,
 ) -> None:
     """Print a tournament's results, even while it runs."""
-    from maifi_udp.cli.tables import plain_console, print_standings
     from maifi_udp.tournament.analysis.standings import compute_standings
     from maifi_udp.tournament.reports import checks, exports
     from maifi_udp.tournament.storage.results import open_results
 
-    with options.one_line_for(TournamentError), open_results(file) as kept:
-        given = from_flags(flags)
+    with options.one_line_for(TournamentError), open_results(file) as whole:
+        kept, given = whole if stage is None else whole.only(whole.stage(stage)), from_flags(flags)
         judging, requirements = applied(given, kept.judging), applied(given, Requirements())
         judging.comparisons(kept.bots)
         requirements.check_against(judging, kept.bots)
         if output_format is Format.CSV:
-            exports.write_csv(kept, sys.stdout)
-            if not requirements.require:
+            exports.write_csv(kept, kept.bots.values(), sys.stdout)
+            if not (requirements.require or feedback):
                 return
         standings = compute_standings(kept, judging)
-        if output_format is Format.TABLE:
-            print(f"{kept.describe_games()}\n")
-            print_standings(plain_console(), kept, standings)
-        elif output_format is Format.JSON:
-            print(json.dumps(exports.summary(kept, standings), indent=2))
-        elif output_format is Format.HTML:
-            from maifi_udp.tournament.reports.report import Report, report_page
+        _print(standings, output_format)
+        if feedback is not None:
+            from maifi_udp.tournament.reports.feedback import write_feedback
 
-            sys.stdout.buffer.write(report_page(Report().data(kept, standings)).encode())
-        options.exit_if_unmet(checks.failures(requirements.require, kept, standings))
+            write_feedback(standings, feedback)
+            where = sys.stdout if output_format is Format.TABLE else sys.stderr
+            print(f"\nfeedback for {counted(len(kept.bots), 'bot')}: {feedback}", file=where)
+        if (feedback or output_format is Format.MARKS) and not kept.is_complete:
+            options.complain("warning: some games have not been played, so these are not final")
+        options.exit_if_unmet(checks.failures(requirements.require, standings))
+
+
+def _print(standings: "Standings", output_format: Format) -> None:
+    from maifi_udp.tournament.reports import exports
+
+    if output_format is Format.TABLE:
+        from maifi_udp.cli.tables import plain_console, print_standings
+
+        print(*standings.results.describe_games(), "", sep="\n")
+        print_standings(plain_console(), standings)
+    elif output_format is Format.JSON:
+        print(json.dumps(exports.summary(standings), indent=2))
+    elif output_format is Format.MARKS:
+        exports.write_marks(standings, sys.stdout)
+    elif output_format is Format.HTML:
+        from maifi_udp.tournament.reports.report import Report, report_page
+
+        sys.stdout.buffer.write(report_page(Report().data(standings)).encode())

@@ -7,7 +7,6 @@ from rich.text import Text
 
 from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.storage.results import Results
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
 
@@ -23,21 +22,25 @@ def new_table(*columns: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
         is_text = column in ("bot", "losses", "class", "meaning")
-        table.add_column(column, justify="left" if is_text else "right", overflow="fold")
+        table.add_column(Text(column), justify="left" if is_text else "right", overflow="fold")
     return table
 
 
-def print_standings(console: Console, results: Results, standings: Standings) -> None:
-    table = new_table("#", "bot", *phrases.FIGURE_NAMES)
+def print_standings(console: Console, standings: Standings) -> None:
+    results = standings.results
+    table = new_table("#", "bot", *phrases.columns(results))
     for bot in standings.bots:
-        table.add_row(str(bot.rank), Text(bot.name, "bold"), *phrases.figures(bot))
+        table.add_row(str(bot.rank), Text(bot.name, "bold"), *phrases.figures(bot, results))
     console.print(table)
     if standings.pairs:
         console.print()
-    for pair in standings.main_pairs():
-        console.print(
-            Text(phrases.verdict(pair), "green" if pair.separated else ""), soft_wrap=True
-        )
+    if standings.pairs and results.has_stages:
+        console.print(phrases.POINTS_IN_A_VERDICT, soft_wrap=True)
+    for part in standings.by_stage:
+        where = f"{part.results.stages[0].name}: " if results.has_stages else ""
+        for pair in part.main_pairs():
+            verdict = Text(where + phrases.verdict(pair), "green" if pair.separated else "")
+            console.print(verdict, soft_wrap=True)
     for bot in standings.bots:
         for line in filter(
             None, [*phrases.remarks(bot, results), phrases.unfinished(bot, results)]

@@ -49,24 +49,28 @@ def tournament(
         raise typer.TyperException("running bots needs a POSIX system; on Windows, use WSL")
     from maifi_udp.cli.tournament_run import run
     from maifi_udp.tournament.setup import entering
-    from maifi_udp.tournament.setup.contest_file import read_toml
+    from maifi_udp.tournament.setup.contest_file import Contest, read_toml
     from maifi_udp.tournament.setup.plan import make_plan
 
     with options.one_line_for(TournamentError, RulesError, SeedError, UnreadableFile):
-        keys, in_file = read_toml(file) if file else ({}, [])
-        given = {**keys, **from_flags(flags)}
+        contest = read_toml(file) if file else Contest({}, [], [])
+        flags = from_flags(flags)
         in_flags: list[Entrant] = [
             *map(entering.parse_bot_flag, bot or ()),
             *map(entering.remote_entrant, remote or ()),
         ]
         entering.check_distinct(in_flags)
-        entrants = list({entrant.name: entrant for entrant in [*in_file, *in_flags]}.values())
+        by_name = {entrant.name: entrant for entrant in [*contest.entrants, *in_flags]}
+        contest = contest._replace(entrants=list(by_name.values()))
 
-        path = Path(given["db"]) if "db" in given else _unused_path()
-        plan = make_plan(path, given, entrants, redo or [], file)
+        db = flags.get("db") or contest.keys.get("db")
+        if db is None and file and contest.stages:
+            db = file.with_suffix(".db")  # So that the same command goes on with the same contest.
+        path = Path(db) if db else _unused_path()
+        plan = make_plan(path, contest, flags, redo or [], file)
         failed_checks = run(plan)
     if failed_checks is None:
-        resume = _resume_command(sys.argv[1:] + ([] if "db" in given else ["--db", str(path)]))
+        resume = _resume_command(sys.argv[1:] + ([] if db else ["--db", str(path)]))
         print(f"stopped; the games so far are kept. To resume:\n{resume}")
         raise typer.Exit(130)
     options.exit_if_unmet(failed_checks)

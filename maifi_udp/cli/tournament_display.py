@@ -15,6 +15,7 @@ from maifi_udp.cli.tables import new_table, print_standings
 from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.schedule.runner import Runner
+from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.wording import counted
 
@@ -34,7 +35,9 @@ class Display:
         self._duels = runner.stop_rule.duels
         self._played_at_start = self._last_line_played = self._played()
         self._started = self._last_line_at = monotonic()
-        self._withdrawn = {stored.id for stored in self._bots if stored.withdrawn_at is not None}
+        self._withdrawn = {
+            (stored.id, each.cause) for stored in self._bots for each in stored.withdrawals.values()
+        }
         self._live = Live(console=console, auto_refresh=False, transient=True)
 
     def __enter__(self) -> Self:
@@ -65,23 +68,24 @@ class Display:
 
     def show_final(self, standings: Standings) -> None:
         self.say("")
-        print_standings(self.console, self._store, standings)
+        print_standings(self.console, standings)
 
     def _played(self) -> int:
         return sum(self._store.sheets[stored.name].games for stored in self._bots)
 
     def _announce_withdrawals(self) -> None:
         for stored in self._bots:
-            if stored.withdrawn_at is not None and stored.id not in self._withdrawn:
-                self._withdrawn.add(stored.id)
-                self.say(f"{stored.name} is withdrawn: {stored.cause}")
-                log = self._logs[stored.name]
-                if tail := log.tail():
-                    self.say(
-                        "\n".join(
-                            [f"  its output ends ({log.path}):", *(f"  | {line}" for line in tail)]
-                        )
-                    )
+            for stage in self._store.stages:
+                withdrawal = stored.withdrawals.get(stage.id)
+                if withdrawal and (stored.id, withdrawal.cause) not in self._withdrawn:
+                    self._withdrawn.add((stored.id, withdrawal.cause))
+                    where = "" if stage.name is None else f" from the stage {stage.name!r}"
+                    self.say(f"{stored.name} is withdrawn{where}: {withdrawal.cause}")
+                    self.quote(self._logs[stored.name])
+
+    def quote(self, log: BotLog) -> None:
+        if tail := log.tail():
+            self.say(f"  its output ends ({log.path}):", *(f"  | {line}" for line in tail))
 
     def _progress(self) -> str:
         played, left = self._played(), self.games_left()

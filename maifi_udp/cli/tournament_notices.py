@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.analysis.sequential import Verdict
@@ -12,29 +12,40 @@ from maifi_udp.tournament.setup.bot_files import locate
 from maifi_udp.tournament.setup.commands import likely_mistake
 from maifi_udp.tournament.setup.identity import Comparison
 from maifi_udp.tournament.setup.plan import Plan
-from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.storage.records import FAULTS, Outcome
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.wording import counted, listed, printable
 
 
 def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:
-    yield store.describe_games()
+    yield from store.describe_games()
     yield f"results: {store.path}"
     if store.has_a_secret_seed:
         yield f"seed SHA-256: {store.terms.seed_hash}"
     if kept:
         at_most = "at most " if store.judging.until_decided and games_left else ""
         yield f"kept {counted(kept, 'game')} from the file; {at_most}{games_left} to play"
-    if store.has_a_secret_seed and store.seed_was_shown and games_left:
+
+
+def on_known_boards(store: Store, joining: Sequence[str], games_left: int) -> Iterator[str]:
+    """`joining` names the bots that are new or redone."""
+    if not (store.seed_was_shown and games_left):
+        return
+    late = [name for name in joining if not store.bots[name].series]
+    left_to_fresh = sum(store.games_left(bot) for bot in store.bots.values() if bot.series)
+    if store.has_a_secret_seed and games_left > left_to_fresh:
+        cure = shlex.join(["--fresh-boards", *(word for name in late for word in ("--redo", name))])
         yield (
             "warning: this file was finished and its seed printed, so the new games' boards "
-            "are no secret"
+            "are no secret" + (f"; for boards that nobody has seen, add {cure}" if late else "")
         )
+    if len(late) < len(joining) and any(stage.terms.boards for stage in store.stages):
+        yield "warning: boards from files cannot be fresh, so they are played as they are"
 
 
 def conclusion(store: Store, standings: Standings, digest: str) -> Iterator[str]:
     is_open = any(pair.verdict is Verdict.UNDECIDED for pair in standings.main_pairs())
-    if is_open and store.is_complete and not store.terms.boards:
+    if is_open and store.is_complete and store.draws_boards and not store.has_stages:
         yield (
             "the cap was reached first; to play on, run again with a higher --games"
             if store.judging.until_decided
@@ -43,7 +54,7 @@ def conclusion(store: Store, standings: Standings, digest: str) -> Iterator[str]
     yield ""
     if not store.is_complete:
         yield "a bot plays only if this command names it; add its --bot to finish"
-    elif not store.terms.boards:
+    elif store.draws_boards:
         yield f"seed: {store.terms.seed}"
     yield f"digest of all records: {digest}"
     yield f"results: {store.path}"
@@ -51,14 +62,10 @@ def conclusion(store: Store, standings: Standings, digest: str) -> Iterator[str]
 
 def boards_lost(store: Store) -> Iterator[str]:
     """For boards from files, which ones each bot did not win."""
-    for stored in store.bots.values() if store.terms.boards else ():
-        lost = (
-            record.game
-            for record in store.records(stored)
-            if record.outcome not in (Outcome.WON, Outcome.FORFEIT)
-        )
+    for name, sheet in () if store.draws_boards or store.has_stages else store.sheets.items():
+        lost = sheet.games_ending(Outcome.MINE, Outcome.RESIGNED, *FAULTS)
         if titles := [store.deck.title(game) for game in lost]:
-            yield f"{stored.name} lost {listed(titles)}"
+            yield f"{name} lost {listed(titles)}"
 
 
 def warnings_before(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterator[str]:
@@ -92,7 +99,7 @@ def warnings_after(
             )
     yield from _about_files(plan, after)
     for bot in plan.local:
-        if store.bots[bot.name].withdrawn_at is not None:
+        if store.bots[bot.name].withdrawals:
             yield f"once {bot.name} is mended, {_redo(bot.name)} plays it afresh"
 
 

@@ -43,11 +43,12 @@ async def _run(plan: Plan) -> list[str]:
         gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
         store = stack.enter_context(
             open_store(
-                plan.path, plan.terms, plan.settings.games, seed_was_drawn=plan.seed_was_drawn
+                plan.path, plan.terms, plan.stages[0].games, seed_was_drawn=plan.seed_was_drawn
             )
         )
         sealed = store.last_run and store.last_run.digest
         was_edited = sealed is not None and sealed != store.digest()
+        joining = [bot.name for bot in plan.entrants if bot.name not in store.bots] + plan.redo
         before = apply_plan(plan, store)
         seats = [
             RemoteSeat(store, store.bots[entrant.name], entrant, plan.settings.host, trust)
@@ -62,6 +63,7 @@ async def _run(plan: Plan) -> list[str]:
         display = Display(plain_console(), store, names, runner)
         kept = sum(sheet.games for name, sheet in store.sheets.items() if name not in plan.unfit)
         display.say(*notices.introduction(store, kept, display.games_left()))
+        display.say(*notices.on_known_boards(store, joining, display.games_left()))
         if was_edited:
             display.say("warning: this file's records were edited after its last run")
         display.say(*notices.warnings_before(plan, before))
@@ -91,7 +93,7 @@ async def _run(plan: Plan) -> list[str]:
         if store.is_complete:
             store.note_seed_shown()
         display.say(*notices.conclusion(store, standings, digest))
-        failures = list(checks.failures(plan.requirements.require, store, standings))
+        failures = list(checks.failures(plan.requirements.require, standings))
         if plan.requirements.require and not failures:
             display.say(f"required, and shown to hold: {', '.join(plan.requirements.require)}")
         return failures

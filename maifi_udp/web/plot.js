@@ -6,7 +6,7 @@ const MOST_TICK_GAPS = 5;
 const SHARE_OFF_THE_SCALE = 0.15;
 
 // Win rates as dots on their intervals, one row for each bot.
-export function plotRates(bots, describe) {
+export function plotRates(bots) {
   if (!bots.length) return [];
   const ends = bots.flatMap(({ ci95 }) => ci95.map((rate) => 100 * rate));
   const ticks = axisTicks(Math.min(...ends), Math.max(...ends));
@@ -23,7 +23,7 @@ export function plotRates(bots, describe) {
     const [low, high] = bot.ci95.map((rate) => place(100 * rate));
     return row(
       bot.name,
-      describe(bot),
+      bot.rate_in_words,
       ...ticks.map((t) => svgElement("line", { class: "grid", x1: place(t), x2: place(t), y1: 0, y2: "100%" })),
       svgElement("line", { class: "interval", x1: low, x2: high, y1: "50%", y2: "50%" }),
       bot.win_rate === null ? "" : svgElement("circle", { cx: place(100 * bot.win_rate), cy: "50%", r: 4 }),

@@ -44,11 +44,11 @@ export class ReplayViewer {
   // and `names` has all the bots in rank order.
   offer(samples, key, bot, names) {
     // A live report's samples change, and that must not interrupt a replay.
-    const stays = this.sample && this.offered === `${key} ${bot}`;
+    const stays = this.sample && this.offered === location.hash;
     const listed = stays ? [this.sample, ...samples.filter((each) => each.key !== this.sample.key)] : samples;
     const groups = grouped(listed, bot, names);
     const chosen = stays ? this.sample : (listed.find((each) => each.key === key) ?? groups[0]?.[1][0]);
-    this.offered = `${key} ${bot}`;
+    this.offered = location.hash;
     byId("viewer").hidden = !chosen;
     const option = (each) => element("option", { value: each.key, "data-key": each.key }, titleOf(each));
     patch(byId("sample"), ...groups.map(([label, own]) => element("optgroup", { label, "data-key": label }, ...own.map(option))));
@@ -84,7 +84,7 @@ export class ReplayViewer {
   jump(step) {
     this.pause();
     this.show(step);
-    byId("stage").scrollIntoView({ block: "nearest" });
+    byId("theatre").scrollIntoView({ block: "nearest" });
   }
 
   show(step) {

@@ -1,5 +1,5 @@
 // A tournament's report: all the bots, or one. While the tournament runs, it asks for fresh data.
-// The address says what is shown, so Back and a shared link both work: #bot=NAME&replay=KEY.
+// The address says what is shown, so Back and a shared link both work: #stage=NAME&bot=NAME&replay=KEY.
 import { byId, counted, element } from "maifi/dom.js";
 import { patch } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
@@ -12,61 +12,69 @@ let data = JSON.parse(byId("data").textContent);
 let isCutOff = false;
 
 const wanted = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
-const address = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
+// A link keeps the stage, unless it names another.
+const address = (fields) =>
+  `#${new URLSearchParams(Object.entries({ stage: wanted("stage"), ...fields }).filter(([, value]) => value))}`;
+const link = (fields, text, attributes) => element("a", { href: address(fields), ...attributes }, text);
 const fill = (id, ...children) => patch(byId(id), ...children);
 const viewer = new ReplayViewer((replay) => (location.hash = address({ bot: wanted("bot"), replay })));
 
 function render() {
-  const bot = data.bots.find(({ name }) => name === wanted("bot"));
-  showHeader();
+  const shown = data.tables.find(({ stage }) => stage === wanted("stage")) ?? data.tables[0];
+  const bot = shown.bots.find(({ name }) => name === (data.only ?? wanted("bot")));
+  const isWhole = shown === data.tables[0] && data.tables.length > 1;
+  const inStage = (things) => things.filter(({ stage }) => isWhole || stage === shown.stage);
+  showHeader(shown);
   byId("overview").hidden = Boolean(bot);
   byId("bot").hidden = !bot;
-  if (bot) showBot(bot);
-  else showOverview();
-  showVerdicts(data.verdicts.filter(({ a, b }) => !bot || [a, b].includes(bot.name)));
+  if (bot) showBot(bot, shown.columns, inStage(new Map(data.losses).get(bot.name)), isWhole);
+  else showOverview(shown, isWhole);
+  showVerdicts(inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name)));
 
-  const samples = data.samples.filter(({ runs }) => !bot || runs.some((run) => run.bot === bot.name));
-  viewer.offer(samples, wanted("replay"), bot?.name, data.bots.map(({ name }) => name));
+  const samples = inStage(data.samples).filter(({ runs }) => !bot || runs.some((run) => run.bot === bot.name));
+  viewer.offer(samples, wanted("replay"), bot?.name, shown.bots.map(({ name }) => name));
   const held = `This page holds ${counted(samples.length, "replay")}${bot ? " of this bot" : ""}.`;
-  fill("sample-note", `${held} The command maifi-udp replay shows any other game.`);
+  fill("sample-note", data.only ? held : `${held} The command maifi-udp replay shows any other game.`);
 }
 
-function showHeader() {
+function showHeader(shown) {
   const boards = data.independent ? "each bot on boards of its own" : "the same boards for every bot";
   const state = data.edition ? "Running" : data.complete ? "Finished" : "Unfinished";
   const doubt = isCutOff ? ". The runner does not answer; trying again." : "";
   document.title = data.title;
   fill("title", data.title);
-  fill("terms", `${data.terms}; ${boards}`);
+  const hasStages = data.tables.length > 1;
+  const tab = (each) => link({ stage: each.stage, bot: wanted("bot") }, each.stage ?? "All stages", { "aria-current": each === shown });
+  fill("terms", [...(hasStages ? [] : shown.terms), ...(data.only ? [] : [boards])].join("; "));
+  fill("stages", ...(hasStages ? data.tables.map(tab) : []));
+  fill("stage-terms", ...(hasStages ? shown.terms.map((line) => element("p", {}, line)) : []));
   fill("progress", `${isCutOff ? "Last seen" : state}: ${data.progress}${doubt}`);
   fill("seed", data.seed === null ? "" : `Seed: ${data.seed}`);
   fill("save-command", data.save ?? "");
   byId("save").hidden = !data.save;
 }
 
-function showOverview() {
-  const rows = data.bots.map(({ name, rank, figures }) => [
-    name,
-    [rank, element("a", { href: address({ bot: name }) }, name), ...figures],
-  ]);
-  fill("leaderboard", ...table(["#", "bot", ...data.columns], rows));
-  fill("remarks", ...remarks(data.bots.flatMap((bot) => bot.remarks)));
-  const figure = (bot, column) => bot.figures[data.columns.indexOf(column)];
-  fill("plot", ...plotRates(data.bots, (bot) => `${figure(bot, "rate")}, ${figure(bot, "95% interval")}`));
+function showOverview({ bots, columns }, isWhole) {
+  const rows = bots.map(({ name, rank, figures }) => [name, [rank, link({ bot: name }, name), ...figures]]);
+  fill("leaderboard", ...table(["#", "bot", ...columns], rows));
+  fill("remarks", ...remarks(bots.flatMap((bot) => bot.remarks)));
+  fill("plot", ...plotRates(bots));
+  byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
 }
 
-function showBot({ name, rank, figures, losses, remarks: lines }) {
-  const pairs = [["rank", `${rank} of ${data.bots.length}`], ...data.columns.map((column, i) => [column, figures[i]])];
+function showBot({ name, rank, figures, remarks: lines }, columns, losses, isWhole) {
+  const figure = (term, text) => element("div", {}, element("dt", {}, term), element("dd", {}, text || "none"));
+  fill("way-back", ...(data.only ? [] : [link({}, "‹ All bots")]));
   fill("bot-name", name);
-  fill("bot-figures", ...pairs.map(([term, text]) => element("div", {}, element("dt", {}, term), element("dd", {}, text || "none"))));
+  fill("bot-figures", figure("rank", `${rank} of ${data.entrants}`), ...columns.map((column, i) => figure(column, figures[i])));
 
   const held = new Set(data.samples.map(({ key }) => key));
-  const rows = losses.map(({ kind, why, games, points, numbers, replays }) => {
+  const rows = losses.map(({ stage, kind, why, games, points, numbers, replays }) => {
     const replay = replays.find((key) => held.has(key));
-    const link = replay && element("a", { href: address({ bot: name, replay }) }, `game ${parseInt(replay)}`);
-    return [`${kind} ${why}`, [kind, why, games, points, numbers, link ?? ""]];
+    const toReplay = replay ? link({ bot: name, replay }, `game ${parseInt(replay)}`) : "";
+    return [`${stage} ${kind} ${why}`, [kind, why, ...(isWhole ? [stage] : []), games, points, numbers, toReplay]];
   });
-  fill("losses", ...table(["loss", "why", "games", "points", "which games", "replay"], rows));
+  fill("losses", ...table(["loss", "why", ...(isWhole ? ["stage"] : []), "games", "points", "which games", "replay"], rows));
   byId("losses").hidden = !rows.length;
   byId("no-losses").hidden = rows.length > 0;
   fill("bot-remarks", ...remarks(lines));
@@ -79,11 +87,11 @@ function showVerdicts(verdicts) {
     element(
       "details",
       {
-        "data-key": JSON.stringify([verdict.a, verdict.b].sort()),
+        "data-key": JSON.stringify([verdict.stage, ...[verdict.a, verdict.b].sort()]),
         class: verdict.separated ? "separated" : "",
         ...(index < PLOTS_OPEN_AT_FIRST && { open: "" }),
       },
-      element("summary", {}, verdict.text),
+      element("summary", {}, verdict.stage ? `${verdict.stage}: ${verdict.text}` : verdict.text),
       ...(verdict.history.length > 1 ? plotLead(verdict, data.margin) : []),
     ),
   );

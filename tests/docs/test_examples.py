@@ -71,7 +71,7 @@ def test_the_examples_run(page, serve, in_tmp):
 def test_the_toml_reads(page, tmp_path):
     for _, code in blocks(page, "toml"):
         (tmp_path / "cup.toml").write_text(code)
-        assert len(read_toml(tmp_path / "cup.toml")[1]) == code.count("[[bot]]")
+        assert len(read_toml(tmp_path / "cup.toml").entrants) == code.count("[[bot]]")
 
 
 def test_the_commands_that_are_not_run_parse():

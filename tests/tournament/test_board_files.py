@@ -48,7 +48,7 @@ def test_each_file_is_played_once_in_natural_order_and_then_needs_no_folder():
     which = ("replay", "cup.db", "--bot", "plain", "--game", 1)
     assert cli(*which).stdout.startswith("plain, game 1 (=w2.txt): 5x3 with 4 mines")
     assert cli(*which, "--minefield").stdout.split() == ["*oooo", ".oooo", "**.*."]
-    assert '"file":"=w2.txt"' in cli("results", "cup.db", "--format", "html").stdout
+    assert ' (=w2.txt)"' in cli("results", "cup.db", "--format", "html").stdout
     query("UPDATE boards SET name = 'another' WHERE game = 1")
     cli("verify", "cup.db", status=1)
 

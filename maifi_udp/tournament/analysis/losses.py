@@ -1,5 +1,6 @@
 """Sorts a bot's lost games: by the class of the fatal guess, or by the cause of the fault."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -34,32 +35,33 @@ class LossSorter:
         self._known: dict[tuple[str, int], Loss] = {}
 
     def sort(
-        self, results: Results, stored: StoredBot, has_time: Callable[[], bool]
+        self, results: Results, stored: StoredBot, has_time: Callable[[], bool], shares: int
     ) -> dict[Loss, Sequence[int]]:
-        """The games of each kind of loss, in order."""
+        """The games of each kind of loss, in order. `results` must have a single stage.
+
+        It gets one of so many equal `shares` of the grading that a report may do.
+        """
         sheet, kinds = results.sheets[stored.name], defaultdict(list)
-        mines, graded = list(sheet.games_ending(Outcome.MINE)), _most_graded(results)
-        withdrawn_at = stored.withdrawn_at or sheet.highest_game + 1
-        for game in [
-            *sheet.games_ending(*FAULTS, Outcome.FORFEIT, before=withdrawn_at),
-            *mines[:graded],
-        ]:
+        mines, graded = list(sheet.games_ending(Outcome.MINE)), _most_graded(results, shares)
+        forfeits = list(sheet.games_ending(Outcome.FORFEIT))
+        if withdrawal := stored.withdrawal:
+            missed = bisect_left(forfeits, withdrawal.first_forfeit)
+            kinds[Loss(Outcome.FORFEIT, cause=f"withdrawn: {withdrawal.cause}")] = forfeits[missed:]
+            del forfeits[missed:]
+        for game in [*sheet.games_ending(*FAULTS), *forfeits, *mines[:graded]]:
             key, outcome = (stored.name, game), sheet.outcome(game)
             if key not in self._known and has_time() and (record := results.record(stored, game)):
                 self._known[key] = _kind_of(results, stored, record)
             kinds[self._known.get(key, Loss(outcome or Outcome.MINE))].append(game)
         kinds[Loss(Outcome.MINE)] += mines[graded:]
         kinds[Loss(Outcome.RESIGNED)] += sheet.games_ending(Outcome.RESIGNED)
-        forfeits = Loss(Outcome.FORFEIT, cause=f"withdrawn: {stored.cause}")
-        found = {**kinds, forfeits: range(withdrawn_at, sheet.highest_game + 1)}
-        in_order = sorted(found, key=lambda loss: (loss.order(), -len(found[loss])))
-        return {loss: found[loss] for loss in in_order if found[loss]}
+        in_order = sorted(kinds, key=lambda loss: (loss.order(), -len(kinds[loss])))
+        return {loss: kinds[loss] for loss in in_order if kinds[loss]}
 
 
-def _most_graded(results: Results) -> int:
-    """Of each bot's losses to a mine."""
-    outline = results.deck.rules(1).outline
-    cost = (outline.width * outline.height + _CELLS_FOR_ANY_GAME) * len(results.bots)
+def _most_graded(results: Results, shares: int) -> int:
+    outline = results.deck.rules(results.blocks[0].start).outline
+    cost = (outline.width * outline.height + _CELLS_FOR_ANY_GAME) * shares
     return max(_FEWEST_GRADED, _CELLS_GRADED // cost)
 
 

@@ -9,17 +9,16 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.analysis import luck
 from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.deck import Deck, StoredBoard
+from maifi_udp.tournament.deck import DeckPart
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
-from maifi_udp.tournament.terms import Terms
 
 MISTAKES_KEPT = 5
 CERTAIN_MISTAKES = (Grade.KNOWN_MINE, Grade.NEEDLESS_GUESS)
@@ -86,35 +85,48 @@ class Review:
 class _Piece(NamedTuple):
     """The same few games of each bot."""
 
-    terms: Terms
-    boards: dict[int, StoredBoard]
+    deck: DeckPart
     records: dict[str, list[GameRecord]]
     wants_positions: bool
+    removes_luck: bool
 
 
 def review_in_pieces(
     results: Results, bots: Sequence[StoredBot], *, wants_positions: bool
 ) -> Iterator[tuple[int, Review, list[Finding]]]:
     """In order of game: how many games are done, the totals of a few more, and their guesses."""
-    terms, last = results.terms, results.highest_game
-    cells = 500 if terms.boards else terms.width * terms.height
-    size = min(max(1, _CELLS_IN_A_PIECE // cells // max(len(bots), 1)), 500)
-    cores = min(usable_cores(), last // size + 1)
+    pieces = list(_cut(results, len(bots)))
+    cores = max(1, min(usable_cores(), len(pieces)))
     # A fork starts at once. It is safe here, since no thread runs yet.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(cores, context, initializer=_end_with_parent)
     in_flight: deque[tuple[int, Future[tuple[Review, list[Finding]]]]] = deque()
     try:
-        for first in range(1, last + 1, size):
-            games = range(first, min(first + size, last + 1))
+        for done, games in zip(accumulate(map(len, pieces)), pieces, strict=True):
             records = {bot.name: list(results.records(bot, games)) for bot in bots}
-            piece = _Piece(terms, results.deck.part(games), records, wants_positions)
-            in_flight.append((games[-1], pool.submit(_review, piece)))
-            while in_flight and (len(in_flight) > 4 * cores or games[-1] == last):
-                done, future = in_flight.popleft()
-                yield done, *future.result()
+            piece = _Piece(results.deck.part(games), records, wants_positions, results.draws_boards)
+            in_flight.append((done, pool.submit(_review, piece)))
+            while in_flight and (len(in_flight) > 4 * cores or games is pieces[-1]):
+                graded, future = in_flight.popleft()
+                yield graded, *future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def games_to_review(results: Results) -> int:
+    return sum(map(len, _cut(results, 1)))
+
+
+def _cut(results: Results, bots: int) -> Iterator[range]:
+    last = results.highest_game
+    for block in results.blocks:
+        terms, played = (
+            results.deck.terms_of(block.start),
+            range(block.start, min(block.stop, last + 1)),
+        )
+        cells = 500 if terms.boards else terms.width * terms.height
+        size = min(max(1, _CELLS_IN_A_PIECE // cells // max(bots, 1)), 500)
+        yield from (played[start : start + size] for start in range(0, len(played), size))
 
 
 def _end_with_parent() -> None:
@@ -128,14 +140,14 @@ def _end_with_parent() -> None:
 
 
 def _review(piece: _Piece) -> tuple[Review, list[Finding]]:
-    deck, review, findings = Deck(piece.terms, piece.boards.get), Review(list(piece.records)), []
+    deck, review, findings = piece.deck.deck(), Review(list(piece.records)), []
     scores: dict[str, dict[int, luck.Score]] = {}
     for name, records in piece.records.items():
         bot, own, scores[name] = review.bots[name], [], {}
         for record in records:
             replay = Replay(deck, name, record)
             # The odds hold only for mines that were dealt evenly.
-            grader = Grader(replay, measures_luck=not piece.terms.boards)
+            grader = Grader(replay, measures_luck=not deck.terms_of(record.game).boards)
             for _, guess in grader.moves():
                 if guess is not None:
                     is_wanted = piece.wants_positions and guess.grade in CERTAIN_MISTAKES
@@ -144,7 +156,7 @@ def _review(piece: _Piece) -> tuple[Review, list[Finding]]:
             bot.wins += record.outcome is Outcome.WON
             bot.games_without_requests += record.requests is None
             bot.suspicion.note(grader.risks)
-            if not piece.terms.boards:
+            if piece.removes_luck:
                 scores[name][record.game] = luck.score(record.outcome is Outcome.WON, grader.risks)
         bot.games, bot.worst, bot.moments = (
             len(records),

@@ -20,6 +20,12 @@ class Standing:
     rank: int
     sheet: Scoresheet
     launches: list[LaunchTally]
+    #: From each stage.
+    stage_points: list[float]
+
+    @property
+    def points(self) -> float:
+        return _total(self.stage_points)
 
     @property
     def name(self) -> str:
@@ -70,6 +76,14 @@ class Standings:
     bots: list[Standing]
     pairs: list[Pair]
     judging: Judging
+    #: The games that these are the standings of.
+    results: Results
+    #: Those of each stage, if there are several.
+    parts: list["Standings"]
+
+    @property
+    def by_stage(self) -> list["Standings"]:
+        return self.parts or [self]
 
     def main_pairs(self) -> list[Pair]:
         """Those that a table shows: each bot with the baseline, or else with its neighbour."""
@@ -81,19 +95,33 @@ class Standings:
 
 def compute_standings(results: Results, judging: Judging | None = None) -> Standings:
     """By default, judged as the file says."""
-    sheets, launches, judging = results.sheets, results.launches(), judging or results.judging
+    sheets, judging, stages = results.sheets, judging or results.judging, results.stages
+    views = [results.only(stage) for stage in stages] if len(stages) > 1 else [results]
+    points = {
+        name: [_total([view.sheets[name].wins * view.stages[0].points]) for view in views]
+        for name in sheets
+    }
 
     def merit(stored: StoredBot) -> tuple[float, bool, bool]:
         """Lowest is best."""
         sheet = sheets[stored.name]
-        return -sheet.win_rate, stored.withdrawn_at is not None, not sheet.games
+        score = _total(points[stored.name]) if len(stages) > 1 else sheet.win_rate
+        return -score, bool(stored.withdrawals), not sheet.games
 
     ranked = sorted(results.bots.values(), key=lambda stored: (merit(stored), stored.name))
     merits = list(map(merit, ranked))
     bots = [
-        Standing(stored, merits.index(its) + 1, sheets[stored.name], launches[stored.id])
-        for stored, its in zip(ranked, merits, strict=True)
+        Standing(
+            bot, merits.index(its) + 1, sheets[bot.name], results.launches(bot), points[bot.name]
+        )
+        for bot, its in zip(ranked, merits, strict=True)
     ]
-    return Standings(
-        bots, compare({bot.name: bot.sheet for bot in bots}, judging, results.games), judging
-    )
+    pairs = compare({bot.name: bot.sheet for bot in bots}, judging, results.games)
+    parts = [compute_standings(view, judging) for view in views if view is not results]
+    return Standings(bots, pairs, judging, results, parts)
+
+
+def _total(points: Iterable[float]) -> float:
+    """Rounded, so that 0.1 three times ties with 0.3. A whole number is an `int`."""
+    total = round(float(sum(points)), 6)
+    return int(total) if total.is_integer() else total

@@ -22,7 +22,7 @@ class Verification:
 
     @property
     def missing(self) -> int:
-        return sum(map(self._results.last_game, self._results.bots.values())) - self.games
+        return sum(map(self._results.games_planned, self._results.bots.values())) - self.games
 
     def mismatches(self) -> Iterator[str]:
         """Replay every game, and say what is wrong with each that does not bear out its record."""
@@ -49,7 +49,9 @@ class Verification:
         for record in results.records(stored, range(1, results.last_game(stored) + 1)):
             self.games += 1
             # A shard's games are stored in order, so even an unfinished one has no gap.
-            opens_a_shard = (record.game - 1) % results.terms.shard_games == 0
+            stage = results.deck.stage_of(record.game)
+            block = stage.block_of(record.game) or range(0)
+            opens_a_shard = (record.game - block.start) % stage.terms.shard_games == 0
             if (
                 record.game - 1 != last_game
                 and not opens_a_shard

@@ -59,7 +59,7 @@ class Launch:
         #: Complete once `run` has returned, or has been cancelled.
         self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, NO_LONGER_NEEDED)
         self._seat = Seat(deck, bot, games, self._on_game_end)
-        self._terms = deck.terms
+        self._terms = deck.terms_of(games[0])
         self._bot = bot
         self._sink = sink
         self._exit_time = exit_time

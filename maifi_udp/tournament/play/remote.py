@@ -78,7 +78,7 @@ class RemoteSeat:
             if seat.games:
                 seat.abandon(Outcome.FORFEIT, now, "the deadline passed")
             if seat.games:
-                self._store.withdraw(self.stored, seat.games[0], "the deadline passed")
+                self._store.withdraw_from_all(self.stored, "the deadline passed")
                 seat.close()
             give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
             while self._heard_at and now < min(self._heard_at + _QUIET_SECONDS, give_up_at):
@@ -86,7 +86,7 @@ class RemoteSeat:
 
     def _take_seat(self) -> Seat:
         store, stored = self._store, self.stored
-        games = deque(store.missing(stored, range(1, store.games + 1)))
+        games = deque(game for block in store.blocks for game in store.missing(stored, block))
         while games and games[0] <= stored.dealt:
             note = "the runner stopped during this game, and a board is never shown twice"
             self._on_record(GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
@@ -139,5 +139,6 @@ class RemoteSeat:
         self._on_record(record)
         with self._off_the_clock():
             self._store.commit()
-        if self.stored.withdrawn_at is not None:
-            self._seat.close()
+        games = self._seat.games
+        while games and not self._store.to_play(self.stored, range(games[0], games[0] + 1)):
+            games.popleft()  # It was withdrawn from that game's stage.

@@ -54,11 +54,10 @@ class Seat:
         self.ended_at: float | None = None
         self.opened_a_cell = False
         self._is_stuck = False
-        self._terms = deck.terms
         self._name = entrant.name
         self._on_record = on_record
         self._before_deal = before_deal
-        self._move_time = deck.terms.move_time
+        self._move_time = self._game_time = 0.0
         self._deadline = self._game_deadline = inf
         self._dealt_at = self._opened_at = self._slowest = 0.0
         self._requests = 0
@@ -86,7 +85,7 @@ class Seat:
         if now < self._deadline:
             return
         if self._deadline == self._game_deadline:
-            note = f"the game took more than {self._terms.game_time:g} s"
+            note = f"the game took more than {self._game_time:g} s"
         else:
             note = f"no cell opened for {self._move_time:g} s"
         self.abandon(Outcome.TIMEOUT, self._deadline, note)
@@ -112,7 +111,9 @@ class Seat:
         self.board = self._deck.deal(self._name, game)
         self._dealt_at = self._opened_at = now
         self._recorder = Recorder(self.board.outline, now)
-        self._game_deadline = now + self._terms.game_time
+        terms = self._deck.terms_of(game)
+        self._move_time, self._game_time = terms.move_time, terms.game_time
+        self._game_deadline = now + self._game_time
         self._deadline = min(now + self._move_time, self._game_deadline)
         return game, self.board
 

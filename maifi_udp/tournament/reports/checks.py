@@ -18,16 +18,17 @@ _FORBIDDEN: dict[Check, list[Outcome]] = {
 }
 
 
-def failures(checks: Iterable[Check], results: Results, standings: Standings) -> Iterator[str]:
+def failures(checks: Iterable[Check], standings: Standings) -> Iterator[str]:
     """A line for each check and bot that fails. The baseline is held to none."""
     for check in dict.fromkeys(checks):
         for bot in standings.bots:
             if bot.name == standings.judging.baseline:
                 continue
             if check in _FORBIDDEN:
-                why = _forbidden_games(check, bot, results) or _has_games_left(bot, results)
+                why = _forbidden_games(check, bot, standings.results)
+                why = why or _has_games_left(bot, standings.results)
             else:
-                why = _against_the_baseline(check, bot, results, standings)
+                why = _against_the_baseline(check, bot, standings)
             if why:
                 yield f"--require {check} fails for {bot.name}: {why}"
 
@@ -50,16 +51,16 @@ def _has_games_left(bot: Standing, results: Results) -> str | None:
     return f"{bot.name} has games left to play; finish the tournament" if is_unfinished else None
 
 
-def _against_the_baseline(
-    check: Check, bot: Standing, results: Results, standings: Standings
-) -> str | None:
+def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> str | None:
     pair = next(pair for pair in standings.pairs if pair.a == bot.name)
     for each in (each for each in standings.bots if each.name in (pair.a, pair.b)):
         # Anything beats a baseline that cannot run, and is no worse than one that is as broken.
-        if each.stored.withdrawn_at is not None:
-            return f"{each.name} was withdrawn: {each.stored.cause}"
+        if each.stored.withdrawal:
+            return f"{each.name} was withdrawn: {each.stored.withdrawal.cause}"
         # Only the stop rule's verdict may be read before the end.
-        if not standings.judging.until_decided and (why := _has_games_left(each, results)):
+        if not standings.judging.until_decided and (
+            why := _has_games_left(each, standings.results)
+        ):
             return why
     margin = standings.judging.margin
     if check is Check.BETTER:

@@ -1,26 +1,32 @@
 """Results for other programs: JSON and CSV."""
 
 import csv
+from collections.abc import Iterable
+from itertools import product
 from typing import TextIO
 
 from maifi_udp.tournament.analysis.pairs import Pair
 from maifi_udp.tournament.analysis.standings import Standing, Standings
-from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def bot_summary(bot: Standing) -> dict[str, object]:
+    withdrawal = bot.stored.withdrawal
     return {
         "name": bot.name,
         "rank": bot.rank,
+        "points": bot.points,
         "games": bot.sheet.games,
         "wins": bot.sheet.wins,
         "win_rate": bot.sheet.win_rate,
         "ci95": bot.ci95,
         "outcomes": bot.outcomes,
-        "withdrawn_at": bot.stored.withdrawn_at,
-        "withdrawal_cause": bot.stored.cause,
+        "withdrawn_at": withdrawal and withdrawal.first_forfeit,
+        "withdrawal_cause": withdrawal and withdrawal.cause,
+        "own_seed": bot.stored.series,
         "relaunches": bot.relaunches.total(),
         "relaunch_causes": dict(bot.relaunches),
         "bad_exits": dict(bot.bad_exits),
@@ -44,22 +50,54 @@ def pair_summary(pair: Pair) -> dict[str, object]:
     }
 
 
-def summary(results: Results, standings: Standings) -> dict[str, object]:
+def summary(standings: Standings) -> dict[str, object]:
+    stages = [
+        {
+            "name": stage.name,
+            "points": stage.points,
+            "games": stage.games,
+            "game_numbers": stage.ends,
+        }
+        | _scores(part)
+        for stage, part in zip(standings.results.stages, standings.by_stage, strict=True)
+        if stage.name is not None
+    ]
+    return {"seed": standings.results.terms.seed, **_scores(standings), "stages": stages}
+
+
+def _scores(standings: Standings) -> dict[str, object]:
     return {
-        "seed": results.terms.seed,
         "bots": [bot_summary(bot) for bot in standings.bots],
         "pairs": [pair_summary(pair) for pair in standings.pairs],
     }
 
 
-def write_csv(results: Results, out: TextIO) -> None:
+def write_csv(results: Results, bots: Iterable[StoredBot], out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
-    columns = ("bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note")
-    files = {game: as_cell(board.name) for game, board in enumerate(results.boards(), 1)}
-    writer.writerow((*columns, "board") if files else columns)
-    for stored in results.bots.values():
-        rows = results.rows_to_export(stored, as_cell(stored.name))
-        writer.writerows(((*row, files.get(row[1])) for row in rows) if files else rows)
+    columns = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
+    files = {
+        game: as_cell(board.name)
+        for stage in results.stages
+        for game, board in results.boards(stage).items()
+    }
+    writer.writerow(columns + ["board"] * bool(files) + ["stage"] * results.has_stages)
+    for stored, block in product(bots, results.blocks):
+        rows = results.rows_to_export(stored, as_cell(stored.name), block)
+        if files:
+            rows = ((*row, files.get(row[1])) for row in rows)
+        if stage := results.deck.stage_of(block.start).name:
+            rows = ((*row, as_cell(stage)) for row in rows)
+        writer.writerows(rows)
+
+
+def write_marks(standings: Standings, out: TextIO) -> None:
+    results, writer = standings.results, csv.writer(out, lineterminator="\n")
+    stages = [as_cell(stage.name) for stage in results.stages if stage.name is not None]
+    writer.writerow(["bot", *stages, "total", "withdrawal"])
+    for bot in standings.bots:
+        causes = (f"{what}: {cause}" for what, cause in phrases.withdrawals(bot.stored, results))
+        points = [*bot.stage_points[: len(stages)], bot.points]
+        writer.writerow([as_cell(bot.name), *points, "; ".join(causes)])
 
 
 def as_cell(text: str) -> str:

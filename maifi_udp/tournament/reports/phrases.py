@@ -8,33 +8,70 @@ from maifi_udp.tournament.analysis.sequential import Verdict
 from maifi_udp.tournament.analysis.standings import Standing
 from maifi_udp.tournament.analysis.statistics import SIGNIFICANCE
 from maifi_udp.tournament.storage.records import Outcome
-from maifi_udp.tournament.storage.results import Results
-from maifi_udp.wording import counted
+from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.wording import counted, in_megabytes
 
-FIGURE_NAMES = ("games", "wins", "rate", "95% interval", "think p50", "p99", "losses")
+POINTS_IN_A_VERDICT = "a verdict is on win rates, and there a point is one game in a hundred"
 _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
 
 
-def figures(bot: Standing) -> list[str]:
-    """One for each of `FIGURE_NAMES`."""
-    sheet, (low, high) = bot.sheet, bot.ci95
-    think_ms = (sheet.think_ms(quantile) for quantile in (0.5, 0.99))
+def columns(results: Results) -> list[str]:
+    """The names of a bot's `figures`."""
+    if len(results.stages) > 1:
+        score = ["points", *(stage.name or "" for stage in results.stages), "games", "wins"]
+    else:
+        score = ["games", "wins", "rate", "95% interval", "think p50", "p99"]
+        score = ["points", *score] if results.has_stages else score
+    return [*score, "cpu", "memory", "losses"]
+
+
+def figures(bot: Standing, results: Results) -> list[str]:
+    sheet = bot.sheet
+    if len(results.stages) > 1:
+        score = [f"{n:.15g}" for n in (bot.points, *bot.stage_points, sheet.games, sheet.wins)]
+    else:
+        think_ms = (sheet.think_ms(quantile) for quantile in (0.5, 0.99))
+        score = [str(sheet.games), str(sheet.wins), *win_rate(bot)]
+        score += ("-" if ms is None else f"{ms:.1f} ms" for ms in think_ms)
+        score = [f"{bot.points:.15g}", *score] if results.has_stages else score
     losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
     return [
-        str(sheet.games),
-        str(sheet.wins),
-        f"{sheet.win_rate:.1%}" if sheet.games else "-",
-        f"{100 * low:.1f}-{high:.1%}",
-        *("-" if ms is None else f"{ms:.1f} ms" for ms in think_ms),
+        *score,
+        "-" if bot.cpu_seconds is None else f"{bot.cpu_seconds:.1f} s",
+        "-" if bot.peak_bytes is None else in_megabytes(bot.peak_bytes),
         ", ".join(losses),
     ]
 
 
+def win_rate(bot: Standing) -> tuple[str, str]:
+    """The rate, and its interval."""
+    low, high = bot.ci95
+    return f"{bot.sheet.win_rate:.1%}" if bot.sheet.games else "-", f"{100 * low:.1f}-{high:.1%}"
+
+
+def withdrawals(stored: StoredBot, results: Results) -> Iterator[tuple[str, str]]:
+    """What it forfeits, and why."""
+    own = [(stage, stored.withdrawals.get(stage.id)) for stage in results.stages]
+    causes = {
+        each.cause if each and each.first_forfeit == stage.ends[0][0] else None
+        for stage, each in own
+    }
+    if len(own) > 1 and len(causes) == 1 and (cause := causes.pop()):
+        yield "every stage", cause
+        return
+    for stage, withdrawal in own:
+        if withdrawal is not None:
+            where = "" if stage.name is None else f"the stage {stage.name!r} "
+            yield f"{where}from game {withdrawal.first_forfeit}", withdrawal.cause
+
+
 def remarks(bot: Standing, results: Results) -> Iterator[str]:
     """What the figures alone do not show."""
-    if bot.stored.withdrawn_at is not None:
-        yield f"{bot.name} forfeits from game {bot.stored.withdrawn_at}: {bot.stored.cause}"
+    for what, cause in withdrawals(bot.stored, results):
+        yield f"{bot.name} forfeits {what}: {cause}"
+    if bot.stored.series and results.draws_boards:
+        yield f"{bot.name} played fresh boards, in place of those drawn for the others"
     for what, causes in (
         ("was launched again", bot.relaunches),
         ("did not exit cleanly", bot.bad_exits),
@@ -54,7 +91,7 @@ def unfinished(bot: Standing, results: Results) -> str | None:
         return None
     if results.judging.until_decided and bot.stored.stopped_at is None:
         return f"{bot.name} has played {counted(bot.sheet.games, 'game')}, and is not decided yet"
-    planned = counted(results.last_game(bot.stored), "game")
+    planned = counted(results.games_planned(bot.stored), "game")
     return f"{bot.name} has played {bot.sheet.games} of {planned}"
 
 

@@ -3,8 +3,8 @@
 The page formats no figure of its own, so it cannot differ from the terminal.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, islice, zip_longest
 from math import inf
 from time import monotonic
 
@@ -36,43 +36,71 @@ _WITHOUT_A_CAUSE = {
 class Report:
     """It keeps the games that it has graded, so a running tournament's next edition is cheap."""
 
-    def __init__(self) -> None:
+    def __init__(self, only: str | None = None) -> None:
+        """With a name it is that bot's own page, which holds no seed and nothing of any other."""
+        self._only = only
         self._sorter = LossSorter()
         self._packed: dict[Sample, bytes] = {}
 
-    def data(
-        self, results: Results, standings: Standings, *, seconds: float = inf, **live: object
-    ) -> bytes:
+    def data(self, standings: Standings, *, seconds: float = inf, **live: object) -> bytes:
         """JSON that is safe inside a script element.
 
         Grading losses, and then replays, each stop after `seconds`, and go on in the next call.
         `live` is added as it is.
         """
-        terms, has_time = results.terms, _for(seconds)
-        keeps_seed = terms.boards or (results.seed_was_drawn and not results.seed_was_shown)
-        losses = {
-            bot.name: self._sorter.sort(results, bot.stored, has_time) for bot in standings.bots
-        }
+        results, stages, has_time = standings.results, standings.by_stage, _for(seconds)
+        shares = len(stages) * len(results.bots)
+        losses: dict[str, list[object]] = {bot.name: [] for bot in self._bots(standings)}
+        chosen = []
+        for part in stages:
+            own = {
+                bot.name: self._sorter.sort(part.results, bot.stored, has_time, shares)
+                for bot in self._bots(part)
+            }
+            for name, kinds in own.items():
+                rows = _with_rare_causes_joined(kinds).items()
+                losses[name] += (_loss(part.results, name, *row) for row in rows)
+            chosen.append(samples.choose(part.results, self._pairs(part), own))
+
+        is_secret = self._only or (results.seed_was_drawn and not results.seed_was_shown)
         data = {
             "title": results.path.name,
-            "terms": results.describe_games(),
-            "independent": terms.independent_boards,
-            "progress": _progress(results, standings),
-            "complete": results.is_complete,
-            "seed": None if keeps_seed else terms.seed,
+            "only": self._only,
+            "independent": results.terms.independent_boards,
+            "progress": _progress(standings, self._bots(standings)),
+            "complete": not any(results.games_left(bot.stored) for bot in self._bots(standings)),
+            "seed": results.terms.seed if results.draws_boards and not is_secret else None,
             "margin": standings.judging.margin,
             "until_decided": standings.judging.until_decided,
-            "columns": phrases.FIGURE_NAMES,
-            "bots": [_bot(results, bot, losses[bot.name]) for bot in standings.bots],
-            "verdicts": [_verdict(results, pair) for pair in standings.main_pairs()],
+            "entrants": len(results.bots),
+            "tables": [self._table(each) for each in (standings, *standings.parts)],
+            "losses": list(losses.items()),
+            "verdicts": [
+                _verdict(part.results, pair) for part in stages for pair in self._pairs(part)
+            ],
             **live,
         }
-        chosen = list(islice(samples.choose(results, standings, losses), MAX_SAMPLES))
+        in_turn = islice(filter(None, chain.from_iterable(zip_longest(*chosen))), MAX_SAMPLES)
         room = MAX_DATA_BYTES - len(_script_safe(data))
-        return _script_safe(data | {"samples": self._pack(results, chosen, room, _for(seconds))})
+        return _script_safe(data | {"samples": self._pack(results, in_turn, room, _for(seconds))})
+
+    def _bots(self, standings: Standings) -> list[Standing]:
+        return [bot for bot in standings.bots if self._only in (None, bot.name)]
+
+    def _pairs(self, standings: Standings) -> list[Pair]:
+        return [] if self._only else standings.main_pairs()
+
+    def _table(self, standings: Standings) -> dict[str, object]:
+        results = standings.results
+        return {
+            "stage": None if standings.parts else results.stages[0].name,
+            "terms": results.describe_games(),
+            "columns": phrases.columns(results),
+            "bots": [_bot(results, bot) for bot in self._bots(standings)],
+        }
 
     def _pack(
-        self, results: Results, chosen: list[Sample], room: int, has_time: Callable[[], bool]
+        self, results: Results, chosen: Iterable[Sample], room: int, has_time: Callable[[], bool]
     ) -> list[Raw]:
         known, self._packed = self._packed, {}
         for sample in chosen:
@@ -99,27 +127,25 @@ def _script_safe(value: object) -> bytes:
     return encode(value).replace(b"<", rb"\u003c")
 
 
-def _progress(results: Results, standings: Standings) -> str:
-    played = sum(bot.sheet.games for bot in standings.bots)
-    if results.is_complete:
+def _progress(standings: Standings, bots: list[Standing]) -> str:
+    played = sum(bot.sheet.games for bot in bots)
+    if not (left := sum(standings.results.games_left(bot.stored) for bot in bots)):
         return counted(played, "game")
     if not standings.judging.until_decided:
-        return f"{played} of {counted(results.games * len(standings.bots), 'game')}"
+        return f"{played} of {counted(played + left, 'game')}"
     decided = sum(pair.decided_at is not None for pair in standings.pairs)
     return phrases.progress_until_decided(played, decided, len(standings.pairs))
 
 
-def _bot(
-    results: Results, bot: Standing, losses: Mapping[Loss, Sequence[int]]
-) -> dict[str, object]:
+def _bot(results: Results, bot: Standing) -> dict[str, object]:
     return {
         "name": bot.name,
         "rank": bot.rank,
-        "figures": phrases.figures(bot),
+        "figures": phrases.figures(bot, results),
         "win_rate": bot.sheet.win_rate if bot.sheet.games else None,
         "ci95": bot.ci95,
+        "rate_in_words": ", ".join(phrases.win_rate(bot)),
         "remarks": list(phrases.remarks(bot, results)),
-        "losses": [_loss(results, bot, *kind) for kind in _with_rare_causes_joined(losses).items()],
     }
 
 
@@ -139,18 +165,19 @@ def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss,
     return shown
 
 
-def _loss(results: Results, bot: Standing, loss: Loss, games: Sequence[int]) -> dict[str, object]:
+def _loss(results: Results, name: str, loss: Loss, games: Sequence[int]) -> dict[str, object]:
     meaning = GRADE_MEANINGS[loss.grade] if loss.grade else loss.cause
+    (stage,), share = results.stages, len(games) / results.sheets[name].games
     return {
+        "stage": stage.name,
         "kind": loss.grade or loss.outcome,
         "why": meaning or _WITHOUT_A_CAUSE.get(loss.outcome, ""),
         "games": len(games),
-        "points": f"{100 * len(games) / bot.sheet.games:.1f}",
+        "points": f"{len(games) * stage.points:.10g}" if stage.name else f"{100 * share:.1f}",
         "numbers": in_runs(games, _MINES_NAMED if loss.outcome is Outcome.MINE else _FAULTS_NAMED),
         # The page links to the first of these that it holds.
         "replays": [
-            samples.key_of(results, Sample(game, (bot.name,)))
-            for game in games[: samples.OF_A_KIND]
+            samples.key_of(results, Sample(game, (name,))) for game in games[: samples.OF_A_KIND]
         ],
     }
 
@@ -158,6 +185,7 @@ def _loss(results: Results, bot: Standing, loss: Loss, games: Sequence[int]) -> 
 def _verdict(results: Results, pair: Pair) -> dict[str, object]:
     history = pair.history(results.sheets, _POINTS_IN_A_PLOT)
     return {
+        "stage": results.stages[0].name,
         "a": pair.a,
         "b": pair.b,
         "text": phrases.verdict(pair),

@@ -10,8 +10,8 @@ from msgspec import Struct
 from maifi_udp.protocol.messages import ACTION_NUMBERS
 from maifi_udp.tournament.analysis.grading import Cell, Grader
 from maifi_udp.tournament.analysis.losses import Loss
+from maifi_udp.tournament.analysis.pairs import Pair
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import Results
@@ -57,19 +57,19 @@ class _Run(Struct):
 
 
 def choose(
-    results: Results, standings: Standings, losses: Mapping[str, Mapping[Loss, Sequence[int]]]
+    results: Results, pairs: Sequence[Pair], losses: Mapping[str, Mapping[Loss, Sequence[int]]]
 ) -> Iterator[Sample]:
-    """One of each kind comes first, and each bot's in turn, so that a cut loses the least."""
+    """For one stage. One of each kind comes first, each bot's in turn, so a cut loses the least."""
     by_bot = [list(_own_kinds(results, name, own)) for name, own in losses.items()]
-    pairs = [] if results.terms.independent_boards else standings.main_pairs()
     contrasts = [
         list(islice(_won_alone(results, *bots), OF_A_KIND))
         for pair in pairs
+        if results.deck.deals_alike(pair.a, pair.b, results.blocks[0].start)
         for bots in ((pair.a, pair.b), (pair.b, pair.a))
     ]
     kinds = filter(None, chain.from_iterable(zip_longest(*by_bot, contrasts)))
     for sample in filter(None, chain.from_iterable(zip_longest(*kinds))):
-        if not _is_yet_to_be_shown(results, sample.game):
+        if not _is_yet_to_be_shown(results, sample):
             yield sample
 
 
@@ -86,6 +86,7 @@ def pack(results: Results, sample: Sample) -> dict[str, object] | None:
         "runs": runs,
         "key": key_of(results, sample),
         "title": results.deck.title(sample.game),
+        "stage": results.deck.stage_of(sample.game).name,
         "kind": sample.loss and (sample.loss.grade or sample.loss.outcome),
         "parting": parting,
         "remark": _moved_mines(*runs) if len(runs) == 2 else None,
@@ -108,17 +109,20 @@ def _own_kinds(
 
 def _won_alone(results: Results, winner: str, loser: str) -> Iterator[Sample]:
     games, game = results.sheets[winner].against(results.sheets[loser]), 0
-    withdrawn_at = results.bots[loser].withdrawn_at
-    while game := games.find(ONLY_A, game, withdrawn_at and withdrawn_at - 1) + 1:
+    withdrawal = results.bots[loser].withdrawal
+    last = withdrawal.first_forfeit - 1 if withdrawal else len(games)
+    while game := games.find(ONLY_A, game, last) + 1:
         if results.sheets[loser].outcome(game) is not Outcome.FORFEIT:
             yield Sample(game, (winner, loser))
 
 
-def _is_yet_to_be_shown(results: Results, game: int) -> bool:
+def _is_yet_to_be_shown(results: Results, sample: Sample) -> bool:
     """A replay gives the mines away, and the page may reach a remote entrant."""
-    return not results.terms.independent_boards and any(
-        stored.is_remote and results.sheets[name].outcome(game) is None
+    return any(
+        results.sheets[name].outcome(sample.game) is None
+        and results.deck.deals_alike(name, sample.bots[0], sample.game)
         for name, stored in results.bots.items()
+        if stored.is_remote
     )
 
 
@@ -140,7 +144,7 @@ def _run(results: Results, name: str, record: GameRecord) -> _Run:
         name,
         record.outcome,
         list(commentary.on_ending(record, guess, grader.request_start)),
-        replay.start if results.terms.boards else None,
+        replay.start if results.deck.terms_of(record.game).boards else None,
         replay.board.solution(),
         moves,
         guesses,

@@ -81,11 +81,8 @@ class LiveReport:
             standings = compute_standings(results)
             if is_final:
                 save = ["maifi-udp", "results", results.path_as_argument, "--format", "html"]
-                return self._report.data(
-                    results, standings, save=shlex.join(save) + " > report.html"
-                )
+                return self._report.data(standings, save=shlex.join(save) + " > report.html")
             return self._report.data(
-                results,
                 standings,
                 seconds=_SECONDS_OF_GRADING,
                 edition=self._edition + 1,

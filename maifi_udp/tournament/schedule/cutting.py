@@ -1,5 +1,6 @@
 """Cuts the games that are missing into the runs of numbers that workers are handed."""
 
+from collections import deque
 from collections.abc import Sequence
 from math import ceil
 
@@ -22,34 +23,34 @@ class Cutter:
 
     def __init__(self, store: Store, stop_rule: StopRule, bots: Sequence[LocalBot]) -> None:
         self._store = store
-        self._next_game = {bot.name: 1 for bot in bots}
         self._stop_rule = stop_rule
-        self._bots = list(bots)
-        self._games_a_second: dict[str, float] = {}
+        #: For each bot that has any, the game numbers that have not been handed out.
+        self._uncut = [(bot, deque(store.blocks)) for bot in bots]
+        self._games_a_second: dict[tuple[str, int], float] = {}
 
-    def note_pace(self, bot: LocalBot, games: int, seconds: float) -> None:
+    def note_pace(self, bot: LocalBot, games: Sequence[int], seconds: float) -> None:
         if bot.builtin:
-            self._games_a_second[bot.name] = games / seconds
+            stage = self._store.deck.stage_of(games[0])
+            self._games_a_second[bot.name, stage.id] = len(games) / seconds
 
     def cut(self, workers: int) -> tuple[LocalBot, range] | None:
         """The next work, for one of so many workers."""
-        store, size = self._store, self._store.terms.shard_games
-        while self._bots:
-            bot = min(self._bots, key=lambda bot: self._next_game[bot.name])
-            first = self._next_game[bot.name]
-            left = self._stop_rule.last_to_play(store.bots[bot.name]) + 1 - first
-            if left <= 0:
-                self._bots.remove(bot)
-                continue
-            # With several workers the pieces shrink towards the end, so that all finish together.
-            fair_share = left / (2 * workers - 1)
-            wanted = min(
-                self._games_a_second.get(bot.name, 0) * _SECONDS_FOR_JOINED_SHARDS, fair_share
-            )
-            if store.judging.until_decided:
-                wanted = min(wanted, first * _GROWTH_UNTIL_DECIDED)
-            games = range(first, first + min(left, size * max(1, ceil(wanted / size))))
-            self._next_game[bot.name] = games.stop
-            if store.missing(store.bots[bot.name], games):
-                return bot, games
+        while uncut := [(bot, blocks) for bot, blocks in self._uncut if blocks]:
+            bot, blocks = min(uncut, key=lambda each: each[1][0].start)
+            stored = self._store.bots[bot.name]
+            if left := self._stop_rule.to_play(stored, blocks.popleft()):
+                length = self._length(bot, left, workers)
+                if left[length:]:
+                    blocks.appendleft(left[length:])
+                if self._store.first_missing(stored, left[:length]):
+                    return bot, left[:length]
         return None
+
+    def _length(self, bot: LocalBot, left: range, workers: int) -> int:
+        stage = self._store.deck.stage_of(left.start)
+        pace = self._games_a_second.get((bot.name, stage.id), 0)
+        # With several workers the pieces shrink towards the end, so that all finish together.
+        wanted = min(pace * _SECONDS_FOR_JOINED_SHARDS, len(left) / (2 * workers - 1))
+        if self._store.judging.until_decided:
+            wanted = min(wanted, left.start * _GROWTH_UNTIL_DECIDED)
+        return stage.terms.shard_games * max(1, ceil(wanted / stage.terms.shard_games))

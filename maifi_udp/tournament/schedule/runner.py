@@ -17,10 +17,16 @@ from maifi_udp.tournament.schedule.shard import (
     decode_events,
 )
 from maifi_udp.tournament.schedule.stopping import StopRule
-from maifi_udp.tournament.schedule.withdrawal import Withdrawal, games_that_bear_on, judge_faults
+from maifi_udp.tournament.schedule.withdrawal import games_that_bear_on, judge_faults
 from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.storage.botlog import BotLog, log_folder
-from maifi_udp.tournament.storage.records import Ending, GameRecord, LaunchRecord
+from maifi_udp.tournament.storage.records import (
+    FAULTS,
+    Ending,
+    GameRecord,
+    LaunchRecord,
+    Withdrawal,
+)
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store
 
@@ -57,7 +63,9 @@ class Runner:
         try:
             while True:
                 for name, reason in self._workers.unfit.items():
-                    self._store.withdraw_unfit(self._store.bots[name], reason)
+                    self._store.withdraw_from_all(
+                        self._store.bots[name], f"it cannot run: {reason}"
+                    )
                 self.stop_rule.update()
                 self._cancel_what_is_not_needed()
                 capacity = self._workers.capacity
@@ -83,16 +91,17 @@ class Runner:
             self._store.commit()
 
     def _has_local_games_left(self) -> bool:
-        bots = (self._store.bots[bot.name] for bot in self._entrants)
+        store = self._store
         return any(
-            self._store.sheets[stored.name].unbroken < self.stop_rule.last_to_play(stored)
-            for stored in bots
+            store.first_missing(stored, self.stop_rule.to_play(stored, block))
+            for stored in (store.bots[bot.name] for bot in self._entrants)
+            for block in store.blocks
         )
 
     async def _host(self, seat: RemoteSeat) -> None:
         await seat.run(
             partial(self._add, seat.stored),
-            partial(self.stop_rule.last_to_play, seat.stored),
+            partial(self.stop_rule.last_needed, seat.stored),
             self._settings.deadline or inf,
         )
 
@@ -103,7 +112,6 @@ class Runner:
         return task
 
     async def _play(self, entrant: LocalBot, stored: StoredBot, games: range) -> None:
-        source = f"games {games[0]} to {games[-1]}"
         tries = 0
         while missing := self._store.missing(stored, games):
             if tries:
@@ -113,27 +121,27 @@ class Runner:
                 )
             if (tries := tries + 1) > _TRIES_PER_SHARD:
                 raise TournamentError(
-                    f"the process for {source} of {stored.name!r} died {_TRIES_PER_SHARD} times; "
-                    "see whether memory ran out, and run the same command again"
+                    f"the process for {_named(games)} of {stored.name!r} died {_TRIES_PER_SHARD} "
+                    "times; see whether memory ran out, and run the same command again"
                 )
             shard = Shard(
-                self._store.terms,
+                self._store.deck.part(missing),
                 entrant,
                 missing,
                 self._settings.exit_time,
                 self._workers.poll_seconds,
-                self._store.deck.part(missing),
             )
             started = monotonic()
-            await self._workers.run(shard, partial(self._take_batch, stored, source))
-            self._cutter.note_pace(entrant, len(missing), monotonic() - started)
+            await self._workers.run(shard, partial(self._take_batch, stored, games))
+            self._cutter.note_pace(entrant, missing, monotonic() - started)
 
-    def _take_batch(self, stored: StoredBot, source: str, batch: bytes) -> None:
+    def _take_batch(self, stored: StoredBot, games: range, batch: bytes) -> None:
+        source = _named(games)
         for event in decode_events(batch):
             if isinstance(event, Output):
                 self.logs[stored.name].write(source, event.text)
             elif isinstance(event, Withdrawal):
-                self._withdraw(stored, event)
+                self._withdraw(stored, games.start, event)
             elif isinstance(event, LaunchRecord):
                 self._store.add_launch(stored, event)
                 if event.ending not in (Ending.FINISHED, Ending.INTERRUPTED):
@@ -142,21 +150,26 @@ class Runner:
                 self._add(stored, event)
 
     def _add(self, stored: StoredBot, record: GameRecord) -> None:
-        is_new = self._store.add(stored, record)
-        nearby = games_that_bear_on(record)
-        if is_new and nearby and (withdrawal := judge_faults(self._store.records(stored, nearby))):
-            self._withdraw(stored, withdrawal)
+        store, game = self._store, record.game
+        if store.add(stored, record) and record.outcome in FAULTS:
+            block = store.deck.stage_of(game).block_of(game) or range(0)
+            if withdrawal := judge_faults(store.records(stored, games_that_bear_on(game, block))):
+                self._withdraw(stored, game, withdrawal)
 
-    def _withdraw(self, stored: StoredBot, withdrawal: Withdrawal) -> None:
-        self._store.withdraw(stored, withdrawal.first_forfeit, withdrawal.cause)
+    def _withdraw(self, stored: StoredBot, during_game: int, withdrawal: Withdrawal) -> None:
+        self._store.withdraw(stored, self._store.deck.stage_of(during_game), withdrawal)
         self._cancel_what_is_not_needed()
 
     def _cancel_what_is_not_needed(self) -> None:
         """A shard whose games all count is left to end, so that its bot can save its work."""
         for task, (stored, games) in self._shards.items():
-            runs_over = games[-1] > self._store.last_to_play(stored)
+            runs_over = self._store.to_play(stored, games) != games
             if runs_over and not task.cancelling() and not self._store.missing(stored, games):
                 task.cancel()
+
+
+def _named(games: range) -> str:
+    return f"games {games[0]} to {games[-1]}" if len(games) > 1 else f"game {games[0]}"
 
 
 async def _finished_soon(tasks: set[asyncio.Task[None]]) -> set[asyncio.Task[None]]:

@@ -10,24 +10,21 @@ from typing import Protocol, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from maifi_udp.tournament.deck import StoredBoard
+from maifi_udp.tournament.deck import DeckPart
 from maifi_udp.tournament.entrants import LocalBot
-from maifi_udp.tournament.schedule.withdrawal import Withdrawal
-from maifi_udp.tournament.storage.records import GameRecord, LaunchRecord
-from maifi_udp.tournament.terms import Terms
+from maifi_udp.tournament.storage.records import GameRecord, LaunchRecord, Withdrawal
 
 LENGTH_BYTES = 4
 END_OF_SHARD = bytes(LENGTH_BYTES)
 
 
 class Shard(Struct, frozen=True):
-    terms: Terms
+    deck: DeckPart
     bot: LocalBot
+    #: All of one stage.
     games: list[int]
     exit_time: float
     poll_seconds: float
-    #: By game, if they come from files.
-    boards: dict[int, StoredBoard]
 
 
 class Output(Struct, tag=True, array_like=True):

@@ -33,22 +33,26 @@ class StopRule:
         if self._look():
             self._act_on_verdicts()
 
-    def last_to_play(self, stored: StoredBot) -> int:
+    def last_needed(self, stored: StoredBot) -> int:
         """In this run. Playing on beyond a rival that is absent would decide nothing."""
-        last = self._store.last_to_play(stored)
         if not self.duels or stored.stopped_at is not None:
-            return last
+            return self._store.last_game(stored)
         needed = (
             duel.split.games if duel.is_decided else self._reach_of(rival)
             for rival, duel in self._rivals[stored.name].items()
         )
-        return min(last, max(self._store.settled.get(stored.name, 0), *needed))
+        return max(self._store.settled.get(stored.name, 0), *needed)
+
+    def to_play(self, stored: StoredBot, games: range) -> range:
+        """As the store's, less those that this run has no need of."""
+        needed = range(games.start, min(games.stop, self.last_needed(stored) + 1))
+        return self._store.to_play(stored, needed)
 
     def _reach_of(self, name: str) -> int:
         store = self._store
-        if name in self._present or store.bots[name].withdrawn_at is not None:
+        if name in self._present or store.bots[name].withdrawals:
             return store.games
-        return store.sheets[name].unbroken
+        return store.sheets[name].first_missing(range(1, store.games + 1)) - 1
 
     def _look(self) -> bool:
         """Take every look whose games are in. True if any gave a verdict."""

@@ -1,21 +1,16 @@
 """When a bot is withdrawn, so that one that is broken does not hold up a tournament.
 
+It is withdrawn from one stage, since it may well cope with another's boards and clocks.
+
 Both rules look at games in the order of their numbers, so neither depends on `--jobs`.
 """
 
 from collections.abc import Iterable
 
-from msgspec import Struct
-
-from maifi_udp.tournament.storage.records import FAULTS, GameRecord, LaunchRecord
+from maifi_udp.tournament.storage.records import FAULTS, GameRecord, LaunchRecord, Withdrawal
 
 MAX_EMPTY_LAUNCHES = 3
 MAX_FAULTS_IN_A_ROW = 10
-
-
-class Withdrawal(Struct, tag=True, array_like=True):
-    first_forfeit: int
-    cause: str
 
 
 class EmptyLaunches:
@@ -32,10 +27,10 @@ class EmptyLaunches:
         return Withdrawal(launch.first_game, f"{rule}; the last time, {launch.cause}")
 
 
-def games_that_bear_on(record: GameRecord) -> range:
-    """The games to hand to `judge_faults` once this one is stored. Empty unless it is a fault."""
-    reach = MAX_FAULTS_IN_A_ROW if record.outcome in FAULTS else 0
-    return range(record.game - reach, record.game + reach)
+def games_that_bear_on(fault: int, block: range) -> range:
+    """The games to hand to `judge_faults` once this one, of this block of its stage, is stored."""
+    reach = MAX_FAULTS_IN_A_ROW
+    return range(max(fault - reach, block.start), min(fault + reach, block.stop))
 
 
 def judge_faults(records: Iterable[GameRecord]) -> Withdrawal | None:

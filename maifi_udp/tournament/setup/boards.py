@@ -14,7 +14,7 @@ def boards_to_play(given: Given, kept: list[StoredBoard]) -> list[StoredBoard]:
     """Those that the results file has, and then any new files. Empty if boards are drawn."""
     if not kept and "boards" not in given:
         return []
-    for name in (*BoardSettings.__struct_fields__, "independent_boards"):
+    for name in BoardSettings.__struct_fields__:
         # A seed is let be, since a script may pass one to every tournament.
         if given.get(name, False) is not False and name != "seed":
             flag = "--" + name.replace("_", "-")

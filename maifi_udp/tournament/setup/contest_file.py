@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -16,8 +16,13 @@ from maifi_udp.settings.board import XAxis
 from maifi_udp.textfile import read_text
 from maifi_udp.tournament.entrants import Entrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.setup.entering import check_distinct, local_bot, remote_entrant
-from maifi_udp.tournament.setup.settings import SETTINGS, checked
+from maifi_udp.tournament.setup.entering import (
+    check_distinct,
+    checked_name,
+    local_bot,
+    remote_entrant,
+)
+from maifi_udp.tournament.setup.settings import SETTINGS, STAGE_SETTINGS, checked
 from maifi_udp.tournament.setup.toml_mistakes import explain_toml
 
 
@@ -40,10 +45,22 @@ class _BotTable(Struct, kw_only=True):
 
 
 _BOT_KEYS = {field.name: field.type for field in msgspec.structs.fields(_BotTable)}
-_TOP_KEYS = {name: setting.type for name, setting in SETTINGS.items()} | {"bot": list}
+_TOP_KEYS = {name: setting.type for name, setting in SETTINGS.items()}
+_STAGE_KEYS = {name: _TOP_KEYS[name] for name in STAGE_SETTINGS} | {
+    "name": str,
+    "points": Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")],
+}
+_TABLES = {"bot": list, "stage": list}
+MAX_STAGES = 100
 
 
-def read_toml(path: Path) -> tuple[Given, list[Entrant]]:
+class Contest(NamedTuple):
+    keys: Given
+    entrants: list[Entrant]
+    stages: list[Given]
+
+
+def read_toml(path: Path) -> Contest:
     """Paths in the file are relative to its folder."""
     if path.suffix == ".db":
         raise TournamentError(f"{path} is not a TOML file; to resume it, put --db before it")
@@ -55,21 +72,54 @@ def read_toml(path: Path) -> tuple[Given, list[Entrant]]:
     try:
         if not document:
             raise TournamentError("it is empty; add a [[bot]] with a name and a command")
-        tables = document.pop("bot", [])
-        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-            raise TournamentError("bot must be tables that each start with [[bot]]")
-        given = _read_table(document, _TOP_KEYS, where="")
+        bots, stages = (_tables(document, key) for key in ("bot", "stage"))
         folder = path.parent
-        entrants = [_entrant(table, number, folder) for number, table in enumerate(tables, 1)]
-        check_distinct(entrants)
+        contest = Contest(
+            _with_paths_from(folder, _read_table(document, _TOP_KEYS | _TABLES, where="")),
+            [_entrant(table, number, folder) for number, table in enumerate(bots, 1)],
+            [_with_paths_from(folder, stage) for stage in _stages(stages)],
+        )
+        check_distinct(contest.entrants)
     except TournamentError as error:
         raise TournamentError(f"{path}: {error}") from None
+    return contest
+
+
+def _tables(document: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    tables = document.pop(key, [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise TournamentError(f"{key} must be tables that each start with [[{key}]]")
+    return tables
+
+
+def _with_paths_from(folder: Path, given: Given) -> Given:
     paths = {
         name: str(folder / os.path.expanduser(value))
         for name, value in given.items()
-        if SETTINGS[name].flag.is_path
+        if name in SETTINGS and SETTINGS[name].flag.is_path
     }
-    return given | paths, entrants
+    return {**given, **paths}
+
+
+def _stages(tables: list[dict[str, Any]]) -> list[Given]:
+    if len(tables) > MAX_STAGES:
+        raise TournamentError(f"it has over {MAX_STAGES} stages; give fewer")
+    stages: list[Given] = []
+    for number, table in enumerate(tables, 1):
+        where = f"[[stage]] number {number}: "
+        stage = _read_table(table, _STAGE_KEYS, where=where)
+        if "name" not in stage:
+            raise TournamentError(f"{where}name is missing; give one")
+        # They are columns beside the stages' in the marks.
+        if checked_name(stage["name"]) in (
+            "bot",
+            "total",
+            "withdrawal",
+            *(s["name"] for s in stages),
+        ):
+            raise TournamentError(f"{where}the name {stage['name']!r} is taken; give another")
+        stages.append(stage)
+    return stages
 
 
 def _read_table(table: dict[str, Any], types: Mapping[str, Any], *, where: str) -> dict[str, Any]:
@@ -77,7 +127,9 @@ def _read_table(table: dict[str, Any], types: Mapping[str, Any], *, where: str) 
     for key, value in table.items():
         name = key.replace("-", "_")
         if name not in types:
-            cure = "move it above the first [[bot]]" if name in SETTINGS else suggest(name, types)
+            cure = suggest(name, types)
+            if name in _TOP_KEYS:
+                cure = f"move it above the first {where.partition(' ')[0]}"
             raise TournamentError(f"{where}unknown key {key!r}; {cure}")
         if name in values:
             raise TournamentError(f"{where}{key} is given twice; keep one")

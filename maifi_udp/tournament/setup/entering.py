@@ -22,7 +22,7 @@ def parse_bot_flag(text: str) -> LocalBot:
 
 
 def remote_entrant(name: str) -> RemoteEntrant:
-    return RemoteEntrant(name=_checked_name(name))
+    return RemoteEntrant(name=checked_name(name))
 
 
 def check_distinct(entrants: list[Entrant]) -> None:
@@ -43,11 +43,11 @@ def local_bot(name: str | None, command: str | list[str], cwd: Path) -> LocalBot
     if name is None:
         script = next((word for word in words if re.search(r"\.[a-z]+$", word)), words[0])
         name = Path(script.removeprefix(BUILTIN)).stem
-    entrant = LocalBot(name=_checked_name(name), command=words)
+    entrant = LocalBot(name=checked_name(name), command=words)
     return entrant if entrant.builtin else replace(entrant, cwd=str(cwd))
 
 
-def _checked_name(name: str) -> str:
+def checked_name(name: str) -> str:
     visible = re.sub("[\u200c\u200d]", "", name)  # Emoji and some scripts need these joiners.
     if not visible.strip() or len(name) > MAX_NAME or not visible.isprintable():
         raise TournamentError(

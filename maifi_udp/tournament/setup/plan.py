@@ -5,46 +5,53 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from maifi_udp.bots import BOTS
-from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import random_seed
 from maifi_udp.settings import Given, applied
-from maifi_udp.settings.board import BoardSettings
 from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.judging import DEFAULT_CAP, Judging, Requirements
-from maifi_udp.tournament.setup.boards import boards_to_play
+from maifi_udp.tournament.judging import Judging, Requirements
 from maifi_udp.tournament.setup.bot_files import Surroundings
 from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
+from maifi_udp.tournament.setup.contest_file import Contest
 from maifi_udp.tournament.setup.identity import Comparison, compare, fingerprint, known_files
 from maifi_udp.tournament.setup.settings import RunSettings
+from maifi_udp.tournament.setup.staging import differences, plan_stages
+from maifi_udp.tournament.stages import Stage
 from maifi_udp.tournament.storage.opening import holds_results
 from maifi_udp.tournament.storage.results import Results, open_results
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.tournament.terms import Conditions, Terms
+from maifi_udp.tournament.terms import Terms
 from maifi_udp.wording import listed
 
+_CHANGES_SHOWN = 8
 _FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
 
 
 @dataclass
 class Plan:
     path: Path
-    terms: Terms
+    stages: list[Stage]
     settings: RunSettings
     judging: Judging
     requirements: Requirements
     seed_was_drawn: bool
     entrants: list[Entrant]
     redo: list[str]
-    contest_file: Path | None
-    #: Empty if they are drawn from the seed.
-    boards: list[StoredBoard]
+    #: The contest file, and where any boards came from.
+    inputs: list[Path]
+    #: Those from files, by game.
+    boards: dict[int, StoredBoard]
     #: Why each of these bots cannot run here. Under `--keep-going` they forfeit.
     unfit: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def terms(self) -> Terms:
+        """Good for what all the stages share."""
+        return self.stages[0].terms
 
     @property
     def local(self) -> list[LocalBot]:
@@ -63,31 +70,28 @@ class Plan:
         results = [
             Path(f"{self.path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")
         ]
-        inputs = [Path(path) for path in (self.contest_file, self.settings.boards) if path]
-        return Surroundings(self.local, [*results, *inputs])
+        return Surroundings(self.local, [*results, *self.inputs])
 
 
 def make_plan(
-    path: Path,
-    given: Given,
-    entrants: list[Entrant],
-    redo: list[str],
-    contest_file: Path | None = None,
+    path: Path, contest: Contest, flags: Given, redo: list[str], contest_file: Path | None = None
 ) -> Plan:
     """Refuse what cannot be played, without writing anything."""
+    given = {**contest.keys, **flags}
+    board_paths = [Path(each["boards"]) for each in (given, *contest.stages) if "boards" in each]
     with open_results(path) if holds_results(path) else nullcontext() as kept:
-        boards = boards_to_play(given, kept.boards() if kept else [])
         judging = applied(given, kept.judging if kept else Judging())
+        stages, boards = plan_stages(contest.keys, flags, contest.stages, judging, kept)
         plan = Plan(
             path,
-            _terms(given, kept.terms if kept else Terms(seed=random_seed())),
-            applied(given, RunSettings(games=_usual_games(given, judging, boards, kept))),
+            stages,
+            applied(given, RunSettings()),
             judging,
             applied(given, Requirements()),
             kept.seed_was_drawn if kept else "seed" not in given,
-            entrants or _usual_entrants(kept),
+            contest.entrants or _usual_entrants(kept),
             redo,
-            contest_file,
+            [*filter(None, [contest_file]), *board_paths],
             boards,
         )
         if kept:
@@ -108,9 +112,10 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
     around = plan.surroundings
     store.add_boards(plan.boards)
     fresh = [bot for bot in plan.entrants if bot.name in plan.redo or bot.name not in store.bots]
+    series = random_seed() if plan.settings.fresh_boards else None
     for entrant in fresh:
-        store.enter(entrant, fingerprint(entrant, around))
-    store.aim(plan.settings.games, plan.judging, has_new_bots=bool(fresh))
+        store.enter(entrant, fingerprint(entrant, around), series)
+    store.aim(plan.stages, plan.judging, has_new_bots=bool(fresh))
     for entrant in plan.entrants:
         if entrant in fresh:
             files = known_files(entrant, around)
@@ -122,7 +127,7 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
         will_play = store.games_left(stored) and entrant.name not in plan.unfit
         store.set_files(stored, replace(files, open_run=store.run_id if will_play else None))
     for name, reason in plan.unfit.items():
-        store.withdraw_unfit(store.bots[name], reason)
+        store.withdraw_from_all(store.bots[name], f"it cannot run: {reason}")
     store.begin_run()
     return comparisons
 
@@ -136,40 +141,6 @@ def note_what_bots_wrote(plan: Plan, store: Store) -> dict[str, Comparison]:
             comparisons[bot.name] = compare(bot, stored, around, store.runs, has_just_played=True)
             store.set_files(stored, replace(comparisons[bot.name].files, open_run=None))
     return comparisons
-
-
-def _terms(given: Given, base: Terms) -> Terms:
-    """What was not given comes from `base`."""
-    board = applied(given, BoardSettings())
-    arguments = board.rule_arguments()
-    if arguments["minefield"] is not None:
-        raise TournamentError(
-            f"{board.board} is a fixed minefield, so every game would be the same; "
-            "give a shape of . and N, or play it once with --boards"
-        )
-    base_rules = base.rules()
-    rules = resolve(base_rules, **arguments)
-    return replace(
-        applied(given, base, Conditions),
-        boards=base.boards or "boards" in given,
-        seed=board.series() or base.seed,
-        width=rules.outline.width,
-        height=rules.outline.height,
-        mines=rules.mines,
-        first_click=rules.first_click.value,
-        board=base.board if rules.outline.blank == base_rules.outline.blank else arguments["shape"],
-    )
-
-
-def _usual_games(
-    given: Given, judging: Judging, boards: list[StoredBoard], kept: Results | None
-) -> int:
-    """If `--games` is not given."""
-    if "boards" in given:
-        return len(boards)
-    if judging.until_decided and not boards and not (kept and kept.judging.until_decided):
-        return max(DEFAULT_CAP, kept.games if kept else 0)
-    return kept.games if kept else RunSettings().games
 
 
 def _usual_entrants(kept: Results | None) -> list[Entrant]:
@@ -187,6 +158,8 @@ def _check_wishes(plan: Plan, given: Given) -> None:
         raise TournamentError(
             "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
         )
+    if plan.settings.fresh_boards and all(stage.terms.boards for stage in plan.stages):
+        raise TournamentError("boards from files are played as given; leave out --fresh-boards")
     if plan.settings.deadline is not None and not plan.remote:
         raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
     for name in plan.redo:
@@ -200,32 +173,17 @@ def _check_judging(plan: Plan, kept: Results | None) -> None:
     names = dict.fromkeys([*(kept.bots if kept else ()), *(bot.name for bot in plan.entrants)])
     if not plan.judging.comparisons(names) and plan.judging.until_decided:
         raise TournamentError("--until-decided needs two bots to compare; add one with --bot")
+    if plan.judging.until_decided and plan.stages[0].name is not None:
+        raise TournamentError(
+            "stages rank by points, so every bot must play every game; leave out --until-decided"
+        )
     plan.requirements.check_against(plan.judging, names)
 
 
 def _check_terms(plan: Plan, kept: Results) -> None:
-    old, new = asdict(kept.terms), asdict(plan.terms)
-    differences = [
-        f"--{name.replace('_', '-')} "
-        + (
-            "differs"
-            if name in ("seed", "board", "boards")
-            else f"was {old[name]}, now {new[name]}"
-        )
-        for name in old
-        if old[name] != new[name]
-    ]
-    if kept.judging.until_decided and not plan.judging.until_decided:
-        # Where it stopped depends on its results, so a fixed count's test would not hold.
-        differences.append("--until-decided was on")
-    if plan.judging.until_decided:
-        if plan.settings.games < (played := kept.highest_game):
-            differences.append(f"--games is {plan.settings.games}, and it has played {played}")
-    elif plan.settings.games < kept.games:
-        differences.append(f"--games was {kept.games}, now {plan.settings.games}")
-    if differences:
+    if changes := list(differences(plan.stages, plan.judging, kept)):
         raise TournamentError(
-            f"{kept.path} was made with other settings ({'; '.join(differences)}); "
+            f"{kept.path} was made with other settings ({'; '.join(changes[:_CHANGES_SHOWN])}); "
             "keep them, or give another --db"
         )
 

@@ -32,6 +32,9 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
     keep_going: Annotated[bool, Flag("Forfeit the bots that cannot run, and play the rest.")] = (
         False
     )
+    fresh_boards: Annotated[
+        bool, Flag("Play the bots that join or are redone on boards that nobody has seen.", "Board")
+    ] = False
     exit_time: Annotated[Seconds, Flag("Seconds to exit after the last game.", "Clocks")] = 30.0
     jobs: Annotated[
         Annotated[int, up_to(MAX_JOBS)] | None,
@@ -46,6 +49,11 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
 
 GROUPS = (BoardSettings, Judging, Requirements, Conditions, RunSettings)
 SETTINGS = declared(*GROUPS)
+#: Those that each stage has for itself. The rest hold for a whole file, or a whole run.
+STAGE_SETTINGS = (
+    *(name for name in BoardSettings.__struct_fields__ if name != "seed"),
+    *("boards", "games", "move_time", "game_time", "start_time", "shard_games"),
+)
 
 
 def from_flags(flags: Mapping[str, object]) -> Given:

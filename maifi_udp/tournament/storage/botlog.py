@@ -17,8 +17,8 @@ def log_folder(path: Path) -> Path:
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
-    def __init__(self, folder: Path, stored: StoredBot) -> None:
-        self.path = folder / f"{stored.file_stem}.log"
+    def __init__(self, folder: Path, stored: StoredBot, *, of_build: bool = False) -> None:
+        self.path = folder / f"{stored.file_stem}{'.build' if of_build else ''}.log"
         self._older = self.path.with_suffix(".log.1")
         self._source = ""
         self._tail = b""
@@ -36,6 +36,11 @@ class BotLog:
         for path in (self.path, self._older):
             with suppress(OSError):
                 path.unlink()
+
+    def contents(self) -> bytes | None:
+        """All that is kept. None if nothing was written."""
+        kept = [path.read_bytes() for path in (self._older, self.path) if path.exists()]
+        return b"".join(kept) if kept else None
 
     def tail(self) -> list[str]:
         """The last lines, safe to print on a terminal."""

@@ -73,6 +73,13 @@ class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
     peak_bytes: int | None = None
 
 
+class Withdrawal(Struct, tag=True, array_like=True):
+    """Every game of its stage is forfeit from this number on."""
+
+    first_forfeit: int
+    cause: str
+
+
 class KnownFiles(Struct, kw_only=True):
     """The files that a bot played with. Each value is a stamp of the file's content."""
 

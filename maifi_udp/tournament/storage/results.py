@@ -5,11 +5,12 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
 
@@ -18,16 +19,14 @@ from maifi_udp.tournament.deck import Deck, StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Judging
+from maifi_udp.tournament.stages import Stage, only_stage
 from maifi_udp.tournament.storage import opening, schema
-from maifi_udp.tournament.storage.records import Ending, GameRecord, KnownFiles
+from maifi_udp.tournament.storage.records import Ending, GameRecord, KnownFiles, Withdrawal
 from maifi_udp.tournament.storage.scoresheet import Scoresheet
 from maifi_udp.tournament.terms import Terms
-from maifi_udp.wording import counted
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
-_BOT_COLUMNS = (
-    "id, name, command, fingerprint, files, withdrawn_at, cause, port, secret, dealt, stopped_at"
-)
+_BOT_COLUMNS = "id, name, command, fingerprint, files, port, secret, dealt, stopped_at, series"
 # What the digest covers. Organisers have published digests, so a query may be added only if it
 # finds no row in any earlier file.
 _DIGESTED = (
@@ -40,6 +39,9 @@ _DIGESTED = (
     "SELECT game, name, minefield FROM boards ORDER BY game",
     "SELECT id, stopped_at FROM bots WHERE stopped_at IS NOT NULL ORDER BY id",
     "SELECT stage, a, b, verdict, decided_at FROM decisions ORDER BY stage, a, b",
+    "SELECT id, name, settings FROM stages ORDER BY id",
+    "SELECT first_game, last_game, stage FROM stage_games ORDER BY first_game",
+    "SELECT id, series FROM bots WHERE series IS NOT NULL ORDER BY id",
 )
 _ROWS_AT_ONCE = 1000
 
@@ -55,15 +57,21 @@ class StoredBot:
     fingerprint: dict[str, str]
     #: None for a bot of format 1, of which only the fingerprint is known.
     files: KnownFiles | None = None
-    #: The first game that it forfeited by withdrawal, and why.
-    withdrawn_at: int | None = None
-    cause: str | None = None
     #: For a remote entrant: its invitation, and the last game that it was shown.
     port: int | None = None
     secret: str | None = None
     dealt: int = 0
     #: Its last game, once the stop rule needs no more of it.
     stopped_at: int | None = None
+    #: The seed of its boards, if that is not the tournament's.
+    series: str | None = None
+    #: By the id of their stage.
+    withdrawals: dict[int, Withdrawal] = field(default_factory=dict)
+
+    @property
+    def withdrawal(self) -> Withdrawal | None:
+        """The earliest."""
+        return min(self.withdrawals.values(), key=lambda each: each.first_forfeit, default=None)
 
     @property
     def is_remote(self) -> bool:
@@ -120,11 +128,12 @@ class Results:
                 raise TournamentError(
                     f"{path} needs a newer release, for {needs!r}; upgrade maifi-udp"
                 )
+            #: With stages, it is only good for what they all share, such as the seed.
             self.terms = msgspec.convert(settings, Terms)
-            self.deck = Deck(self.terms, self._board)
             self.judging = msgspec.convert(settings, Judging)
-            #: For each bot. Under the stop rule it is the cap.
+            #: The highest game number. Under the stop rule it is the cap.
             self.games = msgspec.convert(settings["games"], int)
+            self.stages = self._read_stages() or [only_stage(self.terms, self.games)]
             #: By name, the games that a bot keeps wherever the stop rule decides.
             self.settled = msgspec.convert(settings.get("settled", {}), dict[str, int])
             self.seed_was_drawn: bool = settings["seed_was_drawn"]
@@ -132,6 +141,8 @@ class Results:
             self.seed_was_shown: bool = settings["seed_was_shown"]
             rows = connection.execute(f"SELECT {_BOT_COLUMNS} FROM bots ORDER BY id")
             self.bots = {stored.name: stored for stored in map(_stored_bot, rows)}
+            self._read_withdrawals(settings.get("withdrawals"))
+            self.deck = self._new_deck()
             rows = connection.execute(
                 "SELECT id, started_at, seen_at, finished, digest FROM runs ORDER BY id"
             )
@@ -150,7 +161,21 @@ class Results:
 
     @property
     def has_a_secret_seed(self) -> bool:
-        return self.seed_was_drawn and not self.terms.boards
+        return self.seed_was_drawn and self.draws_boards
+
+    @property
+    def draws_boards(self) -> bool:
+        return not all(stage.terms.boards for stage in self.stages)
+
+    @property
+    def has_stages(self) -> bool:
+        return self.stages[0].name is not None
+
+    @property
+    def blocks(self) -> list[range]:
+        """All its game numbers, in order."""
+        blocks = (block for stage in self.stages for block in stage.blocks)
+        return sorted(blocks, key=lambda block: block.start)
 
     @property
     def was_finished(self) -> bool:
@@ -177,13 +202,36 @@ class Results:
         return self.games if stored.stopped_at is None else stored.stopped_at
 
     def games_left(self, stored: StoredBot) -> int:
-        return self.last_game(stored) - self.sheets[stored.name].games
+        return self.games_planned(stored) - self.sheets[stored.name].games
 
-    def describe_games(self) -> str:
-        board = self.terms.describe_board()
-        if self.judging.until_decided:
-            return f"up to {counted(self.games, 'game')} of {board}, until decided"
-        return f"{counted(self.games, 'game')} of {board}"
+    def games_planned(self, stored: StoredBot) -> int:
+        return stored.stopped_at or sum(stage.games for stage in self.stages)
+
+    def only(self, stage: Stage) -> Self:
+        """A view for reading, which has the games of this stage alone."""
+        view = copy(self)
+        view.stages = [stage]
+        view.bots = {
+            name: replace(
+                stored, withdrawals={k: v for k, v in stored.withdrawals.items() if k == stage.id}
+            )
+            for name, stored in self.bots.items()
+        }
+        if "sheets" in vars(self):  # Else the view reads just its own, if it needs them.
+            view.sheets = {name: sheet.only([stage]) for name, sheet in self.sheets.items()}
+        return view
+
+    def stage(self, name: str) -> Stage:
+        stages = {stage.name: stage for stage in self.stages if stage.name is not None}
+        if name not in stages:
+            cure = suggest(name, stages) if stages else "it has none, so leave out --stage"
+            raise TournamentError(f"{self.path} has no stage {name!r}; {cure}")
+        return stages[name]
+
+    def describe_games(self) -> list[str]:
+        """A line for each stage."""
+        form = "up to {}, until decided" if self.judging.until_decided else "{}"
+        return [form.format(stage.describe()) for stage in self.stages]
 
     def bot(self, name: str) -> StoredBot:
         if name not in self.bots:
@@ -200,29 +248,33 @@ class Results:
     def record(self, stored: StoredBot, game: int) -> GameRecord | None:
         return next(self.records(stored, range(game, game + 1)), None)
 
-    def rows_to_export(self, stored: StoredBot, label: str) -> Iterator[tuple[Any, ...]]:
-        """A bot's games in order, each as `label` and then the columns of the CSV export."""
+    def rows_to_export(
+        self, stored: StoredBot, label: str, games: range
+    ) -> Iterator[tuple[Any, ...]]:
+        """In order, each as `label` and then the columns of the CSV export."""
         query = """SELECT ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note
-                   FROM games WHERE bot = ? ORDER BY game"""
-        return self._db.execute(query, (label, stored.id))
+                   FROM games WHERE bot = ? AND game >= ? AND game < ? ORDER BY game"""
+        return self._db.execute(query, (label, stored.id, games.start, games.stop))
 
     def count_games(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
 
-    def launches(self) -> dict[int, list[LaunchTally]]:
-        """By bot id, commonest first. Those for games that were later forfeited do not count."""
-        query = """SELECT bot, ending, launches.cause, relaunched,
-                          count(*), sum(cpu_us), max(peak_bytes)
-                   FROM launches JOIN bots ON bot = bots.id
-                   WHERE withdrawn_at IS NULL OR first_game + (games > 0) <= withdrawn_at
-                   GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC, min(first_game)"""
-        tallies: dict[int, list[LaunchTally]] = {stored.id: [] for stored in self.bots.values()}
+    def launches(self, stored: StoredBot) -> list[LaunchTally]:
+        """Commonest first. Those for games that were later forfeited do not count."""
+        query = """SELECT ending, cause, relaunched, count(*), sum(cpu_us), max(peak_bytes)
+                   FROM launches
+                   WHERE bot = ? AND first_game BETWEEN ? AND ? AND first_game + (games > 0) <= ?
+                   GROUP BY 1, 2, 3 ORDER BY 4 DESC, min(first_game)"""
+        rows: list[Any] = []
+        for stage in self.stages:
+            withdrawal = stored.withdrawals.get(stage.id)
+            until = withdrawal.first_forfeit if withdrawal else self.games + 1
+            for ends in stage.ends:
+                rows += self._db.execute(query, (stored.id, *ends, until))
         try:
-            for bot, *row in self._db.execute(query):
-                tallies[bot].append(msgspec.convert(row, LaunchTally, strict=False))
+            return msgspec.convert(rows, list[LaunchTally], strict=False)
         except msgspec.ValidationError:
             raise TournamentError(f"{self.path}: a launch is damaged; restore a copy") from None
-        return tallies
 
     def digest(self) -> str:
         """SHA-256 of all the records, each row as a line of JSON."""
@@ -233,16 +285,44 @@ class Results:
                 digest.update(encoder.encode_lines(rows))
         return digest.hexdigest()
 
-    def boards(self) -> list[StoredBoard]:
-        """Those from files, in order of game."""
-        rows = self._db.execute("SELECT name, minefield FROM boards ORDER BY game")
-        return [StoredBoard(*row) for row in rows]
+    def boards(self, stage: Stage) -> dict[int, StoredBoard]:
+        """Those from files, by game and in order."""
+        rows = self._db.execute("SELECT game, name, minefield FROM boards ORDER BY game")
+        return {
+            game: StoredBoard(*board)
+            for game, *board in rows
+            if stage.name is None or stage.block_of(game)
+        }
+
+    def _new_deck(self) -> Deck:
+        series = {name: stored.series for name, stored in self.bots.items() if stored.series}
+        return Deck(self.stages, self._board, series)
+
+    def _read_stages(self) -> list[Stage]:
+        stages = []
+        query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
+        for number, name, text in self._db.execute("SELECT * FROM stages ORDER BY id").fetchall():
+            terms, ends = json.loads(text), self._db.execute(query, (number,)).fetchall()
+            fields = {"id": number, "name": name, "points": terms["points"], "ends": ends}
+            stages.append(msgspec.convert(fields | {"terms": terms}, Stage))
+        return stages
+
+    def _read_withdrawals(self, by_stage: object) -> None:
+        """The table `bots` has room for only one, so a file with stages has them in a setting."""
+        query = "SELECT name, 0, withdrawn_at, cause FROM bots WHERE withdrawn_at IS NOT NULL"
+        rows = (by_stage or []) if self.has_stages else self._db.execute(query).fetchall()
+        for name, stage, first, cause in msgspec.convert(rows, list[tuple[str, int, int, str]]):
+            self.bots[name].withdrawals[stage] = Withdrawal(first, cause)
 
     def _read_sheet(self, stored: StoredBot) -> Scoresheet:
-        query = "SELECT game, outcome, think_us FROM games WHERE bot = ? AND game BETWEEN 1 AND ?"
-        sheet = Scoresheet()
+        query = "SELECT game, outcome, think_us FROM games WHERE bot = ? AND game BETWEEN ? AND ?"
+        sheet, stop = Scoresheet(), self.last_game(stored)
         try:
-            sheet.add(self._db.execute(query, (stored.id, self.last_game(stored))))
+            for stage in self.stages:
+                for first, last in stage.ends:
+                    sheet.add(
+                        self._db.execute(query, (stored.id, first, min(last, stop))), stage.id
+                    )
         except (LookupError, TypeError, AttributeError):
             raise TournamentError(f"{self.path}: a game is damaged; restore a copy") from None
         return sheet

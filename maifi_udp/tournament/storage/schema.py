@@ -8,8 +8,9 @@ import sqlite3
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"MAIF")
-#: What the setting `needs` may name.
-FEATURES = ("boards", "stop_rule")
+#: What the setting `needs` may name. A release that lacks one refuses the file, and does not
+#: misread it.
+FEATURES = ("boards", "stop_rule", "stages", "series", "limits")
 
 _FORMAT_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -63,8 +64,6 @@ _NEW_TABLES = {
         cpu_us INTEGER,
         peak_bytes INTEGER""",
     "boards": "game INTEGER PRIMARY KEY, name TEXT NOT NULL, minefield TEXT NOT NULL",
-    # These two, with `series`, are reserved. A release that fills any of it names the feature in
-    # the setting `needs`, so that this one refuses the file and does not misread it.
     "stages": "id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, settings TEXT NOT NULL",
     "stage_games": """
         first_game INTEGER PRIMARY KEY,

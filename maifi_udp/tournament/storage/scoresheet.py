@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from math import ceil
 
+from maifi_udp.tournament.stages import Stage
 from maifi_udp.tournament.storage.records import Outcome
 
 _UNPLAYED = 0
@@ -24,11 +25,11 @@ class Scoresheet:
     def __init__(self) -> None:
         self.games = self.wins = 0
         self._codes = bytearray()
-        self._think_us: Counter[int] = Counter()
+        self._think_us: defaultdict[int, Counter[int]] = defaultdict(Counter)  # By stage.
 
-    def add(self, games: Iterable[tuple[int, str, int]]) -> None:
+    def add(self, games: Iterable[tuple[int, str, int]], stage_id: int = 0) -> None:
         """Each is a new game's number, outcome and `think_us`."""
-        codes, think_us = self._codes, self._think_us
+        codes, think_us = self._codes, self._think_us[stage_id]
         count = wins = 0
         for game, outcome, micros in games:
             code = _CODES[outcome]
@@ -42,11 +43,17 @@ class Scoresheet:
                 think_us[micros >> dropped << dropped if dropped > 0 else micros] += 1
         self.games, self.wins = self.games + count, self.wins + wins
 
-    def copy(self) -> "Scoresheet":
-        twin = Scoresheet()
-        twin.games, twin.wins = self.games, self.wins
-        twin._codes, twin._think_us = self._codes.copy(), self._think_us.copy()
-        return twin
+    def only(self, stages: Iterable[Stage]) -> "Scoresheet":
+        """A copy that has the games of these stages alone, under the same numbers."""
+        part = Scoresheet()
+        part._codes = bytearray(len(self._codes))
+        for stage in stages:
+            part._think_us[stage.id] = self._think_us[stage.id].copy()
+            for first, last in stage.ends:
+                part._codes[first - 1 : last] = self._codes[first - 1 : last]
+        part.games = len(part._codes) - part._codes.count(_UNPLAYED)
+        part.wins = part._codes.count(_WON)
+        return part
 
     @property
     def win_rate(self) -> float:
@@ -56,11 +63,10 @@ class Scoresheet:
     def highest_game(self) -> int:
         return len(self._codes)
 
-    @property
-    def unbroken(self) -> int:
-        """How many games it has from the first, with none missing."""
-        gap = self._codes.find(_UNPLAYED)
-        return len(self._codes) if gap < 0 else gap
+    def first_missing(self, games: range) -> int:
+        """`games.stop` if it has them all."""
+        gap = self._codes.find(_UNPLAYED, games.start - 1, games.stop - 1) + 1
+        return gap or min(max(len(self._codes) + 1, games.start), games.stop)
 
     def outcome(self, game: int) -> Outcome | None:
         return _OUTCOMES[self._codes[game - 1]] if game <= len(self._codes) else None
@@ -68,16 +74,16 @@ class Scoresheet:
     def count(self, outcome: Outcome) -> int:
         return self._codes.count(_CODES[outcome])
 
-    def games_ending(self, *outcomes: Outcome, before: int | None = None) -> Iterator[int]:
+    def games_ending(self, *outcomes: Outcome) -> Iterator[int]:
         wanted = b"[%s]" % bytes(_CODES[outcome] for outcome in outcomes)
-        codes = self._codes[: None if before is None else before - 1]
-        return (found.end() for found in re.finditer(wanted, codes))
+        return (found.end() for found in re.finditer(wanted, bytes(self._codes)))
 
     def think_ms(self, quantile: float) -> float | None:
         """For a game. None if it has forfeited them all."""
-        if not (values := sorted(self._think_us)):
+        tally = sum(self._think_us.values(), Counter[int]())
+        if not (values := sorted(tally)):
             return None
-        at_or_below = list(accumulate(self._think_us[value] for value in values))
+        at_or_below = list(accumulate(tally[value] for value in values))
         return values[bisect_left(at_or_below, ceil(quantile * at_or_below[-1]))] / 1000
 
     def against(self, b: "Scoresheet", games: range | None = None) -> bytes:

@@ -6,7 +6,7 @@ It keeps `sheets` up to date as games arrive, so nothing in a run reads the whol
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Judging
+from maifi_udp.tournament.stages import Stage
 from maifi_udp.tournament.storage import opening, schema
 from maifi_udp.tournament.storage.locks import only_runner
 from maifi_udp.tournament.storage.records import (
@@ -29,6 +30,7 @@ from maifi_udp.tournament.storage.records import (
     KnownFiles,
     LaunchRecord,
     Outcome,
+    Withdrawal,
 )
 from maifi_udp.tournament.storage.results import Results, Run, StoredBot
 from maifi_udp.tournament.storage.scoresheet import Scoresheet
@@ -48,7 +50,7 @@ class Store(Results):
 
     def snapshot(self) -> AbstractContextManager[Results]:
         """For any thread to enter. Its sheets may be a little ahead of its records, or behind."""
-        sheets = {name: sheet.copy() for name, sheet in self.sheets.items()}
+        sheets = {name: sheet.only(self.stages) for name, sheet in self.sheets.items()}
 
         @contextmanager
         def read() -> Iterator[Results]:
@@ -59,15 +61,22 @@ class Store(Results):
 
         return read()
 
-    def last_to_play(self, stored: StoredBot) -> int:
-        """Any game of the bot after this one is forfeit, or is not needed."""
-        last = self.last_game(stored)
-        return last if stored.withdrawn_at is None else min(last, stored.withdrawn_at - 1)
+    def to_play(self, stored: StoredBot, games: range) -> range:
+        """Of these games of one stage, those that are neither forfeit nor past the bot's stop."""
+        stop = min(games.stop, self.last_game(stored) + 1)
+        if withdrawal := stored.withdrawals.get(self.deck.stage_of(games.start).id):
+            stop = min(stop, withdrawal.first_forfeit)
+        return range(games.start, max(games.start, stop))
 
     def missing(self, stored: StoredBot, games: range) -> list[int]:
-        """Those of these games that the bot has yet to play."""
-        wanted = range(games.start, min(games.stop, self.last_to_play(stored) + 1))
-        return [game for game in wanted if self.sheets[stored.name].outcome(game) is None]
+        """Those of `to_play` that it has yet to play."""
+        sheet = self.sheets[stored.name]
+        return [game for game in self.to_play(stored, games) if sheet.outcome(game) is None]
+
+    def first_missing(self, stored: StoredBot, games: range) -> int | None:
+        wanted = self.to_play(stored, games)
+        first = self.sheets[stored.name].first_missing(wanted)
+        return first if first in wanted else None
 
     def begin_run(self) -> None:
         now = time.time()
@@ -84,10 +93,13 @@ class Store(Results):
     def add(self, stored: StoredBot, record: GameRecord) -> bool:
         """False if the bot was not to play this game, or has it already."""
         sheet, game = self.sheets[stored.name], record.game
-        if game > self.last_to_play(stored) or sheet.outcome(game) is not None:
+        may_be_unwanted = stored.withdrawals or stored.stopped_at
+        if sheet.outcome(game) or (
+            may_be_unwanted and not self.to_play(stored, range(game, game + 1))
+        ):
             return False
         self._write("INSERT INTO games VALUES (?,?,?,?,?,?,?,?,?,?)", stored.id, *astuple(record))
-        sheet.add([(game, record.outcome, record.think_us)])
+        sheet.add([(game, record.outcome, record.think_us)], self.deck.stage_of(game).id)
         return True
 
     def add_launch(self, stored: StoredBot, launch: LaunchRecord) -> None:
@@ -115,7 +127,9 @@ class Store(Results):
                     raise
             _wait_for_readers(self._db, _MS_TO_WAIT_FOR_READERS)
 
-    def enter(self, entrant: Entrant, fingerprint: dict[str, str]) -> None:
+    def enter(
+        self, entrant: Entrant, fingerprint: dict[str, str], series: str | None = None
+    ) -> None:
         """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
         name, command = entrant.name, entrant.command if isinstance(entrant, LocalBot) else []
         if old := self.bots.get(name):
@@ -123,10 +137,10 @@ class Store(Results):
             self._write("DELETE FROM launches WHERE bot = ?", old.id)
         number = old.id if old else 1 + max((bot.id for bot in self.bots.values()), default=0)
         self._write(
-            "INSERT OR REPLACE INTO bots (id, name, command, fingerprint) VALUES (?,?,?,?)",
-            *(number, name, json.dumps(command), json.dumps(fingerprint)),
+            "REPLACE INTO bots (id, name, command, fingerprint, series) VALUES (?,?,?,?,?)",
+            *(number, name, json.dumps(command), json.dumps(fingerprint), series),
         )
-        self.bots[name] = StoredBot(number, name, list(command), fingerprint)
+        self.bots[name] = StoredBot(number, name, list(command), fingerprint, series=series)
         self.sheets[name] = Scoresheet()
 
     def set_files(self, stored: StoredBot, files: KnownFiles) -> None:
@@ -134,62 +148,80 @@ class Store(Results):
         self._write("UPDATE bots SET files = ? WHERE id = ?", text, stored.id)
         stored.files = files
 
-    def add_boards(self, boards: Sequence[StoredBoard]) -> None:
-        """Those of games 1 and up. The ones that the file has already stay as they are."""
-        for game, board in enumerate(boards, 1):
+    def add_boards(self, boards: Mapping[int, StoredBoard]) -> None:
+        """By game. The ones that the file has already stay as they are."""
+        for game, board in boards.items():
             self._write("INSERT OR IGNORE INTO boards VALUES (?,?,?)", game, *board)
 
-    def aim(self, games: int, judging: Judging, *, has_new_bots: bool) -> None:
+    def aim(self, stages: list[Stage], judging: Judging, *, has_new_bots: bool) -> None:
         """Say what the file is to hold. With a new aim, the stop rule starts over."""
-        if (games, judging) == (self.games, self.judging) and not has_new_bots:
+        if (stages, judging) == (self.stages, self.judging) and not has_new_bots:
             return
         for name, value in msgspec.structs.asdict(judging).items():
             self._set(name, value)
-        self._set("games", games)
         if judging.until_decided:
             # It may now decide earlier, and must not drop the games of an earlier aim.
             self.settled = {name: sheet.highest_game for name, sheet in self.sheets.items()}
             self._set("settled", self.settled)
-            self._set("needs", [*_needs(self.terms), "stop_rule"])
-        self.games, self.judging = games, judging
+        self.stages, self.judging = stages, judging
+        self.games, self.deck = self.blocks[-1][-1], self._new_deck()
+        self._set("games", self.games)
+        self._set("needs", self._needs())
+        for stage in stages if self.has_stages else ():
+            settings = json.dumps(msgspec.to_builtins(stage.terms) | {"points": stage.points})
+            self._write(
+                "INSERT OR REPLACE INTO stages VALUES (?,?,?)", stage.id, stage.name, settings
+            )
+            for ends in stage.ends:
+                self._write("INSERT OR REPLACE INTO stage_games VALUES (?,?,?)", *ends, stage.id)
         for stored in self.bots.values():
             self._update(stored, stopped_at=None)
+            self._save_withdrawals(stored)
             self.forfeit_through(stored, self._last_forfeit(stored))
 
-    def withdraw(self, stored: StoredBot, first_forfeit: int, cause: str) -> None:
-        """Every game from this one on is forfeit, even if a parallel shard has played it.
+    def withdraw(self, stored: StoredBot, stage: Stage, withdrawal: Withdrawal) -> None:
+        """The games are forfeit even if a parallel shard has played them.
 
         That way the results are those of playing the games in order, whatever `--jobs` is.
         """
-        is_first = stored.withdrawn_at is None or first_forfeit < stored.withdrawn_at
-        if is_first and not self._is_past_the_stop(stored, first_forfeit):
-            last = self._last_forfeit(stored)
-            self._update(stored, withdrawn_at=first_forfeit, cause=cause)
-            self._drop_games_after(stored, first_forfeit - 1)
-            self.forfeit_through(stored, last)
+        first, earlier = withdrawal.first_forfeit, stored.withdrawals.get(stage.id)
+        if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(stored, first):
+            return
+        last = self._last_forfeit(stored)
+        stored.withdrawals[stage.id] = withdrawal
+        self._save_withdrawals(stored)
+        self._drop_games(stored, [(max(start, first), end) for start, end in stage.ends])
+        self.forfeit_through(stored, last)
 
-    def withdraw_unfit(self, stored: StoredBot, reason: str) -> None:
-        """Forfeit what a bot that cannot run has yet to play, if anything."""
-        if (first := self.sheets[stored.name].unbroken + 1) <= self.last_to_play(stored):
-            self.withdraw(stored, first, f"it cannot run: {reason}")
+    def withdraw_from_all(self, stored: StoredBot, cause: str) -> None:
+        """Forfeit what the bot has yet to play, if anything."""
+        for stage in self.stages:
+            missing = (self.first_missing(stored, block) for block in stage.blocks)
+            if first := next(filter(None, missing), None):
+                self.withdraw(stored, stage, Withdrawal(first, cause))
 
     def forfeit_through(self, stored: StoredBot, last: int) -> None:
-        """If the bot is withdrawn, store its forfeits up to this game."""
-        if stored.withdrawn_at is None:
-            return
-        sheet, note = self.sheets[stored.name], f"withdrawn: {stored.cause}"
-        games = range(max(stored.withdrawn_at, sheet.highest_game + 1), last + 1)
+        """Store the forfeits of the bot's withdrawals, up to this game."""
         statement = "INSERT INTO games (bot, game, outcome, note, requests) VALUES (?,?,?,?,x'')"
-        with self._writing():
-            self._db.executemany(statement, ((stored.id, n, "forfeit", note) for n in games))
-        sheet.add((game, Outcome.FORFEIT, 0) for game in games)
+        for stage in (stage for stage in self.stages if stage.id in stored.withdrawals):
+            sheet, withdrawal = self.sheets[stored.name], stored.withdrawals[stage.id]
+            note = f"withdrawn: {withdrawal.cause}"
+            for start, end in stage.ends:
+                due = range(max(start, withdrawal.first_forfeit), min(end, last) + 1)
+                games = range(sheet.first_missing(due), due.stop)
+                with self._writing():
+                    self._db.executemany(
+                        statement, ((stored.id, n, "forfeit", note) for n in games)
+                    )
+                sheet.add(((game, Outcome.FORFEIT, 0) for game in games), stage.id)
 
     def stop(self, stored: StoredBot, last: int) -> None:
         """Make this the bot's last game. How far beyond it a shard had got must leave no trace."""
         self._update(stored, stopped_at=last)
-        if stored.withdrawn_at is not None and self._is_past_the_stop(stored, stored.withdrawn_at):
-            self._update(stored, withdrawn_at=None, cause=None)
-        self._drop_games_after(stored, last)
+        if stored.withdrawal and self._is_past_the_stop(stored, stored.withdrawal.first_forfeit):
+            stored.withdrawals.clear()
+            self._save_withdrawals(stored)
+        self._drop_games(stored, [(last + 1, self.games)])
         self._cut_launches(stored, last)
         self.forfeit_through(stored, last)
 
@@ -261,9 +293,32 @@ class Store(Results):
         ends_in_a_fault = self.sheets[stored.name].outcome(last) in FAULTS
         return first_forfeit > last + ends_in_a_fault
 
-    def _drop_games_after(self, stored: StoredBot, last: int) -> None:
-        if self._write("DELETE FROM games WHERE bot = ? AND game > ?", stored.id, last):
+    def _drop_games(self, stored: StoredBot, ends: list[tuple[int, int]]) -> None:
+        statement = "DELETE FROM games WHERE bot = ? AND game BETWEEN ? AND ?"
+        if sum(self._write(statement, stored.id, *each) for each in ends):
             self.sheets[stored.name] = self._read_sheet(stored)
+
+    def _save_withdrawals(self, stored: StoredBot) -> None:
+        earliest = astuple(stored.withdrawal) if stored.withdrawal else (None, None)
+        self._write(
+            "UPDATE bots SET withdrawn_at = ?, cause = ? WHERE id = ?", *earliest, stored.id
+        )
+        if self.has_stages:
+            rows = [
+                (name, stage, *astuple(withdrawal))
+                for name, each in self.bots.items()
+                for stage, withdrawal in sorted(each.withdrawals.items())
+            ]
+            self._set("withdrawals", rows)
+
+    def _needs(self) -> list[str]:
+        used = {
+            "boards": any(stage.terms.boards for stage in self.stages),
+            "stop_rule": self.judging.until_decided,
+            "stages": self.has_stages,
+            "series": any(stored.series for stored in self.bots.values()),
+        }
+        return [feature for feature in schema.FEATURES if used.get(feature)]
 
     def _cut_launches(self, stored: StoredBot, last: int) -> None:
         self._write("DELETE FROM launches WHERE bot = ? AND first_game > ?", stored.id, last)
@@ -294,7 +349,6 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
                     "seed_was_drawn": seed_was_drawn,
                     "seed_was_shown": False,
                 }
-                settings["needs"] = _needs(terms)
                 rows = [(name, json.dumps(value)) for name, value in settings.items()]
                 connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
                 connection.commit()
@@ -303,10 +357,6 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
                 connection.execute("BEGIN IMMEDIATE")
                 schema.migrate(connection)
                 yield Store(path, connection)
-
-
-def _needs(terms: Terms) -> list[str]:
-    return ["boards"] if terms.boards else []
 
 
 @contextmanager

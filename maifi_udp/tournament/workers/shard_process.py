@@ -14,7 +14,6 @@ from contextlib import suppress
 
 import msgspec
 
-from maifi_udp.tournament.deck import Deck
 from maifi_udp.tournament.play.launch import Launch
 from maifi_udp.tournament.schedule.shard import (
     END_OF_SHARD,
@@ -71,7 +70,7 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
     empty_launches = EmptyLaunches()
     while games:
         launch = Launch(
-            Deck(shard.terms, shard.boards.get),
+            shard.deck.deck(),
             shard.bot,
             games,
             outbox,

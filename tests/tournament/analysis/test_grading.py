@@ -3,6 +3,7 @@ import pytest
 from maifi_udp.tournament.analysis.grading import Grader
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.deck import Deck, StoredBoard
+from maifi_udp.tournament.stages import Stage
 from maifi_udp.tournament.terms import Terms
 from tests.tournament.analysis.playing import recorded
 
@@ -23,7 +24,10 @@ def graded(deck, *requests):
 
 
 def on(minefield):
-    return Deck(Terms(seed="", boards=True), lambda game: StoredBoard("", "\n".join(minefield)))
+    return Deck(
+        [Stage(terms=Terms(seed="", boards=True))],
+        lambda game: StoredBoard("", "\n".join(minefield)),
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,7 +58,9 @@ def test_a_batch_is_graded_as_it_was_sent_and_its_luck_as_it_was_played():
     [("none", [30 / 81, 30 / 81]), ("safe", [30 / 80]), ("opening", [30 / 77])],
 )
 def test_a_protected_first_click_is_no_guess(first_click, chances):
-    guesses, _ = graded(Deck(Terms(seed="1", mines=30, first_click=first_click)), [(0, 0), (8, 8)])
+    guesses, _ = graded(
+        Deck([Stage(terms=Terms(seed="1", mines=30, first_click=first_click))]), [(0, 0), (8, 8)]
+    )
     assert [chance for _, _, chance, _ in guesses] == chances[: len(guesses)] != []
     assert {grade for _, grade, _, _ in guesses} == {"safest_guess"}
     assert guesses[0][0] == (1 if first_click == "none" else 2)

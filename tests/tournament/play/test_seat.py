@@ -8,6 +8,7 @@ from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.tournament.deck import Deck, StoredBoard
 from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.stages import Stage
 from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_requests, unpack_trail
 from maifi_udp.tournament.terms import Terms
 from tests.support.core import Core, Wire
@@ -19,7 +20,9 @@ TERMS = Terms(seed="s", mines=40, move_time=5, game_time=12)
 class Table(Wire):
     def __init__(self, terms=TERMS, name="a"):
         self.records = []
-        self.seat = Seat(Deck(terms), RemoteEntrant(name=name), deque([7, 9]), self.records.append)
+        self.seat = Seat(
+            Deck([Stage(terms=terms)]), RemoteEntrant(name=name), deque([7, 9]), self.records.append
+        )
         super().__init__(MAIFI_DECODER, self.seat.handler)
 
     def open_a_safe_cell(self, after):
@@ -52,7 +55,7 @@ def test_game_n_is_game_n_of_the_series_whatever_new_game_asks(table):
 def test_boards_from_files_may_differ_in_size_and_an_action_after_the_last_is_no_game():
     boards = {7: StoredBoard("a", "*."), 9: StoredBoard("b", "*....")}
     seat = Seat(
-        Deck(Terms(seed="", boards=True), boards.get),
+        Deck([Stage(terms=Terms(seed="", boards=True))], boards.get),
         RemoteEntrant(name="a"),
         deque(boards),
         [].append,
