@@ -12,6 +12,8 @@ from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
 from maifi_udp.tournament.storage.results import Results
 from maifi_udp.wording import counted
 
+_SHARED_ONLY = ", on the games that both played"
+
 
 def print_review(results: Results, review: Review) -> None:
     console = plain_console()
@@ -40,12 +42,15 @@ def print_review(results: Results, review: Review) -> None:
         for line in _mistakes(results, bot):
             say(line)
 
-    for a, b in pairwise(review.ranked()):
+    ranked = review.ranked()
+    has_baseline = results.judging.baseline in ranked
+    for a, b in results.judging.comparisons(ranked) if has_baseline else pairwise(ranked):
         if estimate := review.adjusted_difference(a, b):
             lead, low, high = (100 * figure for figure in (estimate.value, *estimate.ci95))
             say(
                 f"with luck removed, {a} less {b} is {lead:+.1f} points "
                 f"(95% interval: {low:+.1f} to {high:+.1f})"
+                + ("" if review.bots[a].games == review.bots[b].games else _SHARED_ONLY)
             )
 
 

@@ -68,6 +68,8 @@ def results(
         if (feedback or output_format is Format.MARKS) and not kept.is_complete:
             options.complain("warning: some games have not been played, so these are not final")
         options.exit_if_unmet(checks.failures(requirements.require, standings))
+        if requirements.require and output_format is Format.TABLE:
+            print(checks.success(requirements.require, standings))
 
 
 def _print(standings: "Standings", output_format: Format) -> None:

@@ -39,7 +39,9 @@ def print_standings(console: Console, standings: Standings) -> None:
     for part in standings.by_stage:
         where = f"{part.results.stages[0].name}: " if results.has_stages else ""
         for pair in part.main_pairs():
-            verdict = Text(where + phrases.verdict(pair), "green" if pair.separated else "")
+            verdict = Text(
+                where + phrases.verdict_in(part, pair), "green" if pair.separated else ""
+            )
             console.print(verdict, soft_wrap=True)
     for bot in standings.bots:
         for line in filter(

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from maifi_udp.machine import usable_cores
 from maifi_udp.tournament.analysis.sequential import Verdict
@@ -43,9 +43,14 @@ def on_known_boards(store: Store, joining: Sequence[str], games_left: int) -> It
         yield "warning: boards from files cannot be fresh, so they are played as they are"
 
 
-def conclusion(store: Store, standings: Standings, digest: str) -> Iterator[str]:
-    is_open = any(pair.verdict is Verdict.UNDECIDED for pair in standings.main_pairs())
-    if is_open and store.is_complete and store.draws_boards and not store.has_stages:
+def conclusion(
+    store: Store, standings: Standings, present: Collection[str], digest: str
+) -> Iterator[str]:
+    is_open = any(
+        pair.verdict is Verdict.UNDECIDED and standings.can_go_on(pair)
+        for pair in standings.main_pairs()
+    )
+    if is_open and store.is_complete and not store.has_stages:
         yield (
             "the cap was reached first; to play on, run again with a higher --games"
             if store.judging.until_decided
@@ -53,7 +58,12 @@ def conclusion(store: Store, standings: Standings, digest: str) -> Iterator[str]
         )
     yield ""
     if not store.is_complete:
-        yield "a bot plays only if this command names it; add its --bot to finish"
+        absent = [
+            name
+            for name, bot in store.bots.items()
+            if store.games_left(bot) and name not in present
+        ]
+        yield f"a bot plays only if the command names it; to finish, add --bot for {listed(absent)}"
     elif store.draws_boards:
         yield f"seed: {store.terms.seed}"
     yield f"digest of all records: {digest}"

@@ -92,10 +92,10 @@ async def _run(plan: Plan) -> list[str]:
         display.say(*notices.warnings_after(plan, store, before, after))
         if store.is_complete:
             store.note_seed_shown()
-        display.say(*notices.conclusion(store, standings, digest))
+        display.say(*notices.conclusion(store, standings, names, digest))
         failures = list(checks.failures(plan.requirements.require, standings))
         if plan.requirements.require and not failures:
-            display.say(f"required, and shown to hold: {', '.join(plan.requirements.require)}")
+            display.say(checks.success(plan.requirements.require, standings))
         return failures
 
 

@@ -33,7 +33,9 @@ def verify(
     if results.has_a_secret_seed:
         print(f"seed SHA-256: {results.terms.seed_hash}")
     print(f"digest of all records: {check.digest}")
-    if check.missing and not alterations:
+    if check.missing and not alterations and results.judging.until_decided:
+        print("warning: its run did not finish, so some comparisons are not decided yet")
+    elif check.missing and not alterations:
         why = "its run did not finish" if results.runs else "it is unfinished, or lost them"
         print(f"warning: the file lacks {counted(check.missing, 'game')}; {why}")
     for line in alterations:

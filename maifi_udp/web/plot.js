@@ -63,7 +63,7 @@ export function plotLead({ a, b, history }, margin) {
   );
   const caption =
     `The lead of ${a} over ${b} in points, by games played. ` +
-    "The blue band is its interval, and the grey strip is the margin, a lead too small to matter.";
+    "The blue band is its interval. Close around 0 lies the margin, a lead too small to matter.";
   return [element("div", { class: "lead" }, chart), element("p", { class: "quiet" }, caption)];
 }
 

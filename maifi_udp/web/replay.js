@@ -53,7 +53,8 @@ export class ReplayViewer {
     const option = (each) => element("option", { value: each.key, "data-key": each.key }, titleOf(each));
     patch(byId("sample"), ...groups.map(([label, own]) => element("optgroup", { label, "data-key": label }, ...own.map(option))));
     byId("sample").value = chosen?.key;
-    if (!stays) this.open(chosen, 0);
+    // A loss opens at its end, which is what the reader came for.
+    if (!stays) this.open(chosen, chosen?.kind ? chosen.runs[0].moves.length : 0);
   }
 
   open(sample, step) {
@@ -109,7 +110,8 @@ export class ReplayViewer {
 }
 
 function titleOf({ title, kind, runs }) {
-  return `${title}: ${runs.length > 1 ? runs.map((run) => run.outcome).join(" and ") : (kind ?? "won")}`;
+  const [a, b] = runs;
+  return b ? `${title}: ${a.bot} won, ${b.bot} lost` : `${title}: ${a.bot}, ${kind ?? "won"}`;
 }
 
 // Pairs of a heading and its samples by game. A bot's own view starts with its own games.

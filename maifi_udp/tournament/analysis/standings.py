@@ -85,6 +85,13 @@ class Standings:
     def by_stage(self) -> list["Standings"]:
         return self.parts or [self]
 
+    def can_go_on(self, pair: Pair) -> bool:
+        """Whether more games could be had, and would tell anything."""
+        bots = self.results.bots
+        return self.results.draws_boards and not (
+            bots[pair.a].withdrawals or bots[pair.b].withdrawals
+        )
+
     def main_pairs(self) -> list[Pair]:
         """Those that a table shows: each bot with the baseline, or else with its neighbour."""
         if self.judging.baseline is not None:

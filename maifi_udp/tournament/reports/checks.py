@@ -26,6 +26,7 @@ def failures(checks: Iterable[Check], standings: Standings) -> Iterator[str]:
                 continue
             if check in _FORBIDDEN:
                 why = _forbidden_games(check, bot, standings.results)
+                why = why or _beyond_its_stop(check, bot, standings.results)
                 why = why or _has_games_left(bot, standings.results)
             else:
                 why = _against_the_baseline(check, bot, standings)
@@ -43,7 +44,18 @@ def _forbidden_games(check: Check, bot: Standing, results: Results) -> str | Non
     ]
     more = f" and {count - len(named)} more" if count > len(named) else ""
     how = " to faults or forfeits" if check is Check.NO_FAULTS else ""
-    return f"it lost {count} of {counted(bot.sheet.games, 'game')}{how}: {', '.join(named)}{more}"
+    return f"it lost {counted(count, 'game')} of {bot.sheet.games}{how}: {', '.join(named)}{more}"
+
+
+def _beyond_its_stop(check: Check, bot: Standing, results: Results) -> str | None:
+    if fault := results.late_faults.get(bot.name):
+        return f"it had a fault after its verdict: {fault}"
+    stop = results.last_game(bot.stored)
+    if check is Check.ALL_WINS and not results.draws_boards and stop < results.games:
+        return (
+            f"it was stopped after {stop} of the {results.games} boards; leave out --until-decided"
+        )
+    return None
 
 
 def _has_games_left(bot: Standing, results: Results) -> str | None:
@@ -69,3 +81,9 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
     if low > -margin / 100:
         return None
     return f"it {'is' if high < -margin / 100 else 'may be'} worse {more}: {phrases.verdict(pair)}"
+
+
+def success(checks: Iterable[Check], standings: Standings) -> str:
+    held = (bot for bot in standings.bots if bot.name != standings.judging.baseline)
+    games = counted(sum(bot.sheet.games for bot in held), "game")
+    return f"required, and shown to hold: {', '.join(checks)} (by {games})"

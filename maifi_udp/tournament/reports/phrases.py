@@ -5,7 +5,7 @@ from math import ceil
 
 from maifi_udp.tournament.analysis.pairs import Pair
 from maifi_udp.tournament.analysis.sequential import Verdict
-from maifi_udp.tournament.analysis.standings import Standing
+from maifi_udp.tournament.analysis.standings import Standing, Standings
 from maifi_udp.tournament.analysis.statistics import SIGNIFICANCE
 from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
@@ -70,6 +70,8 @@ def remarks(bot: Standing, results: Results) -> Iterator[str]:
     """What the figures alone do not show."""
     for what, cause in withdrawals(bot.stored, results):
         yield f"{bot.name} forfeits {what}: {cause}"
+    if fault := results.late_faults.get(bot.name):
+        yield f"{bot.name} had a fault after its verdict, in a game that does not count: {fault}"
     if bot.stored.series and results.draws_boards:
         yield f"{bot.name} played fresh boards, in place of those drawn for the others"
     for what, causes in (
@@ -100,7 +102,8 @@ def progress_until_decided(games: int, decided: int, comparisons: int) -> str:
     return f"{played} played; {decided} of {counted(comparisons, 'comparison')} decided"
 
 
-def verdict(pair: Pair) -> str:
+def verdict(pair: Pair, *, can_go_on: bool = True) -> str:
+    """Without `can_go_on`, it says nothing of further games."""
     both, margin = f"{pair.a} and {pair.b}", pair.judging.margin
     if not pair.judged.games:
         why = "too few games" if pair.common.games else "no game"
@@ -108,9 +111,13 @@ def verdict(pair: Pair) -> str:
     if pair.verdict is Verdict.WITHIN_MARGIN:
         return f"{both} are within {counted(margin, 'point')} of each other: {_evidence(pair)}"
     if pair.verdict is Verdict.UNDECIDED:
-        return f"{both} are not separated: {_evidence(pair)}{_outlook(pair)}"
+        return f"{both} are not separated: {_evidence(pair)}{_outlook(pair) if can_go_on else ''}"
     winner, loser = (pair.a, pair.b) if pair.verdict is Verdict.A else (pair.b, pair.a)
     return f"{winner} beats {loser} by {_evidence(pair)}"
+
+
+def verdict_in(standings: Standings, pair: Pair) -> str:
+    return verdict(pair, can_go_on=standings.can_go_on(pair))
 
 
 def points(interval: tuple[float, float], margin: float, lead: float = 0.0) -> list[str]:
@@ -161,4 +168,4 @@ def _about(games: int) -> str:
 
 
 def _times(count: int) -> str:
-    return "once" if count == 1 else f"{count} times"
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")

@@ -75,9 +75,7 @@ class Report:
             "entrants": len(results.bots),
             "tables": [self._table(each) for each in (standings, *standings.parts)],
             "losses": list(losses.items()),
-            "verdicts": [
-                _verdict(part.results, pair) for part in stages for pair in self._pairs(part)
-            ],
+            "verdicts": [_verdict(part, pair) for part in stages for pair in self._pairs(part)],
             **live,
         }
         in_turn = islice(filter(None, chain.from_iterable(zip_longest(*chosen))), MAX_SAMPLES)
@@ -182,13 +180,14 @@ def _loss(results: Results, name: str, loss: Loss, games: Sequence[int]) -> dict
     }
 
 
-def _verdict(results: Results, pair: Pair) -> dict[str, object]:
+def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
+    results = standings.results
     history = pair.history(results.sheets, _POINTS_IN_A_PLOT)
     return {
         "stage": results.stages[0].name,
         "a": pair.a,
         "b": pair.b,
-        "text": phrases.verdict(pair),
+        "text": phrases.verdict_in(standings, pair),
         "separated": pair.separated,
         "history": [(games, *(round(100 * x, 4) for x in rest)) for games, *rest in history],
     }

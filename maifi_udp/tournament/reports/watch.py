@@ -96,5 +96,9 @@ async def watching(store: Store) -> AsyncIterator[str]:
     sockets = bind(_HOST, 0, (TCP,))
     report = LiveReport(store)
     async with listening(sockets, report.routes(), Traffic()):
-        yield url("http", _HOST, sockets[0].getsockname()[1])
+        try:
+            yield url("http", _HOST, sockets[0].getsockname()[1])
+        except asyncio.CancelledError:
+            await report.show_the_end()
+            raise
         await report.show_the_end()

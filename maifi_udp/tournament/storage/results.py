@@ -136,6 +136,8 @@ class Results:
             self.stages = self._read_stages() or [only_stage(self.terms, self.games)]
             #: By name, the games that a bot keeps wherever the stop rule decides.
             self.settled = msgspec.convert(settings.get("settled", {}), dict[str, int])
+            #: By name, the first fault of a bot that had played on past its stop, if it had one.
+            self.late_faults = msgspec.convert(settings.get("late_faults", {}), dict[str, str])
             self.seed_was_drawn: bool = settings["seed_was_drawn"]
             #: A run has played every game, and printed the seed.
             self.seed_was_shown: bool = settings["seed_was_shown"]

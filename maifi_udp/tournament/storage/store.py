@@ -135,6 +135,8 @@ class Store(Results):
         if old := self.bots.get(name):
             self._write("DELETE FROM games WHERE bot = ?", old.id)
             self._write("DELETE FROM launches WHERE bot = ?", old.id)
+        if self.late_faults.pop(name, None):
+            self._set("late_faults", self.late_faults)
         number = old.id if old else 1 + max((bot.id for bot in self.bots.values()), default=0)
         self._write(
             "REPLACE INTO bots (id, name, command, fingerprint, series) VALUES (?,?,?,?,?)",
@@ -216,9 +218,13 @@ class Store(Results):
                 sheet.add(((game, Outcome.FORFEIT, 0) for game in games), stage.id)
 
     def stop(self, stored: StoredBot, last: int) -> None:
-        """Make this the bot's last game. How far beyond it a shard had got must leave no trace."""
+        """Make this the bot's last game. How far beyond it a shard had got changes no figure."""
+        late = (n for n in self.sheets[stored.name].games_ending(*FAULTS) if n > last)
+        if fault := self.record(stored, next(late, 0)):
+            self._note_late_fault(stored, f"{fault.outcome} in game {fault.game}: {fault.note}")
         self._update(stored, stopped_at=last)
         if stored.withdrawal and self._is_past_the_stop(stored, stored.withdrawal.first_forfeit):
+            self._note_late_fault(stored, stored.withdrawal.cause)
             stored.withdrawals.clear()
             self._save_withdrawals(stored)
         self._drop_games(stored, [(last + 1, self.games)])
@@ -292,6 +298,11 @@ class Store(Results):
             return False
         ends_in_a_fault = self.sheets[stored.name].outcome(last) in FAULTS
         return first_forfeit > last + ends_in_a_fault
+
+    def _note_late_fault(self, stored: StoredBot, fault: str) -> None:
+        """Its game is dropped, but the bot must not pass for one that has no faults."""
+        self.late_faults.setdefault(stored.name, fault)
+        self._set("late_faults", self.late_faults)
 
     def _drop_games(self, stored: StoredBot, ends: list[tuple[int, int]]) -> None:
         statement = "DELETE FROM games WHERE bot = ? AND game BETWEEN ? AND ?"

@@ -164,7 +164,7 @@ def test_paths_with_spaces():
 def test_a_death_between_games_is_counted_with_its_cause():
     output = cup(*QUICK, "--games", 4, "--bot", "b=" + scripted("1-2=die", "3=crash", "4=exit"))
     assert outcomes("b") == ["played", "played", "crash", "played"]
-    assert "b was launched again 2 times: it was killed by signal 9" in output
+    assert "b was launched again twice: it was killed by signal 9" in output
     assert "b did not exit cleanly once: it exited with status 7 after its last game" in output
     (bot,) = summary()["bots"]
     assert bot["relaunches"] == 3

@@ -63,7 +63,7 @@ def test_a_tournament_exits_3_only_if_asked_to():
     assert "shown to hold: all-wins, no-faults" in cup("cup.toml", "--bot", "z=builtin:random")
     done = cli("tournament", "cup.toml", "--db", "cup.db", "--bot", "a=false", status=3)
     assert "digest of all records" in done.stdout
-    assert "no-faults fails for a: it lost 2 of 2 games to faults or forfeits" in done.stderr
+    assert "no-faults fails for a: it lost 2 games of 2 to faults or forfeits" in done.stderr
     cli("results", "cup.db")
 
 

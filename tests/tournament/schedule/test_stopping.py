@@ -63,15 +63,34 @@ def test_a_baseline_and_a_bot_that_forfeits():
     assert Path("cup.db").stat().st_size < 500_000
 
 
-def test_a_fault_after_the_verdict_leaves_no_trace():
-    cup(*UNTIL_DECIDED, *EXACT, "--bot", "z=" + scripted("1-20=resign", "26-99=crash"), "--jobs", 4)
-    _, z = summary()["bots"]
+def test_a_fault_after_the_verdict_changes_no_figure_but_is_not_forgotten():
+    bots = ("--bot", "slow=" + scripted("1=nap"), "--bot", "z=" + scripted("12-99=crash"))
+    checks = ("--baseline", "slow", "--require", "no-faults", "--margin", 50)
+    with started_cup(*UNTIL_DECIDED, *bots, *checks, "--games", 25, "--jobs", 2) as runner:
+        wait_for(lambda: stored() > 12)
+        Path("awake").touch()
+        assert runner.wait(30) == 3
+    z = next(bot for bot in summary()["bots"] if bot["name"] == "z")
     assert (z["games"], z["withdrawn_at"], z["relaunches"], z["outcomes"]["crash"]) == (
         10,
         None,
         0,
         0,
     )
+    assert (
+        "after its verdict: crash in game 12" in cli("results", "cup.db", *checks, status=3).stderr
+    )
+
+
+def test_all_wins_needs_every_board_of_a_folder():
+    Path("worlds").mkdir()
+    for number in range(12):
+        Path(f"worlds/{number}.txt").write_text("..*")
+    flags = ("--boards", "worlds", "--until-decided", "--margin", 50, "--require", "all-wins")
+    done = cli(
+        "tournament", *flags, "--bot", "a=" + scripted(), "--bot", "b=" + scripted(), status=3
+    )
+    assert "stopped after 10 of the 12 boards" in done.stderr
 
 
 def test_the_cap_can_be_raised_and_no_earlier_game_is_dropped():
@@ -92,7 +111,7 @@ def test_a_bot_does_not_play_on_against_a_rival_that_is_absent():
     cup("--seed", 1, "--games", 30, "--bot", "old=" + scripted())
     output = cup("--until-decided", "--bot", "new=" + scripted())
     assert played() == {"new": 30, "old": 30}
-    assert "add its --bot to finish" in output
+    assert "to finish, add --bot for old" in output
 
 
 def test_a_remote_entrant_is_told_when_it_is_decided():
