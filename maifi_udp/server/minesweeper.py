@@ -31,6 +31,7 @@ class HostedMinesweeper:
         from maifi_udp.server.http.metrics import GameCollector, TrafficCollector, monitoring_routes
         from maifi_udp.server.http.minesweeper_api import MinesweeperApi
         from maifi_udp.server.http.page import no_page_routes, page_routes
+        from maifi_udp.server.http.served_games import ServedGames
         from maifi_udp.server.http.watch import Wall
 
         service = self._service
@@ -41,7 +42,7 @@ class HostedMinesweeper:
         else:
             page = no_page_routes()
         return [
-            *MinesweeperApi(service).routes(),
+            *MinesweeperApi(ServedGames(service)).routes(),
             *request_routes(MAIFI_DECODER, service.handle, traffic["http"]),
             *peek_routes(service.peek),
             *monitoring_routes(TrafficCollector(traffic), GameCollector(service)),

@@ -35,3 +35,10 @@ def check_all(outline: Outline, actions: Sequence[Action | ActionField], x_is_ro
             if isinstance(action, ActionField):
                 raise
             raise Refusal(refusal.code, f"actions[{index}]: {refusal.detail}") from None
+
+
+def opening(outline: Outline, x: int, y: int, x_is_row: bool) -> list[Action]:
+    """The actions that open a cell, flagged or not. Here `x` is always the column."""
+    locate(outline, Action("reveal", x, y), x_is_row=False)
+    place = (y, x) if x_is_row else (x, y)
+    return [Action("unflag", *place), Action("reveal", *place)]

@@ -13,9 +13,9 @@ from maifi_udp.game.rules import DEFAULT_RULES, MAX_SIDE, Rules, resolve
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.codec import encode_no_game
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.protocol.messages import Action, ActionFieldBatch, MaifiRequest, NewGame
+from maifi_udp.protocol.messages import ActionFieldBatch, MaifiRequest, NewGame
 from maifi_udp.seeds import SeedError, checked_seed, random_seed, series_seed
-from maifi_udp.service.actions import locate
+from maifi_udp.service.actions import opening
 from maifi_udp.service.session import STUCK_AFTER
 from maifi_udp.service.table import HeldSession, Limits, SessionTable
 
@@ -178,10 +178,7 @@ class GameService:
         board = self._sessions[name].board
         if board is None or board.finished:
             return None
-        locate(board.outline, Action("reveal", x, y), x_is_row=False)
-        if self.settings.x_is_row:
-            x, y = y, x
-        actions = [Action("unflag", x, y), Action("reveal", x, y)]
+        actions = opening(board.outline, x, y, self.settings.x_is_row)
         self.handle(ActionFieldBatch(actions, session=name), client, now)
         return board.state
 

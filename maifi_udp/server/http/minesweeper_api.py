@@ -1,8 +1,8 @@
-"""A drop-in for MinesweeperAPI. A game's ID is a session name, so MAIFI reaches the same game."""
+"""The routes of MinesweeperAPI, over a server's games or a tournament seat's."""
 
 import secrets
 from string import ascii_uppercase
-from time import monotonic
+from typing import Protocol
 
 from aiohttp import web
 from msgspec import Struct
@@ -10,10 +10,8 @@ from msgspec import Struct
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.codec import decode_object, encode
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.protocol.messages import Coordinate, NewGame
-from maifi_udp.seeds import series_seed
+from maifi_udp.protocol.messages import Coordinate
 from maifi_udp.server.http.replies import client_of, json_response, read_body
-from maifi_udp.service.server import GameService
 
 _GAME_PATH = "/{id:(?!(?:maifi|healthz|metrics)/?$)[^/]+}{slash:/?}"
 _DEEPER_PATH = "/{id:(?!(?:maifi|static|watch)/)[^/]+}/{rest:.+}"
@@ -22,7 +20,7 @@ _AS_VALUE = bytes(int(chr(byte)) if byte in b"012345678" else _UNKNOWN % 256 for
 _STATE_NAMES = {"inprogress": "Playing", "won": "Win", "lost": "Lose"}
 
 
-class _Creation(Struct):
+class Creation(Struct):
     width: int = 10
     height: int = 10
     mine_count: int = 10
@@ -33,10 +31,29 @@ class _Move(Struct):
     y: Coordinate
 
 
+class Games(Protocol):
+    """Each method may raise `Refusal`."""
+
+    def create(self, wanted: Creation, client: tuple[str]) -> str:
+        """Returns the game's ID."""
+
+    def has(self, game_id: str) -> bool: ...
+
+    def view(self, game_id: str) -> BoardView: ...
+
+    def open_cell(self, game_id: str, x: int, y: int, client: tuple[str]) -> str | None:
+        """Flagged or not, since this API knows no flags. The new state, or None if it was over."""
+
+    def delete(self, game_id: str) -> None: ...
+
+
+def random_id() -> str:
+    return "".join(secrets.choice(ascii_uppercase) for _ in range(8))
+
+
 class MinesweeperApi:
-    def __init__(self, service: GameService) -> None:
-        self._service = service
-        self._created = 0
+    def __init__(self, games: Games) -> None:
+        self._games = games
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -49,23 +66,8 @@ class MinesweeperApi:
         ]
 
     async def _create(self, request: web.Request) -> web.Response:
-        wanted = decode_object((await read_body(request)).strip() or b"{}", _Creation)
-        # Each of these sessions has one game, so they share the series out between them.
-        series = self._service.settings.series
-        new_game = NewGame(
-            width=wanted.width,
-            height=wanted.height,
-            mines=wanted.mine_count,
-            first_click="safe",
-            seed=None if series is None else series_seed(series, self._created + 1),
-            session=self._unused_id(),
-        )
-        try:
-            self._service.handle(new_game, client_of(request), monotonic())
-        except Refusal as refusal:
-            raise Refusal(refusal.code, refusal.detail.replace("mines ", "mine_count ")) from None
-        self._created += 1
-        return json_response(encode({"id": new_game.session}))
+        wanted = decode_object((await read_body(request)).strip() or b"{}", Creation)
+        return json_response(encode({"id": self._games.create(wanted, client_of(request))}))
 
     async def _refuse_path(self, request: web.Request) -> web.Response:
         if request.method != "PUT":
@@ -73,7 +75,7 @@ class MinesweeperApi:
         raise Refusal(Code.MALFORMED, "a game is created with an empty path; send PUT /")
 
     async def _read(self, request: web.Request) -> web.Response:
-        view = self._service.view(self._game_id(request, monotonic()))
+        view = self._games.view(self._game_id(request))
         reply = {
             "state": _state(view),
             "width": view.width,
@@ -85,29 +87,21 @@ class MinesweeperApi:
 
     async def _play(self, request: web.Request) -> web.Response:
         body = await read_body(request)
-        now = monotonic()
-        name = self._game_id(request, now)
+        game_id = self._game_id(request)
         move = decode_object(body, _Move)
-        # This API knows no flags, so one that was set through MAIFI must not block the move.
-        state = self._service.open_cell(name, move.x, move.y, client_of(request), now)
+        state = self._games.open_cell(game_id, move.x, move.y, client_of(request))
         if state is None:
             raise Refusal(Code.NO_GAME, "this game is over; create another with PUT /")
         return json_response(encode({"new_state": _STATE_NAMES[state]}))
 
     async def _delete(self, request: web.Request) -> web.Response:
-        self._service.close(self._game_id(request, monotonic()))
+        self._games.delete(self._game_id(request))
         return web.Response()
 
-    def _game_id(self, request: web.Request, now: float) -> str:
-        if not self._service.has_a_board(name := request.match_info["id"], now):
+    def _game_id(self, request: web.Request) -> str:
+        if not self._games.has(name := request.match_info["id"]):
             raise Refusal(Code.NOT_FOUND, "no game has this ID; create one with PUT /")
         return name
-
-    def _unused_id(self) -> str:
-        while True:
-            name = "".join(secrets.choice(ascii_uppercase) for _ in range(8))
-            if not self._service.holds(name):
-                return name
 
 
 def _state(view: BoardView) -> str:
