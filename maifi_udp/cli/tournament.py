@@ -64,7 +64,7 @@ def tournament(
         contest = contest._replace(entrants=list(by_name.values()))
 
         db = flags.get("db") or contest.keys.get("db")
-        if db is None and file and contest.stages:
+        if db is None and file and (contest.stages or "submissions" in contest.keys):
             db = file.with_suffix(".db")  # So that the same command goes on with the same contest.
         path = Path(db) if db else _unused_path()
         plan = make_plan(path, contest, flags, redo or [], file)

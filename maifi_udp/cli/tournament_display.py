@@ -56,7 +56,7 @@ class Display:
         return sum(map(self._store.games_left, self._bots))
 
     def update(self) -> None:
-        self._announce_withdrawals()
+        self.announce_withdrawals()
         now, played = monotonic(), self._played()
         if self.console.is_terminal:
             self._live.update(self._standings(), refresh=True)
@@ -73,17 +73,18 @@ class Display:
     def _played(self) -> int:
         return sum(self._store.sheets[stored.name].games for stored in self._bots)
 
-    def _announce_withdrawals(self) -> None:
+    def announce_withdrawals(self, log: BotLog | None = None) -> None:
+        """Each with the end of this log, or else of the bot's own."""
         for stored in self._bots:
             for stage in self._store.stages:
                 withdrawal = stored.withdrawals.get(stage.id)
                 if withdrawal and (stored.id, withdrawal.cause) not in self._withdrawn:
                     self._withdrawn.add((stored.id, withdrawal.cause))
-                    where = "" if stage.name is None else f" from the stage {stage.name!r}"
+                    where = f" from the stage {stage.name!r}" if stage.name and not log else ""
                     self.say(f"{stored.name} is withdrawn{where}: {withdrawal.cause}")
-                    self.quote(self._logs[stored.name])
+                    self._quote(log or self._logs[stored.name])
 
-    def quote(self, log: BotLog) -> None:
+    def _quote(self, log: BotLog) -> None:
         if tail := log.tail():
             self.say(f"  its output ends ({log.path}):", *(f"  | {line}" for line in tail))
 

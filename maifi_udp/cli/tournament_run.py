@@ -12,14 +12,18 @@ from maifi_udp.machine import usable_cores
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.tournament.analysis.standings import compute_standings
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.play.building import forget_builds, with_its_build
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.reports import checks
+from maifi_udp.tournament.schedule.builds import build_all, unbuilt
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Workers
 from maifi_udp.tournament.setup.plan import Plan, apply_plan, note_what_bots_wrote
+from maifi_udp.tournament.storage.botlog import BotLog, log_folder
 from maifi_udp.tournament.storage.store import open_store
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.transport.trust import Trust
+from maifi_udp.wording import counted
 
 
 def run(plan: Plan) -> list[str] | None:
@@ -56,9 +60,12 @@ async def _run(plan: Plan) -> list[str]:
         ]
         store.commit()
 
-        runner = Runner(store, workers, plan.runnable, plan.settings, seats)
-        for name in plan.redo:
+        bots = [with_its_build(bot, store.bots[bot.name], store.path) for bot in plan.runnable]
+        runner = Runner(store, workers, bots, plan.settings, seats)
+        for name in joining:
             runner.logs[name].clear()
+            BotLog(log_folder(store.path), store.bots[name], of_build=True).clear()
+            forget_builds(store.bots[name], store.path)
         names = [entrant.name for entrant in plan.entrants]
         display = Display(plain_console(), store, names, runner)
         kept = sum(sheet.games for name, sheet in store.sheets.items() if name not in plan.unfit)
@@ -76,6 +83,9 @@ async def _run(plan: Plan) -> list[str]:
 
             display.say(f"watch: {await stack.enter_async_context(watching(store))}")
         try:
+            if to_build := unbuilt(bots, store):
+                display.say(f"building {counted(len(to_build), 'submission')}")
+                await build_all(to_build, plan, store, display.announce_withdrawals)
             with display:
                 await runner.run(display.update)
         except BaseException:  # A signal, or a terminal or a pipe that has closed, among others.
@@ -114,7 +124,7 @@ async def _workers(plan: Plan) -> AsyncIterator[Workers]:
             '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         ) from None
     async with connect(
-        plan.settings.cluster, plan.runnable, keep_going=plan.settings.keep_going
+        plan.settings.cluster, plan.runnable, plan.terms, keep_going=plan.settings.keep_going
     ) as workers:
         yield workers
 

@@ -26,7 +26,7 @@ class Flag:
 
     @property
     def is_path(self) -> bool:
-        return self.metavar in ("FILE", "PATH")
+        return self.metavar in ("FILE", "PATH", "GLOB")
 
 
 class Setting(NamedTuple):

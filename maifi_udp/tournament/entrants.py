@@ -1,6 +1,7 @@
 """Who plays in a tournament: bots that it launches, and entrants that connect from elsewhere."""
 
 import os
+from enum import StrEnum
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -8,10 +9,19 @@ from msgspec import Struct
 BUILTIN = "builtin:"
 
 
+class Link(StrEnum):
+    """What its seat speaks."""
+
+    UDP = "udp"
+    HTTP = "http"
+
+
 class _Player(Struct, frozen=True, kw_only=True):
     name: str
     x_axis: Literal["column", "row"] = "column"
     action_replies: bool = True
+    #: None until the run's default has been applied.
+    link: Link | None = None
 
 
 class LocalBot(_Player, frozen=True, kw_only=True):
@@ -23,6 +33,23 @@ class LocalBot(_Player, frozen=True, kw_only=True):
     has_own_cwd: bool = False
     #: Patterns for the files that it is known by, if its folder is not to decide that.
     files: list[str] | None = None
+
+    #: Its folder is an entrant's, so nothing in it is trusted, and no flaw in it stops the run.
+    is_submission: bool = False
+    #: Why its folder makes no bot.
+    flaw: str | None = None
+    build: list[str] | None = None
+    #: The copy of its folder that was built, which stands in for `cwd`.
+    built_in: str | None = None
+
+    #: For a sandbox: further paths that it may read, and those that it must not find in any.
+    shown: list[str] = []
+    hidden: list[str] = []
+
+    @property
+    def folder(self) -> str | None:
+        """Where the files that it runs with really are."""
+        return self.built_in or self.cwd
 
     def words(self) -> list[str]:
         """The command, with a leading `~` as the home folder of whoever runs it."""

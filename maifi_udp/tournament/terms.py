@@ -1,15 +1,34 @@
 """What is fixed for a results file."""
 
+import re
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.settings import Flag, Seconds, up_to
 from maifi_udp.wording import counted
 
 MAX_SHARD_GAMES = 1_000_000
+
+_LIMITS = "Sandbox and limits"
+_SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([MmGg])(?:i?[Bb])?$"
+Size = Annotated[str, Meta(pattern=_SIZE, description='a size such as "512MB" or "2GB"')]
+
+
+class Limits(NamedTuple):
+    """Sizes are in bytes."""
+
+    memory: int | None
+    disk: int
+    processes: int
+
+
+def in_bytes(size: str) -> int:
+    found = re.match(_SIZE, size)
+    assert found is not None
+    return int(float(found[1]) * (1 << 30 if found[2] in "Gg" else 1 << 20))
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
@@ -24,6 +43,24 @@ class Conditions(Struct, frozen=True, kw_only=True):
     independent_boards: Annotated[
         bool, Flag("Give each bot boards of its own.", "Remote entrants")
     ] = False
+    sandbox: Annotated[bool, Flag("Shut each bot in a sandbox; needs bubblewrap.", _LIMITS)] = False
+    memory: Annotated[
+        Size | None, Flag("Resident memory of all a bot's processes, as 512MB.", _LIMITS, "SIZE")
+    ] = None
+    disk: Annotated[
+        Size, Flag("What a bot may write, with `--sandbox` or `--memory`.", _LIMITS, "SIZE")
+    ] = "256MB"
+    processes: Annotated[
+        int, up_to(100_000), Flag("A bot's processes and threads, with either of those.", _LIMITS)
+    ] = 256
+
+    @property
+    def limits(self) -> Limits | None:
+        """None for bots that are trusted to run freely."""
+        if not (self.sandbox or self.memory):
+            return None
+        memory = None if self.memory is None else in_bytes(self.memory)
+        return Limits(memory, in_bytes(self.disk), self.processes)
 
 
 class Terms(Conditions, frozen=True, kw_only=True):

@@ -104,6 +104,32 @@ while (info := ask("NewGame"))["state"] != "none":
     if order == "hoard":
         hoard = b"x" * 100_000_000
         compute(0.2)
+    if order == "hoard-in-a-daemon":
+        if not os.fork():
+            os.setsid()
+            if not os.fork():
+                with open("pids", "a") as file:
+                    print(os.getpid(), file=file)
+                hoard = b"x" * 100_000_000
+                time.sleep(100)
+            os._exit(0)
+        time.sleep(100)
+    if order == "share":
+        hoard = b"x" * 30_000_000
+        for _ in range(4):
+            if not os.fork():
+                time.sleep(0.3)
+                os._exit(0)
+        time.sleep(0.3)
+        del hoard
+    if order == "multiply":
+        for _ in range(60):
+            if not os.fork():
+                time.sleep(100)
+        time.sleep(100)
+    if order == "scribble":
+        with open("scribbles", "wb") as file:
+            file.write(bytes(3_000_000))
     if order == "resign":
         continue
     if order == "fire-and-exit":

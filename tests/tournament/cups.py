@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shlex
+import shutil
 import sqlite3
 import sys
 from contextlib import closing, contextmanager, suppress
@@ -87,3 +88,23 @@ def query(statement, db="cup.db"):
     """Read or change the file, as a user with the sqlite3 command would."""
     with closing(sqlite3.connect(db)) as connection, connection:
         return connection.execute(statement).fetchall()
+
+
+def hand_in(name, bot_toml=None, **files):
+    """A submission that has the scripted bot as `bot.py`."""
+    folder = Path("teams", name)
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(SUPPORT / "scripted_bot.py", folder / "bot.py")
+    for file, text in (files | ({} if bot_toml is None else {"bot.toml": bot_toml})).items():
+        (folder / file).write_text(text)
+    return folder
+
+
+def write_class(*lines):
+    """`cup.toml`, for the submissions in `teams`."""
+    usual = ['submissions = "teams/*"', f"command = {json.dumps(python('-S', 'bot.py'))}"]
+    Path("cup.toml").write_text("\n".join([*usual, *lines]))
+
+
+def causes(db="cup.db"):
+    return {bot["name"]: bot["withdrawal_cause"] for bot in summary(db)["bots"]}

@@ -139,6 +139,26 @@ def test_it_says_where_first_click_protection_moved_a_mine(in_tmp, visit):
     expect(page.locator("#sample-remark")).to_contain_text(f"of the two boards: x={x} y={y}, ")
 
 
+def test_a_stage_can_be_shown_alone_and_feedback_shows_one_bot(in_tmp, visit):
+    Path("cup.toml").write_text(
+        "games = 3\n[[stage]]\nname = 'a<b'\n[[stage]]\nname = 'c'\npoints = 2"
+    )
+    cup("cup.toml", "--seed", 1, "--bot", "builtin:exact", "--bot", "builtin:random")
+    page = visit(report("cup.db"))
+    assert page.locator("#leaderboard th").all_inner_texts()[2:5] == ["points", "a<b", "c"]
+    page.click("#stages a >> text=c")
+    expect(page.locator("#verdicts summary")).to_have_text([re.compile("^c: exact and random")])
+    page.click("#leaderboard >> text=random")
+    expect(page.locator(".run .caption")).to_contain_text("(c)")
+    assert sum(int(row[3]) for row in cells(page, "#losses")) == 6
+
+    cli("results", "cup.db", "--feedback", "out")
+    page = visit(Path("out/random/report.html").absolute().as_uri(), **PHONE)
+    expect(page.locator("#bot-figures")).to_contain_text("2 of 2")
+    assert sum(int(row[3]) for row in cells(page, "#losses")) == 6
+    assert fits_the_window(page)
+
+
 def test_the_pages_flood_agrees_with_the_servers(server, visit):
     page = visit(server.urls[1])
     with open_results(DATA / "format-1.db") as results:

@@ -56,6 +56,11 @@ class BotClock:
             self._latest = now - self._excused
         return self._latest
 
+    @property
+    def latest(self) -> float:
+        """The time of the last request."""
+        return self._latest
+
     def tick(self) -> float:
         """The time that has certainly passed, by which a silent bot may be judged."""
         now = self._wall()

@@ -1,19 +1,17 @@
-"""One run of a bot's command, at a fresh seat on a loopback port."""
+"""One run of a bot's command, at a fresh seat."""
 
 import asyncio
-import os
-import sys
 from collections import deque
-from contextlib import closing
 from time import monotonic
 from typing import Protocol
 
-from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.tournament.deck import Deck
 from maifi_udp.tournament.entrants import LocalBot
-from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
+from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock, Reading
+from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.process import BotProcess, describe_exit
 from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.play.starting import start_bot
 from maifi_udp.tournament.play.usage import Usage
 from maifi_udp.tournament.storage.records import (
     FAULTS,
@@ -23,12 +21,8 @@ from maifi_udp.tournament.storage.records import (
     LaunchRecord,
     Outcome,
 )
-from maifi_udp.transport.bind import bind
-from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.traffic import Traffic
-from maifi_udp.transport.udp import RequestProtocol
 
-_HOST = "127.0.0.1"
 # From SIGTERM to SIGKILL. A bot that has finished may have a model to save.
 _GRACE_SECONDS = 1.0
 _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
@@ -64,8 +58,9 @@ class Launch:
         self._sink = sink
         self._exit_time = exit_time
         self._poll_seconds = poll_seconds
-        self._usage = Usage(monotonic())
-        self._clock = BotClock(self._usage.read)
+        self._usage = Usage(monotonic(), self._terms.limits)
+        self._clock = BotClock(self._read_usage)
+        self._process: BotProcess | None = None
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
         self._hints_at_fault: list[str] = []
@@ -73,41 +68,31 @@ class Launch:
 
     async def run(self) -> None:
         """Play until the bot is done, gone or at fault."""
-        (sock,) = bind(_HOST, 0)
-        protocol = RequestProtocol(
-            MAIFI_DECODER, self._seat.handler, traffic=self._traffic, clock=self._clock.at_request
-        )
         try:
-            with closing(PollingTransport(sock, protocol, poll_seconds=self._poll_seconds)) as link:
-                await self._run_process(link)
+            process, sock = await start_bot(
+                self._bot, self._terms, self._on_output, may_poll=bool(self._poll_seconds)
+            )
+        except OSError as error:
+            self._note_ending(Ending.EXITED, f"it could not start: {error.strerror}")
+            return
+        self._process, self._usage.roots = process, process.roots
+        seat, clock, poll = self._seat, self._clock.at_request, self._poll_seconds
+        try:
+            async with open_link(
+                [sock], seat, seat.handler, clock, self._traffic, poll_seconds=poll
+            ) as link:
+                try:
+                    self._note_ending(*await self._supervise(process, link))
+                finally:
+                    link.stop_reading()
+                    await self._stop(process)
         finally:
             if self._fault is not None:  # Held back until now, so that it follows the bot's output.
                 self._fault.opened_nothing = not self._seat.opened_a_cell
                 self._sink.add(self._fault)
 
-    async def _run_process(self, link: PollingTransport) -> None:
-        port = link.get_extra_info("sockname")[1]
-        # Its output goes to a terminal, but ends in a log, where colours would be litter.
-        env = os.environ | {"TERM": "dumb"} | self._bot.env
-        env |= {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
-        if not self._poll_seconds:  # No core is spare, so polling would take from other bots.
-            env.setdefault("MAIFI_NO_POLL", "1")
-        env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
-        command = _command_line(self._bot, _HOST, port)
-        try:
-            process = BotProcess(command, self._bot.cwd, env, self._on_output)
-        except OSError as error:
-            self._note_ending(Ending.EXITED, f"it could not start: {error.strerror}")
-            return
-        self._usage.pid = process.pid
-        try:
-            self._note_ending(*await self._supervise(process, link))
-        finally:
-            link.stop_reading()  # The port stays taken, so that its last moves reach no rival.
-            await self._stop(process)
-
-    async def _supervise(self, process: BotProcess, link: PollingTransport) -> tuple[Ending, str]:
-        started = self._clock.tick()
+    async def _supervise(self, process: BotProcess, link: OpenLink) -> tuple[Ending, str]:
+        started, ending = self._clock.tick(), None
         while True:
             await asyncio.wait([process.exited], timeout=TICK_SECONDS)
             has_exited = process.exited.done()
@@ -116,9 +101,15 @@ class Launch:
             self._seat.check_clocks(now)
             if self._fault is not None:
                 return Ending.FAULT, self._fault.note or ""
+            if self._usage.breach is not None and not self._seat.games:
+                return Ending.FAILED_AT_END, f"{self._usage.breach} after its last game"
             if has_exited:
-                return self._judge_exit(process.exited.result().status, now)
-            if self._seat.board is None and (ending := self._judge_wait(started, now)):
+                ending = self._judge_exit(process.exited.result().status, now)
+            elif self._seat.board is None:
+                ending = self._judge_wait(started, now)
+            if ending is not None:
+                if link.has_refused_a_deal and not self._seat.games:
+                    return Ending.FINISHED, "it was refused a board after its last game"
                 return ending
             self._requests_at_tick = self._traffic.requests
 
@@ -178,6 +169,17 @@ class Launch:
             record.cpu_us = round(max(ended.cpu_seconds, usage.cpu_seconds) * 1e6)
             record.peak_bytes = max(ended.peak_bytes, usage.peak_bytes) or None
 
+    def _read_usage(self, now: float) -> Reading:
+        """A limit is enforced here, so that the very game in which it was passed is lost."""
+        reading, seat = self._usage.read(now), self._seat
+        if (breach := self._usage.breach) and self._process is not None:
+            self._process.kill()
+            if seat.board is not None:
+                seat.abandon(Outcome.CRASH, self._clock.latest, breach)
+            elif seat.games:
+                self._on_game_end(GameRecord(seat.games.popleft(), Outcome.CRASH, note=breach))
+        return reading
+
     def _on_game_end(self, game: GameRecord) -> None:
         self.record.games += 1
         self._requests_at_game_end = self._traffic.requests
@@ -193,10 +195,3 @@ class Launch:
     def _on_output(self, text: bytes) -> None:
         self._clock.note_output()
         self._sink.add_output(text)
-
-
-def _command_line(bot: LocalBot, host: str, port: int) -> list[str]:
-    if bot.builtin:
-        # -P keeps a stray random.py in the current folder from shadowing the real one.
-        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
-    return [word.replace("{host}", host).replace("{port}", str(port)) for word in bot.words()]

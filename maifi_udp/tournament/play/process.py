@@ -25,6 +25,27 @@ kill -s KILL 0
 _READ_BYTES = 1 << 16
 _MOST_LAST_READS = 64
 _RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
+_SIGNAL_BASE = 128  # Bubblewrap reports a death by signal as a shell does.
+_PR_SET_CHILD_SUBREAPER = 36
+
+_adopts = False
+
+
+def adopt_orphans() -> None:
+    """Keep track of a bot's processes that outlive their parents, as a daemon does (prctl(2)).
+
+    It is for a process that runs one bot at a time, and has no other children.
+    """
+    import ctypes
+
+    global _adopts
+    _adopts = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+
+
+def _children_of(pid: int) -> list[int]:
+    with suppress(OSError), open(f"/proc/{pid}/task/{pid}/children") as file:
+        return list(map(int, file.read().split()))
+    return []
 
 
 class Exit(NamedTuple):
@@ -45,7 +66,10 @@ class BotProcess:
         cwd: str | None,
         env: Mapping[str, str],
         on_output: Callable[[bytes], None],
+        pass_fds: Sequence[int] = (),
     ) -> None:
+        self._sandbox_pid: int | None = None
+        self._is_wrapped = False
         self._loop = asyncio.get_running_loop()
         self._on_output = on_output
         self._output_closed: asyncio.Future[None] = self._loop.create_future()
@@ -71,6 +95,7 @@ class BotProcess:
                     stdout=bot_output,
                     stderr=bot_output,
                     process_group=self._guardian.pid,
+                    pass_fds=pass_fds,
                 )
             finally:
                 os.close(bot_output)
@@ -81,6 +106,18 @@ class BotProcess:
             self._guardian.stdin.write(b"%d\n" % self.pid)
         self.exited = self._loop.run_in_executor(None, self._wait)
         self._loop.add_reader(self._output, self._read_output)
+
+    def note_sandbox(self) -> None:
+        """The process is bubblewrap, and its one child holds all of the bot's."""
+        self._sandbox_pid = next(iter(_children_of(self.pid)), None)
+        self._is_wrapped = True
+
+    def roots(self) -> list[int]:
+        """The bot's processes are these and their descendants."""
+        return [self._sandbox_pid or self.pid, *self._orphans()]
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
 
     async def terminate(self, seconds: float) -> bool:
         """Send SIGTERM, and say whether all its processes ended within this time."""
@@ -97,15 +134,29 @@ class BotProcess:
             try:
                 return await self.exited
             finally:
+                while orphans := self._orphans():
+                    for pid in orphans:
+                        with suppress(ProcessLookupError, ChildProcessError):
+                            os.kill(pid, signal.SIGKILL)
+                            os.waitpid(pid, 0)
                 for _ in range(_MOST_LAST_READS):
                     if not self._read_output():
                         break
                 self._loop.remove_reader(self._output)
 
     def _signal(self, number: int) -> None:
-        for group in (self.pid, self._guardian.pid):
+        groups = [self.pid, self._guardian.pid]
+        if self._sandbox_pid and number != signal.SIGKILL:
+            groups = [self._sandbox_pid]  # Bubblewrap would take the bot down with no grace.
+        for group in groups:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
+
+    def _orphans(self) -> list[int]:
+        """Those that still run. The others are reaped."""
+        own = (self.pid, self._guardian.pid)
+        adopted = [pid for pid in _children_of(os.getpid()) if pid not in own] if _adopts else []
+        return [pid for pid in adopted if not os.waitpid(pid, os.WNOHANG)[0]]
 
     def _wait(self) -> Exit:
         _, status, used = os.wait4(self.pid, 0)
@@ -113,7 +164,10 @@ class BotProcess:
         # A child's peak starts from its parent's, so only a higher one is the bot's own.
         is_own = used.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         peak = used.ru_maxrss * _RUSAGE_UNIT if is_own else 0
-        return Exit(self._bot.returncode, used.ru_utime + used.ru_stime, peak)
+        status = self._bot.returncode
+        if self._is_wrapped and 0 < status - _SIGNAL_BASE < signal.NSIG:
+            status = _SIGNAL_BASE - status
+        return Exit(status, used.ru_utime + used.ru_stime, peak)
 
     def _read_output(self) -> bool:
         try:

@@ -5,28 +5,26 @@ It lives in the runner, because a board must be on disk as dealt before it is sh
 
 import asyncio
 import secrets
-import socket
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from hmac import compare_digest
 from time import monotonic
 
-from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
-from maifi_udp.tournament.entrants import RemoteEntrant
+from maifi_udp.tournament.entrants import Link, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
+from maifi_udp.tournament.play.links import open_link
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.transport.bind import BindError, bind, url
-from maifi_udp.transport.cookies import CookieGate
-from maifi_udp.transport.polling import PollingTransport
+from maifi_udp.transport.bind import TCP, UDP, BindError, bind, url
+from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.trust import Trust
-from maifi_udp.transport.udp import Address, RequestProtocol
+from maifi_udp.transport.udp import Address
 
 # After the last game, long enough for a client to repeat a request whose reply was lost.
 _QUIET_SECONDS = 2.5
@@ -44,15 +42,19 @@ class RemoteSeat:
         self._trust = trust
         self._heard_at: float | None = None
         self._failure: Exception | None = None
+        self._is_http = entrant.link is Link.HTTP
         try:
-            self._sockets: list[socket.socket] = bind(host, entrant.port or stored.port or 0)
+            kinds = [TCP if self._is_http else UDP]
+            self._sockets = bind(host, entrant.port or stored.port or 0, kinds)
         except BindError as error:
             raise TournamentError(f"remote entrant {stored.name!r}: {error}") from None
         port = self._sockets[0].getsockname()[1]
         # Hex, so that no secret starts with "-" and is taken for a flag.
         self._secret = stored.secret or secrets.token_hex(16)
         store.set_invitation(stored, port, self._secret)
-        self.invitation = f"{stored.name} {url('udp', host, port)} {self._secret}"
+        self.invitation = (
+            f"{stored.name} {url(entrant.link or Link.UDP, host, port)} {self._secret}"
+        )
 
     async def run(
         self, on_record: Callable[[GameRecord], None], last_game: Callable[[], int], deadline: float
@@ -62,17 +64,16 @@ class RemoteSeat:
         self._clock = clock = BotClock()  # It stands still while the runner does.
         now = started = clock.tick()
         self._seat = seat = self._take_seat()
-        gate = CookieGate()
-        with ExitStack() as stack:
-            for sock in self._sockets:
-                protocol = RequestProtocol(
-                    MAIFI_DECODER,
-                    self._handle,
-                    trust=self._trust,
-                    gate=gate,
-                    clock=clock.at_request,
-                )
-                stack.callback(PollingTransport(sock, protocol, poll_seconds=0).close)
+        handle = self._handle if self._is_http else self._handle_datagram
+        async with open_link(
+            self._sockets,
+            seat,
+            handle,
+            clock.at_request,
+            Traffic(),
+            trust=self._trust,
+            admit=self._admit,
+        ):
             while seat.games and now - started < deadline:
                 now = await self._tick()
             if seat.games:
@@ -109,10 +110,16 @@ class RemoteSeat:
         while games and games[-1] > last:
             games.pop()
 
+    def _admit(self, secret: str | None) -> None:
+        if not compare_digest((secret or "").encode(errors="replace"), self._secret.encode()):
+            cure = "or start the path with it" if self._is_http else "set MAIFI_SESSION to it"
+            raise Refusal(Code.NO_GAME, f"this port needs its entrant's secret as session; {cure}")
+
+    def _handle_datagram(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
+        self._admit(request.session)
+        return self._handle(request, client, now)
+
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
-        if not compare_digest(request.session or "", self._secret):
-            detail = "this port needs its entrant's secret as session; set MAIFI_SESSION to it"
-            raise Refusal(Code.NO_GAME, detail)
         self._heard_at = now
         if self._failure is None:
             if self.stored.stopped_at is not None:  # Perhaps since the last tick.

@@ -14,10 +14,11 @@ from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.tournament.deck import Deck
-from maifi_udp.tournament.entrants import Entrant
+from maifi_udp.tournament.entrants import Entrant, Link
 from maifi_udp.tournament.play.recorder import Recorder
 from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.transport.udp import Address, Handler
+from maifi_udp.wording import counted
 
 _STUCK_HINT = (
     f"{STUCK_AFTER} reveals in a row changed nothing: if the bot never reads the replies to its "
@@ -46,7 +47,9 @@ class Seat:
         self.games = games
         #: What answers the seat's port.
         self.handler: Handler[MaifiRequest] = (
-            self.handle if entrant.action_replies else without_action_replies(self.handle)
+            self.handle
+            if entrant.action_replies or entrant.link is Link.HTTP
+            else without_action_replies(self.handle)
         )
         #: The board whose clocks are running.
         self.board: Board | None = None
@@ -54,6 +57,7 @@ class Seat:
         self.ended_at: float | None = None
         self.opened_a_cell = False
         self._is_stuck = False
+        self._size_hint = ""
         self._name = entrant.name
         self._on_record = on_record
         self._before_deal = before_deal
@@ -66,6 +70,11 @@ class Seat:
     @property
     def rules(self) -> Rules:
         return self._deck.rules(self.games[0] if self.games else self._last_dealt)
+
+    @property
+    def shown(self) -> Board | None:
+        """The board before the player, whether or not it is finished."""
+        return self._session.board
 
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         if now >= self._deadline:
@@ -109,6 +118,7 @@ class Seat:
         if self._before_deal is not None:
             self._before_deal(game)
         self.board = self._deck.deal(self._name, game)
+        self._size_hint = "" if request is None else _size_hint(request, self.board.rules)
         self._dealt_at = self._opened_at = now
         self._recorder = Recorder(self.board.outline, now)
         terms = self._deck.terms_of(game)
@@ -154,4 +164,15 @@ class Seat:
     def hints(self, last_refusal: str = "") -> list[str]:
         """Whatever the seat saw that may lie behind a fault."""
         refused = last_refusal and f"its last refused request was {last_refusal}"
-        return [hint for hint in (_STUCK_HINT if self._is_stuck else "", refused) if hint]
+        stuck = _STUCK_HINT if self._is_stuck else ""
+        return [hint for hint in (self._size_hint, stuck, refused) if hint]
+
+
+def _size_hint(request: NewGame, rules: Rules) -> str:
+    dealt = rules.outline.width, rules.outline.height, rules.mines
+    given = request.width, request.height, request.mines
+    asked = tuple(own if wish is None else wish for wish, own in zip(given, dealt, strict=True))
+    if asked == dealt:
+        return ""
+    wanted, got = (f"{w}x{h} with {counted(mines, 'mine')}" for w, h, mines in (asked, dealt))
+    return f"it asked for {wanted}, but the board is {got}, so it must read the size from the reply"

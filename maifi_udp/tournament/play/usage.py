@@ -1,11 +1,14 @@
 """What a bot's processes use and wait for, as Linux tells it (proc(5)). Elsewhere it reads 0."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from maifi_udp.tournament.play.clock import Reading
+from maifi_udp.tournament.terms import Limits
+from maifi_udp.wording import in_megabytes
 
 _SECONDS_BETWEEN_WEIGHINGS = 0.04
 
@@ -18,11 +21,13 @@ class _Thread(NamedTuple):
 
 
 class Usage:
-    """Follows one process and its descendants. Use it from the seat's thread."""
+    """Follows some processes and their descendants. Use it from the seat's thread."""
 
-    def __init__(self, now: float) -> None:
-        #: None until there is a process to follow.
-        self.pid: int | None = None
+    def __init__(self, now: float, limits: Limits | None = None) -> None:
+        self.roots: Callable[[], list[int]] = list
+        #: The first limit that they were seen to pass, as the cause of a crash.
+        self.breach: str | None = None
+        self._limits = limits
         self.cpu_seconds = 0.0
         self.peak_bytes = 0
         self._threads: dict[str, _Thread] = {}
@@ -34,7 +39,7 @@ class Usage:
         before, self._threads = self._threads, {}
         since, self._read_at = self._read_at, now
         ran, waits, may_be_waiting = 0.0, [0.0], 0.0
-        for folder in (folder for _, threads in self._tree() for folder in threads):
+        for folder in self._thread_folders():
             old = before.get(folder, _Thread(known_until=since))
             thread = _Thread(*_schedstat(folder), known_until=now)
             if thread.ran >= old.ran:  # Else it has just ended, or has taken another's number.
@@ -45,7 +50,7 @@ class Usage:
                 thread = thread._replace(known_until=known_until)
                 may_be_waiting = max(may_be_waiting, now - known_until)
             self._threads[folder] = thread
-        if now - self._weighed_at >= _SECONDS_BETWEEN_WEIGHINGS:
+        if self._limits or now - self._weighed_at >= _SECONDS_BETWEEN_WEIGHINGS:
             self._weighed_at = now
             self.weigh()
         self.cpu_seconds += ran
@@ -54,15 +59,33 @@ class Usage:
 
     def weigh(self) -> None:
         """Raise `peak_bytes` to what the processes hold now, or to the most that one has held."""
-        together = 0
-        for pid, _ in self._tree():
-            status = _contents(f"/proc/{pid}/status")
-            together += _bytes_in(status, b"VmRSS:")
-            self.peak_bytes = max(self.peak_bytes, together, _bytes_in(status, b"VmHWM:"))
+        if self.breach is not None:
+            return
+        most = self._limits and self._limits.memory
+        statuses = {pid: _contents(f"/proc/{pid}/status") for pid, _ in self._tree()}
+        held = {pid: _bytes_in(status, b"VmRSS:") for pid, status in statuses.items()}
+        together = sum(held.values())
+        if most and together > most and len(held) > 1:
+            # Forks share pages, which that sum counts again and again. This is exact, but slow.
+            # A process that ends meanwhile shifts its share to the others, hence the second look.
+            together = min(sum(map(_share_of_memory, held)) for _ in range(2))
+        highest = (_bytes_in(status, b"VmHWM:") for status in statuses.values())
+        self.peak_bytes = max(self.peak_bytes, together, *highest)
+        if most and self.peak_bytes > most:
+            self.breach = f"it passed its memory limit of {in_megabytes(most)}"
+
+    def _thread_folders(self) -> list[str]:
+        folders = (folder for _, threads in self._tree() for folder in threads)
+        if self._limits is None:
+            return list(folders)
+        most = self._limits.processes + 1  # A sandbox has one of its own.
+        if len(found := list(islice(folders, most + 1))) > most and self.breach is None:
+            self.breach = f"it passed its limit of {self._limits.processes} processes and threads"
+        return found
 
     def _tree(self) -> Iterator[tuple[int, list[str]]]:
         """Each process, with the folders of its threads."""
-        waiting = [] if self.pid is None else [self.pid]
+        waiting = self.roots()
         while waiting:
             pid = waiting.pop()
             with suppress(OSError):
@@ -70,6 +93,12 @@ class Usage:
                 for folder in threads:
                     waiting += map(int, _contents(f"{folder}/children").split())
                 yield pid, threads
+
+
+def _share_of_memory(pid: int) -> int:
+    """A process can hide its share, and is then charged for all that it holds."""
+    share = _bytes_in(_contents(f"/proc/{pid}/smaps_rollup"), b"Pss:")
+    return share or _bytes_in(_contents(f"/proc/{pid}/status"), b"VmRSS:")
 
 
 def _schedstat(folder: str) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.schedule.cutting import Cutter
 from maifi_udp.tournament.schedule.shard import (
+    Failure,
     Output,
     Shard,
     Workers,
@@ -140,6 +141,8 @@ class Runner:
         for event in decode_events(batch):
             if isinstance(event, Output):
                 self.logs[stored.name].write(source, event.text)
+            elif isinstance(event, Failure):
+                raise TournamentError(event.problem)
             elif isinstance(event, Withdrawal):
                 self._withdraw(stored, games.start, event)
             elif isinstance(event, LaunchRecord):

@@ -33,7 +33,13 @@ class Output(Struct, tag=True, array_like=True):
     text: bytes
 
 
-Event: TypeAlias = GameRecord | LaunchRecord | Output | Withdrawal
+class Failure(Struct, tag=True, array_like=True):
+    """The machine cannot play the shard, through no fault of the bot's."""
+
+    problem: str
+
+
+Event: TypeAlias = GameRecord | LaunchRecord | Output | Withdrawal | Failure
 
 decode_events: Callable[[bytes], list[Event]] = msgspec.msgpack.Decoder(list[Event]).decode
 

@@ -28,7 +28,7 @@ _LEFT_OUT = re.compile(
 )
 # A folder that holds one of these is an environment or a cache.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-_BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs)$")
+_BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs|\.builds)$")
 _SOURCE_SUFFIXES = frozenset(
     [
         ".c",
@@ -91,6 +91,12 @@ class Surroundings:
             name for name in _named_paths(bot) if _is_wanted_file(locate(bot, name), self._skipped)
         ]
 
+    def possessions(self, bot: LocalBot) -> list[Path]:
+        """What is its own and no rival's business: its folder if it has one, and its files."""
+        home = self._homes[bot.name]
+        names = [*self.named_by(bot), *([] if home is None else [home])]
+        return [Path(os.path.realpath(locate(bot, name))) for name in names]
+
     def listing(self, bot: LocalBot, *, shares_folder: bool = False) -> Listing:
         named = [os.path.normpath(name) for name in self.named_by(bot)]
         if bot.files is not None:
@@ -138,7 +144,7 @@ def _named_paths(bot: LocalBot) -> Iterator[str]:
     for place, word in enumerate(bot.words()):
         name = word.partition("=")[2] if word.startswith("-") else word
         is_looked_up = place == 0 and os.sep not in word
-        if name and not is_looked_up and os.path.exists(locate(bot, name)):
+        if name and not is_looked_up and os.path.exists(locate(bot, name)) and _may_read(bot, name):
             yield name
 
 
@@ -188,6 +194,8 @@ def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[s
     while waiting and folders_left:
         name = waiting.popleft()
         path = locate(bot, name)
+        if not _may_read(bot, name):
+            continue
         if name != root and (_is_left_out(path) or _belongs_to_results(path, skipped)):
             continue
         if _is_wanted_file(path, skipped):
@@ -200,6 +208,13 @@ def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[s
                     os.path.normpath(os.path.join(name, inner))
                     for inner in sorted(os.listdir(path))
                 )
+
+
+def _may_read(bot: LocalBot, name: str) -> bool:
+    """A submission must not send us outside its folder, by a link or by its command."""
+    if not bot.is_submission:
+        return True
+    return Path(os.path.realpath(locate(bot, name))).is_relative_to(os.path.realpath(bot.cwd or ""))
 
 
 def _is_left_out(path: Path) -> bool:

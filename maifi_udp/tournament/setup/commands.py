@@ -7,8 +7,11 @@ import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from maifi_udp.bots import BOTS
 from maifi_udp.tournament.entrants import BUILTIN, LocalBot
+from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.setup.bot_files import is_source, locate, matches
 
 _NO_SHELL = "a command runs without a shell"
@@ -18,8 +21,12 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _HEAD_BYTES = 256  # As much as Linux reads for a #! line.
 
 
-def why_it_cannot_run(bot: LocalBot) -> str | None:
+def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | None:
     """The cause and the cure, as far as they can be told without running it."""
+    if bot.flaw is not None or (bot.build and not bot.built_in):  # A build may make the program.
+        return bot.flaw
+    env = {"PATH": system.search_path()} | bot.env if in_a_sandbox else bot.env
+    bot = replace(bot, cwd=bot.folder, env=env)
     if bot.builtin is not None:
         choices = ", ".join(BUILTIN + name for name in BOTS)
         return None if bot.builtin in BOTS else f"no such built-in bot; use one of {choices}"
@@ -62,7 +69,7 @@ def likely_mistake(bot: LocalBot) -> str | None:
         return f"{_NO_SHELL}, so {bot.name} gets {operator!r} as an argument; use sh -c '...'"
     script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
     is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
-    if is_a_file_name and not locate(bot, script).exists():
+    if is_a_file_name and not bot.build and not os.path.exists(locate(bot, script)):
         return f"the command of {bot.name} names {script!r}, which is not in {bot.cwd!r}"
     return None
 

@@ -1,20 +1,17 @@
 """Reads a contest file: a tournament's settings and bots, in TOML."""
 
+import glob
 import os
-import tomllib
-from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
-from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Given, up_to
-from maifi_udp.settings.board import XAxis
 from maifi_udp.textfile import read_text
-from maifi_udp.tournament.entrants import Entrant
+from maifi_udp.tournament.entrants import Entrant, Link
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.setup.entering import (
     check_distinct,
@@ -22,15 +19,14 @@ from maifi_udp.tournament.setup.entering import (
     local_bot,
     remote_entrant,
 )
-from maifi_udp.tournament.setup.settings import SETTINGS, STAGE_SETTINGS, checked
-from maifi_udp.tournament.setup.toml_mistakes import explain_toml
+from maifi_udp.tournament.setup.settings import SETTINGS, STAGE_SETTINGS
+from maifi_udp.tournament.setup.submissions import SUBMISSION_KEYS
+from maifi_udp.tournament.setup.toml_tables import HowItRuns, keys_of, parse, read_table
 
 
-class _BotTable(Struct, kw_only=True):
+class _BotTable(HowItRuns, kw_only=True):
     name: str | None = None
-    command: str | list[str] | None = None
     cwd: str = "."
-    env: Annotated[dict[str, str], Meta(description='a table of strings: { A = "1" }')] = {}
     files: (
         Annotated[
             list[Annotated[str, Meta(min_length=1)]],
@@ -38,14 +34,12 @@ class _BotTable(Struct, kw_only=True):
         ]
         | None
     ) = None
-    x_axis: XAxis = XAxis.COLUMN
-    action_replies: bool = True
     remote: bool = False
     port: Annotated[int, up_to(65_535)] | None = None
 
 
-_BOT_KEYS = {field.name: field.type for field in msgspec.structs.fields(_BotTable)}
-_TOP_KEYS = {name: setting.type for name, setting in SETTINGS.items()}
+_BOT_KEYS = keys_of(_BotTable)
+_TOP_KEYS = SUBMISSION_KEYS | {name: setting.type for name, setting in SETTINGS.items()}
 _STAGE_KEYS = {name: _TOP_KEYS[name] for name in STAGE_SETTINGS} | {
     "name": str,
     "points": Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")],
@@ -66,16 +60,12 @@ def read_toml(path: Path) -> Contest:
         raise TournamentError(f"{path} is not a TOML file; to resume it, put --db before it")
     text = read_text(path)
     try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise TournamentError(f"{path}: not valid TOML: {explain_toml(text, str(error))}") from None
-    try:
-        if not document:
+        if not (document := parse(text)):
             raise TournamentError("it is empty; add a [[bot]] with a name and a command")
         bots, stages = (_tables(document, key) for key in ("bot", "stage"))
         folder = path.parent
         contest = Contest(
-            _with_paths_from(folder, _read_table(document, _TOP_KEYS | _TABLES, where="")),
+            _with_paths_from(folder, read_table(document, _TOP_KEYS | _TABLES)),
             [_entrant(table, number, folder) for number, table in enumerate(bots, 1)],
             [_with_paths_from(folder, stage) for stage in _stages(stages)],
         )
@@ -93,11 +83,15 @@ def _tables(document: dict[str, Any], key: str) -> list[dict[str, Any]]:
 
 
 def _with_paths_from(folder: Path, given: Given) -> Given:
-    paths = {
-        name: str(folder / os.path.expanduser(value))
-        for name, value in given.items()
-        if name in SETTINGS and SETTINGS[name].flag.is_path
-    }
+    def located(path: str, *, is_pattern: bool) -> str:
+        start = glob.escape(str(folder)) if is_pattern else folder
+        return str(Path(start, os.path.expanduser(path)))
+
+    paths: dict[str, object] = {}
+    for name, value in given.items():
+        if name in SETTINGS and (flag := SETTINGS[name].flag).is_path:
+            locate = partial(located, is_pattern=flag.metavar == "GLOB")
+            paths[name] = list(map(locate, value)) if isinstance(value, list) else locate(value)
     return {**given, **paths}
 
 
@@ -107,7 +101,7 @@ def _stages(tables: list[dict[str, Any]]) -> list[Given]:
     stages: list[Given] = []
     for number, table in enumerate(tables, 1):
         where = f"[[stage]] number {number}: "
-        stage = _read_table(table, _STAGE_KEYS, where=where)
+        stage = read_table(table, _STAGE_KEYS, where=where, above=_TOP_KEYS)
         if "name" not in stage:
             raise TournamentError(f"{where}name is missing; give one")
         # They are columns beside the stages' in the marks.
@@ -122,50 +116,30 @@ def _stages(tables: list[dict[str, Any]]) -> list[Given]:
     return stages
 
 
-def _read_table(table: dict[str, Any], types: Mapping[str, Any], *, where: str) -> dict[str, Any]:
-    values = {}
-    for key, value in table.items():
-        name = key.replace("-", "_")
-        if name not in types:
-            cure = suggest(name, types)
-            if name in _TOP_KEYS:
-                cure = f"move it above the first {where.partition(' ')[0]}"
-            raise TournamentError(f"{where}unknown key {key!r}; {cure}")
-        if name in values:
-            raise TournamentError(f"{where}{key} is given twice; keep one")
-        values[name] = checked(value, types[name], where + key)
-    return values
-
-
 def _entrant(table: dict[str, Any], number: int, folder: Path) -> Entrant:
     where = f"[[bot]] number {number}: "
-    bot = _BotTable(**_read_table(table, _BOT_KEYS, where=where))
+    bot = _BotTable(**read_table(table, _BOT_KEYS, where=where, above=SETTINGS))
     if bot.remote:
         if bot.name is None or table.keys() & {"command", "cwd", "env", "files"}:
             raise TournamentError(
                 f"{where}a remote entrant has a name, and no command, cwd, env or files"
             )
-        remote = remote_entrant(bot.name)
-        return replace(
-            remote, port=bot.port, x_axis=bot.x_axis.value, action_replies=bot.action_replies
-        )
+        return bot.with_habits(replace(remote_entrant(bot.name), port=bot.port))
     if bot.command is None:
         raise TournamentError(f"{where}command is missing; give one, or remote = true")
     if bot.port is not None:
         raise TournamentError(f"{where}port is for remote entrants; leave it out")
-    if any(not name or "=" in name for name in bot.env):
-        raise TournamentError(f"{where}a name in env is empty or has '='; rename it")
     cwd = (folder / os.path.expanduser(bot.cwd)).absolute()
     entrant = local_bot(bot.name, bot.command, cwd)
     if entrant.builtin and bot.files is not None:
         raise TournamentError(f"{where}a built-in bot has no files; leave out files")
     if entrant.builtin and bot.x_axis != "column":
         raise TournamentError(f"{where}a built-in bot's x is the column; leave out x_axis")
+    if entrant.builtin and bot.link is Link.HTTP:
+        raise TournamentError(f"{where}a built-in bot speaks UDP; leave out link")
     return replace(
-        entrant,
+        bot.with_habits(entrant),
         has_own_cwd=not folder.resolve().is_relative_to(os.path.realpath(cwd)),
         files=bot.files,
         env=bot.env,
-        x_axis=bot.x_axis.value,
-        action_replies=bot.action_replies,
     )

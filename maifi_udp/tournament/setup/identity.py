@@ -13,7 +13,7 @@ from math import inf
 from pathlib import Path
 
 from maifi_udp.bots import REVISION
-from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
+from maifi_udp.tournament.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.setup.bot_files import Surroundings, is_source, locate
 from maifi_udp.tournament.setup.stamps import has_stamp, stamp
 from maifi_udp.tournament.storage.records import KnownFiles
@@ -49,6 +49,10 @@ def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
         "x_axis": entrant.x_axis,
         "action_replies": str(entrant.action_replies),
     }
+    if entrant.link is Link.HTTP:
+        parts["link"] = entrant.link
+    if isinstance(entrant, LocalBot) and entrant.build:
+        parts["build"] = repr(entrant.build)
     if isinstance(entrant, RemoteEntrant):
         return parts | {"cwd": ""}
     if entrant.builtin:
@@ -60,7 +64,7 @@ def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
 
 
 def known_files(entrant: Entrant, around: Surroundings) -> KnownFiles:
-    if isinstance(entrant, RemoteEntrant) or entrant.builtin:
+    if isinstance(entrant, RemoteEntrant) or entrant.builtin or entrant.flaw:
         return KnownFiles()
     own, neighbours, is_complete = around.listing(entrant)
     return KnownFiles(
@@ -93,8 +97,8 @@ def compare(
         now["cwd"] = stored.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
     settings = [
         part
-        for part, before in stored.fingerprint.items()
-        if not part.startswith("file ") and before != now.get(part)
+        for part in dict.fromkeys([*stored.fingerprint, "link", "build"])
+        if not part.startswith("file ") and stored.fingerprint.get(part) != now.get(part)
     ]
     result.changes = settings or result.changes
     return result

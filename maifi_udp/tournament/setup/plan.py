@@ -1,6 +1,7 @@
 """Settles what a run will play: the user's wishes, held against what the file already has."""
 
 import shlex
+import sys
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,16 +12,21 @@ from maifi_udp.bots import BOTS
 from maifi_udp.seeds import random_seed
 from maifi_udp.settings import Given, applied
 from maifi_udp.tournament.deck import StoredBoard
-from maifi_udp.tournament.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
+from maifi_udp.tournament.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Judging, Requirements
+from maifi_udp.tournament.sandbox import bubblewrap
 from maifi_udp.tournament.setup.bot_files import Surroundings
 from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.setup.contest_file import Contest
+from maifi_udp.tournament.setup.entering import check_distinct
 from maifi_udp.tournament.setup.identity import Comparison, compare, fingerprint, known_files
 from maifi_udp.tournament.setup.settings import RunSettings
 from maifi_udp.tournament.setup.staging import differences, plan_stages
+from maifi_udp.tournament.setup.submissions import find_submissions
+from maifi_udp.tournament.setup.visibility import shut_in
 from maifi_udp.tournament.stages import Stage
+from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.storage.opening import holds_results
 from maifi_udp.tournament.storage.results import Results, open_results
 from maifi_udp.tournament.storage.store import Store
@@ -41,8 +47,8 @@ class Plan:
     seed_was_drawn: bool
     entrants: list[Entrant]
     redo: list[str]
-    #: The contest file, and where any boards came from.
-    inputs: list[Path]
+    #: The results, the contest file and any board files, which belong to no bot.
+    run_files: list[Path]
     #: Those from files, by game.
     boards: dict[int, StoredBoard]
     #: Why each of these bots cannot run here. Under `--keep-going` they forfeit.
@@ -67,10 +73,7 @@ class Plan:
 
     @property
     def surroundings(self) -> Surroundings:
-        results = [
-            Path(f"{self.path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")
-        ]
-        return Surroundings(self.local, [*results, *self.inputs])
+        return Surroundings(self.local, self.run_files)
 
 
 def make_plan(
@@ -79,25 +82,30 @@ def make_plan(
     """Refuse what cannot be played, without writing anything."""
     given = {**contest.keys, **flags}
     board_paths = [Path(each["boards"]) for each in (given, *contest.stages) if "boards" in each]
+    run_files = [*kept_beside(path), *filter(None, [contest_file]), *board_paths]
+    settings = applied(given, RunSettings())
+    entrants = [*contest.entrants, *find_submissions(given, run_files)]
+    check_distinct(entrants)
     with open_results(path) if holds_results(path) else nullcontext() as kept:
         judging = applied(given, kept.judging if kept else Judging())
         stages, boards = plan_stages(contest.keys, flags, contest.stages, judging, kept)
         plan = Plan(
             path,
             stages,
-            applied(given, RunSettings()),
+            settings,
             judging,
             applied(given, Requirements()),
             kept.seed_was_drawn if kept else "seed" not in given,
-            contest.entrants or _usual_entrants(kept),
+            [_linked(entrant, settings.link) for entrant in entrants] or _usual_entrants(kept),
             redo,
-            [*filter(None, [contest_file]), *board_paths],
+            run_files,
             boards,
         )
         if kept:
             _check_terms(plan, kept)
         _check_wishes(plan, given)
         _check_judging(plan, kept)
+        _confine(plan)
         _check_bots(plan, kept)
         return plan
 
@@ -125,7 +133,9 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
             continue
         stored = store.bots[entrant.name]
         will_play = store.games_left(stored) and entrant.name not in plan.unfit
-        store.set_files(stored, replace(files, open_run=store.run_id if will_play else None))
+        is_built = isinstance(entrant, LocalBot) and entrant.build
+        may_write = will_play and not (plan.terms.sandbox or is_built)
+        store.set_files(stored, replace(files, open_run=store.run_id if may_write else None))
     for name, reason in plan.unfit.items():
         store.withdraw_from_all(store.bots[name], f"it cannot run: {reason}")
     store.begin_run()
@@ -151,6 +161,26 @@ def _usual_entrants(kept: Results | None) -> list[Entrant]:
     return [
         entrant for entrant in entrants if isinstance(entrant, RemoteEntrant) or entrant.builtin
     ]
+
+
+def _linked(entrant: Entrant, usual: Link) -> Entrant:
+    is_builtin = isinstance(entrant, LocalBot) and entrant.builtin
+    return entrant if entrant.link or is_builtin else replace(entrant, link=usual)
+
+
+def _confine(plan: Plan) -> None:
+    if plan.terms.memory and sys.platform != "linux":
+        raise TournamentError("only Linux tells a bot's memory; run there, or leave out --memory")
+    if not plan.terms.sandbox:
+        if plan.settings.mounts:
+            raise TournamentError("mounts is for the sandbox; add --sandbox, or leave it out")
+        return
+    # On a cluster the workers check their own, and only builds run here.
+    if plan.settings.cluster is None or any(bot.build for bot in plan.local):
+        bubblewrap.check()
+    bots = shut_in(plan.local, plan.surroundings, plan.run_files, plan.settings.mounts or [])
+    confined = {bot.name: bot for bot in bots}
+    plan.entrants = [confined.get(entrant.name, entrant) for entrant in plan.entrants]
 
 
 def _check_wishes(plan: Plan, given: Given) -> None:
@@ -181,7 +211,7 @@ def _check_judging(plan: Plan, kept: Results | None) -> None:
 
 
 def _check_terms(plan: Plan, kept: Results) -> None:
-    if changes := list(differences(plan.stages, plan.judging, kept)):
+    if changes := list(dict.fromkeys(differences(plan.stages, plan.judging, kept))):
         raise TournamentError(
             f"{kept.path} was made with other settings ({'; '.join(changes[:_CHANGES_SHOWN])}); "
             "keep them, or give another --db"
@@ -192,12 +222,12 @@ def _check_bots(plan: Plan, kept: Results | None) -> dict[str, Comparison]:
     """Refuse with every bot's problem at once, so that a class is mended in one pass."""
     comparisons, problems, around = {}, [], plan.surroundings
     for entrant in plan.entrants:
-        name = entrant.name
+        name, is_submission = entrant.name, isinstance(entrant, LocalBot) and entrant.is_submission
         # On a cluster, the workers say what they can run.
         if (
             isinstance(entrant, LocalBot)
-            and (plan.settings.cluster is None or entrant.builtin is not None)
-            and (reason := why_it_cannot_run(entrant))
+            and (plan.settings.cluster is None or entrant.builtin is not None or entrant.flaw)
+            and (reason := why_it_cannot_run(entrant, in_a_sandbox=plan.terms.sandbox))
         ):
             plan.unfit[name] = reason
         elif kept is not None and name in kept.bots and name not in plan.redo:
@@ -207,10 +237,15 @@ def _check_bots(plan: Plan, kept: Results | None) -> dict[str, Comparison]:
                     f"bot {name!r} has changed since it played in {kept.path} "
                     f"({listed(found.changes)}); play it afresh with "
                     f"{shlex.join(['--redo', name])}, or give it a new name"
-                    + (_FILES_CURE if "file " in found.changes[0] else "")
+                    + (_FILES_CURE if "file " in found.changes[0] and not is_submission else "")
                 )
-    if plan.unfit and not plan.settings.keep_going:
-        problems += cannot_run(plan.unfit, others_can=len(plan.unfit) < len(plan.entrants))
+    stoppers = {
+        bot.name: plan.unfit[bot.name]
+        for bot in plan.local
+        if bot.name in plan.unfit and not (bot.is_submission or plan.settings.keep_going)
+    }
+    if stoppers:
+        problems += cannot_run(stoppers, others_can=len(plan.unfit) < len(plan.entrants))
     if problems:
         raise TournamentError(*problems)
     return comparisons

@@ -5,11 +5,13 @@ from enum import EnumType
 from typing import Annotated, Any
 
 import msgspec
+from msgspec import Meta
 
 from maifi_udp.protocol.diagnosis import describe
 from maifi_udp.settings import Flag, Given, Seconds, bare_type, declared, up_to
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.settings.network import TrustSettings
+from maifi_udp.tournament.entrants import Link
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Judging, Requirements
 from maifi_udp.tournament.terms import Conditions
@@ -17,7 +19,7 @@ from maifi_udp.tournament.terms import Conditions
 MAX_GAMES = 100_000_000
 MAX_JOBS = 256
 
-_SCALE, _REMOTE = "Scale", "Remote entrants"
+_SCALE, _REMOTE, _CONTEST = "Scale", "Remote entrants", "Contest"
 
 
 class RunSettings(TrustSettings, frozen=True, kw_only=True):
@@ -28,12 +30,23 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
     boards: Annotated[
         str | None, Flag("Play each board file of this folder once, or one file.", "Board", "PATH")
     ] = None
+    submissions: Annotated[
+        str | None, Flag("Folders that are each a bot, as 'teams/*'.", _CONTEST, "GLOB")
+    ] = None
+    build_time: Annotated[Seconds, Flag("Seconds for a submission's build.", _CONTEST)] = 60.0
+    link: Annotated[Link, Flag("What a seat speaks, unless its bot says.", _CONTEST)] = Link.UDP
+    mounts: Annotated[
+        Annotated[list[Annotated[str, Meta(min_length=1)]], Meta(description="a list of paths")]
+        | None,
+        Flag("Let sandboxed bots read this too. Repeatable.", "Sandbox and limits", "PATH"),
+    ] = None
     watch: Annotated[bool, Flag("Serve a live report on loopback while it runs.")] = False
     keep_going: Annotated[bool, Flag("Forfeit the bots that cannot run, and play the rest.")] = (
         False
     )
     fresh_boards: Annotated[
-        bool, Flag("Play the bots that join or are redone on boards that nobody has seen.", "Board")
+        bool,
+        Flag("Play the bots that join or are redone on boards that nobody has seen.", _CONTEST),
     ] = False
     exit_time: Annotated[Seconds, Flag("Seconds to exit after the last game.", "Clocks")] = 30.0
     jobs: Annotated[

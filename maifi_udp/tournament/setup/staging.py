@@ -18,7 +18,7 @@ from maifi_udp.tournament.setup.boards import boards_to_play
 from maifi_udp.tournament.setup.settings import MAX_GAMES, STAGE_SETTINGS, RunSettings
 from maifi_udp.tournament.stages import Stage, only_stage
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.tournament.terms import Conditions, Terms
+from maifi_udp.tournament.terms import Conditions, Terms, in_bytes
 
 _SIZE = ("preset", "width", "height", "mines", "board", "boards")
 _ONLY_FOR_DRAWN_BOARDS = (*_SIZE, "first_click", "games")
@@ -61,10 +61,13 @@ def differences(stages: Sequence[Stage], judging: Judging, kept: Results) -> Ite
     for old, new in zip(kept.stages, stages, strict=False):
         where = "--" if old.name is None else f"in the stage {old.name!r}, "
         before, now = asdict(old.terms), asdict(new.terms)
-        for name in (name for name in before if before[name] != now[name]):
+        for name in (name for name in before if _value(name, before) != _value(name, now)):
             is_shown = name not in ("seed", "board", "boards")
             change = f"was {before[name]}, now {now[name]}" if is_shown else "differs"
-            yield f"{where}{name if old.name else name.replace('_', '-')} {change}"
+            is_its_own = old.name is not None and name in STAGE_SETTINGS
+            yield (
+                f"{where}{name} {change}" if is_its_own else f"--{name.replace('_', '-')} {change}"
+            )
         if judging.until_decided:
             if new.games < (played := kept.highest_game):
                 yield f"--games is {new.games}, and it has played {played}"
@@ -73,6 +76,11 @@ def differences(stages: Sequence[Stage], judging: Judging, kept: Results) -> Ite
     if kept.judging.until_decided and not judging.until_decided:
         # Where it stopped depends on its results, so a fixed count's test would not hold.
         yield "--until-decided was on"
+
+
+def _value(name: str, terms: Given) -> object:
+    """So that 1GB and 1024MB are equal."""
+    return in_bytes(terms[name]) if name in ("memory", "disk") and terms[name] else terms[name]
 
 
 def _named_stages(

@@ -14,6 +14,17 @@ def log_folder(path: Path) -> Path:
     return path.with_name(path.name + ".logs")
 
 
+def builds_folder(path: Path) -> Path:
+    return path.with_name(path.name + ".builds")
+
+
+def kept_beside(path: Path) -> list[Path]:
+    """A results file, and all that may come to lie beside it."""
+    real = path.resolve()
+    journals = (Path(f"{real}{suffix}") for suffix in ("-wal", "-shm", "-journal"))
+    return [real, *journals, log_folder(path), log_folder(real), builds_folder(real)]
+
+
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 

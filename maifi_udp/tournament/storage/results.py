@@ -16,7 +16,7 @@ import msgspec
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.tournament.deck import Deck, StoredBoard
-from maifi_udp.tournament.entrants import Entrant, LocalBot, RemoteEntrant
+from maifi_udp.tournament.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Judging
 from maifi_udp.tournament.stages import Stage, only_stage
@@ -87,7 +87,8 @@ class StoredBot:
         axis: Literal["row", "column"] = "row" if self.fingerprint["x_axis"] == "row" else "column"
         replies = self.fingerprint["action_replies"] == str(True)
         if self.is_remote:
-            return RemoteEntrant(name=self.name, x_axis=axis, action_replies=replies)
+            link = Link.HTTP if "link" in self.fingerprint else Link.UDP
+            return RemoteEntrant(name=self.name, x_axis=axis, action_replies=replies, link=link)
         return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
 
 

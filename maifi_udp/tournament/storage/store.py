@@ -327,6 +327,7 @@ class Store(Results):
             "boards": any(stage.terms.boards for stage in self.stages),
             "stop_rule": self.judging.until_decided,
             "stages": self.has_stages,
+            "limits": self.stages[0].terms.limits is not None,
             "series": any(stored.series for stored in self.bots.values()),
         }
         return [feature for feature in schema.FEATURES if used.get(feature)]

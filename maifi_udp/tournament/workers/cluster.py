@@ -18,8 +18,10 @@ import distributed
 from maifi_udp import __version__
 from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.sandbox import bubblewrap
 from maifi_udp.tournament.schedule.shard import Shard
 from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
+from maifi_udp.tournament.terms import Terms
 from maifi_udp.tournament.workers.local import LocalWorkers
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
@@ -39,14 +41,15 @@ class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
     def __init__(
-        self, client: Any, address: str, bots: Sequence[LocalBot], keep_going: bool
+        self, client: Any, address: str, bots: Sequence[LocalBot], terms: Terms, keep_going: bool
     ) -> None:
         self.capacity = 0
         self.unfit: dict[str, str] = {}
         self._client = client
         self._address = address
         self._bots = bots
-        self._may_forfeit = keep_going
+        self._terms = terms
+        self._may_forfeit = {bot.name for bot in bots if keep_going or bot.is_submission}
         self._topic = f"maifi-udp-{uuid.uuid4().hex}"
         self._listeners: dict[str, Callable[[bytes], None]] = {}
         self._failure: Exception | None = None
@@ -97,7 +100,7 @@ class ClusterWorkers:
             if found != __version__:
                 raise _wrong_version(worker, f"maifi-udp {found}", __version__)
         bots = [bot for bot in self._bots if bot.name not in self.unfit]
-        answers = await self._ask(workers, _check_worker, bots, __version__)
+        answers = await self._ask(workers, _check_worker, bots, self._terms, __version__)
         lacking = {
             name: f"on worker {worker}, {why}"
             for worker, reasons in answers.items()
@@ -105,9 +108,9 @@ class ClusterWorkers:
         }
         # What only some workers lack, or a latecomer, is the fault of a machine and not of the bot.
         if self._may_forfeit and answers:
-            for name in set.intersection(*map(set, answers.values())):
+            for name in self._may_forfeit.intersection(*answers.values()):
                 self.unfit[name] = lacking.pop(name)
-            self._may_forfeit = False
+            self._may_forfeit.clear()
         if lacking:
             raise TournamentError(*cannot_run(lacking))
 
@@ -136,7 +139,7 @@ class ClusterWorkers:
 
 @asynccontextmanager
 async def connect(
-    address: str, bots: Sequence[LocalBot], *, keep_going: bool
+    address: str, bots: Sequence[LocalBot], terms: Terms, *, keep_going: bool
 ) -> AsyncIterator[ClusterWorkers]:
     # Dask logs a traceback for each failure that we report in a line.
     for name in ["distributed", *logging.root.manager.loggerDict]:
@@ -153,7 +156,7 @@ async def connect(
             "and give its address as tcp://HOST:PORT"
         ) from None
     try:
-        workers = ClusterWorkers(client, address, bots, keep_going)
+        workers = ClusterWorkers(client, address, bots, terms, keep_going)
         await workers.refresh()
         yield workers
     finally:
@@ -164,18 +167,27 @@ def _wrong_version(worker: str, found: str, wanted: str) -> TournamentError:
     return TournamentError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
 
 
-def _check_worker(bots: Sequence[LocalBot], version: str, dask_worker: Any) -> dict[str, str]:
+def _check_worker(
+    bots: Sequence[LocalBot], terms: Terms, version: str, dask_worker: Any
+) -> dict[str, str]:
     """Why each bot that cannot run here cannot."""
     if version != __version__:
         raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
-    return {bot.name: reason for bot in bots if (reason := why_it_cannot_run(bot))}
+    try:
+        if terms.sandbox:
+            bubblewrap.check()
+    except TournamentError as error:
+        raise TournamentError(f"on worker {dask_worker.address}, {error}") from None
+    reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=terms.sandbox) for bot in bots}
+    return {name: reason for name, reason in reasons.items() if reason}
 
 
 def _run_on_worker(
     shard: Shard, runner_env: dict[str, str | None], version: str, topic: str, key: str
 ) -> None:
     worker: Any = distributed.get_worker()
-    for name, reason in _check_worker([shard.bot], version, worker).items():
+    terms = shard.deck.stages[0].terms
+    for name, reason in _check_worker([shard.bot], terms, version, worker).items():
         raise TournamentError(*cannot_run({name: f"on worker {worker.address}, {reason}"}))
     env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
 

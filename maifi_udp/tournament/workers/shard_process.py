@@ -11,14 +11,19 @@ import sys
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 
 import msgspec
 
+from maifi_udp.tournament.entrants import Link
+from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.launch import Launch
+from maifi_udp.tournament.play.process import adopt_orphans
 from maifi_udp.tournament.schedule.shard import (
     END_OF_SHARD,
     LENGTH_BYTES,
     Event,
+    Failure,
     Output,
     Shard,
     frame,
@@ -68,6 +73,10 @@ def _write(data: bytes) -> None:
 async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
     empty_launches = EmptyLaunches()
+    if shard.deck.stages[0].terms.limits:
+        adopt_orphans()
+    if shard.bot.link is Link.HTTP:  # It takes long to load, and must not while a bot waits.
+        import_module("maifi_udp.tournament.play.http_link")
     while games:
         launch = Launch(
             shard.deck.deck(),
@@ -83,6 +92,9 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
                 outbox.add(withdrawal)
                 return
             launch.record.relaunched = bool(games)
+        except TournamentError as error:
+            outbox.add(Failure(str(error)))
+            return
         finally:
             outbox.add(launch.record)
 

@@ -12,17 +12,19 @@ import distributed
 import pytest
 
 from tests.support import forked
-from tests.support.processes import DATA, background, free_port, refused, wait_for
+from tests.support.processes import DATA, background, free_port, program, refused, wait_for
 from tests.tournament.cups import (
     assert_all_gone,
     cup,
     games,
+    hand_in,
     noted_pids,
     outcomes,
     query,
     scripted,
     started_cup,
     stored,
+    write_class,
 )
 
 pytestmark = pytest.mark.xdist_group("dask")  # So that they share one cluster.
@@ -110,6 +112,16 @@ def test_the_stop_rule_decides_at_the_same_game(cluster):
     assert "points (95% interval; decided at game " in cup(*flags, "--cluster", cluster.address)
     cup(*flags, db="local.db")
     assert games() == games("local.db")
+
+
+def test_a_sandboxed_class_with_stages(cluster):
+    program("bwrap")
+    check = f'test ! -e "{Path("cup.toml").absolute()}" && exec python -S built.py'
+    hand_in("a", f"build = 'cp bot.py built.py'\ncommand = ['sh', '-c', '{check}']")
+    hand_in("b", "command = 'no-such-program'")
+    write_class("sandbox = true", "games = 2", "[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'")
+    cup("cup.toml", "--cluster", cluster.address)
+    assert (outcomes("a"), outcomes("b")) == (["played"] * 4, ["forfeit"] * 4)
 
 
 def test_boards_from_files_travel_with_their_shards(cluster):

@@ -1,0 +1,79 @@
+"""How requests reach a seat: as datagrams, or over HTTP."""
+
+import socket
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Protocol
+
+from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.protocol.messages import MaifiRequest
+from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.transport.bind import TCP
+from maifi_udp.transport.cookies import CookieGate
+from maifi_udp.transport.polling import PollingTransport
+from maifi_udp.transport.traffic import Traffic
+from maifi_udp.transport.trust import Trust
+from maifi_udp.transport.udp import Handler, RequestProtocol
+
+
+class OpenLink(Protocol):
+    #: The bot could learn only from an error that no board is left, so it may well exit with one.
+    has_refused_a_deal: bool
+
+    async def drain(self) -> None:
+        """Wait until what has arrived so far has been served."""
+
+    def stop_reading(self) -> None:
+        """Let nothing more reach the seat, but keep the port, so that no rival gets it."""
+
+
+class _Datagrams:
+    has_refused_a_deal = False
+
+    def __init__(self) -> None:
+        self.transports: list[PollingTransport] = []
+
+    async def drain(self) -> None:
+        for transport in self.transports:
+            await transport.drain()
+
+    def stop_reading(self) -> None:
+        for transport in self.transports:
+            transport.stop_reading()
+
+
+@asynccontextmanager
+async def open_link(
+    sockets: Sequence[socket.socket],
+    seat: Seat,
+    handle: Handler[MaifiRequest],
+    clock: Callable[[], float],
+    traffic: Traffic,
+    *,
+    poll_seconds: float = 0.0,
+    trust: Trust | None = None,
+    admit: Callable[[str | None], None] | None = None,
+) -> AsyncIterator[OpenLink]:
+    """Serve the seat through `handle`, on sockets of either kind, and then close them.
+
+    For a remote entrant, `admit` raises `Refusal` unless it is given the secret.
+    """
+    async with AsyncExitStack() as stack:
+        if sockets[0].type == TCP:
+            from maifi_udp.server.http.listener import listening
+            from maifi_udp.tournament.play.http_link import HttpLink
+
+            link = HttpLink(seat, handle, clock)
+            await stack.enter_async_context(
+                listening(sockets, link.routes(traffic, admit), traffic)
+            )
+            yield link
+            return
+        datagrams, gate = _Datagrams(), CookieGate()
+        for sock in sockets:
+            protocol = RequestProtocol(
+                MAIFI_DECODER, handle, trust=trust, gate=gate, traffic=traffic, clock=clock
+            )
+            datagrams.transports.append(PollingTransport(sock, protocol, poll_seconds=poll_seconds))
+            stack.callback(datagrams.transports[-1].close)
+        yield datagrams

@@ -1,0 +1,119 @@
+"""Starts a bot's command or its build, in a sandbox if the terms have one."""
+
+import os
+import resource
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+
+from maifi_udp.tournament.entrants import Link, LocalBot
+from maifi_udp.tournament.play.process import BotProcess
+from maifi_udp.tournament.sandbox import bubblewrap, system
+from maifi_udp.tournament.terms import Terms
+from maifi_udp.transport.bind import TCP, UDP, bind
+
+_HOST = "127.0.0.1"
+_HEAP_SHARE = 0.6  # The rest of a Java bot's memory is the machine's own, and its stacks.
+
+OnOutput = Callable[[bytes], None]
+
+
+async def start_bot(
+    bot: LocalBot, terms: Terms, on_output: OnOutput, *, may_poll: bool
+) -> tuple[BotProcess, socket.socket]:
+    """Returns it with its seat's socket.
+
+    Raises `OSError` if it cannot start, and `TournamentError` if its sandbox cannot.
+    """
+    kind, env = TCP if bot.link is Link.HTTP else UDP, _environment(bot, terms)
+    if not may_poll:  # No core is spare, so polling would take from other bots.
+        env.setdefault("MAIFI_NO_POLL", "1")
+
+    def addressed(port: int) -> tuple[list[str], dict[str, str]]:
+        return _command_line(bot, port), env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
+
+    if terms.sandbox:
+        process, seat = await _shut_in(
+            bot, terms, *addressed(bubblewrap.SEAT_PORT), on_output, kind
+        )
+        assert seat is not None
+        return process, seat
+    (seat,) = bind(_HOST, 0, (kind,))
+    try:
+        return _set_free(bot, terms, *addressed(seat.getsockname()[1]), on_output), seat
+    except OSError:
+        seat.close()
+        raise
+
+
+async def start_build(bot: LocalBot, terms: Terms, on_output: OnOutput) -> BotProcess:
+    """In `bot.folder`. It raises as `start_bot` does."""
+    assert bot.build is not None
+    if terms.sandbox:
+        return (await _shut_in(bot, terms, bot.build, _environment(bot, terms), on_output, None))[0]
+    return _set_free(bot, terms, bot.build, _environment(bot, terms), on_output)
+
+
+def _set_free(
+    bot: LocalBot, terms: Terms, command: Sequence[str], env: dict[str, str], on_output: OnOutput
+) -> BotProcess:
+    process = BotProcess(command, bot.folder, env, on_output)
+    if (limits := terms.limits) and sys.platform == "linux":
+        with suppress(OSError, ValueError):  # It is gone, or has a lower limit already.
+            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (limits.disk, limits.disk))
+    return process
+
+
+async def _shut_in(
+    bot: LocalBot,
+    terms: Terms,
+    command: Sequence[str],
+    env: dict[str, str],
+    on_output: OnOutput,
+    seat_kind: socket.SocketKind | None,
+) -> tuple[BotProcess, socket.socket | None]:
+    assert terms.limits is not None
+    os.stat(bot.folder or os.sep)  # A folder that is gone is the bot's failure.
+    box = bubblewrap.Sandbox(
+        bot, terms.limits, command, env, seat=seat_kind, keeps_changes=seat_kind is None
+    )
+    first_words = bytearray()
+
+    def note_output(text: bytes) -> None:
+        first_words.extend(text[: max(0, 4096 - len(first_words))])
+        on_output(text)
+
+    with closing(box):
+        try:
+            process = BotProcess(box.command, os.sep, {}, note_output, box.descriptors)
+        except OSError as error:
+            raise bubblewrap.failure(str(error)) from None
+        try:
+            is_up, seat = await box.wait_until_ready()
+        except BaseException:
+            await process.close()
+            raise
+    if not is_up:
+        await process.terminate(1)
+        await process.close()
+        raise bubblewrap.failure(first_words.decode(errors="replace"))
+    process.note_sandbox()
+    return process, seat
+
+
+def _environment(bot: LocalBot, terms: Terms) -> dict[str, str]:
+    # Its output goes to a terminal, but ends in a log, where colours would be litter.
+    env = (system.environment() if terms.sandbox else dict(os.environ)) | {"TERM": "dumb"} | bot.env
+    env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
+    if terms.limits and terms.limits.memory:
+        # Java sizes its heap by the whole machine, and would let garbage alone pass the limit.
+        env.setdefault("JAVA_TOOL_OPTIONS", f"-Xmx{int(_HEAP_SHARE * terms.limits.memory) >> 10}k")
+    return env
+
+
+def _command_line(bot: LocalBot, port: int) -> list[str]:
+    if bot.builtin:
+        # -P keeps a stray random.py in the current folder from shadowing the real one.
+        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
+    return [word.replace("{host}", _HOST).replace("{port}", str(port)) for word in bot.words()]

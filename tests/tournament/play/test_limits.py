@@ -1,0 +1,43 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import cli, program, refused
+from tests.tournament.cups import assert_all_gone, cup, noted_pids, rows, scripted, summary
+
+MEMORY = "it passed its memory limit of 80 MB"
+
+
+@pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["free", "in a sandbox"])
+def test_passing_a_limit_costs_that_game(sandbox):
+    if sandbox:
+        program("bwrap")
+    orders = scripted("2=hoard", "3=share", "4=hoard-in-a-daemon", "5=multiply", "6=scribble")
+    limits = ("--memory", "80MB", "--processes", 30, "--disk", "2MB", *sandbox)
+    cup(*limits, "--seed", 1, "--games", 7, "--bot", "a=" + orders)
+    crashes = {int(row["game"]): row["note"] for row in rows() if row["outcome"] == "crash"}
+    assert crashes == {
+        2: MEMORY,
+        4: MEMORY,
+        5: "it passed its limit of 30 processes and threads",
+        6: "it exited with status 1",
+    }
+    assert re.search("File too large|No space left", Path("cup.db.logs/1-a.log").read_text())
+    assert summary()["bots"][0]["peak_memory_bytes"] > 80 << 20
+    if not sandbox:
+        assert_all_gone(noted_pids())
+    assert "all 7 games match" in cli("verify", "cup.db").stdout
+
+
+def test_a_bot_that_is_too_large_before_its_first_game_crashes_too():
+    hog = "a=python3 -Sc \"import time; x = b'x' * 100_000_000; time.sleep(9)\""
+    cup("--memory", "80MB", "--games", 1, "--bot", hog)
+    assert [(row["outcome"], row["note"].split(",")[0]) for row in rows()] == [("crash", MEMORY)]
+
+
+def test_a_limit_is_kept_with_the_file():
+    cup("--memory", "1GB", "--games", 1, "--bot", "builtin:random")
+    cup("--memory", "1024 mb")
+    assert "--memory was 1GB, now 2GB" in refused("tournament", "--db", "cup.db", "--memory", "2GB")
+    assert 'a size such as "512MB"' in refused("tournament", "--memory", "512")
