@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+import psutil
 from msgspec.structs import replace
 
 from benchmarks import harness
@@ -29,6 +30,7 @@ from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.schedule.runner import Runner
 from maifi_udp.tournament.schedule.shard import Shard
 from maifi_udp.tournament.setup.settings import RunSettings
+from maifi_udp.tournament.storage.botlog import log_folder
 from maifi_udp.tournament.storage.results import open_results
 from maifi_udp.tournament.storage.store import open_store
 
@@ -53,17 +55,17 @@ def _seat() -> None:
     script = expert_games(30, only_wins=False)
     requests = len(script.requests)
 
-    def at_a_seat() -> Figures:
+    def at_a_seat(*more_flags: object) -> Figures:
+        command = harness.replay_command("{port}", script.path, 1, requests)
+        bot = shlex.join(["sh", "-c", f"sleep 0.5; {shlex.join(command)}"])  # Until it is pinned.
+        flags = ("--preset", "expert", "--seed", SERIES, "--games", script.games, "--jobs", 1)
         with scratch_db() as db:
-            figures = db.with_name("figures")
-            client = shlex.join(harness.replay_command("{port}", script.path, 1, requests))
-            pin_the_seat = f"taskset -pc {harness.SERVER_CORE} $PPID"
-            bot = shlex.join(
-                ["sh", "-c", f"{pin_the_seat}; {client} > {shlex.quote(str(figures))}"]
-            )
-            flags = ("--preset", "expert", "--seed", SERIES, "--games", script.games, "--jobs", 1)
-            seconds_to_run(cup_command(db, *flags, "--bot", f"replay={bot}"))
-            return json.loads(figures.read_text())
+            cup = cup_command(db, *flags, *more_flags, "--bot", f"replay={bot}")
+            with psutil.Popen(cup, stdout=subprocess.DEVNULL, cwd=db.parent) as runner:
+                while len(runner.children(recursive=True)) < 2 and runner.poll() is None:
+                    time.sleep(0.01)
+                runner.children()[0].cpu_affinity([harness.SERVER_CORE])
+            return json.loads(next(log_folder(db).glob("*.log")).read_text().splitlines()[-1])
 
     with serving() as server:
         pairs = paired(30, at_a_seat, partial(replay, server.port, script.path, 1, requests))
@@ -74,6 +76,10 @@ def _seat() -> None:
         "{:.1f} and {:.1f} µs".format(*pairs.medians("p50")),
     )
     target("a seat / serve", pairs.ratio("p50"), "×", at_most=1.3)
+
+    shut_in = ("--sandbox", "--memory", "512MB", "--mounts", harness.BUILD)
+    pairs = paired(20, partial(at_a_seat, *shut_in), at_a_seat)
+    target("a move in the sandbox / outside it", pairs.ratio("p50"), "×", at_most=1.1)
 
 
 def _against_play() -> None:
