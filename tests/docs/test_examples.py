@@ -54,7 +54,9 @@ def run_console(code, env):
 def test_the_examples_run(page, serve, in_tmp):
     server = serve("--game", "sudoku" if page.stem == "sudoku" else "minesweeper")
     for folder in ("clients", "examples"):
-        shutil.copytree(ROOT / folder, folder)
+        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.db*"))
+    for tool in ("bwrap", "javac") if page.stem == "contests" else ():
+        program(tool)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     env = os.environ | server.env | {"PATH": path}
     for language, code in blocks(page, "console", "python"):
