@@ -36,5 +36,10 @@ def in_megabytes(size: int) -> str:
     return f"{size / (1 << 20):.0f} MB"
 
 
+def is_text(name: str) -> bool:
+    """A file's name can be any bytes, and those that are not UTF-8 cannot be stored or sent."""
+    return not any("\ud800" <= character <= "\udfff" for character in name)
+
+
 def printable(name: str) -> str:
     return name if name.isprintable() else ascii(name)

@@ -35,6 +35,9 @@ def tournament(
     redo: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Drop this bot's games, and replay.")
     ] = None,
+    remove: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Take this bot out of the file.")
+    ] = None,
     remote: Annotated[
         list[str] | None,
         typer.Option(
@@ -67,7 +70,7 @@ def tournament(
         if db is None and file and (contest.stages or "submissions" in contest.keys):
             db = file.with_suffix(".db")  # So that the same command goes on with the same contest.
         path = Path(db) if db else _unused_path()
-        plan = make_plan(path, contest, flags, redo or [], file)
+        plan = make_plan(path, contest, flags, redo or [], list(dict.fromkeys(remove or ())), file)
         failed_checks = run(plan)
     if failed_checks is None:
         resume = _resume_command(sys.argv[1:] + ([] if db else ["--db", str(path)]))
@@ -83,10 +86,10 @@ def _unused_path() -> Path:
 
 
 def _resume_command(arguments: list[str]) -> str:
-    """The same command without `--redo`, which would drop the new games too."""
+    """The same command without `--redo`, which would drop the new games too, or `--remove`."""
     kept = [
         word
         for before, word in zip(["", *arguments], arguments, strict=False)
-        if "--redo" not in (before, word.partition("=")[0])
+        if {"--redo", "--remove"}.isdisjoint((before, word.partition("=")[0]))
     ]
     return shlex.join(["maifi-udp", *kept])

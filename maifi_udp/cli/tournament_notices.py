@@ -27,13 +27,16 @@ def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:
         yield f"kept {counted(kept, 'game')} from the file; {at_most}{games_left} to play"
 
 
-def on_known_boards(store: Store, joining: Sequence[str], games_left: int) -> Iterator[str]:
+def on_known_boards(
+    plan: Plan, store: Store, joining: Sequence[str], games_left: int
+) -> Iterator[str]:
     """`joining` names the bots that are new or redone."""
     if not (store.seed_was_shown and games_left):
         return
     late = [name for name in joining if not store.bots[name].series]
     left_to_fresh = sum(store.games_left(bot) for bot in store.bots.values() if bot.series)
-    if store.has_a_secret_seed and games_left > left_to_fresh:
+    is_a_contest = store.seed_was_drawn or plan.settings.submissions
+    if is_a_contest and store.draws_boards and games_left > left_to_fresh:
         cure = shlex.join(["--fresh-boards", *(word for name in late for word in ("--redo", name))])
         yield (
             "warning: this file was finished and its seed printed, so the new games' boards "
@@ -78,13 +81,20 @@ def boards_lost(store: Store) -> Iterator[str]:
             yield f"{name} lost {listed(titles)}"
 
 
-def warnings_before(plan: Plan, comparisons: Mapping[str, Comparison]) -> Iterator[str]:
+def warnings_before(
+    plan: Plan, store: Store, comparisons: Mapping[str, Comparison]
+) -> Iterator[str]:
     jobs, cores = plan.settings.jobs or 0, usable_cores()
     if jobs > cores and plan.settings.cluster is None:
         yield (
             f"warning: --jobs {jobs} is more than the usable cores ({cores}). It plays no faster, "
             "and a bot that limits its own search by wall time plays worse"
         )
+    present = {entrant.name for entrant in plan.entrants}
+    for name in store.bots if plan.settings.submissions else ():
+        if name not in present:
+            cure = shlex.join(["--remove", name])
+            yield f"warning: {name} is still ranked, though its folder is gone; {cure} takes it out"
     for name, reason in plan.unfit.items():
         yield f"{name} cannot run, and forfeits any games that it has left: {reason}"
     for bot in plan.runnable:

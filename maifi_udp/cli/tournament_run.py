@@ -70,10 +70,10 @@ async def _run(plan: Plan) -> list[str]:
         display = Display(plain_console(), store, names, runner)
         kept = sum(sheet.games for name, sheet in store.sheets.items() if name not in plan.unfit)
         display.say(*notices.introduction(store, kept, display.games_left()))
-        display.say(*notices.on_known_boards(store, joining, display.games_left()))
+        display.say(*notices.on_known_boards(plan, store, joining, display.games_left()))
         if was_edited:
             display.say("warning: this file's records were edited after its last run")
-        display.say(*notices.warnings_before(plan, before))
+        display.say(*notices.warnings_before(plan, store, before))
         for seat in seats:
             display.say(seat.invitation)
         if not workers.capacity:

@@ -75,7 +75,7 @@ export class ReplayViewer {
     this.fatalRun = runs.find((run) => run.outcome === "mine");
     this.beforeGuesses = runs.flatMap((run) => run.guesses.map(({ move }) => move - 1)).sort((a, b) => a - b);
     byId("fatal").hidden = !this.fatalRun;
-    byId("parting").hidden = !parting;
+    byId("parting").hidden = byId("on-parting").hidden = !parting;
     byId("guess").hidden = !this.beforeGuesses.length;
     byId("landmarks").replaceChildren(...(parting ? [element("option", { value: parting })] : []));
     this.scrub.max = Math.max(...runs.map((run) => run.moves.length));

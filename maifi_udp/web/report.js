@@ -78,6 +78,8 @@ function showBot({ name, rank, figures, remarks: lines }, columns, losses, isWho
   byId("losses").hidden = !rows.length;
   byId("no-losses").hidden = rows.length > 0;
   fill("bot-remarks", ...remarks(lines));
+  fill("output-lines", data.output?.join("\n") ?? "");
+  byId("output").hidden = !data.output?.length;
 }
 
 function showVerdicts(verdicts) {

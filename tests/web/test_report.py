@@ -62,8 +62,8 @@ def test_figures_and_verdicts_are_the_terminals(fixture_report, visit):
     page, terminal = visit(fixture_report), cli("results", DATA / "format-2.db").stdout
     lines = [" ".join(line.split()) for line in terminal.splitlines()]
     assert [" ".join(row) for row in cells(page, "#leaderboard")] == lines[4:8]
-    assert page.locator("#verdicts summary").all_inner_texts() == lines[9:12]
-    assert page.locator("#verdicts polygon").count() == 3
+    assert page.locator("#verdicts summary").all_inner_texts() == lines[9:11]
+    assert page.locator("#verdicts polygon").count() == 2
 
 
 def test_a_bots_view_has_every_loss_and_a_replay_of_each_kind(fixture_report, visit):

@@ -32,6 +32,10 @@ class Standing:
         return self.stored.name
 
     @property
+    def only_forfeits(self) -> bool:
+        return 0 < self.sheet.games == self.sheet.count(Outcome.FORFEIT)
+
+    @property
     def outcomes(self) -> dict[str, int]:
         return {outcome.value: self.sheet.count(outcome) for outcome in Outcome}
 
@@ -96,7 +100,7 @@ class Standings:
         """Those that a table shows: each bot with the baseline, or else with its neighbour."""
         if self.judging.baseline is not None:
             return self.pairs
-        neighbours = {(a.name, b.name) for a, b in pairwise(self.bots)}
+        neighbours = {(a.name, b.name) for a, b in pairwise(self.bots) if not a.only_forfeits}
         return [pair for pair in self.pairs if (pair.a, pair.b) in neighbours]
 
 

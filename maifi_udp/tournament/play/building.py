@@ -12,7 +12,6 @@ from hashlib import sha256
 from pathlib import Path
 from time import monotonic
 
-import msgspec
 from msgspec.structs import replace
 
 from maifi_udp.tournament.entrants import LocalBot
@@ -33,7 +32,7 @@ def with_its_build(bot: LocalBot, stored: StoredBot, results: Path) -> LocalBot:
     """Says where it is to be built. The name changes with the bot, so no old build is run."""
     if not bot.build:
         return bot
-    version = msgspec.json.encode([stored.command, bot.build, stored.files and stored.files.own])
+    version = ascii([stored.command, bot.build, stored.files and stored.files.own]).encode()
     name = f"{stored.file_stem}.{sha256(version).hexdigest()[:12]}"
     return replace(bot, built_in=str(builds_folder(results.resolve()) / name))
 

@@ -1,12 +1,13 @@
 """One run of a bot's command, at a fresh seat."""
 
 import asyncio
+import re
 from collections import deque
 from time import monotonic
 from typing import Protocol
 
 from maifi_udp.tournament.deck import Deck
-from maifi_udp.tournament.entrants import LocalBot
+from maifi_udp.tournament.entrants import Link, LocalBot
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock, Reading
 from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.process import BotProcess, describe_exit
@@ -30,6 +31,7 @@ _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
 # not about to exit.
 _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
+_REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
 
 
 class Sink(Protocol):
@@ -63,6 +65,7 @@ class Launch:
         self._process: BotProcess | None = None
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
+        self._was_refused = False
         self._hints_at_fault: list[str] = []
         self._requests_at_game_end = self._requests_at_tick = 0
 
@@ -73,7 +76,8 @@ class Launch:
                 self._bot, self._terms, self._on_output, may_poll=bool(self._poll_seconds)
             )
         except OSError as error:
-            self._note_ending(Ending.EXITED, f"it could not start: {error.strerror}")
+            self.record.ending = Ending.EXITED
+            self.record.cause = f"it could not start: {error.strerror}"
             return
         self._process, self._usage.roots = process, process.roots
         seat, clock, poll = self._seat, self._clock.at_request, self._poll_seconds
@@ -147,8 +151,10 @@ class Launch:
         return None
 
     def _note_ending(self, ending: Ending, cause: str) -> None:
-        if not self._traffic.requests:
+        if not (self._traffic.requests or self._usage.breach):
             cause += ", and nothing arrived on MAIFI_PORT"
+            if self._was_refused and self._bot.link is not Link.HTTP:
+                cause += '; if it speaks HTTP, it needs link = "http"'
         if self._fault is not None:
             cause = self._fault.note = "; ".join([cause, *self._hints_at_fault])
         elif not self.record.games:
@@ -194,4 +200,6 @@ class Launch:
 
     def _on_output(self, text: bytes) -> None:
         self._clock.note_output()
+        if not self._traffic.requests and _REFUSED.search(text):
+            self._was_refused = True
         self._sink.add_output(text)

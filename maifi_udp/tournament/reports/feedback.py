@@ -8,28 +8,31 @@ from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.reports.exports import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
-from maifi_udp.tournament.storage.botlog import BotLog, log_folder
+from maifi_udp.tournament.storage.botlog import BotLog, last_lines, log_folder
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
+_FILES = ("report.html", "games.csv", "run.log", "build.log")
 _MOST_BYTES_IN_A_NAME = 255
 
 
 def write_feedback(standings: Standings, folder: Path) -> None:
     results = standings.results
     for stored in results.bots.values():
+        own = folder / _folder_name(stored, results)
+        if strangers := [path for path in own.glob("[!.]*") if path.name not in _FILES]:
+            # In a submission's own folder, feedback would count as a change to the bot.
+            raise TournamentError(f"{strangers[0]} is not feedback; give --feedback a new folder")
+    for stored in results.bots.values():
         games, logs = io.StringIO(), log_folder(results.path)
         write_csv(results, [stored], games)
-        files = {
-            "report.html": report_page(Report(only=stored.name).data(standings)).encode(),
-            "games.csv": games.getvalue().encode(),
-            "run.log": BotLog(logs, stored).contents(),
-            "build.log": BotLog(logs, stored, of_build=True).contents(),
-        }
+        run, build = (BotLog(logs, stored, of_build=each).contents() for each in (False, True))
+        report = Report(only=stored.name).data(standings, output=last_lines(run or build or b""))
+        contents = report_page(report).encode(), games.getvalue().encode(), run, build
         own = folder / _folder_name(stored, results)
         try:
             own.mkdir(parents=True, exist_ok=True)
-            for name, content in files.items():
-                # The folder may be the team's own, where a link could point at any of our files.
+            for name, content in zip(_FILES, contents, strict=True):
+                # A team may have had the folder, and a link could point at any of our files.
                 (own / name).unlink(missing_ok=True)
                 if content is not None:
                     (own / name).write_bytes(content)

@@ -11,7 +11,7 @@ from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
 from maifi_udp.wording import counted, in_megabytes
 
-POINTS_IN_A_VERDICT = "a verdict is on win rates, and there a point is one game in a hundred"
+POINTS_IN_A_VERDICT = "verdicts on win rates, in percentage points:"
 _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
 
@@ -74,6 +74,8 @@ def remarks(bot: Standing, results: Results) -> Iterator[str]:
         yield f"{bot.name} had a fault after its verdict, in a game that does not count: {fault}"
     if bot.stored.series and results.draws_boards:
         yield f"{bot.name} played fresh boards, in place of those drawn for the others"
+    if bot.only_forfeits:  # Its launches would only repeat that cause.
+        return
     for what, causes in (
         ("was launched again", bot.relaunches),
         ("did not exit cleanly", bot.bad_exits),

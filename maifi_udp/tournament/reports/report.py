@@ -42,11 +42,11 @@ class Report:
         self._sorter = LossSorter()
         self._packed: dict[Sample, bytes] = {}
 
-    def data(self, standings: Standings, *, seconds: float = inf, **live: object) -> bytes:
+    def data(self, standings: Standings, *, seconds: float = inf, **extras: object) -> bytes:
         """JSON that is safe inside a script element.
 
         Grading losses, and then replays, each stop after `seconds`, and go on in the next call.
-        `live` is added as it is.
+        `extras` are added as they are.
         """
         results, stages, has_time = standings.results, standings.by_stage, _for(seconds)
         shares = len(stages) * len(results.bots)
@@ -76,7 +76,7 @@ class Report:
             "tables": [self._table(each) for each in (standings, *standings.parts)],
             "losses": list(losses.items()),
             "verdicts": [_verdict(part, pair) for part in stages for pair in self._pairs(part)],
-            **live,
+            **extras,
         }
         in_turn = islice(filter(None, chain.from_iterable(zip_longest(*chosen))), MAX_SAMPLES)
         room = MAX_DATA_BYTES - len(_script_safe(data))

@@ -37,7 +37,8 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
             return f"{pattern!r} in its files matches nothing; give paths from its cwd"
     program = bot.words()[0]
     if program == "cd":  # Some systems have a program of this name, which does nothing.
-        return f"{_NO_SHELL}, so it cannot cd; set cwd in a TOML file, or use sh -c '...'"
+        by_cwd = "" if bot.is_submission else "set cwd in a TOML file, or "
+        return f"{_NO_SHELL}, so it cannot cd; {by_cwd}use sh -c '...'"
     if (file := _find(bot, program)) is not None:
         return _why_it_cannot_start(bot, file)
     if shell_syntax := _as_shell_syntax(bot):

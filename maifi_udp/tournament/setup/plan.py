@@ -47,6 +47,7 @@ class Plan:
     seed_was_drawn: bool
     entrants: list[Entrant]
     redo: list[str]
+    remove: list[str]
     #: The results, the contest file and any board files, which belong to no bot.
     run_files: list[Path]
     #: Those from files, by game.
@@ -77,7 +78,12 @@ class Plan:
 
 
 def make_plan(
-    path: Path, contest: Contest, flags: Given, redo: list[str], contest_file: Path | None = None
+    path: Path,
+    contest: Contest,
+    flags: Given,
+    redo: list[str],
+    remove: list[str],
+    contest_file: Path | None = None,
 ) -> Plan:
     """Refuse what cannot be played, without writing anything."""
     given = {**contest.keys, **flags}
@@ -96,8 +102,10 @@ def make_plan(
             judging,
             applied(given, Requirements()),
             kept.seed_was_drawn if kept else "seed" not in given,
-            [_linked(entrant, settings.link) for entrant in entrants] or _usual_entrants(kept),
+            [_linked(entrant, settings.link) for entrant in entrants]
+            or _usual_entrants(kept, remove),
             redo,
+            remove,
             run_files,
             boards,
         )
@@ -120,10 +128,12 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
     around = plan.surroundings
     store.add_boards(plan.boards)
     fresh = [bot for bot in plan.entrants if bot.name in plan.redo or bot.name not in store.bots]
+    for name in plan.remove:
+        store.remove(store.bot(name))
     series = random_seed() if plan.settings.fresh_boards else None
     for entrant in fresh:
         store.enter(entrant, fingerprint(entrant, around), series)
-    store.aim(plan.stages, plan.judging, has_new_bots=bool(fresh))
+    store.aim(plan.stages, plan.judging, has_other_bots=bool(fresh or plan.remove))
     for entrant in plan.entrants:
         if entrant in fresh:
             files = known_files(entrant, around)
@@ -153,11 +163,11 @@ def note_what_bots_wrote(plan: Plan, store: Store) -> dict[str, Comparison]:
     return comparisons
 
 
-def _usual_entrants(kept: Results | None) -> list[Entrant]:
+def _usual_entrants(kept: Results | None, removed: list[str]) -> list[Entrant]:
     """If none is named. A command is never run just because a results file names it."""
     if kept is None:
         return [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
-    entrants = [stored.entrant() for stored in kept.bots.values()]
+    entrants = [stored.entrant() for stored in kept.bots.values() if stored.name not in removed]
     return [
         entrant for entrant in entrants if isinstance(entrant, RemoteEntrant) or entrant.builtin
     ]
@@ -200,7 +210,14 @@ def _check_wishes(plan: Plan, given: Given) -> None:
 
 
 def _check_judging(plan: Plan, kept: Results | None) -> None:
-    names = dict.fromkeys([*(kept.bots if kept else ()), *(bot.name for bot in plan.entrants)])
+    names = dict.fromkeys(kept.bots if kept else ())
+    for name in plan.remove:
+        if name not in names:
+            raise TournamentError(f"--remove {name!r} names no bot of {plan.path}; check the name")
+        if name in [bot.name for bot in plan.entrants]:
+            raise TournamentError(f"{name!r} would play again; take away its folder or its --bot")
+        del names[name]
+    names |= dict.fromkeys(bot.name for bot in plan.entrants)
     if not plan.judging.comparisons(names) and plan.judging.until_decided:
         raise TournamentError("--until-decided needs two bots to compare; add one with --bot")
     if plan.judging.until_decided and plan.stages[0].name is not None:

@@ -63,7 +63,8 @@ def differences(stages: Sequence[Stage], judging: Judging, kept: Results) -> Ite
         before, now = asdict(old.terms), asdict(new.terms)
         for name in (name for name in before if _value(name, before) != _value(name, now)):
             is_shown = name not in ("seed", "board", "boards")
-            change = f"was {before[name]}, now {now[name]}" if is_shown else "differs"
+            change = f"was {before[name]}, now {now[name]}".replace("None", "unset")
+            change = change if is_shown else "differs"
             is_its_own = old.name is not None and name in STAGE_SETTINGS
             yield (
                 f"{where}{name} {change}" if is_its_own else f"--{name.replace('_', '-')} {change}"

@@ -8,6 +8,8 @@ import glob
 import os
 import stat
 from collections.abc import Collection
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,7 +21,7 @@ from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.setup.bot_files import MAX_OWN_FILES
 from maifi_udp.tournament.setup.entering import MAX_NAME, checked_name, local_bot
 from maifi_udp.tournament.setup.toml_tables import HowItRuns, keys_of, parse, read_table
-from maifi_udp.wording import in_megabytes, printable
+from maifi_udp.wording import in_megabytes, is_text, printable
 
 MAX_SUBMISSIONS = 2000
 MAX_BYTES = 1 << 30
@@ -53,12 +55,16 @@ def find_submissions(given: Given, not_bots: Collection[Path]) -> list[LocalBot]
     if not 0 < len(folders) <= MAX_SUBMISSIONS:
         count = f"over {MAX_SUBMISSIONS} folders" if folders else "no folder"
         raise TournamentError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
+    if glob.escape(pattern) == pattern and all(map(Path.is_dir, folders[0].glob("[!.]*"))):
+        raise TournamentError(f"submissions names one folder; for each in it, give '{pattern}/*'")
     return [_submission(folder, defaults) for folder in folders]
 
 
 def _submission(folder: Path, defaults: Given) -> LocalBot:
     name = _name_of(folder)
     try:
+        if not is_text(str(folder)):
+            raise TournamentError("its folder's name is not UTF-8; rename it")
         _check_size(folder)
         bot = _as_described(name, folder, defaults)
     except (TournamentError, UnreadableFile) as error:
@@ -68,10 +74,14 @@ def _submission(folder: Path, defaults: Given) -> LocalBot:
 
 
 def _name_of(folder: Path) -> str:
-    try:
+    """The folder's own, unless that is too long or cannot be printed."""
+    with suppress(TournamentError):
         return checked_name(folder.name)
-    except TournamentError:
-        return ascii(folder.name)[:MAX_NAME]
+    name = "".join(each if each.isprintable() else "_" for each in folder.name).strip() or "_"
+    if len(name) <= MAX_NAME:
+        return name
+    # Course platforms make long names that differ anywhere, so the rest is stood for by a hash.
+    return f"{name[:40]}~{sha256(os.fsencode(folder.name)).hexdigest()[:6]}~{name[-16:]}"
 
 
 def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
@@ -93,6 +103,8 @@ def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
 def _read_bot_toml(folder: Path) -> Given:
     file = folder / "bot.toml"
     if not os.path.lexists(file):
+        for near in (*folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"), *folder.glob("*/bot.toml")):
+            raise TournamentError(f"it has {near}; that must be bot.toml, at the top of its folder")
         return {}
     # An error quotes a line of it, so a link could make us read any file aloud.
     if not (os.path.isfile(file) and file.resolve().is_relative_to(folder.resolve())):

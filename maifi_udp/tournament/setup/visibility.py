@@ -10,6 +10,7 @@ from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.setup.bot_files import Surroundings
+from maifi_udp.wording import is_text
 
 
 def shut_in(
@@ -45,6 +46,7 @@ def shut_in(
             if not any(path.resolve().is_relative_to(secret) for secret in secrets)
         ]
         closed = [inbox for inbox in inboxes if bot.is_submission or inbox.resolve() != cwd]
-        return replace(bot, shown=shown, hidden=list(map(str, [*secrets, *closed])))
+        hidden = filter(is_text, map(str, [*secrets, *closed]))  # The rest lie in an inbox.
+        return replace(bot, shown=shown, hidden=list(hidden))
 
     return list(map(confined, bots))

@@ -25,6 +25,12 @@ def kept_beside(path: Path) -> list[Path]:
     return [real, *journals, log_folder(path), log_folder(real), builds_folder(real)]
 
 
+def last_lines(output: bytes) -> list[str]:
+    """Safe to print on a terminal."""
+    lines = output[-_TAIL_BYTES:].decode(errors="replace").splitlines()[-_TAIL_LINES:]
+    return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+
+
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
@@ -54,9 +60,7 @@ class BotLog:
         return b"".join(kept) if kept else None
 
     def tail(self) -> list[str]:
-        """The last lines, safe to print on a terminal."""
-        lines = self._tail.decode(errors="replace").splitlines()[-_TAIL_LINES:]
-        return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+        return last_lines(self._tail)
 
     def _append(self, source: str, text: bytes) -> None:
         if source != self._source:

@@ -133,10 +133,7 @@ class Store(Results):
         """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
         name, command = entrant.name, entrant.command if isinstance(entrant, LocalBot) else []
         if old := self.bots.get(name):
-            self._write("DELETE FROM games WHERE bot = ?", old.id)
-            self._write("DELETE FROM launches WHERE bot = ?", old.id)
-        if self.late_faults.pop(name, None):
-            self._set("late_faults", self.late_faults)
+            self._forget_play(old)
         number = old.id if old else 1 + max((bot.id for bot in self.bots.values()), default=0)
         self._write(
             "REPLACE INTO bots (id, name, command, fingerprint, series) VALUES (?,?,?,?,?)",
@@ -144,6 +141,12 @@ class Store(Results):
         )
         self.bots[name] = StoredBot(number, name, list(command), fingerprint, series=series)
         self.sheets[name] = Scoresheet()
+
+    def remove(self, stored: StoredBot) -> None:
+        self._forget_play(stored)
+        self._write("DELETE FROM bots WHERE id = ?", stored.id)
+        self.sheets.pop(stored.name)
+        del self.bots[stored.name]
 
     def set_files(self, stored: StoredBot, files: KnownFiles) -> None:
         text = json.dumps(msgspec.structs.asdict(files))
@@ -155,9 +158,9 @@ class Store(Results):
         for game, board in boards.items():
             self._write("INSERT OR IGNORE INTO boards VALUES (?,?,?)", game, *board)
 
-    def aim(self, stages: list[Stage], judging: Judging, *, has_new_bots: bool) -> None:
+    def aim(self, stages: list[Stage], judging: Judging, *, has_other_bots: bool) -> None:
         """Say what the file is to hold. With a new aim, the stop rule starts over."""
-        if (stages, judging) == (self.stages, self.judging) and not has_new_bots:
+        if (stages, judging) == (self.stages, self.judging) and not has_other_bots:
             return
         for name, value in msgspec.structs.asdict(judging).items():
             self._set(name, value)
@@ -298,6 +301,14 @@ class Store(Results):
             return False
         ends_in_a_fault = self.sheets[stored.name].outcome(last) in FAULTS
         return first_forfeit > last + ends_in_a_fault
+
+    def _forget_play(self, stored: StoredBot) -> None:
+        self._write("DELETE FROM games WHERE bot = ?", stored.id)
+        self._write("DELETE FROM launches WHERE bot = ?", stored.id)
+        stored.withdrawals.clear()
+        self._save_withdrawals(stored)
+        if self.late_faults.pop(stored.name, None):
+            self._set("late_faults", self.late_faults)
 
     def _note_late_fault(self, stored: StoredBot, fault: str) -> None:
         """Its game is dropped, but the bot must not pass for one that has no faults."""

@@ -40,5 +40,6 @@ def test_a_teams_folder_has_all_of_its_own_and_nothing_of_others():
         assert [bot["rank"] for bot in data["tables"][0]["bots"]] == [ranks[name]]
     assert "otter was built" in Path("out/otter/build.log").read_text()
     assert "a last word" in Path("out/walrus/run.log").read_text()
+    assert "a last word" in Path("out/walrus/report.html").read_text()
     marks = cli("results", "cup.db", "--format", "marks").stdout
     assert re.search('narwhal,0,0,0,"?every stage: it cannot run: bot.toml: not valid TOML', marks)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -35,14 +36,21 @@ def test_a_broken_folder_forfeits_with_its_cause_and_the_rest_play():
     (good / "everything").symlink_to("/")
     (good / "loop").symlink_to("loop")
     Path("teams/README").touch()
+    hand_in("shouting", **{"Bot.toml": ""})
+    hand_in(os.fsdecode(b"M\xfcller"))
+    long_names = [hand_in("x" * 60 + middle + "y" * 20, "build = 'true'") for middle in "12"]
+    (long_names[0] / os.fsdecode(b"l\xf6sung")).touch()
     write_class("games = 2", "build_time = 0.5")
 
     output = cup("cup.toml")
     found = causes()
-    assert found.pop("'line\\nbreak'") is None
+    played = [name for name in found if name.startswith("x")] + ["line_break"]
+    assert [found.pop(name) for name in played] == [None] * 3
     says = {name: cause for name, (_, cause) in BROKEN.items()} | {
         "linked": "not a file of this folder",
         "pipe": "not a file of this folder",
+        "shouting": "it has Bot.toml; that must be bot.toml",
+        "M_ller": "name is not UTF-8",
         "binary": "not UTF-8",
         "huge": "hand in less",
     }
@@ -71,6 +79,16 @@ def test_a_build_runs_once_and_late_or_changed_folders_are_picked_up():
     assert run("--games", 3, "--redo", "a") == 2
     assert outcomes("a") == ["forfeit"] * 3
     assert len(list(Path("cup.db.builds").iterdir())) == 1
+
+    assert "is not feedback" in refused("results", "cup.db", "--feedback", "teams")
+    assert "take away its folder" in refused(
+        "tournament", "cup.toml", "--games", 3, "--remove", "a"
+    )
+    shutil.rmtree(folder)
+    assert "--remove a takes it out" in cup("cup.toml", "--games", 3)
+    cup("cup.toml", "--games", 3, "--remove", "a")
+    assert list(causes()) == ["late"]
+    assert "all 3 games match" in cli("verify", "cup.db").stdout
 
 
 @pytest.mark.parametrize(
