@@ -141,9 +141,9 @@ def test_a_file_that_is_not_ours_is_refused_and_left_untouched(spoil, says):
 
 def test_a_report_stays_under_5_mb_on_the_largest_boards():
     board = ("--width", 250, "--height", 250, "--mines", 7000, "--first-click", "opening")
-    cup(*board, "--seed", 1, "--games", 6, "--bot", "builtin:simple", db="big.db")
+    cup(*board, "--seed", 1, "--games", 3, "--bot", "z=" + scripted("1-3=resign"), db="big.db")
     with closing(sqlite3.connect("big.db")) as connection, connection:
-        for bot in range(2, 12):
+        for bot in range(2, 40):
             connection.execute(
                 "INSERT INTO bots (id, name, command, fingerprint) VALUES (?, ?, '[]', '{}')",
                 (bot, bot),
