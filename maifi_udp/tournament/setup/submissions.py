@@ -90,7 +90,9 @@ def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
         defaults = {key: value for key, value in defaults.items() if key != "build"}
     how = _BotToml(**{**defaults, **own, "env": {**defaults.get("env", {}), **own.get("env", {})}})
     if how.command is None:
-        where = "bot.toml has no command" if own else "it has no bot.toml"
+        where = (
+            "bot.toml has no command" if (folder / "bot.toml").exists() else "it has no bot.toml"
+        )
         raise TournamentError(f'{where}; add one, such as command = "python3 bot.py"')
     bot = local_bot(name, how.command, folder)
     if bot.builtin is not None:
