@@ -16,6 +16,9 @@ MAX_RULES_BYTES = 512
 _DEGREES = {16: 2, 81: 3, 256: 4}  # By the number of cells.
 _DIGITS = "123456789ABCDEFG"
 _LAYOUT_MARKS = re.compile(r"[\s|+=\-\u2500-\u257f\ufeff]+")
+_SDK_SECTION = re.compile(r"^\[([^]\n]*)\]", re.MULTILINE)
+_TITLE = re.compile(r"\Agrid +[0-9]+\s+", re.IGNORECASE)
+_RATED_LINE = re.compile(r"[0-9a-fA-F]+[ \t]+([0-9.]{81})[ \t]+[0-9]+(?:\.[0-9]+)?")
 
 T = TypeVar("T")
 
@@ -66,8 +69,19 @@ def check_value(shape: Geometry, value: int, where: str, code: Code = Code.BAD_R
         raise Refusal(code, detail)
 
 
+def _without_wrapping(text: str) -> str:
+    """Just the cells, of a puzzle that was pasted from a file or a collection."""
+    lines = [line.strip() for line in text.removeprefix("\ufeff").splitlines()]
+    text = "\n".join(line for line in lines if not line.startswith("#"))
+    if sections := _SDK_SECTION.split(text)[1:]:
+        by_name = zip(map(str.lower, sections[::2]), sections[1::2], strict=True)
+        return next((body for name, body in by_name if name == "puzzle"), text.partition("[")[0])
+    text = _TITLE.sub("", text.strip())
+    return rated[1] if (rated := _RATED_LINE.fullmatch(text)) else text
+
+
 def read_puzzle(text: str, degree: int | None) -> tuple[Geometry, list[int | None]]:
-    symbols = _LAYOUT_MARKS.sub("", text)
+    symbols = _LAYOUT_MARKS.sub("", _without_wrapping(text))
     if len(symbols) not in _DEGREES:
         detail = f"puzzle has {len(symbols)} cells; give 16, 81 or 256, with . or 0 for a blank"
         raise Refusal(Code.BAD_RULES, detail)
