@@ -1,7 +1,8 @@
 """Bytes to requests, and replies to bytes.
 
 A decoder lets one kind of error out: `Undecodable`. It is lax about what ordinary clients send
-(a BOM, trailing NULs, `6.0` or `"6"` for 6), and a well-formed request pays nothing for that.
+(a BOM, trailing NULs, `6.0` or `"6"` for 6, their own ways to write nothing), and a well-formed
+request pays nothing for that.
 """
 
 import re
@@ -13,7 +14,7 @@ from typing import Any, Generic, TypeVar, cast, get_args
 import msgspec
 from msgspec import Raw, Struct
 
-from maifi_udp.protocol.diagnosis import diagnose, read_or_none, suggest
+from maifi_udp.protocol.diagnosis import diagnose, read_or_none, suggest, wrong_case
 from maifi_udp.protocol.errors import DECODE_FAILURES, Code, Refusal, quoted
 from maifi_udp.protocol.messages import (
     SESSION_PATTERN,
@@ -33,6 +34,7 @@ StructT = TypeVar("StructT", bound=Struct)
 
 encode: Callable[[object], bytes] = msgspec.json.Encoder().encode
 _decode_members = msgspec.json.Decoder(dict[str, Raw]).decode
+_NULL, _EMPTY_TEXT, _EMPTY_OBJECT = Raw(b"null"), Raw(b'""'), re.compile(rb"{\s*}")
 
 
 class Undecodable(Exception):
@@ -54,31 +56,54 @@ class Decoder(Generic[RequestT]):
         self._reply_names = {struct.__name__ for struct in get_args(replies)}
         #: msgspec's own method, for the hot path. If it raises one of `DECODE_FAILURES`,
         #: hand the same bytes to `decode`.
-        self.decode_tidy: Callable[[bytes], RequestT] = msgspec.json.Decoder(
-            requests, strict=False
-        ).decode
+        self.decode_tidy: Callable[[bytes], RequestT] = msgspec.json.Decoder(requests).decode
 
     def decode(self, data: bytes) -> RequestT:
         data = _tidy(data)
         try:
             return self.decode_tidy(data)
         except DECODE_FAILURES:
-            raise self._explain(data) from None
-
-    def _explain(self, data: bytes) -> Undecodable:
+            pass
         try:
             members = _read_object(data)
         except Refusal as refusal:
-            return Undecodable(refusal, {}, is_reply=False)
+            raise Undecodable(refusal, {}, is_reply=False) from None
         name = read_or_none(members.get("message"), str)
         if name is None:
-            refused = Refusal(Code.MALFORMED, "message must be one of " + ", ".join(self._requests))
-        elif name in self._requests:
-            refused = diagnose(members, self._requests[name])
-        else:
+            cure = "message must be one of " + ", ".join(self._requests)
+            refused = Refusal(Code.MALFORMED, wrong_case("message", members) or cure)
+        elif (struct := self._requests.get(name)) is None:
             detail = f"message {quoted(name)} is no request; {suggest(name, self._requests)}"
             refused = Refusal(Code.UNKNOWN_MESSAGE, detail)
-        return Undecodable(refused, members, is_reply=name in self._reply_names)
+        else:
+            meant = _as_meant(members, struct)
+            request: RequestT | None = read_or_none(
+                data if meant == members else encode(meant), struct
+            )
+            if request is not None and not _has_quoted_null(meant, request):
+                return request
+            refused = diagnose(meant, struct)
+        raise Undecodable(refused, members, is_reply=name in self._reply_names)
+
+
+def _as_meant(members: dict[str, Raw], struct: type[Struct]) -> dict[str, Raw]:
+    """Go and Unity write nothing as "" or null, and Lua writes an empty list as {}."""
+    fields, meant = struct.__struct_encode_fields__, dict(members)
+    for name, raw in members.items():
+        if (name == "session" and raw == _EMPTY_TEXT) or (name not in fields and raw == _NULL):
+            del meant[name]
+        elif name == "actions" and (raw == _NULL or _EMPTY_OBJECT.fullmatch(raw)):
+            meant[name] = Raw(b"[]")
+    return meant
+
+
+def _has_quoted_null(members: dict[str, Raw], request: Struct) -> bool:
+    """msgspec's lax mode takes the text "null" for null, which would hide a client's mistake."""
+    names = zip(request.__struct_fields__, request.__struct_encode_fields__, strict=True)
+    return any(
+        getattr(request, field) is None and members.get(name, _NULL) != _NULL
+        for field, name in names
+    )
 
 
 MAIFI_DECODER: Decoder[MaifiRequest] = Decoder(MaifiRequest, MaifiReply)

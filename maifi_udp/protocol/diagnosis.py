@@ -54,6 +54,17 @@ def suggest(given: str, names: Iterable[str]) -> str:
     return "use one of " + ", ".join(by_lower.values())
 
 
+def wrong_case(name: str, given: Iterable[str], path: str = "") -> str | None:
+    """The detail for a field that is there, but for its capitals."""
+    if miscased := next(
+        (each for each in given if each != name and each.lower() == name.lower()), None
+    ):
+        return (
+            f'{path}{quoted(miscased)} is not a field; the letter case matters, so write "{name}"'
+        )
+    return None
+
+
 def diagnose(members: Mapping[str, Raw], struct: type[Struct], path: str = "") -> Refusal:
     """The refusal for a JSON object that failed to decode as `struct`."""
     fields = _fields(struct)
@@ -63,21 +74,22 @@ def diagnose(members: Mapping[str, Raw], struct: type[Struct], path: str = "") -
             if not _fits(raw, fields[name].type):
                 return _diagnose_value(raw, fields[name].type, path + name)
         elif config.forbid_unknown_fields and name != config.tag_field:
+            miscased = (wrong_case(field, [name], path) for field in fields)
             detail = f"{path}{quoted(name)} is not a field; {suggest(name, fields)}"
-            return Refusal(Code.MALFORMED, detail)
+            return Refusal(Code.MALFORMED, next(filter(None, miscased), detail))
     for name, field in fields.items():
         if field.required and name not in members:
             detail = f"{path}{name} is missing; it must be {describe(field.type)}"
-            return Refusal(Code.MALFORMED, detail)
+            return Refusal(Code.MALFORMED, wrong_case(name, members, path) or detail)
     return Refusal(Code.MALFORMED, "a field is given twice; send each field once")
 
 
 def _fits(raw: Raw, kind: Any) -> bool:
     try:
-        _decoder(kind).decode(raw)
+        value = _decoder(kind).decode(raw)
     except DECODE_FAILURES:
         return False
-    return True
+    return value is not None or bytes(raw) == b"null"  # And not the text "null".
 
 
 def _diagnose_value(raw: Raw, annotation: Any, path: str) -> Refusal:
