@@ -73,7 +73,14 @@ cdef struct Peer:
     size_t control[CONTROL_WORDS]
 
 
+cdef struct Arrival:
+    Peer peer
+    socklen_t address_size
+    size_t control_size
+
+
 cdef class Pump:
+    cdef readonly double behind_seconds
     cdef int _fd
     cdef bint _pktinfo
     cdef object _sock, _received
@@ -126,6 +133,7 @@ cdef class Pump:
     def run(self, double turn_seconds, double patience):
         cdef double now = _now()
         cdef double turn_ends = now + turn_seconds, give_up_at = now + patience, flushed_at = now
+        cdef double empty_at = now
         cdef Py_ssize_t served = 0
         try:
             while now < turn_ends:
@@ -138,12 +146,46 @@ cdef class Pump:
                         flushed_at = now
                     give_up_at = now + patience
                 else:
-                    now = flushed_at = _now()
+                    now = flushed_at = empty_at = _now()
                     if now >= give_up_at:
                         return served, True
+            self.behind_seconds = now - empty_at
             return served, False
         finally:
             self._flush()
+
+    def take(self, Py_ssize_t most):
+        cdef list taken = []
+        cdef Arrival arrival
+        cdef int slot
+        while self._handed_on < self._read or (len(taken) < most and self._fill()):
+            slot = self._handed_on
+            self._handed_on += 1
+            arrival.peer = self._peers[slot]
+            arrival.address_size = self._in[slot].msg_hdr.msg_namelen
+            arrival.control_size = self._in[slot].msg_hdr.msg_controllen
+            taken.append((
+                PyBytes_FromStringAndSize(self._buffers + slot * RECEIVE_BYTES, self._in[slot].msg_len),
+                self._tuple_of(&arrival.peer.address, arrival.address_size),
+                PyBytes_FromStringAndSize(<char *> &arrival, sizeof(Arrival)),
+            ))
+        return taken
+
+    def hand_on(self, data, address, bytes packed not None):
+        if len(packed) != sizeof(Arrival) or self._handed_on < self._read:
+            raise ValueError("hand on only what was taken, and only with no backlog")
+        cdef Arrival arrival
+        memcpy(&arrival, PyBytes_AS_STRING(packed), sizeof(Arrival))
+        # It is put back as a batch of one, so that its reply goes out as any other does.
+        self._peers[0] = arrival.peer
+        self._in[0].msg_hdr.msg_namelen = arrival.address_size
+        self._in[0].msg_hdr.msg_controllen = arrival.control_size
+        self._read = self._handed_on = 1
+        self._asker = address
+        try:
+            self._received(data, address)
+        finally:
+            self._asker = None
 
     cdef bint _fill(self) noexcept:
         cdef int slot, wanted = BATCH if self._in_a_row >= QUEUE_SHOWS_AFTER else 1

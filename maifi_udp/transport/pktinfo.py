@@ -29,10 +29,11 @@ class PktinfoSocket:
 
     def __init__(self, sock: socket.socket) -> None:
         self._sock = sock
-        self._arrival: list[tuple[int, int, bytes]] = []
+        #: Where the datagram to be answered arrived.
+        self.arrival: list[tuple[int, int, bytes]] = []
 
     def recvfrom(self, size: int) -> tuple[bytes, Any]:
-        data, self._arrival, _, address = self._sock.recvmsg(size, _ANCILLARY_BYTES)
+        data, self.arrival, _, address = self._sock.recvmsg(size, _ANCILLARY_BYTES)
         return data, address
 
     def sendto(self, data: bytes, address: Any) -> int:
@@ -41,6 +42,6 @@ class PktinfoSocket:
             (level, kind, _ANY_INTERFACE + info[4:])
             if level == socket.IPPROTO_IP
             else (level, kind, info[:16] + _ANY_INTERFACE)
-            for level, kind, info in self._arrival
+            for level, kind, info in self.arrival
         ]
         return self._sock.sendmsg((data,), source, 0, address)

@@ -1,13 +1,14 @@
 """A datagram transport that drains its socket, and polls briefly before it sleeps.
 
 Waking a sleeping process is much of a round trip, and asyncio's own transport reads one datagram
-for each pass of the loop. This one keeps four promises:
+for each pass of the loop. This one keeps five promises:
 
 - It returns to the loop every millisecond while the loop has other work, so HTTP stays prompt.
   While the loop has none it returns less often, since each return delays a request.
 - It polls only while polling pays.
 - Idle, it costs nothing.
-- It never queues: a reply that the socket will not take is dropped, as the network might have.
+- Once it falls behind, it serves clients in turn and not in the order of arrival.
+- It never queues a reply: one that the socket will not take is dropped, as the network might have.
 
 It needs a selector loop, which Windows does not use by default.
 """
@@ -21,6 +22,7 @@ from typing import Any
 
 from maifi_udp.core import twin
 from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
+from maifi_udp.transport.fairness import FairQueue
 from maifi_udp.transport.pktinfo import enable_pktinfo
 from maifi_udp.transport.pump import Pump
 
@@ -28,6 +30,11 @@ _SHORTEST_TURN_SECONDS, _LONGEST_TURN_SECONDS = 1e-3, 5e-3
 # A pass of the loop that takes this many times as long as the quickest one has found work to do.
 _BUSY_PASS = 5
 _MOST_TURNS_TO_DRAIN = 100
+# It has fallen behind if the socket has not been empty for this long.
+_BEHIND_SECONDS = 500e-6
+# While it is behind, it empties the socket this often, so that a newcomer is seen and not dropped.
+_SECONDS_BETWEEN_INTAKES = 100e-6
+_MOST_IN_AN_INTAKE = 2048
 
 
 class PollingTransport(asyncio.DatagramTransport):
@@ -37,8 +44,12 @@ class PollingTransport(asyncio.DatagramTransport):
         protocol: asyncio.DatagramProtocol,
         *,
         poll_seconds: float = DEFAULT_POLL_SECONDS,
+        fair: FairQueue | None = None,
     ) -> None:
-        """Take over a bound socket, and start to read it on the running loop."""
+        """Take over a bound socket, and start to read it on the running loop.
+
+        A socket that has a single client needs no `fair` queue.
+        """
         super().__init__({"sockname": sock.getsockname()})
         sock.setblocking(False)
         self._sock = sock
@@ -46,6 +57,7 @@ class PollingTransport(asyncio.DatagramTransport):
         # The pump's own method, since a method here would add a call to every reply.
         self.sendto: Any = self._pump.sendto
         self._protocol = protocol
+        self._fair = fair
         self._patience = Patience(poll_seconds)
         self._turn_seconds = _SHORTEST_TURN_SECONDS
         self._quickest_pass = inf
@@ -112,7 +124,34 @@ class PollingTransport(asyncio.DatagramTransport):
         self._watch(is_empty)
         if served > 1:
             patience.polling_paid()
-        if not is_empty:
+        if not is_empty and self._fair is not None and self._pump.behind_seconds > _BEHIND_SECONDS:
+            self._next_turn = self._loop.call_soon(self._take_fair_turn, self._fair, True)
+        elif not is_empty:
             self._next_turn = self._loop.call_soon(self._go_on, monotonic())
         elif served <= 1 or not patience.seconds:
             patience.about_to_sleep()
+
+    def _take_fair_turn(self, fair: FairQueue, needs_intake: bool) -> None:
+        """A crowd of quick, patient clients is soon handed back to the pump, which is faster."""
+        pump, now = self._pump, monotonic()
+        turn_ends, intake_at = now + _SHORTEST_TURN_SECONDS, now
+        try:
+            while now < turn_ends:
+                if needs_intake and now >= intake_at:
+                    fair.add(pump.take(_MOST_IN_AN_INTAKE))
+                    now = monotonic()
+                    intake_at, needs_intake = now + _SECONDS_BETWEEN_INTAKES, fair.is_lopsided
+                if not fair:
+                    break
+                started = now
+                try:
+                    pump.hand_on(*fair.take())
+                finally:
+                    now = monotonic()
+                    fair.charge(now - started)
+                needs_intake |= now - started > _SECONDS_BETWEEN_INTAKES
+        finally:
+            if fair:
+                self._next_turn = self._loop.call_soon(self._take_fair_turn, fair, needs_intake)
+            else:
+                self._next_turn = self._loop.call_soon(self._take_turn)

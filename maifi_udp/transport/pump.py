@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 from typing import Any
 
@@ -18,7 +19,10 @@ class Pump:
         self, sock: socket.socket, received: Callable[[bytes, Any], None], *, pktinfo: bool
     ) -> None:
         """With `pktinfo`, each reply leaves from the address that its request was sent to."""
-        endpoint = PktinfoSocket(sock) if pktinfo else sock
+        self._pktinfo = PktinfoSocket(sock) if pktinfo else None
+        endpoint = self._pktinfo or sock
+        #: For how long the last turn had not found the socket empty, when it ended.
+        self.behind_seconds = 0.0
         self._recvfrom = endpoint.recvfrom
         self._sendto = endpoint.sendto
         self._received = received
@@ -38,14 +42,14 @@ class Pump:
         recvfrom, received = self._recvfrom, self._received
         now = monotonic()
         turn_ends, give_up_at = now + turn_seconds, now + patience
-        served = 0
+        served, empty_at = 0, now
         while now < turn_ends:
             try:
                 data, address = recvfrom(_RECEIVE_BYTES)
             except OSError:
                 # Usually the socket is empty. Windows also reports here that an earlier reply
                 # found no listener, which must not stop the reading.
-                now = monotonic()
+                now = empty_at = monotonic()
                 if now >= give_up_at:
                     return served, True
             else:
@@ -53,4 +57,20 @@ class Pump:
                 served += 1
                 now = monotonic()
                 give_up_at = now + patience
+        self.behind_seconds = now - empty_at
         return served, False
+
+    def take(self, most: int) -> list[tuple[bytes, Any, Any]]:
+        """Read about this many that are waiting, to be handed on later and in any order."""
+        taken = []
+        with suppress(OSError):
+            for _ in range(most):
+                data, address = self._recvfrom(_RECEIVE_BYTES)
+                taken.append((data, address, self._pktinfo and self._pktinfo.arrival))
+        return taken
+
+    def hand_on(self, data: bytes, address: Any, arrival: Any) -> None:
+        """One that `take` gave. Not while the pump has a backlog."""
+        if self._pktinfo is not None:
+            self._pktinfo.arrival = arrival
+        self._received(data, address)
