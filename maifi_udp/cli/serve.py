@@ -1,5 +1,9 @@
 import os
+from contextlib import ExitStack
+from dataclasses import replace
 from enum import StrEnum
+from pathlib import Path
+from time import monotonic
 from typing import Annotated
 
 import typer
@@ -107,6 +111,10 @@ def serve(
         int,
         typer.Option(min=1, max=MAX_SIDE, help="A board's longest side.", rich_help_panel=_LIMITS),
     ] = MAX_SIDE,
+    state: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the sessions in this file, across restarts."),
+    ] = None,
     verbose: Annotated[
         bool, typer.Option("--verbose", help="Log each new session, error and finished game.")
     ] = False,
@@ -131,12 +139,13 @@ def serve(
 
     board = applied(given, BoardSettings())
     hosted: HostedGame
+    on_exit = ExitStack()
     if game is Game.SUDOKU:
         from maifi_udp.server.sudoku import HostedSudoku
 
-        if board != BoardSettings() or games is not None:
+        if board != BoardSettings() or games is not None or state is not None:
             raise typer.TyperException(
-                "--games and the board flags are for Minesweeper; "
+                "--games, --state and the board flags are for Minesweeper; "
                 "a Sudoku client sends its own in NewSudoku"
             )
         hosted = HostedSudoku()
@@ -159,11 +168,22 @@ def serve(
                 idle_timeout=idle_timeout, max_sessions=max_sessions, max_cells=max_cells
             ),
         )
-        service = GameService(settings, listen.trust.untrusted_source)
+        if state is None:
+            service = GameService(settings, listen.trust.untrusted_source)
+        else:
+            from maifi_udp.server.state.file import StateError
+            from maifi_udp.server.state.service import DurableService
+
+            with options.one_line_for(StateError):
+                service = DurableService(
+                    settings, listen.trust.untrusted_source, state, monotonic()
+                )
+            on_exit.callback(service.shut_down)
+            listen = replace(listen, cookie_key=service.cookie_key)
         hosted = HostedMinesweeper(
             service, action_replies=not no_action_replies, watch=not no_watch
         )
 
     log_to_stderr(verbose=verbose)
-    with options.one_line_for(BindError):
+    with on_exit, options.one_line_for(BindError):
         run(hosted, listen, announce=lambda text: print(text, flush=True))

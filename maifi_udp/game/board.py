@@ -4,6 +4,7 @@ Moves take a playable cell of the outline, and say whether they changed anything
 """
 
 from enum import StrEnum
+from typing import TypeAlias
 
 from maifi_udp.core import twin
 from maifi_udp.game import minefield
@@ -16,6 +17,7 @@ _CLOSED, _MINE, _FLAG, _ZERO = CLOSED, minefield.MINE, ord("F"), ord("0")
 
 lay_mines = twin(minefield.lay_mines)
 
+_AS_BLANK = bytes.maketrans(b"FX012345678", b" " * 11)
 _AS_MINEFIELD = str.maketrans("X012345678", "*.........")
 
 
@@ -23,6 +25,10 @@ class State(StrEnum):
     IN_PROGRESS = "inprogress"
     WON = "won"
     LOST = "lost"
+
+
+#: What moves change: the visible run, the state, `under_way`, `hit`, and the safe cells left.
+Progress: TypeAlias = tuple[bytearray, State, bool, int | None, int]
 
 
 class Board:
@@ -126,6 +132,28 @@ class Board:
             )
             for pair in zip(rows, layout, strict=True)
         ]
+
+    @property
+    def is_laid(self) -> bool:
+        return bool(self._field)
+
+    def secrets(self) -> tuple[str, bytes]:
+        """Its seed until the mines are laid, and then its field. Never for the player's eyes."""
+        return self._seed, self._field
+
+    def progress(self) -> Progress:
+        return self.visible, self.state, self.under_way, self.hit, self._safe_left
+
+    def restore(self, field: bytes, progress: Progress) -> None:
+        """Make a new board one that was saved. Raises `ValueError` if that had other rules."""
+        visible, state, under_way, hit, safe_left = progress
+        # The compiled flood relies on the border, and does not check its bounds.
+        fits = visible.translate(_AS_BLANK) == self.outline.blank
+        if not fits or len(field) not in (len(visible), len(visible) * under_way):
+            raise ValueError("the saved board does not fit its outline")
+        self.visible, self._field, self.hit, self._safe_left = visible, field, hit, safe_left
+        self.state, self.under_way = state, under_way
+        self.finished = state is not State.IN_PROGRESS
 
     def _open_start(self, marks: bytes) -> None:
         """That may open every safe cell, and then the game is won as it is dealt."""

@@ -19,6 +19,7 @@ class Code(StrEnum):
     NOT_PLAYABLE = "not_playable"
     NO_GAME = "no_game"
     STALE_ID = "stale_id"
+    SESSION_LOST = "session_lost"
     TOO_LARGE = "too_large"
     SERVER_FULL = "server_full"
     INTERNAL = "internal"

@@ -33,6 +33,8 @@ class Request(Struct, tag_field="message", kw_only=True, omit_defaults=True, gc=
     id: RequestId | None = None
     session: SessionName | None = None
     cookie: CookieText | None = None
+    #: The id of the last request that got a board.
+    after: RequestId | None = None
 
 
 class GetGameInfo(Request):

@@ -7,6 +7,7 @@ import gc
 import logging
 import signal
 import socket
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from maifi_udp import core
 from maifi_udp.protocol.codec import Decoder
 from maifi_udp.transport.bind import TCP, UDP, bind, url
 from maifi_udp.transport.cookies import CookieGate
+from maifi_udp.transport.fairness import FairQueue
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.trust import Trust, parse_host
@@ -47,6 +49,8 @@ class Listen:
     http_port: int | None
     trust: Trust
     poll_seconds: float
+    #: None for one that ends with the process.
+    cookie_key: bytes | None = None
 
 
 def run(game: HostedGame, listen: Listen, announce: Callable[[str], None]) -> None:
@@ -60,7 +64,7 @@ async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], Non
     udp_port = udp_sockets[0].getsockname()[1]
     urls = [url("udp", listen.host, udp_port)]
     traffic = {"udp": Traffic(), "http": Traffic()}
-    gate = CookieGate()
+    gate = CookieGate(key=listen.cookie_key, clock_offset=time.time() - time.monotonic())
     stop = _event_on_signal()
 
     async with AsyncExitStack() as stack:
@@ -72,7 +76,9 @@ async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], Non
                 gate=gate,
                 traffic=traffic["udp"],
             )
-            stack.callback(PollingTransport(sock, protocol, poll_seconds=listen.poll_seconds).close)
+            fair = FairQueue(listen.trust.untrusted_source)
+            link = PollingTransport(sock, protocol, poll_seconds=listen.poll_seconds, fair=fair)
+            stack.callback(link.close)
         if tcp_sockets:
             from maifi_udp.server.http.listener import listening
 

@@ -51,5 +51,5 @@ class HostedMinesweeper:
 
     async def housekeeping(self) -> None:
         while True:
-            expired = self._service.table.expire(monotonic(), _EXPIRED_PER_PASS)
+            expired = self._service.expire(monotonic(), _EXPIRED_PER_PASS)
             await asyncio.sleep(0 if expired == _EXPIRED_PER_PASS else _SWEEP_SECONDS)

@@ -14,6 +14,7 @@ cdef class ServerDealer:
 cdef class GameService:
     cdef readonly SessionTable table
     cdef readonly object settings, dealer
+    cdef public object identity, shared_games
     cdef object _untrusted_source
     cdef dict _sessions
 

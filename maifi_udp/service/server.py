@@ -1,13 +1,14 @@
 """The game service of `serve`: finds a request's session, and deals by the server's settings."""
 
 import logging
+import secrets
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from maifi_udp.game.board import Board
+from maifi_udp.game.board import Board, State
 from maifi_udp.game.errors import LimitError, RulesError
 from maifi_udp.game.rules import DEFAULT_RULES, MAX_SIDE, Rules, resolve
 from maifi_udp.game.view import BoardView
@@ -74,6 +75,11 @@ class ServerDealer:
 
     def ended(self, session: HeldSession, board: Board, now: float) -> None:
         self.results[board.state] += 1
+        session.last_result = board.state
+        if board.state is State.WON:
+            session.won += 1
+        else:
+            session.lost += 1
         log.info("session #%d %s game %d", session.label, board.state, session.game)
 
     def stuck(self, session: HeldSession) -> None:
@@ -135,6 +141,10 @@ class GameService:
         self.settings = settings
         self.table = SessionTable(settings.limits)
         self.dealer = ServerDealer(settings, self.table)
+        #: A public name for this run of labels, by which a viewer can tell that they started over.
+        self.identity = secrets.token_hex(4)
+        #: How many games of the series have gone to sessions that share it, one game each.
+        self.shared_games = 0
         self._untrusted_source = untrusted_source
         self._sessions = self.table.by_key
 
@@ -167,6 +177,9 @@ class GameService:
     def holds(self, name: str) -> bool:
         return name in self._sessions
 
+    def expire(self, now: float, most: int) -> int:
+        return self.table.expire(now, most)
+
     def close(self, name: str) -> None:
         self.table.drop(self._sessions[name])
 
@@ -186,7 +199,7 @@ class GameService:
         self, key: Hashable, request: MaifiRequest, client: Client, now: float
     ) -> tuple[HeldSession, bytes]:
         self.table.find(key, now)  # Drops an expired session of this key.
-        session = self.table.draft(self.dealer, key, self._untrusted_source(client[0]), now)
+        session = self.table.draft(self.dealer, key, client, self._untrusted_source(client[0]), now)
         reply = session.handle(request, now)
         if session.board is None:
             self.table.hold(session, 0, now)

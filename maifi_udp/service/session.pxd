@@ -11,16 +11,18 @@ cdef class Session:
     cdef readonly Board board
     cdef readonly object dealer, game
     cdef bytes _head, _last_reply, _last_request
-    cdef long long _last_id
+    cdef long long _first_id, _last_id
     cdef int _last_move
     cdef Py_ssize_t _idle_reveals
-    cdef bint _x_is_row, _follows_moves, _deals_on_request, _end_shown, _hinted
+    cdef bint _x_is_row, _follows_moves, _deals_on_request, _end_shown, _hinted, _stands_in
 
     @cython.locals(board=Board, cell=Py_ssize_t, move=int)
     cpdef bytes handle(self, request, double now)
 
     @cython.locals(board=Board)
     cpdef bytes game_info(self, request_id=*)
+
+    cdef _check_it_got_to(self, long long request_id)
 
     cdef _keep_last_reply(self)
 

@@ -7,7 +7,7 @@ whole before it changes anything, so a `Refusal` always leaves the session as it
 from array import array
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -34,6 +34,12 @@ STUCK_AFTER = 20
 # Under these names the compiled core knows their types.
 _ACTIONS, _ACTION_NUMBERS = ACTIONS, ACTION_NUMBERS
 
+# Lua, for one, keeps only this many digits of a number.
+_ROUNDED_IDS = 10**14
+
+#: All that a session knows beside its board, in the order of `Session.memory`.
+Memory: TypeAlias = tuple[int, bool, bool, int, int, int, bytes, bytes | None]
+
 encode_game_info = twin(rendering.encode_game_info)
 
 
@@ -41,6 +47,7 @@ class Session:
     __slots__ = (
         "_deals_on_request",
         "_end_shown",
+        "_first_id",
         "_follows_moves",
         "_head",
         "_hinted",
@@ -49,6 +56,7 @@ class Session:
         "_last_move",
         "_last_reply",
         "_last_request",
+        "_stands_in",
         "_x_is_row",
         "board",
         "dealer",
@@ -67,7 +75,8 @@ class Session:
         self._end_shown = False
         self._idle_reveals = 0
         self._hinted = False
-        self._last_id = -1
+        self._first_id = self._last_id = -1
+        self._stands_in = False
         # What the last numbered request asked for: a single move, or else a digest of it.
         self._last_move = -1
         self._last_request = b""
@@ -76,6 +85,8 @@ class Session:
 
     def handle(self, request: MaifiRequest, now: float) -> bytes:
         """Carry out a request and return the encoded `GameInfo`, or raise `Refusal`."""
+        if (after := request.after) is not None:
+            self._check_it_got_to(after)
         request_id = request.id
         if request_id is None:
             if self._last_reply is None:
@@ -109,6 +120,8 @@ class Session:
 
         if request_id is not None:
             self._last_id = request_id
+            if self._first_id < 0:
+                self._first_id = self._last_id
             self._last_move = move
             self._last_request = b"" if move >= 0 else _request_digest(request, moves)
             self._last_reply = None
@@ -140,7 +153,33 @@ class Session:
         blank = Board(Rules(rules.outline, rules.mines, rules.first_click), "")
         blank.finish(State.LOST)
         self._show(game, blank)
-        self._end_shown = True
+        self._end_shown = self._stands_in = True
+
+    def memory(self) -> Memory:
+        return (
+            self.game,
+            self._deals_on_request,
+            self._end_shown,
+            self._first_id,
+            self._last_id,
+            self._last_move,
+            self._last_request,
+            self._last_reply,
+        )
+
+    def recall(self, memory: Memory, board: Board | None) -> None:
+        """Make a new session one that was saved."""
+        self._show(memory[0], board)
+        self._deals_on_request, self._end_shown, self._first_id, self._last_id = memory[1:5]
+        self._last_move, self._last_request, self._last_reply = memory[5:]
+
+    def _check_it_got_to(self, request_id: int) -> None:
+        if not (self._first_id <= request_id <= self._last_id or self._stands_in):
+            detail = (
+                "the server no longer has this game: it restarted, or the session expired or was "
+                "evicted; send NewGame without after"
+            )
+            raise Refusal(Code.SESSION_LOST, detail)
 
     def _keep_last_reply(self) -> None:
         """Call it before the board changes other than by a numbered request."""
@@ -169,6 +208,8 @@ class Session:
             return self._last_reply or self.game_info(self._last_id)
         else:
             detail = "id was used for a different request; give each new request a higher id"
+        if self._last_id >= _ROUNDED_IDS:
+            detail += ". If your JSON keeps only 14 digits, as Lua's does, start from a smaller id"
         raise Refusal(Code.STALE_ID, detail, last_id=self._last_id)
 
     def _cell_of(self, board: Board, move: int) -> int:
@@ -257,5 +298,5 @@ def _request_digest(request: MaifiRequest, moves: list[int] | None = None) -> by
     if type(request) is ActionFieldBatch:
         asked = b"batch" + array("i", moves or _move_numbers(request)).tobytes()
     else:
-        asked = encode(replace(request, cookie=None, session=None))
+        asked = encode(replace(request, cookie=None, session=None, after=None))
     return blake2b(asked, digest_size=16).digest()

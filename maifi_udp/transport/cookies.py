@@ -10,6 +10,7 @@ from maifi_udp.protocol.codec import encode
 from maifi_udp.protocol.messages import Cookie
 
 ROTATION_SECONDS = 3600.0
+KEY_BYTES = 32
 MAX_AMPLIFICATION = 3
 _COOKIE_BYTES = 15  # 20 characters, with no padding.
 _MOST_PROVEN = 4096
@@ -18,8 +19,21 @@ _MOST_PROVEN = 4096
 class CookieGate:
     """A cookie is good under the current secret and the one before, so for one to two periods."""
 
-    def __init__(self, rotation_seconds: float = ROTATION_SECONDS) -> None:
+    def __init__(
+        self,
+        rotation_seconds: float = ROTATION_SECONDS,
+        *,
+        key: bytes | None = None,
+        clock_offset: float = 0.0,
+    ) -> None:
+        """Each period's secret comes from `key`.
+
+        A gate admits an earlier one's cookies if it has its key, and `now + clock_offset` goes on
+        from that one's.
+        """
         self._period = rotation_seconds
+        self._key = key or secrets.token_bytes(KEY_BYTES)
+        self._clock_offset = clock_offset
         self._rotate_at = float("-inf")
         self._current = self._previous = b""
         # Cookies that have proved good, since checking one costs as much as a move.
@@ -52,13 +66,10 @@ class CookieGate:
         if now < self._rotate_at:
             return
         self._proven.clear()
-        if now < self._rotate_at + self._period:
-            self._previous = self._current
-            self._rotate_at += self._period
-        else:
-            self._previous = secrets.token_bytes(32)
-            self._rotate_at = now + self._period
-        self._current = secrets.token_bytes(32)
+        number = int((now + self._clock_offset) // self._period)
+        self._rotate_at = (number + 1) * self._period - self._clock_offset
+        self._current = blake2s(b"%d" % number, key=self._key).digest()
+        self._previous = blake2s(b"%d" % (number - 1), key=self._key).digest()
 
 
 def _bake(secret: bytes, address: tuple[Any, ...]) -> bytes:

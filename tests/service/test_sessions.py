@@ -167,3 +167,28 @@ def test_a_flood_that_overtakes_a_batch_earns_no_hint(caplog):
     core.ask(new_game(minefield=["." * 40 + "*."]))
     core.ask(batch(*(("reveal", x, 0) for x in range(40))))
     assert not caplog.text
+
+
+@pytest.mark.parametrize("how", ["one port", "many ports", "the victim's own address"])
+def test_room_for_large_boards_is_taken_from_whoever_holds_them(how):
+    core, victim = Core(max_cells=100_000), ("127.0.0.1", 1)
+    core.ask(new_game(session="small"), victim)
+    core.ask(new_game(preset="expert"), ("127.0.0.1", 2))
+    for number in range(30):
+        core.now += 1
+        client = {"one port": ("127.0.0.1", 3), "many ports": ("127.0.0.1", 3 + number)}.get(
+            how, victim
+        )
+        name = None if how == "many ports" else f"hoard{number}"
+        assert "layout" in core.ask(new_game(width=100, height=100, session=name), client)
+    assert {"small", ("127.0.0.1", 2)} < names(core)
+    assert len(core.table) == 11
+
+
+def test_room_for_more_sessions_is_taken_from_whoever_has_the_most():
+    core = Core(max_sessions=10)
+    core.ask(new_game(session="old"), ("127.0.0.1", 1))
+    for number in range(30):
+        core.now += 1
+        core.ask(new_game(session=f"s{number}"), ("127.0.0.1", 2))
+    assert names(core) == {"old", *(f"s{number}" for number in range(21, 30))}

@@ -17,6 +17,7 @@ _STATUS = {
     Code.METHOD_NOT_ALLOWED: 405,
     Code.NO_GAME: 409,
     Code.STALE_ID: 409,
+    Code.SESSION_LOST: 409,
     Code.TOO_LARGE: 413,
     Code.INTERNAL: 500,
     Code.SERVER_FULL: 503,

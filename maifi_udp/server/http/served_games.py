@@ -13,7 +13,6 @@ from maifi_udp.service.server import GameService
 class ServedGames:
     def __init__(self, service: GameService) -> None:
         self._service = service
-        self._created = 0
 
     def create(self, wanted: Creation, client: tuple[str]) -> str:
         name = next(name for name in iter(random_id, None) if not self._service.holds(name))
@@ -24,14 +23,15 @@ class ServedGames:
             height=wanted.height,
             mines=wanted.mine_count,
             first_click="safe",
-            seed=None if series is None else series_seed(series, self._created + 1),
+            seed=None if series is None else series_seed(series, self._service.shared_games + 1),
             session=name,
         )
+        self._service.shared_games += 1  # First, so that it is stored with the game.
         try:
             self._service.handle(new_game, client, monotonic())
         except Refusal as refusal:
+            self._service.shared_games -= 1
             raise Refusal(refusal.code, refusal.detail.replace("mines ", "mine_count ")) from None
-        self._created += 1
         return name
 
     def has(self, game_id: str) -> bool:

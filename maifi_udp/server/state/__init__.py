@@ -1,0 +1,1 @@
+"""`serve --state`: sessions that outlive the server's process."""
