@@ -3,7 +3,7 @@ import cython
 cdef class Conversation:
     cdef readonly double wake_at
     cdef readonly bint answered
-    cdef object _server, _session, _id, _cookie, _round_trip, _board, _request
+    cdef object _server, _session, _id, _cookie, _round_trip, _after, _repeated, _request
     cdef bytes _datagram
     cdef double _timeout, _wait, _first_wait, _give_up_at, _sent_at
     cdef Py_ssize_t _sends
@@ -16,5 +16,5 @@ cdef class Conversation:
 
     cdef _send_afresh(self, double now)
 
-    @cython.locals(sample=double, known=double, wanted=double)
-    cdef _learn_round_trip(self, double now)
+    @cython.locals(known=double)
+    cdef _learn_round_trip(self, double sample)

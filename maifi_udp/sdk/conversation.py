@@ -5,15 +5,12 @@ datagram, and hand it to `receive`, until that returns the board.
 """
 
 import operator
-from typing import NoReturn
 
 from msgspec.json import Decoder, Encoder
 
 from maifi_udp.protocol.errors import DECODE_FAILURES, Code
 from maifi_udp.protocol.messages import (
     MAX_DATAGRAM,
-    ActionField,
-    ActionFieldBatch,
     Cookie,
     Error,
     GameInfo,
@@ -27,6 +24,8 @@ from maifi_udp.sdk.errors import NoReplyError, ServerError, SessionLostError
 _FIRST_WAIT = 0.2
 _SHORTEST_WAIT = 0.01
 _LONGEST_WAIT = 1.0
+# Doubling stops here on a quick link, where longer waits would only run down a move clock.
+_LONGEST_BACK_OFF = 0.5
 
 _encode = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.
 _decode_reply = Decoder(MaifiReply).decode
@@ -41,7 +40,10 @@ class Conversation:
         self._cookie: str | None = None
         self._round_trip: float | None = None
         self._wait = self._first_wait = _FIRST_WAIT
-        self._board: GameInfo | None = None
+        #: The id of the last request that got a board.
+        self._after: int | None = None
+        #: The id of the last request that was sent again, and how long its first reply took.
+        self._repeated: tuple[int, float] | None = None
         #: When `due` next has something to do.
         self.wake_at = 0.0
         #: Whether the server has ever replied.
@@ -67,9 +69,10 @@ class Conversation:
                 "`maifi-udp serve`, or check MAIFI_HOST and MAIFI_PORT"
             )
         if self._sends:
-            self._wait = min(2 * self._wait, _LONGEST_WAIT)
+            self._wait = min(2 * self._wait, max(self._first_wait, _LONGEST_BACK_OFF))
+        else:
+            self._sent_at = now
         self._sends += 1
-        self._sent_at = now
         self.wake_at = min(now + self._wait, self._give_up_at)
         return self._datagram
 
@@ -80,9 +83,18 @@ class Conversation:
         except DECODE_FAILURES:
             return None
         if reply.id != self._id:
+            if self._repeated is not None and reply.id == self._repeated[0]:
+                # It was answered twice, so it was not lost: the link has become that slow.
+                self._round_trip = None
+                self._learn_round_trip(self._repeated[1])
+                self._repeated = None
             return None
         self.answered = True
-        self._learn_round_trip(now)
+        # Only the reply to a request that was sent once can be timed (RFC 6298, section 3).
+        if self._sends == 1:
+            self._learn_round_trip(now - self._sent_at)
+        elif self._sends:
+            self._repeated = self._id, now - self._sent_at
 
         if isinstance(reply, Cookie):
             if reply.cookie != self._cookie:
@@ -95,25 +107,21 @@ class Conversation:
                 self._id = reply.last_id + 1
                 self._send_afresh(now)
                 return None
-            if _refusal_shows_loss(self._board, self._request, reply):
-                self._lose_session()
+            if reply.code == Code.SESSION_LOST:
+                self._after = None
+                raise SessionLostError(
+                    f"{self._server} no longer has this game: it restarted, or the session "
+                    "expired; start a new game"
+                )
             raise ServerError(reply.code, reply.detail)
 
-        if not isinstance(self._request, NewGame) and _board_shows_loss(self._board, reply):
-            self._lose_session()
-        self._board = reply
+        self._after = None if reply.state == "none" else self._id
         return reply
-
-    def _lose_session(self) -> NoReturn:
-        self._board = None
-        raise SessionLostError(
-            f"{self._server} no longer has this game: it restarted, or the session expired; "
-            "start a new game"
-        )
 
     def _send_afresh(self, now: float) -> None:
         request = self._request
         request.id, request.session, request.cookie = self._id, self._session, self._cookie
+        request.after = None if isinstance(request, NewGame) else self._after
         self._datagram = _encode(request)
         if len(self._datagram) > MAX_DATAGRAM:
             detail = f"the request does not fit a datagram of {MAX_DATAGRAM} bytes; split it"
@@ -122,48 +130,7 @@ class Conversation:
         self._wait = self._first_wait
         self.wake_at = now
 
-    def _learn_round_trip(self, now: float) -> None:
-        # Only the first reply to a request that was sent once can be timed (RFC 6298, section 3).
-        if self._sends == 1:
-            sample = now - self._sent_at
-            known = sample if self._round_trip is None else self._round_trip
-            self._round_trip = known + (sample - known) / 8
-            wanted = 3 * self._round_trip
-        else:
-            # The link may have slowed. But one doubling is enough: to keep all of the back-off
-            # would, on a merely lossy link, soon make every loss cost a second of the move clock.
-            wanted = 2 * self._first_wait
-        self._first_wait = min(max(wanted, _SHORTEST_WAIT), _LONGEST_WAIT)
-
-
-def _refusal_shows_loss(known: GameInfo | None, request: MaifiRequest, error: Error) -> bool:
-    """Whether the known board would have taken the moves that were refused."""
-    if known is None or not isinstance(request, ActionField | ActionFieldBatch):
-        return False
-    moves = [request] if isinstance(request, ActionField) else request.actions
-    if error.code == Code.OUT_OF_BOUNDS:
-        side = range(min(known.width, known.height))  # On the board whichever axis x is.
-        return all(move.x in side and move.y in side for move in moves)
-    return error.code == Code.NO_GAME and known.state != "none"
-
-
-def _board_shows_loss(before: GameInfo | None, after: GameInfo) -> bool:
-    """Whether a reply is about the start of a new session, and not about the known board."""
-    if before is None or before.state == "none" or after.game not in (0, 1):
-        return False
-    if before.game == after.game and after.state == "none":  # A tournament of one game is over.
-        return False
-    if _identity(before) != _identity(after):
-        return True
-    if after.state == "lost" and not after.cells("X"):  # A resumed tournament hides the board.
-        return False
-    return any(
-        old.isdigit() and old != new
-        for old_row, new_row in zip(before.layout, after.layout, strict=True)
-        if old_row != new_row
-        for old, new in zip(old_row, new_row, strict=True)
-    )
-
-
-def _identity(board: GameInfo) -> tuple[int | None, ...]:
-    return board.game, board.width, board.height, board.mines
+    def _learn_round_trip(self, sample: float) -> None:
+        known = sample if self._round_trip is None else self._round_trip
+        self._round_trip = known + (sample - known) / 8
+        self._first_wait = min(max(2 * self._round_trip, _SHORTEST_WAIT), _LONGEST_WAIT)

@@ -1,6 +1,7 @@
 """The retransmission core, on an injected clock."""
 
 import json
+import random
 
 import pytest
 
@@ -24,7 +25,7 @@ def test_it_backs_off_and_then_gives_up(talk):
     while talk.wake_at < 5:
         sent.append((round(talk.wake_at, 1), talk.due(talk.wake_at)))
         assert talk.due(talk.wake_at - 0.01) is None
-    assert [at for at, _ in sent] == [0, 0.2, 0.6, 1.4, 2.4, 3.4, 4.4]
+    assert [at for at, _ in sent] == [0, 0.2, 0.6, 1.1, 1.6, 2.1, 2.6, 3.1, 3.6, 4.1, 4.6]
     assert len({datagram for _, datagram in sent}) == 1
     with pytest.raises(NoReplyError, match="no reply from there in 5 s"):
         talk.due(5.0)
@@ -39,7 +40,7 @@ def test_time_in_which_the_client_was_stopped_does_not_count(talk):
         talk.due(talk.wake_at)
 
 
-def test_a_run_of_losses_does_not_slow_the_next_request_for_long(talk):
+def test_a_run_of_losses_does_not_slow_the_next_request(talk):
     core = Core()
     talk.receive(core.ask_raw(talk.due(0.0)), 0.001)
     talk.begin(GetGameInfo(), 1.0)
@@ -48,7 +49,45 @@ def test_a_run_of_losses_does_not_slow_the_next_request_for_long(talk):
     talk.receive(core.ask_raw(request), 4.0)
     talk.begin(GetGameInfo(), 5.0)
     talk.due(5.0)
-    assert talk.wake_at == pytest.approx(5.02)
+    assert talk.wake_at == pytest.approx(5.01)
+
+
+def times_and_sends(talk, requests, round_trip, loss):
+    """For each request over a simulated link, how long it took and how often it was sent."""
+    dice, now, on_their_way, measured = random.Random(1), 0.0, [], []
+    board = (
+        b'{"message":"GameInfo","state":"none","height":0,"width":0,"mines":0,"layout":[],"id":%d}'
+    )
+    for _ in range(requests):
+        request, started, sends = GetGameInfo(), now, 0
+        talk.begin(request, now)
+        while True:
+            if on_their_way and on_their_way[0][0] <= talk.wake_at:
+                now, reply = on_their_way.pop(0)
+                if talk.receive(reply, now):
+                    break
+            else:
+                now = talk.wake_at
+                sends += bool(talk.due(now))
+                if dice.random() > loss and dice.random() > loss:
+                    on_their_way.append((now + round_trip, board % request.id))
+        measured.append((now - started, sends))
+    return measured
+
+
+def test_on_a_lossy_link_it_outlasts_a_move_clock_less_often_than_the_sample():
+    talk = Conversation("there", None, timeout=60, first_id=1)
+    measured = times_and_sends(talk, 50_000, round_trip=0.04, loss=0.2)
+    # The sample sends nine times in 5 s, and each is lost with a chance of 0.36.
+    assert sum(seconds > 5 for seconds, _ in measured) < 50_000 * 0.36**9
+
+
+def test_it_learns_that_a_link_has_slowed():
+    talk = Conversation("there", None, timeout=60, first_id=1)
+    times_and_sends(talk, 20, round_trip=0.001, loss=0)
+    sends = [sends for _, sends in times_and_sends(talk, 10, round_trip=0.3, loss=0)]
+    assert sends[0] > 3
+    assert sends[2:] == [1] * 8
 
 
 def test_it_drops_what_it_does_not_await(talk):
@@ -74,7 +113,7 @@ def test_rotating_cookies_go_unnoticed(talk):
     exchanges = 0
     for _ in range(6):
         core.now += ROTATION_SECONDS
-        talk.begin(GetGameInfo(), core.now)
+        talk.begin(NewGame(), core.now)
         board = None
         while board is None:
             board = talk.receive(core.ask_raw(talk.due(core.now), ("203.0.113.9", 1)), core.now)
@@ -92,6 +131,7 @@ def exchange(talk, core, request):
     ("before", "after", "settings"),
     [
         ([NewGame(mines=30)], ActionField("reveal", 4, 4), {}),
+        ([NewGame(seed="untouched")], ActionField("reveal", 4, 4), {}),
         ([NewGame(), NewGame()], GetGameInfo(), {}),
         ([NewGame(), ActionField("reveal", 0, 0)], GetGameInfo(), {}),
         ([NewGame(preset="expert")], ActionField("reveal", 12, 12), {}),
