@@ -57,11 +57,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Play Minesweeper against maifi-udp, over HTTP.")
     parser.add_argument("--games", type=int, default=10)
     games = parser.parse_args().games
-    server = http.client.HTTPConnection(
-        os.environ.get("MAIFI_HOST") or "127.0.0.1",
-        int(os.environ.get("MAIFI_PORT") or 8080),
-        timeout=10,
-    )
+    host, port = os.environ.get("MAIFI_HOST") or "127.0.0.1", os.environ.get("MAIFI_PORT") or "8080"
+    if not (port.isdecimal() and 0 < int(port) < 65536):
+        sys.exit("MAIFI_PORT must be a port number")
+    server = http.client.HTTPConnection(host, int(port), timeout=10)
     won = sum(play(server) == "Win" for _ in range(games))
     print(f"won {won} of {games} games")
 

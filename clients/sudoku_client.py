@@ -64,8 +64,13 @@ def main() -> None:
     parser.add_argument("--degree", type=int, help="2, 3 (default) or 4")
     parser.add_argument("--seed", help="repeats a generated puzzle")
     wanted = vars(parser.parse_args())
-    host, port = os.environ.get("MAIFI_HOST") or "127.0.0.1", os.environ.get("MAIFI_PORT") or 8080
-    family, kind, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+    host, port = os.environ.get("MAIFI_HOST") or "127.0.0.1", os.environ.get("MAIFI_PORT") or "8080"
+    if not (port.isdecimal() and 0 < int(port) < 65536):
+        sys.exit("MAIFI_PORT must be a port number")
+    try:
+        family, kind, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+    except (OSError, ValueError):
+        sys.exit(f"cannot resolve {host}; check MAIFI_HOST")
     with socket.socket(family, kind) as server:
         server.connect(address)
         (first,) = ask(server, "NewSudoku", **wanted)

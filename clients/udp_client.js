@@ -62,6 +62,7 @@ async function main() {
   // Without --games it plays until none are left, or Ctrl-C.
   const games = Number(parseArgs({ options: { games: { type: "string" } } }).values.games ?? Infinity);
   if (Number.isNaN(games)) throw new Error("--games must be a number");
+  if (!(Number.isInteger(port) && port > 0 && port < 65536)) throw new Error("MAIFI_PORT must be a port number");
   let played = 0;
   let won = 0;
   const report = () => console.log(`won ${won} of ${played} games`);
@@ -76,7 +77,12 @@ async function main() {
     if (info.state === "none") break;
     while (info.state === "inprogress") {
       const actions = choose(info.layout).map(({ x, y }) => ({ action: "reveal", x, y }));
-      info = await ask("ActionFieldBatch", { actions });
+      const before = info;
+      // With `after`, a server that has lost the game says so, and deals no other.
+      info = await ask("ActionFieldBatch", { actions, after: info.id });
+      if (info.state === before.state && String(info.layout) === String(before.layout)) {
+        throw new Error("a move changed nothing; this bot needs a server with --x-axis column");
+      }
     }
     played += 1;
     if (info.state === "won") won += 1;

@@ -18,11 +18,14 @@ Cell = tuple[int, int]
 
 
 class Server:
-    def __init__(self, host: str, port: int, session: str | None) -> None:
-        family, kind, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
-        self.socket = socket.socket(family, kind)
-        self.socket.connect(address)
+    def __init__(self, host: str, port: str, session: str | None) -> None:
         self.name = f"{host} port {port}"
+        try:
+            family, kind, _, _, address = min(socket.getaddrinfo(host, 1, type=socket.SOCK_DGRAM))
+            self.socket = socket.socket(family, kind)
+            self.socket.connect((address[0], int(port)))
+        except (OSError, ValueError, OverflowError):
+            sys.exit(f"cannot reach {self.name}; check MAIFI_HOST and MAIFI_PORT")
         # Ids start from the clock, so that a restarted bot never repeats one.
         self.envelope = {"id": time.time_ns() // 1000, "session": session, "cookie": None}
 
@@ -71,7 +74,7 @@ def main() -> None:
     games = parser.parse_args().games
     server = Server(
         os.environ.get("MAIFI_HOST") or "127.0.0.1",
-        int(os.environ.get("MAIFI_PORT") or 8080),
+        os.environ.get("MAIFI_PORT") or "8080",
         os.environ.get("MAIFI_SESSION") or None,
     )
     played = won = 0
@@ -79,7 +82,13 @@ def main() -> None:
         while played != games and (info := server.ask("NewGame"))["state"] != "none":
             while info["state"] == "inprogress":
                 actions = [{"action": "reveal", "x": x, "y": y} for x, y in choose(info["layout"])]
-                info = server.ask("ActionFieldBatch", actions=actions)
+                # With `after`, a server that has lost the game says so, and deals no other.
+                before, info = (
+                    info,
+                    server.ask("ActionFieldBatch", actions=actions, after=info["id"]),
+                )
+                if (info["state"], info["layout"]) == (before["state"], before["layout"]):
+                    sys.exit("a move changed nothing; this bot needs a server with --x-axis column")
             played += 1
             won += info["state"] == "won"
     print(f"won {won} of {played} games")

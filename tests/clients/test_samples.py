@@ -2,30 +2,55 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
 from tests.support.processes import DATA, ROOT, need_address, program
 from tests.support.proxy import Proxy, bad_link, once
 
+UDP_SAMPLES = ["udp_client.py", "udp_client.js", "udp_client.c", "UdpClient.java"]
 
-def run(sample, env, *arguments):
-    # -I -S: a sample may import nothing but the standard library.
-    interpreter = [program("node")] if sample.endswith(".js") else [sys.executable, "-I", "-S"]
-    command = [*interpreter, ROOT / "clients" / sample, *map(str, arguments)]
-    return subprocess.run(
-        command, env=os.environ | env, capture_output=True, text=True, timeout=100
-    )
+pytestmark = pytest.mark.xdist_group("samples")  # So that each is compiled once.
 
 
-@pytest.mark.parametrize("sample", ["udp_client.py", "udp_client.js", "http_client.py"])
-def test_a_sample_wins_some_games(server, sample):
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+
+    @cache
+    def command(sample):
+        source = ROOT / "clients" / sample
+        if sample.endswith(".c"):
+            subprocess.run(
+                [program("cc"), "-Wall", "-Werror", "-o", folder / "c", source], check=True
+            )
+            return [folder / "c"]
+        if sample.endswith(".java"):
+            subprocess.run([program("javac"), "-d", folder, source], check=True)
+            return [program("java"), "-cp", folder, "UdpClient"]
+        # -I -S: a sample may import nothing but the standard library.
+        return (
+            [program("node"), source] if sample.endswith(".js") else [sys.executable, "-IS", source]
+        )
+
+    def run(sample, env, *arguments):
+        words = [*command(sample), *map(str, arguments)]
+        return subprocess.run(
+            words, env=os.environ | env, capture_output=True, text=True, timeout=100
+        )
+
+    return run
+
+
+@pytest.mark.parametrize("sample", [*UDP_SAMPLES, "http_client.py"])
+def test_a_sample_wins_some_games(server, sample, run):
     won = re.fullmatch(r"won (\d+) of 60 games\n", run(sample, server.env, "--games", 60).stdout)
     assert 15 < int(won[1]) < 60
 
 
-@pytest.mark.parametrize("sample", ["udp_client.py", "udp_client.js"])
-def test_a_udp_sample_plays_the_same_as_a_stranger_on_a_bad_link(serve, sample):
+@pytest.mark.parametrize("sample", UDP_SAMPLES)
+def test_a_udp_sample_plays_the_same_as_a_stranger_on_a_bad_link(serve, sample, run):
     need_address("127.0.0.2")
     server = serve("--seed", "loss", "--trust", "127.0.0.1", "--verbose")
     clean = run(sample, server.env, "--games", 4)
@@ -37,13 +62,28 @@ def test_a_udp_sample_plays_the_same_as_a_stranger_on_a_bad_link(serve, sample):
     assert proxy.fates["drop"] > 3
 
 
-@pytest.mark.parametrize("sample", ["udp_client.py", "udp_client.js"])
-def test_a_udp_sample_reports_a_refusal(server, sample):
+@pytest.mark.parametrize("sample", UDP_SAMPLES)
+def test_a_udp_sample_reports_a_refusal(server, sample, run):
     done = run(sample, server.env | {"MAIFI_SESSION": "not a name"}, "--games", 1)
     assert (done.returncode, done.stderr.partition(":")[0]) == (1, "malformed")
 
 
-def test_the_sudoku_sample_pivots_and_backtracks(serve):
+@pytest.mark.parametrize("sample", UDP_SAMPLES)
+def test_a_udp_sample_stops_at_swapped_axes_and_at_a_lost_game(serve, sample, run):
+    swapped = run(sample, serve("--x-axis", "row", "--seed", 1, "--no-http").env, "--games", 50)
+    assert (swapped.returncode, "--x-axis column" in swapped.stderr) == (1, True)
+    forgetful = run(sample, serve("--idle-timeout", 1e-6, "--no-http").env, "--games", 1)
+    assert forgetful.stderr.startswith("session_lost: ")
+
+
+@pytest.mark.parametrize("sample", [*UDP_SAMPLES, "http_client.py", "sudoku_client.py"])
+@pytest.mark.parametrize("port", ["eighty", "99999"])
+def test_a_bad_port_is_one_line(sample, port, run):
+    (line,) = run(sample, {"MAIFI_PORT": port}).stderr.splitlines()
+    assert "MAIFI_PORT" in line
+
+
+def test_the_sudoku_sample_pivots_and_backtracks(serve, run):
     server = serve("--game", "sudoku", "--trust", "127.0.0.2")
     puzzle, solution = (DATA / "hard_sudoku.txt").read_text().split()[-2:]
     with Proxy(server.port, once("drop", "reply", b"SudokuBoards")) as proxy:

@@ -1,0 +1,103 @@
+/* A Minesweeper bot to copy: MAIFI over UDP, on POSIX alone.
+ *
+ *     cc -O2 -o udp_client udp_client.c && ./udp_client --games 100
+ *
+ * It finds the server in MAIFI_HOST and MAIFI_PORT. Put your own logic in `choose`.
+ */
+#include <netdb.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+
+#define FAIL(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
+#define EACH_CELL for (int x = 0; x < width; x++) for (int y = 0; y < height; y++)
+#define AROUND for (int i = x - 1; i <= x + 1; i++) for (int j = y - 1; j <= y + 1; j++) if (is_closed(i, j))
+
+static int server, width, height;
+static long long id;
+static char reply[65536], cookie[80], *layout;
+
+static const char *setting(const char *name, const char *usual) {
+    return getenv(name) && *getenv(name) ? getenv(name) : usual;
+}
+
+/* What follows a key of the reply. The server's JSON has no spaces between its parts. */
+static char *field(const char *key) { return strstr(reply, key) ? strstr(reply, key) + strlen(key) : ""; }
+
+/* Send a request until its reply comes. The id keeps it from running twice. */
+static void ask(const char *fields) {
+    static char request[65536];
+    id++;
+    for (int tries = 0, wait = 50; tries < 14; tries++, wait = wait < 500 ? 2 * wait : 1000) { /* About 10 s. */
+        int size = snprintf(request, sizeof request, "{%s,\"id\":%lld,\"session\":\"%.70s\",\"cookie\":\"%s\"}",
+                            fields, id, setting("MAIFI_SESSION", ""), cookie);
+        send(server, request, size, 0);
+        while (poll(&(struct pollfd){.fd = server, .events = POLLIN}, 1, wait) > 0) {
+            size = recv(server, reply, sizeof reply - 1, 0);
+            reply[size < 0 ? 0 : size] = '\0';
+            if (atoll(field("\"id\":")) != id) continue; /* A late copy of an old reply, or nothing listens yet. */
+            if (*field("\"message\":\"") == 'G') return;
+            char *code = field("\"code\":\""), *detail = field("\"detail\":\"");
+            if (*code) FAIL("%.*s: %.*s", (int)strcspn(code, "\""), code, (int)strcspn(detail, "\""), detail);
+            sscanf(field("\"cookie\":\""), "%64[^\"]", cookie); /* Proof of our address; ask again with it. */
+            break;
+        }
+    }
+    FAIL("no reply; is `maifi-udp serve` running?");
+}
+
+static char cell(int x, int y) { return layout[y * (width + 3) + x]; } /* A row has two quotes and a comma. */
+static int is_closed(int x, int y) { return x >= 0 && x < width && y >= 0 && y < height && cell(x, y) == ' '; }
+
+/* Mark the cells to reveal with 'r': those that one number proves safe, or else a guess. */
+static void choose(char marks[250][250]) {
+    int found = 0;
+    for (int pass = 0; pass < 2; pass++) EACH_CELL {
+        int count = cell(x, y) - '0', closed = 0, mines = 0;
+        if (count < 1 || count > 8) continue;
+        AROUND closed++, mines += marks[i][j] == '*';
+        if (pass == 0 && count == closed) AROUND marks[i][j] = '*';
+        if (pass == 1 && count == mines) AROUND if (marks[i][j] != '*') marks[i][j] = 'r', found = 1;
+    }
+    EACH_CELL if (!found && is_closed(x, y) && !marks[x][y]) marks[x][y] = 'r', found = 1;
+}
+
+static void move(void) {
+    static char marks[250][250], fields[60000], before[65536];
+    width = atoi(field("\"width\":")), height = atoi(field("\"height\":")), layout = field("\"layout\":[\"");
+    choose(memset(marks, 0, sizeof marks));
+    /* With `after`, a server that has lost the game says so, and deals no other. */
+    char *end = fields + sprintf(fields, "\"message\":\"ActionFieldBatch\",\"after\":%lld,\"actions\":[", id);
+    int actions = 0; /* 1,000 fit a datagram. */
+    EACH_CELL if (marks[x][y] == 'r' && actions++ < 1000)
+        end += sprintf(end, "%s{\"action\":\"reveal\",\"x\":%d,\"y\":%d}", actions > 1 ? "," : "", x, y);
+    strcpy(end, "]"), strcpy(before, reply);
+    ask(fields);
+    if (!strncmp(before, reply, strcspn(before, "]"))) FAIL("a move changed nothing; this bot needs a server with --x-axis column");
+}
+
+int main(int argc, char **argv) {
+    long games = argc == 3 && !strcmp(argv[1], "--games") ? atol(argv[2]) : -1, played = 0, won = 0;
+    if (argc > 1 && games < 1) FAIL("usage: %s [--games N]", argv[0]);
+    const char *port = setting("MAIFI_PORT", "8080");
+    struct addrinfo *address, wanted = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
+    if (atol(port) < 1 || atol(port) > 65535 || getaddrinfo(setting("MAIFI_HOST", "127.0.0.1"), port, &wanted, &address))
+        FAIL("cannot reach the server; check MAIFI_HOST and MAIFI_PORT");
+    for (struct addrinfo *other = address; other; other = other->ai_next)
+        if (other->ai_family == AF_INET) address = other; /* That is where a server listens by default. */
+    connect(server = socket(address->ai_family, SOCK_DGRAM, 0), address->ai_addr, address->ai_addrlen);
+    struct timeval now; /* Ids start from the clock, so that a restarted bot never repeats one. */
+    gettimeofday(&now, NULL);
+    id = now.tv_sec * 1000000LL + now.tv_usec;
+
+    for (; played != games; played++) { /* Without --games it plays until none are left. */
+        ask("\"message\":\"NewGame\"");
+        if (*field("\"state\":\"") == 'n') break;
+        while (*field("\"state\":\"") == 'i') move();
+        won += *field("\"state\":\"") == 'w';
+    }
+    printf("won %ld of %ld games\n", won, played);
+}
