@@ -1,11 +1,12 @@
 """MinesweeperAPI, health checks under load, and what viewers cost."""
 
-import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 
 from benchmarks import harness
@@ -85,22 +86,40 @@ def _health_under_load() -> None:
     target("/healthz p99, fresh connections, UDP saturated", p99, " ms", at_most=20)
 
 
+_WALL = http_request("GET", "/watch/wall?boards=" + ",".join(map(str, range(1, 13))))
+
+
 @contextmanager
-def _watched(port: int, viewers: int) -> Iterator[list[socket.socket]]:
-    with ExitStack() as stack:
-        feeds = [stack.enter_context(tcp_to(port)) for _ in range(viewers)]
-        for feed in feeds:
-            feed.sendall(http_request("GET", "/watch/events"))
-        yield feeds
+def _watched(port: int, viewers: int, *, reads: bool = True) -> Iterator[list[bytes]]:
+    """Each asks for the wall four times a second, as the page does. Yields what they got."""
+    snapshots: list[bytes] = []
+    has_ended = threading.Event()
+
+    def watch() -> None:
+        with tcp_to(port) as sock:
+            while not has_ended.wait(0.25):
+                if reads:
+                    snapshots.append(call(sock, _WALL))
+                else:
+                    sock.sendall(_WALL)
+
+    with ThreadPoolExecutor(viewers or 1) as threads:
+        watching = [threads.submit(watch) for _ in range(viewers)]
+        try:
+            yield snapshots
+        finally:
+            has_ended.set()
+        for each in watching:
+            each.result()
 
 
 def _viewers() -> None:
     script = expert_games(20, only_wins=True)
 
     def round_trips(port: int, viewers: int) -> Figures:
-        with _watched(port, viewers) as feeds:
+        with _watched(port, viewers) as snapshots:
             figures = replay(port, script.path, 1, 70_000)  # Long enough for several snapshots.
-            if any(feed.recv(1 << 20).count(b"data: ") < 2 for feed in feeds):
+            if sum(b"layout" in snapshot for snapshot in snapshots) < 2 * viewers:
                 raise RuntimeError("a viewer was not fed")
         return figures
 
@@ -119,7 +138,7 @@ def _stalled_viewers() -> None:
     with serving("--width", 250, "--height", 250) as server, tcp_to(server.port) as sock:
         for number in range(12):
             call(sock, http_request("POST", f"/maifi/s{number}", {"message": "NewGame"}))
-        with _watched(server.port, 5):  # They are offered 15 MB a second, and read none.
+        with _watched(server.port, 5, reads=False):  # They ask for 15 MB a second.
             time.sleep(5)
             before = harness.resident_bytes(server.pid)
             time.sleep(10)

@@ -3,13 +3,16 @@ import { counted, element } from "maifi/dom.js";
 
 const SMALLEST_CELL_WITH_A_DIGIT = 7;
 const BOX_PADDING = 8;
+const ROOM_BELOW = 28;
+const SHORTEST_FITTED = 120;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export class BoardView {
   // Sizes are in CSS pixels. A board that needs more room than `minCell` leaves it scrolls.
-  // `heightShare` is the most of the window's height that it may take.
-  constructor({ minCell = 0, maxCell = 36, maxHeight = 760, heightShare = Infinity } = {}) {
-    this.limits = { minCell, maxCell, maxHeight: Math.min(maxHeight, heightShare * innerHeight) };
+  // `heightShare` is the most of the window's height that it may take, and with `fitsWindow` it
+  // takes what is left below its top.
+  constructor({ minCell = 0, maxCell = 36, maxHeight = 760, heightShare = Infinity, fitsWindow = false } = {}) {
+    this.limits = { minCell, maxCell, fitsWindow, maxHeight: Math.min(maxHeight, heightShare * innerHeight) };
     this.canvas = element("canvas", { role: "img", width: 0, height: 0 });
     this.box = element("div", { class: "board" }, this.canvas);
     this.scene = null;
@@ -17,11 +20,13 @@ export class BoardView {
     this.resizes = new ResizeObserver(this.repaint);
     this.resizes.observe(this.box);
     darkScheme.addEventListener("change", this.repaint);
+    if (fitsWindow) addEventListener("resize", this.repaint);
   }
 
   dispose() {
     this.resizes.disconnect();
     darkScheme.removeEventListener("change", this.repaint);
+    removeEventListener("resize", this.repaint);
   }
 
   // `hit` is the mine that was opened, `mark` a cell to outline and `aim` the next; each is [x, y].
@@ -103,7 +108,9 @@ export class BoardView {
 
   // Sizes and clears the canvas. Returns a cell's side in whole device pixels, to keep edges sharp.
   fit(columns, rows) {
-    const { minCell, maxCell, maxHeight } = this.limits;
+    const { minCell, maxCell, fitsWindow } = this.limits;
+    const below = innerHeight - this.box.getBoundingClientRect().top - scrollY - ROOM_BELOW;
+    const maxHeight = fitsWindow ? Math.max(below, SHORTEST_FITTED) : this.limits.maxHeight;
     const room = Math.min((this.box.clientWidth - BOX_PADDING) / columns, maxHeight / rows, maxCell);
     const wanted = Math.max(room, minCell);
     const size = Math.max(1, Math.floor(wanted * devicePixelRatio));

@@ -14,6 +14,8 @@ export const count = (number) => Math.round(number).toLocaleString("en-US");
 
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
+export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);

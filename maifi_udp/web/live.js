@@ -1,103 +1,124 @@
-// The wall of boards, fed by server-sent events.
-import { BoardView } from "maifi/board.js";
-import { byId, count, element, percent } from "maifi/dom.js";
+// The wall of boards, or one of them. It asks the server for a snapshot a few times a second.
+import { byId, count, counted, element, percent, pause } from "maifi/dom.js";
+import { patch } from "maifi/patch.js";
+import { isIdle, tally, Tile } from "maifi/tile.js";
 
+const WALL_BOARDS = 12;
 const PACE_SECONDS = 3;
-const RETRY_MS = 2000;
-const STATE_WORDS = { inprogress: "playing", won: "won", lost: "lost" };
+const REFRESH_MS = 250;
+const RETRY_MS = 1000;
+const ANSWER_MS = 3000;
 
-const tiles = new Map();
-let feed = null;
-let retry = null;
+// The wall's tiles outlive a visit to another view, so that Back finds each in its place.
+let tiles = [];
+let identity = null;
+let followedTile = null;
+let watching = null;
 
-class Tile {
-  constructor(label, isLarge) {
-    this.view = new BoardView(isLarge ? {} : { maxCell: 24, maxHeight: 250 });
-    this.title = element("span", {});
-    this.state = element("span", {});
-    const caption = element("div", { class: "caption" }, this.title, this.state);
-    const [tag, link] = isLarge ? ["div", {}] : ["a", { href: `#follow/${label}` }];
-    this.card = element(tag, { class: "card", ...link }, caption, this.view.box);
-    this.shown = "";
-  }
-
-  show(board) {
-    const text = JSON.stringify(board);
-    if (text === this.shown) return;
-    this.shown = text;
-    const game = element("span", { class: "quiet" }, ` game ${count(board.game)}`);
-    this.title.replaceChildren(element("b", {}, `#${board.label}`), game);
-    this.state.textContent = STATE_WORDS[board.state];
-    this.state.className = board.state === "inprogress" ? "quiet" : board.state;
-    this.view.show(board.layout, { hit: board.hit });
-  }
-}
-
-export function watch(followed) {
+export async function watch(followed) {
+  const visit = (watching = Symbol());
   const totals = [];
-  byId("following").hidden = !followed;
-  byId("empty").hidden = true;
-  feed = new EventSource(followed ? `watch/events?follow=${followed}` : "watch/events");
-  feed.onmessage = (event) => {
-    const { wall, followed: board } = JSON.parse(event.data);
-    byId("connection").textContent = "";
-    showFigures(wall, totals);
-    if (followed) showFollowed(board);
-    else showWall(wall);
-  };
-  // A browser would not retry by itself after a refusal, as when too many are watching.
-  feed.onerror = () => {
-    stopWatching();
-    byId("connection").textContent = "No connection to the server; trying again";
-    retry = setTimeout(watch, RETRY_MS, followed);
-  };
+  for (const [id, isShown] of Object.entries({ following: followed, figures: !followed, everyone: !followed })) {
+    byId(id).hidden = !isShown;
+  }
+  byId("gone").textContent = "";
+  while (watching === visit) {
+    const labels = followed ? [followed] : tiles.map(({ label }) => label);
+    const snapshot = document.hidden ? undefined : await fetchSnapshot(labels);
+    if (watching !== visit) return;
+    byId("connection").textContent = snapshot === null ? "No connection to the server; trying again" : "";
+    if (snapshot && followed) showFollowed(snapshot);
+    else if (snapshot) showWall(snapshot, totals);
+    // A new tile has no board until the next snapshot.
+    const isWaiting = snapshot && !followed && tiles.some((tile) => !tile.session);
+    await pause(snapshot === null ? RETRY_MS : isWaiting ? 0 : REFRESH_MS);
+  }
 }
 
 export function stopWatching() {
-  feed?.close();
-  clearTimeout(retry);
+  watching = null;
   byId("connection").textContent = "";
-  for (const label of tiles.keys()) removeTile(label);
+  followedTile?.remove();
+  followedTile = null;
+}
+
+async function fetchSnapshot(labels) {
+  try {
+    const reply = await fetch(`watch/wall?boards=${labels}`, { signal: AbortSignal.timeout(ANSWER_MS) });
+    return reply.ok ? await reply.json() : null;
+  } catch {
+    return null;
+  }
+}
+
+function showFollowed({ wall, boards: [session] }) {
+  // Labels start over when a server does. The history entry remembers which server this was.
+  if (!history.state) history.replaceState({ identity: wall.identity }, "");
+  const isSameServer = history.state.identity === wall.identity;
+  const ending = !isSameServer ? "The server has restarted, so this session has ended." : session ? "" : "There is no such session now.";
+  byId("gone").textContent = ending;
+  if (ending) return;
+  if (!followedTile) byId("following").append((followedTile = new Tile(session.label, true)).card);
+  followedTile.show(session);
+}
+
+function showWall({ wall, boards, command }, totals) {
+  if (identity !== wall.identity) totals.length = 0;
+  tiles = tiles.filter((tile, index) => {
+    const session = identity === wall.identity && boards[index];
+    if (session) tile.show(session);
+    else tile.remove();
+    return session;
+  });
+  identity = wall.identity;
+  showFigures(wall, totals);
+  showOthers(seat(wall.roster), wall);
+  showHint(wall, command);
+}
+
+// A tile keeps its place until its session is gone, or is idle while another plays unseen.
+// Returns the sessions that are left without one.
+function seat(roster) {
+  const unseated = roster.filter(({ label }) => !tiles.some((tile) => tile.label === label));
+  const left = [];
+  for (const session of unseated.sort((a, b) => isIdle(a) - isIdle(b) || a.label - b.label)) {
+    const idlePlace = isIdle(session) ? -1 : tiles.findIndex((tile) => tile.session && isIdle(tile.session));
+    if (tiles.length < WALL_BOARDS) {
+      tiles.push(new Tile(session.label, false));
+      byId("wall").append(tiles.at(-1).card);
+    } else if (idlePlace >= 0) {
+      const [old] = tiles.splice(idlePlace, 1, new Tile(session.label, false));
+      old.card.after(tiles[idlePlace].card);
+      old.remove();
+    } else left.push(session);
+  }
+  return left;
+}
+
+function showOthers(others, { sessions }) {
+  const unlisted = sessions - tiles.length - others.length;
+  const link = (session) =>
+    element("a", { href: `#follow/${session.label}`, "data-key": session.label }, element("b", {}, `#${session.label}`), ` ${tally(session)}`);
+  byId("others").hidden = !others.length;
+  patch(byId("other-links"), ...others.sort((a, b) => a.label - b.label).map(link));
+  patch(byId("unlisted"), unlisted > 0 ? `And ${counted(unlisted, "more session")}. Add #follow/NUMBER to the address to see any.` : "");
 }
 
 function showFigures({ time, won, lost, sessions }, totals) {
   const games = won + lost;
+  if (time < totals[0]?.time || games < totals[0]?.games) totals.length = 0;
   totals.push({ time, games });
   while (time - totals[0].time > PACE_SECONDS) totals.shift();
   const pace = time > totals[0].time ? (games - totals[0].games) / (time - totals[0].time) : 0;
-  byId("pace").textContent = pace > 0 && pace < 10 ? pace.toFixed(1) : count(pace);
-  byId("win-rate").textContent = games ? percent(won / games) : "–";
-  byId("finished").textContent = count(games);
-  byId("sessions").textContent = count(sessions);
+  patch(byId("pace"), pace > 0 && pace < 10 ? pace.toFixed(1) : count(pace));
+  patch(byId("win-rate"), games ? percent(won / games) : "–");
+  patch(byId("finished"), count(games));
+  patch(byId("sessions"), count(sessions));
 }
 
-function showWall({ boards, port }) {
+function showHint({ roster, won, lost, port }, command) {
   const host = location.hostname === "127.0.0.1" ? "" : ` --host ${location.hostname.replace(/[[\]]/g, "")}`;
-  const command = `maifi-udp play --bot exact --show${host} --port ${port}`;
-  if (byId("start-command").textContent !== command) byId("start-command").textContent = command;
-  byId("empty").hidden = boards.length > 0;
-
-  // A tile keeps its place while its board stays on the wall, so that it can be clicked.
-  const labels = new Set(boards.map((board) => board.label));
-  for (const label of tiles.keys()) if (!labels.has(label)) removeTile(label);
-  for (const board of boards) tileFor(board.label, byId("wall"), false).show(board);
-}
-
-function showFollowed(board) {
-  byId("gone").hidden = Boolean(board);
-  if (board) tileFor(board.label, byId("following"), true).show(board);
-}
-
-function tileFor(label, parent, isLarge) {
-  if (!tiles.has(label)) {
-    tiles.set(label, new Tile(label, isLarge));
-    parent.append(tiles.get(label).card);
-  }
-  return tiles.get(label);
-}
-
-function removeTile(label) {
-  tiles.get(label).view.dispose();
-  tiles.get(label).card.remove();
-  tiles.delete(label);
+  patch(byId("start-command"), `${command} play --bot exact --show${host} --port ${port}`);
+  patch(byId("empty-heading"), won + lost || roster.length ? "No bot is playing now" : "No games yet");
+  byId("empty").hidden = roster.some((session) => !session.by_hand && !isIdle(session));
 }

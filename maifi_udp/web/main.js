@@ -12,7 +12,7 @@ function route() {
   }
   stopWatching();
   if (playing) startPlaying();
-  else watch(view === "follow" ? Number(label) : null);
+  else watch(view === "follow" ? Number(label) || null : null);
 }
 
 addEventListener("hashchange", route);

@@ -1,105 +1,92 @@
 // A game by hand, through the MAIFI bridge, with every request and reply on show.
 import { BoardView } from "maifi/board.js";
+import { listen } from "maifi/controls.js";
+import { ask, keep, kept, resume } from "maifi/conversation.js";
 import { byId, counted, element } from "maifi/dom.js";
 
 const EXCHANGES_KEPT = 40;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CELL_WORDS = { " ": "closed", F: "flagged", X: "a mine", N: "not playable" };
+const LOST_GAME = "The server no longer has this game: it restarted, or the game expired. Start a new game.";
 
-const session = "web-" + crypto.getRandomValues(new Uint32Array(4)).join("");
 const view = new BoardView({ minCell: 20, maxCell: 44 });
+const asSent = ([x, y]) => (document.body.dataset.xAxis === "row" ? [y, x] : [x, y]);
 let info = null;
-let hit = null;
 let cursor = [0, 0];
 let turn = null; // One request at a time, in the order in which they were made.
+let isCutOff = false;
 
 export function startPlaying() {
-  if (!turn) {
-    turn = Promise.resolve();
-    listen();
-    newGame();
-  }
-}
-
-function listen() {
-  const { canvas, box } = view;
-  const flagMode = byId("flag-mode");
-  byId("play-board").append(box);
-  canvas.tabIndex = 0;
-  canvas.role = "application";
-  byId("new-game").onclick = byId("preset").onchange = newGame;
-  flagMode.onclick = () => (flagMode.ariaPressed = String(flagMode.ariaPressed !== "true"));
-  canvas.onclick = (event) => act(view.cellAt(event), flagMode.ariaPressed === "true");
-  canvas.oncontextmenu = (event) => {
-    event.preventDefault();
-    act(view.cellAt(event), true);
-  };
-  canvas.onkeydown = (event) => {
-    if (!info || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key in ARROWS) moveCursor(ARROWS[event.key]);
-    else if (event.key === " " || event.key === "Enter") act(cursor, false);
-    else if (event.key.toLowerCase() === "f") act(cursor, true);
-    else if (event.key.toLowerCase() === "n") newGame();
-    else return;
-    event.preventDefault();
-  };
+  if (turn) return;
+  byId("play-board").append(view.box);
+  byId("preset").value = kept.preset ?? "";
+  listen(view, { act, moveCursor, newGame });
+  view.box.onscroll = showHiddenColumns;
+  new ResizeObserver(showHiddenColumns).observe(view.canvas);
+  addEventListener("resize", showHiddenColumns);
+  if (kept.pending) turn = resume(onSilence).then(takeReply);
+  else turn = exchange(kept.after ? { message: "GetGameInfo" } : { message: "NewGame", preset: kept.preset });
 }
 
 function newGame() {
-  const preset = byId("preset").value || undefined;
-  turn = turn.then(async () => {
-    if (!(await exchange({ message: "NewGame", preset }))) return;
-    hit = null;
-    moveCursor([0, 0]);
-    showStatus();
-    if (document.activeElement !== byId("preset")) view.canvas.focus({ preventScroll: true });
+  keep({ preset: byId("preset").value || undefined });
+  const request = { message: "NewGame", preset: kept.preset };
+  turn = turn.then(() => exchange(request));
+}
+
+function act(cell, isFlag) {
+  if (isCutOff) return; // It would be carried out much later, when nobody expects it.
+  const [x, y] = (cursor = cell ?? cursor);
+  const game = info?.game;
+  turn = turn.then(() => {
+    const shown = info?.layout[y]?.[x];
+    if (info?.state !== "inprogress" || info.game !== game || shown === undefined || shown === "N") return;
+    const action = !isFlag ? "reveal" : shown === "F" ? "unflag" : "flag";
+    const [sentX, sentY] = asSent([x, y]);
+    return exchange({ message: "ActionField", action, x: sentX, y: sentY });
   });
 }
 
-function act([x, y], isFlag) {
-  cursor = [x, y];
-  turn = turn.then(async () => {
-    const shown = info.layout[y]?.[x];
-    if (info.state !== "inprogress" || shown === undefined || shown === "N") return;
-    const action = !isFlag ? "reveal" : shown === "F" ? "unflag" : "flag";
-    const [sentX, sentY] = document.body.dataset.xAxis === "row" ? [y, x] : [x, y];
-    if (!(await exchange({ message: "ActionField", action, x: sentX, y: sentY }))) return;
-    if (info.state === "lost") hit = [x, y];
-    moveCursor([0, 0]);
-    showStatus();
-  });
+const exchange = (request) => ask(request, onSilence).then(takeReply);
+
+function onSilence() {
+  isCutOff = true;
+  showStatus("The server does not answer; trying again.", "lost");
+}
+
+function takeReply({ request, body, reply }) {
+  isCutOff = false;
+  showExchange(request, body, reply);
+  if (reply.code === "session_lost") info = null;
+  if (reply.message !== "GameInfo") return showStatus(reply.code === "session_lost" ? LOST_GAME : reply.detail, "lost");
+  info = reply.state === "none" ? null : reply;
+  if (!info) return showStatus("The server has no more games for this session.", "lost");
+  if (request.message !== "GetGameInfo") keep({ hit: info.state === "lost" ? asSent([request.x, request.y]) : null });
+  moveCursor([0, 0]);
+  const flags = info.layout.join("").replace(/[^F]/g, "").length;
+  const words = { won: "You won.", lost: "You hit a mine.", inprogress: `${counted(info.mines - flags, "mine")} left` };
+  showStatus(words[info.state], info.state);
 }
 
 function moveCursor([dx, dy]) {
+  if (!info) return;
   const within = (value, size) => Math.max(0, Math.min(value, size - 1));
   const [x, y] = (cursor = [within(cursor[0] + dx, info.width), within(cursor[1] + dy, info.height)]);
   const shown = info.layout[y][x];
   byId("cursor").textContent = `Column ${x} of row ${y} is ${CELL_WORDS[shown] ?? shown}.`;
-  view.show(info.layout, { hit, mark: cursor });
+  view.show(info.layout, { hit: kept.hit, mark: cursor });
   if (dx || dy) view.scrollTo(cursor);
 }
 
-function showStatus(problem) {
-  const flags = info?.layout.join("").replace(/[^F]/g, "").length;
-  const words = { won: "You won.", lost: "You hit a mine.", inprogress: `${counted(info?.mines - flags, "mine")} left` };
-  byId("play-status").textContent = problem ?? words[info.state];
-  byId("play-status").className = problem ? "lost" : info.state;
+function showStatus(text, tone) {
+  byId("play-status").textContent = text;
+  byId("play-status").className = tone;
 }
 
-// Says whether the server replied with a board.
-async function exchange(request) {
-  const body = JSON.stringify(request, null, 1).replace(/,\n/g, ",").replace(/\n ?/g, "");
-  let reply;
-  try {
-    reply = await (await fetch(`maifi/${session}`, { method: "POST", body })).json();
-  } catch {
-    showStatus("The server does not answer.");
-    return false;
-  }
-  showExchange(request, body, reply);
-  if (reply.message === "GameInfo") info = reply;
-  else showStatus(reply.detail);
-  return reply.message === "GameInfo";
+function showHiddenColumns() {
+  const { scrollLeft, scrollWidth, clientWidth } = view.box;
+  byId("more-columns").hidden = scrollWidth <= clientWidth + 1;
+  byId("more-left").textContent = scrollLeft > 8 ? "← more columns" : "";
+  byId("more-right").textContent = scrollWidth - clientWidth - scrollLeft > 8 ? "more columns →" : "";
 }
 
 function showExchange(request, body, reply) {

@@ -1,6 +1,6 @@
 // A tournament's report: all the bots, or one. While the tournament runs, it asks for fresh data.
 // The address says what is shown, so Back and a shared link both work: #stage=NAME&bot=NAME&replay=KEY.
-import { byId, counted, element } from "maifi/dom.js";
+import { byId, counted, element, pause } from "maifi/dom.js";
 import { patch } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
 import { ReplayViewer } from "maifi/replay.js";
@@ -122,7 +122,7 @@ async function follow() {
       isCutOff = true;
     }
     render();
-    if (isCutOff) await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    if (isCutOff) await pause(RETRY_MS);
   }
 }
 

@@ -22,7 +22,7 @@ def test_it_announces_itself_and_a_signal_exits_0(serve, number):
     server = serve("-i", "127.0.0.1", "--no-threading", "--busy-poll-us", 0)
     assert server.urls == [f"{scheme}://127.0.0.1:{server.port}" for scheme in ("udp", "http")]
     with Http(server.port) as viewer:
-        viewer.connection.request("GET", "/watch/events")
+        viewer.connection.request("GET", "/watch/wall")
         assert viewer.connection.getresponse().status == 200
         server.process.send_signal(number)
         assert server.process.wait(10) == 0

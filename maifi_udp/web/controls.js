@@ -1,0 +1,60 @@
+// Turns the mouse, a finger and the keyboard into moves on Play's board.
+import { byId } from "maifi/dom.js";
+
+const LONG_PRESS_MS = 450;
+const SLACK_PIXELS = 10;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// `act` takes a cell, or null for the cursor's, and whether to flag it.
+export function listen(view, { act, moveCursor, newGame }) {
+  const { canvas } = view;
+  const flagMode = byId("flag-mode");
+  const focusBoard = () => canvas.focus({ preventScroll: true });
+  canvas.tabIndex = 0;
+  canvas.role = "application";
+  listenToPointer(view, (cell, isFlag) => act(cell, isFlag || flagMode.ariaPressed === "true"));
+
+  // After a pointer has used a control, the keys go back to the board. The keyboard keeps its place.
+  let usesPointer = false;
+  addEventListener("pointerdown", () => (usesPointer = true));
+  byId("play").onclick = ({ target }) => usesPointer && target.closest("button, summary") && focusBoard();
+  flagMode.onclick = () => (flagMode.ariaPressed = String(flagMode.ariaPressed !== "true"));
+  byId("new-game").onclick = () => (newGame(), focusBoard());
+  byId("preset").onchange = () => (newGame(), usesPointer && focusBoard());
+
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    usesPointer = false;
+    if (byId("play").hidden || event.ctrlKey || event.metaKey || event.altKey || target.closest?.("select")) return;
+    if (key in ARROWS) moveCursor(ARROWS[key]);
+    else if ([" ", "Enter"].includes(key) && !target.closest?.("button, a, summary")) act(null, false);
+    else if (key.toLowerCase() === "f") act(null, true);
+    else if (key.toLowerCase() === "n") newGame();
+    else return;
+    event.preventDefault();
+    focusBoard();
+  });
+}
+
+function listenToPointer(view, act) {
+  const { canvas } = view;
+  let press = null;
+  const flagOnce = (event) => {
+    if (view.scene && !press?.hasFlagged) act(view.cellAt(event), true);
+    if (press) press.hasFlagged = true;
+  };
+  canvas.onpointerdown = (event) => {
+    clearTimeout(press?.timer);
+    press = event.pointerType === "mouse" ? null : { event, timer: setTimeout(flagOnce, LONG_PRESS_MS, event) };
+  };
+  canvas.onpointermove = ({ clientX, clientY }) => {
+    if (press && Math.hypot(clientX - press.event.clientX, clientY - press.event.clientY) > SLACK_PIXELS) clearTimeout(press.timer);
+  };
+  canvas.onpointerup = canvas.onpointercancel = () => clearTimeout(press?.timer);
+  canvas.onclick = (event) => press?.hasFlagged || act(view.cellAt(event), false);
+  // Android sends this for a long press too, and iOS does not.
+  canvas.oncontextmenu = (event) => {
+    event.preventDefault();
+    flagOnce(event);
+  };
+}

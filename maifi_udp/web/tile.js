@@ -1,0 +1,42 @@
+// One session on the live page: its board, and how it has fared.
+import { BoardView } from "maifi/board.js";
+import { count, element } from "maifi/dom.js";
+import { patch } from "maifi/patch.js";
+
+const IDLE_SECONDS = 5;
+
+export const isIdle = ({ idle }) => idle >= IDLE_SECONDS;
+
+export const tally = ({ won, lost }) => `${count(won)} won, ${count(lost)} lost`;
+
+export class Tile {
+  constructor(label, isLarge) {
+    this.label = label;
+    this.view = new BoardView(isLarge ? { fitsWindow: true } : { maxCell: 24, maxHeight: 250 });
+    this.caption = element("div", { class: "caption" });
+    this.record = element("div", { class: "caption quiet" });
+    const [tag, link] = isLarge ? ["div", {}] : ["a", { href: `#follow/${label}` }];
+    this.card = element(tag, { class: "card", ...link }, this.caption, this.record, this.view.box);
+    this.drawn = "";
+  }
+
+  show(session) {
+    const { label, game, state, layout, hit, last_result: last } = session;
+    const word = !layout ? "no game" : state !== "inprogress" ? state : isIdle(session) ? "idle" : "playing";
+    const name = element("b", {}, `#${label}`);
+    patch(
+      this.caption,
+      element("span", {}, name, element("span", { class: "quiet" }, ` game ${count(game)}${session.by_hand ? ", by hand" : ""}`)),
+      element("span", { class: `state ${["won", "lost"].includes(word) ? word : "quiet"}` }, word),
+    );
+    patch(this.record, element("span", { class: "tally" }, tally(session)), element("span", {}, last ? `last: ${last}` : ""));
+    this.session = session;
+    if (layout && this.drawn !== String(layout)) this.view.show(layout, { hit });
+    this.drawn = String(layout);
+  }
+
+  remove() {
+    this.view.dispose();
+    this.card.remove();
+  }
+}
