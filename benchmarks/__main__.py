@@ -11,6 +11,7 @@ NAMES = (
     "udp",
     "web",
     "sessions",
+    "resilience",
     "soak",
     "sudoku",
     "tournament",
