@@ -1,18 +1,19 @@
 import random
 import resource
 import shutil
-import sqlite3
 import stat
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
+import lmdb
 import pytest
 
 from maifi_udp import Client
 from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.server.state.file import StateError
 from maifi_udp.server.state.service import DurableService
 from maifi_udp.service.server import Settings
 from maifi_udp.service.table import Limits
@@ -140,36 +141,34 @@ def test_the_file_does_not_grow_with_sessions_that_come_and_go():
             for number in range(500):
                 wire.ask(new_game(preset="expert", session=f"s{run}-{number}"))
         sizes.append(Path("state.db").stat().st_size)
-    assert sizes[1] <= sizes[0] < 60_000
+    assert sizes[1] == sizes[0] < 600_000
 
 
 def test_with_a_full_disk_requests_are_refused_and_nothing_changes():
+    large = {"width": 250, "height": 250, "mines": 62_000, "first_click": "none", "seed": 1}
     with running_server(*STATE, "--max-sessions", 2) as server, Http(server.port) as web:
-        web.ask(new_game(minefield=["*.*."], session="a", id=1))
-        web.ask(reveal(1, 0, session="a", id=2))
-        web.ask(new_game(session="b"))
+        web.ask(new_game(**large, session="a", id=1))
+        web.ask(new_game(**large, session="b"))
 
         def everything():
-            metrics = [
-                line
-                for line in web.call_raw("GET", "/metrics").split(b"\n")
-                if b"maifi_games_t" in line
+            metrics = web.call_raw("GET", "/metrics").split(b"\n")
+            totals = [
+                line for line in metrics if line.startswith((b"maifi_games_t", b"maifi_cells"))
             ]
-            return [web.call("GET", f"/maifi/{name}") for name in "abc"], metrics
+            return [web.call("GET", f"/maifi/{name}") for name in "abc"], totals
 
-        before = everything()
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
-        fatal = reveal(0, 0, session="a", id=3, after=2)
-        for request in (
-            fatal,
-            new_game(session="a"),
-            new_game(session="c"),
-            reveal(0, 0, session="b"),
-        ):
-            assert "disk is full" in web.ask(request)["detail"]
-        assert web.call("DELETE", "/a")["code"] == "server_full"
+        def limit_files_to(size):
+            resource.prlimit(
+                server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY)
+            )
+
+        before, fatal = everything(), reveal(0, 0, session="a", id=2, after=1)
+        limit_files_to(Path("state.db").stat().st_size)
+        field = {"minefield": ["o" + "*." * 124] * 250}
+        for request in (fatal, new_game(**field, session="b"), new_game(**field, session="c")):
+            assert "disk is full" in web.ask(request).get("detail", "")
         assert everything() == before
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        limit_files_to(resource.RLIM_INFINITY)
         assert web.ask(fatal)["state"] == "lost"
     with durable() as wire:
         assert (wire.ask(fatal)["state"], set(wire.service.table.by_key)) == ("lost", {"a", "b"})
@@ -188,9 +187,9 @@ def test_a_file_of_format_1_opens_whole():
         assert [wire.ask(GET)["state"] for _ in range(2)] == ["lost", "inprogress"]
 
 
-def edit(statement):
-    with closing(sqlite3.connect("state.db")) as db, db:
-        db.execute(statement)
+def edit(key, record):
+    with lmdb.open("state.db", subdir=False, lock=False) as env, env.begin(write=True) as change:
+        change.delete(key) if record is None else change.put(key, record)
 
 
 def overwrite(old, new):
@@ -204,10 +203,10 @@ def overwrite(old, new):
     [
         (lambda: Path("state.db").write_text("my thesis"), "is no state file"),
         (lambda: shutil.copy(DATA / "format-2.db", "state.db"), "is no state file"),
-        (lambda: edit("PRAGMA user_version = 2"), "the newer format 2"),
-        (lambda: edit("DELETE FROM plays"), "is damaged (a record is missing)"),
+        (lambda: edit(b"maifi-udp state", b"2"), "the newer format 2"),
+        (lambda: edit(bytes(7) + b"\2p", None), "is damaged (a record is missing)"),
         (lambda: overwrite(b"untouched", b"untouchet"), "does not match its checksum"),
-        (lambda: Path("state.db").write_bytes(Path("state.db").read_bytes()[:2500]), "is damaged"),
+        (lambda: Path("state.db").write_bytes(Path("state.db").read_bytes()[:9000]), "is damaged"),
     ],
 )
 def test_a_file_that_is_not_sound_is_refused_and_left_alone(spoil, says):
@@ -216,3 +215,20 @@ def test_a_file_that_is_not_sound_is_refused_and_left_alone(spoil, says):
     before = Path("state.db").read_bytes()
     assert says in refused("serve", "--port", 0, *STATE)
     assert (Path("state.db").read_bytes(), list(Path().iterdir())) == (before, [Path("state.db")])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_damage_anywhere_is_refused_or_harmless_and_never_a_crash(seed):
+    dice, sound = random.Random(seed), (DATA / "state-1.db").read_bytes()
+    for _ in range(10):
+        spoilt, start = (
+            bytearray(sound),
+            dice.randrange(len(sound) // 4096) * 4096 + dice.choice([8, 12, 40, 3000]),
+        )
+        spoilt[start : start + 200] = dice.randbytes(200)
+        Path("state.db").write_bytes(spoilt)
+        try:
+            with durable() as wire:
+                assert wire.ask(reveal(1, 0, session="playing", id=2))["layout"] == [" 2 ", "  N"]
+        except StateError:
+            assert Path("state.db").read_bytes() == spoilt

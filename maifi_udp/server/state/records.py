@@ -38,6 +38,8 @@ class _SavedRules(Struct, array_like=True, frozen=True):
 class _Deal(Struct, array_like=True):
     """It changes with each board, and once more when the mines are laid."""
 
+    #: The same as its play record's, unless a power cut has mixed old pages with new ones.
+    game: int
     key: str | _Address
     opener: _Address
     untrusted_source: str | None
@@ -61,7 +63,7 @@ _DEAL_DECODER, _PLAY_DECODER = msgspec.msgpack.Decoder(_Deal), msgspec.msgpack.D
 
 
 def deal_record(session: HeldSession) -> bytes:
-    who = session.key, session.opener, session.untrusted_source, session.cells
+    who = session.game, session.key, session.opener, session.untrusted_source, session.cells
     if (board := session.board) is None:
         return sealed(who)
     rules, outline = board.rules, board.outline
@@ -84,6 +86,8 @@ def play_record(session: HeldSession, clock_offset: float) -> bytes:
 def restored(service: GameService, label: int, deal_bytes: bytes, play_bytes: bytes) -> HeldSession:
     """Its `seen` is on the file's clock. Raises `ValueError` if a record is damaged."""
     deal, play = opened(deal_bytes, _DEAL_DECODER), opened(play_bytes, _PLAY_DECODER)
+    if deal.game != play.memory[0]:
+        raise ValueError("a session's two records are of different games")
     key: Hashable = deal.key
     session = service.table.draft(
         service.dealer, key, deal.opener, deal.untrusted_source, play.seen
@@ -103,9 +107,7 @@ def sealed(fields: object) -> bytes:
     return body + crc32(body).to_bytes(_CHECK_BYTES)
 
 
-def opened(record: object, decoder: msgspec.msgpack.Decoder[RecordT]) -> RecordT:
-    if not isinstance(record, bytes):
-        raise ValueError("a record is missing")
+def opened(record: bytes, decoder: msgspec.msgpack.Decoder[RecordT]) -> RecordT:
     body = record[:-_CHECK_BYTES]
     if crc32(body).to_bytes(_CHECK_BYTES) != record[-_CHECK_BYTES:]:
         raise ValueError("a record does not match its checksum")

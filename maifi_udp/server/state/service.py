@@ -15,7 +15,7 @@ from maifi_udp.game.board import State
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.server.state import records
-from maifi_udp.server.state.file import StateError, StateFile, WriteError, reading
+from maifi_udp.server.state.file import StateFile, WriteError
 from maifi_udp.service.server import Client, GameService, Settings
 from maifi_udp.service.table import HeldSession
 from maifi_udp.transport.cookies import KEY_BYTES
@@ -43,7 +43,13 @@ class DurableService(GameService):
         """Raises `StateError`."""
         super().__init__(settings, untrusted_source)
         self.cookie_key = secrets.token_bytes(KEY_BYTES)
-        sessions = self._load(path)
+        self._file = StateFile(path)
+        try:
+            sessions = self._load()
+            self._file.start_writing(self._own_record())
+        except BaseException:
+            self._file.close()
+            raise
         # The file's clock goes on from its last request, so time spent down counts for nothing.
         self._clock_offset = max((session.seen for session in sessions), default=0.0) - now
         for session in sorted(sessions, key=attrgetter("seen")):
@@ -53,16 +59,11 @@ class DurableService(GameService):
         self._dropped: list[HeldSession] = []
         self.table.dropped = self._dropped
         self._by_key = self.table.by_key
-        self._file = StateFile(path)
-        try:
-            self._file.write(own=self._own_record())
-        except WriteError as error:
-            self._file.close()
-            raise StateError(f"{path}: {error}; free some disk space") from None
 
     def shut_down(self) -> None:
         with suppress(Refusal):
             self._store_drops(len(self._dropped))
+        self._file.flush()
         self._file.close()
 
     def handle(self, request: MaifiRequest, client: Client, now: float) -> bytes:
@@ -100,18 +101,19 @@ class DurableService(GameService):
             self._store_drops(len(self._dropped))
         return expired
 
-    def _load(self, path: Path) -> list[HeldSession]:
+    def _load(self) -> list[HeldSession]:
         gc.disable()  # It would walk the growing list again and again.
         try:
-            with reading(path) as (own, rows):
-                if own is not None:
-                    saved = records.opened(own, msgspec.msgpack.Decoder(_ServerRecord))
-                    self.cookie_key, self.identity = saved.cookie_key, saved.identity
-                    self.table.labels_given = saved.labels_given
-                    self.shared_games = saved.shared_games
-                return [records.restored(self, *row) for row in rows]
+            sessions = [records.restored(self, *row) for row in self._file.rows()]
+            if (own := self._file.own_record()) is not None or sessions:
+                saved = records.opened(own or b"", msgspec.msgpack.Decoder(_ServerRecord))
+                self.cookie_key, self.identity = saved.cookie_key, saved.identity
+                self.table.labels_given, self.shared_games = saved.labels_given, saved.shared_games
+        except ValueError as error:
+            raise self._file.damaged(str(error)) from None
         finally:
             gc.enable()
+        return sessions
 
     def _own_record(self) -> bytes:
         counts = self.table.labels_given, self.shared_games
@@ -131,7 +133,7 @@ class DurableService(GameService):
         self._dropped.pop()
         self._put_back(dropped_earlier)
         won = lost = 0
-        if row := self._file.read(changed.label):
+        if row := self._file.row(changed.label):
             stored = records.restored(self, *row)
             stored.seen -= self._clock_offset
             self.table.put(stored)
