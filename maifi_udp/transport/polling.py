@@ -35,6 +35,9 @@ _BEHIND_SECONDS = 500e-6
 # While it is behind, it empties the socket this often, so that a newcomer is seen and not dropped.
 _SECONDS_BETWEEN_INTAKES = 100e-6
 _MOST_IN_AN_INTAKE = 2048
+# A crowd of quick, patient clients is always a backlog, and the pump serves it faster. So after
+# finding only such a crowd, it looks again this much later, or after a slow request.
+_CALM_SECONDS = 8e-3
 
 
 class PollingTransport(asyncio.DatagramTransport):
@@ -58,6 +61,7 @@ class PollingTransport(asyncio.DatagramTransport):
         self.sendto: Any = self._pump.sendto
         self._protocol = protocol
         self._fair = fair
+        self._calm_until = 0.0
         self._patience = Patience(poll_seconds)
         self._turn_seconds = _SHORTEST_TURN_SECONDS
         self._quickest_pass = inf
@@ -124,15 +128,20 @@ class PollingTransport(asyncio.DatagramTransport):
         self._watch(is_empty)
         if served > 1:
             patience.polling_paid()
-        if not is_empty and self._fair is not None and self._pump.behind_seconds > _BEHIND_SECONDS:
+        if not is_empty and self._fair is not None and self._is_behind():
             self._next_turn = self._loop.call_soon(self._take_fair_turn, self._fair, True)
         elif not is_empty:
             self._next_turn = self._loop.call_soon(self._go_on, monotonic())
         elif served <= 1 or not patience.seconds:
             patience.about_to_sleep()
 
+    def _is_behind(self) -> bool:
+        if (behind := self._pump.behind_seconds) <= _BEHIND_SECONDS:
+            return False
+        return behind > self._turn_seconds + _BEHIND_SECONDS or monotonic() >= self._calm_until
+
     def _take_fair_turn(self, fair: FairQueue, needs_intake: bool) -> None:
-        """A crowd of quick, patient clients is soon handed back to the pump, which is faster."""
+        """It takes no more in while every client is quick and patient, and so soon runs dry."""
         pump, now = self._pump, monotonic()
         turn_ends, intake_at = now + _SHORTEST_TURN_SECONDS, now
         try:
@@ -154,4 +163,5 @@ class PollingTransport(asyncio.DatagramTransport):
             if fair:
                 self._next_turn = self._loop.call_soon(self._take_fair_turn, fair, needs_intake)
             else:
+                self._calm_until = now if needs_intake else now + _CALM_SECONDS
                 self._next_turn = self._loop.call_soon(self._take_turn)
