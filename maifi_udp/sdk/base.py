@@ -1,34 +1,24 @@
-"""What both clients share: the requests, the settings and the socket."""
+"""What both clients share: the settings and the socket."""
 
 import os
 import re
 import socket
 import time
 from collections import deque
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Generic, TypeVar
 
 from maifi_udp.protocol.messages import (
     SESSION_PATTERN,
     SESSION_RULE,
-    Action,
-    ActionField,
-    ActionFieldBatch,
-    GetGameInfo,
-    MaifiRequest,
-    NewGame,
 )
 from maifi_udp.sdk.conversation import Conversation
 from maifi_udp.sdk.errors import MaifiError
+from maifi_udp.sdk.player import Answer, Player
 
 RECEIVE_BYTES = 65_536
 
-#: A `GameInfo`, or something to await for one.
-Answer = TypeVar("Answer")
 
-
-class BaseClient(Generic[Answer]):
+class BaseClient(Player[Answer]):
     def __init__(
         self,
         host: str | None = None,
@@ -55,56 +45,6 @@ class BaseClient(Generic[Answer]):
         )
         self._addresses = deque(_resolve(self.host, self.port))
         self._socket = self._connect()
-
-    def new_game(
-        self,
-        preset: str | None = None,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        mines: int | None = None,
-        first_click: str | None = None,
-        seed: str | int | None = None,
-        shape: Sequence[str] | None = None,
-        minefield: Sequence[str] | None = None,
-    ) -> Answer:
-        """Deal a board. What is left out takes the server's settings.
-
-        In a tournament the arguments are ignored, and the state is `none` after the last game.
-        """
-        return self.request(
-            NewGame(
-                preset=preset,
-                width=width,
-                height=height,
-                mines=mines,
-                first_click=first_click,
-                seed=seed,
-                shape=_rows(shape),
-                minefield=_rows(minefield),
-            )
-        )
-
-    def game_info(self) -> Answer:
-        return self.request(GetGameInfo())
-
-    def reveal(self, x: int, y: int) -> Answer:
-        """Open the cell in column `x` of row `y`."""
-        return self.request(ActionField("reveal", x, y))
-
-    def flag(self, x: int, y: int) -> Answer:
-        return self.request(ActionField("flag", x, y))
-
-    def unflag(self, x: int, y: int) -> Answer:
-        return self.request(ActionField("unflag", x, y))
-
-    def batch(self, actions: Iterable[Action]) -> Answer:
-        """Run actions in order, until the game ends. Up to 1,700 always fit one datagram."""
-        return self.request(ActionFieldBatch(list(actions)))
-
-    def request(self, request: MaifiRequest) -> Answer:
-        """Have a request carried out exactly once, or raise a `MaifiError`."""
-        raise NotImplementedError
 
     def close(self) -> None:
         self._socket.close()
@@ -136,11 +76,6 @@ class BaseClient(Generic[Answer]):
             self._addresses.rotate(-1)
             self._socket.close()
             self._socket = self._connect()
-
-
-def _rows(grid: Sequence[str] | None) -> list[str] | None:
-    """A single string is a drawing of the whole grid, and not a row for each character."""
-    return grid.split() if isinstance(grid, str) else None if grid is None else list(grid)
 
 
 def _checked_port(port: str | int) -> int:
