@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from maifi_udp import core as _core  # noqa: F401 (it decides where the other modules load from)
 
 if TYPE_CHECKING:
+    from maifi_udp.in_process import Game
     from maifi_udp.protocol.messages import Action, GameInfo
     from maifi_udp.sdk.async_client import AsyncClient
     from maifi_udp.sdk.client import Client
@@ -19,6 +20,7 @@ __all__ = [
     "Action",
     "AsyncClient",
     "Client",
+    "Game",
     "GameInfo",
     "MaifiError",
     "NoReplyError",
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "Action": "protocol.messages",
     "GameInfo": "protocol.messages",
+    "Game": "in_process",
     "AsyncClient": "sdk.async_client",
     "Client": "sdk.client",
     "MaifiError": "sdk.errors",

@@ -54,6 +54,7 @@ def test_with_no_compiler_the_wheel_is_plain_and_serves(tmp_path):
 @pytest.mark.parametrize(
     ("module", "too_heavy"),
     [
+        ("maifi_udp; maifi_udp.Game()", {"numpy", "gymnasium", "asyncio"}),
         ("maifi_udp.bots", {"asyncio", "typer", "rich", "aiohttp", "sqlite3"}),
         ("maifi_udp.server.host, maifi_udp.server.minesweeper", {"typer", "rich", "aiohttp"}),
         ("maifi_udp.tournament.workers.shard_process", {"typer", "rich", "aiohttp", "sqlite3"}),

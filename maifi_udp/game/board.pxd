@@ -8,7 +8,7 @@ cdef class Board:
     cdef readonly bytearray visible
     cdef readonly Outline outline
     cdef bytes _field
-    cdef Py_ssize_t _safe_left
+    cdef readonly Py_ssize_t safe_left
     cdef readonly bint under_way, finished
     cdef readonly object rules, state, hit
     cdef object _seed
@@ -22,7 +22,8 @@ cdef class Board:
 
     cpdef bint unflag(self, Py_ssize_t cell) except -1
 
-    @cython.locals(field=cython.p_uchar, visible=cython.p_uchar, cell=Py_ssize_t)
+    @cython.locals(field=cython.p_uchar, visible=cython.p_uchar, cell=Py_ssize_t,
+                   mine=cython.uchar, shown=cython.uchar)
     cpdef give_up(self)
 
     @cython.locals(cell=Py_ssize_t)

@@ -34,12 +34,12 @@ Progress: TypeAlias = tuple[bytearray, State, bool, int | None, int]
 class Board:
     __slots__ = (
         "_field",
-        "_safe_left",
         "_seed",
         "finished",
         "hit",
         "outline",
         "rules",
+        "safe_left",
         "state",
         "under_way",
         "visible",
@@ -58,7 +58,7 @@ class Board:
         self.hit: int | None = None
         self._seed = seed
         self._field = b""  # Laid at the first click, which it depends on.
-        self._safe_left = self.outline.playable - rules.mines
+        self.safe_left = self.outline.playable - rules.mines
         if rules.open_cells is not None:
             self._open_start(rules.open_cells)
 
@@ -82,8 +82,8 @@ class Board:
             self.hit = cell
             self.give_up()
             return True
-        self._safe_left -= self._flood(cell) if shown == _ZERO else 1
-        if not self._safe_left:
+        self.safe_left -= self._flood(cell) if shown == _ZERO else 1
+        if not self.safe_left:
             self.finish(State.WON)
         return True
 
@@ -97,9 +97,10 @@ class Board:
         """End the game as lost, and show every mine."""
         self._field = self._field or lay_mines(self.rules, self._seed, None)
         visible, field = self.visible, self._field
-        for cell in range(len(self.visible)):
-            if field[cell] == _MINE:
-                visible[cell] = _MINE
+        mine = _MINE
+        for cell in range(len(self.visible)):  # With no branch, a compiler can do many at once.
+            shown = visible[cell]
+            visible[cell] = mine if field[cell] == mine else shown
         self.finish(State.LOST)
 
     def view(self) -> BoardView:
@@ -142,7 +143,7 @@ class Board:
         return self._seed, self._field
 
     def progress(self) -> Progress:
-        return self.visible, self.state, self.under_way, self.hit, self._safe_left
+        return self.visible, self.state, self.under_way, self.hit, self.safe_left
 
     def restore(self, field: bytes, progress: Progress) -> None:
         """Make a new board one that was saved. Raises `ValueError` if that had other rules."""
@@ -151,7 +152,7 @@ class Board:
         fits = visible.translate(_AS_BLANK) == self.outline.blank
         if not fits or len(field) not in (len(visible), len(visible) * under_way):
             raise ValueError("the saved board does not fit its outline")
-        self.visible, self._field, self.hit, self._safe_left = visible, field, hit, safe_left
+        self.visible, self._field, self.hit, self.safe_left = visible, field, hit, safe_left
         self.state, self.under_way = state, under_way
         self.finished = state is not State.IN_PROGRESS
 

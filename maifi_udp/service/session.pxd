@@ -16,8 +16,10 @@ cdef class Session:
     cdef Py_ssize_t _idle_reveals
     cdef bint _x_is_row, _follows_moves, _deals_on_request, _end_shown, _hinted, _stands_in
 
-    @cython.locals(board=Board, cell=Py_ssize_t, move=int)
     cpdef bytes handle(self, request, double now)
+
+    @cython.locals(board=Board, cell=Py_ssize_t, move=int)
+    cpdef bytes carry_out(self, request, double now)
 
     @cython.locals(board=Board)
     cpdef bytes game_info(self, request_id=*)

@@ -85,6 +85,10 @@ class Session:
 
     def handle(self, request: MaifiRequest, now: float) -> bytes:
         """Carry out a request and return the encoded `GameInfo`, or raise `Refusal`."""
+        return self.carry_out(request, now) or self.game_info(request.id)
+
+    def carry_out(self, request: MaifiRequest, now: float) -> bytes | None:
+        """Returns the earlier reply, if the request is a repeat. Raises `Refusal`."""
         if (after := request.after) is not None:
             self._check_it_got_to(after)
         request_id = request.id
@@ -125,7 +129,7 @@ class Session:
             self._last_move = move
             self._last_request = b"" if move >= 0 else _request_digest(request, moves)
             self._last_reply = None
-        return self.game_info(request_id)
+        return None
 
     def game_info(self, request_id: int | None = None) -> bytes:
         """The encoded `GameInfo`. Changes nothing."""

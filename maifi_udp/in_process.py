@@ -1,0 +1,59 @@
+"""A game with no socket: `Client`'s calls, straight into the session that a server would hold."""
+
+import operator
+from collections.abc import Callable
+from typing import Self
+
+from msgspec.json import Encoder
+
+from maifi_udp.protocol.codec import MAIFI_DECODER, Undecodable
+from maifi_udp.protocol.errors import Refusal
+from maifi_udp.protocol.messages import ActionField, GameInfo, MaifiRequest
+from maifi_udp.sdk.errors import MaifiError, ServerError
+from maifi_udp.sdk.player import Player
+from maifi_udp.service.direct import DirectSession
+
+_encode = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.
+
+
+class Game(Player[GameInfo]):
+    """Plays as `Client` does against `maifi-udp serve`, with the same results and errors."""
+
+    def __init__(self) -> None:
+        self._handle: Callable[[MaifiRequest], GameInfo] = DirectSession().handle
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._handle = _refuse_as_closed
+
+    def reveal(self, x: int, y: int) -> GameInfo:
+        """Open the cell in column `x` of row `y`."""
+        if type(x) is not int or type(y) is not int:
+            return super().reveal(x, y)
+        try:  # Nothing is left to check, so it skips the decoder.
+            return self._handle(ActionField("reveal", x, y))
+        except Refusal as refusal:
+            raise _as_error(refusal) from None
+
+    def request(self, request: MaifiRequest) -> GameInfo:
+        try:
+            checked = MAIFI_DECODER.decode(_encode(request))
+            checked.id = checked.after = None
+            return self._handle(checked)
+        except Undecodable as failure:
+            raise _as_error(failure.refusal) from None
+        except Refusal as refusal:
+            raise _as_error(refusal) from None
+
+
+def _as_error(refusal: Refusal) -> ServerError:
+    return ServerError(refusal.code.value, refusal.detail)
+
+
+def _refuse_as_closed(request: MaifiRequest) -> GameInfo:
+    raise MaifiError("this game is closed; make a new one")
