@@ -1,0 +1,19 @@
+"""Minesweeper for Gymnasium, on the engine that judges tournaments. Importing it registers it."""
+
+try:
+    import gymnasium
+except ImportError as error:
+    raise ImportError(
+        'maifi_udp.gym needs Gymnasium; in the project\'s folder, run: pip install ".[gym]"'
+    ) from error
+
+from maifi_udp.gym.environments import MinesweeperEnv, MinesweeperVectorEnv
+from maifi_udp.gym.playing import observation_of, play
+
+__all__ = ["MinesweeperEnv", "MinesweeperVectorEnv", "observation_of", "play"]
+
+gymnasium.register(
+    "maifi/Minesweeper-v0",
+    entry_point="maifi_udp.gym:MinesweeperEnv",
+    vector_entry_point="maifi_udp.gym:MinesweeperVectorEnv",
+)
