@@ -2,13 +2,17 @@ import csv
 import json
 import sys
 from enum import StrEnum
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from maifi_udp.cli import options
 from maifi_udp.tournament.errors import TournamentError
+
+if TYPE_CHECKING:
+    from maifi_udp.tournament.storage.results import Results, StoredBot
 
 
 class Format(StrEnum):
@@ -30,6 +34,10 @@ def analyze(
         Path | None,
         typer.Option(metavar="DIR", help="Write the position before each certain mistake there."),
     ] = None,
+    save_positions: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT.npz", help="Write every position as NumPy arrays, for training."),
+    ] = None,
 ) -> None:
     """Grade every guess against the exact odds, and say why each bot loses."""
     from maifi_udp.cli.analysis_table import print_review
@@ -39,6 +47,8 @@ def analyze(
     from maifi_udp.tournament.storage.results import open_results
 
     with options.one_line_for(TournamentError), open_results(file) as whole:
+        if save_positions is not None:
+            _check_it_can_be_saved(save_positions)
         results = whole if stage is None else whole.only(whole.stage(stage))
         names = list(dict.fromkeys(bot or results.bots))
         bots, review, saved = [results.bot(name) for name in names], Review(names), 0
@@ -61,6 +71,8 @@ def analyze(
                         saved += 1
                 update(done)
 
+        # Only now: NumPy starts threads, and the graders are forks.
+        positions = _save_positions(save_positions, results, bots) if save_positions else None
         notes = [f"note: {caveat}" for caveat in reviews.caveats(results, review)]
         if output_format is Format.TABLE:
             print_review(results, review)
@@ -69,5 +81,28 @@ def analyze(
             notes = []
     if save_boards is not None:
         notes.append(f"positions saved in {save_boards}: {saved}")
+    if positions is not None:
+        notes.append(f"positions saved in {save_positions}: {positions}")
     for note in notes:
         print(note, file=sys.stdout if output_format is Format.TABLE else sys.stderr)
+
+
+def _check_it_can_be_saved(path: Path) -> None:
+    if path.suffix != ".npz":  # It could be the results file, by a slip.
+        raise TournamentError(f"--save-positions writes an .npz file; name it {path.stem}.npz")
+    if find_spec("numpy") is None:
+        raise TournamentError(
+            '--save-positions needs NumPy; in the project\'s folder, run: pip install ".[gym]"'
+        )
+    options.make_folder(path.parent)
+
+
+def _save_positions(path: Path, results: "Results", bots: list["StoredBot"]) -> int:
+    from maifi_udp.cli.progress import progress
+    from maifi_udp.tournament.reports.positions import save_positions
+
+    try:
+        with progress("games saved", sum(results.sheets[bot.name].games for bot in bots)) as update:
+            return save_positions(path, results, bots, update)
+    except OSError as error:
+        raise TournamentError(f"cannot write {path}: {error.strerror}; give another path") from None
