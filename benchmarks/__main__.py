@@ -19,6 +19,7 @@ NAMES = (
     "solver",
     "analysis",
     "verdict",
+    "training",
     "bot",
 )
 
