@@ -1,5 +1,6 @@
 """A file of each released format, which every later release must open whole."""
 
+import re
 import shutil
 import socket
 from pathlib import Path
@@ -52,3 +53,21 @@ def test_a_run_that_cannot_start_undoes_its_migration():
         Path("cup.toml").write_text(f'[[bot]]\nname = "r"\nremote = true\nport = {port}')
         assert "in use" in refused("tournament", "cup.toml", "--db", "cup.db")
     assert (query("PRAGMA user_version"), query(TABLES)) == ([(1,)], before)
+
+
+@pytest.mark.parametrize(
+    ("feature", "says"),
+    [
+        (
+            "stages",
+            r"exact +13.5 +6 +7.5 .*simple played fresh boards.*absent forfeits every stage",
+        ),
+        ("stop-rule", r"exact beats simple by 0.05 to 25.88 points .* decided at game 120\)"),
+    ],
+)
+def test_a_file_with_a_later_feature_keeps_its_verdicts_and_its_digest(feature, says):
+    fixture = DATA / f"format-2-{feature}.db"
+    shutil.copy(fixture, "cup.db")
+    assert re.search(says, cli("results", "cup.db").stdout, re.DOTALL)
+    cli("verify", "cup.db", "--digest", fixture.with_suffix(".digest").read_text())
+    assert "; 0 to play" in cup("--bot", "builtin:exact")
