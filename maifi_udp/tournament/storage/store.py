@@ -1,23 +1,19 @@
-"""The runner's side of a results file. Changes gather in a transaction until `commit`.
+"""What a runner keeps in a results file: bots, games, withdrawals and stops.
 
 It keeps `sheets` up to date as games arrive, so nothing in a run reads the whole file twice.
 """
 
 import json
 import sqlite3
-import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import astuple
 
-from maifi_udp import __version__
-from maifi_udp.machine import is_on_a_local_disk
 from maifi_udp.tournament.deck import StoredBoard
 from maifi_udp.tournament.entrants import Entrant, LocalBot
-from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.judging import Judging
 from maifi_udp.tournament.stages import Stage
 from maifi_udp.tournament.storage import opening, schema
@@ -32,22 +28,13 @@ from maifi_udp.tournament.storage.records import (
     Outcome,
     Withdrawal,
 )
-from maifi_udp.tournament.storage.results import Results, Run, StoredBot
+from maifi_udp.tournament.storage.results import Results, StoredBot
 from maifi_udp.tournament.storage.scoresheet import Scoresheet
+from maifi_udp.tournament.storage.writer import Writer, journal_for, wait_for_readers
 from maifi_udp.tournament.terms import Terms
 
-_MS_TO_WAIT_FOR_READERS = 60_000
-_MS_TO_WAIT_IF_OPTIONAL = 100
-_SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 
-
-class Store(Results):
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
-        super().__init__(path, connection)
-        #: The key in `runs` of this run, once it has begun.
-        self.run_id = max(self.runs, default=0) + 1
-        self._failure: TournamentError | None = None
-
+class Store(Writer):
     def snapshot(self) -> AbstractContextManager[Results]:
         """For any thread to enter. Its sheets may be a little ahead of its records, or behind."""
         sheets = {name: sheet.only(self.stages) for name, sheet in self.sheets.items()}
@@ -78,18 +65,6 @@ class Store(Results):
         first = self.sheets[stored.name].first_missing(wanted)
         return first if first in wanted else None
 
-    def begin_run(self) -> None:
-        now = time.time()
-        self.runs[self.run_id] = Run(now, now, finished=False, digest=None)
-        self._write("INSERT INTO runs VALUES (?,?,?,?,0,NULL)", self.run_id, __version__, now, now)
-
-    def end_run(self) -> str:
-        """Seal the records as they now are, and return their digest."""
-        digest = self.digest()
-        self._update_run(finished=self.is_complete, digest=digest)
-        self.commit()
-        return digest
-
     def add(self, stored: StoredBot, record: GameRecord) -> bool:
         """False if the bot was not to play this game, or has it already."""
         sheet, game = self.sheets[stored.name], record.game
@@ -108,24 +83,6 @@ class Store(Results):
         )
         if stored.stopped_at is not None:
             self._cut_launches(stored, stored.stopped_at)
-
-    def commit(self) -> None:
-        """Put all changes on the disk itself, where a power cut spares them."""
-        with self._writing():
-            self._db.commit()
-
-    def commit_if_free(self) -> None:
-        """Commit, unless a reader is in the way, as one can be without a write-ahead log."""
-        if time.time() - self.runs[self.run_id].seen_at >= _SECONDS_BETWEEN_SIGNS_OF_LIFE:
-            self._update_run()
-        with self._writing():
-            _wait_for_readers(self._db, _MS_TO_WAIT_IF_OPTIONAL)
-            try:
-                self._db.commit()
-            except sqlite3.OperationalError as error:
-                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                    raise
-            _wait_for_readers(self._db, _MS_TO_WAIT_FOR_READERS)
 
     def enter(
         self, entrant: Entrant, fingerprint: dict[str, str], series: str | None = None
@@ -253,42 +210,6 @@ class Store(Results):
         self._set("seed_was_shown", True)
         self.commit()
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        """A failure may undo the transaction, and to write on after it would leave a gap."""
-        if self._failure is not None:
-            raise self._failure
-        try:
-            with opening.explained(self.path):
-                yield
-        except TournamentError as failure:
-            self._failure = failure
-            raise
-
-    def _write(self, statement: str, *values: object) -> int:
-        """Returns how many rows changed."""
-        if self._failure is not None:
-            raise self._failure
-        try:
-            return self._db.execute(statement, values).rowcount
-        except sqlite3.Error:
-            with self._writing():  # Only now, since it costs as much as storing a game.
-                raise
-
-    def _set(self, name: str, value: object) -> None:
-        self._write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
-
-    def _update(self, stored: StoredBot, **columns: object) -> None:
-        for column, value in columns.items():
-            self._write(f"UPDATE bots SET {column} = ? WHERE id = ?", value, stored.id)
-            setattr(stored, column, value)
-
-    def _update_run(self, *, finished: bool = False, digest: str | None = None) -> None:
-        run = Run(self.runs[self.run_id].started_at, time.time(), finished, digest)
-        statement = "UPDATE runs SET seen_at = ?, finished = ?, digest = ? WHERE id = ?"
-        self._write(statement, run.seen_at, finished, digest, self.run_id)
-        self.runs[self.run_id] = run
-
     def _last_forfeit(self, stored: StoredBot) -> int:
         """The stop rule asks for forfeits as it needs them, since its cap is seldom reached."""
         if self.judging.until_decided and stored.stopped_at is None:
@@ -362,7 +283,7 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
     with only_runner(path), opening.explained(path):
         opening.holds_results(path)
         with closing(sqlite3.connect(path)) as connection:
-            _wait_for_readers(connection, _MS_TO_WAIT_FOR_READERS)
+            wait_for_readers(connection)
             connection.execute("PRAGMA synchronous = FULL")
             if not schema.format_of(connection):
                 connection.execute("BEGIN")
@@ -376,29 +297,7 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
                 connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
                 connection.commit()
             opening.check_format(path, schema.format_of(connection))
-            with _journal_for(path, connection):
+            with journal_for(path, connection):
                 connection.execute("BEGIN IMMEDIATE")
                 schema.migrate(connection)
                 yield Store(path, connection)
-
-
-@contextmanager
-def _journal_for(path: Path, connection: sqlite3.Connection) -> Iterator[None]:
-    # With a write-ahead log, readers never block the runner. But it rests on shared memory, which
-    # the machines of a network file system do not share.
-    if is_on_a_local_disk(path):
-        connection.execute("PRAGMA journal_mode = WAL")
-    else:
-        connection.execute("PRAGMA journal_mode = DELETE")
-        connection.execute("PRAGMA cache_spill = OFF")  # A spill would wait for readers.
-    try:
-        yield
-    finally:
-        with suppress(sqlite3.Error):  # Back to a single file, unless someone is reading.
-            connection.rollback()
-            _wait_for_readers(connection, _MS_TO_WAIT_IF_OPTIONAL)
-            connection.execute("PRAGMA journal_mode = DELETE")
-
-
-def _wait_for_readers(connection: sqlite3.Connection, milliseconds: int) -> None:
-    connection.execute(f"PRAGMA busy_timeout = {milliseconds:d}")

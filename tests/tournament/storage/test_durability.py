@@ -41,7 +41,7 @@ def test_neither_watching_nor_fingerprinting_the_file_drops_its_locks():
 def store_on(stack, monkeypatch):
     def store_on(*, local_disk):
         monkeypatch.setattr(
-            "maifi_udp.tournament.storage.store.is_on_a_local_disk", lambda path: local_disk
+            "maifi_udp.tournament.storage.writer.is_on_a_local_disk", lambda path: local_disk
         )
         store = stack.enter_context(
             open_store(Path("cup.db"), Terms(seed="s"), 9, seed_was_drawn=False)
