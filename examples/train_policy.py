@@ -63,7 +63,7 @@ def train(steps):
 
 def main():
     parser = argparse.ArgumentParser(description="Train a policy, and enter it in a cup.")
-    parser.add_argument("--steps", type=int, default=2500)
+    parser.add_argument("--steps", type=int, default=1500)
     parser.add_argument("--play", metavar="FILE", help="be the bot, with the network in this file")
     arguments = parser.parse_args()
     if arguments.play:
