@@ -27,7 +27,7 @@ export function listen(view, { act, moveCursor, newGame }) {
     usesPointer = false;
     if (byId("play").hidden || event.ctrlKey || event.metaKey || event.altKey || target.closest?.("select")) return;
     if (key in ARROWS) moveCursor(ARROWS[key]);
-    else if ([" ", "Enter"].includes(key) && !target.closest?.("button, a, summary")) act(null, false);
+    else if ([" ", "Enter"].includes(key) && !target.closest?.("button, a, summary")) act(null, flagMode.ariaPressed === "true");
     else if (key.toLowerCase() === "f") act(null, true);
     else if (key.toLowerCase() === "n") newGame();
     else return;

@@ -201,7 +201,7 @@ def test_play_on_a_phone_beside_six_other_tabs(serve, browser):
         finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
         page.click("#flag-mode")
-        for key in ("ArrowRight", "f"):
+        for key in ("ArrowRight", "Space"):
             page.keyboard.press(key)
         expect(status).to_have_text("97 mines left")
         page.goto("about:blank")
