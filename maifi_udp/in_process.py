@@ -1,19 +1,14 @@
 """A game with no socket: `Client`'s calls, straight into the session that a server would hold."""
 
-import operator
 from collections.abc import Callable
 from typing import Self
 
-from msgspec.json import Encoder
-
 from maifi_udp.protocol.codec import MAIFI_DECODER, Undecodable
 from maifi_udp.protocol.errors import Refusal
-from maifi_udp.protocol.messages import ActionField, GameInfo, MaifiRequest
+from maifi_udp.protocol.messages import ActionField, GameInfo, MaifiRequest, encode_request
 from maifi_udp.sdk.errors import MaifiError, ServerError
 from maifi_udp.sdk.player import Player
 from maifi_udp.service.direct import DirectSession
-
-_encode = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.
 
 
 class Game(Player[GameInfo]):
@@ -42,7 +37,7 @@ class Game(Player[GameInfo]):
 
     def request(self, request: MaifiRequest) -> GameInfo:
         try:
-            checked = MAIFI_DECODER.decode(_encode(request))
+            checked = MAIFI_DECODER.decode(encode_request(request))
             checked.id = checked.after = None
             return self._handle(checked)
         except Undecodable as failure:

@@ -4,9 +4,11 @@ A field's `description` finishes the sentence "x must be ...", which is how a `m
 names the cure. Constructors do not validate; only decoding does.
 """
 
+import operator
 from typing import Annotated, Literal, TypeAlias, get_args
 
 from msgspec import Meta, Struct
+from msgspec.json import Encoder
 
 MAX_BATCH = 4096
 MAX_ID = 2**53 - 1
@@ -108,3 +110,5 @@ class Cookie(Reply):
 
 
 MaifiReply: TypeAlias = GameInfo | Error | Cookie
+
+encode_request = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.

@@ -4,9 +4,7 @@ An adapter calls `begin`, then repeats: send what `due` returns, wait until `wak
 datagram, and hand it to `receive`, until that returns the board.
 """
 
-import operator
-
-from msgspec.json import Decoder, Encoder
+from msgspec.json import Decoder
 
 from maifi_udp.protocol.errors import DECODE_FAILURES, Code
 from maifi_udp.protocol.messages import (
@@ -17,6 +15,7 @@ from maifi_udp.protocol.messages import (
     MaifiReply,
     MaifiRequest,
     NewGame,
+    encode_request,
 )
 from maifi_udp.sdk.errors import NoReplyError, ServerError, SessionLostError
 
@@ -27,7 +26,6 @@ _LONGEST_WAIT = 1.0
 # Doubling stops here on a quick link, where longer waits would only run down a move clock.
 _LONGEST_BACK_OFF = 0.5
 
-_encode = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.
 _decode_reply = Decoder(MaifiReply).decode
 
 
@@ -122,7 +120,7 @@ class Conversation:
         request = self._request
         request.id, request.session, request.cookie = self._id, self._session, self._cookie
         request.after = None if isinstance(request, NewGame) else self._after
-        self._datagram = _encode(request)
+        self._datagram = encode_request(request)
         if len(self._datagram) > MAX_DATAGRAM:
             detail = f"the request does not fit a datagram of {MAX_DATAGRAM} bytes; split it"
             raise ServerError(Code.TOO_LARGE, detail)
