@@ -52,7 +52,7 @@ async def _run(plan: Plan) -> list[str]:
         )
         sealed = store.last_run and store.last_run.digest
         was_edited = sealed is not None and sealed != store.digest()
-        joining = [bot.name for bot in plan.entrants if bot.name not in store.bots] + plan.redo
+        joining = [bot.name for bot in plan.joining(store)]
         before = apply_plan(plan, store)
         seats = [
             RemoteSeat(store, store.bots[entrant.name], entrant, plan.settings.host, trust)

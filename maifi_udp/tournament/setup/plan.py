@@ -76,6 +76,10 @@ class Plan:
     def surroundings(self) -> Surroundings:
         return Surroundings(self.local, self.run_files)
 
+    def joining(self, kept: Results) -> list[Entrant]:
+        """Those that are new to the file, or are to be played afresh."""
+        return [bot for bot in self.entrants if bot.name in self.redo or bot.name not in kept.bots]
+
 
 def make_plan(
     path: Path,
@@ -127,7 +131,7 @@ def apply_plan(plan: Plan, store: Store) -> dict[str, Comparison]:
     comparisons = _check_bots(plan, store)
     around = plan.surroundings
     store.add_boards(plan.boards)
-    fresh = [bot for bot in plan.entrants if bot.name in plan.redo or bot.name not in store.bots]
+    fresh = plan.joining(store)
     for name in plan.remove:
         store.remove(store.bot(name))
     series = random_seed() if plan.settings.fresh_boards else None
