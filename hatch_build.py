@@ -5,6 +5,7 @@ maifi_udp/core.py says which modules are compiled, and how they are found.
 
 import hashlib
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -31,6 +32,8 @@ _DIRECTIVES = {
     "binding": False,
     "auto_pickle": False,
 }
+# A fused multiply-add rounds differently, and would change the deep bot's moves on some machines.
+_FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0"]
 _LINUX_ONLY = {"_pump.pyx"}
 _COMPILER_VARIABLES = ("CC", "CFLAGS", "LDFLAGS", "LDSHARED", "ARCHFLAGS")
 
@@ -90,7 +93,7 @@ def build_core(target: Path) -> None:
 
 def _library(cache: Path, declarations: list[Path], source: Path) -> Path:
     """Built, unless the cache has one that was made from the same files in the same way."""
-    included = declarations if source.suffix == ".py" else sorted(source.parent.glob("*.pxi"))
+    included = declarations if source.suffix == ".py" else _included_by(source)
     inputs = [Path(__file__), source, *included]
     tools = (sys.version, version("Cython"), *map(os.environ.get, _COMPILER_VARIABLES))
     key = hashlib.sha256(repr([*tools, *map(Path.read_bytes, inputs)]).encode()).hexdigest()
@@ -98,6 +101,11 @@ def _library(cache: Path, declarations: list[Path], source: Path) -> Path:
     if not library.exists():
         _compile(_module(source), source, library)
     return library
+
+
+def _included_by(pyx: Path) -> list[Path]:
+    names = re.findall(r'^include "(.+)"', pyx.read_text(encoding="utf-8"), re.MULTILINE)
+    return [pyx.parent / name for name in names]
 
 
 def _module(source: Path) -> str:
@@ -108,7 +116,7 @@ def _compile(module: str, source: Path, library: Path) -> None:
     from setuptools import Distribution, Extension
 
     with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
-        flags = [] if os.name == "nt" else ["-O2", "-ftree-vectorize", "-g0"]
+        flags = [] if os.name == "nt" else _FLAGS
         extensions = [Extension(module, [str(source)], extra_compile_args=flags)]
         if source.suffix != ".c":
             from Cython.Build import cythonize
