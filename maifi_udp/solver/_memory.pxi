@@ -26,6 +26,10 @@ cdef class Arena:
             PyMem_RawFree(chunk)
 
     cdef void *zeros(self, size_t count, size_t each) except NULL:
+        return memset(self.take(count, each), 0, count * each)
+
+    cdef void *take(self, size_t count, size_t each) except NULL:
+        """It is not cleared, so the part that is never used costs nothing."""
         cdef size_t size = (count * each + 8) & ~<size_t> 7
         cdef void **chunk
         if size > self._left:
@@ -36,4 +40,4 @@ cdef class Arena:
             self._free, self._left = <char *> chunk + 8, size + CHUNK_BYTES
         self._free += size
         self._left -= size
-        return memset(self._free - size, 0, size)
+        return self._free - size
