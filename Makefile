@@ -20,7 +20,7 @@ test: .venv/.has-test
 	$(PYTEST) $(ARGS)
 
 test-plain: .venv/.has-test
-	MAIFI_PURE_PYTHON=1 $(PYTEST) $(addprefix tests/,game gym protocol service transport sdk solver bots tournament/play) $(ARGS)
+	MAIFI_PURE_PYTHON=1 $(PYTEST) $(addprefix tests/,game gym protocol service transport sdk solver/test_odds.py bots/test_bots.py tournament/play) $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .

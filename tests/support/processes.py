@@ -122,9 +122,13 @@ def need_address(host):
         unavailable(f"this machine has no loopback address {host}")
 
 
-def compiled_twin(plain):
+def need_compiled_core():
     if not core.is_compiled():
         unavailable(core.description())
+
+
+def compiled_twin(plain):
+    need_compiled_core()
     twin = core.twin(plain)
     assert twin is not plain
     return twin
