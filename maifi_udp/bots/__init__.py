@@ -1,5 +1,6 @@
 """Reference bots. They see only what `GameInfo` shows, and the same board gets the same moves."""
 
+from maifi_udp.bots.deep import DeepBot, why_deep_cannot_play
 from maifi_udp.bots.exact import ExactBot
 from maifi_udp.bots.playing import Bot, play_game
 from maifi_udp.bots.simple import RandomBot, SimpleBot
@@ -9,6 +10,7 @@ __all__ = [
     "BOTS",
     "REVISION",
     "Bot",
+    "DeepBot",
     "ExactBot",
     "RandomBot",
     "SimpleBot",
@@ -17,7 +19,17 @@ __all__ = [
     "play_game",
 ]
 
-BOTS: dict[str, type[Bot]] = {"random": RandomBot, "simple": SimpleBot, "exact": ExactBot}
+BOTS: dict[str, type[Bot]] = {
+    "random": RandomBot,
+    "simple": SimpleBot,
+    "exact": ExactBot,
+    "deep": DeepBot,
+}
 
 #: Raise it when any bot's moves change, so that a results file never mixes two of its versions.
 REVISION = 1
+
+
+def why_unavailable(name: str) -> str | None:
+    """The cause and the cure, if the bot of this name cannot play on this install."""
+    return why_deep_cannot_play() if BOTS[name] is DeepBot else None

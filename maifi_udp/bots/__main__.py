@@ -3,11 +3,13 @@
 import sys
 from math import inf
 
-from maifi_udp.bots import BOTS, play_game
+from maifi_udp.bots import BOTS, play_game, why_unavailable
 from maifi_udp.sdk.client import Client
 
 if len(sys.argv) != 2 or sys.argv[1] not in BOTS:
     sys.exit("name one bot: " + ", ".join(BOTS))
+if reason := why_unavailable(sys.argv[1]):
+    sys.exit(reason)
 
 # Its seat stops it if need be, so it waits out any pause.
 with Client(timeout=inf) as client:

@@ -1,4 +1,4 @@
-"""The strongest reference bot."""
+"""The strongest reference bot that runs on plain Python."""
 
 from maifi_udp.bots.simple import SimpleBot
 from maifi_udp.solver import Odds, Position, TooComplex

@@ -18,6 +18,7 @@ class BotName(StrEnum):
     RANDOM = "random"
     SIMPLE = "simple"
     EXACT = "exact"
+    DEEP = "deep"
 
 
 @with_flags(BoardSettings)

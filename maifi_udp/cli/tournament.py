@@ -29,7 +29,7 @@ def tournament(
         list[str] | None,
         typer.Option(
             metavar="NAME=COMMAND",
-            help="A bot, or `builtin:exact`, `builtin:simple` or `builtin:random`. Repeatable.",
+            help="A bot, or `builtin:` and `deep`, `exact`, `simple` or `random`. Repeatable.",
         ),
     ] = None,
     redo: Annotated[
@@ -47,7 +47,7 @@ def tournament(
         ),
     ] = None,
 ) -> None:
-    """Play bots on the same boards, and say which is better. With no bots: the built-in ones."""
+    """Play bots on the same boards, and say which is better. With no bots: three built-in ones."""
     if os.name != "posix":
         raise typer.TyperException("running bots needs a POSIX system; on Windows, use WSL")
     from maifi_udp.cli.tournament_run import run

@@ -4,12 +4,15 @@ import json
 import pytest
 
 from maifi_udp import GameInfo
-from maifi_udp.bots import BOTS, REVISION, ExactBot, mine_probabilities
+from maifi_udp.bots import BOTS, REVISION, ExactBot, mine_probabilities, why_unavailable
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
 from maifi_udp.solver.regions import TooComplex
 from tests.bots.offline import info_of, positions
 from tests.support.processes import DATA
+
+MOVES = json.loads((DATA / f"moves-revision-{REVISION}.json").read_text())
+AVAILABLE = [name for name in BOTS if not why_unavailable(name)]
 
 
 def wins(bot, rules, games):
@@ -26,7 +29,7 @@ def test_the_bots_rank_as_their_names_say():
     assert 440 < exact < 475  # 91.5% and three standard errors.
 
 
-@pytest.mark.parametrize("bot", BOTS)
+@pytest.mark.parametrize("bot", AVAILABLE)
 @pytest.mark.parametrize(
     "settings",
     [
@@ -73,11 +76,11 @@ def test_exact_falls_back_on_a_huge_frontier():
 
 @pytest.mark.parametrize(
     "case",
-    json.loads((DATA / f"moves-revision-{REVISION}.json").read_text()),
+    [case for case in MOVES if case["bot"] in AVAILABLE],
     ids=lambda case: case["bot"],
 )
 def test_a_bot_makes_the_moves_of_its_revision(case):
-    """Else a stored tournament could not be extended. The first release made the fixture."""
+    """Else a stored tournament could not be extended. Each bot's first release made its rows."""
     digest = hashlib.sha256()
 
     class Noting(BOTS[case["bot"]]):

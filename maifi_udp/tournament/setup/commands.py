@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from maifi_udp.bots import BOTS
+from maifi_udp.bots import BOTS, why_unavailable
 from maifi_udp.tournament.entrants import BUILTIN, LocalBot
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.setup.bot_files import is_source, locate, matches
@@ -27,9 +27,10 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
         return bot.flaw
     env = {"PATH": system.search_path()} | bot.env if in_a_sandbox else bot.env
     bot = replace(bot, cwd=bot.folder, env=env)
+    if bot.builtin in BOTS:
+        return why_unavailable(bot.builtin)
     if bot.builtin is not None:
-        choices = ", ".join(BUILTIN + name for name in BOTS)
-        return None if bot.builtin in BOTS else f"no such built-in bot; use one of {choices}"
+        return f"no such built-in bot; use one of {', '.join(BUILTIN + name for name in BOTS)}"
     if not os.path.isdir(bot.cwd or "."):
         return f"the folder {bot.cwd!r} does not exist; check its cwd"
     for pattern in bot.files or ():

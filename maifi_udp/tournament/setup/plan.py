@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from maifi_udp.bots import BOTS
 from maifi_udp.seeds import random_seed
 from maifi_udp.settings import Given, applied
 from maifi_udp.tournament.deck import StoredBoard
@@ -33,6 +32,8 @@ from maifi_udp.tournament.storage.store import Store
 from maifi_udp.tournament.terms import Terms
 from maifi_udp.wording import listed
 
+# Those that are quick, and play on any install.
+_USUAL_BOTS = ("random", "simple", "exact")
 _CHANGES_SHOWN = 8
 _FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
 
@@ -170,7 +171,7 @@ def note_what_bots_wrote(plan: Plan, store: Store) -> dict[str, Comparison]:
 def _usual_entrants(kept: Results | None, removed: list[str]) -> list[Entrant]:
     """If none is named. A command is never run just because a results file names it."""
     if kept is None:
-        return [LocalBot(name=name, command=[BUILTIN + name]) for name in BOTS]
+        return [LocalBot(name=name, command=[BUILTIN + name]) for name in _USUAL_BOTS]
     entrants = [stored.entrant() for stored in kept.bots.values() if stored.name not in removed]
     return [
         entrant for entrant in entrants if isinstance(entrant, RemoteEntrant) or entrant.builtin

@@ -1,0 +1,117 @@
+"""The strongest reference bot. docs/bots.md says how it chooses."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from maifi_udp import core
+from maifi_udp.bots.simple import SimpleBot
+from maifi_udp.protocol.messages import GameInfo
+from maifi_udp.sdk.errors import MaifiError
+from maifi_udp.solver.search import start_search
+from maifi_udp.solver.search.answers import Cell, Prospect
+
+if TYPE_CHECKING:
+    from maifi_udp.solver.search import Search
+
+# Games with so few open cells are often alike, so their guesses are remembered.
+_OPEN_CELLS_REMEMBERED = 12
+_CELLS_REMEMBERED = 1000
+_EVEN_ODDS = 0.5 - 1e-9
+
+
+class Round(NamedTuple):
+    """A look at the best few guesses of the round before."""
+
+    #: Only this many, and only those whose chance to win is within this share of the best.
+    guesses: int
+    within: float
+    #: It follows each line of play that is likelier than this.
+    least_reach: float
+
+
+class Effort(NamedTuple):
+    """How far each search goes. No clock is read, so a position always gets the same move."""
+
+    pocket_layouts: int = 1000
+    endgame_layouts: int = 1000
+    endgame_steps: int = 2_000_000
+    forced_steps: int = 300_000
+    candidates: int = 24
+    rounds: tuple[Round, ...] = (Round(8, 0.05, 0.12), Round(4, 0.015, 0.03))
+    #: With so few cells in doubt the judge errs more, and looking ahead costs less.
+    late_cells: int = 120
+    late_candidates: int = 48
+    late_rounds: tuple[Round, ...] = (
+        Round(14, 0.1, 0.1),
+        Round(6, 0.03, 0.02),
+        Round(3, 0.012, 0.005),
+    )
+    steps_a_round: int = 10_000_000
+
+
+class DeepBot:
+    """Opens every cell that is certainly safe; when there is none, searches for the best guess."""
+
+    def __init__(self, info: GameInfo) -> None:
+        if reason := why_deep_cannot_play():
+            raise MaifiError(reason)
+        self._search = start_search(info)
+
+    def moves(self, info: GameInfo) -> list[tuple[int, int]]:
+        self._search.read(info.layout)
+        if safe := self._search.safe_cells():
+            return safe
+        shown = "".join(info.layout)
+        opened = sum(map(shown.count, "012345678"))
+        if not opened:  # The first click is usually protected, so only its neighbours matter.
+            guesses = self._search.candidates(1)
+        elif opened <= _OPEN_CELLS_REMEMBERED and len(shown) <= _CELLS_REMEMBERED:
+            guesses = list(_early_guess(info.mines, *info.layout))
+        else:
+            guesses = choose_guess(self._search, Effort())
+        return guesses or SimpleBot(info).moves(info)
+
+
+def why_deep_cannot_play() -> str | None:
+    if core.is_compiled():
+        return None
+    return f"the deep bot needs the compiled core, but this is the {core.description()}"
+
+
+@lru_cache(maxsize=8192)
+def _early_guess(mines: int, *layout: str) -> list[Cell]:
+    """It searches afresh, so that the answer owes nothing to the game that asked first."""
+    info = GameInfo("inprogress", len(layout), len(layout[0]), mines, list(layout))
+    return choose_guess(start_search(info), Effort())
+
+
+def choose_guess(search: "Search", effort: Effort) -> list[Cell]:
+    """One cell, or none if the position cannot be counted."""
+    solution = search.solve_a_pocket(effort.pocket_layouts, effort.endgame_steps)
+    if solution := solution or search.solve_the_rest(effort.endgame_layouts, effort.endgame_steps):
+        return [solution.cell]
+    return [guess.cell for guess in ranked_guesses(search, effort)[:1]] or search.candidates(1)
+
+
+def ranked_guesses(search: "Search", effort: Effort) -> list[Prospect]:
+    """The best first. If some guess is forced, no other is considered."""
+    steps, candidates, rounds = effort.steps_a_round, effort.candidates, effort.rounds
+    if search.cells_in_doubt() <= effort.late_cells:
+        candidates, rounds = effort.late_candidates, effort.late_rounds
+    forced = search.prospects(search.forced_guesses(effort.forced_steps), steps)
+    # A dead cell teaches nothing, so it waits unless its coin toss is certain to come.
+    forced = [guess for guess in forced if guess.is_living or guess.risk > _EVEN_ODDS]
+    ranked = _ranked(forced or search.prospects(search.candidates(candidates), steps))
+    for guesses, within, least_reach in rounds:
+        enough = ranked[0].win_chance * (1 - within) if ranked else 0
+        close = [guess.cell for guess in ranked[:guesses] if guess.win_chance > enough]
+        if len(close) < 2 or len(closer := search.prospects(close, steps, least_reach)) < 2:
+            break
+        ranked = _ranked(closer)
+    return ranked
+
+
+def _ranked(guesses: list[Prospect]) -> list[Prospect]:
+    """Dead cells are left out if any is living. Rounding lets the order given settle ties."""
+    living = [guess for guess in guesses if guess.is_living]
+    return sorted(living or guesses, key=lambda guess: -round(guess.win_chance, 9))
