@@ -1,6 +1,7 @@
 """Fuzzes the compiled core against the plain one: `python -m tests.twins.fuzzing SECONDS`.
 
 Mutated datagrams go over real sockets to a server of each core, and knotty boards to both counters.
+Boards of any characters go to the search, which has no twin.
 `.ci/asan` runs it under AddressSanitizer.
 """
 
@@ -10,6 +11,7 @@ import sys
 import time
 
 from tests.protocol.fuzzing import EXAMPLES
+from tests.solver.search.test_chances import exercise
 from tests.support.wire import as_bytes
 from tests.twins.test_counting import assert_counted_alike, scattered
 from tests.twins.test_servers import replies, server_of_each_core
@@ -53,6 +55,7 @@ def main(seconds):
             assert_counted_alike(
                 scattered(bursts, dice.randint(2, 10), dice.uniform(0, 0.6), dice.random())
             )
+            exercise(dice)
             bursts += 1
     print(f"{20 * bursts} datagrams and {bursts} boards, with no difference")
 
