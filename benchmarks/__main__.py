@@ -21,6 +21,7 @@ NAMES = (
     "verdict",
     "training",
     "bot",
+    "deep",
 )
 
 
