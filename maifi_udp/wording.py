@@ -32,6 +32,11 @@ def in_runs(numbers: Sequence[int], most_runs: int) -> str:
     return ", ".join(runs) + (f" and {len(numbers) - start} more" if start < len(numbers) else "")
 
 
+def decimals_for(interval: tuple[float, float]) -> int:
+    """For a share and its interval, in percent. One of under a point wide needs hundredths."""
+    return 1 if interval[1] - interval[0] >= 0.01 else 2
+
+
 def in_megabytes(size: int) -> str:
     return f"{size / (1 << 20):.0f} MB"
 

@@ -9,8 +9,9 @@ from rich.text import Text
 from maifi_udp.cli.tables import new_table, plain_console
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
+from maifi_udp.tournament.reports.phrases import points
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.wording import counted
+from maifi_udp.wording import counted, decimals_for
 
 _SHARED_ONLY = ", on the games that both played"
 
@@ -25,8 +26,9 @@ def print_review(results: Results, review: Review) -> None:
         bot = review.bots[name]
         say(f"{name} won {bot.wins} of {counted(bot.games, 'game')} ({bot.win_rate:.1%})", "bold")
         if estimate := bot.moments.adjusted_win_rate():
-            low, high = estimate.ci95
-            say(f"with luck removed: {estimate.value:.1%} (95% interval: {low:.1%} to {high:.1%})")
+            decimals = decimals_for(estimate.ci95)
+            rate, low, high = (f"{each:.{decimals}%}" for each in (estimate.value, *estimate.ci95))
+            say(f"with luck removed: {rate} (95% interval: {low} to {high})")
         if bot.suspicion.is_too_lucky:
             say(
                 "too lucky: an honest bot's guesses would survive this often less than once in a "
@@ -46,10 +48,10 @@ def print_review(results: Results, review: Review) -> None:
     has_baseline = results.judging.baseline in ranked
     for a, b in results.judging.comparisons(ranked) if has_baseline else pairwise(ranked):
         if estimate := review.adjusted_difference(a, b):
-            lead, low, high = (100 * figure for figure in (estimate.value, *estimate.ci95))
+            low, high, lead = points(estimate.ci95, results.judging.margin, estimate.value)
             say(
-                f"with luck removed, {a} less {b} is {lead:+.1f} points "
-                f"(95% interval: {low:+.1f} to {high:+.1f})"
+                f"with luck removed, {a} less {b} is {lead} points "
+                f"(95% interval: {low} to {high})"
                 + ("" if review.bots[a].games == review.bots[b].games else _SHARED_ONLY)
             )
 

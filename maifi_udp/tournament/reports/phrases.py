@@ -9,7 +9,7 @@ from maifi_udp.tournament.analysis.standings import Standing, Standings
 from maifi_udp.tournament.analysis.statistics import SIGNIFICANCE
 from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
-from maifi_udp.wording import counted, in_megabytes
+from maifi_udp.wording import counted, decimals_for, in_megabytes
 
 POINTS_IN_A_VERDICT = "verdicts on win rates, in percentage points:"
 _CAUSES_SHOWN = 4
@@ -46,8 +46,9 @@ def figures(bot: Standing, results: Results) -> list[str]:
 
 def win_rate(bot: Standing) -> tuple[str, str]:
     """The rate, and its interval."""
-    low, high = bot.ci95
-    return f"{bot.sheet.win_rate:.1%}" if bot.sheet.games else "-", f"{100 * low:.1f}-{high:.1%}"
+    decimals = decimals_for(bot.ci95)
+    rate, low, high = (f"{100 * share:.{decimals}f}" for share in (bot.sheet.win_rate, *bot.ci95))
+    return f"{rate}%" if bot.sheet.games else "-", f"{low}-{high}%"
 
 
 def withdrawals(stored: StoredBot, results: Results) -> Iterator[tuple[str, str]]:
@@ -132,7 +133,7 @@ def points(interval: tuple[float, float], margin: float, lead: float = 0.0) -> l
     def sides(end: float) -> list[tuple[bool, bool]]:
         return [(end < line, end > line) for line in (-margin, 0, margin)]
 
-    decimals = 1 if high - low >= 1 else 2
+    decimals = decimals_for(interval)
     while decimals < _MOST_DECIMALS and any(
         sides(round(end, decimals)) != sides(end) for end in (low, high)
     ):

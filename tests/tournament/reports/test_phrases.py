@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from maifi_udp.tournament.analysis.pairs import compare
 from maifi_udp.tournament.judging import Judging
-from maifi_udp.tournament.reports.phrases import points, verdict
+from maifi_udp.tournament.reports.phrases import points, verdict, win_rate
 from tests.tournament.analysis.sheets import pair, sheet
 
 
@@ -55,3 +56,12 @@ def test_a_line_never_contradicts_itself(games, until_decided):
             assert ("of each other" in line) == (-30 < low <= 0 <= high < 30)
             if not until_decided:
                 assert ("beats" in line) == (float(re.search(r"p . ([\d.]+)", line)[1]) < 0.05)
+
+
+@pytest.mark.parametrize(
+    ("interval", "shown"),
+    [((0.387, 0.4391), ("41.3%", "38.7-43.9%")), ((0.4104, 0.4148), ("41.26%", "41.04-41.48%"))],
+)
+def test_a_narrow_interval_on_a_rate_is_given_in_hundredths(interval, shown):
+    bot = SimpleNamespace(ci95=interval, sheet=SimpleNamespace(win_rate=0.4126, games=1))
+    assert win_rate(bot) == shown
