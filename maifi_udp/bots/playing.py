@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Protocol
 
 from maifi_udp.protocol.messages import Action, GameInfo
-from maifi_udp.sdk.client import Client
 from maifi_udp.sdk.errors import MaifiError
+from maifi_udp.sdk.player import Player
 
 _ACTIONS_PER_DATAGRAM = 1500
 
@@ -20,7 +20,7 @@ class Bot(Protocol):
 
 
 def play_game(
-    client: Client,
+    client: Player[GameInfo],
     bot_class: type[Bot],
     info: GameInfo,
     on_board: Callable[[GameInfo], None] | None = None,
@@ -29,11 +29,13 @@ def play_game(
     bot = bot_class(info)
     while info.state == "inprogress":
         moves = bot.moves(info)
-        for start in range(0, len(moves), _ACTIONS_PER_DATAGRAM):
-            chunk = moves[start : start + _ACTIONS_PER_DATAGRAM]
-            info = client.batch([Action("reveal", x, y) for x, y in chunk])
+        # A flag protects its cell, and whoever began the game may have left some.
+        actions = [Action("unflag", x, y) for x, y in moves if info.layout[y][x] == "F"]
+        actions += [Action("reveal", x, y) for x, y in moves]
+        for start in range(0, len(actions), _ACTIONS_PER_DATAGRAM):
+            info = client.batch(actions[start : start + _ACTIONS_PER_DATAGRAM])
         x, y = moves[0]
-        if info.state == "inprogress" and info.layout[y][x] == " ":
+        if info.state == "inprogress" and info.layout[y][x] in " F":
             raise MaifiError("a reveal left its cell closed; run the server without --x-axis row")
         if on_board is not None:
             on_board(info)

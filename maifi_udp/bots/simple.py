@@ -10,13 +10,13 @@ class RandomBot:
     """Opens closed cells in a random order, which the game's number decides."""
 
     def __init__(self, info: GameInfo) -> None:
-        self._order = info.cells()
+        self._order = info.cells(" F")
         random.Random(info.game).shuffle(self._order)
 
     def moves(self, info: GameInfo) -> list[tuple[int, int]]:
         while True:
             x, y = self._order.pop()
-            if info.layout[y][x] == " ":
+            if info.layout[y][x] in " F":
                 return [(x, y)]
 
 

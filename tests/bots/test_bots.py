@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from maifi_udp import GameInfo
-from maifi_udp.bots import BOTS, REVISION, ExactBot, mine_probabilities, why_unavailable
+from maifi_udp import Action, Game, GameInfo
+from maifi_udp.bots import BOTS, REVISION, ExactBot, mine_probabilities, play_game, why_unavailable
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
 from maifi_udp.solver.regions import TooComplex
@@ -41,6 +41,20 @@ def test_the_bots_rank_as_their_names_say():
 )
 def test_odd_boards_are_played_to_the_end_with_legal_moves(bot, settings):
     assert wins(bot, resolve(**settings), 100) > 0 or bot == "random"
+
+
+@pytest.mark.parametrize("bot", AVAILABLE)
+def test_flags_that_were_left_on_the_board_change_nothing(bot):
+    def last_board(flagged):
+        game = Game()
+        info = game.new_game("beginner", seed=1)
+        info = game.batch([Action("flag", x, y) for x, y in flagged]) if flagged else info
+        return play_game(game, BOTS[bot], info)
+
+    plain, flagged = last_board([]), last_board([(0, 0)])
+    assert flagged.state == plain.state
+    assert flagged.cells("012345678") == plain.cells("012345678")
+    assert last_board([(x, y) for x in range(9) for y in range(9)]).state != "inprogress"
 
 
 def test_exact_starts_in_a_corner_and_guesses_only_when_it_must():
