@@ -43,6 +43,10 @@ def is_compiled() -> bool:
     return bool(_libraries)
 
 
+def why_plain() -> str:
+    return _why_plain
+
+
 def description() -> str:
     return "core: compiled" if _libraries else f"core: plain Python, because {_why_plain}"
 
@@ -62,7 +66,7 @@ class _Finder:
 def _choose() -> tuple[dict[str, str], str]:
     """The library of each compiled module; or none, and the reason."""
     if os.environ.get("MAIFI_PURE_PYTHON", "0") not in ("", "0"):
-        return {}, "MAIFI_PURE_PYTHON is set"
+        return {}, "MAIFI_PURE_PYTHON is set; unset it for the faster one"
     try:
         with open(os.path.join(PACKAGE, BUILT, MANIFEST), encoding="utf-8") as manifest:
             rows = [line.split() for line in manifest]

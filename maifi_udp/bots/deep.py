@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 # Games with so few open cells are often alike, so their guesses are remembered.
 _OPEN_CELLS_REMEMBERED = 12
-_CELLS_REMEMBERED = 1000
+# On a board with more cells, each count can be slow, so a search gets fewer steps.
+_LARGE_BOARD, _STEPS_ON_A_LARGE_BOARD = 1000, 1_000_000
 _EVEN_ODDS = 0.5 - 1e-9
 
 
@@ -58,6 +59,8 @@ class DeepBot:
         self._search = start_search(info)
 
     def moves(self, info: GameInfo) -> list[tuple[int, int]]:
+        if info.state != "inprogress":
+            raise ValueError(f"the game's state is {info.state!r}, so there is no move to make")
         self._search.read(info.layout)
         if safe := self._search.safe_cells():
             return safe
@@ -65,7 +68,9 @@ class DeepBot:
         opened = sum(map(shown.count, "012345678"))
         if not opened:  # The first click is usually protected, so only its neighbours matter.
             guesses = self._search.candidates(1)
-        elif opened <= _OPEN_CELLS_REMEMBERED and len(shown) <= _CELLS_REMEMBERED:
+        elif len(shown) > _LARGE_BOARD:
+            guesses = choose_guess(self._search, Effort(steps_a_round=_STEPS_ON_A_LARGE_BOARD))
+        elif opened <= _OPEN_CELLS_REMEMBERED:
             guesses = list(_early_guess(info.mines, *info.layout))
         else:
             guesses = choose_guess(self._search, Effort())
@@ -75,7 +80,7 @@ class DeepBot:
 def why_deep_cannot_play() -> str | None:
     if core.is_compiled():
         return None
-    return f"the deep bot needs the compiled core, but this is the {core.description()}"
+    return f"deep needs the compiled core, which is not in use because {core.why_plain()}"
 
 
 @lru_cache(maxsize=8192)

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from maifi_udp import GameInfo
-from maifi_udp.bots import BOTS, DeepBot, deep, mine_probabilities
+from maifi_udp import Game, GameInfo
+from maifi_udp.bots import BOTS, DeepBot, deep, mine_probabilities, play_game
 from maifi_udp.cli.play import BotName
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
@@ -45,6 +45,19 @@ def test_a_game_is_the_same_whatever_was_played_before():
 
     assert games(range(15)) == games(reversed(range(15)))
     assert deep._early_guess.cache_info().hits
+
+
+def test_it_refuses_a_second_game_and_a_finished_one():
+    game = Game()
+    bot = DeepBot(game.new_game(minefield=["*...", "....", "...*"]))
+    bot.moves(game.reveal(3, 0))
+    with pytest.raises(ValueError, match="state is 'lost'"):
+        bot.moves(game.reveal(0, 0))
+    for other in ({"width": 4, "height": 3, "mines": 2}, {"preset": "expert"}):
+        with pytest.raises(ValueError, match="make a new one"):
+            bot.moves(game.new_game(**other))
+    nothing = GameInfo("none", 0, 0, 0, [])
+    assert play_game(game, DeepBot, nothing) == nothing
 
 
 def test_it_wins_the_largest_board():

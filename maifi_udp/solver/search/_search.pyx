@@ -40,6 +40,7 @@ include "_lookahead.pxi"
 
 
 cdef int LONGEST_SIDE = 1000
+_ONE_GAME = "a bot plays one game, so make a new one for each"
 
 
 @cython.final
@@ -84,10 +85,12 @@ cdef class Search:
         """Take in the cells that have opened since the last layout."""
         cdef list rows = self._checked(layout)
         cdef int x, y
-        cdef str row
+        cdef str row, old_row
         for y, row in enumerate(rows):
-            if row != self.rows[y]:
+            if row != (old_row := self.rows[y]):
                 for x in range(self.width):
+                    if row[x] != old_row[x] and "0" <= old_row[x] <= "8":
+                        raise ValueError(f"an open cell has changed; {_ONE_GAME}")
                     if "0" <= row[x] <= "8":
                         self._show(self._index(x, y), <int> <Py_UCS4> row[x] - ord("0"))
         self.rows = rows
@@ -197,10 +200,10 @@ cdef class Search:
         return answers.Glance(features, sight.safety, estimate(&self.judge.weights, &sight))
 
     cdef _make(self, int width, int height, Judge judge):
-        if not (0 < width <= LONGEST_SIDE and 0 < height <= LONGEST_SIDE):
+        if not (0 <= width <= LONGEST_SIDE and 0 <= height <= LONGEST_SIDE):
             raise ValueError(f"a board of {width}x{height} cannot be searched")
         self.width, self.height, self.judge = width, height, judge
-        self.arena, self.rows = Arena.__new__(Arena), [None] * height
+        self.arena, self.rows = Arena.__new__(Arena), [" " * width] * height
         make_field(&self.odds.field, self.arena, width, height)
         make_odds(&self.odds, self.arena)
         make_survey(&self.survey, self.arena, self.odds.field.size)
@@ -208,7 +211,7 @@ cdef class Search:
     cdef list _checked(self, layout):
         cdef list rows = list(layout)
         if len(rows) != self.height or any([len(<str?> row) != self.width for row in rows]):
-            raise ValueError(f"the layout is not {self.height} rows of {self.width} cells")
+            raise ValueError(f"the layout is not {self.height} rows of {self.width} cells; {_ONE_GAME}")
         return rows
 
     cdef inline void _show(self, int index, int number) noexcept:
