@@ -9,7 +9,7 @@ cdef enum:
     # With more safe cells than this, it hardly matters what they are like.
     MOST_SAFE_CELLS_DESCRIBED = 10
 
-# The largest board that the weights were fitted on. A larger one is seen as one of this size.
+# The weights were fitted mostly on expert. A larger board is seen as if shrunk to that size.
 cdef double FITTED_CELLS = 480
 
 cdef struct Sight:
@@ -44,6 +44,7 @@ cdef void look(Odds *odds, Survey *survey, Sight *sight) noexcept:
 
     cdef double shrink = min(1.0, FITTED_CELLS / field.unknown), bits = odds.log_layouts * shrink
     cdef double unknown = field.unknown * shrink, away = odds.away * shrink
+    # The plain factors only bring each to about the range from 0 to 1.
     sight.features[:FEATURES_OF_THE_BOARD] = [
         hazards.log_pairs * shrink,
         hazards.enclosed_risk * shrink,
