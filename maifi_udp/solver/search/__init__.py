@@ -26,5 +26,9 @@ def start_search(info: GameInfo, judge: "Judge | None" = None) -> "Search":
 def _fitted_judge() -> "Judge":
     from maifi_udp.solver.search import _search
 
+    return _search.Judge(read_weights())
+
+
+def read_weights() -> list[float]:
     lines = WEIGHTS.read_text(encoding="utf-8").splitlines()
-    return _search.Judge([float(word) for line in lines for word in line.partition("#")[0].split()])
+    return [float(word) for line in lines for word in line.partition("#")[0].split()]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from maifi_udp.bots.deep import Effort
-from maifi_udp.solver.search import WEIGHTS, start_search
+from maifi_udp.solver.search import read_weights, start_search
 from tests.solver.search.exhaustive import Exhaustive
 from tests.solver.search.positions import drawn, small_guesses
 
@@ -17,8 +17,7 @@ from fitting.weighing import score
 
 
 def fitted_weights():
-    lines = [line for line in WEIGHTS.read_text().splitlines() if not line.startswith("#")]
-    return np.array(" ".join(lines).split(), np.float32)
+    return np.array(read_weights(), np.float32)
 
 
 def test_the_network_in_numpy_is_the_compiled_judge():
