@@ -20,7 +20,7 @@ from maifi_udp.bots.deep import Effort, choose_guess
 from maifi_udp.solver.search._search import Judge, Search
 from maifi_udp.solver.search.answers import Cell
 
-# Most are weighed against quick play, which takes a fifth of the time.
+# Most are weighed against quick play, which takes about a third of the time.
 _QUICK = Effort(rounds=(), late_rounds=())
 #: The effort, and whether the judge is the fitted one.
 POLICIES = {
