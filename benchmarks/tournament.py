@@ -26,13 +26,13 @@ from benchmarks.cups import (
 )
 from benchmarks.harness import MAIFI, Figures, paired, replay, report, running, serving, target
 from benchmarks.scripts import SERIES, expert_games
-from maifi_udp.tournament.entrants import LocalBot
-from maifi_udp.tournament.schedule.runner import Runner
-from maifi_udp.tournament.schedule.shard import Shard
-from maifi_udp.tournament.setup.settings import RunSettings
+from maifi_udp.tournament.engine.runner import Runner
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.spec.settings import RunSettings
 from maifi_udp.tournament.storage.botlog import log_folder
 from maifi_udp.tournament.storage.results import open_results
 from maifi_udp.tournament.storage.store import open_store
+from maifi_udp.tournament.workers.shard import Shard
 
 
 def run() -> None:

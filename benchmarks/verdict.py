@@ -3,8 +3,8 @@
 import numpy as np
 
 from benchmarks.harness import report, target
-from maifi_udp.tournament.analysis.sequential import Verdict, games_between_looks, verdict
-from maifi_udp.tournament.analysis.statistics import Split
+from maifi_udp.tournament.scoring.sequential import Verdict, games_between_looks, verdict
+from maifi_udp.tournament.scoring.statistics import Split
 
 RUNS = 2000
 MARGIN = 0.01

@@ -1,6 +1,6 @@
 import pytest
 
-from maifi_udp.wording import counted, in_runs
+from maifi_udp.text.wording import counted, in_runs
 
 
 def test_counted():

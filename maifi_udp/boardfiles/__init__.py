@@ -13,7 +13,7 @@ from maifi_udp.boardfiles import grid, mbf, mine, rawvf, world
 from maifi_udp.boardfiles.lines import Damaged, numbered
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import resolve
-from maifi_udp.textfile import UnreadableFile, as_text, check_whole, read_start
+from maifi_udp.text.files import UnreadableFile, as_text, check_whole, read_start
 
 
 class BoardFile(NamedTuple):

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from maifi_udp.boardfiles import read_board
-from maifi_udp.textfile import UnreadableFile
-from maifi_udp.wording import printable
+from maifi_udp.text.files import UnreadableFile
+from maifi_udp.text.wording import printable
 
 MAX_BOARDS = 100_000
 _NOT_A_BOARD = re.compile(r"\..*|.*~|.*\.md|readme.*|thumbs\.db|desktop\.ini", re.IGNORECASE)

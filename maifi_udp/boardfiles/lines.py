@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from maifi_udp.game.rules import MAX_SIDE
-from maifi_udp.wording import counted
+from maifi_udp.text.wording import counted
 
 
 class Damaged(ValueError):

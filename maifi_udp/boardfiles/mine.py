@@ -5,7 +5,7 @@ import re
 from maifi_udp.boardfiles.lines import Line, take_rows
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
-from maifi_udp.wording import counted
+from maifi_udp.text.wording import counted
 
 NAME = "a .mine file"
 _HEADER = re.compile(r"(\d{1,9})x(\d{1,9})x(\d{1,9})", re.ASCII | re.IGNORECASE)

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from maifi_udp.boardfiles.lines import Line, take_rows
-from maifi_udp.wording import counted
+from maifi_udp.text.wording import counted
 
 NAME = "a RAWVF file"
 

@@ -7,11 +7,11 @@ from itertools import pairwise
 from rich.text import Text
 
 from maifi_udp.cli.tables import new_table, plain_console
+from maifi_udp.text.wording import counted, decimals_for
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
 from maifi_udp.tournament.reports.phrases import points
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.wording import counted, decimals_for
 
 _SHARED_ONLY = ", on the games that both played"
 

@@ -12,7 +12,7 @@ from maifi_udp.game.rules import FirstClick, Rules, resolve
 from maifi_udp.seeds import SeedError, random_seed, series_seed
 from maifi_udp.settings import Given
 from maifi_udp.settings.board import BoardSettings
-from maifi_udp.textfile import UnreadableFile
+from maifi_udp.text.files import UnreadableFile
 
 
 @with_flags(BoardSettings)

@@ -9,7 +9,7 @@ from maifi_udp.sdk.errors import MaifiError
 from maifi_udp.seeds import SeedError, series_seed
 from maifi_udp.settings import Given
 from maifi_udp.settings.board import BoardSettings
-from maifi_udp.textfile import UnreadableFile
+from maifi_udp.text.files import UnreadableFile
 
 _SERVER = "Server"
 

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from maifi_udp.cli.drawing import draw
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.wording import counted
+from maifi_udp.text.wording import counted
 
 _FRAME_SECONDS = 0.08
 _LAST_FRAME_SECONDS = 0.6

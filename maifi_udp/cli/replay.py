@@ -8,8 +8,8 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.cli.drawing import LEGEND, draw, has_colour
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.wording import counted
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.analysis.replay import Replay

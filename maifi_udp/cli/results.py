@@ -9,13 +9,13 @@ import typer
 from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.settings import Given, applied
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.judging import Comparing, Requirements
-from maifi_udp.tournament.setup.settings import from_flags
-from maifi_udp.wording import counted
+from maifi_udp.tournament.model.judging import Comparing, Requirements
+from maifi_udp.tournament.spec.settings import from_flags
 
 if TYPE_CHECKING:
-    from maifi_udp.tournament.analysis.standings import Standings
+    from maifi_udp.tournament.scoring.standings import Standings
 
 
 class Format(StrEnum):
@@ -44,8 +44,8 @@ def results(
     ] = None,
 ) -> None:
     """Print a tournament's results, even while it runs."""
-    from maifi_udp.tournament.analysis.standings import compute_standings
     from maifi_udp.tournament.reports import checks, exports
+    from maifi_udp.tournament.scoring.standings import compute_standings
     from maifi_udp.tournament.storage.results import open_results
 
     with options.one_line_for(TournamentError), open_results(file) as whole:

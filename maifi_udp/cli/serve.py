@@ -20,7 +20,7 @@ from maifi_udp.service.table import Limits
 from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings, XAxis
 from maifi_udp.settings.network import TrustSettings
-from maifi_udp.textfile import UnreadableFile
+from maifi_udp.text.files import UnreadableFile
 from maifi_udp.transport.bind import BindError
 from maifi_udp.transport.trust import Trust
 

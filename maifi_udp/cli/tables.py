@@ -5,8 +5,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.scoring.standings import Standings
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
 

@@ -13,10 +13,10 @@ from maifi_udp.cli.flags import with_flags
 from maifi_udp.game.errors import RulesError
 from maifi_udp.seeds import SeedError
 from maifi_udp.settings import Given
-from maifi_udp.textfile import UnreadableFile
-from maifi_udp.tournament.entrants import Entrant
+from maifi_udp.text.files import UnreadableFile
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.setup.settings import GROUPS, from_flags
+from maifi_udp.tournament.model.entrants import Entrant
+from maifi_udp.tournament.spec.settings import GROUPS, from_flags
 
 
 @with_flags(*GROUPS)
@@ -51,9 +51,9 @@ def tournament(
     if os.name != "posix":
         raise typer.TyperException("running bots needs a POSIX system; on Windows, use WSL")
     from maifi_udp.cli.tournament_run import run
-    from maifi_udp.tournament.setup import entering
-    from maifi_udp.tournament.setup.contest_file import Contest, read_toml
-    from maifi_udp.tournament.setup.plan import make_plan
+    from maifi_udp.tournament.engine.plan import make_plan
+    from maifi_udp.tournament.spec import entering
+    from maifi_udp.tournament.spec.contest_file import Contest, read_toml
 
     with options.one_line_for(TournamentError, RulesError, SeedError, UnreadableFile):
         contest = read_toml(file) if file else Contest({}, [], [])

@@ -12,12 +12,12 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from maifi_udp.cli.tables import new_table, print_standings
-from maifi_udp.tournament.analysis.standings import Standings
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.schedule.runner import Runner
+from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.wording import counted
 
 _SECONDS_BETWEEN_LINES = 5.0
 _ROWS_BESIDE_THE_BOTS = 6

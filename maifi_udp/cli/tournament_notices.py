@@ -5,16 +5,16 @@ import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from maifi_udp.machine import usable_cores
-from maifi_udp.tournament.analysis.sequential import Verdict
-from maifi_udp.tournament.analysis.standings import Standings
-from maifi_udp.tournament.setup.bot_files import locate
-from maifi_udp.tournament.setup.commands import likely_mistake
-from maifi_udp.tournament.setup.identity import Comparison
-from maifi_udp.tournament.setup.plan import Plan
-from maifi_udp.tournament.storage.records import FAULTS, Outcome
+from maifi_udp.system.linux import usable_cores
+from maifi_udp.text.wording import counted, listed, printable
+from maifi_udp.tournament.engine.commands import likely_mistake
+from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.model.records import FAULTS, Outcome
+from maifi_udp.tournament.scoring.sequential import Verdict
+from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.store import Store
-from maifi_udp.wording import counted, listed, printable
+from maifi_udp.tournament.versions.bot_files import locate
+from maifi_udp.tournament.versions.identity import Comparison
 
 
 def introduction(store: Store, kept: int, games_left: int) -> Iterator[str]:

@@ -8,22 +8,22 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from maifi_udp.cli import tournament_notices as notices
 from maifi_udp.cli.options import trusted_networks
-from maifi_udp.machine import usable_cores
 from maifi_udp.server.logs import log_to_stderr
-from maifi_udp.tournament.analysis.standings import compute_standings
+from maifi_udp.system.linux import usable_cores
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.engine.builds import build_all, unbuilt
+from maifi_udp.tournament.engine.plan import Plan, apply_plan, note_what_bots_wrote
+from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.play.building import forget_builds, with_its_build
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.reports import checks
-from maifi_udp.tournament.schedule.builds import build_all, unbuilt
-from maifi_udp.tournament.schedule.runner import Runner
-from maifi_udp.tournament.schedule.shard import Workers
-from maifi_udp.tournament.setup.plan import Plan, apply_plan, note_what_bots_wrote
+from maifi_udp.tournament.scoring.standings import compute_standings
 from maifi_udp.tournament.storage.botlog import BotLog, log_folder
 from maifi_udp.tournament.storage.store import open_store
 from maifi_udp.tournament.workers.local import LocalWorkers
+from maifi_udp.tournament.workers.shard import Workers
 from maifi_udp.transport.trust import Trust
-from maifi_udp.wording import counted
 
 
 def run(plan: Plan) -> list[str] | None:

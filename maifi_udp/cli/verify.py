@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from maifi_udp.cli import options
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.wording import counted
 
 _MISMATCHES_SHOWN = 20
 

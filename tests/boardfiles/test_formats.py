@@ -6,7 +6,7 @@ from maifi_udp.boardfiles import read_board
 from maifi_udp.boardfiles.folders import read_minefields
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
-from maifi_udp.textfile import UnreadableFile
+from maifi_udp.text.files import UnreadableFile
 from tests.support.processes import DATA
 
 MINEFIELD = ["*....", ".....", "**.*."]

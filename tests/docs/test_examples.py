@@ -16,7 +16,7 @@ import pytest
 import typer
 
 from maifi_udp.cli import make_app
-from maifi_udp.tournament.setup.contest_file import read_toml
+from maifi_udp.tournament.spec.contest_file import read_toml
 from tests.support.processes import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -27,7 +27,7 @@ _PRELOADED = [
     "maifi_udp.server.http.metrics",
     "maifi_udp.server.http.minesweeper_api",
     "maifi_udp.tournament.reports.watch",
-    "maifi_udp.tournament.setup.contest_file",
+    "maifi_udp.tournament.spec.contest_file",
     "typer.rich_utils",
 ]
 

@@ -16,7 +16,7 @@ from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import TooComplex, mine_probabilities, plainly_safe
 from maifi_udp.tournament.analysis.luck import Risk
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.storage.records import Move
+from maifi_udp.tournament.model.records import Move
 
 Cell: TypeAlias = tuple[int, int]
 

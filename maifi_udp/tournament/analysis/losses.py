@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from maifi_udp.tournament.analysis.grading import Grade, Grader
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.storage.records import FAULTS, GameRecord, Outcome
+from maifi_udp.tournament.model.records import FAULTS, GameRecord, Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
 # Grading is held to a few seconds for a whole file. A game costs its cells, and a little more.

@@ -14,7 +14,7 @@ from math import exp, inf, log, log1p, sqrt
 from operator import add, mul
 from typing import NamedTuple, TypeAlias
 
-from maifi_udp.tournament.analysis.statistics import Z_95
+from maifi_udp.tournament.scoring.statistics import Z_95
 
 #: A guess's phase is set by how many cells are neither certainly safe nor certainly mines.
 _PHASE_STARTS = (10, 100)

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from maifi_udp.game.board import Board, State
-from maifi_udp.tournament.deck import Deck
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.storage.records import (
+from maifi_udp.tournament.model.deck import Deck
+from maifi_udp.tournament.model.records import (
     GameRecord,
     Move,
     Outcome,
     unpack_requests,
     unpack_trail,
 )
-from maifi_udp.wording import counted
 
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
-from maifi_udp.machine import usable_cores
+from maifi_udp.system.linux import usable_cores
 from maifi_udp.tournament.analysis import luck
 from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.deck import DeckPart
-from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.model.deck import DeckPart
+from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
 MISTAKES_KEPT = 5

@@ -6,10 +6,10 @@ elsewhere proves that nothing changed.
 
 from collections.abc import Iterator
 
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.replay import Mismatch, Replay
-from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
-from maifi_udp.wording import counted
 
 
 class Verification:

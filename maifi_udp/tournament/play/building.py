@@ -14,15 +14,15 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from maifi_udp.tournament.entrants import LocalBot
+from maifi_udp.system.process import BotProcess, describe_exit
+from maifi_udp.system.usage import Usage
+from maifi_udp.text.wording import in_megabytes
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.play.process import BotProcess, describe_exit
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.starting import start_build
-from maifi_udp.tournament.play.usage import Usage
 from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
 from maifi_udp.tournament.storage.results import StoredBot
-from maifi_udp.tournament.terms import Terms
-from maifi_udp.wording import in_megabytes
 
 _TICK_SECONDS = 0.1
 _BYTES_FOR_ANY_FILE = 4096

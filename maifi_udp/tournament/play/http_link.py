@@ -14,8 +14,8 @@ from maifi_udp.protocol.messages import ActionFieldBatch, MaifiRequest, NewGame
 from maifi_udp.server.http.bridge import request_routes
 from maifi_udp.server.http.minesweeper_api import Creation, MinesweeperApi, random_id
 from maifi_udp.service.actions import opening
+from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.tournament.storage.records import Outcome
 from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.udp import Address, Handler
 

@@ -6,15 +6,11 @@ from collections import deque
 from time import monotonic
 from typing import Protocol
 
-from maifi_udp.tournament.deck import Deck
-from maifi_udp.tournament.entrants import Link, LocalBot
-from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock, Reading
-from maifi_udp.tournament.play.links import OpenLink, open_link
-from maifi_udp.tournament.play.process import BotProcess, describe_exit
-from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.tournament.play.starting import start_bot
-from maifi_udp.tournament.play.usage import Usage
-from maifi_udp.tournament.storage.records import (
+from maifi_udp.system.process import BotProcess, describe_exit
+from maifi_udp.system.usage import Usage
+from maifi_udp.tournament.model.deck import Deck
+from maifi_udp.tournament.model.entrants import Link, LocalBot
+from maifi_udp.tournament.model.records import (
     FAULTS,
     NO_LONGER_NEEDED,
     Ending,
@@ -22,6 +18,10 @@ from maifi_udp.tournament.storage.records import (
     LaunchRecord,
     Outcome,
 )
+from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock, Reading
+from maifi_udp.tournament.play.links import OpenLink, open_link
+from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.play.starting import start_bot
 from maifi_udp.transport.traffic import Traffic
 
 # From SIGTERM to SIGKILL. A bot that has finished may have a model to save.

@@ -1,7 +1,7 @@
 """Collects one game's moves, and which request made each."""
 
 from maifi_udp.game.outline import Outline
-from maifi_udp.tournament.storage.records import pack_requests, pack_trail
+from maifi_udp.tournament.model.records import pack_requests, pack_trail
 
 
 class Recorder:

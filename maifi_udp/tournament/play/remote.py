@@ -13,12 +13,12 @@ from time import monotonic
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
-from maifi_udp.tournament.entrants import Link, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
+from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import open_link
 from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import StoredBot
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.transport.bind import TCP, UDP, BindError, bind, url

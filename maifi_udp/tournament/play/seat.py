@@ -13,12 +13,12 @@ from maifi_udp.game.rules import Rules
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
-from maifi_udp.tournament.deck import Deck
-from maifi_udp.tournament.entrants import Entrant, Link
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.model.deck import Deck
+from maifi_udp.tournament.model.entrants import Entrant, Link
+from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.play.recorder import Recorder
-from maifi_udp.tournament.storage.records import GameRecord, Outcome
 from maifi_udp.transport.udp import Address, Handler
-from maifi_udp.wording import counted
 
 _STUCK_HINT = (
     f"{STUCK_AFTER} reveals in a row changed nothing: if the bot never reads the replies to its "

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
-from maifi_udp.tournament.entrants import Link, LocalBot
-from maifi_udp.tournament.play.process import BotProcess
+from maifi_udp.system.process import BotProcess
+from maifi_udp.tournament.model.entrants import Link, LocalBot
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.sandbox import bubblewrap, system
-from maifi_udp.tournament.terms import Terms
 from maifi_udp.transport.bind import TCP, UDP, bind
 
 _HOST = "127.0.0.1"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from maifi_udp.tournament.analysis.sequential import Verdict
-from maifi_udp.tournament.analysis.standings import Standing, Standings
-from maifi_udp.tournament.judging import Check
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.model.judging import Check
+from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.storage.records import FAULTS, Outcome
+from maifi_udp.tournament.scoring.sequential import Verdict
+from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.wording import counted
 
 _GAMES_NAMED = 5
 _FORBIDDEN: dict[Check, list[Outcome]] = {

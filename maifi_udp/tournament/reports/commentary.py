@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Guess
-from maifi_udp.tournament.storage.records import GameRecord
-from maifi_udp.wording import counted
+from maifi_udp.tournament.model.records import GameRecord
 
 
 def on_guess(guess: Guess, request_start: int) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import product
 from typing import TextIO
 
-from maifi_udp.tournament.analysis.pairs import Pair
-from maifi_udp.tournament.analysis.standings import Standing, Standings
 from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.scoring.pairs import Pair
+from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _FORMULA_STARTS = ("=", "+", "-", "@")

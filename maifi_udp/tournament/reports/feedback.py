@@ -4,10 +4,10 @@ import io
 import re
 from pathlib import Path
 
-from maifi_udp.tournament.analysis.standings import Standings
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.reports.exports import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
+from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.botlog import BotLog, last_lines, log_folder
 from maifi_udp.tournament.storage.results import Results, StoredBot
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from math import ceil
 
-from maifi_udp.tournament.analysis.pairs import Pair
-from maifi_udp.tournament.analysis.sequential import Verdict
-from maifi_udp.tournament.analysis.standings import Standing, Standings
-from maifi_udp.tournament.analysis.statistics import SIGNIFICANCE
-from maifi_udp.tournament.storage.records import Outcome
+from maifi_udp.text.wording import counted, decimals_for, in_megabytes
+from maifi_udp.tournament.model.records import Outcome
+from maifi_udp.tournament.scoring.pairs import Pair
+from maifi_udp.tournament.scoring.sequential import Verdict
+from maifi_udp.tournament.scoring.standings import Standing, Standings
+from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE
 from maifi_udp.tournament.storage.results import Results, StoredBot
-from maifi_udp.wording import counted, decimals_for, in_megabytes
 
 POINTS_IN_A_VERDICT = "verdicts on win rates, in percentage points:"
 _CAUSES_SHOWN = 4

@@ -15,7 +15,7 @@ from maifi_udp.game.showing import AS_OBSERVATION, NOT_PLAYABLE
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import TooComplex, mine_probabilities
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.storage.records import Move, Outcome
+from maifi_udp.tournament.model.records import Move, Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
 _KINDS = {"boards": "i1", "mine_probabilities": "<f4", "actions": "<i4", "won": "?", "games": "<i4"}

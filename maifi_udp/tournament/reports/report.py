@@ -11,16 +11,16 @@ from time import monotonic
 from msgspec import Raw
 
 from maifi_udp.protocol.codec import encode
+from maifi_udp.text.wording import counted, in_runs
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
 from maifi_udp.tournament.analysis.losses import Loss, LossSorter
-from maifi_udp.tournament.analysis.pairs import Pair
-from maifi_udp.tournament.analysis.standings import Standing, Standings
+from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import phrases, samples
 from maifi_udp.tournament.reports.samples import Sample
-from maifi_udp.tournament.storage.records import FAULTS, Outcome
+from maifi_udp.tournament.scoring.pairs import Pair
+from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.storage.results import Results
 from maifi_udp.web import bundle
-from maifi_udp.wording import counted, in_runs
 
 MAX_DATA_BYTES = 4_500_000
 MAX_SAMPLES = 600

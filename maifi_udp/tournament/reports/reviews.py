@@ -4,12 +4,12 @@ from itertools import combinations, count
 from pathlib import Path
 
 from maifi_udp.boardfiles.folders import write_minefield
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Grade
 from maifi_udp.tournament.analysis.luck import Estimate
 from maifi_udp.tournament.analysis.review import Finding, Review
 from maifi_udp.tournament.reports.exports import as_cell
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.wording import counted
 
 CSV_COLUMNS = (
     "bot",

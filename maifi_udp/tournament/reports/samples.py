@@ -8,15 +8,15 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from maifi_udp.protocol.messages import ACTION_NUMBERS
+from maifi_udp.text.wording import listed
 from maifi_udp.tournament.analysis.grading import Cell, Grader
 from maifi_udp.tournament.analysis.losses import Loss
-from maifi_udp.tournament.analysis.pairs import Pair
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.model.records import GameRecord, Outcome
+from maifi_udp.tournament.model.scoresheet import ONLY_A
 from maifi_udp.tournament.reports import commentary
-from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.storage.results import Results
-from maifi_udp.tournament.storage.scoresheet import ONLY_A
-from maifi_udp.wording import listed
 
 OF_A_KIND = 3
 # On a larger board, grading a whole game takes seconds, so only its last move is graded.

@@ -11,8 +11,8 @@ from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
-from maifi_udp.tournament.analysis.standings import compute_standings
 from maifi_udp.tournament.reports.report import Report, report_page
+from maifi_udp.tournament.scoring.standings import compute_standings
 from maifi_udp.tournament.storage.results import Results
 from maifi_udp.tournament.storage.store import Store
 from maifi_udp.transport.bind import TCP, bind, url

@@ -14,11 +14,11 @@ from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
 
-from maifi_udp.tournament.entrants import LocalBot
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.terms import Limits
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.sandbox.mounts import Layout
-from maifi_udp.tournament.terms import Limits
 
 #: The default address of every client, so that a bot which knows no other plays unchanged.
 SEAT_HOST, SEAT_PORT = "127.0.0.1", 8080

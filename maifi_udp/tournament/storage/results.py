@@ -15,15 +15,15 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 
 from maifi_udp.protocol.diagnosis import suggest
-from maifi_udp.tournament.deck import Deck, StoredBoard
-from maifi_udp.tournament.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.judging import Judging
-from maifi_udp.tournament.stages import Stage, only_stage
+from maifi_udp.tournament.model.deck import Deck, StoredBoard
+from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.records import Ending, GameRecord, KnownFiles, Withdrawal
+from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.stages import Stage, only_stage
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import opening, schema
-from maifi_udp.tournament.storage.records import Ending, GameRecord, KnownFiles, Withdrawal
-from maifi_udp.tournament.storage.scoresheet import Scoresheet
-from maifi_udp.tournament.terms import Terms
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
 _BOT_COLUMNS = "id, name, command, fingerprint, files, port, secret, dealt, stopped_at, series"

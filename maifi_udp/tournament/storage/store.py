@@ -12,13 +12,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import astuple
 
-from maifi_udp.tournament.deck import StoredBoard
-from maifi_udp.tournament.entrants import Entrant, LocalBot
-from maifi_udp.tournament.judging import Judging
-from maifi_udp.tournament.stages import Stage
-from maifi_udp.tournament.storage import opening, schema
-from maifi_udp.tournament.storage.locks import only_runner
-from maifi_udp.tournament.storage.records import (
+from maifi_udp.tournament.model.deck import StoredBoard
+from maifi_udp.tournament.model.entrants import Entrant, LocalBot
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.records import (
     FAULTS,
     NO_LONGER_NEEDED,
     Ending,
@@ -28,10 +25,13 @@ from maifi_udp.tournament.storage.records import (
     Outcome,
     Withdrawal,
 )
+from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.storage import opening, schema
+from maifi_udp.tournament.storage.locks import only_runner
 from maifi_udp.tournament.storage.results import Results, StoredBot
-from maifi_udp.tournament.storage.scoresheet import Scoresheet
 from maifi_udp.tournament.storage.writer import Writer, journal_for, wait_for_readers
-from maifi_udp.tournament.terms import Terms
 
 
 class Store(Writer):

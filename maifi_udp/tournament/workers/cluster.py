@@ -16,13 +16,13 @@ from typing import Any
 import distributed
 
 from maifi_udp import __version__
-from maifi_udp.tournament.entrants import LocalBot
+from maifi_udp.tournament.engine.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.sandbox import bubblewrap
-from maifi_udp.tournament.schedule.shard import Shard
-from maifi_udp.tournament.setup.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.terms import Terms
 from maifi_udp.tournament.workers.local import LocalWorkers
+from maifi_udp.tournament.workers.shard import Shard
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
 _SET_BY_DASK = (

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Self
 
-from maifi_udp.machine import usable_cores
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
-from maifi_udp.tournament.schedule.shard import LENGTH_BYTES, Shard, frame
+from maifi_udp.system.linux import usable_cores
+from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
 _SECONDS_TO_STOP = 3.0
 

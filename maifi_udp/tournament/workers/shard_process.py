@@ -15,11 +15,12 @@ from importlib import import_module
 
 import msgspec
 
-from maifi_udp.tournament.entrants import Link
+from maifi_udp.system.process import adopt_orphans
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
+from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.play.launch import Launch
-from maifi_udp.tournament.play.process import adopt_orphans
-from maifi_udp.tournament.schedule.shard import (
+from maifi_udp.tournament.workers.shard import (
     END_OF_SHARD,
     LENGTH_BYTES,
     Event,
@@ -28,7 +29,6 @@ from maifi_udp.tournament.schedule.shard import (
     Shard,
     frame,
 )
-from maifi_udp.tournament.schedule.withdrawal import EmptyLaunches
 
 _FLUSH_SECONDS = 0.1
 _OUTPUT_BYTES_PER_FLUSH = 1 << 16

@@ -3,7 +3,7 @@
 from collections import deque
 
 from maifi_udp.protocol.messages import Action, ActionFieldBatch, NewGame
-from maifi_udp.tournament.entrants import RemoteEntrant
+from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.play.seat import Seat
 from tests.bots.offline import info_of
 

@@ -2,9 +2,9 @@ import pytest
 
 from maifi_udp.tournament.analysis.grading import Grader
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.deck import Deck, StoredBoard
-from maifi_udp.tournament.stages import Stage
-from maifi_udp.tournament.terms import Terms
+from maifi_udp.tournament.model.deck import Deck, StoredBoard
+from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.terms import Terms
 from tests.tournament.analysis.playing import recorded
 
 # The 1 in the corner leaves a third to each of its three cells, and the two on the right are mines.

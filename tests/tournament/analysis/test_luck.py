@@ -9,9 +9,9 @@ from maifi_udp.bots import SimpleBot
 from maifi_udp.tournament.analysis.grading import Grader
 from maifi_udp.tournament.analysis.luck import Moments, Risk, Suspicion, score
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.deck import Deck
-from maifi_udp.tournament.stages import Stage
-from maifi_udp.tournament.terms import Terms
+from maifi_udp.tournament.model.deck import Deck
+from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.terms import Terms
 from tests.bots.offline import info_of
 from tests.tournament.analysis.playing import as_player, recorded
 

@@ -5,12 +5,12 @@ from collections import deque
 import pytest
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
-from maifi_udp.tournament.deck import Deck, StoredBoard
-from maifi_udp.tournament.entrants import RemoteEntrant
+from maifi_udp.tournament.model.deck import Deck, StoredBoard
+from maifi_udp.tournament.model.entrants import RemoteEntrant
+from maifi_udp.tournament.model.records import Move, pack_trail, unpack_requests, unpack_trail
+from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.tournament.stages import Stage
-from maifi_udp.tournament.storage.records import Move, pack_trail, unpack_requests, unpack_trail
-from maifi_udp.tournament.terms import Terms
 from tests.support.core import Core, Wire
 from tests.support.wire import GET, act, batch, new_game, reveal
 

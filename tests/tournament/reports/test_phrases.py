@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from maifi_udp.tournament.analysis.pairs import compare
-from maifi_udp.tournament.judging import Judging
+from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.reports.phrases import points, verdict, win_rate
-from tests.tournament.analysis.sheets import pair, sheet
+from maifi_udp.tournament.scoring.pairs import compare
+from tests.tournament.scoring.sheets import pair, sheet
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.tournament.entrants import RemoteEntrant
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.storage.records import GameRecord, Outcome
+from maifi_udp.tournament.model.entrants import RemoteEntrant
+from maifi_udp.tournament.model.records import GameRecord, Outcome
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage.store import open_store
-from maifi_udp.tournament.terms import Terms
 from tests.support.processes import cli, wait_for
 from tests.tournament.cups import cup, games, query, scripted, started_cup, stored
 

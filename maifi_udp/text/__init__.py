@@ -1,0 +1,1 @@
+"""Text that users write, and text that they read."""

@@ -1,0 +1,139 @@
+"""Checks a bot's command before any game is played."""
+
+import os
+import re
+import shutil
+import unicodedata
+from codecs import BOM_UTF8
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from maifi_udp.bots import BOTS, why_unavailable
+from maifi_udp.tournament.model.entrants import BUILTIN, LocalBot
+from maifi_udp.tournament.sandbox import system
+from maifi_udp.tournament.versions.bot_files import is_source, locate, matches
+
+_NO_SHELL = "a command runs without a shell"
+_SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")
+_SHELL_OPERATOR = re.compile(r"&&?|\|\|?|;|<|[12]?>>?|2>&1")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_HEAD_BYTES = 256  # As much as Linux reads for a #! line.
+
+
+def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | None:
+    """The cause and the cure, as far as they can be told without running it."""
+    if bot.flaw is not None or (bot.build and not bot.built_in):  # A build may make the program.
+        return bot.flaw
+    env = {"PATH": system.search_path()} | bot.env if in_a_sandbox else bot.env
+    bot = replace(bot, cwd=bot.folder, env=env)
+    if bot.builtin in BOTS:
+        return why_unavailable(bot.builtin)
+    if bot.builtin is not None:
+        return f"no such built-in bot; use one of {', '.join(BUILTIN + name for name in BOTS)}"
+    if not os.path.isdir(bot.cwd or "."):
+        return f"the folder {bot.cwd!r} does not exist; check its cwd"
+    for pattern in bot.files or ():
+        if not matches(bot, pattern):
+            return f"{pattern!r} in its files matches nothing; give paths from its cwd"
+    program = bot.words()[0]
+    if program == "cd":  # Some systems have a program of this name, which does nothing.
+        by_cwd = "" if bot.is_submission else "set cwd in a TOML file, or "
+        return f"{_NO_SHELL}, so it cannot cd; {by_cwd}use sh -c '...'"
+    if (file := _find(bot, program)) is not None:
+        return _why_it_cannot_start(bot, file)
+    if shell_syntax := _as_shell_syntax(bot):
+        return shell_syntax
+    if odd := re.search(r"[^\S ]|[“”‘’]", program):
+        character = unicodedata.name(odd[0], "a control character")
+        return f"{program!r} holds {character}; type the command again"
+    if os.sep in program:
+        file = os.path.join(bot.cwd or "", program)
+        return f"{file!r} does not exist; check the path, and quote it if it has spaces"
+    if program in BOTS:
+        return f"{program!r} is not on PATH; did you mean {BUILTIN}{program}?"
+    if os.path.isfile(os.path.join(bot.cwd or "", program)):
+        return f"{program!r} is not on PATH; put ./ or its interpreter before it"
+    return f"{program!r} is not on PATH; install it, or give its path"
+
+
+def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[str]:
+    """A line for each of these bots."""
+    lines = [f"bot {name!r} cannot run: {reason}" for name, reason in reasons.items()]
+    if others_can:
+        lines[-1] += ". Or add --keep-going, to forfeit what cannot run and play the rest"
+    return lines
+
+
+def likely_mistake(bot: LocalBot) -> str | None:
+    """What will probably keep a command from working, though it can be run."""
+    if operator := next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None):
+        return f"{_NO_SHELL}, so {bot.name} gets {operator!r} as an argument; use sh -c '...'"
+    script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
+    is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
+    if is_a_file_name and not bot.build and not os.path.exists(locate(bot, script)):
+        return f"the command of {bot.name} names {script!r}, which is not in {bot.cwd!r}"
+    return None
+
+
+def _find(bot: LocalBot, program: str) -> str | None:
+    if os.sep in program:
+        file = os.path.join(bot.cwd or "", program)
+        return file if os.path.isfile(file) else None
+    folders = bot.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
+    path = os.pathsep.join(os.path.join(bot.cwd or "", folder) for folder in folders)
+    return shutil.which(program, path=path)
+
+
+def _as_shell_syntax(bot: LocalBot) -> str | None:
+    program, *rest = bot.words()
+    cure = "put env before it, or set env in a TOML file"
+    if _ASSIGNMENT.match(program):
+        return f"{_NO_SHELL}, so {program!r} sets no variable; {cure}"
+    if program in _SHELL_WORDS or program.startswith("("):
+        return f"{_NO_SHELL}, so {program!r} means nothing; use sh -c '...'"
+    # `--bot "DEPTH=2 python bot.py"` reads as a bot called DEPTH.
+    is_a_variable = re.fullmatch(r"[A-Z_][A-Z0-9_]*", bot.name)
+    if is_a_variable and rest and (_ASSIGNMENT.match(rest[0]) or _runs(bot, rest[0])):
+        setting = f"{bot.name}={bot.command[0]}"
+        return f"{program!r} was not found. If {setting!r} is meant to set a variable, {cure}"
+    return None
+
+
+def _runs(bot: LocalBot, program: str) -> bool:
+    return (file := _find(bot, program)) is not None and os.access(file, os.X_OK)
+
+
+def _why_it_cannot_start(bot: LocalBot, file: str) -> str | None:
+    if not os.access(file, os.X_OK):
+        return f"{file!r} is not executable; chmod +x it, or put its interpreter first"
+    try:
+        with open(file, "rb") as content:
+            head = content.read(_HEAD_BYTES)
+    except OSError:  # A program may be runnable and not readable.
+        return None
+    if head.startswith(BOM_UTF8 + b"#!"):
+        return f"{file!r} has a byte order mark before its #! line; save it as UTF-8 without one"
+    if not head.startswith(b"#!"):
+        no_line = f"{file!r} has no #! line; add one, or put its interpreter first"
+        return None if b"\0" in head else no_line
+    line = os.fsdecode(head[2:].partition(b"\n")[0])
+    if "\r" in line:
+        return (
+            f"the #! line of {file!r} ends in CRLF, as on Windows; "
+            "save it with LF line endings, or put its interpreter first"
+        )
+    interpreter, *arguments = line.split() or [""]
+    needed = [os.path.join(".", interpreter)]
+    if (
+        os.path.basename(interpreter) == "env"
+        and arguments
+        and re.fullmatch(r"\w[\w.+-]*", arguments[0])
+    ):
+        needed.append(arguments[0])
+    for program in needed:
+        if not _runs(bot, program):
+            return (
+                f"the #! line of {file!r} names {program!r}, which is not installed; mend the line"
+            )
+    return None

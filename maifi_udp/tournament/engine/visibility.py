@@ -1,0 +1,52 @@
+"""Settles, for each bot in a sandbox, which further paths it sees and which it must not."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from maifi_udp.text.wording import is_text
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.sandbox import system
+from maifi_udp.tournament.versions.bot_files import Surroundings
+
+
+def shut_in(
+    bots: Sequence[LocalBot], around: Surroundings, run_files: Sequence[Path], mounts: Sequence[str]
+) -> list[LocalBot]:
+    """`run_files` are the results, the boards and the contest file."""
+    for mount in mounts:
+        if not os.path.exists(mount):
+            raise TournamentError(f"{mount!r} in mounts does not exist; check the path")
+    owned = {bot.name: [] if bot.builtin else around.possessions(bot) for bot in bots}
+    installed = {Path(path).resolve() for path in system.paths()}
+    ours = [path.resolve() for path in run_files]
+    # So that a folder that is handed in during the run is hidden too.
+    inboxes = {Path(bot.cwd or "").parent for bot in bots if bot.is_submission}
+
+    def confined(bot: LocalBot) -> LocalBot:
+        cwd, own = Path(os.path.realpath(bot.cwd or os.sep)), owned[bot.name]
+        rivals = [
+            path
+            for other in bots
+            for path in owned[other.name]
+            if not any(mine.is_relative_to(path) for mine in (*own, cwd))
+            # An interpreter that a rival's command names is not the rival's.
+            and ((other.has_own_cwd and path.is_dir()) or installed.isdisjoint(path.parents))
+        ]
+        secrets = [*ours, *rivals]
+        # The organiser's own command may name a script that lies outside its folder.
+        is_seen_whole = cwd not in (Path.home().resolve(), Path(os.sep), Path("/tmp"))
+        named = [path for path in own if not (is_seen_whole and path.is_relative_to(cwd))]
+        shown = [
+            str(path)
+            for path in (*(Path(mount).absolute() for mount in mounts), *named)
+            if not any(path.resolve().is_relative_to(secret) for secret in secrets)
+        ]
+        closed = [inbox for inbox in inboxes if bot.is_submission or inbox.resolve() != cwd]
+        hidden = filter(is_text, map(str, [*secrets, *closed]))  # The rest lie in an inbox.
+        return replace(bot, shown=shown, hidden=list(hidden))
+
+    return list(map(confined, bots))

@@ -1,0 +1,55 @@
+"""A contest's stages. A tournament without any has a single one, with no name."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.model.terms import Terms
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    id: int = 0
+    name: str | None = None
+    terms: Terms
+    #: For each win.
+    points: float = 1
+    #: The first and last of each block of its game numbers. An extension may add a block, since a
+    #: number belongs to one game of a file for good.
+    ends: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def blocks(self) -> list[range]:
+        return [range(first, last + 1) for first, last in self.ends]
+
+    @property
+    def games(self) -> int:
+        return sum(map(len, self.blocks))
+
+    def numbers(self) -> Iterator[int]:
+        return chain.from_iterable(self.blocks)
+
+    def block_of(self, game: int) -> range | None:
+        return next((block for block in self.blocks if game in block), None)
+
+    def extended(self, games: int, highest_in_use: int) -> Self:
+        """With this many games in all, any new ones numbered after those in use."""
+        if (more := games - self.games) <= 0:
+            return self
+        ends, first = list(self.ends), highest_in_use + 1
+        if ends and ends[-1][1] == highest_in_use:
+            first, _ = ends.pop()
+        return replace(self, ends=(*ends, (first, highest_in_use + more)))
+
+    def describe(self) -> str:
+        games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
+        if self.name is None:
+            return games
+        return f"{self.name}: {games}; {counted(self.points, 'point')} for each win"
+
+
+def only_stage(terms: Terms, games: int) -> Stage:
+    return Stage(terms=terms, ends=((1, games),))

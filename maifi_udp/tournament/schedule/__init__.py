@@ -1,1 +1,0 @@
-"""Which games are played next, and when a bot stops playing."""

@@ -1,0 +1,1 @@
+"""The one owner of the score: what a game is worth, the ranks and the verdicts."""

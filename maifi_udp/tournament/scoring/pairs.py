@@ -1,0 +1,171 @@
+"""Verdicts on two bots: after a fixed number of games, or by the stop rule."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from math import ceil
+
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.scoresheet import (
+    BOTH_LOST,
+    BOTH_WON,
+    ONLY_A,
+    ONLY_B,
+    Scoresheet,
+)
+from maifi_udp.tournament.scoring import sequential, statistics
+from maifi_udp.tournament.scoring.sequential import Verdict
+from maifi_udp.tournament.scoring.statistics import Split
+
+_NOT_PLAYED_BY_BOTH = bytes(range(BOTH_LOST))
+_MOST_GAMES_FORESEEN = 1e9
+_GROWTH, _MOST_STEPS = 1.05, 256  # Counts are foreseen in steps of this factor.
+
+
+def split_of(games: bytes) -> Split:
+    """Takes part of what `Scoresheet.against` gives."""
+    ties = games.count(BOTH_LOST) + games.count(BOTH_WON)
+    return Split(games.count(ONLY_A), games.count(ONLY_B), ties)
+
+
+class Duel:
+    """Two bots under the stop rule.
+
+    It counts only the unbroken run of games, from the first, that both have finished. Losses end
+    sooner than wins, so the games that arrive first are not a fair sample.
+    """
+
+    def __init__(self, judging: Judging, comparisons: int, cap: int) -> None:
+        #: As of the last look.
+        self.split = Split()
+        self.verdict = Verdict.UNDECIDED
+        self._margin = judging.margin / 100
+        self._comparisons = comparisons
+        self._cap = cap
+
+    @property
+    def is_decided(self) -> bool:
+        return self.verdict is not Verdict.UNDECIDED
+
+    @property
+    def next_look(self) -> int:
+        return min(self.split.games + sequential.games_between_looks(self.split.games), self._cap)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return sequential.interval(self.split, self._comparisons)
+
+    def look(self, a: Scoresheet, b: Scoresheet) -> bool:
+        """Take the next look. False if there is none, or if its games are not all in."""
+        games = range(self.split.games + 1, self.next_look + 1)
+        if (
+            self.is_decided
+            or not games
+            or (new := split_of(a.against(b, games))).games < len(games)
+        ):
+            return False
+        self.split = self.split.plus(new)
+        self.verdict = sequential.verdict(self.split, self._margin, self._comparisons)
+        return True
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: str
+    b: str
+    #: All the games that both played, and McNemar's test on them.
+    common: Split
+    p: float
+    p_holm: float
+    #: The games that the verdict rests on. The stop rule ignores those after its last look.
+    judged: Split
+    judging: Judging
+    comparisons: int
+    #: That of `statistics.holm_level`.
+    level: float
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return self._interval(self.judged)
+
+    @property
+    def verdict(self) -> Verdict:
+        """It is read off the interval, so that the two cannot disagree."""
+        low, high = self.ci95
+        if low > 0 or high < 0:
+            return Verdict.A if low > 0 else Verdict.B
+        return Verdict.WITHIN_MARGIN if self._fits_the_margin(self.judged) else Verdict.UNDECIDED
+
+    @property
+    def separated(self) -> bool:
+        return self.verdict in (Verdict.A, Verdict.B)
+
+    @property
+    def decided_at(self) -> int | None:
+        return None if self.verdict is Verdict.UNDECIDED else self.judged.games
+
+    def games_to_settle(self) -> int | None:
+        """About how many more would separate them, if the true lead is the one seen."""
+        seen = self.judged
+        if not seen.lead:
+            return None
+        if not self.judging.until_decided:
+            return max(1, ceil(statistics.games_to_separate(seen, self.level)) - seen.games)
+        ahead = seen if seen.lead > 0 else seen.swapped()
+        return _games_until(ahead, lambda more: sequential.leads_by_more(more, 0, self.comparisons))
+
+    def games_to_margin(self) -> int | None:
+        """About how many more would put them within the margin, if they go on as they have."""
+        return _games_until(self.judged, self._fits_the_margin)
+
+    def history(
+        self, sheets: Mapping[str, Scoresheet], most_points: int
+    ) -> Iterator[tuple[int, float, float, float]]:
+        """As games accumulate: their count, the lead, and the ends of its interval."""
+        games = sheets[self.a].against(sheets[self.b]).translate(None, _NOT_PLAYED_BY_BOTH)
+        games, split = games[: self.judged.games], Split()
+        # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
+        looks = self.judging.until_decided
+        step = sequential.games_between_looks(len(games)) if looks else 1
+        while step * most_points < len(games):
+            step *= 2
+        for start in range(0, len(games), step):
+            split = split.plus(split_of(games[start : start + step]))
+            yield split.games, split.lead, *self._interval(split)
+
+    def _interval(self, split: Split) -> tuple[float, float]:
+        if self.judging.until_decided:
+            return sequential.interval(split, self.comparisons)
+        return statistics.paired_interval(split, self.level)
+
+    def _fits_the_margin(self, split: Split) -> bool:
+        return max(map(abs, self._interval(split))) < self.judging.margin / 100
+
+
+def compare(sheets: Mapping[str, Scoresheet], judging: Judging, cap: int) -> list[Pair]:
+    """Takes the bots in rank order."""
+    names = judging.comparisons(sheets)
+    splits = [split_of(sheets[a].against(sheets[b])) for a, b in names]
+    p_values = [statistics.mcnemar_p(split.only_a, split.only_b) for split in splits]
+    adjusted = statistics.holm(p_values)
+    level, pairs = statistics.holm_level(adjusted), []
+    for (a, b), common, p, p_holm in zip(names, splits, p_values, adjusted, strict=True):
+        judged = common
+        if judging.until_decided:
+            duel = Duel(judging, len(names), cap)
+            while duel.look(sheets[a], sheets[b]):
+                pass
+            judged = duel.split
+        pairs.append(Pair(a, b, common, p, p_holm, judged, judging, len(names), level))
+    return pairs
+
+
+def _games_until(seen: Split, is_enough: Callable[[Split], bool]) -> int | None:
+    """How many more games in the proportions seen, if any number will do."""
+
+    def grown(step: int) -> Split:
+        return Split(*(round(count * _GROWTH**step) for count in seen))
+
+    step = bisect_left(range(_MOST_STEPS), True, key=lambda step: is_enough(grown(step)))
+    is_in_sight = step < _MOST_STEPS and grown(step).games < _MOST_GAMES_FORESEEN
+    return max(1, grown(step).games - seen.games) if is_in_sight else None

@@ -1,0 +1,66 @@
+"""A verdict that holds whenever you look: a betting confidence sequence.
+
+A gambler stakes a share of their wealth on each game, betting that A leads B by more than m. If A
+does not, the bet is at best fair, and the wealth ever grows 40-fold with a chance of at most 1 in
+40 (Ville's inequality). The leads that no such gambler has ruled out, from either side, are a 95%
+interval at every game at once (Waudby-Smith and Ramdas, 2024).
+
+Results files store games and not intervals, so the stakes and the looks must stay as they are.
+"""
+
+from enum import StrEnum
+from functools import lru_cache
+from math import exp, log, log1p
+
+from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE, Split, boundary
+
+# The wealth is shared among these. High stakes find a wide lead soon, and low ones a narrow lead.
+_STAKES = tuple(0.8 / 2**halvings for halvings in range(7))
+
+
+class Verdict(StrEnum):
+    A = "a"
+    B = "b"
+    WITHIN_MARGIN = "within_margin"
+    UNDECIDED = "undecided"
+
+
+def log_wealth(split: Split, lead: float) -> float:
+    """Of the gambler who bets that A leads by more than this. It falls as `lead` rises."""
+    logs = [
+        split.only_a * log1p(stake * (1 - lead) / (1 + lead))
+        + split.only_b * log1p(-stake)
+        + split.ties * log1p(-stake * lead / (1 + lead))
+        for stake in _STAKES
+    ]
+    most = max(logs)
+    return most + log(sum(exp(each - most) for each in logs) / len(logs))
+
+
+def leads_by_more(split: Split, lead: float, comparisons: int) -> bool:
+    return log_wealth(split, lead) >= log(2 * comparisons / SIGNIFICANCE)
+
+
+@lru_cache(maxsize=1 << 13)
+def interval(split: Split, comparisons: int) -> tuple[float, float]:
+    """On A's lead. Those of all the comparisons hold together, at 95%."""
+
+    def lowest(side: Split) -> float:
+        return boundary(lambda lead: leads_by_more(side, lead, comparisons), -1.0, 1.0)
+
+    return lowest(split), -lowest(split.swapped())
+
+
+def verdict(split: Split, margin: float, comparisons: int) -> Verdict:
+    """What `interval` shows, without working it out."""
+    leader, trailer = (split, split.swapped()) if split.lead > 0 else (split.swapped(), split)
+    if leads_by_more(leader, 0, comparisons):
+        return Verdict.A if split.lead > 0 else Verdict.B
+    if all(leads_by_more(side, -margin, comparisons) for side in (trailer, leader)):
+        return Verdict.WITHIN_MARGIN
+    return Verdict.UNDECIDED
+
+
+def games_between_looks(games: int) -> int:
+    """The rule looks at fixed game numbers, so the order in which games arrive plays no part."""
+    return 10 if games < 1000 else 100

@@ -1,0 +1,1 @@
+"""What a user asks for, by flags, in TOML or in Python."""

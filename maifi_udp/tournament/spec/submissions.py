@@ -1,0 +1,134 @@
+"""Makes a bot of each folder that was handed in.
+
+Everything in such a folder is its entrant's own text. Whatever is wrong with it becomes that bot's
+`flaw`, so that it forfeits and the rest play.
+"""
+
+import glob
+import os
+import stat
+from collections.abc import Collection
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from maifi_udp.settings import Given
+from maifi_udp.text.files import UnreadableFile, read_text
+from maifi_udp.text.wording import in_megabytes, is_text, printable
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.spec.entering import MAX_NAME, checked_name, local_bot
+from maifi_udp.tournament.spec.toml_tables import HowItRuns, keys_of, parse, read_table
+from maifi_udp.tournament.versions.bot_files import MAX_OWN_FILES
+
+MAX_SUBMISSIONS = 2000
+MAX_BYTES = 1 << 30
+_LEFT_BY_TOOLS = ("__MACOSX", "__pycache__")
+_LONGEST_FLAW = 400
+
+
+class _BotToml(HowItRuns, kw_only=True):
+    build: str | list[str] | None = None
+
+
+#: All that a `bot.toml` can say. A contest file gives its defaults under the same keys.
+SUBMISSION_KEYS = keys_of(_BotToml)
+
+
+def find_submissions(given: Given, not_bots: Collection[Path]) -> list[LocalBot]:
+    """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
+    defaults = {key: given[key] for key in SUBMISSION_KEYS if key in given and key != "link"}
+    if (pattern := given.get("submissions")) is None:
+        for key in defaults:
+            raise TournamentError(
+                f"{key} is a default for submissions; add submissions, or move it into a [[bot]]"
+            )
+        return []
+    ours = {path.resolve() for path in not_bots}
+    folders = [
+        folder.absolute()
+        for folder in map(Path, sorted(glob.glob(pattern)))
+        if folder.is_dir() and folder.name not in _LEFT_BY_TOOLS and folder.resolve() not in ours
+    ]
+    if not 0 < len(folders) <= MAX_SUBMISSIONS:
+        count = f"over {MAX_SUBMISSIONS} folders" if folders else "no folder"
+        raise TournamentError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
+    if glob.escape(pattern) == pattern and all(map(Path.is_dir, folders[0].glob("[!.]*"))):
+        raise TournamentError(f"submissions names one folder; for each in it, give '{pattern}/*'")
+    return [_submission(folder, defaults) for folder in folders]
+
+
+def _submission(folder: Path, defaults: Given) -> LocalBot:
+    name = _name_of(folder)
+    try:
+        if not is_text(str(folder)):
+            raise TournamentError("its folder's name is not UTF-8; rename it")
+        _check_size(folder)
+        bot = _as_described(name, folder, defaults)
+    except (TournamentError, UnreadableFile) as error:
+        flaw = printable(str(error).replace(f"{folder}{os.sep}", "")[:_LONGEST_FLAW])
+        bot = LocalBot(name=name, command=["(none)"], cwd=str(folder), flaw=flaw)
+    return replace(bot, is_submission=True, has_own_cwd=True)
+
+
+def _name_of(folder: Path) -> str:
+    """The folder's own, unless that is too long or cannot be printed."""
+    with suppress(TournamentError):
+        return checked_name(folder.name)
+    name = "".join(each if each.isprintable() else "_" for each in folder.name).strip() or "_"
+    if len(name) <= MAX_NAME:
+        return name
+    # Course platforms make long names that differ anywhere, so the rest is stood for by a hash.
+    return f"{name[:40]}~{sha256(os.fsencode(folder.name)).hexdigest()[:6]}~{name[-16:]}"
+
+
+def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
+    own = _read_bot_toml(folder)
+    if "command" in own:  # The default build is for the default command.
+        defaults = {key: value for key, value in defaults.items() if key != "build"}
+    how = _BotToml(**{**defaults, **own, "env": {**defaults.get("env", {}), **own.get("env", {})}})
+    if how.command is None:
+        where = (
+            "bot.toml has no command" if (folder / "bot.toml").exists() else "it has no bot.toml"
+        )
+        raise TournamentError(f'{where}; add one, such as command = "python3 bot.py"')
+    bot = local_bot(name, how.command, folder)
+    if bot.builtin is not None:
+        raise TournamentError("a submission cannot be a built-in bot; give its own command")
+    # Unlike a bot, a build often needs a shell, as for `javac *.java`.
+    build = ["/bin/sh", "-c", how.build] if isinstance(how.build, str) else how.build or None
+    return replace(how.with_habits(bot), env=how.env, build=build)
+
+
+def _read_bot_toml(folder: Path) -> Given:
+    file = folder / "bot.toml"
+    if not os.path.lexists(file):
+        for near in (*folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"), *folder.glob("*/bot.toml")):
+            raise TournamentError(f"it has {near}; that must be bot.toml, at the top of its folder")
+        return {}
+    # An error quotes a line of it, so a link could make us read any file aloud.
+    if not (os.path.isfile(file) and file.resolve().is_relative_to(folder.resolve())):
+        raise TournamentError("bot.toml is not a file of this folder; put a plain file there")
+    text = read_text(file)
+    try:
+        return read_table(parse(text), SUBMISSION_KEYS)
+    except TournamentError as error:
+        raise TournamentError(f"bot.toml: {error}") from None
+
+
+def _check_size(folder: Path) -> None:
+    waiting, entries, size = [str(folder)], 0, 0
+    try:
+        while waiting:
+            with os.scandir(waiting.pop()) as listing:
+                for entry in listing:
+                    status = entry.stat(follow_symlinks=False)
+                    entries, size = entries + 1, size + status.st_size
+                    if entries > MAX_OWN_FILES or size > MAX_BYTES:
+                        most = f"{MAX_OWN_FILES} files or {in_megabytes(MAX_BYTES)}"
+                        raise TournamentError(f"its folder has over {most}; hand in less")
+                    waiting += [entry.path] if stat.S_ISDIR(status.st_mode) else []
+    except OSError as error:
+        raise TournamentError(f"{error.filename}: {error.strerror}; make it readable") from None

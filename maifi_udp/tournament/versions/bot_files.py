@@ -1,0 +1,255 @@
+"""Finds the files that a bot may depend on.
+
+A file is named by its path from the bot's `cwd`, or as its command spells it.
+"""
+
+import glob
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.storage.opening import holds_results
+
+MAX_OWN_FILES = 20_000
+MAX_NEIGHBOURS = 1000
+
+_LEFT_OUT = re.compile(
+    r"__pycache__|node_modules|\.(git|hg|svn|idea|vscode|gradle|tox|hypothesis|ipynb_checkpoints)"
+    r"|\.(\w+_)?cache|\.DS_Store|Thumbs\.db|.*~|\..*\.sw[op]|\.?#.*|\.nfs\w+"
+    r"|.*\.(md|html|pdf|log)"
+)
+# A folder that holds one of these is an environment or a cache.
+_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs|\.builds)$")
+_SOURCE_SUFFIXES = frozenset(
+    [
+        ".c",
+        ".cc",
+        ".cpp",
+        ".cs",
+        ".go",
+        ".h",
+        ".hpp",
+        ".hs",
+        ".java",
+        ".jl",
+        ".js",
+        ".kt",
+        ".lua",
+        ".mjs",
+        ".ml",
+        ".php",
+        ".pl",
+        ".py",
+        ".r",
+        ".rb",
+        ".rs",
+        ".scala",
+        ".sh",
+        ".swift",
+        ".ts",
+        ".zig",
+    ]
+)
+
+
+class Listing(NamedTuple):
+    own: list[str]
+    neighbours: list[str]
+    #: Its folder or its `files` say what is its own, and not only its command.
+    is_complete: bool
+
+
+class Surroundings:
+    """The bots of a run, and the files of the run itself, which belong to none of them."""
+
+    def __init__(self, bots: Sequence[LocalBot], run_files: Iterable[Path]) -> None:
+        self._bots = [bot for bot in bots if not bot.builtin]
+        # With them goes the runner's own output, in case that is sent to a file.
+        self._skipped = _identities([*run_files, 1, 2])
+        self._homes = {bot.name: _home(bot) for bot in self._bots}
+        #: Where each lives: in its home if it has one, or else in its `cwd`.
+        self._places = {
+            bot.name: locate(bot, self._homes[bot.name] or "").resolve() for bot in self._bots
+        }
+        self._claims = {
+            bot.name: _identities(locate(bot, name) for name in self.named_by(bot))
+            for bot in self._bots
+        }
+
+    def named_by(self, bot: LocalBot) -> list[str]:
+        """The files that its command names, as it spells them."""
+        return [
+            name for name in _named_paths(bot) if _is_wanted_file(locate(bot, name), self._skipped)
+        ]
+
+    def possessions(self, bot: LocalBot) -> list[Path]:
+        """What is its own and no rival's business: its folder if it has one, and its files."""
+        home = self._homes[bot.name]
+        names = [*self.named_by(bot), *([] if home is None else [home])]
+        return [Path(os.path.realpath(locate(bot, name))) for name in names]
+
+    def listing(self, bot: LocalBot, *, shares_folder: bool = False) -> Listing:
+        named = [os.path.normpath(name) for name in self.named_by(bot)]
+        if bot.files is not None:
+            return Listing(
+                _distinct(named, _listed_files(bot, self._skipped)), [], is_complete=True
+            )
+
+        place = self._places[bot.name]
+        others = {name: other for name, other in self._places.items() if name != bot.name}
+        shares_folder |= any(other.is_relative_to(place) for other in others.values())
+        home = None if shares_folder else self._homes[bot.name]
+        at_home = (
+            [] if home is None else list(islice(_walk(bot, home, self._skipped), MAX_OWN_FILES + 1))
+        )
+        if len(at_home) > MAX_OWN_FILES:
+            home, at_home = None, []
+        if home == os.curdir:
+            return Listing(_distinct(named, at_home), [], is_complete=True)
+
+        # Each bot's scripts and home are watched as its own, and not as anyone's neighbours.
+        homes = [
+            other
+            for name, other in others.items()
+            if self._homes[name] and not place.is_relative_to(other)
+        ]
+        skipped = self._skipped.union(
+            *self._claims.values(), _identities([*homes, place] if home else homes)
+        )
+        roots = _distinct(
+            (os.path.dirname(name) or os.curdir for name in named if is_source(name)), [os.curdir]
+        )
+        nearby = _distinct(*(islice(_walk(bot, root, skipped), MAX_NEIGHBOURS) for root in roots))
+        return Listing(_distinct(named, at_home), nearby, is_complete=home is not None)
+
+
+def locate(bot: LocalBot, name: str) -> Path:
+    return Path(bot.cwd or "", name)
+
+
+def is_source(name: str) -> bool:
+    return os.path.splitext(name)[1].lower() in _SOURCE_SUFFIXES
+
+
+def _named_paths(bot: LocalBot) -> Iterator[str]:
+    for place, word in enumerate(bot.words()):
+        name = word.partition("=")[2] if word.startswith("-") else word
+        is_looked_up = place == 0 and os.sep not in word
+        if name and not is_looked_up and os.path.exists(locate(bot, name)) and _may_read(bot, name):
+            yield name
+
+
+def _home(bot: LocalBot) -> str | None:
+    """The folder that it may have to itself: its `cwd`, or the one below that holds its program."""
+    if bot.has_own_cwd:
+        return os.curdir
+    cwd = locate(bot, "").resolve()
+    for name in _named_paths(bot):
+        folder = name if locate(bot, name).is_dir() else os.path.dirname(name)
+        place = locate(bot, folder).resolve()
+        between = [above for above in (place, *place.parents) if cwd in above.parents]
+        is_installed = any(map(_is_left_out, between)) or not place.is_relative_to(cwd)
+        if not is_installed:
+            return os.path.normpath(folder) if between else None
+        if is_source(name):
+            break
+    return None
+
+
+def _listed_files(bot: LocalBot, skipped: set[tuple[int, int]]) -> Iterator[str]:
+    found = (
+        name
+        for pattern in bot.files or ()
+        for match in matches(bot, pattern)
+        for name in _walk(bot, os.path.normpath(match), skipped)
+    )
+    yield from islice(found, MAX_OWN_FILES)
+    if next(found, None):
+        raise TournamentError(
+            f"bot {bot.name!r} has over {MAX_OWN_FILES} files; list fewer in files"
+        )
+
+
+def matches(bot: LocalBot, pattern: str) -> list[str]:
+    pattern = os.path.expanduser(pattern)
+    if os.path.exists(locate(bot, pattern)):
+        return [pattern]
+    found = glob.glob(pattern, root_dir=bot.cwd, recursive=True)
+    return sorted(name for name in found if not any(map(_LEFT_OUT.fullmatch, Path(name).parts)))
+
+
+def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[str]:
+    """The files at or below `root`, nearest first. Links are followed, each folder once."""
+    waiting, seen = deque([root]), set(skipped)
+    folders_left = MAX_OWN_FILES
+    while waiting and folders_left:
+        name = waiting.popleft()
+        path = locate(bot, name)
+        if not _may_read(bot, name):
+            continue
+        if name != root and (_is_left_out(path) or _belongs_to_results(path, skipped)):
+            continue
+        if _is_wanted_file(path, skipped):
+            yield name
+        elif os.path.isdir(path) and not (identity := _identities([path])) <= seen:
+            seen |= identity
+            folders_left -= 1
+            with suppress(OSError):
+                waiting += (
+                    os.path.normpath(os.path.join(name, inner))
+                    for inner in sorted(os.listdir(path))
+                )
+
+
+def _may_read(bot: LocalBot, name: str) -> bool:
+    """A submission must not send us outside its folder, by a link or by its command."""
+    if not bot.is_submission:
+        return True
+    return Path(os.path.realpath(locate(bot, name))).is_relative_to(os.path.realpath(bot.cwd or ""))
+
+
+def _is_left_out(path: Path) -> bool:
+    is_cache = os.path.isdir(path) and any(os.path.exists(path / marker) for marker in _MARKERS)
+    return is_cache or _LEFT_OUT.fullmatch(path.name) is not None
+
+
+def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
+    """Any tournament's results file, or what lies beside one."""
+    main = Path(_BESIDE_RESULTS.sub("", str(path)))
+    if not _is_wanted_file(main, skipped):
+        return main != path and os.path.isfile(main)
+    try:
+        return holds_results(main)
+    except TournamentError:
+        return False
+
+
+def _is_wanted_file(path: Path, skipped: set[tuple[int, int]]) -> bool:
+    # By identity, since opening the results file under any name would drop SQLite's locks.
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in skipped
+
+
+def _identities(files: Iterable[Path | int]) -> set[tuple[int, int]]:
+    identities = set()
+    for file in files:
+        with suppress(OSError):
+            status = os.stat(file)
+            identities.add((status.st_dev, status.st_ino))
+    return identities
+
+
+def _distinct(*names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for group in names for name in group))

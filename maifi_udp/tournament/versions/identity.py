@@ -1,0 +1,178 @@
+"""Whether a bot is still the one that earned the games in a results file.
+
+A bot is known by its settings, and by its own files. A change to either makes it another bot. A
+change to a neighbour, which it may or may not use, earns a warning. What changes while it plays is
+taken to be its output, unless that is code that it had before.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+from math import inf
+from pathlib import Path
+
+from maifi_udp.bots import REVISION
+from maifi_udp.text.wording import printable
+from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.records import KnownFiles
+from maifi_udp.tournament.storage.results import Run, StoredBot
+from maifi_udp.tournament.versions.bot_files import Surroundings, is_source, locate
+from maifi_udp.tournament.versions.stamps import has_stamp, stamp
+
+# A killed runner's last sign of life is a little old, and its bots get a moment to end.
+_SECONDS_AFTER_A_KILL = 2.0
+_UNWATCHED = "-"
+_BUILT_SUFFIXES = (".class", ".jar", ".so", ".dylib", ".dll", ".wasm")
+_BUILDERS = ("sh", "bash", "make", "cargo", "dotnet", "gradle", "mvn")
+
+
+@dataclass
+class Comparison:
+    #: What makes it another bot, each in the words that name it.
+    changes: list[str] = field(default_factory=list)
+    #: Paths from its `cwd`.
+    changed_neighbours: list[str] = field(default_factory=list)
+    #: Files of its own that it is now seen to write to.
+    rewritten: list[str] = field(default_factory=list)
+    #: What to keep in the results file from now on.
+    files: KnownFiles = field(default_factory=KnownFiles)
+
+
+def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
+    """Its settings, and the files that its command names. The keys are part of the format."""
+    command, env = (entrant.command, entrant.env) if isinstance(entrant, LocalBot) else ([], {})
+    # The environment may hold secrets, so the results file gets only its hash.
+    parts = {
+        "command": repr(command),
+        "env": sha256(repr(sorted(env.items())).encode()).hexdigest(),
+        "x_axis": entrant.x_axis,
+        "action_replies": str(entrant.action_replies),
+    }
+    if entrant.link is Link.HTTP:
+        parts["link"] = entrant.link
+    if isinstance(entrant, LocalBot) and entrant.build:
+        parts["build"] = repr(entrant.build)
+    if isinstance(entrant, RemoteEntrant):
+        return parts | {"cwd": ""}
+    if entrant.builtin:
+        return parts | {"built-in strategy": str(REVISION)}
+    named = {
+        f"file {name}": stamp(locate(entrant, name)) or "" for name in around.named_by(entrant)
+    }
+    return parts | (named or {"cwd": entrant.cwd or ""})
+
+
+def known_files(entrant: Entrant, around: Surroundings) -> KnownFiles:
+    if isinstance(entrant, RemoteEntrant) or entrant.builtin or entrant.flaw:
+        return KnownFiles()
+    own, neighbours, is_complete = around.listing(entrant)
+    return KnownFiles(
+        own={name: stamp(locate(entrant, name)) or "" for name in own},
+        neighbours={_key(name): _rough_stamp(entrant, name) for name in neighbours},
+        shares_folder=not is_complete,
+    )
+
+
+def compare(
+    entrant: Entrant,
+    stored: StoredBot,
+    around: Surroundings,
+    runs: Mapping[int, Run],
+    *,
+    has_just_played: bool = False,
+) -> Comparison:
+    known = stored.files or _as_format_1_knew_it(entrant, stored, around)
+    result = Comparison(files=known)
+    if isinstance(entrant, LocalBot) and not entrant.builtin:
+        played = inf, inf
+        if run := runs.get(known.open_run or 0):
+            played = run.started_at, inf if has_just_played else run.seen_at + _SECONDS_AFTER_A_KILL
+        result = _compare_files(entrant, known, around, played)
+
+    now = fingerprint(entrant, around)
+    if isinstance(entrant, LocalBot):
+        # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
+        is_known_by_files = stored.files is not None and bool(known.own)
+        now["cwd"] = stored.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
+    settings = [
+        part
+        for part in dict.fromkeys([*stored.fingerprint, "link", "build"])
+        if not part.startswith("file ") and stored.fingerprint.get(part) != now.get(part)
+    ]
+    result.changes = settings or result.changes
+    return result
+
+
+def _as_format_1_knew_it(entrant: Entrant, stored: StoredBot, around: Surroundings) -> KnownFiles:
+    """The files that its command names as they were, and the rest as they are now."""
+    known = known_files(entrant, around)
+    for part, before in stored.fingerprint.items():
+        if part.startswith("file "):
+            known.own[os.path.normpath(part.removeprefix("file "))] = before
+    return known
+
+
+def _compare_files(
+    bot: LocalBot, known: KnownFiles, around: Surroundings, played: tuple[float, float]
+) -> Comparison:
+    listing = around.listing(bot, shares_folder=known.shares_folder)
+    files = KnownFiles(
+        own=dict(known.own),
+        neighbours=dict(known.neighbours),
+        written=dict(known.written),
+        shares_folder=not listing.is_complete,
+    )
+    result = Comparison(files=files)
+    gone = [name for name in known.own if not os.path.isfile(locate(bot, name))]
+    own = {*listing.own, *(name for name in gone if listing.is_complete or _is_named(bot, name))}
+    for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):
+        path, key = locate(bot, name), _key(name)
+        before = known.own.get(name) or known.neighbours.get(key) or known.written.get(key)
+        if before is not None and (before == _UNWATCHED or has_stamp(path, before)):
+            continue
+        is_new_or_output = before is None or key in known.written
+        if (is_new_or_output or not _is_code(bot, name)) and played[0] <= _changed_at(
+            path
+        ) <= played[1]:
+            if files.own.pop(name, None) and name in own:
+                result.rewritten.append(name)
+            files.neighbours.pop(key, None)
+            files.written[key] = _rough_stamp(bot, name) if name in own else _UNWATCHED
+        elif name in own and key not in known.written:
+            state = "new " if before is None else "missing " if name in gone else ""
+            result.changes.append(f"{state}file {printable(name)}")
+        elif before is None:
+            files.neighbours[key] = _rough_stamp(bot, name)
+        else:
+            result.changed_neighbours.append(name)
+    return result
+
+
+def _is_code(bot: LocalBot, name: str) -> bool:
+    program = os.path.basename(bot.command[0])
+    may_build_it = program in _BUILDERS or program.endswith(".sh")
+    is_built = name.endswith(_BUILT_SUFFIXES) or os.access(locate(bot, name), os.X_OK)
+    return is_source(name) or (is_built and (_is_named(bot, name) or not may_build_it))
+
+
+def _is_named(bot: LocalBot, name: str) -> bool:
+    words = (word.rpartition("=")[2] for word in bot.words())
+    return name in map(os.path.normpath, words)
+
+
+def _changed_at(path: Path) -> float:
+    """For a file that is gone, when the nearest folder above it changed."""
+    return next(
+        os.stat(above).st_ctime
+        for above in (path, *path.absolute().parents)
+        if os.path.exists(above)
+    )
+
+
+def _rough_stamp(bot: LocalBot, name: str) -> str:
+    return stamp(locate(bot, name), may_be_rough=True) or _UNWATCHED
+
+
+def _key(name: str) -> str:
+    return sha256(os.fsencode(name)).hexdigest()[:16]

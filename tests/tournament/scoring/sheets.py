@@ -1,0 +1,18 @@
+"""Scoresheets to order."""
+
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.scoring.pairs import compare
+
+
+def sheet(games):
+    """Takes a letter for each game: W if it was won, L if lost, and a space if not played."""
+    made = Scoresheet()
+    outcomes = {"W": "won", "L": "mine"}
+    made.add((game, outcomes[mark], 0) for game, mark in enumerate(games, 1) if mark != " ")
+    return made
+
+
+def pair(only_a, only_b, ties, **judging):
+    a, b = "L" * ties + "W" * only_a + "L" * only_b, "L" * (ties + only_a) + "W" * only_b
+    return compare({"a": sheet(a), "b": sheet(b)}, Judging(**judging), len(a))[0]
