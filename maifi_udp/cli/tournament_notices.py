@@ -5,7 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from maifi_udp.system.linux import usable_cores
+from maifi_udp.system import usable_cores
 from maifi_udp.text.wording import counted, listed, printable
 from maifi_udp.tournament.engine.commands import likely_mistake
 from maifi_udp.tournament.engine.plan import Plan

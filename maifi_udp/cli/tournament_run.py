@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from maifi_udp.cli import tournament_notices as notices
 from maifi_udp.cli.options import trusted_networks
 from maifi_udp.server.logs import log_to_stderr
-from maifi_udp.system.linux import usable_cores
+from maifi_udp.system import usable_cores
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.engine.builds import build_all, unbuilt
 from maifi_udp.tournament.engine.plan import Plan, apply_plan, note_what_bots_wrote

@@ -1,8 +1,9 @@
-"""What this machine offers: cores that a process may use, and the kind of disk under a file."""
+"""What Linux tells of the machine: the cores that a process may use, and the disks."""
 
+import errno
 import os
 import re
-import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -22,8 +23,7 @@ class _Mount(NamedTuple):
 
 def usable_cores(proc: Path = _PROC) -> int:
     """Those that it may run on, or fewer under a container's or a service's CPU quota."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, int(min([cores, *_cpu_quotas(proc)])))
+    return max(1, int(min([len(os.sched_getaffinity(0)), *_cpu_quotas(proc)])))
 
 
 def is_on_a_local_disk(path: Path, proc: Path = _PROC) -> bool:
@@ -33,6 +33,16 @@ def is_on_a_local_disk(path: Path, proc: Path = _PROC) -> bool:
     # A later mount hides an earlier one at the same place.
     nearest = max(reversed(above), key=lambda mount: len(mount.point.parts), default=None)
     return nearest is not None and nearest.kind in _LOCAL_FILE_SYSTEMS
+
+
+def has_room(folder: Path, size: int) -> bool:
+    """It tries to take the room, since a quota can refuse what the disk has free."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            os.posix_fallocate(file.fileno(), 0, size)
+    except OSError as error:
+        return error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return True
 
 
 def _cpu_quotas(proc: Path) -> Iterator[float]:

@@ -39,7 +39,10 @@ def adopt_orphans() -> None:
     import ctypes
 
     global _adopts
-    _adopts = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+    _adopts = (
+        sys.platform == "linux"
+        and ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+    )
 
 
 def _children_of(pid: int) -> list[int]:
@@ -111,6 +114,11 @@ class BotProcess:
         """The process is bubblewrap, and its one child holds all of the bot's."""
         self._sandbox_pid = next(iter(_children_of(self.pid)), None)
         self._is_wrapped = True
+
+    def limit_file_size(self, size: int) -> None:
+        if sys.platform == "linux":
+            with suppress(OSError, ValueError):  # It is gone, or has a lower limit already.
+                resource.prlimit(self.pid, resource.RLIMIT_FSIZE, (size, size))
 
     def roots(self) -> list[int]:
         """The bot's processes are these and their descendants."""

@@ -7,10 +7,29 @@ from itertools import islice
 from typing import NamedTuple
 
 from maifi_udp.text.wording import in_megabytes
-from maifi_udp.tournament.model.terms import Limits
-from maifi_udp.tournament.play.clock import Reading
 
 _SECONDS_BETWEEN_WEIGHINGS = 0.04
+
+
+class ResourceLimits(NamedTuple):
+    """Sizes are in bytes."""
+
+    memory: int | None
+    disk: int
+    processes: int
+
+
+class Reading(NamedTuple):
+    """What the scheduler did since the last reading, in seconds."""
+
+    #: CPU time, over all the bot's threads.
+    ran: float = 0.0
+    #: Waits for a core that have ended: of all the bot's threads, and of the one that waited most.
+    waited: float = 0.0
+    longest_wait: float = 0.0
+    #: How long a thread may have been waiting still. A wait is reported only once it ends.
+    may_be_waiting: float = 0.0
+    seat_waited: float = 0.0
 
 
 class _Thread(NamedTuple):
@@ -23,7 +42,7 @@ class _Thread(NamedTuple):
 class Usage:
     """Follows some processes and their descendants. Use it from the seat's thread."""
 
-    def __init__(self, now: float, limits: Limits | None = None) -> None:
+    def __init__(self, now: float, limits: ResourceLimits | None = None) -> None:
         self.roots: Callable[[], list[int]] = list
         #: The first limit that they were seen to pass, as the cause of a crash.
         self.breach: str | None = None

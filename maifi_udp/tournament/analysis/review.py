@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
-from maifi_udp.system.linux import usable_cores
+from maifi_udp.system import usable_cores
 from maifi_udp.tournament.analysis import luck
 from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
 from maifi_udp.tournament.analysis.replay import Replay

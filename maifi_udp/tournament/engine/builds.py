@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Sequence
 
-from maifi_udp.system.linux import usable_cores
+from maifi_udp.system import usable_cores
 from maifi_udp.tournament.engine.commands import why_it_cannot_run
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.model.entrants import LocalBot

@@ -13,7 +13,7 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.engine.staging import differences, plan_stages
-from maifi_udp.tournament.engine.visibility import shut_in
+from maifi_udp.tournament.engine.visibility import with_their_views
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
@@ -193,7 +193,9 @@ def _confine(plan: Plan) -> None:
     # On a cluster the workers check their own, and only builds run here.
     if plan.settings.cluster is None or any(bot.build for bot in plan.local):
         bubblewrap.check()
-    bots = shut_in(plan.local, plan.surroundings, plan.run_files, plan.settings.mounts or [])
+    bots = with_their_views(
+        plan.local, plan.surroundings, plan.run_files, plan.settings.mounts or []
+    )
     confined = {bot.name: bot for bot in bots}
     plan.entrants = [confined.get(entrant.name, entrant) for entrant in plan.entrants]
 

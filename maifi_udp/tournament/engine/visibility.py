@@ -13,7 +13,7 @@ from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.versions.bot_files import Surroundings
 
 
-def shut_in(
+def with_their_views(
     bots: Sequence[LocalBot], around: Surroundings, run_files: Sequence[Path], mounts: Sequence[str]
 ) -> list[LocalBot]:
     """`run_files` are the results, the boards and the contest file."""

@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 BUILTIN = "builtin:"
+#: The most files that a bot can be known by.
+MAX_FILES = 20_000
 
 
 class Link(StrEnum):

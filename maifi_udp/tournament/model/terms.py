@@ -2,12 +2,13 @@
 
 import re
 from hashlib import sha256
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.settings import Flag, Seconds, up_to
+from maifi_udp.system.usage import ResourceLimits
 from maifi_udp.text.wording import counted
 
 MAX_SHARD_GAMES = 1_000_000
@@ -15,14 +16,6 @@ MAX_SHARD_GAMES = 1_000_000
 _LIMITS = "Sandbox and limits"
 _SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([MmGg])(?:i?[Bb])?$"
 Size = Annotated[str, Meta(pattern=_SIZE, description='a size such as "512MB" or "2GB"')]
-
-
-class Limits(NamedTuple):
-    """Sizes are in bytes."""
-
-    memory: int | None
-    disk: int
-    processes: int
 
 
 def in_bytes(size: str) -> int:
@@ -55,12 +48,12 @@ class Conditions(Struct, frozen=True, kw_only=True):
     ] = 256
 
     @property
-    def limits(self) -> Limits | None:
+    def limits(self) -> ResourceLimits | None:
         """None for bots that are trusted to run freely."""
         if not (self.sandbox or self.memory):
             return None
         memory = None if self.memory is None else in_bytes(self.memory)
-        return Limits(memory, in_bytes(self.disk), self.processes)
+        return ResourceLimits(memory, in_bytes(self.disk), self.processes)
 
 
 class Terms(Conditions, frozen=True, kw_only=True):

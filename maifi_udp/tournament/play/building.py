@@ -1,12 +1,7 @@
 """Builds a submission, once, in a copy of its folder. The folder itself stays as handed in."""
 
 import asyncio
-import os
-import shutil
-import stat
-import subprocess
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +9,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from maifi_udp.system import tree
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes
@@ -39,7 +35,7 @@ def with_its_build(bot: LocalBot, stored: StoredBot, results: Path) -> LocalBot:
 
 def forget_builds(stored: StoredBot, results: Path) -> None:
     for folder in builds_folder(results.resolve()).glob(f"{stored.file_stem}.*"):
-        _remove(folder)
+        tree.remove(folder)
 
 
 async def build(
@@ -52,8 +48,8 @@ async def build(
     log.clear()
     try:
         draft.parent.mkdir(mode=0o700, exist_ok=True)
-        _remove(draft)
-        _copy(Path(bot.cwd).resolve(), draft, {path.resolve() for path in left_out})
+        tree.remove(draft)
+        tree.copy(Path(bot.cwd).resolve(), draft, {p.resolve() for p in left_out}.__contains__)
     except OSError as error:
         if error.filename is None or Path(error.filename).is_relative_to(draft.parent):
             raise TournamentError(f"cannot write {draft}: {error.strerror}; make room") from None
@@ -74,7 +70,7 @@ async def build(
             draft.rename(bot.built_in)
         return problem and f"its build failed: {problem}"
     finally:
-        _remove(draft)
+        tree.remove(draft)
 
 
 async def _supervise(
@@ -97,35 +93,5 @@ async def _supervise(
             return f"it took more than {seconds:g} s (build_time)"
 
 
-def _copy(source: Path, target: Path, left_out: Collection[Path]) -> None:
-    """Links stay links, so none brings in a file from outside."""
-    waiting = [(source, target)]
-    while waiting:
-        original, copy = waiting.pop()
-        if original in left_out:
-            continue
-        if original.is_symlink():
-            copy.symlink_to(os.readlink(original))
-        elif original.is_dir():
-            copy.mkdir()
-            waiting += ((entry, copy / entry.name) for entry in original.iterdir())
-        elif original.is_file():
-            shutil.copy2(original, copy)
-            copy.chmod(stat.S_IMODE(copy.stat().st_mode) & 0o777 | stat.S_IWUSR)
-
-
 def _size(folder: Path) -> int:
-    waiting, size = [str(folder)], 0
-    while waiting:
-        with suppress(OSError), os.scandir(waiting.pop()) as listing:
-            for entry in listing:
-                size += _BYTES_FOR_ANY_FILE + entry.stat(follow_symlinks=False).st_size
-                waiting += [entry.path] if entry.is_dir(follow_symlinks=False) else []
-    return size
-
-
-def _remove(folder: Path) -> None:
-    """A build may leave folders that are locked, or nested deeper than Python can follow."""
-    if folder.exists():
-        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
-            subprocess.run([*command, "--", folder], capture_output=True, check=False)
+    return sum(_BYTES_FOR_ANY_FILE + status.st_size for _, status in tree.walk(folder))

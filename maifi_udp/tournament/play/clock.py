@@ -8,26 +8,14 @@ gain nothing.
 
 from collections.abc import Callable
 from time import monotonic
-from typing import NamedTuple
+
+from maifi_udp.system.usage import Reading
 
 #: How often the clock's owner must call `tick`.
 TICK_SECONDS = 0.05
 _LATE_SECONDS = 0.05
 # A reading takes about 0.1 ms, so a quick bot's requests share one.
 _SECONDS_BETWEEN_READINGS = 0.01
-
-
-class Reading(NamedTuple):
-    """What the scheduler did since the last reading, in seconds."""
-
-    #: CPU time, over all the bot's threads.
-    ran: float = 0.0
-    #: Waits for a core that have ended: of all the bot's threads, and of the one that waited most.
-    waited: float = 0.0
-    longest_wait: float = 0.0
-    #: How long a thread may have been waiting still. A wait is reported only once it ends.
-    may_be_waiting: float = 0.0
-    seat_waited: float = 0.0
 
 
 class BotClock:

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Protocol
 
 from maifi_udp.system.process import BotProcess, describe_exit
-from maifi_udp.system.usage import Usage
+from maifi_udp.system.usage import Reading, Usage
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.records import (
@@ -18,7 +18,7 @@ from maifi_udp.tournament.model.records import (
     LaunchRecord,
     Outcome,
 )
-from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock, Reading
+from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.starting import start_bot

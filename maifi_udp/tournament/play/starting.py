@@ -1,11 +1,10 @@
 """Starts a bot's command or its build, in a sandbox if the terms have one."""
 
 import os
-import resource
 import socket
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 
 from maifi_udp.system.process import BotProcess
 from maifi_udp.tournament.model.entrants import Link, LocalBot
@@ -34,14 +33,14 @@ async def start_bot(
         return _command_line(bot, port), env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
 
     if terms.sandbox:
-        process, seat = await _shut_in(
+        process, seat = await _start_in_sandbox(
             bot, terms, *addressed(bubblewrap.SEAT_PORT), on_output, kind
         )
         assert seat is not None
         return process, seat
     (seat,) = bind(_HOST, 0, (kind,))
     try:
-        return _set_free(bot, terms, *addressed(seat.getsockname()[1]), on_output), seat
+        return _start_unconfined(bot, terms, *addressed(seat.getsockname()[1]), on_output), seat
     except OSError:
         seat.close()
         raise
@@ -51,21 +50,24 @@ async def start_build(bot: LocalBot, terms: Terms, on_output: OnOutput) -> BotPr
     """In `bot.folder`. It raises as `start_bot` does."""
     assert bot.build is not None
     if terms.sandbox:
-        return (await _shut_in(bot, terms, bot.build, _environment(bot, terms), on_output, None))[0]
-    return _set_free(bot, terms, bot.build, _environment(bot, terms), on_output)
+        return (
+            await _start_in_sandbox(
+                bot, terms, bot.build, _environment(bot, terms), on_output, None
+            )
+        )[0]
+    return _start_unconfined(bot, terms, bot.build, _environment(bot, terms), on_output)
 
 
-def _set_free(
+def _start_unconfined(
     bot: LocalBot, terms: Terms, command: Sequence[str], env: dict[str, str], on_output: OnOutput
 ) -> BotProcess:
     process = BotProcess(command, bot.folder, env, on_output)
-    if (limits := terms.limits) and sys.platform == "linux":
-        with suppress(OSError, ValueError):  # It is gone, or has a lower limit already.
-            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (limits.disk, limits.disk))
+    if terms.limits:
+        process.limit_file_size(terms.limits.disk)
     return process
 
 
-async def _shut_in(
+async def _start_in_sandbox(
     bot: LocalBot,
     terms: Terms,
     command: Sequence[str],

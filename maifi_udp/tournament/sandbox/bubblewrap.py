@@ -14,9 +14,9 @@ from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
 
+from maifi_udp.system.usage import ResourceLimits
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.model.terms import Limits
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.sandbox.mounts import Layout
 
@@ -46,7 +46,7 @@ class Sandbox:
     def __init__(
         self,
         bot: LocalBot,
-        limits: Limits,
+        limits: ResourceLimits,
         command: Sequence[str],
         env: Mapping[str, str],
         *,
@@ -148,7 +148,7 @@ def check() -> None:
             "the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`"
         )
     trial = [sys.executable, "-P", "-c", "import maifi_udp"]
-    bot, limits = LocalBot(name="", command=trial), Limits(None, 1 << 20, 64)
+    bot, limits = LocalBot(name="", command=trial), ResourceLimits(None, 1 << 20, 64)
     with closing(Sandbox(bot, limits, trial, system.environment())) as box:
         try:
             done = subprocess.run(
@@ -171,7 +171,7 @@ def _file_of(text: str) -> int:
     return descriptor
 
 
-def _rlimits(limits: Limits) -> list[tuple[int, int]]:
+def _rlimits(limits: ResourceLimits) -> list[tuple[int, int]]:
     rlimits = [(resource.RLIMIT_CORE, 0), (resource.RLIMIT_FSIZE, limits.disk)]
     # Before Linux 5.14 this counted all the user's processes, and not those of one namespace.
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 14):

@@ -6,7 +6,6 @@ Everything in such a folder is its entrant's own text. Whatever is wrong with it
 
 import glob
 import os
-import stat
 from collections.abc import Collection
 from contextlib import suppress
 from hashlib import sha256
@@ -15,13 +14,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp.settings import Given
+from maifi_udp.system import tree
 from maifi_udp.text.files import UnreadableFile, read_text
 from maifi_udp.text.wording import in_megabytes, is_text, printable
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
 from maifi_udp.tournament.spec.entering import MAX_NAME, checked_name, local_bot
 from maifi_udp.tournament.spec.toml_tables import HowItRuns, keys_of, parse, read_table
-from maifi_udp.tournament.versions.bot_files import MAX_OWN_FILES
 
 MAX_SUBMISSIONS = 2000
 MAX_BYTES = 1 << 30
@@ -119,16 +118,11 @@ def _read_bot_toml(folder: Path) -> Given:
 
 
 def _check_size(folder: Path) -> None:
-    waiting, entries, size = [str(folder)], 0, 0
+    size = 0
     try:
-        while waiting:
-            with os.scandir(waiting.pop()) as listing:
-                for entry in listing:
-                    status = entry.stat(follow_symlinks=False)
-                    entries, size = entries + 1, size + status.st_size
-                    if entries > MAX_OWN_FILES or size > MAX_BYTES:
-                        most = f"{MAX_OWN_FILES} files or {in_megabytes(MAX_BYTES)}"
-                        raise TournamentError(f"its folder has over {most}; hand in less")
-                    waiting += [entry.path] if stat.S_ISDIR(status.st_mode) else []
+        for entries, (_, status) in enumerate(tree.walk(folder, on_error=tree.fail)):
+            if entries > MAX_FILES or (size := size + status.st_size) > MAX_BYTES:
+                most = f"{MAX_FILES} files or {in_megabytes(MAX_BYTES)}"
+                raise TournamentError(f"its folder has over {most}; hand in less")
     except OSError as error:
         raise TournamentError(f"{error.filename}: {error.strerror}; make it readable") from None

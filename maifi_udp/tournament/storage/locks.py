@@ -1,13 +1,10 @@
 """Keeps a second runner off a results file."""
 
-import fcntl
-import os
-import struct
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from maifi_udp.system.locks import lock_bytes, lock_file
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage.botlog import log_folder
 
@@ -22,7 +19,7 @@ def only_runner(path: Path) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             folder.mkdir(exist_ok=True)
-            beside = stack.enter_context((folder / ".lock").open("w"))
+            beside = stack.enter_context((folder / ".lock").open("wb"))
             itself = stack.enter_context(path.open("ab"))
         except OSError as error:
             raise TournamentError(
@@ -30,11 +27,9 @@ def only_runner(path: Path) -> Iterator[None]:
             ) from None
         try:
             # Runners of format 1 know only this lock, and other systems have no better one.
-            fcntl.flock(beside, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if sys.platform == "linux":
-                # It cannot be deleted, and unlike flock it does not clash with SQLite's on NFS.
-                byte = struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, _RUNNERS_BYTE, 1, 0)
-                fcntl.fcntl(itself, fcntl.F_OFD_SETLK, byte)
+            lock_file(beside)
+            # It cannot be deleted, and unlike flock it does not clash with SQLite's on NFS.
+            lock_bytes(itself, range(_RUNNERS_BYTE, _RUNNERS_BYTE + 1))
         except (BlockingIOError, PermissionError):
             raise TournamentError(
                 f"another runner is using {path}; wait for it, or give another --db"

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from maifi_udp import __version__
-from maifi_udp.system.linux import is_on_a_local_disk
+from maifi_udp.system import is_on_a_local_disk
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.storage import opening
 from maifi_udp.tournament.storage.results import Results, Run, StoredBot

@@ -7,18 +7,17 @@ import glob
 import os
 import re
 import stat
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from maifi_udp.system import tree
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
 from maifi_udp.tournament.storage.opening import holds_results
 
-MAX_OWN_FILES = 20_000
 MAX_NEIGHBOURS = 1000
 
 _LEFT_OUT = re.compile(
@@ -29,35 +28,9 @@ _LEFT_OUT = re.compile(
 # A folder that holds one of these is an environment or a cache.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs|\.builds)$")
-_SOURCE_SUFFIXES = frozenset(
-    [
-        ".c",
-        ".cc",
-        ".cpp",
-        ".cs",
-        ".go",
-        ".h",
-        ".hpp",
-        ".hs",
-        ".java",
-        ".jl",
-        ".js",
-        ".kt",
-        ".lua",
-        ".mjs",
-        ".ml",
-        ".php",
-        ".pl",
-        ".py",
-        ".r",
-        ".rb",
-        ".rs",
-        ".scala",
-        ".sh",
-        ".swift",
-        ".ts",
-        ".zig",
-    ]
+_SOURCE = re.compile(
+    r"\.(c|cc|cpp|cs|go|h|hpp|hs|java|jl|js|kt|lua|mjs|ml|php|pl|py|r|rb|rs|scala|sh|swift|ts|zig)$",
+    re.IGNORECASE,
 )
 
 
@@ -109,9 +82,9 @@ class Surroundings:
         shares_folder |= any(other.is_relative_to(place) for other in others.values())
         home = None if shares_folder else self._homes[bot.name]
         at_home = (
-            [] if home is None else list(islice(_walk(bot, home, self._skipped), MAX_OWN_FILES + 1))
+            [] if home is None else list(islice(_walk(bot, home, self._skipped), MAX_FILES + 1))
         )
-        if len(at_home) > MAX_OWN_FILES:
+        if len(at_home) > MAX_FILES:
             home, at_home = None, []
         if home == os.curdir:
             return Listing(_distinct(named, at_home), [], is_complete=True)
@@ -137,7 +110,7 @@ def locate(bot: LocalBot, name: str) -> Path:
 
 
 def is_source(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in _SOURCE_SUFFIXES
+    return _SOURCE.search(name) is not None
 
 
 def _named_paths(bot: LocalBot) -> Iterator[str]:
@@ -172,11 +145,9 @@ def _listed_files(bot: LocalBot, skipped: set[tuple[int, int]]) -> Iterator[str]
         for match in matches(bot, pattern)
         for name in _walk(bot, os.path.normpath(match), skipped)
     )
-    yield from islice(found, MAX_OWN_FILES)
+    yield from islice(found, MAX_FILES)
     if next(found, None):
-        raise TournamentError(
-            f"bot {bot.name!r} has over {MAX_OWN_FILES} files; list fewer in files"
-        )
+        raise TournamentError(f"bot {bot.name!r} has over {MAX_FILES} files; list fewer in files")
 
 
 def matches(bot: LocalBot, pattern: str) -> list[str]:
@@ -189,25 +160,21 @@ def matches(bot: LocalBot, pattern: str) -> list[str]:
 
 def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[str]:
     """The files at or below `root`, nearest first. Links are followed, each folder once."""
-    waiting, seen = deque([root]), set(skipped)
-    folders_left = MAX_OWN_FILES
-    while waiting and folders_left:
-        name = waiting.popleft()
-        path = locate(bot, name)
-        if not _may_read(bot, name):
-            continue
-        if name != root and (_is_left_out(path) or _belongs_to_results(path, skipped)):
-            continue
-        if _is_wanted_file(path, skipped):
-            yield name
-        elif os.path.isdir(path) and not (identity := _identities([path])) <= seen:
-            seen |= identity
-            folders_left -= 1
-            with suppress(OSError):
-                waiting += (
-                    os.path.normpath(os.path.join(name, inner))
-                    for inner in sorted(os.listdir(path))
-                )
+    start, folders = locate(bot, root), 0
+
+    def name_of(path: Path) -> str:
+        return os.path.normpath(os.path.join(root, path.relative_to(start)))
+
+    def skips(path: Path) -> bool:
+        is_foreign = not _may_read(bot, name_of(path)) or _identities([path]) <= skipped
+        return is_foreign or _is_left_out(path) or _belongs_to_results(path, skipped)
+
+    if _may_read(bot, root) and not _identities([start]) <= skipped:
+        for path, status in tree.walk(start, skips=skips, follows_links=True):
+            if stat.S_ISREG(status.st_mode):
+                yield name_of(path)
+            elif (folders := folders + 1) > MAX_FILES:
+                return
 
 
 def _may_read(bot: LocalBot, name: str) -> bool:
@@ -234,20 +201,18 @@ def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
 
 
 def _is_wanted_file(path: Path, skipped: set[tuple[int, int]]) -> bool:
-    # By identity, since opening the results file under any name would drop SQLite's locks.
     try:
         status = path.stat()
     except OSError:
         return False
-    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in skipped
+    return stat.S_ISREG(status.st_mode) and tree.identity(status) not in skipped
 
 
 def _identities(files: Iterable[Path | int]) -> set[tuple[int, int]]:
     identities = set()
     for file in files:
         with suppress(OSError):
-            status = os.stat(file)
-            identities.add((status.st_dev, status.st_ino))
+            identities.add(tree.identity(os.stat(file)))
     return identities
 
 

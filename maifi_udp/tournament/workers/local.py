@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Self
 
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
-from maifi_udp.system.linux import usable_cores
+from maifi_udp.system import usable_cores
 from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
 _SECONDS_TO_STOP = 3.0

@@ -11,7 +11,8 @@ import pytest
 
 from maifi_udp import Client
 from maifi_udp.bots import SimpleBot, play_game
-from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock, Reading
+from maifi_udp.system.usage import Reading
+from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from tests.support.processes import unavailable, wait_for
 from tests.tournament.cups import contest, cup, outcomes, rows, scripted, started_cup
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.system.linux import usable_cores
+from maifi_udp.system import usable_cores
 from tests.support.processes import cli, program, wait_for
 from tests.tournament.cups import (
     SUPPORT,

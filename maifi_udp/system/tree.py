@@ -1,0 +1,64 @@
+"""Walks, copies and removes folders that a stranger may have made."""
+
+import os
+import shutil
+import stat
+import subprocess
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+
+def walk(
+    root: Path,
+    *,
+    skips: Callable[[Path], bool] = lambda path: False,
+    follows_links: bool = False,
+    on_error: Callable[[OSError], None] = lambda error: None,
+) -> Iterator[tuple[Path, os.stat_result]]:
+    """Yield `root` and all below it, nearest first, and each folder only once."""
+    waiting, seen = deque([root]), set()
+    while waiting:
+        path = waiting.popleft()
+        try:
+            status = path.stat(follow_symlinks=follows_links or path is root)
+            is_folder = stat.S_ISDIR(status.st_mode)
+            if (is_folder and identity(status) in seen) or (path is not root and skips(path)):
+                continue
+            yield path, status
+            if is_folder:
+                seen.add(identity(status))
+                waiting += (path / name for name in sorted(os.listdir(path)))
+        except OSError as error:
+            on_error(error)
+
+
+def identity(status: os.stat_result) -> tuple[int, int]:
+    """It is the same for a file under each of its names."""
+    return status.st_dev, status.st_ino
+
+
+def fail(error: OSError) -> None:
+    raise error
+
+
+def copy(source: Path, target: Path, skips: Callable[[Path], bool]) -> None:
+    """Links stay links, so none brings in a file from outside. Raises `OSError`."""
+    for original, status in walk(source, skips=skips, on_error=fail):
+        place = target / original.relative_to(source)
+        if stat.S_ISLNK(status.st_mode):
+            place.symlink_to(os.readlink(original))
+        elif stat.S_ISDIR(status.st_mode):
+            place.mkdir()
+        elif stat.S_ISREG(status.st_mode):
+            shutil.copy2(original, place)
+            place.chmod(stat.S_IMODE(status.st_mode) & 0o777 | stat.S_IWUSR)
+
+
+def remove(folder: Path) -> None:
+    """A build may leave folders that are locked, or nested deeper than Python can follow."""
+    if folder.exists():
+        script = 'chmod -R u+rwX -- "$0"; rm -rf -- "$0"'
+        subprocess.run(
+            ["/bin/sh", "-c", script, folder], env={"PATH": os.defpath}, capture_output=True
+        )
