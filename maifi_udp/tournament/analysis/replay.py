@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from maifi_udp.game.board import Board, State
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import DamagedFileError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.records import (
     GameRecord,
@@ -18,7 +18,7 @@ from maifi_udp.tournament.model.records import (
 _END_STATES = {Outcome.WON: State.WON, Outcome.MINE: State.LOST}
 
 
-class Mismatch(TournamentError):
+class Mismatch(DamagedFileError):
     """A record that its seed and moves do not bear out."""
 
 

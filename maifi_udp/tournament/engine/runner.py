@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 from time import monotonic
 
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.cutting import Cutter
 from maifi_udp.tournament.ledger.stopping import StopRule
 from maifi_udp.tournament.ledger.withdrawal import games_that_bear_on, judge_faults
@@ -121,7 +121,7 @@ class Runner:
                     stored, LaunchRecord(missing[0], 0, Ending.INTERRUPTED, cause, relaunched=True)
                 )
             if (tries := tries + 1) > _TRIES_PER_SHARD:
-                raise TournamentError(
+                raise MachineError(
                     f"the process for {_named(games)} of {stored.name!r} died {_TRIES_PER_SHARD} "
                     "times; see whether memory ran out, and run the same command again"
                 )
@@ -142,7 +142,7 @@ class Runner:
             if isinstance(event, Output):
                 self.logs[stored.name].write(source, event.text)
             elif isinstance(event, Failure):
-                raise TournamentError(event.problem)
+                raise MachineError(event.problem)
             elif isinstance(event, Withdrawal):
                 self._withdraw(stored, games.start, event)
             elif isinstance(event, LaunchRecord):

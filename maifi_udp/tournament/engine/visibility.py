@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp.text.wording import is_text
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.versions.bot_files import Surroundings
@@ -19,7 +19,7 @@ def with_their_views(
     """`run_files` are the results, the boards and the contest file."""
     for mount in mounts:
         if not os.path.exists(mount):
-            raise TournamentError(f"{mount!r} in mounts does not exist; check the path")
+            raise SettingError(f"{mount!r} in mounts does not exist; check the path")
     owned = {bot.name: [] if bot.builtin else around.possessions(bot) for bot in bots}
     installed = {Path(path).resolve() for path in system.paths()}
     ours = [path.resolve() for path in run_files]

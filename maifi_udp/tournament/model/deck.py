@@ -9,7 +9,7 @@ from maifi_udp.game.board import Board
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.seeds import series_seed
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import DamagedFileError
 from maifi_udp.tournament.model.stages import Stage
 from maifi_udp.tournament.model.terms import Terms
 
@@ -61,7 +61,7 @@ class Deck:
         try:
             return resolve(minefield=self._stored(game).minefield.split("\n"))
         except RulesError:
-            raise TournamentError(f"the board of game {game} is damaged; restore a copy") from None
+            raise DamagedFileError(f"the board of game {game} is damaged; restore a copy") from None
 
     def deal(self, bot: str, game: int) -> Board:
         return Board(self.rules(game), series_seed(self._series(bot), game))
@@ -76,7 +76,7 @@ class Deck:
 
     def _stored(self, game: int) -> StoredBoard:
         if (board := self._board_of(game)) is None:
-            raise TournamentError(f"the board of game {game} is missing; restore a copy")
+            raise DamagedFileError(f"the board of game {game} is missing; restore a copy")
         return board
 
 

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Flag
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError
 
 #: What `--games` is under `--until-decided`, unless it is given.
 DEFAULT_CAP = 1_000_000
@@ -35,7 +35,7 @@ class Comparing(Struct, frozen=True, kw_only=True):
             return list(combinations(names, 2))
         if self.baseline not in names:
             cure = suggest(self.baseline, names)
-            raise TournamentError(f"--baseline {self.baseline!r} names no bot; {cure}")
+            raise SettingError(f"--baseline {self.baseline!r} names no bot; {cure}")
         return [(name, self.baseline) for name in names if name != self.baseline]
 
 
@@ -73,10 +73,10 @@ class Requirements(Struct, frozen=True, kw_only=True):
         """Refuse checks that could never hold, before any game is played for them."""
         for check in self.require:
             if check in (Check.BETTER, Check.NOT_WORSE) and comparing.baseline is None:
-                raise TournamentError(
+                raise SettingError(
                     f"--require {check} needs a bot to compare with; name it with --baseline"
                 )
             if not set(names) - {comparing.baseline}:
-                raise TournamentError(
+                raise SettingError(
                     f"--require {check} is for the bots other than the baseline; add one with --bot"
                 )

@@ -13,7 +13,7 @@ from maifi_udp.system import tree
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.starting import start_build
@@ -52,7 +52,7 @@ async def build(
         tree.copy(Path(bot.cwd).resolve(), draft, {p.resolve() for p in left_out}.__contains__)
     except OSError as error:
         if error.filename is None or Path(error.filename).is_relative_to(draft.parent):
-            raise TournamentError(f"cannot write {draft}: {error.strerror}; make room") from None
+            raise MachineError(f"cannot write {draft}: {error.strerror}; make room") from None
         return f"its folder cannot be copied: {error.strerror}"
     try:
         size_before = _size(draft)

@@ -13,7 +13,7 @@ from time import monotonic
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
@@ -47,7 +47,7 @@ class RemoteSeat:
             kinds = [TCP if self._is_http else UDP]
             self._sockets = bind(host, entrant.port or stored.port or 0, kinds)
         except BindError as error:
-            raise TournamentError(f"remote entrant {stored.name!r}: {error}") from None
+            raise MachineError(f"remote entrant {stored.name!r}: {error}") from None
         port = self._sockets[0].getsockname()[1]
         # Hex, so that no secret starts with "-" and is taken for a flag.
         self._secret = stored.secret or secrets.token_hex(16)

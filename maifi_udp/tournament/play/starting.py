@@ -23,7 +23,7 @@ async def start_bot(
 ) -> tuple[BotProcess, socket.socket]:
     """Returns it with its seat's socket.
 
-    Raises `OSError` if it cannot start, and `TournamentError` if its sandbox cannot.
+    Raises `OSError` if it cannot start, and `MachineError` if its sandbox cannot.
     """
     kind, env = TCP if bot.link is Link.HTTP else UDP, _environment(bot, terms)
     if not may_poll:  # No core is spare, so polling would take from other bots.

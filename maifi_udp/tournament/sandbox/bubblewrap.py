@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from maifi_udp.system.usage import ResourceLimits
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.sandbox.mounts import Layout
@@ -123,7 +123,7 @@ class Sandbox:
         return str(descriptor)
 
 
-def failure(said: str) -> TournamentError:
+def failure(said: str) -> MachineError:
     """For a sandbox that did not come up, from what bubblewrap or Python printed."""
     last = said.strip().rpartition("\n")[2] or "it said nothing"
     if "Unknown option" in last:
@@ -135,16 +135,16 @@ def failure(said: str) -> TournamentError:
         )
     else:
         cure = "check that bwrap works for this user, and the paths in mounts"
-    return TournamentError(f"the sandbox cannot be set up ({last}); {cure}")
+    return MachineError(f"the sandbox cannot be set up ({last}); {cure}")
 
 
 @cache
 def check() -> None:
-    """Raise `TournamentError`, unless a bot can run here in a sandbox."""
+    """Raise `MachineError`, unless a bot can run here in a sandbox."""
     if sys.platform != "linux":
-        raise TournamentError("the sandbox needs Linux; run the contest there, or in a Linux VM")
+        raise MachineError("the sandbox needs Linux; run the contest there, or in a Linux VM")
     if shutil.which("bwrap") is None:
-        raise TournamentError(
+        raise MachineError(
             "the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`"
         )
     trial = [sys.executable, "-P", "-c", "import maifi_udp"]

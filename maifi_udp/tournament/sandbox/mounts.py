@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError
 
 _MOST_MOUNTS = 1000
 _READ_ONLY = ("--ro-bind-try", "--symlink")
@@ -40,7 +40,7 @@ class Layout:
             for entry in real.iterdir():
                 self.show_at(entry, place / entry.name)
                 if len(self._mounts) > _MOST_MOUNTS:
-                    raise TournamentError(
+                    raise MachineError(
                         f"{real} has too many entries to hide the contest's files among them; "
                         "move the contest out of it, or give each bot a cwd of its own"
                     )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from maifi_udp.settings import Given, up_to
 from maifi_udp.text.files import read_text
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError, TournamentError
 from maifi_udp.tournament.model.entrants import Entrant, Link
 from maifi_udp.tournament.spec.entering import (
     check_distinct,
@@ -57,11 +57,11 @@ class Contest(NamedTuple):
 def read_toml(path: Path) -> Contest:
     """Paths in the file are relative to its folder."""
     if path.suffix == ".db":
-        raise TournamentError(f"{path} is not a TOML file; to resume it, put --db before it")
+        raise SettingError(f"{path} is not a TOML file; to resume it, put --db before it")
     text = read_text(path)
     try:
         if not (document := parse(text)):
-            raise TournamentError("it is empty; add a [[bot]] with a name and a command")
+            raise SettingError("it is empty; add a [[bot]] with a name and a command")
         bots, stages = (_tables(document, key) for key in ("bot", "stage"))
         folder = path.parent
         contest = Contest(
@@ -71,14 +71,14 @@ def read_toml(path: Path) -> Contest:
         )
         check_distinct(contest.entrants)
     except TournamentError as error:
-        raise TournamentError(f"{path}: {error}") from None
+        raise SettingError(f"{path}: {error}") from None
     return contest
 
 
 def _tables(document: dict[str, Any], key: str) -> list[dict[str, Any]]:
     tables = document.pop(key, [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise TournamentError(f"{key} must be tables that each start with [[{key}]]")
+        raise SettingError(f"{key} must be tables that each start with [[{key}]]")
     return tables
 
 
@@ -97,13 +97,13 @@ def _with_paths_from(folder: Path, given: Given) -> Given:
 
 def _stages(tables: list[dict[str, Any]]) -> list[Given]:
     if len(tables) > MAX_STAGES:
-        raise TournamentError(f"it has over {MAX_STAGES} stages; give fewer")
+        raise SettingError(f"it has over {MAX_STAGES} stages; give fewer")
     stages: list[Given] = []
     for number, table in enumerate(tables, 1):
         where = f"[[stage]] number {number}: "
         stage = read_table(table, _STAGE_KEYS, where=where, above=_TOP_KEYS)
         if "name" not in stage:
-            raise TournamentError(f"{where}name is missing; give one")
+            raise SettingError(f"{where}name is missing; give one")
         # They are columns beside the stages' in the marks.
         if checked_name(stage["name"]) in (
             "bot",
@@ -111,7 +111,7 @@ def _stages(tables: list[dict[str, Any]]) -> list[Given]:
             "withdrawal",
             *(s["name"] for s in stages),
         ):
-            raise TournamentError(f"{where}the name {stage['name']!r} is taken; give another")
+            raise SettingError(f"{where}the name {stage['name']!r} is taken; give another")
         stages.append(stage)
     return stages
 
@@ -121,22 +121,22 @@ def _entrant(table: dict[str, Any], number: int, folder: Path) -> Entrant:
     bot = _BotTable(**read_table(table, _BOT_KEYS, where=where, above=SETTINGS))
     if bot.remote:
         if bot.name is None or table.keys() & {"command", "cwd", "env", "files"}:
-            raise TournamentError(
+            raise SettingError(
                 f"{where}a remote entrant has a name, and no command, cwd, env or files"
             )
         return bot.with_habits(replace(remote_entrant(bot.name), port=bot.port))
     if bot.command is None:
-        raise TournamentError(f"{where}command is missing; give one, or remote = true")
+        raise SettingError(f"{where}command is missing; give one, or remote = true")
     if bot.port is not None:
-        raise TournamentError(f"{where}port is for remote entrants; leave it out")
+        raise SettingError(f"{where}port is for remote entrants; leave it out")
     cwd = (folder / os.path.expanduser(bot.cwd)).absolute()
     entrant = local_bot(bot.name, bot.command, cwd)
     if entrant.builtin and bot.files is not None:
-        raise TournamentError(f"{where}a built-in bot has no files; leave out files")
+        raise SettingError(f"{where}a built-in bot has no files; leave out files")
     if entrant.builtin and bot.x_axis != "column":
-        raise TournamentError(f"{where}a built-in bot's x is the column; leave out x_axis")
+        raise SettingError(f"{where}a built-in bot's x is the column; leave out x_axis")
     if entrant.builtin and bot.link is Link.HTTP:
-        raise TournamentError(f"{where}a built-in bot speaks UDP; leave out link")
+        raise SettingError(f"{where}a built-in bot speaks UDP; leave out link")
     return replace(
         bot.with_habits(entrant),
         has_own_cwd=not folder.resolve().is_relative_to(os.path.realpath(cwd)),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 
 MAX_NAME = 64
@@ -28,18 +28,18 @@ def remote_entrant(name: str) -> RemoteEntrant:
 def check_distinct(entrants: list[Entrant]) -> None:
     for name, count in Counter(entrant.name for entrant in entrants).items():
         if count > 1:
-            raise TournamentError(f"duplicate name {name!r}; give each bot a name of its own")
+            raise SettingError(f"duplicate name {name!r}; give each bot a name of its own")
 
 
 def local_bot(name: str | None, command: str | list[str], cwd: Path) -> LocalBot:
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
-        raise TournamentError(
+        raise SettingError(
             f"the command of {name or 'a bot'!r}, {command!r}: {error}; mend its quotes"
         ) from None
     if not words:
-        raise TournamentError(f"the command of {name or 'a bot'!r} is empty; give one")
+        raise SettingError(f"the command of {name or 'a bot'!r} is empty; give one")
     if name is None:
         script = next((word for word in words if re.search(r"\.[a-z]+$", word)), words[0])
         name = Path(script.removeprefix(BUILTIN)).stem
@@ -50,7 +50,5 @@ def local_bot(name: str | None, command: str | list[str], cwd: Path) -> LocalBot
 def checked_name(name: str) -> str:
     visible = re.sub("[\u200c\u200d]", "", name)  # Emoji and some scripts need these joiners.
     if not visible.strip() or len(name) > MAX_NAME or not visible.isprintable():
-        raise TournamentError(
-            f"name {name[:MAX_NAME]!r} must be 1 to {MAX_NAME} printable characters"
-        )
+        raise SettingError(f"name {name[:MAX_NAME]!r} must be 1 to {MAX_NAME} printable characters")
     return name

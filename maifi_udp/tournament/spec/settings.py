@@ -11,7 +11,7 @@ from maifi_udp.protocol.diagnosis import describe
 from maifi_udp.settings import Flag, Given, Seconds, bare_type, declared, up_to
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.settings.network import TrustSettings
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.model.judging import Judging, Requirements
 from maifi_udp.tournament.model.terms import Conditions
@@ -79,13 +79,13 @@ def from_flags(flags: Mapping[str, object]) -> Given:
 def checked(value: object, kind: Any, shown: str) -> Any:
     """The value as this type. `shown` is how the user named the setting."""
     if value == "":  # Often a shell variable that was not set.
-        raise TournamentError(f"{shown} is empty; give it a value, or leave it out")
+        raise SettingError(f"{shown} is empty; give it a value, or leave it out")
     if isinstance(value, str) and isinstance(bare_type(kind), EnumType):
         value = value.lower()
     try:
         converted = msgspec.convert(value, kind)
     except msgspec.ValidationError:
-        raise TournamentError(f"{shown} must be {describe(kind)}") from None
+        raise SettingError(f"{shown} must be {describe(kind)}") from None
     if "\\x00" in repr(value):
-        raise TournamentError(f"{shown} holds a NUL character; remove it")
+        raise SettingError(f"{shown} holds a NUL character; remove it")
     return converted

@@ -17,7 +17,7 @@ from maifi_udp.settings import Given
 from maifi_udp.system import tree
 from maifi_udp.text.files import UnreadableFile, read_text
 from maifi_udp.text.wording import in_megabytes, is_text, printable
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError, TournamentError
 from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
 from maifi_udp.tournament.spec.entering import MAX_NAME, checked_name, local_bot
 from maifi_udp.tournament.spec.toml_tables import HowItRuns, keys_of, parse, read_table
@@ -41,7 +41,7 @@ def find_submissions(given: Given, not_bots: Collection[Path]) -> list[LocalBot]
     defaults = {key: given[key] for key in SUBMISSION_KEYS if key in given and key != "link"}
     if (pattern := given.get("submissions")) is None:
         for key in defaults:
-            raise TournamentError(
+            raise SettingError(
                 f"{key} is a default for submissions; add submissions, or move it into a [[bot]]"
             )
         return []
@@ -53,9 +53,9 @@ def find_submissions(given: Given, not_bots: Collection[Path]) -> list[LocalBot]
     ]
     if not 0 < len(folders) <= MAX_SUBMISSIONS:
         count = f"over {MAX_SUBMISSIONS} folders" if folders else "no folder"
-        raise TournamentError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
+        raise SettingError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
     if glob.escape(pattern) == pattern and all(map(Path.is_dir, folders[0].glob("[!.]*"))):
-        raise TournamentError(f"submissions names one folder; for each in it, give '{pattern}/*'")
+        raise SettingError(f"submissions names one folder; for each in it, give '{pattern}/*'")
     return [_submission(folder, defaults) for folder in folders]
 
 
@@ -63,7 +63,7 @@ def _submission(folder: Path, defaults: Given) -> LocalBot:
     name = _name_of(folder)
     try:
         if not is_text(str(folder)):
-            raise TournamentError("its folder's name is not UTF-8; rename it")
+            raise SettingError("its folder's name is not UTF-8; rename it")
         _check_size(folder)
         bot = _as_described(name, folder, defaults)
     except (TournamentError, UnreadableFile) as error:
@@ -92,10 +92,10 @@ def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
         where = (
             "bot.toml has no command" if (folder / "bot.toml").exists() else "it has no bot.toml"
         )
-        raise TournamentError(f'{where}; add one, such as command = "python3 bot.py"')
+        raise SettingError(f'{where}; add one, such as command = "python3 bot.py"')
     bot = local_bot(name, how.command, folder)
     if bot.builtin is not None:
-        raise TournamentError("a submission cannot be a built-in bot; give its own command")
+        raise SettingError("a submission cannot be a built-in bot; give its own command")
     # Unlike a bot, a build often needs a shell, as for `javac *.java`.
     build = ["/bin/sh", "-c", how.build] if isinstance(how.build, str) else how.build or None
     return replace(how.with_habits(bot), env=how.env, build=build)
@@ -105,16 +105,16 @@ def _read_bot_toml(folder: Path) -> Given:
     file = folder / "bot.toml"
     if not os.path.lexists(file):
         for near in (*folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"), *folder.glob("*/bot.toml")):
-            raise TournamentError(f"it has {near}; that must be bot.toml, at the top of its folder")
+            raise SettingError(f"it has {near}; that must be bot.toml, at the top of its folder")
         return {}
     # An error quotes a line of it, so a link could make us read any file aloud.
     if not (os.path.isfile(file) and file.resolve().is_relative_to(folder.resolve())):
-        raise TournamentError("bot.toml is not a file of this folder; put a plain file there")
+        raise SettingError("bot.toml is not a file of this folder; put a plain file there")
     text = read_text(file)
     try:
         return read_table(parse(text), SUBMISSION_KEYS)
     except TournamentError as error:
-        raise TournamentError(f"bot.toml: {error}") from None
+        raise SettingError(f"bot.toml: {error}") from None
 
 
 def _check_size(folder: Path) -> None:
@@ -123,6 +123,6 @@ def _check_size(folder: Path) -> None:
         for entries, (_, status) in enumerate(tree.walk(folder, on_error=tree.fail)):
             if entries > MAX_FILES or (size := size + status.st_size) > MAX_BYTES:
                 most = f"{MAX_FILES} files or {in_megabytes(MAX_BYTES)}"
-                raise TournamentError(f"its folder has over {most}; hand in less")
+                raise SettingError(f"its folder has over {most}; hand in less")
     except OSError as error:
-        raise TournamentError(f"{error.filename}: {error.strerror}; make it readable") from None
+        raise SettingError(f"{error.filename}: {error.strerror}; make it readable") from None

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings.board import XAxis
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.spec.settings import checked
 from maifi_udp.tournament.spec.toml_mistakes import explain_toml
@@ -39,7 +39,7 @@ def parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise TournamentError(f"not valid TOML: {explain_toml(text, str(error))}") from None
+        raise SettingError(f"not valid TOML: {explain_toml(text, str(error))}") from None
 
 
 def read_table(
@@ -56,10 +56,10 @@ def read_table(
         if name not in types:
             header = where.partition(" ")[0]
             cure = f"move it above the first {header}" if name in above else suggest(name, types)
-            raise TournamentError(f"{where}unknown key {key!r}; {cure}")
+            raise SettingError(f"{where}unknown key {key!r}; {cure}")
         if name in values:
-            raise TournamentError(f"{where}{key} is given twice; keep one")
+            raise SettingError(f"{where}{key} is given twice; keep one")
         values[name] = checked(value, types[name], where + key)
     if any(not name or "=" in name for name in values.get("env", ())):
-        raise TournamentError(f"{where}a name in env is empty or has '='; rename it")
+        raise SettingError(f"{where}a name in env is empty or has '='; rename it")
     return values

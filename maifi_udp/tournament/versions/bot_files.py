@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from maifi_udp.system import tree
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError, TournamentError
 from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
 from maifi_udp.tournament.storage.opening import holds_results
 
@@ -147,7 +147,7 @@ def _listed_files(bot: LocalBot, skipped: set[tuple[int, int]]) -> Iterator[str]
     )
     yield from islice(found, MAX_FILES)
     if next(found, None):
-        raise TournamentError(f"bot {bot.name!r} has over {MAX_FILES} files; list fewer in files")
+        raise SettingError(f"bot {bot.name!r} has over {MAX_FILES} files; list fewer in files")
 
 
 def matches(bot: LocalBot, pattern: str) -> list[str]:

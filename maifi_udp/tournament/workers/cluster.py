@@ -17,7 +17,7 @@ import distributed
 
 from maifi_udp import __version__
 from maifi_udp.tournament.engine.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.sandbox import bubblewrap
@@ -71,7 +71,7 @@ class ClusterWorkers:
             pass  # The runner tries the missing games again, a few times.
         except Exception as error:
             await self.refresh()  # A newcomer without this package fails before our code runs.
-            raise TournamentError(f"a shard failed on the cluster: {error!r}") from None
+            raise MachineError(f"a shard failed on the cluster: {error!r}") from None
         finally:
             del self._listeners[key]
             future.release()
@@ -86,7 +86,7 @@ class ClusterWorkers:
                     raise OSError
                 threads = await self._client.nthreads()
         except OSError:
-            raise TournamentError(
+            raise MachineError(
                 f"lost the Dask scheduler at {self._address}; start it, and run this again"
             ) from None
         if newcomers := sorted(threads.keys() - self._checked):
@@ -112,7 +112,7 @@ class ClusterWorkers:
                 self.unfit[name] = lacking.pop(name)
             self._may_forfeit.clear()
         if lacking:
-            raise TournamentError(*cannot_run(lacking))
+            raise CannotRunError(*cannot_run(lacking), bots=lacking)
 
     async def _ask(self, workers: list[str], *call: object) -> dict[str, Any]:
         """Each worker's answer. One that has just left gives none."""
@@ -151,7 +151,7 @@ async def connect(
             address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
         )
     except (OSError, ValueError, TypeError):
-        raise TournamentError(
+        raise MachineError(
             f"no Dask scheduler answers at {address}; start one with `dask scheduler`, "
             "and give its address as tcp://HOST:PORT"
         ) from None
@@ -163,8 +163,8 @@ async def connect(
         await client.close()
 
 
-def _wrong_version(worker: str, found: str, wanted: str) -> TournamentError:
-    return TournamentError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
+def _wrong_version(worker: str, found: str, wanted: str) -> MachineError:
+    return MachineError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
 
 
 def _check_worker(
@@ -177,7 +177,7 @@ def _check_worker(
         if terms.sandbox:
             bubblewrap.check()
     except TournamentError as error:
-        raise TournamentError(f"on worker {dask_worker.address}, {error}") from None
+        raise MachineError(f"on worker {dask_worker.address}, {error}") from None
     reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=terms.sandbox) for bot in bots}
     return {name: reason for name, reason in reasons.items() if reason}
 
@@ -188,7 +188,7 @@ def _run_on_worker(
     worker: Any = distributed.get_worker()
     terms = shard.deck.stages[0].terms
     for name, reason in _check_worker([shard.bot], terms, version, worker).items():
-        raise TournamentError(*cannot_run({name: f"on worker {worker.address}, {reason}"}))
+        raise MachineError(*cannot_run({name: f"on worker {worker.address}, {reason}"}))
     env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
 
     def is_wanted() -> bool:

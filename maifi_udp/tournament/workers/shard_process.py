@@ -16,7 +16,7 @@ from importlib import import_module
 import msgspec
 
 from maifi_udp.system.process import adopt_orphans
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.play.launch import Launch
@@ -92,7 +92,7 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
                 outbox.add(withdrawal)
                 return
             launch.record.relaunched = bool(games)
-        except TournamentError as error:
+        except MachineError as error:
             outbox.add(Failure(str(error)))
             return
         finally:
