@@ -89,3 +89,14 @@ def test_a_mistake_is_one_line(flags, says):
     Path("empty").mkdir()
     Path("shape.txt").write_text("..")
     assert says in refused("tournament", *flags.split())
+
+
+@pytest.mark.parametrize("outcome", ["forfeit", "crash"])
+def test_a_board_that_is_won_as_it_stands_can_still_be_lost_undealt(outcome):
+    hog = python("-Sc", "import time; x = b'x' * 100_000_000; time.sleep(9)")
+    bot = ("bad=false",) if outcome == "forfeit" else (f"bad={hog}", "--memory", "80MB")
+    cup("--boards", "worlds/already won.txt", "--bot", *bot)
+    assert outcomes("bad") == [outcome]
+    assert "matches its seed" in cli("verify", "cup.db").stdout
+    assert "bad won 0 of 1 game" in cli("analyze", "cup.db").stdout
+    assert f"{outcome} after 0 moves" in cli("replay", "cup.db", "--bot", "bad", "--game", 1).stdout
