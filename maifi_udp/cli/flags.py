@@ -4,17 +4,17 @@ import inspect
 from collections.abc import Callable
 from enum import EnumType
 from functools import wraps
-from typing import Annotated, Any
+from types import GenericAlias
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
-from msgspec import Struct
 
 from maifi_udp.settings import Setting, bare_type, declared
 
 Command = Callable[..., None]
 
 
-def with_flags(*groups: type[Struct]) -> Callable[[Command], Command]:
+def with_flags(*groups: type[Any]) -> Callable[[Command], Command]:
     """Give a command a flag for each setting. Its first parameter gets those given."""
     settings = declared(*groups)
 
@@ -38,6 +38,8 @@ def with_flags(*groups: type[Struct]) -> Callable[[Command], Command]:
 
 def _parameter(name: str, setting: Setting) -> inspect.Parameter:
     kind, flag = bare_type(setting.type), setting.flag
+    if get_origin(kind) is list:
+        kind = GenericAlias(list, bare_type(get_args(kind)[0]))
     default = f" Default: {setting.default}." if setting.default else ""
     option = typer.Option(
         "--" + name.replace("_", "-"),

@@ -64,7 +64,7 @@ def replay(
         view = again.board.view()
         size = f"{view.width}x{view.height} with {counted(view.mines, 'mine')}"
         stage = results.deck.stage_of(game)
-        print(f"{bot}, {title}: {size if stage.terms.boards else stage.terms.describe_board()}")
+        print(f"{bot}, {title}: {size if stage.terms.from_files else stage.terms.describe_board()}")
         stop = until or record.moves
         _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))
         if (withdrawal := stored.withdrawals.get(stage.id)) and game >= withdrawal.first_forfeit:

@@ -12,7 +12,7 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.model.judging import Comparing, Requirements
-from maifi_udp.tournament.spec.settings import from_flags
+from maifi_udp.tournament.spec.checking import checked_flags
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.scoring.standings import Standings
@@ -49,7 +49,10 @@ def results(
     from maifi_udp.tournament.storage.results import open_results
 
     with options.one_line_for(TournamentError), open_results(file) as whole:
-        kept, given = whole if stage is None else whole.only(whole.stage(stage)), from_flags(flags)
+        kept, given = (
+            whole if stage is None else whole.only(whole.stage(stage)),
+            checked_flags(flags, Comparing, Requirements),
+        )
         judging, requirements = applied(given, kept.judging), applied(given, Requirements())
         judging.comparisons(kept.bots)
         requirements.check_against(judging, kept.bots)

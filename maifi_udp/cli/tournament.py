@@ -10,16 +10,14 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
-from maifi_udp.game.errors import RulesError
-from maifi_udp.seeds import SeedError
 from maifi_udp.settings import Given
-from maifi_udp.text.files import UnreadableFile
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.model.entrants import Entrant
-from maifi_udp.tournament.spec.settings import GROUPS, from_flags
+from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
+from maifi_udp.tournament.spec.checking import checked_flags
+from maifi_udp.tournament.spec.settings import Spec
 
 
-@with_flags(*GROUPS)
+@with_flags(Spec)
 def tournament(
     flags: Given,
     file: Annotated[
@@ -31,12 +29,6 @@ def tournament(
             metavar="NAME=COMMAND",
             help="A bot, or `builtin:` and `deep`, `exact`, `simple` or `random`. Repeatable.",
         ),
-    ] = None,
-    redo: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Drop this bot's games, and replay.")
-    ] = None,
-    remove: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Take this bot out of the file.")
     ] = None,
     remote: Annotated[
         list[str] | None,
@@ -52,26 +44,22 @@ def tournament(
         raise typer.TyperException("running bots needs a POSIX system; on Windows, use WSL")
     from maifi_udp.cli.tournament_run import run
     from maifi_udp.tournament.engine.plan import make_plan
-    from maifi_udp.tournament.spec import entering
-    from maifi_udp.tournament.spec.contest_file import Contest, read_toml
+    from maifi_udp.tournament.spec.contest_file import read_contest
 
-    with options.one_line_for(TournamentError, RulesError, SeedError, UnreadableFile):
-        contest = read_toml(file) if file else Contest({}, [], [])
-        flags = from_flags(flags)
-        in_flags: list[Entrant] = [
-            *map(entering.parse_bot_flag, bot or ()),
-            *map(entering.remote_entrant, remote or ()),
+    with options.one_line_for(TournamentError):
+        keywords = checked_flags(flags, Spec)
+        bots = [
+            *map(parse_bot_flag, bot or ()),
+            *((name, Bot(remote=True)) for name in remote or ()),
         ]
-        entering.check_distinct(in_flags)
-        by_name = {entrant.name: entrant for entrant in [*contest.entrants, *in_flags]}
-        contest = contest._replace(entrants=list(by_name.values()))
-
-        db = flags.get("db") or contest.keys.get("db")
-        if db is None and file and (contest.stages or "submissions" in contest.keys):
+        check_distinct(name for name, _ in bots)
+        keywords["bots"] = dict(bots)
+        keywords = read_contest(file, keywords) if file else keywords
+        db = keywords.get("db")
+        if db is None and file and (keywords["stages"] or "submissions" in keywords):
             db = file.with_suffix(".db")  # So that the same command goes on with the same contest.
         path = Path(db) if db else _unused_path()
-        plan = make_plan(path, contest, flags, redo or [], list(dict.fromkeys(remove or ())), file)
-        failed_checks = run(plan)
+        failed_checks = run(make_plan(Spec(**keywords), path))
     if failed_checks is None:
         resume = _resume_command(sys.argv[1:] + ([] if db else ["--db", str(path)]))
         print(f"stopped; the games so far are kept. To resume:\n{resume}")

@@ -42,7 +42,7 @@ def on_known_boards(
             "warning: this file was finished and its seed printed, so the new games' boards "
             "are no secret" + (f"; for boards that nobody has seen, add {cure}" if late else "")
         )
-    if len(late) < len(joining) and any(stage.terms.boards for stage in store.stages):
+    if len(late) < len(joining) and any(stage.terms.from_files for stage in store.stages):
         yield "warning: boards from files cannot be fresh, so they are played as they are"
 
 

@@ -1,19 +1,43 @@
-"""Settings, each declared once as a field of a struct.
+"""Settings, each declared once as a field of a frozen dataclass.
 
-The field's name, type, limits, default and `Flag` make both its command-line flag and its key in
-a TOML file. What a user gave travels as a `Given`, which leaves out all that was not given.
+The field's name, type, limits, default and `Flag` make its command-line flag, its key in a TOML
+file and its keyword in Python. A `Given` holds what a user gave, and leaves out all the rest.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields, replace
+from os import PathLike
 from types import UnionType
-from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, Union, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    NamedTuple,
+    TypeAlias,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
 
-from msgspec import NODEFAULT, Meta, Struct
-from msgspec.structs import fields, replace
+from msgspec import Meta
 
 Given: TypeAlias = Mapping[str, Any]
-GroupT = TypeVar("GroupT", bound=Struct)
+GroupT = TypeVar("GroupT")
+
+# A program may give these in more forms than a file can. Checking leaves only the first form.
+if TYPE_CHECKING:
+    PathName: TypeAlias = str | PathLike[str]
+    Choice: TypeAlias = GroupT | str
+else:
+    PathName = str
+
+    class Choice:
+        """`Choice[SomeEnum]` is a member of that enum, or its value."""
+
+        def __class_getitem__(cls, kind):
+            return kind
+
 
 Seconds = Annotated[float, Meta(gt=0, le=1e9, description="a number of seconds above 0")]
 
@@ -39,21 +63,22 @@ def up_to(most: int) -> Meta:
     return Meta(ge=1, le=most, description=f"a whole number from 1 to {most}")
 
 
-def declared(*groups: type[Struct]) -> dict[str, Setting]:
-    """Each field is `Annotated`, with its `Flag` last."""
+def declared(*groups: type[Any]) -> dict[str, Setting]:
+    """The fields that are `Annotated` with a `Flag`, which comes last."""
     settings = {}
     for field in (field for group in groups for field in fields(group)):
-        kind, *limits, flag = get_args(field.type)
-        checked = Annotated[(kind, *limits)] if limits else kind
-        default = None if field.default is NODEFAULT else field.default  # As for an empty list.
-        settings[field.name] = Setting(checked, default, flag)
+        *parts, flag = get_args(field.type) or [None]
+        if isinstance(flag, Flag):
+            kind = Annotated[tuple(parts)] if parts[1:] else parts[0]
+            default = None if field.default is MISSING else field.default  # As for an empty list.
+            settings[field.name] = Setting(kind, default, flag)
     return settings
 
 
-def applied(given: Given, base: GroupT, group: type[Struct] | None = None) -> GroupT:
+def applied(given: Given, base: GroupT, group: type[Any] | None = None) -> GroupT:
     """`base`, with each given setting of this group. By default the group is its own type."""
-    names = (group or base).__struct_fields__
-    return replace(base, **{name: given[name] for name in names if name in given})
+    names = (field.name for field in fields(group or type(base)))  # type: ignore[arg-type]
+    return replace(base, **{name: given[name] for name in names if name in given})  # type: ignore[type-var]
 
 
 def bare_type(kind: Any) -> Any:

@@ -1,15 +1,14 @@
 """The settings that choose a board, which `serve`, `play` and `tournament` share."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Struct
-
 from maifi_udp.boardfiles import read_board
 from maifi_udp.game.rules import PRESETS, FirstClick, Preset
 from maifi_udp.seeds import checked_seed
-from maifi_udp.settings import Flag
+from maifi_udp.settings import Choice, Flag, PathName
 
 _PANEL = "Board"
 _SIZES = ", ".join("{}×{} with {} mines".format(*size) for size in PRESETS.values())
@@ -20,23 +19,34 @@ class XAxis(StrEnum):
     ROW = "row"
 
 
-class BoardSettings(Struct, frozen=True, kw_only=True):
-    preset: Annotated[Preset | None, Flag(f"{_SIZES}. Default: the first.", _PANEL)] = None
+@dataclass(frozen=True, kw_only=True)
+class RuleSettings:
+    preset: Annotated[Choice[Preset] | None, Flag(f"{_SIZES}. Default: the first.", _PANEL)] = None
     width: Annotated[int | None, Flag("Columns; overrides the preset.", _PANEL)] = None
     height: Annotated[int | None, Flag("Rows; overrides the preset.", _PANEL)] = None
     mines: Annotated[int | None, Flag("Mines; overrides the preset.", _PANEL)] = None
     first_click: Annotated[
-        FirstClick | None,
+        Choice[FirstClick] | None,
         Flag("Keep the first cell free (default), its neighbours too, or nothing.", _PANEL),
     ] = None
     board: Annotated[
-        str | None,
+        PathName | None,
         Flag(
             "A shape or a minefield: a text grid, .mbf, .mine, .rawvf or CS171 world.",
             _PANEL,
             "FILE",
         ),
     ] = None
+
+    def rule_arguments(self) -> dict[str, Any]:
+        """For `resolve` or `new_game`, with the board file read. Raises `UnreadableFile`."""
+        grid = read_board(None if self.board is None else Path(self.board))
+        names = ("preset", "width", "height", "mines", "first_click")
+        return {name: getattr(self, name) for name in names} | grid._asdict()
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoardSettings(RuleSettings):
     seed: Annotated[
         str | int | None, Flag("Repeatable boards: game n has the seed SEED/n.", _PANEL)
     ] = None
@@ -44,9 +54,3 @@ class BoardSettings(Struct, frozen=True, kw_only=True):
     def series(self) -> str | None:
         """The seed as text. Raises `SeedError`."""
         return None if self.seed is None else checked_seed(self.seed)
-
-    def rule_arguments(self) -> dict[str, Any]:
-        """For `resolve` or `new_game`, with the board file read. Raises `UnreadableFile`."""
-        grid = read_board(None if self.board is None else Path(self.board))
-        names = ("preset", "width", "height", "mines", "first_click")
-        return {name: getattr(self, name) for name in names} | grid._asdict()

@@ -16,7 +16,7 @@ import pytest
 import typer
 
 from maifi_udp.cli import make_app
-from maifi_udp.tournament.spec.contest_file import read_toml
+from maifi_udp.tournament.spec.contest_file import read_contest
 from tests.support.processes import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -73,7 +73,7 @@ def test_the_examples_run(page, serve, in_tmp):
 def test_the_toml_reads(page, tmp_path):
     for _, code in blocks(page, "toml"):
         (tmp_path / "cup.toml").write_text(code)
-        assert len(read_toml(tmp_path / "cup.toml").entrants) == code.count("[[bot]]")
+        assert len(read_contest(tmp_path / "cup.toml", {})["bots"]) == code.count("[[bot]]")
 
 
 def test_the_commands_that_are_not_run_parse():

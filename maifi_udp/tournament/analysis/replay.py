@@ -59,7 +59,9 @@ class Replay:
             raise self._mismatch(f"it has {counted(count, 'move')}, but its requests made {sent}")
         # A board from a file may be won as it stands, but not by a bot that was never dealt it.
         may_be_undealt = not count and record.outcome in (Outcome.FORFEIT, Outcome.CRASH)
-        if not may_be_undealt and board.state is not _END_STATES.get(record.outcome, State.IN_PROGRESS):
+        if not may_be_undealt and board.state is not _END_STATES.get(
+            record.outcome, State.IN_PROGRESS
+        ):
             detail = f"it is recorded as {record.outcome}, but its moves leave it {board.state}"
             raise self._mismatch(detail)
 

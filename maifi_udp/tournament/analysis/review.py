@@ -16,7 +16,7 @@ from maifi_udp.system import usable_cores
 from maifi_udp.tournament.analysis import luck
 from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.model.deck import DeckPart
+from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.storage.results import Results, StoredBot
 
@@ -85,7 +85,7 @@ class Review:
 class _Piece(NamedTuple):
     """The same few games of each bot."""
 
-    deck: DeckPart
+    deck: Deck
     records: dict[str, list[GameRecord]]
     wants_positions: bool
     removes_luck: bool
@@ -124,7 +124,7 @@ def _cut(results: Results, bots: int) -> Iterator[range]:
             results.deck.terms_of(block.start),
             range(block.start, min(block.stop, last + 1)),
         )
-        cells = 500 if terms.boards else terms.width * terms.height
+        cells = 500 if terms.from_files else terms.width * terms.height
         size = min(max(1, _CELLS_IN_A_PIECE // cells // max(bots, 1)), 500)
         yield from (played[start : start + size] for start in range(0, len(played), size))
 
@@ -140,14 +140,14 @@ def _end_with_parent() -> None:
 
 
 def _review(piece: _Piece) -> tuple[Review, list[Finding]]:
-    deck, review, findings = piece.deck.deck(), Review(list(piece.records)), []
+    deck, review, findings = piece.deck, Review(list(piece.records)), []
     scores: dict[str, dict[int, luck.Score]] = {}
     for name, records in piece.records.items():
         bot, own, scores[name] = review.bots[name], [], {}
         for record in records:
             replay = Replay(deck, name, record)
             # The odds hold only for mines that were dealt evenly.
-            grader = Grader(replay, measures_luck=not deck.terms_of(record.game).boards)
+            grader = Grader(replay, measures_luck=not deck.terms_of(record.game).from_files)
             for _, guess in grader.moves():
                 if guess is not None:
                     is_wanted = piece.wants_positions and guess.grade in CERTAIN_MISTAKES

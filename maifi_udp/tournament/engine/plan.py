@@ -9,22 +9,22 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp.seeds import random_seed
-from maifi_udp.settings import Given, applied
+from maifi_udp.settings import Given
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.engine.staging import differences, plan_stages
+from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
-from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import Judging, Requirements
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.sandbox import bubblewrap
-from maifi_udp.tournament.spec.contest_file import Contest
-from maifi_udp.tournament.spec.entering import check_distinct
-from maifi_udp.tournament.spec.settings import RunSettings
-from maifi_udp.tournament.spec.submissions import find_submissions
+from maifi_udp.tournament.spec.bots import check_distinct
+from maifi_udp.tournament.spec.settings import RunSettings, Spec
+from maifi_udp.tournament.spec.submissions import submission, submitted_folders
 from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.storage.opening import holds_results
 from maifi_udp.tournament.storage.results import Results, open_results
@@ -41,7 +41,7 @@ _FILES_CURE = ". If it does not use those files, list the ones it does under fil
 @dataclass
 class Plan:
     path: Path
-    stages: list[Stage]
+    stages: list[PlannedStage]
     settings: RunSettings
     judging: Judging
     requirements: Requirements
@@ -82,37 +82,28 @@ class Plan:
         return [bot for bot in self.entrants if bot.name in self.redo or bot.name not in kept.bots]
 
 
-def make_plan(
-    path: Path,
-    contest: Contest,
-    flags: Given,
-    redo: list[str],
-    remove: list[str],
-    contest_file: Path | None = None,
-) -> Plan:
+def make_plan(spec: Spec, path: Path) -> Plan:
     """Refuse what cannot be played, without writing anything."""
-    given = {**contest.keys, **flags}
-    board_paths = [Path(each["boards"]) for each in (given, *contest.stages) if "boards" in each]
-    run_files = [*kept_beside(path), *filter(None, [contest_file]), *board_paths]
-    settings = applied(given, RunSettings())
-    entrants = [*contest.entrants, *find_submissions(given, run_files)]
-    check_distinct(entrants)
+    given = spec.given
+    boards = [spec.boards, *(stage.boards for stage in spec.stage_specs.values())]
+    run_files = [*kept_beside(path), *map(Path, filter(None, [spec.contest_file, *boards]))]
+    folders = submitted_folders(str(spec.submissions), run_files) if spec.submissions else []
+    entrants = [*spec.entrants, *(submission(folder, given) for folder in folders)]
+    check_distinct(entrant.name for entrant in entrants)
     with open_results(path) if holds_results(path) else nullcontext() as kept:
-        judging = applied(given, kept.judging if kept else Judging())
-        stages, boards = plan_stages(contest.keys, flags, contest.stages, judging, kept)
+        schedule = plan_schedule(spec, kept)
         plan = Plan(
             path,
-            stages,
-            settings,
-            judging,
-            applied(given, Requirements()),
+            schedule.stages,
+            spec,
+            schedule.judging,
+            spec,
             kept.seed_was_drawn if kept else "seed" not in given,
-            [_linked(entrant, settings.link) for entrant in entrants]
-            or _usual_entrants(kept, remove),
-            redo,
-            remove,
+            entrants or _usual_entrants(kept, spec.remove),
+            spec.redo,
+            list(dict.fromkeys(spec.remove)),
             run_files,
-            boards,
+            schedule.boards,
         )
         if kept:
             _check_terms(plan, kept)
@@ -178,11 +169,6 @@ def _usual_entrants(kept: Results | None, removed: list[str]) -> list[Entrant]:
     ]
 
 
-def _linked(entrant: Entrant, usual: Link) -> Entrant:
-    is_builtin = isinstance(entrant, LocalBot) and entrant.builtin
-    return entrant if entrant.link or is_builtin else replace(entrant, link=usual)
-
-
 def _confine(plan: Plan) -> None:
     if plan.terms.memory and sys.platform != "linux":
         raise TournamentError("only Linux tells a bot's memory; run there, or leave out --memory")
@@ -194,7 +180,7 @@ def _confine(plan: Plan) -> None:
     if plan.settings.cluster is None or any(bot.build for bot in plan.local):
         bubblewrap.check()
     bots = with_their_views(
-        plan.local, plan.surroundings, plan.run_files, plan.settings.mounts or []
+        plan.local, plan.surroundings, plan.run_files, list(map(str, plan.settings.mounts or []))
     )
     confined = {bot.name: bot for bot in bots}
     plan.entrants = [confined.get(entrant.name, entrant) for entrant in plan.entrants]
@@ -205,7 +191,7 @@ def _check_wishes(plan: Plan, given: Given) -> None:
         raise TournamentError(
             "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
         )
-    if plan.settings.fresh_boards and all(stage.terms.boards for stage in plan.stages):
+    if plan.settings.fresh_boards and all(stage.terms.from_files for stage in plan.stages):
         raise TournamentError("boards from files are played as given; leave out --fresh-boards")
     if plan.settings.deadline is not None and not plan.remote:
         raise TournamentError("--deadline is for remote entrants; add --remote, or leave it out")
@@ -227,19 +213,11 @@ def _check_judging(plan: Plan, kept: Results | None) -> None:
     names |= dict.fromkeys(bot.name for bot in plan.entrants)
     if not plan.judging.comparisons(names) and plan.judging.until_decided:
         raise TournamentError("--until-decided needs two bots to compare; add one with --bot")
-    if plan.judging.until_decided and plan.stages[0].name is not None:
-        raise TournamentError(
-            "stages rank by points, so every bot must play every game; leave out --until-decided"
-        )
     plan.requirements.check_against(plan.judging, names)
 
 
 def _check_terms(plan: Plan, kept: Results) -> None:
-    if changes := list(dict.fromkeys(differences(plan.stages, plan.judging, kept))):
-        raise TournamentError(
-            f"{kept.path} was made with other settings ({'; '.join(changes[:_CHANGES_SHOWN])}); "
-            "keep them, or give another --db"
-        )
+    check_against_the_file(Schedule(plan.stages, plan.boards, plan.judging), kept, plan.path)
 
 
 def _check_bots(plan: Plan, kept: Results | None) -> dict[str, Comparison]:

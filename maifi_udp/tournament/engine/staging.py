@@ -1,80 +1,104 @@
-"""Settles a run's stages: the boards, games and clocks of each, held against what the file has."""
+"""Settles a run's stages: the boards, games and clocks of each, held against what the file has.
 
-from collections.abc import Iterator, Sequence
-from itertools import count
-from typing import NamedTuple
+A tournament that asks for no stages has one with no name, whose settings are the tournament's own.
+"""
 
-from msgspec.structs import asdict, replace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
 
-from maifi_udp.game.errors import RulesError
+import msgspec
+
+from maifi_udp.boardfiles.folders import read_minefields
 from maifi_udp.game.rules import resolve
 from maifi_udp.seeds import random_seed
 from maifi_udp.settings import Given, applied
-from maifi_udp.settings.board import BoardSettings
-from maifi_udp.tournament.engine.boards import boards_to_play
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.settings.board import BoardSettings, RuleSettings
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.errors import ConflictError, SettingError
+from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging
-from maifi_udp.tournament.model.stages import Stage, only_stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Conditions, Terms, in_bytes
-from maifi_udp.tournament.spec.settings import MAX_GAMES, STAGE_SETTINGS, RunSettings
-from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.spec.checking import as_flag, keys_of, problems_in
+from maifi_udp.tournament.spec.settings import (
+    DRAWING_SETTINGS,
+    MAX_GAMES,
+    SIZE_SETTINGS,
+    Spec,
+    Stage,
+)
+from maifi_udp.tournament.storage.results import Results as Contest
 
-_SIZE = ("preset", "width", "height", "mines", "board", "boards")
-_ONLY_FOR_DRAWN_BOARDS = (*_SIZE, "first_click", "games")
-
-
-class Schedule(NamedTuple):
-    stages: list[Stage]
-    #: Those from files, by game.
-    boards: dict[int, StoredBoard]
-
-
-def plan_stages(
-    keys: Given, flags: Given, tables: Sequence[Given], judging: Judging, kept: Results | None
-) -> Schedule:
-    """`keys` are the contest file's own, and `tables` its stages."""
-    base = kept.terms if kept else Terms(seed=random_seed())
-    if tables or (kept and kept.has_stages):
-        return _named_stages(keys, flags, tables, base, kept)
-    given = {**keys, **flags}
-    boards = boards_to_play(given, list(kept.boards(kept.stages[0]).values()) if kept else [])
-    if boards and given.get("independent_boards"):
-        raise TournamentError(
-            "boards from files are played as given; leave out --independent-boards"
-        )
-    games = kept.games if kept else RunSettings().games
-    if "boards" in given:
-        games = len(boards)
-    elif judging.until_decided and not boards and not (kept and kept.judging.until_decided):
-        games = max(DEFAULT_CAP, games)
-    stage = only_stage(_terms(given, base), given.get("games", games))
-    return Schedule([stage], dict(zip(count(1), boards, strict=False)))
+_CHANGES_SHOWN = 8
 
 
-def differences(stages: Sequence[Stage], judging: Judging, kept: Results) -> Iterator[str]:
-    """What keeps these stages from going on in this file."""
-    if kept.has_stages != (stages[0].name is not None):
-        if kept.bots:
-            yield "it has stages" if kept.has_stages else "it has no stages"
-        return
-    for old, new in zip(kept.stages, stages, strict=False):
-        where = "--" if old.name is None else f"in the stage {old.name!r}, "
-        before, now = asdict(old.terms), asdict(new.terms)
-        for name in (name for name in before if _value(name, before) != _value(name, now)):
-            is_shown = name not in ("seed", "board", "boards")
-            change = f"was {before[name]}, now {now[name]}".replace("None", "unset")
-            change = change if is_shown else "differs"
-            is_its_own = old.name is not None and name in STAGE_SETTINGS
-            yield (
-                f"{where}{name} {change}" if is_its_own else f"--{name.replace('_', '-')} {change}"
+def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
+    """Raises `SettingError`, or `ConflictError` for what the file cannot go on with."""
+    old = {stage.name: stage for stage in kept.stages} if kept else {}
+    judging = applied(spec.given, kept.judging if kept else Judging())
+    tables: dict[str | None, Given] = {
+        name: stage.given for name, stage in spec.stage_specs.items()
+    }
+    tables = tables or {name: {} if name else spec.given for name in old or [None]}
+    for name in old.keys() - tables.keys():
+        played = f"the stage {name!r} has been played" if name else "the results file has no stages"
+        cure = "keep its [[stage]]" if name else "leave them out"
+        raise ConflictError(f"{played}; {cure}, or give another --db")
+
+    shared = asdict(kept.terms if kept else Terms(seed=random_seed()))
+    blank = Terms(**{name: value for name, value in shared.items() if name not in keys_of(Stage)})
+    boards: dict[int, StoredBoard] = {}
+    stages, in_use = [], kept.games if kept else 0
+    for number, name in enumerate({**old, **tables}, 1):
+        stage = old.get(name) or PlannedStage(id=number if name else 0, name=name, terms=blank)
+        given = _merged(spec.given, tables[name], has_files=stage.terms.from_files)
+        with problems_in(f"the stage {name!r}: " if name else ""):
+            files = _boards(given, kept.deck.boards_of(stage) if kept else [])
+            terms = _terms(given, stage.terms)
+        games = len(files) if "boards" in given else stage.games or Stage.games
+        if judging.until_decided and not files and not (kept and kept.judging.until_decided):
+            games = max(DEFAULT_CAP, games)
+        if (games := given.get("games", games)) < stage.games and name:
+            raise ConflictError(
+                f"the stage {name!r} has {stage.games} games; keep them, or give another --db"
             )
-        if judging.until_decided:
-            if new.games < (played := kept.highest_game):
-                yield f"--games is {new.games}, and it has played {played}"
+        points = given.get("points", 1 if spec.stages else stage.points)
+        stages.append(
+            msgspec.structs.replace(stage, terms=terms, points=points).resized(games, in_use)
+        )
+        in_use = max(in_use, stages[-1].ends[-1][1])
+        boards.update(zip(stages[-1].numbers(), files, strict=False))
+    if in_use > MAX_GAMES:
+        raise SettingError(f"the stages have over {MAX_GAMES} games in all; give fewer")
+    if judging.until_decided and None not in tables:
+        raise SettingError(
+            "stages rank by points, so every bot must play every game; leave out --until-decided"
+        )
+    return Schedule(stages, boards, judging)
+
+
+def check_against_the_file(schedule: Schedule, kept: Contest, path: Path) -> None:
+    if changes := list(dict.fromkeys(_differences(schedule, kept)))[:_CHANGES_SHOWN]:
+        problem = f"{path} was made with other settings ({'; '.join(changes)})"
+        raise ConflictError(f"{problem}; keep them, or give another --db", path=path)
+
+
+def _differences(schedule: Schedule, kept: Contest) -> Iterator[str]:
+    for old, new in zip(kept.stages, schedule.stages, strict=False):
+        before, now = old.terms.as_settings(), new.terms.as_settings()
+        for name in (name for name in before if _value(name, before) != _value(name, now)):
+            change = f"was {before[name]}, now {now[name]}".replace("None", "unset")
+            is_its_own = old.name is not None and name in keys_of(Stage)
+            setting = f"in the stage {old.name!r}, {name}" if is_its_own else as_flag(name)
+            yield f"{setting} {'differs' if name in ('seed', 'board', 'boards') else change}"
+        if schedule.judging.until_decided:
+            if new.games < kept.highest_game:
+                yield f"--games is {new.games}, and it has played {kept.highest_game}"
         elif new.games < old.games:
-            yield f"{where}games was {old.games}, now {new.games}"
-    if kept.judging.until_decided and not judging.until_decided:
+            yield f"--games was {old.games}, now {new.games}"
+    if kept.judging.until_decided and not schedule.judging.until_decided:
         # Where it stopped depends on its results, so a fixed count's test would not hold.
         yield "--until-decided was on"
 
@@ -84,52 +108,33 @@ def _value(name: str, terms: Given) -> object:
     return in_bytes(terms[name]) if name in ("memory", "disk") and terms[name] else terms[name]
 
 
-def _named_stages(
-    keys: Given, flags: Given, tables: Sequence[Given], base: Terms, kept: Results | None
-) -> Schedule:
-    for name in _SIZE:
-        if name in flags or (name == "boards" and name in keys):
-            raise TournamentError(f"each stage has its own boards; give {name} in its [[stage]]")
-    old = {stage.name: stage for stage in kept.stages if stage.name} if kept else {}
-    wanted = {table["name"]: table for table in tables} or {name: {} for name in old}
-    if dropped := [name for name in old if name not in wanted]:
-        raise TournamentError(
-            f"the stage {dropped[0]!r} has been played; keep its [[stage]], or give another --db"
-        )
-    shared = {name: value for name, value in asdict(base).items() if name not in STAGE_SETTINGS}
-    schedule, in_use = Schedule([], {}), kept.games if kept and old else 0
-    for number, name in enumerate({**old, **wanted}, 1):
-        stage = old.get(name) or Stage(id=number, name=name, terms=Terms(**shared))
-        given = _merged(keys, wanted[name], flags, has_files=stage.terms.boards)
-        try:
-            boards = boards_to_play(given, list(kept.boards(stage).values()) if kept else [])
-            terms = _terms(given, stage.terms)
-        except (TournamentError, RulesError) as error:
-            raise TournamentError(f"the stage {name!r}: {error}") from None
-        usual = len(boards) if "boards" in given else stage.games or RunSettings().games
-        if (games := given.get("games", usual)) < stage.games:
-            raise TournamentError(
-                f"the stage {name!r} has {stage.games} games; keep them, or give another --db"
-            )
-        points = given.get("points", 1 if tables else stage.points)
-        stage = replace(stage, terms=terms, points=points).extended(games, in_use)
-        in_use = max(in_use, stage.ends[-1][1])
-        schedule.stages.append(stage)
-        schedule.boards.update(zip(stage.numbers(), boards, strict=False))
-    if in_use > MAX_GAMES:
-        raise TournamentError(f"the stages have over {MAX_GAMES} games in all; give fewer")
-    return schedule
-
-
-def _merged(keys: Given, own: Given, flags: Given, *, has_files: bool) -> Given:
-    """A flag overrides a stage's key, and that overrides the contest's, where it makes sense."""
+def _merged(defaults: Given, own: Given, *, has_files: bool) -> Given:
+    """A stage's own keys, over those of the tournament that make sense for it."""
     unused: tuple[str, ...] = ()
     if has_files or "boards" in own:
-        unused = _ONLY_FOR_DRAWN_BOARDS
-        flags = {name: value for name, value in flags.items() if name not in unused}
+        unused = DRAWING_SETTINGS
     elif "preset" in own or "board" in own:
-        unused = _SIZE
-    return {**{name: value for name, value in keys.items() if name not in unused}, **own, **flags}
+        unused = SIZE_SETTINGS
+    return {**{name: value for name, value in defaults.items() if name not in unused}, **own}
+
+
+def _boards(given: Given, kept: list[StoredBoard]) -> list[StoredBoard]:
+    """Those that the results file has, and then any new files. Empty if boards are drawn."""
+    if not kept and "boards" not in given:
+        return []
+    for name in keys_of(RuleSettings):
+        if name in given:
+            raise SettingError(f"boards from files are played as given; leave out {as_flag(name)}")
+    boards = dict(kept)
+    for name, rows in read_minefields(Path(given["boards"])) if "boards" in given else ():
+        if boards.setdefault(name, "\n".join(rows)) != "\n".join(rows):
+            raise ConflictError(
+                f"the board {name} has changed since it was played; rename it, or give another --db"
+            )
+    if given.get("games", 0) > len(boards):
+        found = counted(len(boards), "board")
+        raise SettingError(f"{found} found, and each is played once; leave out --games")
+    return [StoredBoard(*board) for board in boards.items()]
 
 
 def _terms(given: Given, base: Terms) -> Terms:
@@ -137,7 +142,7 @@ def _terms(given: Given, base: Terms) -> Terms:
     board = applied(given, BoardSettings())
     arguments = board.rule_arguments()
     if arguments["minefield"] is not None:
-        raise TournamentError(
+        raise SettingError(
             f"{board.board} is a fixed minefield, so every game would be the same; "
             "give a shape of . and N, or play it once with --boards"
         )
@@ -145,11 +150,11 @@ def _terms(given: Given, base: Terms) -> Terms:
     rules = resolve(base_rules, **arguments)
     return replace(
         applied(given, base, Conditions),
-        boards=base.boards or "boards" in given,
+        from_files=base.from_files or "boards" in given,
         seed=board.series() or base.seed,
         width=rules.outline.width,
         height=rules.outline.height,
         mines=rules.mines,
         first_click=rules.first_click.value,
-        board=base.board if rules.outline.blank == base_rules.outline.blank else arguments["shape"],
+        shape=base.shape if rules.outline.blank == base_rules.outline.blank else arguments["shape"],
     )

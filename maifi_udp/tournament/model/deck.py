@@ -1,6 +1,7 @@
 """The boards of a tournament: drawn from its seed, or read from files."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.seeds import series_seed
 from maifi_udp.tournament.errors import DamagedFileError
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 
 
@@ -21,42 +22,39 @@ class StoredBoard(NamedTuple):
     minefield: str
 
 
-class Deck:
-    def __init__(
-        self,
-        stages: Sequence[Stage],
-        board_of: Callable[[int], StoredBoard | None] = lambda game: None,
-        own_series: Mapping[str, str] | None = None,
-    ) -> None:
-        """`board_of` gives a game's board, in a stage whose boards come from files.
+class Deck(Struct, dict=True):
+    stages: list[PlannedStage]
+    #: Those from files, by game.
+    boards: dict[int, StoredBoard] = {}
+    #: By name, the seed of each bot that does not play the tournament's.
+    own_series: dict[str, str] = {}
 
-        `own_series` has, by name, the seed of each bot that does not play the tournament's.
-        """
-        self._stages = stages
-        self._board_of = board_of
-        self._own_series = own_series or {}
-        self._drawn_rules = {stage.id: stage.terms.rules() for stage in stages}
-
-    def stage_of(self, game: int) -> Stage:
-        *others, last = self._stages
+    def stage_of(self, game: int) -> PlannedStage:
+        *others, last = self.stages
         return next((stage for stage in others if stage.block_of(game)), last) if others else last
 
     def terms_of(self, game: int) -> Terms:
         return self.stage_of(game).terms
 
-    def part(self, games: Iterable[int]) -> "DeckPart":
-        boards = {game: self._stored(game) for game in games if self.terms_of(game).boards}
-        return DeckPart(list(self._stages), boards, dict(self._own_series))
+    def part(self, games: Iterable[int]) -> "Deck":
+        """What another process needs to deal these games."""
+        boards = {game: self.boards[game] for game in games if game in self.boards}
+        return Deck(self.stages, boards, self.own_series)
+
+    def boards_of(self, stage: PlannedStage) -> list[StoredBoard]:
+        """Under the stop rule there may be more of them than the stage has games."""
+        own = (game for game in sorted(self.boards) if not stage.name or stage.block_of(game))
+        return [self.boards[game] for game in own]
 
     def name_of(self, game: int) -> str | None:
-        return self._stored(game).name if self.terms_of(game).boards else None
+        return self._stored(game).name if self.terms_of(game).from_files else None
 
     def title(self, game: int) -> str:
         where = ", ".join(filter(None, (self.stage_of(game).name, self.name_of(game))))
         return f"game {game} ({where})" if where else f"game {game}"
 
     def rules(self, game: int) -> Rules:
-        if not (stage := self.stage_of(game)).terms.boards:
+        if not (stage := self.stage_of(game)).terms.from_files:
             return self._drawn_rules[stage.id]
         try:
             return resolve(minefield=self._stored(game).minefield.split("\n"))
@@ -67,25 +65,18 @@ class Deck:
         return Board(self.rules(game), series_seed(self._series(bot), game))
 
     def deals_alike(self, a: str, b: str, game: int) -> bool:
-        return self.terms_of(game).boards or self._series(a) == self._series(b)
+        return self.terms_of(game).from_files or self._series(a) == self._series(b)
+
+    @cached_property
+    def _drawn_rules(self) -> dict[int, Rules]:
+        return {stage.id: stage.terms.rules() for stage in self.stages}
 
     def _series(self, bot: str) -> str:
-        terms = self._stages[0].terms
-        seed = self._own_series.get(bot, terms.seed)
+        terms = self.stages[0].terms
+        seed = self.own_series.get(bot, terms.seed)
         return f"{seed}/{bot}" if terms.independent_boards else seed
 
     def _stored(self, game: int) -> StoredBoard:
-        if (board := self._board_of(game)) is None:
+        if game not in self.boards:
             raise DamagedFileError(f"the board of game {game} is missing; restore a copy")
-        return board
-
-
-class DeckPart(Struct, frozen=True):
-    """What another process needs to deal some of the games."""
-
-    stages: list[Stage]
-    boards: dict[int, StoredBoard]
-    own_series: dict[str, str]
-
-    def deck(self) -> Deck:
-        return Deck(self.stages, self.boards.get, self.own_series)
+        return self.boards[game]

@@ -2,7 +2,7 @@
 
 import os
 from enum import StrEnum
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -20,10 +20,9 @@ class Link(StrEnum):
 
 class _Player(Struct, frozen=True, kw_only=True):
     name: str
-    x_axis: Literal["column", "row"] = "column"
+    x_axis: str = "column"
     action_replies: bool = True
-    #: None until the run's default has been applied.
-    link: Link | None = None
+    link: Link = Link.UDP
 
 
 class LocalBot(_Player, frozen=True, kw_only=True):

@@ -1,14 +1,15 @@
 """How bots are compared, and what a run is required to show."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import combinations
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from maifi_udp.protocol.diagnosis import suggest
-from maifi_udp.settings import Flag
+from maifi_udp.settings import Choice, Flag
 from maifi_udp.tournament.errors import SettingError
 
 #: What `--games` is under `--until-decided`, unless it is given.
@@ -17,7 +18,8 @@ DEFAULT_CAP = 1_000_000
 _PANEL = "Verdict"
 
 
-class Comparing(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Comparing:
     """A results file keeps these, but a reader may look at its games with others."""
 
     baseline: Annotated[
@@ -35,11 +37,14 @@ class Comparing(Struct, frozen=True, kw_only=True):
             return list(combinations(names, 2))
         if self.baseline not in names:
             cure = suggest(self.baseline, names)
-            raise SettingError(f"--baseline {self.baseline!r} names no bot; {cure}")
+            raise SettingError(
+                f"--baseline {self.baseline!r} names no bot; {cure}", setting="baseline"
+            )
         return [(name, self.baseline) for name in names if name != self.baseline]
 
 
-class Judging(Comparing, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Judging(Comparing):
     until_decided: Annotated[
         bool,
         Flag(
@@ -57,9 +62,10 @@ class Check(StrEnum):
     ALL_WINS = "all-wins"
 
 
-class Requirements(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Requirements:
     require: Annotated[
-        list[Check],
+        list[Choice[Check]],
         Meta(description="a list of checks, from " + ", ".join(Check)),
         Flag(
             f"Exit 3 unless this holds for each bot but the baseline: {', '.join(Check)}. "
@@ -67,7 +73,7 @@ class Requirements(Struct, frozen=True, kw_only=True):
             _PANEL,
             "CHECK",
         ),
-    ] = []
+    ] = field(default_factory=list)
 
     def check_against(self, comparing: Comparing, names: Collection[str]) -> None:
         """Refuse checks that could never hold, before any game is played for them."""

@@ -8,7 +8,7 @@ from itertools import accumulate
 from math import ceil
 
 from maifi_udp.tournament.model.records import Outcome
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
@@ -43,7 +43,7 @@ class Scoresheet:
                 think_us[micros >> dropped << dropped if dropped > 0 else micros] += 1
         self.games, self.wins = self.games + count, self.wins + wins
 
-    def only(self, stages: Iterable[Stage]) -> "Scoresheet":
+    def only(self, stages: Iterable[PlannedStage]) -> "Scoresheet":
         """A copy that has the games of these stages alone, under the same numbers."""
         part = Scoresheet()
         part._codes = bytearray(len(self._codes))

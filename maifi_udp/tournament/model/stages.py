@@ -11,7 +11,7 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.model.terms import Terms
 
 
-class Stage(Struct, frozen=True, kw_only=True):
+class PlannedStage(Struct, frozen=True, kw_only=True):
     id: int = 0
     name: str | None = None
     terms: Terms
@@ -35,9 +35,9 @@ class Stage(Struct, frozen=True, kw_only=True):
     def block_of(self, game: int) -> range | None:
         return next((block for block in self.blocks if game in block), None)
 
-    def extended(self, games: int, highest_in_use: int) -> Self:
+    def resized(self, games: int, highest_in_use: int) -> Self:
         """With this many games in all, any new ones numbered after those in use."""
-        if (more := games - self.games) <= 0:
+        if not (more := games - self.games):
             return self
         ends, first = list(self.ends), highest_in_use + 1
         if ends and ends[-1][1] == highest_in_use:
@@ -51,5 +51,5 @@ class Stage(Struct, frozen=True, kw_only=True):
         return f"{self.name}: {games}; {counted(self.points, 'point')} for each win"
 
 
-def only_stage(terms: Terms, games: int) -> Stage:
-    return Stage(terms=terms, ends=((1, games),))
+def only_stage(terms: Terms, games: int) -> PlannedStage:
+    return PlannedStage(terms=terms, ends=((1, games),))

@@ -1,10 +1,13 @@
 """What is fixed for a results file."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from msgspec import Meta, Struct
+import msgspec
+from msgspec import Meta
 
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.settings import Flag, Seconds, up_to
@@ -13,6 +16,7 @@ from maifi_udp.text.wording import counted
 
 MAX_SHARD_GAMES = 1_000_000
 
+_FLAGS = {"shape": "board", "from_files": "boards"}
 _LIMITS = "Sandbox and limits"
 _SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([MmGg])(?:i?[Bb])?$"
 Size = Annotated[str, Meta(pattern=_SIZE, description='a size such as "512MB" or "2GB"')]
@@ -24,8 +28,9 @@ def in_bytes(size: str) -> int:
     return int(float(found[1]) * (1 << 30 if found[2] in "Gg" else 1 << 20))
 
 
-class Conditions(Struct, frozen=True, kw_only=True):
-    """The settings, other than the board, that a results file keeps as they were given."""
+@dataclass(frozen=True, kw_only=True)
+class StageConditions:
+    """The conditions that each stage has for itself."""
 
     move_time: Annotated[Seconds, Flag("Seconds to open the next cell.", "Clocks")] = 5.0
     game_time: Annotated[Seconds, Flag("Seconds for a game.", "Clocks")] = 60.0
@@ -33,6 +38,12 @@ class Conditions(Struct, frozen=True, kw_only=True):
     shard_games: Annotated[
         int, up_to(MAX_SHARD_GAMES), Flag("Games in one unit of work.", "Scale")
     ] = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions(StageConditions):
+    """The settings, other than the board, that a results file keeps as they were given."""
+
     independent_boards: Annotated[
         bool, Flag("Give each bot boards of its own.", "Remote entrants")
     ] = False
@@ -56,17 +67,28 @@ class Conditions(Struct, frozen=True, kw_only=True):
         return ResourceLimits(memory, in_bytes(self.disk), self.processes)
 
 
-class Terms(Conditions, frozen=True, kw_only=True):
-    """Games are comparable only under equal terms. Each field is named after its flag."""
+@dataclass(frozen=True, kw_only=True)
+class Terms(Conditions):
+    """Games are comparable only under equal terms."""
 
     seed: str
     width: int = 9
     height: int = 9
     mines: int = 10
     first_click: str = "safe"
-    board: list[str] | None = None
+    shape: list[str] | None = None
     #: Its boards come from files, so the fields above play no part.
-    boards: bool = False
+    from_files: bool = False
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        return msgspec.convert(
+            {**settings, **{k: settings[v] for k, v in _FLAGS.items() if v in settings}}, cls
+        )
+
+    def as_settings(self) -> dict[str, Any]:
+        """Each under the name of its flag, as a results file has it."""
+        return {_FLAGS.get(name, name): value for name, value in vars(self).items()}
 
     @property
     def seed_hash(self) -> str:
@@ -79,12 +101,12 @@ class Terms(Conditions, frozen=True, kw_only=True):
             height=self.height,
             mines=self.mines,
             first_click=self.first_click,
-            shape=self.board,
+            shape=self.shape,
         )
 
     def describe_board(self) -> str:
-        if self.boards:
+        if self.from_files:
             return "boards from files"
-        shape = " (shaped)" if self.board else ""
+        shape = " (shaped)" if self.shape else ""
         size = f"{self.width}x{self.height}{shape}"
         return f"{size} with {counted(self.mines, 'mine')}, first click {self.first_click}"

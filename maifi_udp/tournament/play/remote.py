@@ -52,9 +52,7 @@ class RemoteSeat:
         # Hex, so that no secret starts with "-" and is taken for a flag.
         self._secret = stored.secret or secrets.token_hex(16)
         store.set_invitation(stored, port, self._secret)
-        self.invitation = (
-            f"{stored.name} {url(entrant.link or Link.UDP, host, port)} {self._secret}"
-        )
+        self.invitation = f"{stored.name} {url(entrant.link, host, port)} {self._secret}"
 
     async def run(
         self, on_record: Callable[[GameRecord], None], last_game: Callable[[], int], deadline: float

@@ -18,9 +18,9 @@ _FORBIDDEN: dict[Check, list[Outcome]] = {
 }
 
 
-def failures(checks: Iterable[Check], standings: Standings) -> Iterator[str]:
+def failures(checks: Iterable[str], standings: Standings) -> Iterator[str]:
     """A line for each check and bot that fails. The baseline is held to none."""
-    for check in dict.fromkeys(checks):
+    for check in dict.fromkeys(map(Check, checks)):
         for bot in standings.bots:
             if bot.name == standings.judging.baseline:
                 continue
@@ -83,7 +83,7 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
     return f"it {'is' if high < -margin / 100 else 'may be'} worse {more}: {phrases.verdict(pair)}"
 
 
-def success(checks: Iterable[Check], standings: Standings) -> str:
+def success(checks: Iterable[str], standings: Standings) -> str:
     held = (bot for bot in standings.bots if bot.name != standings.judging.baseline)
     games = counted(sum(bot.sheet.games for bot in held), "game")
     return f"required, and shown to hold: {', '.join(checks)} (by {games})"

@@ -57,7 +57,7 @@ def _largest_board(results: Results) -> tuple[int, int]:
     outlines = [
         results.deck.rules(game).outline
         for stage in results.stages
-        for game in (stage.numbers() if stage.terms.boards else [stage.blocks[0].start])
+        for game in (stage.numbers() if stage.terms.from_files else [stage.blocks[0].start])
     ]
     return max(each.height for each in outlines), max(each.width for each in outlines)
 

@@ -27,7 +27,7 @@ CSV_COLUMNS = (
 
 def caveats(results: Results, review: Review) -> list[str]:
     notes = []
-    if any(stage.terms.boards for stage in results.stages):
+    if any(stage.terms.from_files for stage in results.stages):
         notes.append(
             "luck cannot be removed or judged for boards from files, since their mines were not "
             "dealt at random; the grades assume that they were"

@@ -144,7 +144,7 @@ def _run(results: Results, name: str, record: GameRecord) -> _Run:
         name,
         record.outcome,
         list(commentary.on_ending(record, guess, grader.request_start)),
-        replay.start if results.deck.terms_of(record.game).boards else None,
+        replay.start if results.deck.terms_of(record.game).from_files else None,
         replay.board.solution(),
         moves,
         guesses,

@@ -2,144 +2,83 @@
 
 import glob
 import os
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any
 
-from msgspec import Meta
-from msgspec.structs import replace
-
-from maifi_udp.settings import Given, up_to
+from maifi_udp.settings import Given, declared
 from maifi_udp.text.files import read_text
-from maifi_udp.tournament.errors import SettingError, TournamentError
-from maifi_udp.tournament.model.entrants import Entrant, Link
-from maifi_udp.tournament.spec.entering import (
-    check_distinct,
-    checked_name,
-    local_bot,
-    remote_entrant,
-)
-from maifi_udp.tournament.spec.settings import SETTINGS, STAGE_SETTINGS
-from maifi_udp.tournament.spec.submissions import SUBMISSION_KEYS
-from maifi_udp.tournament.spec.toml_tables import HowItRuns, keys_of, parse, read_table
+from maifi_udp.text.toml import parse_toml
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.spec.bots import Bot, check_distinct, name_for
+from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
+from maifi_udp.tournament.spec.settings import DRAWING_SETTINGS, SIZE_SETTINGS, Spec, Stage
+
+_SETTINGS = declared(Spec)
+_TOP_KEYS = {
+    name: kind
+    for name, kind in keys_of(Spec).items()
+    if name not in ("bots", "stages", "contest_file", "redo", "remove")
+} | {"bot": list, "stage": list}
+_TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
 
 
-class _BotTable(HowItRuns, kw_only=True):
-    name: str | None = None
-    cwd: str = "."
-    files: (
-        Annotated[
-            list[Annotated[str, Meta(min_length=1)]],
-            Meta(description='a list of paths: ["lib", "*.bin"]'),
-        ]
-        | None
-    ) = None
-    remote: bool = False
-    port: Annotated[int, up_to(65_535)] | None = None
-
-
-_BOT_KEYS = keys_of(_BotTable)
-_TOP_KEYS = SUBMISSION_KEYS | {name: setting.type for name, setting in SETTINGS.items()}
-_STAGE_KEYS = {name: _TOP_KEYS[name] for name in STAGE_SETTINGS} | {
-    "name": str,
-    "points": Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")],
-}
-_TABLES = {"bot": list, "stage": list}
-MAX_STAGES = 100
-
-
-class Contest(NamedTuple):
-    keys: Given
-    entrants: list[Entrant]
-    stages: list[Given]
-
-
-def read_toml(path: Path) -> Contest:
-    """Paths in the file are relative to its folder."""
+def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
+    """The keywords of a `Spec`. Paths in the file are relative to its folder."""
     if path.suffix == ".db":
         raise SettingError(f"{path} is not a TOML file; to resume it, put --db before it")
-    text = read_text(path)
-    try:
-        if not (document := parse(text)):
+    with problems_in():
+        text = read_text(path)
+    with problems_in(f"{path}: "):
+        if not (document := parse_toml(text)):
             raise SettingError("it is empty; add a [[bot]] with a name and a command")
-        bots, stages = (_tables(document, key) for key in ("bot", "stage"))
-        folder = path.parent
-        contest = Contest(
-            _with_paths_from(folder, read_table(document, _TOP_KEYS | _TABLES)),
-            [_entrant(table, number, folder) for number, table in enumerate(bots, 1)],
-            [_with_paths_from(folder, stage) for stage in _stages(stages)],
-        )
-        check_distinct(contest.entrants)
-    except TournamentError as error:
-        raise SettingError(f"{path}: {error}") from None
-    return contest
+        bots, stages = (_read_tables(document, key, path.parent) for key in ("bot", "stage"))
+        keys = _with_paths_from(path.parent, checked_table(document, _TOP_KEYS))
+        check_distinct(name for name, _ in bots)
+        Spec(stages=stages)  # Now, so that a mistake in them is put down to the file.
+    for name in SIZE_SETTINGS if stages else ():
+        if name in overrides:
+            raise SettingError(f"each stage has its own boards; give {name} in its [[stage]]")
+    return {
+        **keys,
+        "stages": [_overridden(stage, overrides) for stage in stages],
+        **overrides,
+        "bots": dict(bots) | dict(overrides.get("bots", {})),
+        "contest_file": path,
+    }
 
 
-def _tables(document: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    tables = document.pop(key, [])
+def _read_tables(document: dict[str, Any], key: str, folder: Path) -> list[Any]:
+    tables, header, read = document.pop(key, []), f"[[{key}]]", []
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise SettingError(f"{key} must be tables that each start with [[{key}]]")
-    return tables
-
-
-def _with_paths_from(folder: Path, given: Given) -> Given:
-    def located(path: str, *, is_pattern: bool) -> str:
-        start = glob.escape(str(folder)) if is_pattern else folder
-        return str(Path(start, os.path.expanduser(path)))
-
-    paths: dict[str, object] = {}
-    for name, value in given.items():
-        if name in SETTINGS and (flag := SETTINGS[name].flag).is_path:
-            locate = partial(located, is_pattern=flag.metavar == "GLOB")
-            paths[name] = list(map(locate, value)) if isinstance(value, list) else locate(value)
-    return {**given, **paths}
-
-
-def _stages(tables: list[dict[str, Any]]) -> list[Given]:
-    if len(tables) > MAX_STAGES:
-        raise SettingError(f"it has over {MAX_STAGES} stages; give fewer")
-    stages: list[Given] = []
+        raise SettingError(f"{key} must be tables that each start with {header}")
     for number, table in enumerate(tables, 1):
-        where = f"[[stage]] number {number}: "
-        stage = read_table(table, _STAGE_KEYS, where=where, above=_TOP_KEYS)
-        if "name" not in stage:
-            raise SettingError(f"{where}name is missing; give one")
-        # They are columns beside the stages' in the marks.
-        if checked_name(stage["name"]) in (
-            "bot",
-            "total",
-            "withdrawal",
-            *(s["name"] for s in stages),
-        ):
-            raise SettingError(f"{where}the name {stage['name']!r} is taken; give another")
-        stages.append(stage)
-    return stages
+        with problems_in(f"{header} number {number}: "):
+            keys = checked_table(table, _TABLE_KEYS[key], above=_TOP_KEYS, header=header)
+            read.append(_bot(keys, folder) if key == "bot" else _with_paths_from(folder, keys))
+    return read
 
 
-def _entrant(table: dict[str, Any], number: int, folder: Path) -> Entrant:
-    where = f"[[bot]] number {number}: "
-    bot = _BotTable(**read_table(table, _BOT_KEYS, where=where, above=SETTINGS))
-    if bot.remote:
-        if bot.name is None or table.keys() & {"command", "cwd", "env", "files"}:
-            raise SettingError(
-                f"{where}a remote entrant has a name, and no command, cwd, env or files"
-            )
-        return bot.with_habits(replace(remote_entrant(bot.name), port=bot.port))
-    if bot.command is None:
-        raise SettingError(f"{where}command is missing; give one, or remote = true")
-    if bot.port is not None:
-        raise SettingError(f"{where}port is for remote entrants; leave it out")
-    cwd = (folder / os.path.expanduser(bot.cwd)).absolute()
-    entrant = local_bot(bot.name, bot.command, cwd)
-    if entrant.builtin and bot.files is not None:
-        raise SettingError(f"{where}a built-in bot has no files; leave out files")
-    if entrant.builtin and bot.x_axis != "column":
-        raise SettingError(f"{where}a built-in bot's x is the column; leave out x_axis")
-    if entrant.builtin and bot.link is Link.HTTP:
-        raise SettingError(f"{where}a built-in bot speaks UDP; leave out link")
-    return replace(
-        bot.with_habits(entrant),
-        has_own_cwd=not folder.resolve().is_relative_to(os.path.realpath(cwd)),
-        files=bot.files,
-        env=bot.env,
-    )
+def _bot(keys: dict[str, Any], folder: Path) -> tuple[str, Bot]:
+    if not keys.get("remote"):
+        keys["cwd"] = (folder / os.path.expanduser(keys.get("cwd", ""))).absolute()
+    name, bot = keys.pop("name", None), Bot(**keys)
+    if name is None and bot.command is None:
+        raise SettingError("a remote entrant has no name; give one")
+    return bot.entrant(name or name_for(keys["command"]), folder).name, bot
+
+
+def _with_paths_from(folder: Path, given: Given) -> dict[str, Any]:
+    def located(name: str, value: Any) -> Any:
+        if name not in _SETTINGS or not (flag := _SETTINGS[name].flag).is_path:
+            return value
+        if isinstance(value, list):
+            return [located(name, each) for each in value]
+        start = glob.escape(str(folder)) if flag.metavar == "GLOB" else folder
+        return str(Path(start, os.path.expanduser(value)))
+
+    return {name: located(name, value) for name, value in given.items()}
+
+
+def _overridden(stage: Given, overrides: Given) -> Given:
+    names = keys_of(Stage).keys() - (DRAWING_SETTINGS if "boards" in stage else ())
+    return {**stage, **{name: overrides[name] for name in names & overrides.keys()}}

@@ -1,43 +1,79 @@
-"""A tournament's settings, and the checks on what a flag or a TOML key gives for one."""
+"""All that can be asked of a tournament. Flags, TOML and Python each build a `Spec`."""
 
-from collections.abc import Mapping
-from enum import EnumType
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta
 
-from maifi_udp.protocol.diagnosis import describe
-from maifi_udp.settings import Flag, Given, Seconds, bare_type, declared, up_to
-from maifi_udp.settings.board import BoardSettings
+from maifi_udp.settings import Choice, Flag, PathName, Seconds, up_to
+from maifi_udp.settings.board import BoardSettings, RuleSettings
 from maifi_udp.settings.network import TrustSettings
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import Link
+from maifi_udp.tournament.model.entrants import Entrant, Link
 from maifi_udp.tournament.model.judging import Judging, Requirements
-from maifi_udp.tournament.model.terms import Conditions
+from maifi_udp.tournament.model.terms import Conditions, StageConditions
+from maifi_udp.tournament.spec.bots import Bot, Paths, checked_name
+from maifi_udp.tournament.spec.checking import (
+    UNCHECKED,
+    Checked,
+    checks_its_keywords,
+    keys_of,
+    problems_in,
+)
+from maifi_udp.tournament.spec.submissions import SubmissionSettings
 
 MAX_GAMES = 100_000_000
 MAX_JOBS = 256
+MAX_STAGES = 100
+
+#: The settings that say which boards a stage has, and those that boards from files have no use for.
+SIZE_SETTINGS = ("preset", "width", "height", "mines", "board", "boards")
+DRAWING_SETTINGS = ("preset", "width", "height", "mines", "board", "first_click", "games")
 
 _SCALE, _REMOTE, _CONTEST = "Scale", "Remote entrants", "Contest"
+_Names = Annotated[list[str], Meta(description="a list of names")]
 
 
-class RunSettings(TrustSettings, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class GameSettings:
+    games: Annotated[int, up_to(MAX_GAMES), Flag("Games for each bot.")] = 1000
+    boards: Annotated[
+        PathName | None,
+        Flag("Play each board file of this folder once, or one file.", "Board", "PATH"),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RosterChanges:
+    """These are for one run, so a contest file cannot have them."""
+
+    redo: Annotated[_Names, Flag("Drop this bot's games, and play it afresh.", metavar="NAME")] = (
+        field(default_factory=list)
+    )
+    remove: Annotated[_Names, Flag("Take this bot out of the file.", metavar="NAME")] = field(
+        default_factory=list
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings(TrustSettings):
     """What may differ from one run on a results file to the next."""
 
-    games: Annotated[int, up_to(MAX_GAMES), Flag("Games for each bot.")] = 1000
-    db: Annotated[str | None, Flag("The results file to make or to resume.", metavar="FILE")] = None
-    boards: Annotated[
-        str | None, Flag("Play each board file of this folder once, or one file.", "Board", "PATH")
+    db: Annotated[
+        PathName | None, Flag("The results file to make or to resume.", metavar="FILE")
     ] = None
     submissions: Annotated[
-        str | None, Flag("Folders that are each a bot, as 'teams/*'.", _CONTEST, "GLOB")
+        PathName | None, Flag("Folders that are each a bot, as 'teams/*'.", _CONTEST, "GLOB")
     ] = None
     build_time: Annotated[Seconds, Flag("Seconds for a submission's build.", _CONTEST)] = 60.0
-    link: Annotated[Link, Flag("What a seat speaks, unless its bot says.", _CONTEST)] = Link.UDP
+    link: Annotated[Choice[Link], Flag("What a seat speaks, unless its bot says.", _CONTEST)] = (
+        Link.UDP
+    )
     mounts: Annotated[
-        Annotated[list[Annotated[str, Meta(min_length=1)]], Meta(description="a list of paths")]
-        | None,
+        Paths | None,
         Flag("Let sandboxed bots read this too. Repeatable.", "Sandbox and limits", "PATH"),
     ] = None
     watch: Annotated[bool, Flag("Serve a live report on loopback while it runs.")] = False
@@ -60,32 +96,76 @@ class RunSettings(TrustSettings, frozen=True, kw_only=True):
     ] = None
 
 
-GROUPS = (BoardSettings, Judging, Requirements, Conditions, RunSettings)
-SETTINGS = declared(*GROUPS)
-#: Those that each stage has for itself. The rest hold for a whole file, or a whole run.
-STAGE_SETTINGS = (
-    *(name for name in BoardSettings.__struct_fields__ if name != "seed"),
-    *("boards", "games", "move_time", "game_time", "start_time", "shard_games"),
-)
+@checks_its_keywords
+@dataclass(frozen=True, kw_only=True)
+class Stage(StageConditions, GameSettings, RuleSettings, Checked):
+    """A part of a contest. Its keywords are the keys of a `[[stage]]` table."""
+
+    name: str = ""
+    points: Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")] = 1
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            raise SettingError("name is missing; give one", setting="name")
+        checked_name(self.name)
 
 
-def from_flags(flags: Mapping[str, object]) -> Given:
-    return {
-        name: checked(value, SETTINGS[name].type, "--" + name.replace("_", "-"))
-        for name, value in flags.items()
-    }
+@checks_its_keywords
+@dataclass(frozen=True, kw_only=True)
+class Spec(
+    RunSettings,
+    Conditions,
+    Requirements,
+    Judging,
+    BoardSettings,
+    RosterChanges,
+    GameSettings,
+    SubmissionSettings,
+    Checked,
+):
+    """It refuses what is wrong whatever the results file holds, and the plan refuses the rest."""
 
+    bots: Mapping[str, Bot | str | list[str]] = field(default_factory=dict, metadata=UNCHECKED)
+    stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
+    #: The TOML file that it was read from, which no bot may see.
+    contest_file: PathName | None = None
 
-def checked(value: object, kind: Any, shown: str) -> Any:
-    """The value as this type. `shown` is how the user named the setting."""
-    if value == "":  # Often a shell variable that was not set.
-        raise SettingError(f"{shown} is empty; give it a value, or leave it out")
-    if isinstance(value, str) and isinstance(bare_type(kind), EnumType):
-        value = value.lower()
-    try:
-        converted = msgspec.convert(value, kind)
-    except msgspec.ValidationError:
-        raise SettingError(f"{shown} must be {describe(kind)}") from None
-    if "\\x00" in repr(value):
-        raise SettingError(f"{shown} holds a NUL character; remove it")
-    return converted
+    def __post_init__(self) -> None:
+        if self.stage_specs and self.boards:
+            raise SettingError("each stage has its own boards; give boards in its [[stage]]")
+        if self.submissions is None:
+            for key in (
+                key for key in keys_of(SubmissionSettings) if key in self.given and key != "link"
+            ):
+                cure = "add submissions, or move it into a [[bot]]"
+                raise SettingError(f"{key} is a default for submissions; {cure}", setting=key)
+        _ = self.entrants  # Making them checks them.
+
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        """Those of `bots`, without the submissions."""
+        if not isinstance(self.bots, Mapping):
+            raise SettingError("bots must be a dict from names to bots", setting="bots")
+        home, entrants = Path(self.contest_file or "").parent, []
+        for name, bot in self.bots.items():
+            with problems_in(f"bot {name!r}: "):
+                long_form = bot if isinstance(bot, Bot) else Bot(command=bot)
+                entrants.append(long_form.entrant(name, home, self.link))
+        return entrants
+
+    @cached_property
+    def stage_specs(self) -> dict[str, Stage]:
+        """By name."""
+        if not isinstance(self.stages, list | tuple) or len(self.stages) > MAX_STAGES:
+            raise SettingError(f"stages must be a list of at most {MAX_STAGES}", setting="stages")
+        stages: dict[str, Stage] = {}
+        for number, each in enumerate(self.stages, 1):
+            with problems_in(f"[[stage]] number {number}: "):
+                if not isinstance(each, Stage | Mapping):
+                    raise SettingError("it must be a Stage, or a dict of its keys")
+                stage = each if isinstance(each, Stage) else Stage(**each)
+                # The others are columns beside the stages' in the marks.
+                if stage.name in (*stages, "bot", "total", "withdrawal"):
+                    raise SettingError(f"the name {stage.name!r} is taken; give another")
+                stages[stage.name] = stage
+        return stages

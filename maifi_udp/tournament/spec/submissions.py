@@ -8,19 +8,21 @@ import glob
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from maifi_udp.settings import Given
+from maifi_udp.settings import Given, applied
 from maifi_udp.system import tree
-from maifi_udp.text.files import UnreadableFile, read_text
+from maifi_udp.text.files import read_text
+from maifi_udp.text.toml import parse_toml
 from maifi_udp.text.wording import in_megabytes, is_text, printable
-from maifi_udp.tournament.errors import SettingError, TournamentError
-from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
-from maifi_udp.tournament.spec.entering import MAX_NAME, checked_name, local_bot
-from maifi_udp.tournament.spec.toml_tables import HowItRuns, keys_of, parse, read_table
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.entrants import MAX_FILES, Link, LocalBot
+from maifi_udp.tournament.spec.bots import MAX_NAME, HowItRuns, checked_name, words_of
+from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
 
 MAX_SUBMISSIONS = 2000
 MAX_BYTES = 1 << 30
@@ -28,23 +30,15 @@ _LEFT_BY_TOOLS = ("__MACOSX", "__pycache__")
 _LONGEST_FLAW = 400
 
 
-class _BotToml(HowItRuns, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class SubmissionSettings(HowItRuns):
+    """All that a `bot.toml` can say. A contest gives its defaults under the same keys."""
+
     build: str | list[str] | None = None
 
 
-#: All that a `bot.toml` can say. A contest file gives its defaults under the same keys.
-SUBMISSION_KEYS = keys_of(_BotToml)
-
-
-def find_submissions(given: Given, not_bots: Collection[Path]) -> list[LocalBot]:
+def submitted_folders(pattern: str, not_bots: Collection[Path]) -> list[Path]:
     """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
-    defaults = {key: given[key] for key in SUBMISSION_KEYS if key in given and key != "link"}
-    if (pattern := given.get("submissions")) is None:
-        for key in defaults:
-            raise SettingError(
-                f"{key} is a default for submissions; add submissions, or move it into a [[bot]]"
-            )
-        return []
     ours = {path.resolve() for path in not_bots}
     folders = [
         folder.absolute()
@@ -56,25 +50,26 @@ def find_submissions(given: Given, not_bots: Collection[Path]) -> list[LocalBot]
         raise SettingError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
     if glob.escape(pattern) == pattern and all(map(Path.is_dir, folders[0].glob("[!.]*"))):
         raise SettingError(f"submissions names one folder; for each in it, give '{pattern}/*'")
-    return [_submission(folder, defaults) for folder in folders]
+    return folders
 
 
-def _submission(folder: Path, defaults: Given) -> LocalBot:
+def submission(folder: Path, defaults: Given) -> LocalBot:
     name = _name_of(folder)
     try:
-        if not is_text(str(folder)):
-            raise SettingError("its folder's name is not UTF-8; rename it")
-        _check_size(folder)
-        bot = _as_described(name, folder, defaults)
-    except (TournamentError, UnreadableFile) as error:
+        with problems_in():
+            if not is_text(str(folder)):
+                raise SettingError("its folder's name is not UTF-8; rename it")
+            _check_size(folder)
+            bot = _as_described(name, folder, defaults)
+    except SettingError as error:
         flaw = printable(str(error).replace(f"{folder}{os.sep}", "")[:_LONGEST_FLAW])
-        bot = LocalBot(name=name, command=["(none)"], cwd=str(folder), flaw=flaw)
-    return replace(bot, is_submission=True, has_own_cwd=True)
+        bot = LocalBot(name=name, command=["(none)"], flaw=flaw)
+    return replace(bot, cwd=str(folder), is_submission=True, has_own_cwd=True)
 
 
 def _name_of(folder: Path) -> str:
     """The folder's own, unless that is too long or cannot be printed."""
-    with suppress(TournamentError):
+    with suppress(SettingError):
         return checked_name(folder.name)
     name = "".join(each if each.isprintable() else "_" for each in folder.name).strip() or "_"
     if len(name) <= MAX_NAME:
@@ -87,18 +82,19 @@ def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
     own = _read_bot_toml(folder)
     if "command" in own:  # The default build is for the default command.
         defaults = {key: value for key, value in defaults.items() if key != "build"}
-    how = _BotToml(**{**defaults, **own, "env": {**defaults.get("env", {}), **own.get("env", {})}})
+    env = {**defaults.get("env", {}), **own.get("env", {})}
+    how = applied({**defaults, **own}, SubmissionSettings())
     if how.command is None:
         where = (
             "bot.toml has no command" if (folder / "bot.toml").exists() else "it has no bot.toml"
         )
         raise SettingError(f'{where}; add one, such as command = "python3 bot.py"')
-    bot = local_bot(name, how.command, folder)
+    bot = LocalBot(name=name, command=words_of(how.command, name), env=env, **how.habits(Link.UDP))
     if bot.builtin is not None:
         raise SettingError("a submission cannot be a built-in bot; give its own command")
     # Unlike a bot, a build often needs a shell, as for `javac *.java`.
     build = ["/bin/sh", "-c", how.build] if isinstance(how.build, str) else how.build or None
-    return replace(how.with_habits(bot), env=how.env, build=build)
+    return replace(bot, build=build)
 
 
 def _read_bot_toml(folder: Path) -> Given:
@@ -111,10 +107,8 @@ def _read_bot_toml(folder: Path) -> Given:
     if not (os.path.isfile(file) and file.resolve().is_relative_to(folder.resolve())):
         raise SettingError("bot.toml is not a file of this folder; put a plain file there")
     text = read_text(file)
-    try:
-        return read_table(parse(text), SUBMISSION_KEYS)
-    except TournamentError as error:
-        raise SettingError(f"bot.toml: {error}") from None
+    with problems_in("bot.toml: "):
+        return checked_table(parse_toml(text), keys_of(SubmissionSettings))
 
 
 def _check_size(folder: Path) -> None:

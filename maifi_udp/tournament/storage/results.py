@@ -21,7 +21,7 @@ from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteE
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, GameRecord, KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.stages import Stage, only_stage
+from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import opening, schema
 
@@ -130,7 +130,7 @@ class Results:
                     f"{path} needs a newer release, for {needs!r}; upgrade maifi-udp"
                 )
             #: With stages, it is only good for what they all share, such as the seed.
-            self.terms = msgspec.convert(settings, Terms)
+            self.terms = Terms.from_settings(settings)
             self.judging = msgspec.convert(settings, Judging)
             #: The highest game number. Under the stop rule it is the cap.
             self.games = msgspec.convert(settings["games"], int)
@@ -168,7 +168,7 @@ class Results:
 
     @property
     def draws_boards(self) -> bool:
-        return not all(stage.terms.boards for stage in self.stages)
+        return not all(stage.terms.from_files for stage in self.stages)
 
     @property
     def has_stages(self) -> bool:
@@ -210,7 +210,7 @@ class Results:
     def games_planned(self, stored: StoredBot) -> int:
         return stored.stopped_at or sum(stage.games for stage in self.stages)
 
-    def only(self, stage: Stage) -> Self:
+    def only(self, stage: PlannedStage) -> Self:
         """A view for reading, which has the games of this stage alone."""
         view = copy(self)
         view.stages = [stage]
@@ -224,7 +224,7 @@ class Results:
             view.sheets = {name: sheet.only([stage]) for name, sheet in self.sheets.items()}
         return view
 
-    def stage(self, name: str) -> Stage:
+    def stage(self, name: str) -> PlannedStage:
         stages = {stage.name: stage for stage in self.stages if stage.name is not None}
         if name not in stages:
             cure = suggest(name, stages) if stages else "it has none, so leave out --stage"
@@ -288,7 +288,7 @@ class Results:
                 digest.update(encoder.encode_lines(rows))
         return digest.hexdigest()
 
-    def boards(self, stage: Stage) -> dict[int, StoredBoard]:
+    def boards(self, stage: PlannedStage) -> dict[int, StoredBoard]:
         """Those from files, by game and in order."""
         rows = self._db.execute("SELECT game, name, minefield FROM boards ORDER BY game")
         return {
@@ -299,15 +299,20 @@ class Results:
 
     def _new_deck(self) -> Deck:
         series = {name: stored.series for name, stored in self.bots.items() if stored.series}
-        return Deck(self.stages, self._board, series)
+        rows = self._db.execute(
+            "SELECT game, CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards"
+        )
+        return Deck(self.stages, {game: StoredBoard(*board) for game, *board in rows}, series)
 
-    def _read_stages(self) -> list[Stage]:
+    def _read_stages(self) -> list[PlannedStage]:
         stages = []
         query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
         for number, name, text in self._db.execute("SELECT * FROM stages ORDER BY id").fetchall():
             terms, ends = json.loads(text), self._db.execute(query, (number,)).fetchall()
             fields = {"id": number, "name": name, "points": terms["points"], "ends": ends}
-            stages.append(msgspec.convert(fields | {"terms": terms}, Stage))
+            stages.append(
+                msgspec.convert(fields | {"terms": Terms.from_settings(terms)}, PlannedStage)
+            )
         return stages
 
     def _read_withdrawals(self, by_stage: object) -> None:
@@ -329,11 +334,6 @@ class Results:
         except (LookupError, TypeError, AttributeError):
             raise TournamentError(f"{self.path}: a game is damaged; restore a copy") from None
         return sheet
-
-    def _board(self, game: int) -> StoredBoard | None:
-        query = "SELECT CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards WHERE game = ?"
-        row = self._db.execute(query, (game,)).fetchone()
-        return None if row is None else StoredBoard(*row)
 
     def _record(self, row: tuple[Any, ...]) -> GameRecord:
         try:

@@ -26,7 +26,7 @@ from maifi_udp.tournament.model.records import (
     Withdrawal,
 )
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import opening, schema
 from maifi_udp.tournament.storage.locks import only_runner
@@ -115,11 +115,11 @@ class Store(Writer):
         for game, board in boards.items():
             self._write("INSERT OR IGNORE INTO boards VALUES (?,?,?)", game, *board)
 
-    def aim(self, stages: list[Stage], judging: Judging, *, has_other_bots: bool) -> None:
+    def aim(self, stages: list[PlannedStage], judging: Judging, *, has_other_bots: bool) -> None:
         """Say what the file is to hold. With a new aim, the stop rule starts over."""
         if (stages, judging) == (self.stages, self.judging) and not has_other_bots:
             return
-        for name, value in msgspec.structs.asdict(judging).items():
+        for name, value in vars(judging).items():
             self._set(name, value)
         if judging.until_decided:
             # It may now decide earlier, and must not drop the games of an earlier aim.
@@ -130,7 +130,7 @@ class Store(Writer):
         self._set("games", self.games)
         self._set("needs", self._needs())
         for stage in stages if self.has_stages else ():
-            settings = json.dumps(msgspec.to_builtins(stage.terms) | {"points": stage.points})
+            settings = json.dumps(stage.terms.as_settings() | {"points": stage.points})
             self._write(
                 "INSERT OR REPLACE INTO stages VALUES (?,?,?)", stage.id, stage.name, settings
             )
@@ -141,7 +141,7 @@ class Store(Writer):
             self._save_withdrawals(stored)
             self.forfeit_through(stored, self._last_forfeit(stored))
 
-    def withdraw(self, stored: StoredBot, stage: Stage, withdrawal: Withdrawal) -> None:
+    def withdraw(self, stored: StoredBot, stage: PlannedStage, withdrawal: Withdrawal) -> None:
         """The games are forfeit even if a parallel shard has played them.
 
         That way the results are those of playing the games in order, whatever `--jobs` is.
@@ -256,7 +256,7 @@ class Store(Writer):
 
     def _needs(self) -> list[str]:
         used = {
-            "boards": any(stage.terms.boards for stage in self.stages),
+            "boards": any(stage.terms.from_files for stage in self.stages),
             "stop_rule": self.judging.until_decided,
             "stages": self.has_stages,
             "limits": self.stages[0].terms.limits is not None,
@@ -288,7 +288,7 @@ def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) ->
             if not schema.format_of(connection):
                 connection.execute("BEGIN")
                 schema.migrate(connection)
-                settings = msgspec.to_builtins(terms) | {
+                settings = terms.as_settings() | {
                     "games": games,
                     "seed_was_drawn": seed_was_drawn,
                     "seed_was_shown": False,

@@ -10,7 +10,7 @@ from typing import Protocol, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from maifi_udp.tournament.model.deck import DeckPart
+from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Withdrawal
 
@@ -19,7 +19,7 @@ END_OF_SHARD = bytes(LENGTH_BYTES)
 
 
 class Shard(Struct, frozen=True):
-    deck: DeckPart
+    deck: Deck
     bot: LocalBot
     #: All of one stage.
     games: list[int]

@@ -79,7 +79,7 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
         import_module("maifi_udp.tournament.play.http_link")
     while games:
         launch = Launch(
-            shard.deck.deck(),
+            shard.deck,
             shard.bot,
             games,
             outbox,

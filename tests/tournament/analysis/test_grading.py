@@ -3,7 +3,7 @@ import pytest
 from maifi_udp.tournament.analysis.grading import Grader
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from tests.tournament.analysis.playing import recorded
 
@@ -25,8 +25,8 @@ def graded(deck, *requests):
 
 def on(minefield):
     return Deck(
-        [Stage(terms=Terms(seed="", boards=True))],
-        lambda game: StoredBoard("", "\n".join(minefield)),
+        [PlannedStage(terms=Terms(seed="", from_files=True))],
+        {1: StoredBoard("", "\n".join(minefield))},
     )
 
 
@@ -59,7 +59,8 @@ def test_a_batch_is_graded_as_it_was_sent_and_its_luck_as_it_was_played():
 )
 def test_a_protected_first_click_is_no_guess(first_click, chances):
     guesses, _ = graded(
-        Deck([Stage(terms=Terms(seed="1", mines=30, first_click=first_click))]), [(0, 0), (8, 8)]
+        Deck([PlannedStage(terms=Terms(seed="1", mines=30, first_click=first_click))]),
+        [(0, 0), (8, 8)],
     )
     assert [chance for _, _, chance, _ in guesses] == chances[: len(guesses)] != []
     assert {grade for _, grade, _, _ in guesses} == {"safest_guess"}

@@ -10,7 +10,7 @@ from maifi_udp.tournament.analysis.grading import Grader
 from maifi_udp.tournament.analysis.luck import Moments, Risk, Suspicion, score
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from tests.bots.offline import info_of
 from tests.tournament.analysis.playing import as_player, recorded
@@ -88,7 +88,7 @@ def blind_batches(board):
 @pytest.mark.parametrize("player", [as_player(SimpleBot), blind_batches], ids=["simple", "batches"])
 def test_in_real_games_luck_averages_nothing(player):
     deck, all_scores, suspicion = (
-        Deck([Stage(terms=Terms(seed="luck", width=5, height=4, mines=3))]),
+        Deck([PlannedStage(terms=Terms(seed="luck", width=5, height=4, mines=3))]),
         {},
         Suspicion(),
     )

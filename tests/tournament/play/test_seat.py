@@ -8,7 +8,7 @@ from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.model.records import Move, pack_trail, unpack_requests, unpack_trail
-from maifi_udp.tournament.model.stages import Stage
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.seat import Seat
 from tests.support.core import Core, Wire
@@ -21,7 +21,10 @@ class Table(Wire):
     def __init__(self, terms=TERMS, name="a"):
         self.records = []
         self.seat = Seat(
-            Deck([Stage(terms=terms)]), RemoteEntrant(name=name), deque([7, 9]), self.records.append
+            Deck([PlannedStage(terms=terms)]),
+            RemoteEntrant(name=name),
+            deque([7, 9]),
+            self.records.append,
         )
         super().__init__(MAIFI_DECODER, self.seat.handler)
 
@@ -55,7 +58,7 @@ def test_game_n_is_game_n_of_the_series_whatever_new_game_asks(table):
 def test_boards_from_files_may_differ_in_size_and_an_action_after_the_last_is_no_game():
     boards = {7: StoredBoard("a", "*."), 9: StoredBoard("b", "*....")}
     seat = Seat(
-        Deck([Stage(terms=Terms(seed="", boards=True))], boards.get),
+        Deck([PlannedStage(terms=Terms(seed="", from_files=True))], boards),
         RemoteEntrant(name="a"),
         deque(boards),
         [].append,

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import refused
-from tests.tournament.cups import cup
+from tests.tournament.cups import cup, summary
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,8 @@ def test_a_choice_may_have_capitals():
     Path("cup.toml").write_text('preset = "Expert"\n[[bot]]\ncommand = "false"\nx_axis = "Row"')
     output = cup("cup.toml", "--first-click", "OPENING", "--games", 1)
     assert "30x16 with 99 mines, first click opening" in output
+
+
+def test_a_backslash_is_no_nul():
+    cup("--seed", r"a\x00b", "--games", 1, "--bot", "builtin:random")
+    assert summary()["seed"] == r"a\x00b"

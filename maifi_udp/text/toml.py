@@ -1,14 +1,26 @@
-"""Says what is wrong with a line of TOML, which has often passed through a word processor."""
+"""Reads TOML, and says what is wrong with it. It has often passed through a word processor."""
 
 import re
+import tomllib
 import unicodedata
+from typing import Any
+
+from maifi_udp.text.files import UnreadableFile
 
 _MAX_SHOWN = 80
 _QUOTES = "“”„‟‘’‚‛«»″′"
 _DASHES = "‐‑‒–—−"
 
 
-def explain_toml(text: str, complaint: str) -> str:
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises `UnreadableFile`, with a message that does not name the file."""
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableFile(f"not valid TOML: {_explain(text, str(error))}") from None
+
+
+def _explain(text: str, complaint: str) -> str:
     """The parser's complaint, with the line that it is about and, if it can be told, the cure."""
     lines = text.split("\n")
     if place := re.search(r"\(at line (\d+), column (\d+)\)", complaint):

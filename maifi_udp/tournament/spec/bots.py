@@ -1,0 +1,132 @@
+"""A bot as its user describes it, and the entrant that it becomes."""
+
+import os
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from maifi_udp.settings import Choice, PathName, up_to
+from maifi_udp.settings.board import XAxis
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.spec.checking import Checked, checks_its_keywords
+
+MAX_NAME = 64
+
+Paths = Annotated[
+    list[Annotated[PathName, Meta(min_length=1)]], Meta(description="a list of paths")
+]
+_Variables = Annotated[
+    dict[Annotated[str, Meta(pattern="^[^=]+$")], str],
+    Meta(description="""a table of strings, with no '=' in a name: { A = "1" }"""),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HowItRuns:
+    command: str | list[str] | None = None
+    env: _Variables = field(default_factory=dict)
+    link: Choice[Link] | None = None
+    x_axis: Choice[XAxis] = XAxis.COLUMN
+    action_replies: bool = True
+
+    def habits(self, usual_link: str) -> dict[str, Any]:
+        """The fields that every entrant has, but for its name."""
+        link = Link(self.link or usual_link)
+        return {"link": link, "x_axis": str(self.x_axis), "action_replies": self.action_replies}
+
+
+@checks_its_keywords
+@dataclass(frozen=True, kw_only=True)
+class Bot(HowItRuns, Checked):
+    """The long form of a bot. Its keywords are the keys of a `[[bot]]` table."""
+
+    cwd: PathName | None = None
+    files: Paths | None = None
+    remote: bool = False
+    port: Annotated[int, up_to(65_535)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.remote:
+            if self.given.keys() & {"command", "cwd", "env", "files"}:
+                raise SettingError(
+                    "a remote entrant has no command, cwd, env or files; leave it out"
+                )
+        elif self.command is None:
+            raise SettingError("command is missing; give one, or remote = true", setting="command")
+        elif self.port is not None:
+            raise SettingError("port is for remote entrants; leave it out", setting="port")
+
+    def entrant(self, name: str, home: Path, usual_link: str = Link.UDP) -> Entrant:
+        """`home` is the folder of the contest."""
+        if self.command is None:
+            return RemoteEntrant(name=checked_name(name), port=self.port, **self.habits(usual_link))
+        bot = LocalBot(name=checked_name(name), command=words_of(self.command, name), env=self.env)
+        if bot.builtin is not None:
+            for key, usual in (("files", None), ("x_axis", XAxis.COLUMN), ("link", Link.UDP)):
+                if self.given.get(key, usual) != usual:
+                    raise SettingError(
+                        f"a built-in bot has no {key} to set; leave it out", setting=key
+                    )
+            return replace(bot, action_replies=self.action_replies)
+        cwd = Path(os.path.expanduser(self.cwd or "")).absolute()
+        return replace(
+            bot,
+            cwd=str(cwd),
+            has_own_cwd=bool(self.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd)),
+            files=self.given.get("files"),
+            **self.habits(usual_link),
+        )
+
+
+def parse_bot_flag(text: str) -> tuple[str, Bot]:
+    """`NAME=COMMAND`, or a command alone."""
+    name, equals, command = text.partition("=")
+    if not equals or re.search(r"\s-|^env\s", name):  # That "=" is part of the command.
+        name, command = name_for(text), text
+    return name.strip(), Bot(command=words_of(command, name.strip()))
+
+
+def words_of(command: str | list[str], name: str = "a bot") -> list[str]:
+    try:
+        words = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise SettingError(
+            f"the command of {name!r}, {command!r}: {error}; mend its quotes"
+        ) from None
+    if not words:
+        raise SettingError(f"the command of {name!r} is empty; give one")
+    return words
+
+
+def name_for(command: str | list[str]) -> str:
+    """A bot with no name takes that of its script, or else of its program."""
+    words = words_of(command)
+    script = next((word for word in words if re.search(r"\.[a-z]+$", word)), words[0])
+    return Path(script.removeprefix(BUILTIN)).stem
+
+
+def checked_name(name: object) -> str:
+    visible = re.sub("[\u200c\u200d]", "", str(name))  # Emoji and some scripts need these joiners.
+    if (
+        isinstance(name, str)
+        and visible.strip()
+        and len(name) <= MAX_NAME
+        and visible.isprintable()
+    ):
+        return name
+    shown = str(name)[:MAX_NAME]
+    raise SettingError(f"name {shown!r} must be a string of 1 to {MAX_NAME} printable characters")
+
+
+def check_distinct(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise SettingError(f"duplicate name {name!r}; give each bot a name of its own")
