@@ -26,12 +26,11 @@ from benchmarks.cups import (
 )
 from benchmarks.harness import MAIFI, Figures, paired, replay, report, running, serving, target
 from benchmarks.scripts import SERIES, expert_games
-from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.spec.settings import RunSettings
+from maifi_udp.tournament.engine.engine import run_tournament
+from maifi_udp.tournament.events import Event, Progress
+from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import log_folder
-from maifi_udp.tournament.storage.results import open_results
-from maifi_udp.tournament.storage.store import open_store
+from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.workers.shard import Shard
 
 
@@ -159,15 +158,15 @@ class _Tape:
 
 
 def _store_a_million(real: Path, million: Path) -> float:
-    with open_results(real) as results:
-        terms, records = results.terms, list(results.records(results.bot("exact")))
-    entrants = [LocalBot(name=f"bot {number}", command=["true"]) for number in range(10)]
-    with open_store(million, terms, 100_000, seed_was_drawn=False) as store:
-        for entrant in entrants:
-            store.enter(entrant, {})
-        store.begin_run()
-        started = time.perf_counter()
-        asyncio.run(
-            Runner(store, _Tape(records), entrants, RunSettings()).run(on_progress=lambda: None)
-        )
-        return sum(sheet.games for sheet in store.sheets.values()) / (time.perf_counter() - started)
+    with open_results(real) as file:
+        records = list(file.records(file.load().bot("exact"), range(1, EXPERT_GAMES + 1)))
+    bots = {f"bot {number}": "true" for number in range(10)}
+    spec, told = Spec(bots=bots, preset="expert", seed=1, games=100_000), []
+
+    def note(event: Event) -> None:
+        if isinstance(event, Progress):
+            told.append((time.perf_counter(), event.played))
+
+    asyncio.run(run_tournament(spec, million, note, _Tape(records)))
+    (started, _), (ended, played) = told[0], told[-1]
+    return played / (ended - started)

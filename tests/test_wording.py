@@ -1,6 +1,8 @@
+import subprocess
+
 import pytest
 
-from maifi_udp.text.wording import counted, in_runs
+from maifi_udp.text.wording import as_a_command, counted, in_runs
 
 
 def test_counted():
@@ -19,3 +21,10 @@ def test_counted():
 )
 def test_in_runs(numbers, text):
     assert in_runs(numbers, 3) == text
+
+
+def test_a_command_with_control_characters_is_printable_and_means_the_same():
+    words = ["plain", "two words", "a\x1b[2J'\\\n"]
+    line = as_a_command(["printf", "%s|", *words])
+    assert line.isprintable()
+    assert subprocess.check_output(["bash", "-c", line], text=True).split("|")[:-1] == words

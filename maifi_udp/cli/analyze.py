@@ -12,7 +12,8 @@ from maifi_udp.cli import options
 from maifi_udp.tournament.errors import TournamentError
 
 if TYPE_CHECKING:
-    from maifi_udp.tournament.storage.results import Results, StoredBot
+    from maifi_udp.tournament.model.contest import Contest, Entry
+    from maifi_udp.tournament.storage.reader import ResultsFile
 
 
 class Format(StrEnum):
@@ -40,16 +41,17 @@ def analyze(
     ] = None,
 ) -> None:
     """Grade every guess against the exact odds, and say why each bot loses."""
-    from maifi_udp.cli.analysis_table import print_review
     from maifi_udp.cli.progress import progress
     from maifi_udp.tournament.analysis.review import Review, games_to_review, review_in_pieces
     from maifi_udp.tournament.reports import reviews
-    from maifi_udp.tournament.storage.results import open_results
+    from maifi_udp.tournament.reports.review_table import print_review
+    from maifi_udp.tournament.reports.tables import plain_console
+    from maifi_udp.tournament.storage.reader import open_results
 
-    with options.one_line_for(TournamentError), open_results(file) as whole:
+    with options.one_line_for(TournamentError), open_results(file) as opened:
         if save_positions is not None:
             _check_it_can_be_saved(save_positions)
-        results = whole if stage is None else whole.only(whole.stage(stage))
+        results = opened.load().in_stage(stage)
         names = list(dict.fromkeys(bot or results.bots))
         bots, review, saved = [results.bot(name) for name in names], Review(names), 0
         if save_boards is not None:
@@ -60,7 +62,9 @@ def analyze(
             sys.stdout.flush()  # Else each fork would hold a copy of it.
 
         with progress("games graded", games_to_review(results)) as update:
-            pieces = review_in_pieces(results, bots, wants_positions=save_boards is not None)
+            pieces = review_in_pieces(
+                opened, results, bots, wants_positions=save_boards is not None
+            )
             for done, totals, findings in pieces:
                 review.add(totals)
                 for finding in findings:
@@ -72,10 +76,12 @@ def analyze(
                 update(done)
 
         # Only now: NumPy starts threads, and the graders are forks.
-        positions = _save_positions(save_positions, results, bots) if save_positions else None
+        positions = (
+            _save_positions(save_positions, opened, results, bots) if save_positions else None
+        )
         notes = [f"note: {caveat}" for caveat in reviews.caveats(results, review)]
         if output_format is Format.TABLE:
-            print_review(results, review)
+            print_review(plain_console(sys.stdout), opened, results, review)
         elif output_format is Format.JSON:
             print(json.dumps(reviews.summary(results, review), indent=2))
             notes = []
@@ -97,12 +103,14 @@ def _check_it_can_be_saved(path: Path) -> None:
     options.make_folder(path.parent)
 
 
-def _save_positions(path: Path, results: "Results", bots: list["StoredBot"]) -> int:
+def _save_positions(
+    path: Path, file: "ResultsFile", results: "Contest", bots: list["Entry"]
+) -> int:
     from maifi_udp.cli.progress import progress
     from maifi_udp.tournament.reports.positions import save_positions
 
     try:
         with progress("games saved", sum(results.sheets[bot.name].games for bot in bots)) as update:
-            return save_positions(path, results, bots, update)
+            return save_positions(path, file, results, bots, update)
     except OSError as error:
         raise TournamentError(f"cannot write {path}: {error.strerror}; give another path") from None

@@ -44,7 +44,7 @@ def boards(
             if not write_minefield(file := folder / f"board-{number}.txt", rows):
                 raise typer.TyperException(f"{file} holds another board; give a new folder")
             update(number)
-    print(f"boards in {folder}: {count}\nseed: {series}")
+    options.say(f"boards in {folder}: {count}", f"seed: {series}")
 
 
 def _rules(settings: BoardSettings, no_guess: bool) -> Rules:

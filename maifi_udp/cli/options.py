@@ -9,21 +9,14 @@ from typing import Annotated
 
 import typer
 
+from maifi_udp.text.wording import for_a_terminal
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.transport.trust import LOOPBACK, Network, parse_network
 
 
 def positive_seconds(value: float | None) -> float | None:
     if value is not None and not (value > 0 and math.isfinite(value)):
         raise typer.BadParameter("give a number of seconds above 0")
     return value
-
-
-def trusted_networks(given: list[str] | None) -> list[Network]:
-    try:
-        return [parse_network(text) for text in given] if given else list(LOOPBACK)
-    except ValueError as error:
-        raise typer.TyperException(f"--trust: {error}; give one like 192.168.1.0/24") from None
 
 
 @contextmanager
@@ -55,8 +48,14 @@ def make_folder(folder: Path) -> None:
         raise typer.TyperException(problem) from None
 
 
+def say(*lines: str, aside: bool = False) -> None:
+    """For lines that may hold a user's text. An aside goes to standard error."""
+    for line in lines:
+        print(for_a_terminal(line), file=sys.stderr if aside else sys.stdout)
+
+
 def complain(problem: str) -> None:
-    print("maifi-udp:", " ".join(problem.splitlines()), file=sys.stderr)
+    print("maifi-udp:", for_a_terminal(" ".join(problem.splitlines())), file=sys.stderr)
 
 
 ResultsArgument = Annotated[Path, typer.Argument(help="A results file.", show_default=False)]

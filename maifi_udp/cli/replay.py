@@ -38,37 +38,39 @@ def replay(
 ) -> None:
     """Print one recorded game move by move, with a grade for each guess."""
     from maifi_udp.tournament.analysis.replay import Replay
-    from maifi_udp.tournament.storage.results import open_results
+    from maifi_udp.tournament.storage.reader import open_results
 
     if (position is not None) + minefield + (last is not None or until is not None) > 1:
         raise typer.TyperException(
             "--position and --minefield each print one board file; give either alone"
         )
     with options.one_line_for(TournamentError):
-        with open_results(file) as results:
-            stored = results.bot(bot)
-            last_game = results.last_game(stored)
-            record = results.record(stored, game) if game <= last_game else None
+        with open_results(file) as opened:
+            contest = opened.load(with_sheets=False)
+            entry, deck, last_game = contest.bot(bot), contest.deck, contest.last_game(bot)
+            record = opened.record(entry, game) if game <= last_game else None
             if record is None:
-                raise TournamentError(
+                raise typer.TyperException(
                     f"{bot!r} has not played game {game}; its games in {file} are 1 to {last_game}"
                 )
-            again, title = Replay(results.deck, bot, record), results.deck.title(game)
+            again, title = Replay(deck, bot, record), deck.title(game)
 
         if minefield or position is not None:
             print("\n".join(_position(again, position or 1)))
             return
         if until is not None and until > record.moves:
             moves = counted(record.moves, "move")
-            raise TournamentError(f"this game has {moves}; give --until one of them")
+            raise typer.TyperException(f"this game has {moves}; give --until one of them")
         view = again.board.view()
         size = f"{view.width}x{view.height} with {counted(view.mines, 'mine')}"
-        stage = results.deck.stage_of(game)
-        print(f"{bot}, {title}: {size if stage.terms.from_files else stage.terms.describe_board()}")
+        stage = deck.stage_of(game)
+        options.say(
+            f"{bot}, {title}: {size if stage.terms.from_files else stage.terms.describe_board()}"
+        )
         stop = until or record.moves
         _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))
-        if (withdrawal := stored.withdrawals.get(stage.id)) and game >= withdrawal.first_forfeit:
-            print(f"it was withdrawn: {withdrawal.cause}")
+        if (withdrawal := entry.withdrawals.get(stage.id)) and game >= withdrawal.first_forfeit:
+            options.say(f"it was withdrawn: {withdrawal.cause}")
 
 
 def _position(again: Replay, move: int) -> list[str]:
@@ -77,7 +79,7 @@ def _position(again: Replay, move: int) -> list[str]:
         if made == move - 1 and (made == 0 or not again.board.finished):
             layout = again.board.view().layout
     if layout is None:
-        raise TournamentError(
+        raise typer.TyperException(
             f"this game has {counted(again.record.moves, 'move')}; give --position one of them"
         )
     return again.board.minefield(layout)  # Only now, since the first click decides the mines.
@@ -106,4 +108,4 @@ def _print_moves(again: Replay, shown: range) -> None:
                 )
             )
     if is_to_the_end:
-        print("", *commentary.on_ending(record, guess, grader.request_start), sep="\n")
+        options.say("", *commentary.on_ending(record, guess, grader.request_start))

@@ -16,6 +16,7 @@ from maifi_udp.tournament.spec.checking import checked_flags
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.scoring.standings import Standings
+    from maifi_udp.tournament.storage.reader import ResultsFile
 
 
 class Format(StrEnum):
@@ -44,50 +45,52 @@ def results(
     ] = None,
 ) -> None:
     """Print a tournament's results, even while it runs."""
-    from maifi_udp.tournament.reports import checks, exports
-    from maifi_udp.tournament.scoring.standings import compute_standings
-    from maifi_udp.tournament.storage.results import open_results
+    from maifi_udp.tournament.reports import checks
+    from maifi_udp.tournament.scoring.standings import Standings
+    from maifi_udp.tournament.storage.reader import open_results
 
-    with options.one_line_for(TournamentError), open_results(file) as whole:
-        kept, given = (
-            whole if stage is None else whole.only(whole.stage(stage)),
-            checked_flags(flags, Comparing, Requirements),
-        )
-        judging, requirements = applied(given, kept.judging), applied(given, Requirements())
-        judging.comparisons(kept.bots)
-        requirements.check_against(judging, kept.bots)
-        if output_format is Format.CSV:
-            exports.write_csv(kept, kept.bots.values(), sys.stdout)
-            if not (requirements.require or feedback):
-                return
-        standings = compute_standings(kept, judging)
-        _print(standings, output_format)
+    is_a_table = output_format is Format.TABLE
+    with options.one_line_for(TournamentError), open_results(file) as opened:
+        given = checked_flags(flags, Comparing, Requirements)
+        required = applied(given, Requirements())
+        needs_scores = bool(output_format is not Format.CSV or required.require or feedback)
+        contest = opened.load(with_sheets=needs_scores).in_stage(stage)
+        judging = applied(given, contest.judging)
+        judging.comparisons(contest.bots)
+        required.check_against(judging, contest.bots)
+        _print(opened, standings := Standings(contest, judging), output_format)
         if feedback is not None:
             from maifi_udp.tournament.reports.feedback import write_feedback
 
-            write_feedback(standings, feedback)
-            where = sys.stdout if output_format is Format.TABLE else sys.stderr
-            print(f"\nfeedback for {counted(len(kept.bots), 'bot')}: {feedback}", file=where)
-        if (feedback or output_format is Format.MARKS) and not kept.is_complete:
-            options.complain("warning: some games have not been played, so these are not final")
-        options.exit_if_unmet(checks.failures(requirements.require, standings))
-        if requirements.require and output_format is Format.TABLE:
-            print(checks.success(requirements.require, standings))
+            write_feedback(opened, standings, feedback)
+            options.say(
+                "",
+                f"feedback for {counted(len(contest.bots), 'bot')}: {feedback}",
+                aside=not is_a_table,
+            )
+    if (feedback or output_format is Format.MARKS) and not contest.is_complete:
+        options.complain("warning: some games have not been played, so these are not final")
+    options.exit_if_unmet(checks.failures(required.require, standings))
+    if required.require and is_a_table:
+        print(checks.success(required.require, standings))
 
 
-def _print(standings: "Standings", output_format: Format) -> None:
+def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -> None:
     from maifi_udp.tournament.reports import exports
 
-    if output_format is Format.TABLE:
-        from maifi_udp.cli.tables import plain_console, print_standings
+    match output_format:
+        case Format.TABLE:
+            from maifi_udp.tournament.reports.tables import plain_console, print_standings
 
-        print(*standings.results.describe_games(), "", sep="\n")
-        print_standings(plain_console(), standings)
-    elif output_format is Format.JSON:
-        print(json.dumps(exports.summary(standings), indent=2))
-    elif output_format is Format.MARKS:
-        exports.write_marks(standings, sys.stdout)
-    elif output_format is Format.HTML:
-        from maifi_udp.tournament.reports.report import Report, report_page
+            print(*standings.contest.describe_games(), "", sep="\n")
+            print_standings(plain_console(sys.stdout), standings)
+        case Format.JSON:
+            print(json.dumps(exports.summary(standings), indent=2))
+        case Format.CSV:
+            exports.write_csv(file, standings.contest, standings.contest.bots.values(), sys.stdout)
+        case Format.MARKS:
+            exports.write_marks(standings, sys.stdout)
+        case Format.HTML:
+            from maifi_udp.tournament.reports.report import Report, report_page
 
-        sys.stdout.buffer.write(report_page(Report().data(standings)).encode())
+            sys.stdout.buffer.write(report_page(Report().data(file, standings)).encode())

@@ -22,7 +22,6 @@ from maifi_udp.settings.board import BoardSettings, XAxis
 from maifi_udp.settings.network import TrustSettings
 from maifi_udp.text.files import UnreadableFile
 from maifi_udp.transport.bind import BindError
-from maifi_udp.transport.trust import Trust
 
 _NETWORK, _PLAY, _LIMITS = "Network", "Play", "Limits"
 
@@ -127,12 +126,14 @@ def serve(
 
     if no_http and http_port is not None:
         raise typer.TyperException("--http-port conflicts with --no-http; leave one out")
+    with options.one_line_for(ValueError):
+        trust = applied(given, TrustSettings()).trusted()
     listen = Listen(
         host=host.strip("[]"),
         port=port,
         http=not no_http,
         http_port=http_port,
-        trust=Trust(options.trusted_networks(applied(given, TrustSettings()).trust)),
+        trust=trust,
         # On a single core, polling only keeps the client from running.
         poll_seconds=busy_poll_us / 1e6 if os.cpu_count() != 1 else 0.0,
     )

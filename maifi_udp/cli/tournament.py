@@ -1,7 +1,10 @@
+import gc
+import json
 import os
-import shlex
+import signal
 import sys
 import time
+from enum import StrEnum
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +13,18 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
+from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
+from maifi_udp.text.wording import as_a_command
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
 from maifi_udp.tournament.spec.checking import checked_flags
 from maifi_udp.tournament.spec.settings import Spec
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
 
 
 @with_flags(Spec)
@@ -38,46 +48,83 @@ def tournament(
             rich_help_panel="Remote entrants",
         ),
     ] = None,
+    output_format: Annotated[
+        Format, typer.Option("--format", help="With json, all else goes to standard error.")
+    ] = Format.TABLE,
 ) -> None:
     """Play bots on the same boards, and say which is better. With no bots: three built-in ones."""
-    if os.name != "posix":
-        raise typer.TyperException("running bots needs a POSIX system; on Windows, use WSL")
-    from maifi_udp.cli.tournament_run import run
-    from maifi_udp.tournament.engine.plan import make_plan
+    import asyncio
+
     from maifi_udp.tournament.spec.contest_file import read_contest
 
     with options.one_line_for(TournamentError):
-        keywords = checked_flags(flags, Spec)
         bots = [
             *map(parse_bot_flag, bot or ()),
             *((name, Bot(remote=True)) for name in remote or ()),
         ]
         check_distinct(name for name, _ in bots)
+        keywords = checked_flags(flags, Spec)
         keywords["bots"] = dict(bots)
-        keywords = read_contest(file, keywords) if file else keywords
-        db = keywords.get("db")
-        if db is None and file and (keywords["stages"] or "submissions" in keywords):
-            db = file.with_suffix(".db")  # So that the same command goes on with the same contest.
-        path = Path(db) if db else _unused_path()
-        failed_checks = run(make_plan(Spec(**keywords), path))
-    if failed_checks is None:
-        resume = _resume_command(sys.argv[1:] + ([] if db else ["--db", str(path)]))
-        print(f"stopped; the games so far are kept. To resume:\n{resume}")
-        raise typer.Exit(130)
-    options.exit_if_unmet(failed_checks)
+        if file:
+            keywords = read_contest(file, keywords)
+            if keywords["stages"] or "submissions" in keywords:
+                # So that the same command goes on with the same contest.
+                keywords.setdefault("db", file.with_suffix(".db"))
+        new_file = [] if "db" in keywords else ["--db", keywords.setdefault("db", _unused_name())]
+        log_to_stderr(verbose=False)
+        try:
+            asyncio.run(_run(Spec(**keywords), Path(keywords["db"]), output_format))
+        except asyncio.CancelledError:
+            resume = as_a_command(["maifi-udp", *_without_redo(sys.argv[1:]), *new_file])
+            where = sys.stderr if output_format is Format.JSON else sys.stdout
+            print(f"stopped; the games so far are kept. To resume:\n{resume}", file=where)
+            raise typer.Exit(130) from None
 
 
-def _unused_path() -> Path:
+async def _run(spec: Spec, path: Path, output_format: Format) -> None:
+    _cancel_on_signal()
+    from maifi_udp.cli.tournament_display import Display
+    from maifi_udp.tournament.engine.engine import run_tournament
+    from maifi_udp.tournament.reports import checks, exports, tables
+
+    gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
+    console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
+    with Display(console) as display:
+        standings = await run_tournament(spec, path, display.show)
+    if output_format is Format.JSON:
+        print(json.dumps(exports.summary(standings), indent=2))
+    else:
+        console.print()
+        tables.print_standings(console, standings)
+    console.print(display.conclusion, soft_wrap=True)
+    options.exit_if_unmet(checks.failures(spec.require, standings))
+    if spec.require:
+        console.print(checks.success(spec.require, standings), soft_wrap=True)
+
+
+def _cancel_on_signal() -> None:
+    import asyncio
+
+    task = asyncio.current_task()
+    assert task is not None
+
+    def cancel_once(*_: object) -> None:  # A second Ctrl-C must not cut the saving short.
+        if not task.cancelling():
+            task.cancel()
+
+    if os.name == "posix":
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
+            task.get_loop().add_signal_handler(number, cancel_once)
+
+
+def _unused_name() -> str:
     stem = time.strftime("cup-%Y%m%d-%H%M%S")
-    paths = (Path(f"{stem}.db" if copy == 1 else f"{stem}-{copy}.db") for copy in count(1))
-    return next(path for path in paths if not path.exists())
+    names = (f"{stem}.db" if copy == 1 else f"{stem}-{copy}.db" for copy in count(1))
+    return next(name for name in names if not Path(name).exists())
 
 
-def _resume_command(arguments: list[str]) -> str:
-    """The same command without `--redo`, which would drop the new games too, or `--remove`."""
-    kept = [
-        word
-        for before, word in zip(["", *arguments], arguments, strict=False)
-        if {"--redo", "--remove"}.isdisjoint((before, word.partition("=")[0]))
-    ]
-    return shlex.join(["maifi-udp", *kept])
+def _without_redo(arguments: list[str]) -> list[str]:
+    """It would drop the new games too."""
+    pairs = zip(["", *arguments], arguments, strict=False)
+    return [word for before, word in pairs if "--redo" not in (before, word.partition("=")[0])]

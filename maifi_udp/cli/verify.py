@@ -18,25 +18,25 @@ def verify(
 ) -> None:
     """Replay every game, and check that none was changed or deleted. Exits 1 if one was."""
     from maifi_udp.tournament.analysis.verification import Verification
-    from maifi_udp.tournament.storage.results import open_results
+    from maifi_udp.tournament.storage.reader import open_results
 
     published = None if digest is None else digest.strip().lower()
     if published is not None and not re.fullmatch("[0-9a-f]{64}", published):
         raise typer.TyperException("--digest must be 64 hex digits; copy all of it")
-    with options.one_line_for(TournamentError), open_results(file) as results:
-        check = Verification(results)
+    with options.one_line_for(TournamentError), open_results(file) as opened:
+        check = Verification(opened, contest := opened.load(with_sheets=False))
         for mismatch in check.mismatches():
             if check.mismatched <= _MISMATCHES_SHOWN:
                 print(mismatch)
         alterations = list(check.alterations(published))
 
-    if results.has_a_secret_seed:
-        print(f"seed SHA-256: {results.terms.seed_hash}")
+    if contest.has_a_secret_seed:
+        print(f"seed SHA-256: {contest.terms.seed_hash}")
     print(f"digest of all records: {check.digest}")
-    if check.missing and not alterations and results.judging.until_decided:
+    if check.missing and not alterations and contest.judging.until_decided:
         print("warning: its run did not finish, so some comparisons are not decided yet")
     elif check.missing and not alterations:
-        why = "its run did not finish" if results.runs else "it is unfinished, or lost them"
+        why = "its run did not finish" if contest.runs else "it is unfinished, or lost them"
         print(f"warning: the file lacks {counted(check.missing, 'game')}; {why}")
     for line in alterations:
         print(line)
@@ -44,7 +44,7 @@ def verify(
         verb = "does not match its seed" if check.mismatched == 1 else "do not match their seeds"
         print(f"{check.mismatched} of {counted(check.games, 'game')} {verb} and moves")
     if check.mismatched or alterations:
-        print(f"{file} is not as its runner left it")
+        options.say(f"{file} is not as its runner left it")
         raise typer.Exit(1)
     if check.games == 1:
         print("the one game matches its seed and moves")

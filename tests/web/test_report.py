@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from maifi_udp import Client
 from maifi_udp.bots import ExactBot, play_game
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.storage.results import open_results
+from maifi_udp.tournament.storage.reader import open_results
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, started_cup
 from tests.web.pixels import PHONE, fits_the_window, ground
@@ -161,11 +161,11 @@ def test_a_stage_can_be_shown_alone_and_feedback_shows_one_bot(in_tmp, visit):
 
 def test_the_pages_flood_agrees_with_the_servers(server, visit):
     page = visit(server.urls[1])
-    with open_results(DATA / "format-1.db") as results:
-        runs, expected = [], []
-        for stored in results.bots.values():
-            for record in results.records(stored):
-                replay = Replay(results.deck, stored.name, record)
+    with open_results(DATA / "format-1.db") as file:
+        contest, runs, expected = file.load(), [], []
+        for entry in contest.bots.values():
+            for record in file.records(entry, range(1, 31)):
+                replay = Replay(contest.deck, entry.name, record)
                 moves = [
                     (["reveal", "flag", "unflag"].index(a), x, y) for a, x, y in replay.finish()
                 ]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from maifi_udp.tournament.analysis.grading import Grade, Grader
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import FAULTS, GameRecord, Outcome
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 # Grading is held to a few seconds for a whole file. A game costs its cells, and a little more.
 _CELLS_GRADED = 8_000_000
@@ -35,23 +36,28 @@ class LossSorter:
         self._known: dict[tuple[str, int], Loss] = {}
 
     def sort(
-        self, results: Results, stored: StoredBot, has_time: Callable[[], bool], shares: int
+        self,
+        file: ResultsFile,
+        contest: Contest,
+        entry: Entry,
+        has_time: Callable[[], bool],
+        shares: int,
     ) -> dict[Loss, Sequence[int]]:
-        """The games of each kind of loss, in order. `results` must have a single stage.
+        """The games of each kind of loss, in order. `contest` must have a single stage.
 
         It gets one of so many equal `shares` of the grading that a report may do.
         """
-        sheet, kinds = results.sheets[stored.name], defaultdict(list)
-        mines, graded = list(sheet.games_ending(Outcome.MINE)), _most_graded(results, shares)
+        sheet, kinds = contest.sheets[entry.name], defaultdict(list)
+        mines, graded = list(sheet.games_ending(Outcome.MINE)), _most_graded(contest, shares)
         forfeits = list(sheet.games_ending(Outcome.FORFEIT))
-        if withdrawal := stored.withdrawal:
+        if withdrawal := entry.withdrawal:
             missed = bisect_left(forfeits, withdrawal.first_forfeit)
             kinds[Loss(Outcome.FORFEIT, cause=f"withdrawn: {withdrawal.cause}")] = forfeits[missed:]
             del forfeits[missed:]
         for game in [*sheet.games_ending(*FAULTS), *forfeits, *mines[:graded]]:
-            key, outcome = (stored.name, game), sheet.outcome(game)
-            if key not in self._known and has_time() and (record := results.record(stored, game)):
-                self._known[key] = _kind_of(results, stored, record)
+            key, outcome = (entry.name, game), sheet.outcome(game)
+            if key not in self._known and has_time() and (record := file.record(entry, game)):
+                self._known[key] = _kind_of(contest, entry, record)
             kinds[self._known.get(key, Loss(outcome or Outcome.MINE))].append(game)
         kinds[Loss(Outcome.MINE)] += mines[graded:]
         kinds[Loss(Outcome.RESIGNED)] += sheet.games_ending(Outcome.RESIGNED)
@@ -59,15 +65,15 @@ class LossSorter:
         return {loss: kinds[loss] for loss in in_order if kinds[loss]}
 
 
-def _most_graded(results: Results, shares: int) -> int:
-    outline = results.deck.rules(results.blocks[0].start).outline
+def _most_graded(contest: Contest, shares: int) -> int:
+    outline = contest.deck.rules(contest.blocks[0].start).outline
     cost = (outline.width * outline.height + _CELLS_FOR_ANY_GAME) * shares
     return max(_FEWEST_GRADED, _CELLS_GRADED // cost)
 
 
-def _kind_of(results: Results, stored: StoredBot, record: GameRecord) -> Loss:
+def _kind_of(contest: Contest, entry: Entry, record: GameRecord) -> Loss:
     if record.outcome is not Outcome.MINE:
         return Loss(record.outcome, cause=record.note)
-    grader = Grader(Replay(results.deck, stored.name, record), from_move=record.moves)
+    grader = Grader(Replay(contest.deck, entry.name, record), from_move=record.moves)
     *_, (_, fatal) = grader.moves()
     return Loss(Outcome.MINE, None if fatal is None else fatal.grade)

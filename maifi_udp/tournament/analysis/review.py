@@ -16,9 +16,10 @@ from maifi_udp.system import usable_cores
 from maifi_udp.tournament.analysis import luck
 from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.records import GameRecord, Outcome
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 MISTAKES_KEPT = 5
 CERTAIN_MISTAKES = (Grade.KNOWN_MINE, Grade.NEEDLESS_GUESS)
@@ -92,10 +93,10 @@ class _Piece(NamedTuple):
 
 
 def review_in_pieces(
-    results: Results, bots: Sequence[StoredBot], *, wants_positions: bool
+    file: ResultsFile, contest: Contest, bots: Sequence[Entry], *, wants_positions: bool
 ) -> Iterator[tuple[int, Review, list[Finding]]]:
     """In order of game: how many games are done, the totals of a few more, and their guesses."""
-    pieces = list(_cut(results, len(bots)))
+    pieces = list(_cut(contest, len(bots)))
     cores = max(1, min(usable_cores(), len(pieces)))
     # A fork starts at once. It is safe here, since no thread runs yet.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -103,8 +104,8 @@ def review_in_pieces(
     in_flight: deque[tuple[int, Future[tuple[Review, list[Finding]]]]] = deque()
     try:
         for done, games in zip(accumulate(map(len, pieces)), pieces, strict=True):
-            records = {bot.name: list(results.records(bot, games)) for bot in bots}
-            piece = _Piece(results.deck.part(games), records, wants_positions, results.draws_boards)
+            records = {bot.name: list(file.records(bot, games)) for bot in bots}
+            piece = _Piece(contest.deck.part(games), records, wants_positions, contest.draws_boards)
             in_flight.append((done, pool.submit(_review, piece)))
             while in_flight and (len(in_flight) > 4 * cores or games is pieces[-1]):
                 graded, future = in_flight.popleft()
@@ -113,15 +114,15 @@ def review_in_pieces(
         pool.shutdown(cancel_futures=True)
 
 
-def games_to_review(results: Results) -> int:
-    return sum(map(len, _cut(results, 1)))
+def games_to_review(contest: Contest) -> int:
+    return sum(map(len, _cut(contest, 1)))
 
 
-def _cut(results: Results, bots: int) -> Iterator[range]:
-    last = results.highest_game
-    for block in results.blocks:
+def _cut(contest: Contest, bots: int) -> Iterator[range]:
+    last = contest.highest_played
+    for block in contest.blocks:
         terms, played = (
-            results.deck.terms_of(block.start),
+            contest.deck.terms_of(block.start),
             range(block.start, min(block.stop, last + 1)),
         )
         cells = 500 if terms.from_files else terms.width * terms.height

@@ -8,48 +8,50 @@ from collections.abc import Iterator
 
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.replay import Mismatch, Replay
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import Outcome
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 
 class Verification:
-    def __init__(self, results: Results) -> None:
-        self.digest = results.digest()
+    def __init__(self, file: ResultsFile, contest: Contest) -> None:
+        self.digest = file.digest()
         #: These grow as `mismatches` is read.
         self.games = self.mismatched = 0
-        self._results = results
+        self._file, self._contest = file, contest
         self._gaps: list[str] = []
 
     @property
     def missing(self) -> int:
-        return sum(map(self._results.games_planned, self._results.bots.values())) - self.games
+        return sum(map(self._contest.games_planned, self._contest.bots)) - self.games
 
     def mismatches(self) -> Iterator[str]:
         """Replay every game, and say what is wrong with each that does not bear out its record."""
-        for stored in self._results.bots.values():
-            yield from self._check_games(stored)
+        for entry in self._contest.bots.values():
+            yield from self._check_games(entry)
 
     def alterations(self, published: str | None) -> Iterator[str]:
         """Signs that the file was edited. Read `mismatches` first."""
-        results, run = self._results, self._results.last_run
-        if results.was_finished and self.missing:
+        contest, run = self._contest, self._contest.last_run
+        if contest.was_finished and self.missing:
             yield f"the file lacks {counted(self.missing, 'game')}, though its run finished"
         yield from self._gaps
-        if strays := results.count_games() - self.games:
+        if strays := self._file.count_games() - self.games:
             yield f"the file has {counted(strays, 'game')} that no bot was to play"
-        if run is None and results.bots and results.format > 1:
+        if run is None and contest.bots and self._file.format > 1:
             yield "the record of the run that wrote the file is gone"
         if run is not None and run.digest not in (None, self.digest):
             yield f"the records changed after the run, which left them with the digest {run.digest}"
         if published is not None and published != self.digest:
             yield "the records are not those of the published digest"
 
-    def _check_games(self, stored: StoredBot) -> Iterator[str]:
-        results, last_game, skipped = self._results, 0, None
-        for record in results.records(stored, range(1, results.last_game(stored) + 1)):
+    def _check_games(self, entry: Entry) -> Iterator[str]:
+        contest, last_game, skipped = self._contest, 0, None
+        deck = contest.deck
+        for record in self._file.records(entry, range(1, contest.last_game(entry.name) + 1)):
             self.games += 1
             # A shard's games are stored in order, so even an unfinished one has no gap.
-            stage = results.deck.stage_of(record.game)
+            stage = deck.stage_of(record.game)
             block = stage.block_of(record.game) or range(0)
             opens_a_shard = (record.game - block.start) % stage.terms.shard_games == 0
             if (
@@ -60,11 +62,11 @@ class Verification:
                 skipped = skipped or record.game - 1
             last_game = record.game
             try:
-                Replay(results.deck, stored.name, record).finish()
+                Replay(deck, entry.name, record).finish()
             except Mismatch as mismatch:
                 self.mismatched += 1
                 yield str(mismatch)
         if skipped:
             self._gaps.append(
-                f"game {skipped} of {stored.name!r} was deleted: the next one is there"
+                f"game {skipped} of {entry.name!r} was deleted: the next one is there"
             )

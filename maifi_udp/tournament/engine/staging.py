@@ -16,7 +16,7 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings, RuleSettings
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import ConflictError, SettingError
-from maifi_udp.tournament.model.contest import Schedule
+from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging
 from maifi_udp.tournament.model.stages import PlannedStage
@@ -29,7 +29,6 @@ from maifi_udp.tournament.spec.settings import (
     Spec,
     Stage,
 )
-from maifi_udp.tournament.storage.results import Results as Contest
 
 _CHANGES_SHOWN = 8
 
@@ -50,7 +49,7 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
     shared = asdict(kept.terms if kept else Terms(seed=random_seed()))
     blank = Terms(**{name: value for name, value in shared.items() if name not in keys_of(Stage)})
     boards: dict[int, StoredBoard] = {}
-    stages, in_use = [], kept.games if kept else 0
+    stages, in_use = [], kept.highest_number if kept else 0
     for number, name in enumerate({**old, **tables}, 1):
         stage = old.get(name) or PlannedStage(id=number if name else 0, name=name, terms=blank)
         given = _merged(spec.given, tables[name], has_files=stage.terms.from_files)
@@ -94,8 +93,8 @@ def _differences(schedule: Schedule, kept: Contest) -> Iterator[str]:
             setting = f"in the stage {old.name!r}, {name}" if is_its_own else as_flag(name)
             yield f"{setting} {'differs' if name in ('seed', 'board', 'boards') else change}"
         if schedule.judging.until_decided:
-            if new.games < kept.highest_game:
-                yield f"--games is {new.games}, and it has played {kept.highest_game}"
+            if new.games < kept.highest_played:
+                yield f"--games is {new.games}, and it has played {kept.highest_played}"
         elif new.games < old.games:
             yield f"--games was {old.games}, now {new.games}"
     if kept.judging.until_decided and not schedule.judging.until_decided:
@@ -148,8 +147,14 @@ def _terms(given: Given, base: Terms) -> Terms:
         )
     base_rules = base.rules()
     rules = resolve(base_rules, **arguments)
+    now = vars(applied(given, base, Conditions))
     return replace(
-        applied(given, base, Conditions),
+        base,
+        **{
+            name: now[name]
+            for name in keys_of(Conditions)
+            if _value(name, now) != _value(name, vars(base))
+        },
         from_files=base.from_files or "boards" in given,
         seed=board.series() or base.seed,
         width=rules.outline.width,

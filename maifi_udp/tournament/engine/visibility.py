@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from maifi_udp.settings import PathName
 from maifi_udp.text.wording import is_text
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import LocalBot
@@ -14,7 +15,10 @@ from maifi_udp.tournament.versions.bot_files import Surroundings
 
 
 def with_their_views(
-    bots: Sequence[LocalBot], around: Surroundings, run_files: Sequence[Path], mounts: Sequence[str]
+    bots: Sequence[LocalBot],
+    around: Surroundings,
+    run_files: Sequence[Path],
+    mounts: Sequence[PathName],
 ) -> list[LocalBot]:
     """`run_files` are the results, the boards and the contest file."""
     for mount in mounts:

@@ -1,12 +1,11 @@
-"""Cuts the games that are missing into the runs of numbers that workers are handed."""
+"""Cuts the games that are owed into the runs of numbers that workers are handed."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from heapq import heappop, heappush
 from math import ceil
 
-from maifi_udp.tournament.ledger.stopping import StopRule
-from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.storage.store import Store
+from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.model.stages import stage_of
 
 # Long enough that a launch's start is a small part of it, and short enough that bots take turns.
 _SECONDS_FOR_JOINED_SHARDS = 10.0
@@ -15,42 +14,51 @@ _GROWTH_UNTIL_DECIDED = 0.25
 
 
 class Cutter:
-    """Bots take turns, so that the standings so far compare like with like.
+    """Bots take turns, so that the standings so far compare like with like."""
 
-    A built-in bot carries nothing from game to game, so it plays the same in a launch of any
-    length. Once its pace is known, it gets several shards at a time.
-    """
-
-    def __init__(self, store: Store, stop_rule: StopRule, bots: Sequence[LocalBot]) -> None:
-        self._store = store
-        self._stop_rule = stop_rule
-        #: For each bot that has any, the game numbers that have not been handed out.
-        self._uncut = [(bot, deque(store.blocks)) for bot in bots]
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        #: For each bot that may owe games: where to look next, its id and its name.
+        self._queue: list[tuple[int, int, str]] = []
         self._games_a_second: dict[tuple[str, int], float] = {}
 
-    def note_pace(self, bot: LocalBot, games: Sequence[int], seconds: float) -> None:
-        if bot.builtin:
-            stage = self._store.deck.stage_of(games[0])
-            self._games_a_second[bot.name, stage.id] = len(games) / seconds
+    def note_pace(self, name: str, games: Sequence[int], seconds: float) -> None:
+        """For a bot that plays the same in a launch of any length. It then gets several shards."""
+        stage = stage_of(self._ledger.contest.stages, games[0])
+        self._games_a_second[name, stage.id] = len(games) / seconds
 
-    def cut(self, workers: int) -> tuple[LocalBot, range] | None:
-        """The next work, for one of so many workers."""
-        while uncut := [(bot, blocks) for bot, blocks in self._uncut if blocks]:
-            bot, blocks = min(uncut, key=lambda each: each[1][0].start)
-            stored = self._store.bots[bot.name]
-            if left := self._stop_rule.to_play(stored, blocks.popleft()):
-                length = self._length(bot, left, workers)
-                if left[length:]:
-                    blocks.appendleft(left[length:])
-                if self._store.first_missing(stored, left[:length]):
-                    return bot, left[:length]
+    def start_over(self) -> None:
+        self._queue = []
+
+    def cut(
+        self, names: Collection[str], in_flight: Collection[tuple[str, range]], workers: int
+    ) -> tuple[str, range] | None:
+        """The next work for one of these bots, if they owe any that is not in flight."""
+        if work := self._next(in_flight, workers):
+            return work
+        self._queue = sorted((1, self._ledger.contest.bots[name].id, name) for name in names)
+        return self._next(in_flight, workers)
+
+    def _next(
+        self, in_flight: Collection[tuple[str, range]], workers: int
+    ) -> tuple[str, range] | None:
+        while self._queue:
+            start, order, name = heappop(self._queue)
+            if owed := self._ledger.owed(name, start):
+                taken = [games for bot, games in in_flight if bot == name and owed.start in games]
+                games = taken[0] if taken else owed[: self._length(name, owed, workers)]
+                heappush(self._queue, (games.stop, order, name))
+                if not taken:
+                    return name, games
         return None
 
-    def _length(self, bot: LocalBot, left: range, workers: int) -> int:
-        stage = self._store.deck.stage_of(left.start)
-        pace = self._games_a_second.get((bot.name, stage.id), 0)
+    def _length(self, name: str, owed: range, workers: int) -> int:
+        contest = self._ledger.contest
+        stage = stage_of(contest.stages, owed.start)
+        size, block = stage.terms.shard_games, stage.block_of(owed.start) or owed
+        wanted = self._games_a_second.get((name, stage.id), 0) * _SECONDS_FOR_JOINED_SHARDS
         # With several workers the pieces shrink towards the end, so that all finish together.
-        wanted = min(pace * _SECONDS_FOR_JOINED_SHARDS, len(left) / (2 * workers - 1))
-        if self._store.judging.until_decided:
-            wanted = min(wanted, left.start * _GROWTH_UNTIL_DECIDED)
-        return stage.terms.shard_games * max(1, ceil(wanted / stage.terms.shard_games))
+        wanted = min(wanted, len(owed) / (2 * workers - 1))
+        if contest.judging.until_decided:
+            wanted = min(wanted, owed.start * _GROWTH_UNTIL_DECIDED)
+        return size * max(1, ceil(wanted / size)) - (owed.start - block.start) % size

@@ -5,9 +5,9 @@ It is withdrawn from one stage, since it may well cope with another's boards and
 Both rules look at games in the order of their numbers, so neither depends on `--jobs`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-from maifi_udp.tournament.model.records import FAULTS, GameRecord, LaunchRecord, Withdrawal
+from maifi_udp.tournament.model.records import LaunchRecord, Withdrawal
 
 MAX_EMPTY_LAUNCHES = 3
 MAX_FAULTS_IN_A_ROW = 10
@@ -27,22 +27,11 @@ class EmptyLaunches:
         return Withdrawal(launch.first_game, f"{rule}; the last time, {launch.cause}")
 
 
-def games_that_bear_on(fault: int, block: range) -> range:
-    """The games to hand to `judge_faults` once this one, of this block of its stage, is stored."""
-    reach = MAX_FAULTS_IN_A_ROW
-    return range(max(fault - reach, block.start), min(fault + reach, block.stop))
-
-
-def judge_faults(records: Iterable[GameRecord]) -> Withdrawal | None:
-    """Takes stored records, in order: faults in a row may cross shards and restarts."""
-    faults = last_game = 0
-    for record in records:
-        if record.game != last_game + 1:
-            faults = 0
-        last_game = record.game
-        faults = faults + 1 if record.outcome in FAULTS else 0
-        if faults == MAX_FAULTS_IN_A_ROW:
-            return Withdrawal(
-                record.game + 1, f"{faults} faults in a row; the last time, {record.note}"
-            )
+def judge_faults(faults: Mapping[int, str | None], game: int, block: range) -> Withdrawal | None:
+    """Look at the faults around this one, in its block. They may cross shards and restarts."""
+    while game - 1 in faults and game - 1 in block:
+        game -= 1
+    row = range(game, game + MAX_FAULTS_IN_A_ROW)
+    if row[-1] in block and all(each in faults for each in row):
+        return Withdrawal(row.stop, f"{len(row)} faults in a row; the last time, {faults[row[-1]]}")
     return None

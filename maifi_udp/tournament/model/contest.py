@@ -1,8 +1,91 @@
-from typing import NamedTuple
+"""A tournament as it stands: all that its results file holds, but for the moves of its games."""
 
-from maifi_udp.tournament.model.deck import StoredBoard
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import msgspec
+from msgspec import Struct
+
+from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.deck import Deck, StoredBoard
+from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
+from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.model.terms import Terms
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """A bot's place in a contest."""
+
+    id: int
+    name: str
+    #: It is empty for a remote entrant.
+    command: list[str] = []
+    fingerprint: dict[str, str] = {}
+    #: None for a bot of format 1, of which only the fingerprint is known.
+    files: KnownFiles | None = None
+    #: For a remote entrant: its invitation, and the last game that it was shown.
+    port: int | None = None
+    secret: str | None = None
+    dealt: int = 0
+    #: The seed of its boards, if that is not the tournament's.
+    series: str | None = None
+    #: By the id of their stage.
+    withdrawals: dict[int, Withdrawal] = {}
+    #: Its last game, once the stop rule needs no more of it.
+    stopped_at: int | None = None
+    #: The stop rule may not drop its games up to this one, which it had when the rule started over.
+    protected_until: int = 0
+    #: Its first fault in a game that was dropped for lying past its stop.
+    late_fault: str | None = None
+
+    @property
+    def withdrawal(self) -> Withdrawal | None:
+        """The earliest."""
+        return min(self.withdrawals.values(), key=lambda each: each.first_forfeit, default=None)
+
+    @property
+    def is_remote(self) -> bool:
+        return not self.command
+
+    @property
+    def file_stem(self) -> str:
+        # The id tells apart names that differ only in case, or in what is replaced.
+        return f"{self.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', self.name)}"
+
+    def entrant(self) -> Entrant:
+        """As much of it as the file knows, which is not its folder or its variables."""
+        axis, replies = self.fingerprint["x_axis"], self.fingerprint["action_replies"] == str(True)
+        if self.is_remote:
+            link = Link.HTTP if "link" in self.fingerprint else Link.UDP
+            return RemoteEntrant(name=self.name, x_axis=axis, action_replies=replies, link=link)
+        return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
+
+
+class Decision(NamedTuple):
+    """A verdict of the stop rule on the bots with these ids."""
+
+    a: int
+    b: int
+    verdict: str
+    decided_at: int
+
+
+class Run(NamedTuple):
+    """One use of the file by a runner. Times are seconds since 1970."""
+
+    release: str
+    started_at: float
+    #: Its last sign of life.
+    seen_at: float
+    #: It ended with every bot's every game in the file.
+    finished: bool = False
+    #: Of the records as it left them. None while it runs, and if it was killed.
+    digest: str | None = None
 
 
 class Schedule(NamedTuple):
@@ -12,3 +95,109 @@ class Schedule(NamedTuple):
     #: Those from files, by game.
     boards: dict[int, StoredBoard]
     judging: Judging
+
+
+@dataclass
+class Contest:
+    """Only the ledger changes its bots and their sheets, which are keyed by name."""
+
+    stages: list[PlannedStage]
+    boards: dict[int, StoredBoard] = field(default_factory=dict)
+    judging: Judging = field(default_factory=Judging)
+    seed_was_drawn: bool = False
+    #: A run has played every game, and has told the seed.
+    seed_was_shown: bool = False
+    bots: dict[str, Entry] = field(default_factory=dict)
+    sheets: dict[str, Scoresheet] = field(default_factory=dict)
+    decisions: list[Decision] = field(default_factory=list)
+    runs: dict[int, Run] = field(default_factory=dict)
+
+    @property
+    def terms(self) -> Terms:
+        """Those of the first stage. The seed, the sandbox and the limits are the same in all."""
+        return self.stages[0].terms
+
+    @property
+    def deck(self) -> Deck:
+        series = {name: entry.series for name, entry in self.bots.items() if entry.series}
+        return Deck(self.stages, self.boards, series)
+
+    @property
+    def has_stages(self) -> bool:
+        return self.stages[0].name is not None
+
+    @property
+    def draws_boards(self) -> bool:
+        return not all(stage.terms.from_files for stage in self.stages)
+
+    @property
+    def has_a_secret_seed(self) -> bool:
+        return self.seed_was_drawn and self.draws_boards
+
+    @property
+    def blocks(self) -> list[range]:
+        """All its game numbers, in order."""
+        blocks = (block for stage in self.stages for block in stage.blocks)
+        return sorted(blocks, key=lambda block: block.start)
+
+    @property
+    def highest_number(self) -> int:
+        """Under the stop rule this is the cap."""
+        return max(stage.ends[-1][1] for stage in self.stages)
+
+    @property
+    def highest_played(self) -> int:
+        return max((sheet.highest_game for sheet in self.sheets.values()), default=0)
+
+    @property
+    def last_run(self) -> Run | None:
+        return next(reversed(self.runs.values()), None)
+
+    @property
+    def was_finished(self) -> bool:
+        """Its last run left every game of every bot in it. Format 1 does not say."""
+        return self.last_run is not None and self.last_run.finished
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(map(self.games_left, self.bots))
+
+    def last_game(self, name: str) -> int:
+        return self.bots[name].stopped_at or self.highest_number
+
+    def games_planned(self, name: str) -> int:
+        return self.bots[name].stopped_at or sum(stage.games for stage in self.stages)
+
+    def games_left(self, name: str) -> int:
+        return self.games_planned(name) - self.sheets[name].games
+
+    def bot(self, name: str) -> Entry:
+        if name not in self.bots:
+            raise SettingError(f"the results have no bot {name!r}; {suggest(name, self.bots)}")
+        return self.bots[name]
+
+    def in_stage(self, name: str | None) -> Self:
+        """As `only`, for the stage that a user named. With no name it is the whole contest."""
+        stages = {stage.name: stage for stage in self.stages if stage.name is not None}
+        if name is not None and name not in stages:
+            cure = suggest(name, stages) if stages else "they have none, so leave out --stage"
+            raise SettingError(f"the results have no stage {name!r}; {cure}", setting="stage")
+        return self if name is None else self.only([stages[name]])
+
+    def only(self, stages: list[PlannedStage]) -> Self:
+        """A copy that has the games of these stages alone."""
+        part, ids = replace(self, stages=stages, runs=dict(self.runs)), {s.id for s in stages}
+        part.sheets = {name: sheet.only(part.blocks) for name, sheet in self.sheets.items()}
+        part.bots = {
+            name: msgspec.structs.replace(
+                entry,
+                withdrawals={key: entry.withdrawals[key] for key in ids & {*entry.withdrawals}},
+            )
+            for name, entry in self.bots.items()
+        }
+        return part
+
+    def describe_games(self) -> list[str]:
+        """A line for each stage."""
+        form = "up to {}, until decided" if self.judging.until_decided else "{}"
+        return [form.format(stage.describe()) for stage in self.stages]

@@ -11,7 +11,7 @@ from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.seeds import series_seed
 from maifi_udp.tournament.errors import DamagedFileError
-from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 from maifi_udp.tournament.model.terms import Terms
 
 
@@ -30,8 +30,7 @@ class Deck(Struct, dict=True):
     own_series: dict[str, str] = {}
 
     def stage_of(self, game: int) -> PlannedStage:
-        *others, last = self.stages
-        return next((stage for stage in others if stage.block_of(game)), last) if others else last
+        return stage_of(self.stages, game)
 
     def terms_of(self, game: int) -> Terms:
         return self.stage_of(game).terms

@@ -1,19 +1,22 @@
-"""A bot's outcomes, at a byte a game. Tables and verdicts are worked out from these."""
+"""What a bot has done, at three bytes a game. The rules and the scores read nothing else of it."""
 
 import re
+from array import array
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from math import ceil
 
-from maifi_udp.tournament.model.records import Outcome
-from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.model.records import FAULTS, LaunchRecord, Outcome
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
 _WON, _FORFEIT = _CODES[Outcome.WON], _CODES[Outcome.FORFEIT]
 _OUTCOMES = (None, *Outcome)
+# A time is kept as its ten leading bits, which are right to 0.2%, and the number of bits dropped.
+_TIME_BITS = 10
+_NO_TIME = 0xFFFF
 
 #: The bytes of `Scoresheet.against`. Any lower one is a game that one of the two has not played.
 BOTH_LOST, ONLY_B, ONLY_A, BOTH_WON = range(8, 12)
@@ -24,36 +27,54 @@ _AS_B = bytes([0, *(5 if code == _WON else 4 for code in range(1, 256))])
 class Scoresheet:
     def __init__(self) -> None:
         self.games = self.wins = 0
-        self._codes = bytearray()
-        self._think_us: defaultdict[int, Counter[int]] = defaultdict(Counter)  # By stage.
+        #: The cause of each timeout and crash, by game.
+        self.faults: dict[int, str | None] = {}
+        self.launches: list[LaunchRecord] = []
+        # Both are indexed by game, less one.
+        self._codes, self._times = bytearray(), array("H")
 
-    def add(self, games: Iterable[tuple[int, str, int]], stage_id: int = 0) -> None:
-        """Each is a new game's number, outcome and `think_us`."""
-        codes, think_us = self._codes, self._think_us[stage_id]
-        count = wins = 0
-        for game, outcome, micros in games:
-            code = _CODES[outcome]
-            if game > len(codes):
-                codes += bytes(game - len(codes))
-            codes[game - 1] = code
-            count, wins = count + 1, wins + (code == _WON)
-            if code != _FORFEIT:
-                # Ten leading bits are right to 0.2%, and keep the tally small however many games.
-                dropped = micros.bit_length() - 10
-                think_us[micros >> dropped << dropped if dropped > 0 else micros] += 1
+    def add(self, games: Iterable[tuple[int, str, int, str | None]]) -> None:
+        """Each is a new game's number, outcome, `think_us` and note."""
+        codes, times, count, wins = self._codes, self._times, 0, 0
+        for game, outcome, micros, note in games:
+            if (code := _CODES[outcome]) == _FORFEIT:
+                time = _NO_TIME
+            elif (dropped := micros.bit_length() - _TIME_BITS) > 0:
+                time = dropped << _TIME_BITS | micros >> dropped
+            else:
+                time = micros
+            if game == len(codes) + 1:
+                codes.append(code)
+                times.append(time)
+            else:
+                self._reach(game)
+                codes[game - 1], times[game - 1] = code, time
+            count += 1
+            if code == _WON:
+                wins += 1
+            elif outcome in FAULTS:
+                self.faults[game] = note
         self.games, self.wins = self.games + count, self.wins + wins
 
-    def only(self, stages: Iterable[PlannedStage]) -> "Scoresheet":
-        """A copy that has the games of these stages alone, under the same numbers."""
-        part = Scoresheet()
-        part._codes = bytearray(len(self._codes))
-        for stage in stages:
-            part._think_us[stage.id] = self._think_us[stage.id].copy()
-            for first, last in stage.ends:
-                part._codes[first - 1 : last] = self._codes[first - 1 : last]
-        part.games = len(part._codes) - part._codes.count(_UNPLAYED)
-        part.wins = part._codes.count(_WON)
-        return part
+    def drop(self, games: range) -> None:
+        part, codes = _places(games), self._codes
+        size = len(codes[part])
+        codes[part], self._times[part] = bytes(size), array("H", [_NO_TIME]) * size
+        end = len(codes.rstrip(b"\0"))
+        del codes[end:], self._times[end:]
+        self.games, self.wins = end - codes.count(_UNPLAYED), codes.count(_WON)
+        self.faults = {game: note for game, note in self.faults.items() if game not in games}
+
+    def only(self, blocks: Iterable[range]) -> "Scoresheet":
+        """A copy that has these games alone, under the same numbers. The blocks are in order."""
+        copy, start = Scoresheet(), 1
+        copy._codes, copy._times, copy.faults = self._codes[:], self._times[:], self.faults
+        for block in blocks:
+            copy.drop(range(start, block.start))
+            copy.launches += (launch for launch in self.launches if launch.first_game in block)
+            start = block.stop
+        copy.drop(range(start, len(self._codes) + 1))
+        return copy
 
     @property
     def win_rate(self) -> float:
@@ -63,33 +84,55 @@ class Scoresheet:
     def highest_game(self) -> int:
         return len(self._codes)
 
-    def first_missing(self, games: range) -> int:
-        """`games.stop` if it has them all."""
-        gap = self._codes.find(_UNPLAYED, games.start - 1, games.stop - 1) + 1
-        return gap or min(max(len(self._codes) + 1, games.start), games.stop)
-
     def outcome(self, game: int) -> Outcome | None:
         return _OUTCOMES[self._codes[game - 1]] if game <= len(self._codes) else None
 
-    def count(self, outcome: Outcome) -> int:
-        return self._codes.count(_CODES[outcome])
+    def count(self, outcome: Outcome, games: range | None = None) -> int:
+        return self._codes[_places(games)].count(_CODES[outcome])
+
+    def played(self, games: range | None = None) -> int:
+        """How many of these it has played, and not forfeited."""
+        codes = self._codes[_places(games)]
+        return len(codes) - codes.count(_UNPLAYED) - codes.count(_FORFEIT)
 
     def games_ending(self, *outcomes: Outcome) -> Iterator[int]:
         wanted = b"[%s]" % bytes(_CODES[outcome] for outcome in outcomes)
         return (found.end() for found in re.finditer(wanted, bytes(self._codes)))
 
+    def first_missing(self, games: range) -> int:
+        """`games.stop` if it has them all."""
+        gap = self._codes.find(_UNPLAYED, games.start - 1, games.stop - 1) + 1
+        return gap or min(max(len(self._codes) + 1, games.start), games.stop)
+
+    def stretches(self, games: range, outcome: Outcome | None) -> list[range]:
+        """The unbroken runs of these games that ended so, or with None that are missing."""
+        codes = self._codes[_places(games)].ljust(len(games), b"\0")
+        runs = re.finditer(b"%c+" % (_CODES[outcome] if outcome else _UNPLAYED), codes)
+        return [games[run.start() : run.end()] for run in runs]
+
     def think_ms(self, quantile: float) -> float | None:
         """For a game. None if it has forfeited them all."""
-        tally = sum(self._think_us.values(), Counter[int]())
-        if not (values := sorted(tally)):
+        tally = Counter(self._times)
+        if not (times := sorted(tally.keys() - {_NO_TIME})):
             return None
-        at_or_below = list(accumulate(tally[value] for value in values))
-        return values[bisect_left(at_or_below, ceil(quantile * at_or_below[-1]))] / 1000
+        at_or_below = list(accumulate(tally[time] for time in times))
+        time = times[bisect_left(at_or_below, ceil(quantile * at_or_below[-1]))]
+        dropped, leading = divmod(time, 1 << _TIME_BITS)
+        return (leading << dropped) / 1000
 
     def against(self, b: "Scoresheet", games: range | None = None) -> bytes:
         """A byte for each game in order, which says who won it. This sheet is A's."""
-        part = slice(None) if games is None else slice(games.start - 1, games.stop - 1)
+        part = _places(games)
         ours, theirs = self._codes[part].translate(_AS_A), b._codes[part].translate(_AS_B)
         # No byte carries, so this adds all the games at once.
         total = int.from_bytes(ours, "little") + int.from_bytes(theirs, "little")
         return total.to_bytes(max(len(ours), len(theirs)), "little")
+
+    def _reach(self, game: int) -> None:
+        if (more := game - len(self._codes)) > 0:
+            self._codes += bytes(more)
+            self._times += array("H", [_NO_TIME]) * more
+
+
+def _places(games: range | None) -> slice:
+    return slice(None) if games is None else slice(games.start - 1, games.stop - 1)

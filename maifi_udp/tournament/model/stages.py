@@ -1,6 +1,6 @@
 """A contest's stages. A tournament without any has a single one, with no name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Self
 
@@ -53,3 +53,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
 
 def only_stage(terms: Terms, games: int) -> PlannedStage:
     return PlannedStage(terms=terms, ends=((1, games),))
+
+
+def stage_of(stages: Sequence[PlannedStage], game: int) -> PlannedStage:
+    *others, last = stages
+    return next((stage for stage in others if stage.block_of(game)), last) if others else last

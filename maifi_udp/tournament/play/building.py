@@ -14,27 +14,27 @@ from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes
 from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
-from maifi_udp.tournament.storage.results import StoredBot
 
 _TICK_SECONDS = 0.1
 _BYTES_FOR_ANY_FILE = 4096
 
 
-def with_its_build(bot: LocalBot, stored: StoredBot, results: Path) -> LocalBot:
+def with_its_build(bot: LocalBot, entry: Entry, results: Path) -> LocalBot:
     """Says where it is to be built. The name changes with the bot, so no old build is run."""
     if not bot.build:
         return bot
-    version = ascii([stored.command, bot.build, stored.files and stored.files.own]).encode()
-    name = f"{stored.file_stem}.{sha256(version).hexdigest()[:12]}"
+    version = ascii([entry.command, bot.build, entry.files and entry.files.own]).encode()
+    name = f"{entry.file_stem}.{sha256(version).hexdigest()[:12]}"
     return replace(bot, built_in=str(builds_folder(results.resolve()) / name))
 
 
-def forget_builds(stored: StoredBot, results: Path) -> None:
-    for folder in builds_folder(results.resolve()).glob(f"{stored.file_stem}.*"):
+def forget_builds(entry: Entry, results: Path) -> None:
+    for folder in builds_folder(results.resolve()).glob(f"{entry.file_stem}.*"):
         tree.remove(folder)
 
 

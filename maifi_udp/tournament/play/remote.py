@@ -6,21 +6,21 @@ It lives in the runner, because a board must be on disk as dealt before it is sh
 import asyncio
 import secrets
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from hmac import compare_digest
+from math import inf
 from time import monotonic
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.tournament.errors import MachineError, TournamentError
+from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import open_link
 from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.tournament.storage.results import StoredBot
-from maifi_udp.tournament.storage.store import Store
 from maifi_udp.transport.bind import TCP, UDP, BindError, bind, url
 from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.trust import Trust
@@ -33,11 +33,17 @@ _MOST_SECONDS_AFTER_LAST_GAME = 15.0
 
 class RemoteSeat:
     def __init__(
-        self, store: Store, stored: StoredBot, entrant: RemoteEntrant, host: str, trust: Trust
+        self,
+        ledger: Ledger,
+        save: Callable[[], None],
+        entrant: RemoteEntrant,
+        host: str,
+        trust: Trust,
     ) -> None:
-        """Take the entrant's port: the one that it had before, if any."""
-        self.stored = stored
-        self._store = store
+        """Take the entrant's port: the one that it had before, if any. `save` reaches the disk."""
+        self.name = entrant.name
+        self._ledger = ledger
+        self._save = save
         self._entrant = entrant
         self._trust = trust
         self._heard_at: float | None = None
@@ -45,20 +51,26 @@ class RemoteSeat:
         self._is_http = entrant.link is Link.HTTP
         try:
             kinds = [TCP if self._is_http else UDP]
-            self._sockets = bind(host, entrant.port or stored.port or 0, kinds)
+            self._sockets = bind(host, entrant.port or self._entry.port or 0, kinds)
         except BindError as error:
-            raise MachineError(f"remote entrant {stored.name!r}: {error}") from None
+            raise MachineError(f"remote entrant {self.name!r}: {error}") from None
         port = self._sockets[0].getsockname()[1]
+        self.address = url(entrant.link, host, port)
         # Hex, so that no secret starts with "-" and is taken for a flag.
-        self._secret = stored.secret or secrets.token_hex(16)
-        store.set_invitation(stored, port, self._secret)
-        self.invitation = f"{stored.name} {url(entrant.link, host, port)} {self._secret}"
+        self.secret = self._entry.secret or secrets.token_hex(16)
+        ledger.amend(self.name, port=port, secret=self.secret)
+        ledger.present.add(self.name)
 
-    async def run(
-        self, on_record: Callable[[GameRecord], None], last_game: Callable[[], int], deadline: float
-    ) -> None:
+    @property
+    def _entry(self) -> Entry:
+        return self._ledger.contest.bots[self.name]
+
+    def close(self) -> None:
+        for sock in self._sockets:
+            sock.close()
+
+    async def run(self, deadline: float | None) -> None:
         """Serve it up to its last game, which may come nearer, or for `deadline` seconds."""
-        self._on_record, self._last_game = on_record, last_game
         self._clock = clock = BotClock()  # It stands still while the runner does.
         now = started = clock.tick()
         self._seat = seat = self._take_seat()
@@ -72,26 +84,28 @@ class RemoteSeat:
             trust=self._trust,
             admit=self._admit,
         ):
-            while seat.games and now - started < deadline:
+            while seat.games and now - started < (deadline or inf):
                 now = await self._tick()
             if seat.games:
                 seat.abandon(Outcome.FORFEIT, now, "the deadline passed")
             if seat.games:
-                self._store.withdraw_from_all(self.stored, "the deadline passed")
+                self._ledger.withdraw_from_all(self.name, "the deadline passed")
                 seat.close()
             give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
             while self._heard_at and now < min(self._heard_at + _QUIET_SECONDS, give_up_at):
                 now = await self._tick()
 
     def _take_seat(self) -> Seat:
-        store, stored = self._store, self.stored
-        games = deque(game for block in store.blocks for game in store.missing(stored, block))
-        while games and games[0] <= stored.dealt:
+        ledger, dealt = self._ledger, self._entry.dealt
+        games = deque(
+            game for block in ledger.contest.blocks for game in ledger.missing(self.name, block)
+        )
+        while games and games[0] <= dealt:
             note = "the runner stopped during this game, and a board is never shown twice"
-            self._on_record(GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
-        seat = Seat(store.deck, self._entrant, games, self._record, self._note_deal)
-        if stored.dealt:
-            seat.resume_after(stored.dealt)
+            ledger.add(self.name, GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
+        seat = Seat(ledger.contest.deck, self._entrant, games, self._record, self._note_deal)
+        if dealt:
+            seat.resume_after(dealt)
         return seat
 
     async def _tick(self) -> float:
@@ -104,12 +118,12 @@ class RemoteSeat:
         return now
 
     def _drop_what_is_not_needed(self) -> None:
-        games, last = self._seat.games, max(self._last_game(), self.stored.dealt)
+        games, last = self._seat.games, max(self._ledger.last_needed(self.name), self._entry.dealt)
         while games and games[-1] > last:
             games.pop()
 
     def _admit(self, secret: str | None) -> None:
-        if not compare_digest((secret or "").encode(errors="replace"), self._secret.encode()):
+        if not compare_digest((secret or "").encode(errors="replace"), self.secret.encode()):
             cure = "or start the path with it" if self._is_http else "set MAIFI_SESSION to it"
             raise Refusal(Code.NO_GAME, f"this port needs its entrant's secret as session; {cure}")
 
@@ -120,7 +134,7 @@ class RemoteSeat:
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         self._heard_at = now
         if self._failure is None:
-            if self.stored.stopped_at is not None:  # Perhaps since the last tick.
+            if self._entry.stopped_at is not None:  # Perhaps since the last tick.
                 self._drop_what_is_not_needed()
             try:
                 return self._seat.handler(request, client, now)
@@ -129,21 +143,19 @@ class RemoteSeat:
         return None
 
     def _note_deal(self, game: int) -> None:
-        with self._off_the_clock():
-            self._store.note_dealt(self.stored, game)
+        self._ledger.amend(self.name, dealt=game)
+        self._save_off_the_clock()
 
-    @contextmanager
-    def _off_the_clock(self) -> Iterator[None]:
+    def _save_off_the_clock(self) -> None:
         started = monotonic()
-        yield
+        self._save()
         self._clock.excuse(monotonic() - started)
 
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
             record.note = "; ".join([record.note or "", *self._seat.hints()])
-        self._on_record(record)
-        with self._off_the_clock():
-            self._store.commit()
+        self._ledger.add(self.name, record)
+        self._save_off_the_clock()
         games = self._seat.games
-        while games and not self._store.to_play(self.stored, range(games[0], games[0] + 1)):
+        while games and not self._ledger.counted(self.name, range(games[0], games[0] + 1)):
             games.popleft()  # It was withdrawn from that game's stage.

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import Check
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
-from maifi_udp.tournament.storage.results import Results
 
 _GAMES_NAMED = 5
 _FORBIDDEN: dict[Check, list[Outcome]] = {
@@ -25,21 +25,21 @@ def failures(checks: Iterable[str], standings: Standings) -> Iterator[str]:
             if bot.name == standings.judging.baseline:
                 continue
             if check in _FORBIDDEN:
-                why = _forbidden_games(check, bot, standings.results)
-                why = why or _beyond_its_stop(check, bot, standings.results)
-                why = why or _has_games_left(bot, standings.results)
+                why = _forbidden_games(check, bot, standings.contest)
+                why = why or _beyond_its_stop(check, bot, standings.contest)
+                why = why or _has_games_left(bot, standings.contest)
             else:
                 why = _against_the_baseline(check, bot, standings)
             if why:
                 yield f"--require {check} fails for {bot.name}: {why}"
 
 
-def _forbidden_games(check: Check, bot: Standing, results: Results) -> str | None:
+def _forbidden_games(check: Check, bot: Standing, contest: Contest) -> str | None:
     forbidden = _FORBIDDEN[check]
     if not (count := sum(map(bot.sheet.count, forbidden))):
         return None
     named = [
-        f"{bot.sheet.outcome(game)} in {results.deck.title(game)}"
+        f"{bot.sheet.outcome(game)} in {contest.deck.title(game)}"
         for game in islice(bot.sheet.games_ending(*forbidden), _GAMES_NAMED)
     ]
     more = f" and {count - len(named)} more" if count > len(named) else ""
@@ -47,19 +47,18 @@ def _forbidden_games(check: Check, bot: Standing, results: Results) -> str | Non
     return f"it lost {counted(count, 'game')} of {bot.sheet.games}{how}: {', '.join(named)}{more}"
 
 
-def _beyond_its_stop(check: Check, bot: Standing, results: Results) -> str | None:
-    if fault := results.late_faults.get(bot.name):
+def _beyond_its_stop(check: Check, bot: Standing, contest: Contest) -> str | None:
+    if fault := bot.entry.late_fault:
         return f"it had a fault after its verdict: {fault}"
-    stop = results.last_game(bot.stored)
-    if check is Check.ALL_WINS and not results.draws_boards and stop < results.games:
-        return (
-            f"it was stopped after {stop} of the {results.games} boards; leave out --until-decided"
-        )
+    stop = contest.last_game(bot.name)
+    if check is Check.ALL_WINS and not contest.draws_boards and stop < contest.highest_number:
+        boards = f"{stop} of the {contest.highest_number} boards"
+        return f"it was stopped after {boards}; leave out --until-decided"
     return None
 
 
-def _has_games_left(bot: Standing, results: Results) -> str | None:
-    is_unfinished = results.games_left(bot.stored) > 0
+def _has_games_left(bot: Standing, contest: Contest) -> str | None:
+    is_unfinished = contest.games_left(bot.name) > 0
     return f"{bot.name} has games left to play; finish the tournament" if is_unfinished else None
 
 
@@ -67,11 +66,11 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
     pair = next(pair for pair in standings.pairs if pair.a == bot.name)
     for each in (each for each in standings.bots if each.name in (pair.a, pair.b)):
         # Anything beats a baseline that cannot run, and is no worse than one that is as broken.
-        if each.stored.withdrawal:
-            return f"{each.name} was withdrawn: {each.stored.withdrawal.cause}"
+        if each.entry.withdrawal:
+            return f"{each.name} was withdrawn: {each.entry.withdrawal.cause}"
         # Only the stop rule's verdict may be read before the end.
         if not standings.judging.until_decided and (
-            why := _has_games_left(each, standings.results)
+            why := _has_games_left(each, standings.contest)
         ):
             return why
     margin = standings.judging.margin

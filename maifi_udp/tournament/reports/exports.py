@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from itertools import product
 from typing import TextIO
 
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def bot_summary(bot: Standing) -> dict[str, object]:
-    withdrawal = bot.stored.withdrawal
+    withdrawal = bot.entry.withdrawal
     return {
         "name": bot.name,
         "rank": bot.rank,
@@ -26,7 +27,7 @@ def bot_summary(bot: Standing) -> dict[str, object]:
         "outcomes": bot.outcomes,
         "withdrawn_at": withdrawal and withdrawal.first_forfeit,
         "withdrawal_cause": withdrawal and withdrawal.cause,
-        "own_seed": bot.stored.series,
+        "own_seed": bot.entry.series,
         "relaunches": bot.relaunches.total(),
         "relaunch_causes": dict(bot.relaunches),
         "bad_exits": dict(bot.bad_exits),
@@ -59,10 +60,10 @@ def summary(standings: Standings) -> dict[str, object]:
             "game_numbers": stage.ends,
         }
         | _scores(part)
-        for stage, part in zip(standings.results.stages, standings.by_stage, strict=True)
+        for stage, part in zip(standings.contest.stages, standings.by_stage, strict=True)
         if stage.name is not None
     ]
-    return {"seed": standings.results.terms.seed, **_scores(standings), "stages": stages}
+    return {"seed": standings.contest.terms.seed, **_scores(standings), "stages": stages}
 
 
 def _scores(standings: Standings) -> dict[str, object]:
@@ -72,30 +73,30 @@ def _scores(standings: Standings) -> dict[str, object]:
     }
 
 
-def write_csv(results: Results, bots: Iterable[StoredBot], out: TextIO) -> None:
+def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     columns = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
     files = {
         game: as_cell(board.name)
-        for stage in results.stages
-        for game, board in results.boards(stage).items()
+        for game, board in contest.boards.items()
+        if any(s.block_of(game) for s in contest.stages)
     }
-    writer.writerow(columns + ["board"] * bool(files) + ["stage"] * results.has_stages)
-    for stored, block in product(bots, results.blocks):
-        rows = results.rows_to_export(stored, as_cell(stored.name), block)
+    writer.writerow(columns + ["board"] * bool(files) + ["stage"] * contest.has_stages)
+    for entry, block in product(bots, contest.blocks):
+        rows = file.rows_to_export(as_cell(entry.name), entry, block)
         if files:
             rows = ((*row, files.get(row[1])) for row in rows)
-        if stage := results.deck.stage_of(block.start).name:
+        if stage := contest.deck.stage_of(block.start).name:
             rows = ((*row, as_cell(stage)) for row in rows)
         writer.writerows(rows)
 
 
 def write_marks(standings: Standings, out: TextIO) -> None:
-    results, writer = standings.results, csv.writer(out, lineterminator="\n")
-    stages = [as_cell(stage.name) for stage in results.stages if stage.name is not None]
+    contest, writer = standings.contest, csv.writer(out, lineterminator="\n")
+    stages = [as_cell(stage.name) for stage in contest.stages if stage.name is not None]
     writer.writerow(["bot", *stages, "total", "withdrawal"])
     for bot in standings.bots:
-        causes = (f"{what}: {cause}" for what, cause in phrases.withdrawals(bot.stored, results))
+        causes = (f"{what}: {cause}" for what, cause in phrases.withdrawals(bot.entry, contest))
         points = [*bot.stage_points[: len(stages)], bot.points]
         writer.writerow([as_cell(bot.name), *points, "; ".join(causes)])
 

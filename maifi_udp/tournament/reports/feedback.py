@@ -4,31 +4,36 @@ import io
 import re
 from pathlib import Path
 
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.reports.exports import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.scoring.standings import Standings
-from maifi_udp.tournament.storage.botlog import BotLog, last_lines, log_folder
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.botlog import BotLog, last_lines
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 _FILES = ("report.html", "games.csv", "run.log", "build.log")
 _MOST_BYTES_IN_A_NAME = 255
 
 
-def write_feedback(standings: Standings, folder: Path) -> None:
-    results = standings.results
-    for stored in results.bots.values():
-        own = folder / _folder_name(stored, results)
+def write_feedback(file: ResultsFile, standings: Standings, folder: Path) -> None:
+    contest = standings.contest
+    for entry in contest.bots.values():
+        own = folder / _folder_name(entry, contest)
         if strangers := [path for path in own.glob("[!.]*") if path.name not in _FILES]:
             # In a submission's own folder, feedback would count as a change to the bot.
-            raise TournamentError(f"{strangers[0]} is not feedback; give --feedback a new folder")
-    for stored in results.bots.values():
-        games, logs = io.StringIO(), log_folder(results.path)
-        write_csv(results, [stored], games)
-        run, build = (BotLog(logs, stored, of_build=each).contents() for each in (False, True))
-        report = Report(only=stored.name).data(standings, output=last_lines(run or build or b""))
+            raise SettingError(f"{strangers[0]} is not feedback; give --feedback a new folder")
+    for entry in contest.bots.values():
+        games = io.StringIO()
+        write_csv(file, contest, [entry], games)
+        run, build = (
+            BotLog(file.path or Path(), entry, of_build=each).contents() for each in (False, True)
+        )
+        report = Report(only=entry.name).data(
+            file, standings, output=last_lines(run or build or b"")
+        )
         contents = report_page(report).encode(), games.getvalue().encode(), run, build
-        own = folder / _folder_name(stored, results)
+        own = folder / _folder_name(entry, contest)
         try:
             own.mkdir(parents=True, exist_ok=True)
             for name, content in zip(_FILES, contents, strict=True):
@@ -38,13 +43,13 @@ def write_feedback(standings: Standings, folder: Path) -> None:
                     (own / name).write_bytes(content)
         except OSError as error:
             problem = f"cannot write {error.filename or own}: {error.strerror}"
-            raise TournamentError(f"{problem}; give --feedback another folder") from None
+            raise SettingError(f"{problem}; give --feedback another folder") from None
 
 
-def _folder_name(stored: StoredBot, results: Results) -> str:
+def _folder_name(entry: Entry, contest: Contest) -> str:
     """The bot's name, unless that could lead elsewhere, or to another bot's folder."""
-    name = stored.name
-    others = [other for other in results.bots.values() if other.id != stored.id]
+    name = entry.name
+    others = [other for other in contest.bots.values() if other.id != entry.id]
     taken = {each.casefold() for other in others for each in (other.name, other.file_stem)}
     is_plain = not re.search(r"[/\\]|^\.", name) and len(name.encode()) <= _MOST_BYTES_IN_A_NAME
-    return name if is_plain and name.casefold() not in taken else stored.file_stem
+    return name if is_plain and name.casefold() not in taken else entry.file_stem

@@ -4,37 +4,37 @@ from collections.abc import Iterator
 from math import ceil
 
 from maifi_udp.text.wording import counted, decimals_for, in_megabytes
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE
-from maifi_udp.tournament.storage.results import Results, StoredBot
 
 POINTS_IN_A_VERDICT = "verdicts on win rates, in percentage points:"
 _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
 
 
-def columns(results: Results) -> list[str]:
+def columns(contest: Contest) -> list[str]:
     """The names of a bot's `figures`."""
-    if len(results.stages) > 1:
-        score = ["points", *(stage.name or "" for stage in results.stages), "games", "wins"]
+    if len(contest.stages) > 1:
+        score = ["points", *(stage.name or "" for stage in contest.stages), "games", "wins"]
     else:
         score = ["games", "wins", "rate", "95% interval", "think p50", "p99"]
-        score = ["points", *score] if results.has_stages else score
+        score = ["points", *score] if contest.has_stages else score
     return [*score, "cpu", "memory", "losses"]
 
 
-def figures(bot: Standing, results: Results) -> list[str]:
+def figures(bot: Standing, contest: Contest) -> list[str]:
     sheet = bot.sheet
-    if len(results.stages) > 1:
+    if len(contest.stages) > 1:
         score = [f"{n:.15g}" for n in (bot.points, *bot.stage_points, sheet.games, sheet.wins)]
     else:
         think_ms = (sheet.think_ms(quantile) for quantile in (0.5, 0.99))
         score = [str(sheet.games), str(sheet.wins), *win_rate(bot)]
         score += ("-" if ms is None else f"{ms:.1f} ms" for ms in think_ms)
-        score = [f"{bot.points:.15g}", *score] if results.has_stages else score
+        score = [f"{bot.points:.15g}", *score] if contest.has_stages else score
     losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
     return [
         *score,
@@ -51,9 +51,9 @@ def win_rate(bot: Standing) -> tuple[str, str]:
     return f"{rate}%" if bot.sheet.games else "-", f"{low}-{high}%"
 
 
-def withdrawals(stored: StoredBot, results: Results) -> Iterator[tuple[str, str]]:
+def withdrawals(entry: Entry, contest: Contest) -> Iterator[tuple[str, str]]:
     """What it forfeits, and why."""
-    own = [(stage, stored.withdrawals.get(stage.id)) for stage in results.stages]
+    own = [(stage, entry.withdrawals.get(stage.id)) for stage in contest.stages]
     causes = {
         each.cause if each and each.first_forfeit == stage.ends[0][0] else None
         for stage, each in own
@@ -67,13 +67,13 @@ def withdrawals(stored: StoredBot, results: Results) -> Iterator[tuple[str, str]
             yield f"{where}from game {withdrawal.first_forfeit}", withdrawal.cause
 
 
-def remarks(bot: Standing, results: Results) -> Iterator[str]:
+def remarks(bot: Standing, contest: Contest) -> Iterator[str]:
     """What the figures alone do not show."""
-    for what, cause in withdrawals(bot.stored, results):
+    for what, cause in withdrawals(bot.entry, contest):
         yield f"{bot.name} forfeits {what}: {cause}"
-    if fault := results.late_faults.get(bot.name):
+    if fault := bot.entry.late_fault:
         yield f"{bot.name} had a fault after its verdict, in a game that does not count: {fault}"
-    if bot.stored.series and results.draws_boards:
+    if bot.entry.series and contest.draws_boards:
         yield f"{bot.name} played fresh boards, in place of those drawn for the others"
     if bot.only_forfeits:  # Its launches would only repeat that cause.
         return
@@ -86,17 +86,17 @@ def remarks(bot: Standing, results: Results) -> Iterator[str]:
             yield f"{bot.name} {what} {_times(count)}: {cause}"
         if others := causes.total() - sum(count for _, count in shown):
             yield f"{bot.name} {what} {_times(others)} for other causes"
-    if results.was_finished and (missing := results.games_left(bot.stored)):
+    if contest.was_finished and (missing := contest.games_left(bot.name)):
         games, verb = counted(missing, "game"), "was" if missing == 1 else "were"
         yield f"{games} of {bot.name} {verb} deleted after the run, so its figures are wrong"
 
 
-def unfinished(bot: Standing, results: Results) -> str | None:
-    if results.was_finished or not results.games_left(bot.stored):
+def unfinished(bot: Standing, contest: Contest) -> str | None:
+    if contest.was_finished or not contest.games_left(bot.name):
         return None
-    if results.judging.until_decided and bot.stored.stopped_at is None:
+    if contest.judging.until_decided and bot.entry.stopped_at is None:
         return f"{bot.name} has played {counted(bot.sheet.games, 'game')}, and is not decided yet"
-    planned = counted(results.games_planned(bot.stored), "game")
+    planned = counted(contest.games_planned(bot.name), "game")
     return f"{bot.name} has played {bot.sheet.games} of {planned}"
 
 

@@ -15,18 +15,23 @@ from maifi_udp.game.showing import AS_OBSERVATION, NOT_PLAYABLE
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import TooComplex, mine_probabilities
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import Move, Outcome
-from maifi_udp.tournament.storage.results import Results, StoredBot
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 _KINDS = {"boards": "i1", "mine_probabilities": "<f4", "actions": "<i4", "won": "?", "games": "<i4"}
 _SHAPED = ("boards", "mine_probabilities")
 
 
 def save_positions(
-    path: Path, results: Results, bots: Sequence[StoredBot], on_progress: Callable[[int], None]
+    path: Path,
+    file: ResultsFile,
+    contest: Contest,
+    bots: Sequence[Entry],
+    on_progress: Callable[[int], None],
 ) -> int:
     """One for each reveal. Returns how many. Raises `OSError`, and then leaves `path` as it was."""
-    size, count = _largest_board(results), 0
+    size, count = _largest_board(contest), 0
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
         columns = {name: stack.enter_context((folder / name).open("w+b")) for name in _KINDS}
@@ -37,7 +42,7 @@ def save_positions(
             for name, kind in _KINDS.items():
                 columns[name].write(np.asarray(position[name], kind).tobytes())
 
-        for done, replay in enumerate(_replays(results, bots), 1):
+        for done, replay in enumerate(_replays(file, contest, bots), 1):
             _each_position(replay, size, write)
             on_progress(done)
         _pack(folder / "whole", columns, count, size)
@@ -45,18 +50,18 @@ def save_positions(
     return count
 
 
-def _replays(results: Results, bots: Sequence[StoredBot]) -> Iterator[Replay]:
-    for stored in bots:
-        for block in results.blocks:
-            for record in results.records(stored, block):
-                yield Replay(results.deck, stored.name, record)
+def _replays(file: ResultsFile, contest: Contest, bots: Sequence[Entry]) -> Iterator[Replay]:
+    for entry in bots:
+        for block in contest.blocks:
+            for record in file.records(entry, block):
+                yield Replay(contest.deck, entry.name, record)
 
 
-def _largest_board(results: Results) -> tuple[int, int]:
+def _largest_board(contest: Contest) -> tuple[int, int]:
     """Its height and width. A smaller board is padded to that, with cells that are not playable."""
     outlines = [
-        results.deck.rules(game).outline
-        for stage in results.stages
+        contest.deck.rules(game).outline
+        for stage in contest.stages
         for game in (stage.numbers() if stage.terms.from_files else [stage.blocks[0].start])
     ]
     return max(each.height for each in outlines), max(each.width for each in outlines)

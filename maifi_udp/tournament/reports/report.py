@@ -14,12 +14,13 @@ from maifi_udp.protocol.codec import encode
 from maifi_udp.text.wording import counted, in_runs
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
 from maifi_udp.tournament.analysis.losses import Loss, LossSorter
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import phrases, samples
 from maifi_udp.tournament.reports.samples import Sample
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
-from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.web import bundle
 
 MAX_DATA_BYTES = 4_500_000
@@ -42,37 +43,39 @@ class Report:
         self._sorter = LossSorter()
         self._packed: dict[Sample, bytes] = {}
 
-    def data(self, standings: Standings, *, seconds: float = inf, **extras: object) -> bytes:
+    def data(
+        self, file: ResultsFile, standings: Standings, *, seconds: float = inf, **extras: object
+    ) -> bytes:
         """JSON that is safe inside a script element.
 
         Grading losses, and then replays, each stop after `seconds`, and go on in the next call.
         `extras` are added as they are.
         """
-        results, stages, has_time = standings.results, standings.by_stage, _for(seconds)
-        shares = len(stages) * len(results.bots)
+        contest, stages, has_time = standings.contest, standings.by_stage, _for(seconds)
+        shares = len(stages) * len(contest.bots)
         losses: dict[str, list[object]] = {bot.name: [] for bot in self._bots(standings)}
         chosen = []
         for part in stages:
             own = {
-                bot.name: self._sorter.sort(part.results, bot.stored, has_time, shares)
+                bot.name: self._sorter.sort(file, part.contest, bot.entry, has_time, shares)
                 for bot in self._bots(part)
             }
             for name, kinds in own.items():
                 rows = _with_rare_causes_joined(kinds).items()
-                losses[name] += (_loss(part.results, name, *row) for row in rows)
-            chosen.append(samples.choose(part.results, self._pairs(part), own))
+                losses[name] += (_loss(part.contest, name, *row) for row in rows)
+            chosen.append(samples.choose(part.contest, self._pairs(part), own))
 
-        is_secret = self._only or (results.seed_was_drawn and not results.seed_was_shown)
+        is_secret = self._only or (contest.seed_was_drawn and not contest.seed_was_shown)
         data = {
-            "title": results.path.name,
+            "title": file.path and file.path.name,
             "only": self._only,
-            "independent": results.terms.independent_boards,
+            "independent": contest.terms.independent_boards,
             "progress": _progress(standings, self._bots(standings)),
-            "complete": not any(results.games_left(bot.stored) for bot in self._bots(standings)),
-            "seed": results.terms.seed if results.draws_boards and not is_secret else None,
+            "complete": not any(contest.games_left(bot.name) for bot in self._bots(standings)),
+            "seed": contest.terms.seed if contest.draws_boards and not is_secret else None,
             "margin": standings.judging.margin,
             "until_decided": standings.judging.until_decided,
-            "entrants": len(results.bots),
+            "entrants": len(contest.bots),
             "tables": [self._table(each) for each in (standings, *standings.parts)],
             "losses": list(losses.items()),
             "verdicts": [_verdict(part, pair) for part in stages for pair in self._pairs(part)],
@@ -80,7 +83,9 @@ class Report:
         }
         in_turn = islice(filter(None, chain.from_iterable(zip_longest(*chosen))), MAX_SAMPLES)
         room = MAX_DATA_BYTES - len(_script_safe(data))
-        return _script_safe(data | {"samples": self._pack(results, in_turn, room, _for(seconds))})
+        return _script_safe(
+            data | {"samples": self._pack(file, contest, in_turn, room, _for(seconds))}
+        )
 
     def _bots(self, standings: Standings) -> list[Standing]:
         return [bot for bot in standings.bots if self._only in (None, bot.name)]
@@ -89,21 +94,26 @@ class Report:
         return [] if self._only else standings.main_pairs()
 
     def _table(self, standings: Standings) -> dict[str, object]:
-        results = standings.results
+        contest = standings.contest
         return {
-            "stage": None if standings.parts else results.stages[0].name,
-            "terms": results.describe_games(),
-            "columns": phrases.columns(results),
-            "bots": [_bot(results, bot) for bot in self._bots(standings)],
+            "stage": None if standings.parts else contest.stages[0].name,
+            "terms": contest.describe_games(),
+            "columns": phrases.columns(contest),
+            "bots": [_bot(contest, bot) for bot in self._bots(standings)],
         }
 
     def _pack(
-        self, results: Results, chosen: Iterable[Sample], room: int, has_time: Callable[[], bool]
+        self,
+        file: ResultsFile,
+        contest: Contest,
+        chosen: Iterable[Sample],
+        room: int,
+        has_time: Callable[[], bool],
     ) -> list[Raw]:
         known, self._packed = self._packed, {}
         for sample in chosen:
             packed = known.get(sample)
-            if packed is None and has_time() and (fresh := samples.pack(results, sample)):
+            if packed is None and has_time() and (fresh := samples.pack(file, contest, sample)):
                 packed = _script_safe(fresh)
             if packed is not None:
                 if (room := room - len(packed) - 1) < 0:
@@ -127,7 +137,7 @@ def _script_safe(value: object) -> bytes:
 
 def _progress(standings: Standings, bots: list[Standing]) -> str:
     played = sum(bot.sheet.games for bot in bots)
-    if not (left := sum(standings.results.games_left(bot.stored) for bot in bots)):
+    if not (left := sum(standings.contest.games_left(bot.name) for bot in bots)):
         return counted(played, "game")
     if not standings.judging.until_decided:
         return f"{played} of {counted(played + left, 'game')}"
@@ -135,15 +145,15 @@ def _progress(standings: Standings, bots: list[Standing]) -> str:
     return phrases.progress_until_decided(played, decided, len(standings.pairs))
 
 
-def _bot(results: Results, bot: Standing) -> dict[str, object]:
+def _bot(contest: Contest, bot: Standing) -> dict[str, object]:
     return {
         "name": bot.name,
         "rank": bot.rank,
-        "figures": phrases.figures(bot, results),
+        "figures": phrases.figures(bot, contest),
         "win_rate": bot.sheet.win_rate if bot.sheet.games else None,
         "ci95": bot.ci95,
         "rate_in_words": ", ".join(phrases.win_rate(bot)),
-        "remarks": list(phrases.remarks(bot, results)),
+        "remarks": list(phrases.remarks(bot, contest)),
     }
 
 
@@ -163,9 +173,9 @@ def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss,
     return shown
 
 
-def _loss(results: Results, name: str, loss: Loss, games: Sequence[int]) -> dict[str, object]:
+def _loss(contest: Contest, name: str, loss: Loss, games: Sequence[int]) -> dict[str, object]:
     meaning = GRADE_MEANINGS[loss.grade] if loss.grade else loss.cause
-    (stage,), share = results.stages, len(games) / results.sheets[name].games
+    (stage,), share = contest.stages, len(games) / contest.sheets[name].games
     return {
         "stage": stage.name,
         "kind": loss.grade or loss.outcome,
@@ -175,16 +185,16 @@ def _loss(results: Results, name: str, loss: Loss, games: Sequence[int]) -> dict
         "numbers": in_runs(games, _MINES_NAMED if loss.outcome is Outcome.MINE else _FAULTS_NAMED),
         # The page links to the first of these that it holds.
         "replays": [
-            samples.key_of(results, Sample(game, (name,))) for game in games[: samples.OF_A_KIND]
+            samples.key_of(contest, Sample(game, (name,))) for game in games[: samples.OF_A_KIND]
         ],
     }
 
 
 def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
-    results = standings.results
-    history = pair.history(results.sheets, _POINTS_IN_A_PLOT)
+    contest = standings.contest
+    history = pair.history(contest.sheets, _POINTS_IN_A_PLOT)
     return {
-        "stage": results.stages[0].name,
+        "stage": contest.stages[0].name,
         "a": pair.a,
         "b": pair.b,
         "text": phrases.verdict_in(standings, pair),

@@ -8,8 +8,8 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Grade
 from maifi_udp.tournament.analysis.luck import Estimate
 from maifi_udp.tournament.analysis.review import Finding, Review
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.exports import as_cell
-from maifi_udp.tournament.storage.results import Results
 
 CSV_COLUMNS = (
     "bot",
@@ -25,9 +25,9 @@ CSV_COLUMNS = (
 )
 
 
-def caveats(results: Results, review: Review) -> list[str]:
+def caveats(contest: Contest, review: Review) -> list[str]:
     notes = []
-    if any(stage.terms.from_files for stage in results.stages):
+    if any(stage.terms.from_files for stage in contest.stages):
         notes.append(
             "luck cannot be removed or judged for boards from files, since their mines were not "
             "dealt at random; the grades assume that they were"
@@ -40,7 +40,7 @@ def caveats(results: Results, review: Review) -> list[str]:
     return notes
 
 
-def summary(results: Results, review: Review) -> dict[str, object]:
+def summary(contest: Contest, review: Review) -> dict[str, object]:
     bots = [
         {
             "name": name,
@@ -57,13 +57,13 @@ def summary(results: Results, review: Review) -> dict[str, object]:
         {"a": a, "b": b, **_adjusted("difference", review.adjusted_difference(a, b))}
         for a, b in combinations(review.ranked(), 2)
     ]
-    return {"bots": bots, "pairs": pairs, "notes": caveats(results, review)}
+    return {"bots": bots, "pairs": pairs, "notes": caveats(contest, review)}
 
 
-def csv_row(results: Results, finding: Finding) -> tuple[object, ...]:
+def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
     bot, game, guess, _ = finding
     odds = (guess.chance, guess.lowest_chance)
-    file = as_cell(results.deck.name_of(game) or "")
+    file = as_cell(contest.deck.name_of(game) or "")
     return (
         as_cell(bot),
         game,
@@ -76,12 +76,12 @@ def csv_row(results: Results, finding: Finding) -> tuple[object, ...]:
     )
 
 
-def save_position(folder: Path, results: Results, finding: Finding) -> None:
+def save_position(folder: Path, contest: Contest, finding: Finding) -> None:
     """A board from an earlier analysis is someone's test by now, so none is overwritten."""
     assert finding.position is not None
     guess = finding.guess
     stem = (
-        f"{results.bots[finding.bot].file_stem}-game{finding.game}-move{guess.move}-{guess.grade}"
+        f"{contest.bots[finding.bot].file_stem}-game{finding.game}-move{guess.move}-{guess.grade}"
     )
     for copy in count(1):
         if write_minefield(

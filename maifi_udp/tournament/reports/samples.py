@@ -12,11 +12,12 @@ from maifi_udp.text.wording import listed
 from maifi_udp.tournament.analysis.grading import Cell, Grader
 from maifi_udp.tournament.analysis.losses import Loss
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.scoresheet import ONLY_A
 from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.scoring.pairs import Pair
-from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 OF_A_KIND = 3
 # On a larger board, grading a whole game takes seconds, so only its last move is graded.
@@ -57,77 +58,77 @@ class _Run(Struct):
 
 
 def choose(
-    results: Results, pairs: Sequence[Pair], losses: Mapping[str, Mapping[Loss, Sequence[int]]]
+    contest: Contest, pairs: Sequence[Pair], losses: Mapping[str, Mapping[Loss, Sequence[int]]]
 ) -> Iterator[Sample]:
     """For one stage. One of each kind comes first, each bot's in turn, so a cut loses the least."""
-    by_bot = [list(_own_kinds(results, name, own)) for name, own in losses.items()]
+    by_bot = [list(_own_kinds(contest, name, own)) for name, own in losses.items()]
     contrasts = [
-        list(islice(_won_alone(results, *bots), OF_A_KIND))
+        list(islice(_won_alone(contest, *bots), OF_A_KIND))
         for pair in pairs
-        if results.deck.deals_alike(pair.a, pair.b, results.blocks[0].start)
+        if contest.deck.deals_alike(pair.a, pair.b, contest.blocks[0].start)
         for bots in ((pair.a, pair.b), (pair.b, pair.a))
     ]
     kinds = filter(None, chain.from_iterable(zip_longest(*by_bot, contrasts)))
     for sample in filter(None, chain.from_iterable(zip_longest(*kinds))):
-        if not _is_yet_to_be_shown(results, sample):
+        if not _is_yet_to_be_shown(contest, sample):
             yield sample
 
 
-def pack(results: Results, sample: Sample) -> dict[str, object] | None:
+def pack(file: ResultsFile, contest: Contest, sample: Sample) -> dict[str, object] | None:
     """None if a running tournament has yet to store one of its games."""
     runs = []
     for name in sample.bots:
-        if (record := results.record(results.bots[name], sample.game)) is None:
+        if (record := file.record(contest.bots[name], sample.game)) is None:
             return None
-        runs.append(_run(results, name, record))
+        runs.append(_run(contest, name, record))
     parting = _parting(*runs) if len(runs) == 2 else None
     return {
         "game": sample.game,
         "runs": runs,
-        "key": key_of(results, sample),
-        "title": results.deck.title(sample.game),
-        "stage": results.deck.stage_of(sample.game).name,
+        "key": key_of(contest, sample),
+        "title": contest.deck.title(sample.game),
+        "stage": contest.deck.stage_of(sample.game).name,
         "kind": sample.loss and (sample.loss.grade or sample.loss.outcome),
         "parting": parting,
         "remark": _moved_mines(*runs) if len(runs) == 2 else None,
     }
 
 
-def key_of(results: Results, sample: Sample) -> str:
-    return "-".join(map(str, [sample.game, *(results.bots[name].id for name in sample.bots)]))
+def key_of(contest: Contest, sample: Sample) -> str:
+    return "-".join(map(str, [sample.game, *(contest.bots[name].id for name in sample.bots)]))
 
 
 def _own_kinds(
-    results: Results, name: str, losses: Mapping[Loss, Sequence[int]]
+    contest: Contest, name: str, losses: Mapping[Loss, Sequence[int]]
 ) -> Iterator[list[Sample]]:
     for loss, games in losses.items():
         if loss.grade or loss.outcome not in (Outcome.MINE, Outcome.FORFEIT):
             yield [Sample(game, (name,), loss) for game in games[:OF_A_KIND]]
-    wins = results.sheets[name].games_ending(Outcome.WON)
+    wins = contest.sheets[name].games_ending(Outcome.WON)
     yield [Sample(game, (name,)) for game in islice(wins, 1)]
 
 
-def _won_alone(results: Results, winner: str, loser: str) -> Iterator[Sample]:
-    games, game = results.sheets[winner].against(results.sheets[loser]), 0
-    withdrawal = results.bots[loser].withdrawal
+def _won_alone(contest: Contest, winner: str, loser: str) -> Iterator[Sample]:
+    games, game = contest.sheets[winner].against(contest.sheets[loser]), 0
+    withdrawal = contest.bots[loser].withdrawal
     last = withdrawal.first_forfeit - 1 if withdrawal else len(games)
     while game := games.find(ONLY_A, game, last) + 1:
-        if results.sheets[loser].outcome(game) is not Outcome.FORFEIT:
+        if contest.sheets[loser].outcome(game) is not Outcome.FORFEIT:
             yield Sample(game, (winner, loser))
 
 
-def _is_yet_to_be_shown(results: Results, sample: Sample) -> bool:
+def _is_yet_to_be_shown(contest: Contest, sample: Sample) -> bool:
     """A replay gives the mines away, and the page may reach a remote entrant."""
     return any(
-        results.sheets[name].outcome(sample.game) is None
-        and results.deck.deals_alike(name, sample.bots[0], sample.game)
-        for name, stored in results.bots.items()
-        if stored.is_remote
+        contest.sheets[name].outcome(sample.game) is None
+        and contest.deck.deals_alike(name, sample.bots[0], sample.game)
+        for name, entry in contest.bots.items()
+        if entry.is_remote
     )
 
 
-def _run(results: Results, name: str, record: GameRecord) -> _Run:
-    replay = Replay(results.deck, name, record)
+def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
+    replay = Replay(contest.deck, name, record)
     outline = replay.board.outline
     is_large = outline.width * outline.height > _MOST_CELLS_GRADED_THROUGHOUT
     grader, guess = Grader(replay, from_move=record.moves if is_large else 1), None
@@ -144,7 +145,7 @@ def _run(results: Results, name: str, record: GameRecord) -> _Run:
         name,
         record.outcome,
         list(commentary.on_ending(record, guess, grader.request_start)),
-        replay.start if results.deck.terms_of(record.game).from_files else None,
+        replay.start if contest.deck.terms_of(record.game).from_files else None,
         replay.board.solution(),
         moves,
         guesses,

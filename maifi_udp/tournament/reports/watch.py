@@ -3,18 +3,19 @@
 import asyncio
 import shlex
 from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from math import inf
+from pathlib import Path
 from time import monotonic
 
 from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.report import Report, report_page
-from maifi_udp.tournament.scoring.standings import compute_standings
-from maifi_udp.tournament.storage.results import Results
-from maifi_udp.tournament.storage.store import Store
+from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
@@ -33,8 +34,8 @@ class LiveReport:
     no timer, which a browser would slow down in a hidden tab until the runner had gone.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, contest: Contest, path: Path) -> None:
+        self._contest, self._path = contest, path
         self._report = Report()
         self._data = b""
         self._edition = 0
@@ -68,7 +69,7 @@ class LiveReport:
         async with self._one_at_a_time:
             if (started := monotonic()) >= self._stale_at:
                 is_final = self._has_ended.is_set()
-                snapshot = self._store.snapshot()
+                snapshot = self._contest.only(self._contest.stages)
                 self._data = await asyncio.to_thread(self._read, snapshot, is_final)
                 self._edition += 1
                 rest = max(_FRESH_SECONDS, _REST_PER_SECOND_OF_WORK * (monotonic() - started))
@@ -76,13 +77,14 @@ class LiveReport:
                 self._watched_until = self._stale_at + _SECONDS_UNTIL_NOBODY_WATCHES
             return self._data
 
-    def _read(self, snapshot: AbstractContextManager[Results], is_final: bool) -> bytes:
-        with snapshot as results:
-            standings = compute_standings(results)
+    def _read(self, snapshot: Contest, is_final: bool) -> bytes:
+        with open_results(self._path) as file:
+            standings = Standings(snapshot)
             if is_final:
-                save = ["maifi-udp", "results", results.path_as_argument, "--format", "html"]
-                return self._report.data(standings, save=shlex.join(save) + " > report.html")
+                save = ["maifi-udp", "results", file.path_as_argument, "--format", "html"]
+                return self._report.data(file, standings, save=shlex.join(save) + " > report.html")
             return self._report.data(
+                file,
                 standings,
                 seconds=_SECONDS_OF_GRADING,
                 edition=self._edition + 1,
@@ -91,10 +93,10 @@ class LiveReport:
 
 
 @asynccontextmanager
-async def watching(store: Store) -> AsyncIterator[str]:
+async def watching(contest: Contest, path: Path) -> AsyncIterator[str]:
     """Yields the page's address."""
     sockets = bind(_HOST, 0, (TCP,))
-    report = LiveReport(store)
+    report = LiveReport(contest, path)
     async with listening(sockets, report.routes(), Traffic()):
         try:
             yield url("http", _HOST, sockets[0].getsockname()[1])

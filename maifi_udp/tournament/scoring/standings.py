@@ -1,27 +1,30 @@
-"""The table: each bot's score and rank, and the verdicts between them."""
+"""The table: each bot's points and rank, and the verdicts between them."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
+from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.model.records import Ending, Outcome
+from maifi_udp.tournament.model.records import Ending, LaunchRecord, Outcome
 from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.scoring import statistics
 from maifi_udp.tournament.scoring.pairs import Pair, compare
-from maifi_udp.tournament.storage.results import LaunchTally, Results, StoredBot
 
 
 @dataclass(frozen=True)
 class Standing:
-    stored: StoredBot
+    entry: Entry
     #: Bots with equal scores share one.
     rank: int
     sheet: Scoresheet
-    launches: list[LaunchTally]
     #: From each stage.
     stage_points: list[float]
+    contest: Contest
 
     @property
     def points(self) -> float:
@@ -29,11 +32,11 @@ class Standing:
 
     @property
     def name(self) -> str:
-        return self.stored.name
+        return self.entry.name
 
     @property
     def only_forfeits(self) -> bool:
-        return 0 < self.sheet.games == self.sheet.count(Outcome.FORFEIT)
+        return self.sheet.games > 0 == self.sheet.played()
 
     @property
     def outcomes(self) -> dict[str, int]:
@@ -43,47 +46,59 @@ class Standing:
     def ci95(self) -> tuple[float, float]:
         return statistics.wilson_interval(self.sheet.wins, self.sheet.games)
 
+    @cached_property
+    def launches(self) -> list[LaunchRecord]:
+        """In order of game. Those for games that were later forfeited do not count."""
+
+        def counts(launch: LaunchRecord) -> bool:
+            if launch.games:
+                return self.sheet.outcome(launch.first_game) is not Outcome.FORFEIT
+            withdrawal = self.entry.withdrawals.get(
+                stage_of(self.contest.stages, launch.first_game).id
+            )
+            return withdrawal is None or launch.first_game <= withdrawal.first_forfeit
+
+        return sorted(filter(counts, self.sheet.launches), key=lambda launch: launch.first_game)
+
     @property
     def relaunches(self) -> Counter[str]:
         """By cause."""
-        return _by_cause(tally for tally in self.launches if tally.relaunched)
+        return Counter(launch.cause for launch in self.launches if launch.relaunched)
 
     @property
     def bad_exits(self) -> Counter[str]:
         """Launches that played all their games, and then failed or had to be stopped. By cause."""
-        return _by_cause(
-            tally
-            for tally in self.launches
-            if tally.ending in (Ending.FAILED_AT_END, Ending.OVERSTAYED)
-        )
+        endings = (Ending.FAILED_AT_END, Ending.OVERSTAYED)
+        return Counter(launch.cause for launch in self.launches if launch.ending in endings)
 
     @property
     def cpu_seconds(self) -> float | None:
-        measured = [tally.cpu_us for tally in self.launches if tally.cpu_us is not None]
+        measured = [launch.cpu_us for launch in self.launches if launch.cpu_us is not None]
         return sum(measured) / 1e6 if measured else None
 
     @property
     def peak_bytes(self) -> int | None:
-        return max((tally.peak_bytes or 0 for tally in self.launches), default=0) or None
+        return max((launch.peak_bytes or 0 for launch in self.launches), default=0) or None
 
 
-def _by_cause(tallies: Iterable[LaunchTally]) -> Counter[str]:
-    causes: Counter[str] = Counter()
-    for tally in tallies:
-        causes[tally.cause] += tally.launches
-    return causes
-
-
-@dataclass(frozen=True)
 class Standings:
-    #: In rank order.
-    bots: list[Standing]
-    pairs: list[Pair]
-    judging: Judging
-    #: The games that these are the standings of.
-    results: Results
-    #: Those of each stage, if there are several.
-    parts: list["Standings"]
+    def __init__(self, contest: Contest, judging: Judging | None = None) -> None:
+        """By default it is judged as the contest says."""
+        self.contest = contest
+        self.judging = judging or contest.judging
+        #: In rank order.
+        self.bots = _ranked(contest)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        sheets = {bot.name: bot.sheet for bot in self.bots}
+        return compare(sheets, self.judging, self.contest.highest_number)
+
+    @cached_property
+    def parts(self) -> list["Standings"]:
+        """Those of each stage, if there are several."""
+        stages = self.contest.stages
+        return [Standings(self.contest.only([each]), self.judging) for each in stages if stages[1:]]
 
     @property
     def by_stage(self) -> list["Standings"]:
@@ -91,8 +106,8 @@ class Standings:
 
     def can_go_on(self, pair: Pair) -> bool:
         """Whether more games could be had, and would tell anything."""
-        bots = self.results.bots
-        return self.results.draws_boards and not (
+        bots = self.contest.bots
+        return self.contest.draws_boards and not (
             bots[pair.a].withdrawals or bots[pair.b].withdrawals
         )
 
@@ -104,32 +119,35 @@ class Standings:
         return [pair for pair in self.pairs if (pair.a, pair.b) in neighbours]
 
 
-def compute_standings(results: Results, judging: Judging | None = None) -> Standings:
-    """By default, judged as the file says."""
-    sheets, judging, stages = results.sheets, judging or results.judging, results.stages
-    views = [results.only(stage) for stage in stages] if len(stages) > 1 else [results]
+def _ranked(contest: Contest) -> list[Standing]:
+    stages, sheets = contest.stages, contest.sheets
     points = {
-        name: [_total([view.sheets[name].wins * view.stages[0].points]) for view in views]
-        for name in sheets
+        name: [
+            _total(stage.points * sheet.count(Outcome.WON, block) for block in stage.blocks)
+            for stage in stages
+        ]
+        for name, sheet in sheets.items()
     }
-
-    def merit(stored: StoredBot) -> tuple[float, bool, bool]:
-        """Lowest is best."""
-        sheet = sheets[stored.name]
-        score = _total(points[stored.name]) if len(stages) > 1 else sheet.win_rate
-        return -score, bool(stored.withdrawals), not sheet.games
-
-    ranked = sorted(results.bots.values(), key=lambda stored: (merit(stored), stored.name))
-    merits = list(map(merit, ranked))
-    bots = [
-        Standing(
-            bot, merits.index(its) + 1, sheets[bot.name], results.launches(bot), points[bot.name]
+    # Lowest is best. In a single stage a rate is fair even if the bots stop at different games.
+    merits = {
+        name: (
+            -(_total(points[name]) if stages[1:] else sheet.win_rate),
+            bool(contest.bots[name].withdrawals),
+            not sheet.games,
         )
-        for bot, its in zip(ranked, merits, strict=True)
+        for name, sheet in sheets.items()
+    }
+    in_order = sorted(merits.values())
+    return [
+        Standing(
+            contest.bots[name],
+            bisect_left(in_order, merits[name]) + 1,
+            sheets[name],
+            points[name],
+            contest,
+        )
+        for name in sorted(merits, key=lambda name: (merits[name], name))
     ]
-    pairs = compare({bot.name: bot.sheet for bot in bots}, judging, results.games)
-    parts = [compute_standings(view, judging) for view in views if view is not results]
-    return Standings(bots, pairs, judging, results, parts)
 
 
 def _total(points: Iterable[float]) -> float:

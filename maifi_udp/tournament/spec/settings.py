@@ -139,7 +139,10 @@ class Spec(
             ):
                 cure = "add submissions, or move it into a [[bot]]"
                 raise SettingError(f"{key} is a default for submissions; {cure}", setting=key)
-        _ = self.entrants  # Making them checks them.
+        try:
+            _ = self.entrants, self.trusted()  # Making them checks them.
+        except ValueError as error:
+            raise SettingError(str(error), setting="trust") from None
 
     @cached_property
     def entrants(self) -> list[Entrant]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from maifi_udp.tournament.storage.results import StoredBot
+from maifi_udp.tournament.model.contest import Entry
 
 MAX_LOG_BYTES = 1 << 20
 _TAIL_BYTES = 2000
@@ -34,8 +34,10 @@ def last_lines(output: bytes) -> list[str]:
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
-    def __init__(self, folder: Path, stored: StoredBot, *, of_build: bool = False) -> None:
-        self.path = folder / f"{stored.file_stem}{'.build' if of_build else ''}.log"
+    def __init__(self, results: Path, entry: Entry, *, of_build: bool = False) -> None:
+        self.path = (
+            log_folder(results).absolute() / f"{entry.file_stem}{'.build' if of_build else ''}.log"
+        )
         self._older = self.path.with_suffix(".log.1")
         self._source = ""
         self._tail = b""

@@ -1,41 +1,59 @@
-"""Keeps a second runner off a results file."""
+"""Keeps a second runner off a results file, and any other program from deleting its log."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO
 
-from maifi_udp.system.locks import lock_bytes, lock_file
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.system.locks import lock_bytes, lock_file, unlock_bytes
+from maifi_udp.tournament.errors import FileInUseError, ResultsFileError
 from maifi_udp.tournament.storage.botlog import log_folder
 
-# SQLite locks 512 bytes from 1 GiB on, whatever the file's size. This byte is clear of them.
-_RUNNERS_BYTE = (1 << 30) + 4096
+# SQLite locks these for as long as it uses a write-ahead log (sqlite.org/walformat.html).
+_SHARED_BYTES = range((1 << 30) + 2, (1 << 30) + 512)
+_INDEX_IN_USE_BYTE = range(128, 129)
+_RUNNERS_BYTE = range((1 << 30) + 4096, (1 << 30) + 4097)
 
 
 @contextmanager
-def only_runner(path: Path) -> Iterator[None]:
+def only_runner(path: Path) -> Iterator[IO[bytes]]:
     """Creates the file if it is missing. Leave the block only once SQLite has closed it."""
     folder = log_folder(path.resolve())
     with ExitStack() as stack:
+        doing, cure = "write", "that you can write"
         try:
             folder.mkdir(exist_ok=True)
             beside = stack.enter_context((folder / ".lock").open("wb"))
-            itself = stack.enter_context(path.open("ab"))
-        except OSError as error:
-            raise TournamentError(
-                f"cannot write {path}: {error.strerror}; give --db a path that you can write"
-            ) from None
-        try:
+            itself = stack.enter_context(path.open("a+b"))
+            doing, cure = "lock", "on a local disk"
             # Runners of format 1 know only this lock, and other systems have no better one.
             lock_file(beside)
-            # It cannot be deleted, and unlike flock it does not clash with SQLite's on NFS.
-            lock_bytes(itself, range(_RUNNERS_BYTE, _RUNNERS_BYTE + 1))
-        except (BlockingIOError, PermissionError):
-            raise TournamentError(
-                f"another runner is using {path}; wait for it, or give another --db"
-            ) from None
+            # This one cannot be deleted, and unlike flock it does not clash with SQLite's on NFS.
+            lock_bytes(itself, _RUNNERS_BYTE)
+        except BlockingIOError:
+            raise in_use(path) from None
         except OSError as error:
-            raise TournamentError(
-                f"cannot lock {path}: {error.strerror}; give --db a path on a local disk"
-            ) from None
-        yield
+            problem = f"cannot {doing} {path}: {error.strerror}; give --db a path {cure}"
+            raise ResultsFileError(problem, path=path) from None
+        yield itself
+
+
+@contextmanager
+def guarding_the_log(path: Path, itself: IO[bytes]) -> Iterator[None]:
+    """Double SQLite's locks with a kind that survives when this process opens and closes the file.
+
+    A program that runs a tournament may well do that, as to copy it. The next program to close
+    the file would then find no lock, and delete the write-ahead log under the runner.
+    """
+    with open(f"{path.resolve()}-shm", "rb") as index:
+        lock_bytes(index, _INDEX_IN_USE_BYTE, shared=True)
+        lock_bytes(itself, _SHARED_BYTES, shared=True)
+        try:
+            yield
+        finally:
+            unlock_bytes(itself, _SHARED_BYTES)
+
+
+def in_use(path: Path) -> FileInUseError:
+    problem = f"another runner is using {path}; wait for it, or give another --db"
+    return FileInUseError(problem, path=path)

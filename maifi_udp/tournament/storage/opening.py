@@ -1,81 +1,96 @@
 """Opens a results file without harming it, or one that is not ours.
 
-One rule matters above all. Closing any descriptor of a file drops all the POSIX locks that the
-process holds on it, SQLite's included, and another program may then delete the write-ahead log
-under the runner. So while a connection is open, only SQLite may open the file in that process.
+Closing any descriptor of a file drops all the POSIX locks that the process holds on it, SQLite's
+included. So only SQLite ever opens a results file here, and it defers such a closing.
 """
 
+import os
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import (
+    DamagedFileError,
+    FileInUseError,
+    InternalError,
+    MachineError,
+    ResultsFileError,
+    TournamentError,
+)
 from maifi_udp.tournament.storage import schema
 
 
 def holds_results(path: Path) -> bool:
-    """False for a missing or empty file. Anything else that is not ours is refused.
-
-    It reads the header itself, since SQLite may write to a file just by opening it. So it must not
-    be called while this process has a connection to the file.
-    """
+    """False for a missing or empty file. Anything else that is not ours is refused."""
     try:
-        with path.open("rb") as file:
-            header = file.read(100)
+        status = path.stat()
     except FileNotFoundError:
         return False
     except OSError as error:
-        raise TournamentError(f"{path}: {error.strerror}; check the path") from None
-    if not header:
+        raise ResultsFileError(f"{path}: {error.strerror}; check the path", path=path) from None
+    if stat.S_ISREG(status.st_mode) and not status.st_size:
         return False
-    is_sqlite = header.startswith(b"SQLite format 3\0")
-    if not is_sqlite or int.from_bytes(header[68:72]) != schema.APPLICATION_ID:
-        raise TournamentError(f"{path} is not a maifi-udp results file; name another file")
-    check_format(path, int.from_bytes(header[60:64]))
+    if not stat.S_ISREG(status.st_mode) or not is_marked_as_ours(path):
+        problem = "is not a maifi-udp results file" if os.access(path, os.R_OK) else "is unreadable"
+        raise ResultsFileError(f"{path} {problem}; name another file", path=path)
     return True
 
 
-def check_format(path: Path, found: int) -> None:
-    if found > schema.FORMAT:
-        raise TournamentError(
-            f"{path} has the newer format {found}, and this release reads {schema.FORMAT}; "
-            "upgrade maifi-udp"
-        )
+def is_marked_as_ours(path: Path) -> bool:
+    """It looks at the header of a regular file alone, since SQLite may otherwise write to it."""
+    try:
+        with closing(_connect(path, "immutable=1")) as connection:
+            connection.execute("PRAGMA writable_schema = ON")  # Else a cut file has no header.
+            return (
+                int(connection.execute("PRAGMA application_id").fetchone()[0])
+                == schema.APPLICATION_ID
+            )
+    except sqlite3.Error:
+        return False
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path | None) -> Iterator[None]:
     """Turn SQLite's errors into a line for the user."""
     try:
         yield
     except sqlite3.Error as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            cure = "free some disk space, and run the same command again"
-        elif name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
-            cure = "check that it and its folder can be written"
-        elif name.startswith("SQLITE_BUSY"):
-            cure = "close the other program that is writing to it"
-        else:
-            cure = "the file is damaged; restore a copy"
-        raise TournamentError(f"{path}: {error}; {cure}") from None
+        raise explain(error, path) from error
+
+
+def explain(error: sqlite3.Error, path: Path | None) -> TournamentError:
+    said = f"{path or 'the results'}: {error}"
+    match getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]:
+        case "FULL" | "IOERR" | "NOMEM":
+            return MachineError(f"{said}; free some disk space, and run the same command again")
+        case "CANTOPEN" | "READONLY" | "PERM":
+            return ResultsFileError(
+                f"{said}; check that it and its folder can be written", path=path
+            )
+        case "BUSY" | "PROTOCOL":
+            return FileInUseError(f"{said}; close the other program that is using it", path=path)
+        case name if name in ("CORRUPT", "NOTADB") or "Could not decode" in said:
+            return DamagedFileError(f"{said}; the file is damaged; restore a copy", path=path)
+    return InternalError(f"{said}; this is a fault in maifi-udp, so please report it")
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent snapshot, in the current format, for the length of the block."""
-    uri = path.absolute().as_uri()
-    with explained(path), closing(sqlite3.connect(f"{uri}?mode=ro", uri=True)) as connection:
+    """One consistent snapshot, for the length of the block."""
+    with explained(path), closing(_connect(path, "mode=ro")) as connection:
         connection.execute("BEGIN")
         try:
-            found = schema.format_of(connection)
+            schema.format_of(connection)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
                 raise
             # A runner was killed in the middle of a commit, which only a writer can undo.
-            with closing(sqlite3.connect(f"{uri}?mode=rw", uri=True)) as writer:
-                found = schema.format_of(writer)
-        check_format(path, found)
-        schema.read_as_current(connection)
+            with closing(_connect(path, "mode=rw")) as writer:
+                schema.format_of(writer)
         yield connection
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?{options}", uri=True)

@@ -5,6 +5,11 @@ new format only adds, and comes with a fixture. docs/results-format.md describes
 """
 
 import sqlite3
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"MAIF")
@@ -83,13 +88,13 @@ def format_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def migrate(connection: sqlite3.Connection) -> None:
+def migrate(connection: sqlite3.Connection, to: int = FORMAT) -> None:
     """Bring an empty or older file to this format, within the caller's transaction."""
     found = format_of(connection)
     if found < 1:
         for statement in _FORMAT_1:
             connection.execute(statement)
-    if found < 2:
+    if found < 2 <= to:
         for table, columns in _NEW_COLUMNS.items():
             for name, kind in columns.items():
                 connection.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind}")
@@ -98,11 +103,30 @@ def migrate(connection: sqlite3.Connection) -> None:
         connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
-def read_as_current(connection: sqlite3.Connection) -> None:
+def read_as_current(connection: sqlite3.Connection, path: Path) -> None:
     """Make an older file look migrated to this connection alone. The file stays as it is."""
-    if format_of(connection) < 2:
+    if (found := format_of(connection)) > FORMAT:
+        problem = f"{path} has the newer format {found}, and this release reads {FORMAT}"
+        raise ResultsFileError(f"{problem}; upgrade maifi-udp", path=path)
+    if _columns(connection) != _columns_of_format(found):
+        raise DamagedFileError(f"{path}: its tables are damaged; restore a copy", path=path)
+    if found < 2:
         for table, columns in _NEW_COLUMNS.items():
             blanks = ", ".join(f"NULL AS {name}" for name in columns)
             connection.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {blanks} FROM main.{table}")
         for table, definition in _NEW_TABLES.items():
             connection.execute(f"CREATE TEMP TABLE {table} ({definition})")
+
+
+def _columns(connection: sqlite3.Connection) -> list[list[str]]:
+    """Of our tables alone, since a user may add others."""
+    query = "SELECT name FROM pragma_table_info(?)"
+    tables = ("settings", "bots", "games", *_NEW_TABLES)
+    return [connection.execute(query, (table,)).fetchall() for table in tables]
+
+
+@cache
+def _columns_of_format(number: int) -> list[list[str]]:
+    with closing(sqlite3.connect(":memory:")) as blank:
+        migrate(blank, number)
+        return _columns(blank)

@@ -1,303 +1,158 @@
-"""What a runner keeps in a results file: bots, games, withdrawals and stops.
+"""Saves a contest to its results file. It knows no rule, and writes only what has changed.
 
-It keeps `sheets` up to date as games arrive, so nothing in a run reads the whole file twice.
+A row that nothing has changed keeps its very text, so an older file keeps its digest.
 """
 
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import astuple
 
-from maifi_udp.tournament.model.deck import StoredBoard
-from maifi_udp.tournament.model.entrants import Entrant, LocalBot
-from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.model.records import (
-    FAULTS,
-    NO_LONGER_NEEDED,
-    Ending,
-    GameRecord,
-    KnownFiles,
-    LaunchRecord,
-    Outcome,
-    Withdrawal,
-)
-from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.storage import opening, schema
-from maifi_udp.tournament.storage.locks import only_runner
-from maifi_udp.tournament.storage.results import Results, StoredBot
-from maifi_udp.tournament.storage.writer import Writer, journal_for, wait_for_readers
+from maifi_udp.system import is_on_a_local_disk
+from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
+from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.storage import locks, opening, rows, schema
+from maifi_udp.tournament.storage.reader import ResultsFile
+
+_MS_TO_WAIT_FOR_READERS = 60_000
+_MS_TO_WAIT_IF_OPTIONAL = 100
 
 
-class Store(Writer):
-    def snapshot(self) -> AbstractContextManager[Results]:
-        """For any thread to enter. Its sheets may be a little ahead of its records, or behind."""
-        sheets = {name: sheet.only(self.stages) for name, sheet in self.sheets.items()}
+class Store(ResultsFile):
+    def __init__(self, path: Path, connection: sqlite3.Connection, kept: Contest | None) -> None:
+        super().__init__(path, connection)
+        self._bots = {entry.id: entry for entry in kept.bots.values()} if kept else {}
+        self._boards = kept.boards if kept else {}
+        self._rows = rows.other_rows(kept) if kept else {}
+        self._failure: TournamentError | None = None
 
-        @contextmanager
-        def read() -> Iterator[Results]:
-            with opening.reading(self.path) as connection:
-                results = Results(self.path, connection)
-                results.sheets = sheets
-                yield results
+    def write(self, contest: Contest, changes: list[Change]) -> None:
+        """It takes the changes out of their list. They gather in a transaction until `commit`."""
+        with self._writing():
+            self._write_changes(changes)
+            changes.clear()
+            self._write_contest(contest)
 
-        return read()
+    def commit(self, *, if_free: bool = False) -> None:
+        """Put what was written on the disk itself, where a power cut spares it.
 
-    def to_play(self, stored: StoredBot, games: range) -> range:
-        """Of these games of one stage, those that are neither forfeit nor past the bot's stop."""
-        stop = min(games.stop, self.last_game(stored) + 1)
-        if withdrawal := stored.withdrawals.get(self.deck.stage_of(games.start).id):
-            stop = min(stop, withdrawal.first_forfeit)
-        return range(games.start, max(games.start, stop))
-
-    def missing(self, stored: StoredBot, games: range) -> list[int]:
-        """Those of `to_play` that it has yet to play."""
-        sheet = self.sheets[stored.name]
-        return [game for game in self.to_play(stored, games) if sheet.outcome(game) is None]
-
-    def first_missing(self, stored: StoredBot, games: range) -> int | None:
-        wanted = self.to_play(stored, games)
-        first = self.sheets[stored.name].first_missing(wanted)
-        return first if first in wanted else None
-
-    def add(self, stored: StoredBot, record: GameRecord) -> bool:
-        """False if the bot was not to play this game, or has it already."""
-        sheet, game = self.sheets[stored.name], record.game
-        may_be_unwanted = stored.withdrawals or stored.stopped_at
-        if sheet.outcome(game) or (
-            may_be_unwanted and not self.to_play(stored, range(game, game + 1))
-        ):
-            return False
-        self._write("INSERT INTO games VALUES (?,?,?,?,?,?,?,?,?,?)", stored.id, *astuple(record))
-        sheet.add([(game, record.outcome, record.think_us)], self.deck.stage_of(game).id)
-        return True
-
-    def add_launch(self, stored: StoredBot, launch: LaunchRecord) -> None:
-        self._write(
-            "INSERT INTO launches VALUES (NULL,?,?,?,?,?,?,?,?)", stored.id, *astuple(launch)
-        )
-        if stored.stopped_at is not None:
-            self._cut_launches(stored, stored.stopped_at)
-
-    def enter(
-        self, entrant: Entrant, fingerprint: dict[str, str], series: str | None = None
-    ) -> None:
-        """Add a bot. If the file has one of this name, that loses its games and starts afresh."""
-        name, command = entrant.name, entrant.command if isinstance(entrant, LocalBot) else []
-        if old := self.bots.get(name):
-            self._forget_play(old)
-        number = old.id if old else 1 + max((bot.id for bot in self.bots.values()), default=0)
-        self._write(
-            "REPLACE INTO bots (id, name, command, fingerprint, series) VALUES (?,?,?,?,?)",
-            *(number, name, json.dumps(command), json.dumps(fingerprint), series),
-        )
-        self.bots[name] = StoredBot(number, name, list(command), fingerprint, series=series)
-        self.sheets[name] = Scoresheet()
-
-    def remove(self, stored: StoredBot) -> None:
-        self._forget_play(stored)
-        self._write("DELETE FROM bots WHERE id = ?", stored.id)
-        self.sheets.pop(stored.name)
-        del self.bots[stored.name]
-
-    def set_files(self, stored: StoredBot, files: KnownFiles) -> None:
-        text = json.dumps(msgspec.structs.asdict(files))
-        self._write("UPDATE bots SET files = ? WHERE id = ?", text, stored.id)
-        stored.files = files
-
-    def add_boards(self, boards: Mapping[int, StoredBoard]) -> None:
-        """By game. The ones that the file has already stay as they are."""
-        for game, board in boards.items():
-            self._write("INSERT OR IGNORE INTO boards VALUES (?,?,?)", game, *board)
-
-    def aim(self, stages: list[PlannedStage], judging: Judging, *, has_other_bots: bool) -> None:
-        """Say what the file is to hold. With a new aim, the stop rule starts over."""
-        if (stages, judging) == (self.stages, self.judging) and not has_other_bots:
-            return
-        for name, value in vars(judging).items():
-            self._set(name, value)
-        if judging.until_decided:
-            # It may now decide earlier, and must not drop the games of an earlier aim.
-            self.settled = {name: sheet.highest_game for name, sheet in self.sheets.items()}
-            self._set("settled", self.settled)
-        self.stages, self.judging = stages, judging
-        self.games, self.deck = self.blocks[-1][-1], self._new_deck()
-        self._set("games", self.games)
-        self._set("needs", self._needs())
-        for stage in stages if self.has_stages else ():
-            settings = json.dumps(stage.terms.as_settings() | {"points": stage.points})
-            self._write(
-                "INSERT OR REPLACE INTO stages VALUES (?,?,?)", stage.id, stage.name, settings
-            )
-            for ends in stage.ends:
-                self._write("INSERT OR REPLACE INTO stage_games VALUES (?,?,?)", *ends, stage.id)
-        for stored in self.bots.values():
-            self._update(stored, stopped_at=None)
-            self._save_withdrawals(stored)
-            self.forfeit_through(stored, self._last_forfeit(stored))
-
-    def withdraw(self, stored: StoredBot, stage: PlannedStage, withdrawal: Withdrawal) -> None:
-        """The games are forfeit even if a parallel shard has played them.
-
-        That way the results are those of playing the games in order, whatever `--jobs` is.
+        Without a write-ahead log a reader can be in the way. With `if_free` it is not waited for.
         """
-        first, earlier = withdrawal.first_forfeit, stored.withdrawals.get(stage.id)
-        if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(stored, first):
-            return
-        last = self._last_forfeit(stored)
-        stored.withdrawals[stage.id] = withdrawal
-        self._save_withdrawals(stored)
-        self._drop_games(stored, [(max(start, first), end) for start, end in stage.ends])
-        self.forfeit_through(stored, last)
+        with self._writing():
+            _wait_for_readers(self._db, briefly=if_free)
+            try:
+                self._db.commit()
+            except sqlite3.OperationalError as error:
+                if not (if_free and error.sqlite_errorname.startswith("SQLITE_BUSY")):
+                    raise
+            _wait_for_readers(self._db)
 
-    def withdraw_from_all(self, stored: StoredBot, cause: str) -> None:
-        """Forfeit what the bot has yet to play, if anything."""
-        for stage in self.stages:
-            missing = (self.first_missing(stored, block) for block in stage.blocks)
-            if first := next(filter(None, missing), None):
-                self.withdraw(stored, stage, Withdrawal(first, cause))
+    def _write_changes(self, changes: list[Change]) -> None:
+        for are_games, some in groupby(changes, lambda change: type(change) is Played):
+            if are_games:
+                self._put("games", [(each.bot_id, *astuple(each.record)) for each in some])  # type: ignore[union-attr]
+                continue
+            for change in some:
+                match change:
+                    case Forfeited(bot, games, note):
+                        columns = "games (bot, game, outcome, note, requests)"
+                        statement = f"REPLACE INTO {columns} VALUES (?,?,'forfeit',?,x'')"
+                        self._db.executemany(statement, ((bot, game, note) for game in games))
+                    case Dropped(bot, games):
+                        statement = "DELETE FROM games WHERE bot = ? AND game >= ? AND game < ?"
+                        self._db.execute(statement, (bot, games.start, games.stop))
+                    case Launched(bot, launches, replaces):
+                        if replaces:
+                            self._db.execute("DELETE FROM launches WHERE bot = ?", (bot,))
+                        self._put("launches", [(None, bot, *astuple(each)) for each in launches])
 
-    def forfeit_through(self, stored: StoredBot, last: int) -> None:
-        """Store the forfeits of the bot's withdrawals, up to this game."""
-        statement = "INSERT INTO games (bot, game, outcome, note, requests) VALUES (?,?,?,?,x'')"
-        for stage in (stage for stage in self.stages if stage.id in stored.withdrawals):
-            sheet, withdrawal = self.sheets[stored.name], stored.withdrawals[stage.id]
-            note = f"withdrawn: {withdrawal.cause}"
-            for start, end in stage.ends:
-                due = range(max(start, withdrawal.first_forfeit), min(end, last) + 1)
-                games = range(sheet.first_missing(due), due.stop)
-                with self._writing():
-                    self._db.executemany(
-                        statement, ((stored.id, n, "forfeit", note) for n in games)
-                    )
-                sheet.add(((game, Outcome.FORFEIT, 0) for game in games), stage.id)
+    def _write_contest(self, contest: Contest) -> None:
+        before, self._bots = self._bots, {entry.id: entry for entry in contest.bots.values()}
+        for gone in before.keys() - self._bots.keys():
+            self._db.execute("DELETE FROM bots WHERE id = ?", (gone,))
+        changed = (entry for entry in self._bots.values() if entry is not before.get(entry.id))
+        self._put("bots", map(rows.entry_row, changed))
+        if contest.boards is not self._boards:
+            self._put(
+                "boards",
+                [
+                    (game, *contest.boards[game])
+                    for game in contest.boards.keys() - self._boards.keys()
+                ],
+            )
+            self._boards = contest.boards
+        for table, now in rows.other_rows(contest).items():
+            if now != (earlier := self._rows.get(table, [])):
+                if table == "decisions":  # It has no key by which a row could be replaced.
+                    self._db.execute(f"DELETE FROM {table}")
+                    earlier = []
+                unchanged = set(earlier)
+                self._put(table, [row for row in now if row not in unchanged])
+                self._rows[table] = now
 
-    def stop(self, stored: StoredBot, last: int) -> None:
-        """Make this the bot's last game. How far beyond it a shard had got changes no figure."""
-        late = (n for n in self.sheets[stored.name].games_ending(*FAULTS) if n > last)
-        if fault := self.record(stored, next(late, 0)):
-            self._note_late_fault(stored, f"{fault.outcome} in game {fault.game}: {fault.note}")
-        self._update(stored, stopped_at=last)
-        if stored.withdrawal and self._is_past_the_stop(stored, stored.withdrawal.first_forfeit):
-            self._note_late_fault(stored, stored.withdrawal.cause)
-            stored.withdrawals.clear()
-            self._save_withdrawals(stored)
-        self._drop_games(stored, [(last + 1, self.games)])
-        self._cut_launches(stored, last)
-        self.forfeit_through(stored, last)
+    def _put(self, table: str, new: Iterable[rows.Row]) -> None:
+        if new := list(new):
+            self._db.executemany(
+                f"REPLACE INTO {table} VALUES ({','.join('?' * len(new[0]))})", new
+            )
 
-    def set_decisions(self, decisions: Iterable[tuple[str, str, str, int]]) -> None:
-        """Each is two bots' names, their verdict, and the game at which it came."""
-        self._write("DELETE FROM decisions")
-        for a, b, *rest in decisions:
-            statement = "INSERT INTO decisions VALUES (NULL,?,?,?,?)"
-            self._write(statement, self.bots[a].id, self.bots[b].id, *rest)
-
-    def set_invitation(self, stored: StoredBot, port: int, secret: str) -> None:
-        self._update(stored, port=port, secret=secret)
-
-    def note_dealt(self, stored: StoredBot, game: int) -> None:
-        self._update(stored, dealt=game)
-        self.commit()
-
-    def note_seed_shown(self) -> None:
-        self.seed_was_shown = True
-        self._set("seed_was_shown", True)
-        self.commit()
-
-    def _last_forfeit(self, stored: StoredBot) -> int:
-        """The stop rule asks for forfeits as it needs them, since its cap is seldom reached."""
-        if self.judging.until_decided and stored.stopped_at is None:
-            return self.sheets[stored.name].highest_game
-        return self.last_game(stored)
-
-    def _is_past_the_stop(self, stored: StoredBot, first_forfeit: int) -> bool:
-        """Whether a withdrawal rests on anything that happened after the bot's last game."""
-        if (last := stored.stopped_at) is None:
-            return False
-        ends_in_a_fault = self.sheets[stored.name].outcome(last) in FAULTS
-        return first_forfeit > last + ends_in_a_fault
-
-    def _forget_play(self, stored: StoredBot) -> None:
-        self._write("DELETE FROM games WHERE bot = ?", stored.id)
-        self._write("DELETE FROM launches WHERE bot = ?", stored.id)
-        stored.withdrawals.clear()
-        self._save_withdrawals(stored)
-        if self.late_faults.pop(stored.name, None):
-            self._set("late_faults", self.late_faults)
-
-    def _note_late_fault(self, stored: StoredBot, fault: str) -> None:
-        """Its game is dropped, but the bot must not pass for one that has no faults."""
-        self.late_faults.setdefault(stored.name, fault)
-        self._set("late_faults", self.late_faults)
-
-    def _drop_games(self, stored: StoredBot, ends: list[tuple[int, int]]) -> None:
-        statement = "DELETE FROM games WHERE bot = ? AND game BETWEEN ? AND ?"
-        if sum(self._write(statement, stored.id, *each) for each in ends):
-            self.sheets[stored.name] = self._read_sheet(stored)
-
-    def _save_withdrawals(self, stored: StoredBot) -> None:
-        earliest = astuple(stored.withdrawal) if stored.withdrawal else (None, None)
-        self._write(
-            "UPDATE bots SET withdrawn_at = ?, cause = ? WHERE id = ?", *earliest, stored.id
-        )
-        if self.has_stages:
-            rows = [
-                (name, stage, *astuple(withdrawal))
-                for name, each in self.bots.items()
-                for stage, withdrawal in sorted(each.withdrawals.items())
-            ]
-            self._set("withdrawals", rows)
-
-    def _needs(self) -> list[str]:
-        used = {
-            "boards": any(stage.terms.from_files for stage in self.stages),
-            "stop_rule": self.judging.until_decided,
-            "stages": self.has_stages,
-            "limits": self.stages[0].terms.limits is not None,
-            "series": any(stored.series for stored in self.bots.values()),
-        }
-        return [feature for feature in schema.FEATURES if used.get(feature)]
-
-    def _cut_launches(self, stored: StoredBot, last: int) -> None:
-        self._write("DELETE FROM launches WHERE bot = ? AND first_game > ?", stored.id, last)
-        own = "WHERE bot = ? AND first_game + games >"
-        self._write(f"UPDATE launches SET relaunched = 0 {own} ?", stored.id, last)
-        self._write(
-            f"UPDATE launches SET games = ? - first_game, ending = ?, cause = ? {own} ?",
-            *(last + 1, Ending.INTERRUPTED, NO_LONGER_NEEDED, stored.id, last + 1),
-        )
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """A failure may undo the transaction, and to write on after it would leave a gap."""
+        if self._failure is not None:
+            raise self._failure
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._failure = opening.explain(error, self.path)
+            raise self._failure from error
 
 
 @contextmanager
-def open_store(path: Path, terms: Terms, games: int, *, seed_was_drawn: bool) -> Iterator[Store]:
-    """Be the file's only runner. The other arguments are used if the file is new.
+def open_store(path: Path, kept: Contest | None) -> Iterator[Store]:
+    """Be the only runner of the file, which held `kept` when it was read.
 
     An older file is migrated in the first transaction, so it changes only if the run starts.
     """
-    with only_runner(path), opening.explained(path):
-        opening.holds_results(path)
-        with closing(sqlite3.connect(path)) as connection:
-            wait_for_readers(connection)
-            connection.execute("PRAGMA synchronous = FULL")
-            if not schema.format_of(connection):
-                connection.execute("BEGIN")
-                schema.migrate(connection)
-                settings = terms.as_settings() | {
-                    "games": games,
-                    "seed_was_drawn": seed_was_drawn,
-                    "seed_was_shown": False,
-                }
-                rows = [(name, json.dumps(value)) for name, value in settings.items()]
-                connection.executemany("INSERT INTO settings VALUES (?, ?)", rows)
-                connection.commit()
-            opening.check_format(path, schema.format_of(connection))
-            with journal_for(path, connection):
-                connection.execute("BEGIN IMMEDIATE")
-                schema.migrate(connection)
-                yield Store(path, connection)
+    with ExitStack() as stack:
+        file = stack.enter_context(locks.only_runner(path))
+        stack.enter_context(opening.explained(path))
+        db = stack.enter_context(closing(sqlite3.connect(path)))
+        _wait_for_readers(db)
+        # Without a write-ahead log, FULL can lose the last commit. And macOS's fsync is no sync.
+        db.execute("PRAGMA synchronous = EXTRA")
+        db.execute("PRAGMA fullfsync = ON")
+        if not opening.holds_results(path):
+            db.execute("BEGIN")
+            schema.migrate(db)
+            db.commit()
+        # With a write-ahead log, readers never block the runner. But it rests on shared memory,
+        # which the machines of a network file system do not share.
+        journal = "WAL" if is_on_a_local_disk(path) else "DELETE"
+        has_a_log = db.execute(f"PRAGMA journal_mode = {journal}").fetchone() == ("wal",)
+        db.execute(f"PRAGMA cache_spill = {has_a_log}")  # Without one, it would wait for readers.
+        stack.callback(_leave_a_single_file, db)
+        db.execute("BEGIN IMMEDIATE")
+        if has_a_log:
+            stack.enter_context(locks.guarding_the_log(path, file))
+        schema.migrate(db)
+        if rows.read_runs(db) != (kept.runs if kept else {}):
+            raise locks.in_use(path)
+        yield Store(path, db, kept)
+
+
+def _leave_a_single_file(db: sqlite3.Connection) -> None:
+    with suppress(sqlite3.Error):  # Someone is reading.
+        db.rollback()
+        _wait_for_readers(db, briefly=True)
+        db.execute("PRAGMA journal_mode = DELETE")
+
+
+def _wait_for_readers(db: sqlite3.Connection, *, briefly: bool = False) -> None:
+    db.execute(
+        f"PRAGMA busy_timeout = {_MS_TO_WAIT_IF_OPTIONAL if briefly else _MS_TO_WAIT_FOR_READERS}"
+    )

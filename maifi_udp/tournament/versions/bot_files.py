@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from maifi_udp.system import tree
-from maifi_udp.tournament.errors import SettingError, TournamentError
+from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
-from maifi_udp.tournament.storage.opening import holds_results
+from maifi_udp.tournament.storage.opening import is_marked_as_ours
 
 MAX_NEIGHBOURS = 1000
 
@@ -194,10 +194,7 @@ def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
     main = Path(_BESIDE_RESULTS.sub("", str(path)))
     if not _is_wanted_file(main, skipped):
         return main != path and os.path.isfile(main)
-    try:
-        return holds_results(main)
-    except TournamentError:
-        return False
+    return is_marked_as_ours(main)
 
 
 def _is_wanted_file(path: Path, skipped: set[tuple[int, int]]) -> bool:

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from maifi_udp.bots import REVISION
 from maifi_udp.text.wording import printable
+from maifi_udp.tournament.model.contest import Entry, Run
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.records import KnownFiles
-from maifi_udp.tournament.storage.results import Run, StoredBot
 from maifi_udp.tournament.versions.bot_files import Surroundings, is_source, locate
 from maifi_udp.tournament.versions.stamps import has_stamp, stamp
 
@@ -28,7 +28,9 @@ _BUILDERS = ("sh", "bash", "make", "cargo", "dotnet", "gradle", "mvn")
 
 
 @dataclass
-class Comparison:
+class Drift:
+    """How a bot differs now from what the results file knows of it."""
+
     #: What makes it another bot, each in the words that name it.
     changes: list[str] = field(default_factory=list)
     #: Paths from its `cwd`.
@@ -76,14 +78,14 @@ def known_files(entrant: Entrant, around: Surroundings) -> KnownFiles:
 
 def compare(
     entrant: Entrant,
-    stored: StoredBot,
+    entry: Entry,
     around: Surroundings,
     runs: Mapping[int, Run],
     *,
     has_just_played: bool = False,
-) -> Comparison:
-    known = stored.files or _as_format_1_knew_it(entrant, stored, around)
-    result = Comparison(files=known)
+) -> Drift:
+    known = entry.files or _as_format_1_knew_it(entrant, entry, around)
+    result = Drift(files=known)
     if isinstance(entrant, LocalBot) and not entrant.builtin:
         played = inf, inf
         if run := runs.get(known.open_run or 0):
@@ -93,21 +95,21 @@ def compare(
     now = fingerprint(entrant, around)
     if isinstance(entrant, LocalBot):
         # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
-        is_known_by_files = stored.files is not None and bool(known.own)
-        now["cwd"] = stored.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
+        is_known_by_files = entry.files is not None and bool(known.own)
+        now["cwd"] = entry.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
     settings = [
         part
-        for part in dict.fromkeys([*stored.fingerprint, "link", "build"])
-        if not part.startswith("file ") and stored.fingerprint.get(part) != now.get(part)
+        for part in dict.fromkeys([*entry.fingerprint, "link", "build"])
+        if not part.startswith("file ") and entry.fingerprint.get(part) != now.get(part)
     ]
     result.changes = settings or result.changes
     return result
 
 
-def _as_format_1_knew_it(entrant: Entrant, stored: StoredBot, around: Surroundings) -> KnownFiles:
+def _as_format_1_knew_it(entrant: Entrant, entry: Entry, around: Surroundings) -> KnownFiles:
     """The files that its command names as they were, and the rest as they are now."""
     known = known_files(entrant, around)
-    for part, before in stored.fingerprint.items():
+    for part, before in entry.fingerprint.items():
         if part.startswith("file "):
             known.own[os.path.normpath(part.removeprefix("file "))] = before
     return known
@@ -115,7 +117,7 @@ def _as_format_1_knew_it(entrant: Entrant, stored: StoredBot, around: Surroundin
 
 def _compare_files(
     bot: LocalBot, known: KnownFiles, around: Surroundings, played: tuple[float, float]
-) -> Comparison:
+) -> Drift:
     listing = around.listing(bot, shares_folder=known.shares_folder)
     files = KnownFiles(
         own=dict(known.own),
@@ -123,7 +125,7 @@ def _compare_files(
         written=dict(known.written),
         shares_folder=not listing.is_complete,
     )
-    result = Comparison(files=files)
+    result = Drift(files=files)
     gone = [name for name in known.own if not os.path.isfile(locate(bot, name))]
     own = {*listing.own, *(name for name in gone if listing.is_complete or _is_named(bot, name))}
     for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):

@@ -16,10 +16,10 @@ from typing import Any
 import distributed
 
 from maifi_udp import __version__
-from maifi_udp.tournament.engine.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.sandbox import bubblewrap
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.tournament.workers.shard import Shard

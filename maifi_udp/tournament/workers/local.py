@@ -56,8 +56,10 @@ class LocalWorkers:
             else:
                 # Closing its input stops the shard, which first sends the games that have ended.
                 process.stdin.close()
-                await asyncio.wait([reading], timeout=_SECONDS_TO_STOP)
-                await _kill(process, reading)
+                try:
+                    await asyncio.wait([reading], timeout=_SECONDS_TO_STOP)
+                finally:
+                    await _kill(process, reading)
 
     async def _start(self) -> Process:
         return await asyncio.create_subprocess_exec(

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import refused
+from tests.support.processes import cli, refused
 from tests.tournament.cups import cup, summary
 
 
@@ -76,3 +76,13 @@ def test_a_choice_may_have_capitals():
 def test_a_backslash_is_no_nul():
     cup("--seed", r"a\x00b", "--games", 1, "--bot", "builtin:random")
     assert summary()["seed"] == r"a\x00b"
+
+
+def test_a_control_character_never_reaches_the_terminal_raw():
+    seed, db = "a\x1b[2Jb", "x\x1b]0;.db"
+    said = cup("--seed", seed, "--games", 1, "--bot", "builtin:random", db=db)
+    assert r"seed: a\x1b[2Jb" in said
+    said += cli("boards", "made", "--count", 1, "--seed", seed).stdout
+    said += cli("analyze", db).stdout + refused("results", db + "x")
+    assert "\x1b" not in said
+    assert summary(db)["seed"] == seed

@@ -1,6 +1,7 @@
 """Games that were stored stay stored."""
 
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -11,13 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.model.entrants import RemoteEntrant
+from maifi_udp.tournament.errors import InternalError, MachineError
 from maifi_udp.tournament.model.records import GameRecord, Outcome
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.storage.opening import explained
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.processes import cli, wait_for
 from tests.tournament.cups import cup, games, query, scripted, started_cup, stored
+from tests.tournament.ledger.contests import ledger_of
 
 
 def test_neither_watching_nor_fingerprinting_the_file_drops_its_locks():
@@ -39,17 +40,22 @@ def test_neither_watching_nor_fingerprinting_the_file_drops_its_locks():
 
 @pytest.fixture
 def store_on(stack, monkeypatch):
+    """Gives a store, and a function that writes a game to it."""
+
     def store_on(*, local_disk):
         monkeypatch.setattr(
-            "maifi_udp.tournament.storage.writer.is_on_a_local_disk", lambda path: local_disk
+            "maifi_udp.tournament.storage.store.is_on_a_local_disk", lambda path: local_disk
         )
-        store = stack.enter_context(
-            open_store(Path("cup.db"), Terms(seed="s"), 9, seed_was_drawn=False)
-        )
-        store.enter(RemoteEntrant(name="a"), {})
-        store.begin_run()
+        store, ledger = stack.enter_context(open_store(Path("cup.db"), None)), ledger_of("a")
+
+        def write(*records):
+            for record in records:
+                ledger.add("a", record)
+            store.write(ledger.contest, ledger.changes)
+
+        write()
         store.commit()
-        return store
+        return store, write
 
     return store_on
 
@@ -58,28 +64,49 @@ def store_on(stack, monkeypatch):
 def test_every_commit_is_synced_and_only_a_local_disk_gets_a_write_ahead_log(
     store_on, local_disk, journal
 ):
-    connection = store_on(local_disk=local_disk)._db
+    connection = store_on(local_disk=local_disk)[0]._db
     assert connection.execute("PRAGMA journal_mode").fetchone() == (journal,)
-    assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
+    assert connection.execute("PRAGMA synchronous").fetchone() == (3,)  # EXTRA
+    assert connection.execute("PRAGMA fullfsync").fetchone() == (1,)
 
 
 def test_on_a_network_disk_a_slow_reader_only_delays_the_commit(store_on):
-    store = store_on(local_disk=False)
+    store, write = store_on(local_disk=False)
     with closing(sqlite3.connect("cup.db")) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM games").fetchall()
-        store.add(store.bots["a"], GameRecord(1, Outcome.FORFEIT))
-        store.commit_if_free()
-    store.commit_if_free()
+        write(GameRecord(1, Outcome.FORFEIT))
+        store.commit(if_free=True)
+    store.commit(if_free=True)
     assert stored() == 1
 
 
 def test_nothing_is_stored_after_a_failure_since_that_would_leave_a_gap(store_on):
-    store = store_on(local_disk=True)
+    store, write = store_on(local_disk=True)
     store._db.execute("PRAGMA max_page_count = 30")
-    for trail in (bytes(1 << 20), b""):
-        with pytest.raises(TournamentError, match="free some disk space"):
-            store.add(store.bots["a"], GameRecord(1, Outcome.FORFEIT, trail=trail))
+    for game, trail in enumerate((bytes(1 << 20), b""), 1):
+        with pytest.raises(MachineError, match="free some disk space"):
+            write(GameRecord(game, Outcome.FORFEIT, trail=trail))
+
+
+def test_a_mistake_in_our_own_sql_is_not_called_damage(store_on):
+    store, _ = store_on(local_disk=True)
+    with pytest.raises(InternalError, match="fault in maifi-udp"), explained(store.path):
+        store._db.execute("SELECT nothing_of_the_kind FROM games")
+
+
+@pytest.mark.parametrize("local_disk", [True, False])
+def test_the_runners_own_process_may_open_its_files(store_on, local_disk):
+    store, write = store_on(local_disk=local_disk)
+    visitor = "import sqlite3; sqlite3.connect('cup.db').execute('SELECT * FROM games').fetchall()"
+    for game in range(1, 4):
+        write(GameRecord(game, Outcome.FORFEIT))
+        store.commit()
+        for file in Path().glob("cup.db*"):
+            shutil.copy(file, "copy") if file.is_file() else None
+        subprocess.run([sys.executable, "-S", "-c", visitor], check=True)
+        assert Path("cup.db-wal").exists() == local_disk
+    assert "a has played 3 of" in cli("results", "cup.db").stdout
 
 
 def test_a_file_whose_writer_died_in_mid_commit_opens():

@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from maifi_udp import GameInfo
 from maifi_udp.bots import mine_probabilities
 from maifi_udp.tournament.analysis.replay import Replay
-from maifi_udp.tournament.storage.results import open_results
+from maifi_udp.tournament.storage.reader import open_results
 from tests.support.processes import DATA, cli, refused
 from tests.support.wire import Udp, reveal
 from tests.tournament.cups import cup, query, rows, scripted, summary
@@ -95,8 +95,9 @@ def test_replay_shows_each_move_and_its_minefield_plays_the_same(serve):
 
 def test_replay_judges_a_batch_from_the_board_that_the_bot_saw():
     cup("--seed", 9, "--games", 1, "--bot", "b=" + scripted("1=fire-and-exit"), db="batch.db")
-    with open_results(Path("batch.db")) as results:
-        again = Replay(results.deck, "b", results.record(results.bot("b"), 1))
+    with open_results(Path("batch.db")) as file:
+        contest = file.load()
+        again = Replay(contest.deck, "b", file.record(contest.bot("b"), 1))
         moves = again.moves()
         next(moves)
         seen = again.board.view()
@@ -127,6 +128,7 @@ def test_replay_of_what_is_not_there():
         (lambda: query("PRAGMA user_version = 3"), "newer format 3"),
         (lambda: query("""INSERT INTO settings VALUES ('needs', '["x"]')"""), "a newer release"),
         (lambda: query("DELETE FROM settings"), "damaged"),
+        (lambda: query("ALTER TABLE games DROP COLUMN note"), "damaged"),
         (lambda: Path("cup.db").write_bytes(Path("cup.db").read_bytes()[:5000]), "damaged"),
     ],
 )

@@ -60,7 +60,7 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
 def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[str]:
     """A line for each of these bots."""
     lines = [f"bot {name!r} cannot run: {reason}" for name, reason in reasons.items()]
-    if others_can:
+    if lines and others_can:
         lines[-1] += ". Or add --keep-going, to forfeit what cannot run and play the rest"
     return lines
 

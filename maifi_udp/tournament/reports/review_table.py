@@ -1,26 +1,25 @@
 """What `analyze` found, for the terminal."""
 
-import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 
+from rich.console import Console
 from rich.text import Text
 
-from maifi_udp.cli.tables import new_table, plain_console
-from maifi_udp.text.wording import counted, decimals_for
+from maifi_udp.text.wording import as_a_command, counted, decimals_for, for_a_terminal
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.phrases import points
-from maifi_udp.tournament.storage.results import Results
+from maifi_udp.tournament.reports.tables import new_table
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 _SHARED_ONLY = ", on the games that both played"
 
 
-def print_review(results: Results, review: Review) -> None:
-    console = plain_console()
-
+def print_review(console: Console, file: ResultsFile, contest: Contest, review: Review) -> None:
     def say(line: str, style: str = "") -> None:
-        console.print(Text(line, style), soft_wrap=True)
+        console.print(Text(for_a_terminal(line), style), soft_wrap=True)
 
     for name in review.ranked():
         bot = review.bots[name]
@@ -41,14 +40,14 @@ def print_review(results: Results, review: Review) -> None:
         if others := bot.games - bot.wins - bot.losses.total():
             table.add_row("no mine", str(others), "", "resigned, timeout, crash or forfeit")
         console.print("", table, "")
-        for line in _mistakes(results, bot):
+        for line in _mistakes(file, contest, bot):
             say(line)
 
     ranked = review.ranked()
-    has_baseline = results.judging.baseline in ranked
-    for a, b in results.judging.comparisons(ranked) if has_baseline else pairwise(ranked):
+    has_baseline = contest.judging.baseline in ranked
+    for a, b in contest.judging.comparisons(ranked) if has_baseline else pairwise(ranked):
         if estimate := review.adjusted_difference(a, b):
-            low, high, lead = points(estimate.ci95, results.judging.margin, estimate.value)
+            low, high, lead = points(estimate.ci95, contest.judging.margin, estimate.value)
             say(
                 f"with luck removed, {a} less {b} is {lead} points "
                 f"(95% interval: {low} to {high})"
@@ -56,7 +55,7 @@ def print_review(results: Results, review: Review) -> None:
             )
 
 
-def _mistakes(results: Results, bot: BotReview) -> Iterator[str]:
+def _mistakes(file: ResultsFile, contest: Contest, bot: BotReview) -> Iterator[str]:
     if bot.worst:
         is_certain = bot.worst[0].guess.grade is not Grade.RISKIER_GUESS
         yield (
@@ -67,13 +66,13 @@ def _mistakes(results: Results, bot: BotReview) -> Iterator[str]:
         for finding in bot.worst:
             guess = finding.guess
             cell = "x={} y={}".format(*guess.cell)
-            where = f"{results.deck.title(finding.game)}, move {guess.move}"
+            where = f"{contest.deck.title(finding.game)}, move {guess.move}"
             yield f"  {where}: {cell} had {guess.odds_in_words()}"
-            yield f"    {_replay_command(results, finding)}"
+            if file.path:
+                yield f"    {_replay_command(file.path_as_argument, finding)}"
         yield ""
 
 
-def _replay_command(results: Results, finding: Finding) -> str:
-    file = results.path_as_argument
+def _replay_command(file: str, finding: Finding) -> str:
     where = ("--game", str(finding.game), "--until", str(finding.guess.move), "--last", "2")
-    return shlex.join(["maifi-udp", "replay", file, "--bot", finding.bot, *where])
+    return as_a_command(["maifi-udp", "replay", file, "--bot", finding.bot, *where])

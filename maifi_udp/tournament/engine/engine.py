@@ -1,0 +1,222 @@
+"""One run of a tournament, from its spec to its standings.
+
+    spec -> plan -> engine -> runner --shards--> workers
+                      |         `-> ledger <--records--'
+                      |-> storage
+                      `-> events
+
+It prints nothing and handles no signal. Cancelling it saves the games and ends every process.
+"""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from maifi_udp import __version__
+from maifi_udp.seeds import random_seed
+from maifi_udp.system import usable_cores
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament import events
+from maifi_udp.tournament.engine.narrator import Narrator
+from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.runner import Runner
+from maifi_udp.tournament.engine.tasks import task_group
+from maifi_udp.tournament.errors import MachineError, TournamentError
+from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.model.contest import Run
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.play import building
+from maifi_udp.tournament.play.commands import why_it_cannot_run
+from maifi_udp.tournament.play.remote import RemoteSeat
+from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.storage.reader import open_if_any
+from maifi_udp.tournament.storage.store import Store, open_store
+from maifi_udp.tournament.versions.bot_files import Surroundings
+from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
+from maifi_udp.tournament.workers.local import LocalWorkers
+from maifi_udp.tournament.workers.shard import Workers
+
+_SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
+
+
+async def run_tournament(
+    spec: Spec, path: Path, on_event: Callable[[events.Event], None], workers: Workers | None = None
+) -> Standings:
+    """Play what the results file at `path` lacks. By default the spec chooses the workers."""
+    if os.name != "posix":
+        raise MachineError("running bots needs a POSIX system; on Windows, use WSL")
+    with open_if_any(path) as file:
+        kept = file.load() if file else None
+        plan = Plan(spec, path, kept)
+        plan.check_the_bots()
+        sealed = plan.contest.last_run and plan.contest.last_run.digest
+        was_edited = bool(file and sealed and sealed != file.digest())
+    async with AsyncExitStack() as stack:
+        workers = workers or await stack.enter_async_context(_workers_for(plan))
+        engine = _Engine(plan, path, stack.enter_context(open_store(path, kept)), on_event)
+        seats = engine.begin(stack)
+        engine.narrator.introduce(seats, was_edited=was_edited, has_workers=workers.capacity > 0)
+        if spec.watch:
+            from maifi_udp.tournament.reports.watch import watching
+
+            address = await stack.enter_async_context(watching(plan.contest, path))
+            on_event(events.Watching(f"watch: {address}", address))
+        try:
+            await engine.play(workers, seats)
+        except BaseException:  # It was cancelled, or the machine or `on_event` failed.
+            with suppress(TournamentError, OSError):
+                engine.narrator.break_off(engine.seal())
+            raise
+        drifts = engine.seal(tells_the_seed=True)
+        engine.narrator.conclude(standings := Standings(plan.contest), drifts)
+        return standings
+
+
+class _Engine:
+    def __init__(
+        self, plan: Plan, path: Path, store: Store, on_event: Callable[[events.Event], None]
+    ) -> None:
+        self._plan, self._path, self._store, self._contest = plan, path, store, plan.contest
+        self._ledger = Ledger(plan.contest)
+        self._run_id = max(plan.contest.runs, default=0) + 1
+        self.narrator = Narrator(plan, self._ledger, on_event)
+
+    def begin(self, stack: AsyncExitStack) -> list[RemoteSeat]:
+        """Enter the plan in the ledger, open the remote seats, and only then change the file."""
+        plan, ledger, contest = self._plan, self._ledger, self._contest
+        contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
+        ledger.reschedule(plan.schedule)
+        for name in contest.bots.keys() & plan.spec.remove:
+            ledger.remove(name)
+        series = random_seed() if plan.spec.fresh_boards else None
+        for bot in plan.entrants:
+            if bot.name in plan.joining:
+                identity = {
+                    "fingerprint": fingerprint(bot, plan.surroundings),
+                    "files": known_files(bot, plan.surroundings),
+                }
+                ledger.enter(
+                    bot.name, command=getattr(bot, "command", []), series=series, **identity
+                )
+            elif bot.name in plan.drifts:
+                ledger.amend(bot.name, files=plan.drifts[bot.name].files)
+        for name, reason in plan.unfit.items():
+            ledger.withdraw_from_all(name, f"it cannot run: {reason}")
+        for bot in plan.runnable:
+            files = contest.bots[bot.name].files
+            if files and contest.games_left(bot.name) and not (plan.terms.sandbox or bot.build):
+                ledger.amend(bot.name, files=replace(files, open_run=self._run_id))
+        seats = [
+            stack.enter_context(
+                closing(
+                    RemoteSeat(ledger, self._save, entrant, plan.spec.host, plan.spec.trusted())
+                )
+            )
+            for entrant in plan.remote
+        ]
+        self._save()
+        for entry in map(contest.bots.__getitem__, plan.joining):
+            BotLog(self._path, entry).clear()
+            BotLog(self._path, entry, of_build=True).clear()
+            building.forget_builds(entry, self._path)
+        return seats
+
+    async def play(self, workers: Workers, seats: list[RemoteSeat]) -> None:
+        spec, entries = self._plan.spec, self._contest.bots
+        bots = [
+            building.with_its_build(bot, entries[bot.name], self._path)
+            for bot in self._plan.runnable
+        ]
+        await self._build(
+            [
+                bot
+                for bot in bots
+                if bot.built_in
+                and self._contest.games_left(bot.name)
+                and not os.path.isdir(bot.built_in)
+            ]
+        )
+        runner = Runner(self._ledger, workers, spec.exit_time)
+        logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
+        for bot in bots:
+            runner.join(bot, logs[bot.name])
+
+        def on_tick() -> None:
+            self._save(if_free=True)
+            self.narrator.tell_withdrawals(logs)
+            self.narrator.tell_progress()
+
+        await runner.run(on_tick, [seat.run(spec.deadline) for seat in seats])
+        on_tick()
+
+    def seal(self, *, tells_the_seed: bool = False) -> dict[str, Drift]:
+        """End the run in the file, and return how each bot's files changed while it played."""
+        contest, drifts = self._contest, {}
+        around = Surroundings(self._plan.local, self._plan.run_files)
+        for bot in self._plan.local:
+            if (entry := contest.bots[bot.name]).files and entry.files.open_run == self._run_id:
+                drifts[bot.name] = compare(bot, entry, around, contest.runs, has_just_played=True)
+                self._ledger.amend(bot.name, files=drifts[bot.name].files)
+        contest.seed_was_shown |= tells_the_seed and contest.is_complete
+        self._store.write(contest, self._ledger.changes)
+        contest.runs[self._run_id] = contest.runs[self._run_id]._replace(
+            seen_at=time.time(), finished=contest.is_complete, digest=self._store.digest()
+        )
+        self._save()
+        return drifts
+
+    def _save(self, *, if_free: bool = False) -> None:
+        run = self._contest.runs[self._run_id]
+        if time.time() - run.seen_at >= _SECONDS_BETWEEN_SIGNS_OF_LIFE:
+            self._contest.runs[self._run_id] = run._replace(seen_at=time.time())
+        self._store.write(self._contest, self._ledger.changes)
+        self._store.commit(if_free=if_free)
+
+    async def _build(self, bots: list[LocalBot]) -> None:
+        plan = self._plan
+        cores = asyncio.Semaphore(plan.spec.jobs or usable_cores())
+
+        async def build(bot: LocalBot) -> None:
+            log = BotLog(self._path, self._contest.bots[bot.name], of_build=True)
+            async with cores:
+                problem = await building.build(
+                    bot, plan.terms, plan.spec.build_time, log, plan.run_files
+                )
+            if problem is None and (why := why_it_cannot_run(bot, in_a_sandbox=plan.terms.sandbox)):
+                problem = f"after its build, {why}".replace(f"{bot.built_in}{os.sep}", "")
+            if problem is not None:
+                self._ledger.withdraw_from_all(bot.name, problem)
+                self.narrator.tell_withdrawals({bot.name: log})
+
+        if bots:
+            self.narrator.note(f"building {counted(len(bots), 'submission')}")
+        async with task_group() as tasks:
+            for bot in bots:
+                tasks.create_task(build(bot))
+
+
+@asynccontextmanager
+async def _workers_for(plan: Plan) -> AsyncIterator[Workers]:
+    spec = plan.spec
+    if spec.cluster is None:
+        async with LocalWorkers(spec.jobs or usable_cores()) as local:
+            if plan.runnable:
+                await local.warm_up()
+            yield local
+        return
+    try:
+        from maifi_udp.tournament.workers.cluster import connect
+    except ImportError:
+        problem = '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
+        raise MachineError(problem) from None
+    async with connect(
+        spec.cluster, plan.runnable, plan.terms, keep_going=spec.keep_going
+    ) as workers:
+        yield workers

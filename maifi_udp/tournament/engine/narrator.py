@@ -1,0 +1,236 @@
+"""Puts what happens in a run into words, and hands them to the caller as events."""
+
+import os
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from itertools import islice
+from time import monotonic
+
+from maifi_udp.system import usable_cores
+from maifi_udp.text.wording import counted, for_a_terminal, listed, printable
+from maifi_udp.tournament import events
+from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.model.records import FAULTS, Outcome
+from maifi_udp.tournament.play.commands import likely_mistake
+from maifi_udp.tournament.play.remote import RemoteSeat
+from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.versions.bot_files import locate
+from maifi_udp.tournament.versions.identity import Drift
+
+_INTERVALS_SHOWN = 6
+
+
+class Narrator:
+    def __init__(
+        self, plan: Plan, ledger: Ledger, on_event: Callable[[events.Event], None]
+    ) -> None:
+        self._plan, self._contest, self._ledger, self._tell = plan, plan.contest, ledger, on_event
+        self._names = [entrant.name for entrant in plan.entrants]
+        self._where = [f"results: {plan.spec.db}"] if plan.spec.db else []
+        self._withdrawals_told: set[tuple[str, str]] = set()
+        #: The time and the games played at the first word of progress.
+        self._pace_from: tuple[float, int] | None = None
+
+    def note(self, *lines: str) -> None:
+        for line in lines:
+            self._tell(events.Notice(for_a_terminal(line)))
+
+    def introduce(
+        self, seats: Sequence[RemoteSeat], *, was_edited: bool, has_workers: bool
+    ) -> None:
+        contest, left = self._contest, self._games_left()
+        kept = sum(
+            sheet.games for name, sheet in contest.sheets.items() if name not in self._plan.unfit
+        )
+        lines = [*contest.describe_games(), *self._where]
+        if contest.has_a_secret_seed:
+            lines.append(f"seed SHA-256: {contest.terms.seed_hash}")
+        if kept:
+            at_most = "at most " if contest.judging.until_decided and left else ""
+            lines.append(f"kept {counted(kept, 'game')} from the file; {at_most}{left} to play")
+        self._tell(events.Started(_text(lines), kept, left))
+        if was_edited:
+            self.note("warning: this file's records were edited after its last run")
+        self.note(
+            *self._about_known_boards(left),
+            *self._about_bots(),
+            *self._about_files(self._plan.drifts),
+        )
+        for seat in seats:
+            invitation = seat.name, seat.address, seat.secret
+            self._tell(events.Invited(" ".join(invitation), *invitation))
+        if not has_workers:
+            self.note("the cluster has no worker yet; waiting for one")
+        for name, entry in contest.bots.items():
+            self._withdrawals_told |= {(name, each.cause) for each in entry.withdrawals.values()}
+
+    def tell_withdrawals(self, logs: Mapping[str, BotLog]) -> None:
+        """Each new one comes with the end of the bot's log."""
+        for name, entry in self._contest.bots.items():
+            for stage in self._contest.stages if entry.withdrawals else ():
+                withdrawal = entry.withdrawals.get(stage.id)
+                if withdrawal and (name, cause := withdrawal.cause) not in self._withdrawals_told:
+                    self._withdrawals_told.add((name, cause))
+                    is_local = [each.cause for each in entry.withdrawals.values()].count(cause) == 1
+                    where = f" from the stage {stage.name!r}" if stage.name and is_local else ""
+                    lines = [f"{name} is withdrawn{where}: {cause}"]
+                    if name in logs and (tail := logs[name].tail()):
+                        log = f" ({os.path.relpath(logs[name].path)})" if self._where else ""
+                        lines += [f"  its output ends{log}:", *(f"  | {line}" for line in tail)]
+                    self._tell(events.Withdrawn(_text(lines), name, cause))
+
+    def tell_progress(self) -> None:
+        names, duels = set(self._names), self._ledger.stop_rule.duels
+        scores = tuple(
+            events.Score(bot.name, bot.sheet.games, bot.sheet.wins, bot.points)
+            for bot in Standings(self._contest).bots
+            if bot.name in names
+        )
+        played, left = sum(score.games for score in scores), self._games_left()
+        since, played_before = self._pace_from = self._pace_from or (monotonic(), played)
+        lines = [f"{played} of {counted(played + left, 'game')} played"]
+        if duels:
+            lines = [
+                phrases.progress_until_decided(played, len(self._contest.decisions), len(duels))
+            ]
+            undecided = (item for item in duels.items() if not item[1].is_decided)
+            for (a, b), duel in islice(undecided, _INTERVALS_SHOWN):
+                low, high, _ = phrases.points(duel.interval, self._contest.judging.margin)
+                lines.append(
+                    f"  {a} less {b}: {low} to {high} points as of game {duel.split.games}"
+                )
+        elif played > played_before:
+            seconds = round((monotonic() - since) * left / (played - played_before))
+            lines[0] += f", about {timedelta(seconds=seconds)} left"
+        self._tell(events.Progress(_text(lines), played, None if duels else played + left, scores))
+
+    def break_off(self, drifts: Mapping[str, Drift]) -> None:
+        """`drifts` are the changes to the bots' files during the run."""
+        self.note(*self._afterthoughts(drifts))
+
+    def conclude(self, standings: Standings, drifts: Mapping[str, Drift]) -> None:
+        contest, lines = self._contest, []
+        for name, sheet in (
+            () if contest.draws_boards or contest.has_stages else contest.sheets.items()
+        ):
+            if lost := list(sheet.games_ending(Outcome.MINE, Outcome.RESIGNED, *FAULTS)):
+                lines.append(f"{name} lost {listed(list(map(contest.deck.title, lost)))}")
+        lines += self._afterthoughts(drifts)
+        if (
+            contest.is_complete
+            and not contest.has_stages
+            and any(
+                pair.decided_at is None and standings.can_go_on(pair)
+                for pair in standings.main_pairs()
+            )
+        ):
+            lines.append(
+                "the cap was reached first; to play on, run again with a higher --games"
+                if contest.judging.until_decided
+                else "to play on until there is a verdict, give --until-decided in place of --games"
+            )
+        lines.append("")
+        if not contest.is_complete:
+            absent = [
+                name
+                for name in contest.bots
+                if contest.games_left(name) and name not in self._names
+            ]
+            lines.append(
+                "a bot plays only if the command names it; "
+                f"to finish, add --bot for {listed(absent)}"
+            )
+        elif contest.draws_boards:
+            lines.append(f"seed: {contest.terms.seed}")
+        digest = (contest.last_run and contest.last_run.digest) or ""
+        self._tell(
+            events.Finished(
+                _text([*lines, f"digest of all records: {digest}", *self._where]), digest
+            )
+        )
+
+    def _games_left(self) -> int:
+        return sum(map(self._contest.games_left, self._names))
+
+    def _about_known_boards(self, games_left: int) -> Iterator[str]:
+        contest, joining = self._contest, self._plan.joining
+        if not (contest.seed_was_shown and games_left):
+            return
+        late = [name for name in joining if not contest.bots[name].series]
+        left_to_fresh = sum(
+            contest.games_left(name) for name, entry in contest.bots.items() if entry.series
+        )
+        is_a_contest = contest.seed_was_drawn or self._plan.spec.submissions
+        if is_a_contest and contest.draws_boards and games_left > left_to_fresh:
+            cure = " ".join(["--fresh-boards", *map(_redo, late)])
+            yield (
+                "warning: this file was finished and its seed printed, so the new games' boards "
+                "are no secret" + (f"; for boards that nobody has seen, add {cure}" if late else "")
+            )
+        if len(late) < len(joining) and contest.boards:
+            yield "warning: boards from files cannot be fresh, so they are played as they are"
+
+    def _about_bots(self) -> Iterator[str]:
+        plan, spec = self._plan, self._plan.spec
+        if spec.jobs and spec.jobs > (cores := usable_cores()) and spec.cluster is None:
+            yield (
+                f"warning: --jobs {spec.jobs} is more than the usable cores ({cores}). It plays no "
+                "faster, and a bot that limits its own search by wall time plays worse"
+            )
+        for name in sorted(self._contest.bots.keys() - self._names) if spec.submissions else ():
+            cure = shlex.join(["--remove", name])
+            yield f"warning: {name} is still ranked, though its folder is gone; {cure} takes it out"
+        for name, reason in plan.unfit.items():
+            yield f"{name} cannot run, and forfeits any games that it has left: {reason}"
+        for mistake in filter(None, map(likely_mistake, () if spec.cluster else plan.runnable)):
+            yield f"warning: {mistake}"
+
+    def _afterthoughts(self, drifts: Mapping[str, Drift]) -> Iterator[str]:
+        for name, drift in drifts.items():
+            if drift.changes:
+                yield (
+                    f"warning: {listed(drift.changes)} of {name} changed during this run. If that "
+                    f"changed the bot, its results mix two versions: run again with {_redo(name)}"
+                )
+        yield from self._about_files(drifts, told=self._plan.drifts)
+        for bot in self._plan.local:
+            if self._contest.bots[bot.name].withdrawals:
+                yield f"once {bot.name} is mended, {_redo(bot.name)} plays it afresh"
+
+    def _about_files(
+        self, drifts: Mapping[str, Drift], told: Mapping[str, Drift] = {}
+    ) -> Iterator[str]:
+        bots_by_files = defaultdict(list)
+        for bot in (bot for bot in self._plan.local if bot.name in drifts):
+            drift, named = drifts[bot.name], told.get(bot.name, Drift()).changed_neighbours
+            if drift.rewritten:
+                yield (
+                    f"note: {listed(list(map(printable, drift.rewritten)))} changed while "
+                    f"{bot.name} played, which is taken to be its own doing. "
+                    f"If it was yours, use {_redo(bot.name)}"
+                )
+            if files := [
+                locate(bot, name) for name in drift.changed_neighbours if name not in named
+            ]:
+                bots_by_files[listed([printable(os.path.relpath(file)) for file in files])].append(
+                    bot.name
+                )
+        for files_named, names in bots_by_files.items():
+            yield (
+                f"warning: {files_named} changed since {listed(names)} began to play. "
+                "A bot that uses it has results from another version: "
+                "--redo that bot, or list its files in a TOML file"
+            )
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "\n".join(map(for_a_terminal, lines))
+
+
+def _redo(name: str) -> str:
+    return shlex.join(["--redo", name])

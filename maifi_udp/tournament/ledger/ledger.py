@@ -1,0 +1,202 @@
+"""The ledger is handed records, and says what is owed, who is withdrawn and what is decided.
+
+It has no file, process or clock. Every change to a contest during a run is made here, and those
+to games and launches gather in `changes` until storage takes them.
+
+Whatever the order of the records, and wherever a run is resumed, the contest ends as it would
+have if every game had been played in turn.
+"""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from maifi_udp.tournament.ledger.stopping import StopRule, cut_short
+from maifi_udp.tournament.ledger.withdrawal import judge_faults
+from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
+from maifi_udp.tournament.model.contest import Contest, Entry, Schedule
+from maifi_udp.tournament.model.records import FAULTS, GameRecord, LaunchRecord, Outcome, Withdrawal
+from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.stages import PlannedStage, stage_of
+
+
+class Ledger:
+    def __init__(self, contest: Contest) -> None:
+        self.contest = contest
+        self.changes: list[Change] = []
+        #: The bots that can play in this run.
+        self.present: set[str] = set()
+
+    @cached_property
+    def stop_rule(self) -> StopRule:
+        return StopRule(self.contest)
+
+    def reschedule(self, schedule: Schedule) -> None:
+        contest = self.contest
+        contest.boards = contest.boards | schedule.boards
+        if (schedule.stages, schedule.judging) != (contest.stages, contest.judging):
+            contest.stages, contest.judging = schedule.stages, schedule.judging
+            self._restart_the_stop_rule()
+            for name in contest.bots:
+                self._forfeit(name)
+
+    def enter(self, name: str, **fields: object) -> None:
+        """Add a bot, with these fields of an `Entry`. One of this name loses its games."""
+        bots = self.contest.bots
+        if name in bots:
+            self._forget(name)
+        number = (
+            bots[name].id if name in bots else 1 + max((e.id for e in bots.values()), default=0)
+        )
+        bots[name] = replace(Entry(id=number, name=name), **fields)
+        self.contest.sheets[name] = Scoresheet()
+        self._restart_the_stop_rule()
+
+    def remove(self, name: str) -> None:
+        self._forget(name)
+        del self.contest.bots[name], self.contest.sheets[name]
+        self._restart_the_stop_rule()
+
+    def amend(self, name: str, **fields: object) -> None:
+        self.contest.bots[name] = replace(self.contest.bots[name], **fields)
+
+    def counted(self, name: str, games: range) -> range:
+        """Of these games of one stage, those that are neither forfeit nor past the bot's stop."""
+        stop, entry = min(games.stop, self.contest.last_game(name) + 1), self.contest.bots[name]
+        if withdrawal := entry.withdrawals.get(stage_of(self.contest.stages, games.start).id):
+            stop = min(stop, withdrawal.first_forfeit)
+        return range(games.start, max(games.start, stop))
+
+    def missing(self, name: str, games: range) -> list[int]:
+        """Those of `counted` that it has yet to play."""
+        gaps = self.contest.sheets[name].stretches(self.counted(name, games), None)
+        return [game for gap in gaps for game in gap]
+
+    def last_needed(self, name: str) -> int:
+        return self.stop_rule.last_needed(name, self.present)
+
+    def owed(self, name: str, start: int = 1) -> range | None:
+        """From the first game that this run needs of the bot, to the last in the same block."""
+        last = self.last_needed(name)
+        for block in self.contest.blocks:
+            if needed := range(max(start, block.start), min(block.stop, last + 1)):
+                games = self.counted(name, needed)
+                if owed := range(self.contest.sheets[name].first_missing(games), games.stop):
+                    return owed
+        return None
+
+    def add(self, name: str, record: GameRecord) -> None:
+        """A game that the bot has already, or was not to play, is passed over."""
+        entry, sheet, game = self.contest.bots[name], self.contest.sheets[name], record.game
+        may_be_unwanted = entry.withdrawals or entry.stopped_at
+        if sheet.outcome(game) or (
+            may_be_unwanted and not self.counted(name, range(game, game + 1))
+        ):
+            return
+        sheet.add([(game, record.outcome, record.think_us, record.note)])
+        self.changes.append(Played(entry.id, record))
+        if record.outcome in FAULTS:
+            self._judge_faults(name, game)
+
+    def add_launch(self, name: str, launch: LaunchRecord) -> None:
+        entry, last = self.contest.bots[name], self.contest.bots[name].stopped_at
+        if last is None or launch.first_game <= last:
+            launch = launch if last is None else cut_short(launch, last)
+            self.contest.sheets[name].launches.append(launch)
+            self.changes.append(Launched(entry.id, [launch]))
+
+    def withdraw(self, name: str, stage: PlannedStage, withdrawal: Withdrawal) -> None:
+        """Its later games are forfeit, even those that a parallel shard has played."""
+        entry, first = self.contest.bots[name], withdrawal.first_forfeit
+        earlier = entry.withdrawals.get(stage.id)
+        if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(name, first):
+            return
+        last = self._last_forfeit(name)
+        self.amend(name, withdrawals=entry.withdrawals | {stage.id: withdrawal})
+        for block in stage.blocks:
+            self._drop(name, range(max(block.start, first), block.stop))
+        self._forfeit(name, last)
+
+    def withdraw_from_all(self, name: str, cause: str) -> None:
+        """Forfeit what the bot has yet to play, if anything."""
+        sheet = self.contest.sheets[name]
+        for stage in self.contest.stages:
+            counted = (self.counted(name, block) for block in stage.blocks)
+            missing = (first for games in counted if (first := sheet.first_missing(games)) in games)
+            if game := next(missing, None):
+                self.withdraw(name, stage, Withdrawal(game, cause))
+
+    def decide(self) -> None:
+        """Apply the stop rule to the games so far."""
+        if self.stop_rule.look(self._forfeit):
+            self.contest.decisions = self.stop_rule.decisions()
+            for name, entry in self.contest.bots.items():
+                if entry.stopped_at is None and (last := self.stop_rule.stop_for(name)):
+                    self._stop(name, last)
+
+    def _stop(self, name: str, last: int) -> None:
+        """Make this the bot's last game. How far beyond it a shard had got changes no figure."""
+        entry, sheet, fault = self.contest.bots[name], self.contest.sheets[name], None
+        self.amend(name, stopped_at=last)
+        if entry.withdrawal and self._is_past_the_stop(name, entry.withdrawal.first_forfeit):
+            fault = entry.withdrawal.cause
+            self.amend(name, withdrawals={})
+        if game := min((game for game in sheet.faults if game > last), default=None):
+            fault = f"{sheet.outcome(game)} in game {game}: {sheet.faults[game]}"
+        # The game is dropped, but the bot must not pass for one that has no faults.
+        self.amend(name, late_fault=entry.late_fault or fault)
+        self._drop(name, range(last + 1, self.contest.highest_number + 1))
+        sheet.launches = [
+            cut_short(each, last) for each in sheet.launches if each.first_game <= last
+        ]
+        self.changes.append(Launched(entry.id, sheet.launches[:], replaces=True))
+        self._forfeit(name)
+
+    def _restart_the_stop_rule(self) -> None:
+        """It may now decide earlier, and must not drop the games that the contest already has."""
+        vars(self).pop("stop_rule", None)
+        self.contest.decisions = []
+        for name, sheet in (
+            self.contest.sheets.items() if self.contest.judging.until_decided else ()
+        ):
+            self.amend(name, stopped_at=None, protected_until=sheet.highest_game)
+
+    def _judge_faults(self, name: str, game: int) -> None:
+        stage, faults = stage_of(self.contest.stages, game), self.contest.sheets[name].faults
+        if withdrawal := judge_faults(faults, game, stage.block_of(game) or range(0)):
+            self.withdraw(name, stage, withdrawal)
+
+    def _forfeit(self, name: str, last: int | None = None) -> None:
+        """Fill in the forfeits of the bot's withdrawals, up to this game."""
+        entry, sheet = self.contest.bots[name], self.contest.sheets[name]
+        for stage in (stage for stage in self.contest.stages if stage.id in entry.withdrawals):
+            withdrawal = entry.withdrawals[stage.id]
+            stop = 1 + (self._last_forfeit(name) if last is None else last)
+            for block in stage.blocks:
+                due = range(max(block.start, withdrawal.first_forfeit), min(block.stop, stop))
+                for games in sheet.stretches(range(sheet.first_missing(due), due.stop), None):
+                    sheet.add((game, Outcome.FORFEIT, 0, None) for game in games)
+                    self.changes.append(
+                        Forfeited(entry.id, games, f"withdrawn: {withdrawal.cause}")
+                    )
+
+    def _last_forfeit(self, name: str) -> int:
+        """The stop rule asks for forfeits as it needs them, since its cap is seldom reached."""
+        if self.contest.judging.until_decided and self.contest.bots[name].stopped_at is None:
+            return self.contest.sheets[name].highest_game
+        return self.contest.last_game(name)
+
+    def _is_past_the_stop(self, name: str, first_forfeit: int) -> bool:
+        """Whether a withdrawal rests on anything that happened after the bot's last game."""
+        last = self.contest.bots[name].stopped_at
+        return last is not None and first_forfeit > last + (
+            last in self.contest.sheets[name].faults
+        )
+
+    def _drop(self, name: str, games: range) -> None:
+        self.contest.sheets[name].drop(games)
+        self.changes.append(Dropped(self.contest.bots[name].id, games))
+
+    def _forget(self, name: str) -> None:
+        self._drop(name, range(1, self.contest.highest_number + 1))
+        self.changes.append(Launched(self.contest.bots[name].id, [], replaces=True))

@@ -1,0 +1,151 @@
+"""Reads a results file, also while a runner is writing to it."""
+
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
+from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.records import GameRecord, LaunchRecord
+from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.storage import opening, rows, schema
+
+_RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
+_LAUNCH_COLUMNS = "first_game, games, ending, cause, relaunched, cpu_us, peak_bytes"
+_OF_A_BOT = "FROM games WHERE bot = ? AND game >= ? AND game < ? ORDER BY game"
+# What the digest covers. Organisers have published digests, so a query may be added only if it
+# finds no row in any earlier file.
+_DIGESTED = (
+    "SELECT name, value FROM settings WHERE name != 'seed_was_shown' ORDER BY name",
+    "SELECT id, name, command, withdrawn_at, cause FROM bots ORDER BY id",
+    f"SELECT bot, {_RECORD_COLUMNS} FROM games ORDER BY bot, game",
+    f"SELECT bot, {_LAUNCH_COLUMNS} FROM launches ORDER BY id",
+    "SELECT game, name, minefield FROM boards ORDER BY game",
+    "SELECT id, stopped_at FROM bots WHERE stopped_at IS NOT NULL ORDER BY id",
+    "SELECT stage, a, b, verdict, decided_at FROM decisions ORDER BY stage, a, b",
+    "SELECT id, name, settings FROM stages ORDER BY id",
+    "SELECT first_game, last_game, stage FROM stage_games ORDER BY first_game",
+    "SELECT id, series FROM bots WHERE series IS NOT NULL ORDER BY id",
+)
+_ROWS_AT_ONCE = 1000
+
+
+class ResultsFile:
+    """A connection to the results that are kept at `path`, or that have no file."""
+
+    def __init__(self, path: Path | None, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self.format = schema.format_of(connection)
+        self._db = connection
+
+    @property
+    def path_as_argument(self) -> str:
+        """So that no command takes it for a flag."""
+        return f"./{self.path}" if str(self.path).startswith("-") else str(self.path)
+
+    @property
+    def is_blank(self) -> bool:
+        """Its first runner made it, and then could not start."""
+        query = "SELECT 1 FROM settings UNION SELECT 1 FROM bots"
+        return self._db.execute(query).fetchone() is None
+
+    def load(self, *, with_sheets: bool = True) -> Contest:
+        """Making the scoresheets reads every game. Without them, `sheets` is empty."""
+        with self._unless_damaged("its settings are"):
+            contest = rows.read_contest(self._db, self.path)
+        if with_sheets:
+            with self._unless_damaged("a game or a launch is"):
+                self._read_sheets(contest)
+        return contest
+
+    def records(self, entry: Entry, games: range) -> Iterator[GameRecord]:
+        """In order of game."""
+        for row in self._select(_RECORD_COLUMNS, entry, games):
+            try:
+                yield msgspec.convert(("GameRecord", *row), GameRecord, strict=False)
+            except msgspec.ValidationError:
+                raise self._damaged(f"game {row[0]} is") from None
+
+    def record(self, entry: Entry, game: int) -> GameRecord | None:
+        return next(self.records(entry, range(game, game + 1)), None)
+
+    def rows_to_export(self, label: str, entry: Entry, games: range) -> Iterator[tuple[Any, ...]]:
+        """Each is `label`, and then the columns of the CSV export."""
+        columns = "?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note"
+        return self._db.execute(
+            f"SELECT {columns} {_OF_A_BOT}", (label, entry.id, games.start, games.stop)
+        )
+
+    def count_games(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
+
+    def digest(self) -> str:
+        """SHA-256 of all the records, each row as a line of JSON."""
+        digest, encoder = sha256(), msgspec.json.Encoder()
+        for query in _DIGESTED:
+            cursor = self._db.execute(query)
+            while some := cursor.fetchmany(_ROWS_AT_ONCE):
+                digest.update(encoder.encode_lines(some))
+        return digest.hexdigest()
+
+    def _read_sheets(self, contest: Contest) -> None:
+        by_id = {}
+        for name, entry in contest.bots.items():
+            contest.sheets[name] = by_id[entry.id] = sheet = Scoresheet()
+            for block in contest.blocks:
+                games = range(block.start, min(block.stop, contest.last_game(name) + 1))
+                sheet.add(self._select("game, outcome, think_us, note", entry, games))
+        query = f"SELECT bot, {_LAUNCH_COLUMNS} FROM launches ORDER BY id"
+        for bot, *row in self._db.execute(query):
+            launch = msgspec.convert(["LaunchRecord", *row], LaunchRecord, strict=False)
+            launch.cause = sys.intern(launch.cause)  # A bot may have a launch for every game.
+            by_id.get(bot, Scoresheet()).launches.append(launch)
+
+    def _select(self, columns: str, entry: Entry, games: range) -> Iterator[Any]:
+        return self._db.execute(
+            f"SELECT {columns} {_OF_A_BOT}", (entry.id, games.start, games.stop)
+        )
+
+    @contextmanager
+    def _unless_damaged(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (
+            msgspec.ValidationError,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+        ):
+            raise self._damaged(what) from None
+
+    def _damaged(self, what: str) -> DamagedFileError:
+        return DamagedFileError(f"{self.path}: {what} damaged; restore a copy", path=self.path)
+
+
+@contextmanager
+def open_if_any(path: Path) -> Iterator[ResultsFile | None]:
+    """One consistent snapshot for the length of the block, or None if there are no results yet."""
+    if not opening.holds_results(path):
+        yield None
+        return
+    with opening.reading(path) as connection:
+        schema.read_as_current(connection, path)
+        file = ResultsFile(path, connection)
+        yield None if file.is_blank else file
+
+
+@contextmanager
+def open_results(path: Path) -> Iterator[ResultsFile]:
+    with open_if_any(path) as file:
+        if file is None:
+            problem = f"{path} is missing or empty; `maifi-udp tournament --db` makes one"
+            raise ResultsFileError(problem, path=path)
+        yield file

@@ -1,0 +1,124 @@
+"""Turns a contest into the rows of the small tables, and back. Games and launches are not here."""
+
+import json
+import sqlite3
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec.structs import asdict
+
+from maifi_udp.tournament.errors import ResultsFileError
+from maifi_udp.tournament.model.contest import Contest, Decision, Entry, Run
+from maifi_udp.tournament.model.deck import StoredBoard
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.stages import PlannedStage, only_stage
+from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.storage import schema
+
+Row: TypeAlias = tuple[Any, ...]
+
+_JSON_COLUMNS = ("command", "fingerprint", "files")
+
+
+def read_contest(db: sqlite3.Connection, path: Path | None) -> Contest:
+    """Raises `ValueError` and the like if the rows are damaged."""
+    settings = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
+    if needs := [need for need in settings.get("needs", ()) if need not in schema.FEATURES]:
+        problem = f"{path} needs a newer release, for {needs!r}; upgrade maifi-udp"
+        raise ResultsFileError(problem, path=path)
+    plain = only_stage(Terms.from_settings(settings), msgspec.convert(settings["games"], int))
+    stages = [_stage(db, *row) for row in db.execute("SELECT * FROM stages ORDER BY id")]
+    bots = db.execute("SELECT * FROM bots ORDER BY id")
+    names = [name for name, *_ in bots.description]
+    entries = [_entry(dict(zip(names, row, strict=True)), settings) for row in bots]
+    boards = db.execute("SELECT game, CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards")
+    return Contest(
+        stages=stages or [plain],
+        boards={game: StoredBoard(*board) for game, *board in boards},
+        judging=msgspec.convert(settings, Judging),
+        seed_was_drawn=settings["seed_was_drawn"],
+        seed_was_shown=settings["seed_was_shown"],
+        bots={entry.name: entry for entry in entries},
+        decisions=[Decision(*row[1:]) for row in db.execute("SELECT * FROM decisions")],
+        runs=read_runs(db),
+    )
+
+
+def read_runs(db: sqlite3.Connection) -> dict[int, Run]:
+    rows = db.execute("SELECT * FROM runs ORDER BY id")
+    return {number: msgspec.convert(run, Run, strict=False) for number, *run in rows}
+
+
+def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> PlannedStage:
+    query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
+    settings, (first, *later) = json.loads(text), db.execute(query, (number,))
+    fields = {"id": number, "name": name, "points": settings["points"], "ends": [first, *later]}
+    return msgspec.convert(fields | {"terms": Terms.from_settings(settings)}, PlannedStage)
+
+
+def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
+    name = row["name"]
+    # The table has room for only one withdrawal, so a file with stages has them in a setting.
+    own = [] if row["withdrawn_at"] is None else [(name, 0, row["withdrawn_at"], row["cause"])]
+    fields = {column: json.loads(row[column] or "null") for column in _JSON_COLUMNS} | {
+        "withdrawals": {
+            stage: ["Withdrawal", first, cause]
+            for bot, stage, first, cause in settings.get("withdrawals", own)
+            if bot == name
+        },
+        "protected_until": settings.get("settled", {}).get(name, 0),
+        "late_fault": settings.get("late_faults", {}).get(name),
+    }
+    return msgspec.convert(row | fields, Entry)
+
+
+def entry_row(entry: Entry) -> Row:
+    first, cause = (each.first_forfeit, each.cause) if (each := entry.withdrawal) else (None, None)
+    return (
+        *(entry.id, entry.name, json.dumps(entry.command), json.dumps(entry.fingerprint)),
+        *(first, cause, entry.port, entry.secret, entry.dealt),
+        *(entry.files and json.dumps(asdict(entry.files)), entry.series, entry.stopped_at),
+    )
+
+
+def other_rows(contest: Contest) -> dict[str, list[Row]]:
+    """By table, for all but `bots` and `boards`, which can be large."""
+    stages = contest.stages if contest.has_stages else []
+    return {
+        "settings": [(name, json.dumps(value)) for name, value in _settings(contest).items()],
+        "stages": [
+            (stage.id, stage.name, json.dumps(stage.terms.as_settings() | {"points": stage.points}))
+            for stage in stages
+        ],
+        "stage_games": [(*ends, stage.id) for stage in stages for ends in stage.ends],
+        "decisions": [(None, *decision) for decision in contest.decisions],
+        "runs": [(number, *run) for number, run in contest.runs.items()],
+    }
+
+
+def _settings(contest: Contest) -> dict[str, object]:
+    bots = contest.bots.values()
+    uses = {
+        "boards": any(stage.terms.from_files for stage in contest.stages),
+        "stop_rule": contest.judging.until_decided,
+        "stages": contest.has_stages,
+        "series": any(entry.series for entry in bots),
+        "limits": contest.terms.limits is not None,
+    }
+    withdrawals = [
+        (entry.name, stage, withdrawal.first_forfeit, withdrawal.cause)
+        for entry in bots
+        for stage, withdrawal in sorted(entry.withdrawals.items())
+    ]
+    return {
+        **contest.terms.as_settings(),
+        **vars(contest.judging),
+        **({"withdrawals": withdrawals} if contest.has_stages else {}),
+        "games": contest.highest_number,
+        "seed_was_drawn": contest.seed_was_drawn,
+        "seed_was_shown": contest.seed_was_shown,
+        "needs": [feature for feature in schema.FEATURES if uses[feature]],
+        "settled": {entry.name: entry.protected_until for entry in bots if entry.protected_until},
+        "late_faults": {entry.name: entry.late_fault for entry in bots if entry.late_fault},
+    }

@@ -1,0 +1,56 @@
+"""Ledgers to order."""
+
+from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.records import GameRecord, Outcome
+from maifi_udp.tournament.model.stages import PlannedStage, only_stage
+from maifi_udp.tournament.model.terms import Terms
+
+MARKS = {
+    "W": Outcome.WON,
+    "L": Outcome.MINE,
+    "C": Outcome.CRASH,
+    "T": Outcome.TIMEOUT,
+    "F": Outcome.FORFEIT,
+}
+
+
+def stages_of(*sizes, points=(), shard_games=200):
+    terms, stages, first = Terms(seed="s", shard_games=shard_games), [], 1
+    if len(sizes) == 1:
+        return [only_stage(terms, *sizes)]
+    for number, (size, worth) in enumerate(zip(sizes, points or [1] * len(sizes), strict=True), 1):
+        ends = ((first, first + size - 1),)
+        stages.append(
+            PlannedStage(id=number, name=f"s{number}", terms=terms, points=worth, ends=ends)
+        )
+        first += size
+    return stages
+
+
+def ledger_of(names, stages=None, **judging):
+    ledger = Ledger(Contest(stages or stages_of(30), judging=Judging(**judging)))
+    for name in names:
+        ledger.enter(name, command=[name])
+        ledger.present.add(name)
+    return ledger
+
+
+def record(game, mark):
+    return GameRecord(game, MARKS[mark], note=f"fault {game}" if mark in "CT" else None)
+
+
+def play(ledger, name, marks):
+    """Takes a letter of `MARKS` for each game, or a space for one that is not played."""
+    for game, mark in enumerate(marks, 1):
+        if mark != " ":
+            ledger.add(name, record(game, mark))
+
+
+def marks_of(contest, name):
+    letters, sheet = (
+        {None: " "} | {outcome: mark for mark, outcome in MARKS.items()},
+        contest.sheets[name],
+    )
+    return "".join(letters[sheet.outcome(game)] for game in range(1, sheet.highest_game + 1))
