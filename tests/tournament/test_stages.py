@@ -10,6 +10,7 @@ import pytest
 from maifi_udp import Client
 from maifi_udp.bots import ExactBot, play_game
 from tests.support.processes import DATA, cli, refused, wait_for
+from tests.support.terminal import on_a_terminal
 from tests.tournament.cups import (
     cup,
     games,
@@ -185,3 +186,20 @@ def test_a_stage_that_was_played_stays_as_it_was():
     assert "keep its [[stage]]" in run(stage.replace("'a'", "'b'"))
     assert not run(stage + "points = 7")
     assert summary()["stages"][0]["points"] == 7
+
+
+def test_a_check_and_the_live_table_weigh_each_game_by_its_points():
+    Path("cup.toml").write_text(
+        "width = 3\nheight = 1\nmines = 1\n[[stage]]\nname = 'cheap'\ngames = 80\n"
+        "[[stage]]\nname = 'dear'\ngames = 30\npoints = 50"
+    )
+    bots = ("--bot", "many=" + scripted("81-110=resign"), "--bot", "few=" + scripted("1-80=resign"))
+    screen = on_a_terminal("tournament", "cup.toml", "--seed", 1, *bots)
+    many, few = sorted(summary()["bots"], key=lambda bot: bot["points"])
+    assert (many["name"], many["wins"] > few["wins"]) == ("many", True)
+    last_frame = screen[: screen.rindex("220 of 220 games played")]
+    assert last_frame.rindex("few") < last_frame.rindex("many")
+    done = cli("results", "cup.db", "--baseline", "few", "--require", "better", status=3)
+    assert "better fails for many: few beats many" in done.stderr
+    assert "each game weighed by its points: few beats many" in done.stdout
+    cli("results", "cup.db", "--baseline", "many", "--require", "better")

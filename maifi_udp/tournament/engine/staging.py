@@ -147,13 +147,13 @@ def _terms(given: Given, base: Terms) -> Terms:
         )
     base_rules = base.rules()
     rules = resolve(base_rules, **arguments)
-    now = vars(applied(given, base, Conditions))
+    before, now = asdict(base), asdict(applied(given, base, Conditions))
     return replace(
         base,
         **{
             name: now[name]
             for name in keys_of(Conditions)
-            if _value(name, now) != _value(name, vars(base))
+            if _value(name, now) != _value(name, before)
         },
         from_files=base.from_files or "boards" in given,
         seed=board.series() or base.seed,

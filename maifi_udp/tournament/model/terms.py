@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Annotated, Any, Self
 
@@ -88,7 +88,7 @@ class Terms(Conditions):
 
     def as_settings(self) -> dict[str, Any]:
         """Each under the name of its flag, as a results file has it."""
-        return {_FLAGS.get(name, name): value for name, value in vars(self).items()}
+        return {_FLAGS.get(name, name): value for name, value in asdict(self).items()}
 
     @property
     def seed_hash(self) -> str:

@@ -73,13 +73,13 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
             why := _has_games_left(each, standings.contest)
         ):
             return why
-    margin = standings.judging.margin
+    margin, verdict = standings.judging.margin, phrases.verdict(pair, can_go_on=not standings.parts)
     if check is Check.BETTER:
-        return None if pair.verdict is Verdict.A else phrases.verdict(pair)
+        return None if pair.verdict is Verdict.A else verdict
     (low, high), more = pair.ci95, f"by more than {counted(margin, 'point')}"
     if low > -margin / 100:
         return None
-    return f"it {'is' if high < -margin / 100 else 'may be'} worse {more}: {phrases.verdict(pair)}"
+    return f"it {'is' if high < -margin / 100 else 'may be'} worse {more}: {verdict}"
 
 
 def success(checks: Iterable[str], standings: Standings) -> str:

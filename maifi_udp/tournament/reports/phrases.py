@@ -12,6 +12,7 @@ from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE
 
 POINTS_IN_A_VERDICT = "verdicts on win rates, in percentage points:"
+OVERALL = "all stages, each game weighed by its points"
 _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
 
@@ -120,7 +121,7 @@ def verdict(pair: Pair, *, can_go_on: bool = True) -> str:
 
 
 def verdict_in(standings: Standings, pair: Pair) -> str:
-    return verdict(pair, can_go_on=standings.can_go_on(pair))
+    return verdict(pair, can_go_on=standings.can_go_on(pair) and not standings.parts)
 
 
 def points(interval: tuple[float, float], margin: float, lead: float = 0.0) -> list[str]:

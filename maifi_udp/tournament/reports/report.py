@@ -78,7 +78,11 @@ class Report:
             "entrants": len(contest.bots),
             "tables": [self._table(each) for each in (standings, *standings.parts)],
             "losses": list(losses.items()),
-            "verdicts": [_verdict(part, pair) for part in stages for pair in self._pairs(part)],
+            "verdicts": [
+                _verdict(part, pair)
+                for part in (*standings.parts, standings)
+                for pair in self._pairs(part)
+            ],
             **extras,
         }
         in_turn = islice(filter(None, chain.from_iterable(zip_longest(*chosen))), MAX_SAMPLES)
@@ -192,9 +196,9 @@ def _loss(contest: Contest, name: str, loss: Loss, games: Sequence[int]) -> dict
 
 def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
     contest = standings.contest
-    history = pair.history(contest.sheets, _POINTS_IN_A_PLOT)
+    history = [] if standings.parts else pair.history(contest.sheets, _POINTS_IN_A_PLOT)
     return {
-        "stage": contest.stages[0].name,
+        "stage": phrases.OVERALL if standings.parts else contest.stages[0].name,
         "a": pair.a,
         "b": pair.b,
         "text": phrases.verdict_in(standings, pair),

@@ -39,8 +39,9 @@ def print_standings(console: Console, standings: Standings) -> None:
         console.print()
     if standings.pairs and contest.has_stages:
         console.print(phrases.POINTS_IN_A_VERDICT, soft_wrap=True)
-    for part in standings.by_stage:
-        where = f"{part.contest.stages[0].name}: " if contest.has_stages else ""
+    for part in (*standings.parts, standings):
+        title = phrases.OVERALL if part.parts else part.contest.stages[0].name
+        where = f"{title}: " if title else ""
         for pair in part.main_pairs():
             verdict = Text(
                 where + phrases.verdict_in(part, pair), "green" if pair.separated else ""

@@ -1,8 +1,9 @@
 """Verdicts on two bots: after a fixed number of games, or by the stop rule."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import ceil
 
 from maifi_udp.tournament.model.judging import Judging
@@ -13,9 +14,10 @@ from maifi_udp.tournament.model.scoresheet import (
     ONLY_B,
     Scoresheet,
 )
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import sequential, statistics
 from maifi_udp.tournament.scoring.sequential import Verdict
-from maifi_udp.tournament.scoring.statistics import Split
+from maifi_udp.tournament.scoring.statistics import Evidence, Split, weighed
 
 _NOT_PLAYED_BY_BOTH = bytes(range(BOTH_LOST))
 _MOST_GAMES_FORESEEN = 1e9
@@ -73,12 +75,13 @@ class Duel:
 class Pair:
     a: str
     b: str
-    #: All the games that both played, and McNemar's test on them.
+    #: All the games that both played, each counted once.
     common: Split
+    #: The test on those games, each weighed by its stage's points.
     p: float
     p_holm: float
     #: The games that the verdict rests on. The stop rule ignores those after its last look.
-    judged: Split
+    judged: Evidence
     judging: Judging
     comparisons: int
     #: That of `statistics.holm_level`.
@@ -107,7 +110,7 @@ class Pair:
     def games_to_settle(self) -> int | None:
         """About how many more would separate them, if the true lead is the one seen."""
         seen = self.judged
-        if not seen.lead:
+        if not (isinstance(seen, Split) and seen.lead):
             return None
         if not self.judging.until_decided:
             return max(1, ceil(statistics.games_to_separate(seen, self.level)) - seen.games)
@@ -116,7 +119,8 @@ class Pair:
 
     def games_to_margin(self) -> int | None:
         """About how many more would put them within the margin, if they go on as they have."""
-        return _games_until(self.judged, self._fits_the_margin)
+        seen = self.judged
+        return _games_until(seen, self._fits_the_margin) if isinstance(seen, Split) else None
 
     def history(
         self, sheets: Mapping[str, Scoresheet], most_points: int
@@ -133,29 +137,41 @@ class Pair:
             split = split.plus(split_of(games[start : start + step]))
             yield split.games, split.lead, *self._interval(split)
 
-    def _interval(self, split: Split) -> tuple[float, float]:
-        if self.judging.until_decided:
+    def _interval(self, split: Evidence) -> tuple[float, float]:
+        if self.judging.until_decided and isinstance(split, Split):
             return sequential.interval(split, self.comparisons)
         return statistics.paired_interval(split, self.level)
 
-    def _fits_the_margin(self, split: Split) -> bool:
+    def _fits_the_margin(self, split: Evidence) -> bool:
         return max(map(abs, self._interval(split))) < self.judging.margin / 100
 
 
-def compare(sheets: Mapping[str, Scoresheet], judging: Judging, cap: int) -> list[Pair]:
+def compare(
+    sheets: Mapping[str, Scoresheet], judging: Judging, stages: Sequence[PlannedStage]
+) -> list[Pair]:
     """Takes the bots in rank order."""
     names = judging.comparisons(sheets)
-    splits = [split_of(sheets[a].against(sheets[b])) for a, b in names]
-    p_values = [statistics.mcnemar_p(split.only_a, split.only_b) for split in splits]
+    # A stage that is alone is judged on its wins, whatever they are worth.
+    blocks = [
+        (stage.points if stages[1:] else 1, block) for stage in stages for block in stage.blocks
+    ]
+    parts = [
+        [(points, split_of(sheets[a].against(sheets[b], block))) for points, block in blocks]
+        for a, b in names
+    ]
+    evidence = list(map(weighed, parts))
+    p_values = [each.p for each in evidence]
     adjusted = statistics.holm(p_values)
     level, pairs = statistics.holm_level(adjusted), []
-    for (a, b), common, p, p_holm in zip(names, splits, p_values, adjusted, strict=True):
-        judged = common
+    for (a, b), own, judged, p, p_holm in zip(
+        names, parts, evidence, p_values, adjusted, strict=True
+    ):
         if judging.until_decided:
-            duel = Duel(judging, len(names), cap)
+            duel = Duel(judging, len(names), cap=stages[0].games)
             while duel.look(sheets[a], sheets[b]):
                 pass
             judged = duel.split
+        common = reduce(Split.plus, (split for _, split in own))
         pairs.append(Pair(a, b, common, p, p_holm, judged, judging, len(names), level))
     return pairs
 

@@ -92,7 +92,7 @@ class Standings:
     @cached_property
     def pairs(self) -> list[Pair]:
         sheets = {bot.name: bot.sheet for bot in self.bots}
-        return compare(sheets, self.judging, self.contest.highest_number)
+        return compare(sheets, self.judging, self.contest.stages)
 
     @cached_property
     def parts(self) -> list["Standings"]:

@@ -1,10 +1,11 @@
 """The arithmetic behind a verdict. Every function gives a finite answer on any sample."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from math import exp, lgamma, log, sqrt
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, reduce
+from math import erfc, exp, lgamma, log, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 SIGNIFICANCE = 0.05
 Z_95 = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
@@ -35,6 +36,68 @@ class Split(NamedTuple):
 
     def plus(self, other: "Split") -> "Split":
         return Split(self.only_a + other.only_a, self.only_b + other.only_b, self.ties + other.ties)
+
+    @property
+    def differences(self) -> dict[float, int]:
+        """How many games had each difference between A's score and B's."""
+        return {1: self.only_a, -1: self.only_b, 0: self.ties}
+
+    @property
+    def mean_weight(self) -> float:
+        return 1.0
+
+    @property
+    def p(self) -> float:
+        return mcnemar_p(self.only_a, self.only_b)
+
+
+class WeighedSplit(NamedTuple):
+    """As `Split`, for games of unequal worth. Each part has its weight, and the heaviest has 1."""
+
+    parts: tuple[tuple[float, Split], ...]
+
+    @property
+    def games(self) -> int:
+        return sum(split.games for _, split in self.parts)
+
+    @property
+    def lead(self) -> float:
+        """A's points less B's, as a share of all that were at stake."""
+        ahead = sum(weight * (split.only_a - split.only_b) for weight, split in self.parts)
+        return ahead / (self.mean_weight * self.games)
+
+    def swapped(self) -> "WeighedSplit":
+        return WeighedSplit(tuple((weight, split.swapped()) for weight, split in self.parts))
+
+    @property
+    def differences(self) -> dict[float, int]:
+        counts: defaultdict[float, int] = defaultdict(int)
+        for weight, split in self.parts:
+            for difference, count in split.differences.items():
+                counts[weight * difference] += count
+        return counts
+
+    @property
+    def mean_weight(self) -> float:
+        return sum(weight * split.games for weight, split in self.parts) / self.games
+
+    @property
+    def p(self) -> float:
+        """The level at which Gaffke's bound reaches 0. For equal weights that is McNemar's p."""
+        weighing = _Reweighing(self if self.lead > 0 else self.swapped())
+        tilt = boundary(lambda tilt: weighing.mean(tilt) > 0, 0, 1)
+        return min(1.0, erfc(weighing.surprise(tilt) / sqrt(2)))
+
+
+Evidence: TypeAlias = Split | WeighedSplit
+
+
+def weighed(parts: Iterable[tuple[float, Split]]) -> Evidence:
+    """Takes each stage's points for a win, and its split. A stage worth nothing plays no part."""
+    counted = [(points, split) for points, split in parts if points and split.games]
+    if len(worths := {points for points, _ in counted}) <= 1:
+        return reduce(Split.plus, (split for _, split in counted), Split())
+    return WeighedSplit(tuple((points / max(worths), split) for points, split in counted))
 
 
 def wilson_interval(wins: int, games: int) -> tuple[float, float]:
@@ -78,40 +141,49 @@ def holm_level(adjusted: Sequence[float]) -> float:
 
 
 @lru_cache(maxsize=1 << 13)
-def paired_interval(split: Split, level: float = SIGNIFICANCE) -> tuple[float, float]:
-    """An interval on `split.lead`. It leaves out 0 exactly when McNemar's p is below `level`."""
+def paired_interval(split: Evidence, level: float = SIGNIFICANCE) -> tuple[float, float]:
+    """An interval on `split.lead`. It leaves out 0 exactly when `split.p` is below `level`."""
     return _lowest_lead(split, level), 0.0 - _lowest_lead(split.swapped(), level)  # Not -0.0.
 
 
-def _lowest_lead(split: Split, level: float) -> float:
-    """Gaffke's bound: Clopper and Pearson's idea, for a game that scores 1, 0 or -1.
+class _Reweighing:
+    """Gaffke's bound: Clopper and Pearson's idea, for a game that scores from -1 to 1.
 
-    Add one game that B alone won, weight all games at random (a Dirichlet distribution), and take a
-    low quantile of the weighted lead. At a lead of 0 that is McNemar's exact test. The quantile
-    comes from the saddlepoint formula r* (Barndorff-Nielsen), which tilts the games towards B.
+    Add one game that scores -1, weight all games at random (a Dirichlet distribution), and take a
+    low quantile of the weighted mean. The quantile comes from the saddlepoint formula r*
+    (Barndorff-Nielsen), which tilts the games towards B by a share from 0 to 1.
     """
-    if split.only_b == split.games:
-        return -1.0
-    counts = {1: split.only_a, -1: split.only_b + 1, 0: split.ties}
-    z = NormalDist().inv_cdf(1 - level / 2)
 
-    def shares(tilt: float) -> dict[int, float]:
-        weights = {score: count / (1 + tilt * score) for score, count in counts.items() if count}
+    def __init__(self, split: Evidence) -> None:
+        counts = split.differences
+        self._counts = {score: n + (score == -1) for score, n in counts.items() if n or score == -1}
+        self._games = split.games + 1
+
+    def mean(self, tilt: float) -> float:
+        return sum(score * share for score, share in self._shares(tilt).items())
+
+    def surprise(self, tilt: float) -> float:
+        """How rarely the weighted mean is as low as at this tilt, in standard deviations."""
+        counts, shares = self._counts, self._shares(tilt).items()
+        growths = [(counts[score], share * self._games / counts[score]) for score, share in shares]
+        w = sqrt(max(0.0, -2 * sum(count * log(growth) for count, growth in growths)))
+        u = sqrt(sum(count * (1 - growth) ** 2 for count, growth in growths))
+        return w if w < 0.5 else w + log(u / w) / w  # Near 0 the formula is all rounding error.
+
+    def _shares(self, tilt: float) -> dict[float, float]:
+        weights = {score: count / (1 + tilt * score) for score, count in self._counts.items()}
         total = sum(weights.values())
         return {score: weight / total for score, weight in weights.items()}
 
-    def is_plausible(tilt: float) -> bool:
-        growths = [
-            (counts[score], share * (split.games + 1) / counts[score])
-            for score, share in shares(tilt).items()
-        ]
-        w = sqrt(max(0.0, -2 * sum(count * log(growth) for count, growth in growths)))
-        u = sqrt(sum(count * (1 - growth) ** 2 for count, growth in growths))
-        return w < 0.5 or w + log(u / w) / w < z  # Near 0 the formula is all rounding error.
 
-    low = sum(score * share for score, share in shares(boundary(is_plausible, 0, 1)).items())
-    # The formula is close but not exact, so within a hair of 0 the exact test settles the side.
-    a_is_ahead = split.lead > 0 and mcnemar_p(split.only_a, split.only_b) < level
+def _lowest_lead(split: Evidence, level: float) -> float:
+    if split.differences[-1] == split.games:
+        return -1.0
+    weighing, z = _Reweighing(split), NormalDist().inv_cdf(1 - level / 2)
+    tilt = boundary(lambda tilt: weighing.surprise(tilt) < z, 0, 1)
+    low = max(-1.0, weighing.mean(tilt) / split.mean_weight)
+    # The formula is close but not exact, so within a hair of 0 the test settles the side.
+    a_is_ahead = split.lead > 0 and split.p < level
     return max(low, 1e-3 * split.lead) if a_is_ahead else min(low, 0.0)
 
 

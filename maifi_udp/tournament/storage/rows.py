@@ -113,7 +113,7 @@ def _settings(contest: Contest) -> dict[str, object]:
     ]
     return {
         **contest.terms.as_settings(),
-        **vars(contest.judging),
+        **msgspec.to_builtins(contest.judging),
         **({"withdrawals": withdrawals} if contest.has_stages else {}),
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,

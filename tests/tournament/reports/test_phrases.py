@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.reports.phrases import points, verdict, win_rate
-from maifi_udp.tournament.scoring.pairs import compare
-from tests.tournament.scoring.sheets import pair, sheet
+from tests.tournament.scoring.sheets import compared, pair, sheet
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,7 @@ def test_no_end_is_rounded_onto_a_line_that_decides():
 @given(st.lists(st.text("WL", min_size=9, max_size=24), min_size=2, max_size=5), st.booleans())
 def test_a_line_never_contradicts_itself(games, until_decided):
     sheets = {"w": sheet("W" * 24), **{f"bot{n}": sheet(own) for n, own in enumerate(games)}}
-    for each in compare(sheets, Judging(until_decided=until_decided, margin=30), 24):
+    for each in compared(sheets, Judging(until_decided=until_decided, margin=30), 24):
         line = verdict(each)
         if "in common" not in line:
             low, high = map(float, re.search(r"(\S+) to ([-+\d.]+)", line).groups())

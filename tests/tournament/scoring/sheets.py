@@ -3,6 +3,7 @@
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.scoring.pairs import compare
+from tests.tournament.ledger.contests import stages_of
 
 
 def sheet(games):
@@ -13,6 +14,10 @@ def sheet(games):
     return made
 
 
+def compared(sheets, judging, games):
+    return compare(sheets, judging, stages_of(games))
+
+
 def pair(only_a, only_b, ties, **judging):
     a, b = "L" * ties + "W" * only_a + "L" * only_b, "L" * (ties + only_a) + "W" * only_b
-    return compare({"a": sheet(a), "b": sheet(b)}, Judging(**judging), len(a))[0]
+    return compared({"a": sheet(a), "b": sheet(b)}, Judging(**judging), len(a))[0]
