@@ -9,6 +9,7 @@ from maifi_udp.solver import TooComplex, mine_probabilities
 __all__ = [
     "BOTS",
     "REVISION",
+    "REVISIONS",
     "Bot",
     "DeepBot",
     "ExactBot",
@@ -26,8 +27,10 @@ BOTS: dict[str, type[Bot]] = {
     "deep": DeepBot,
 }
 
-#: Raise it when any bot's moves change, so that a results file never mixes two of its versions.
-REVISION = 1
+#: Raise a bot's when its moves change, so that a results file never mixes two of its versions.
+REVISIONS = {"random": 1, "simple": 1, "exact": 1, "deep": 1}
+#: It rises whenever any of those does.
+REVISION = 1 + sum(revision - 1 for revision in REVISIONS.values())
 
 
 def why_unavailable(name: str) -> str | None:

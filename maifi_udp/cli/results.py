@@ -45,7 +45,7 @@ def results(
     ] = None,
 ) -> None:
     """Print a tournament's results, even while it runs."""
-    from maifi_udp.tournament.reports import checks
+    from maifi_udp.tournament.reports import checks, phrases
     from maifi_udp.tournament.scoring.standings import Standings
     from maifi_udp.tournament.storage.reader import open_results
 
@@ -68,6 +68,9 @@ def results(
                 f"feedback for {counted(len(contest.bots), 'bot')}: {feedback}",
                 aside=not is_a_table,
             )
+    if output_format in (Format.CSV, Format.MARKS):
+        for line in phrases.mixed_versions(contest.bots.values()):
+            options.complain(f"warning: {line}")
     if (feedback or output_format is Format.MARKS) and not contest.is_complete:
         options.complain("warning: some games have not been played, so these are not final")
     options.exit_if_unmet(checks.failures(required.require, standings))

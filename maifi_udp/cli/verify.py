@@ -18,6 +18,7 @@ def verify(
 ) -> None:
     """Replay every game, and check that none was changed or deleted. Exits 1 if one was."""
     from maifi_udp.tournament.analysis.verification import Verification
+    from maifi_udp.tournament.reports.phrases import mixed_versions
     from maifi_udp.tournament.storage.reader import open_results
 
     published = None if digest is None else digest.strip().lower()
@@ -38,6 +39,7 @@ def verify(
     elif check.missing and not alterations:
         why = "its run did not finish" if contest.runs else "it is unfinished, or lost them"
         print(f"warning: the file lacks {counted(check.missing, 'game')}; {why}")
+    options.say(*(f"warning: {line}" for line in mixed_versions(contest.bots.values())))
     for line in alterations:
         print(line)
     if check.mismatched:

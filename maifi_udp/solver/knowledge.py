@@ -1,7 +1,7 @@
 """What a player knows of a board, kept up to date from layout to layout.
 
 A cell is numbered `y * width + x`. The order in which these sets give up their cells is the order
-of the bots' moves, so a change to how they are built needs a new `bots.REVISION`.
+of the bots' moves, so a change to how they are built needs new `bots.REVISIONS`.
 """
 
 from collections.abc import Iterable

@@ -43,13 +43,13 @@ def fail(error: OSError) -> None:
 
 
 def copy(source: Path, target: Path, skips: Callable[[Path], bool]) -> None:
-    """Links stay links, so none brings in a file from outside. Raises `OSError`."""
+    """Into an empty folder. Links stay links, so none brings in a file from outside."""
     for original, status in walk(source, skips=skips, on_error=fail):
         place = target / original.relative_to(source)
         if stat.S_ISLNK(status.st_mode):
             place.symlink_to(os.readlink(original))
         elif stat.S_ISDIR(status.st_mode):
-            place.mkdir()
+            place.mkdir(exist_ok=True)
         elif stat.S_ISREG(status.st_mode):
             shutil.copy2(original, place)
             place.chmod(stat.S_IMODE(status.st_mode) & 0o777 | stat.S_IWUSR)

@@ -4,14 +4,14 @@ import json
 import pytest
 
 from maifi_udp import Action, Game, GameInfo
-from maifi_udp.bots import BOTS, REVISION, ExactBot, mine_probabilities, play_game, why_unavailable
+from maifi_udp.bots import BOTS, REVISIONS, ExactBot, mine_probabilities, play_game, why_unavailable
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
 from maifi_udp.solver.regions import TooComplex
 from tests.bots.offline import info_of, positions
 from tests.support.processes import DATA
 
-MOVES = json.loads((DATA / f"moves-revision-{REVISION}.json").read_text())
+MOVES = json.loads((DATA / "moves.json").read_text())
 AVAILABLE = [name for name in BOTS if not why_unavailable(name)]
 
 
@@ -94,6 +94,7 @@ def test_exact_falls_back_on_a_huge_frontier():
     ids=lambda case: case["bot"],
 )
 def test_a_bot_makes_the_moves_of_its_revision(case):
+    assert case["revision"] == REVISIONS[case["bot"]]
     """Else a stored tournament could not be extended. Each bot's first release made its rows."""
     digest = hashlib.sha256()
 

@@ -190,16 +190,31 @@ def test_a_stage_that_was_played_stays_as_it_was():
 
 def test_a_check_and_the_live_table_weigh_each_game_by_its_points():
     Path("cup.toml").write_text(
-        "width = 3\nheight = 1\nmines = 1\n[[stage]]\nname = 'cheap'\ngames = 80\n"
-        "[[stage]]\nname = 'dear'\ngames = 30\npoints = 50"
+        "width = 2\nheight = 2\nmines = 1\n[[stage]]\nname = 'cheap'\ngames = 150\n"
+        "[[stage]]\nname = 'dear'\ngames = 45\npoints = 50"
     )
-    bots = ("--bot", "many=" + scripted("81-110=resign"), "--bot", "few=" + scripted("1-80=resign"))
+    bots = (
+        "--bot",
+        "many=" + scripted("151-195=resign"),
+        "--bot",
+        "few=" + scripted("1-150=resign"),
+    )
     screen = on_a_terminal("tournament", "cup.toml", "--seed", 1, *bots)
     many, few = sorted(summary()["bots"], key=lambda bot: bot["points"])
     assert (many["name"], many["wins"] > few["wins"]) == ("many", True)
-    last_frame = screen[: screen.rindex("220 of 220 games played")]
+    last_frame = screen[: screen.rindex("390 of 390 games played")]
     assert last_frame.rindex("few") < last_frame.rindex("many")
     done = cli("results", "cup.db", "--baseline", "few", "--require", "better", status=3)
     assert "better fails for many: few beats many" in done.stderr
     assert "each game weighed by its points: few beats many" in done.stdout
     cli("results", "cup.db", "--baseline", "many", "--require", "better")
+
+
+def test_ten_faults_at_the_end_of_a_stage_forfeit_nothing():
+    Path("cup.toml").write_text(
+        "mines = 30\ngames = 10\n[[stage]]\nname = 'a'\n[[stage]]\nname = 'b'"
+    )
+    output = cup("cup.toml", "--bot", "z=" + scripted("1-10=crash"))
+    assert "z ended the stage 'a' with 10 faults in a row" in output
+    assert "forfeit" not in output + cli("results", "cup.db", "--format", "marks").stdout
+    assert summary()["bots"][0]["withdrawn_at"] is None

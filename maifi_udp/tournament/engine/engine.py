@@ -8,7 +8,6 @@
 It prints nothing and handles no signal. Cancelling it saves the games and ends every process.
 """
 
-import asyncio
 import os
 import time
 from collections.abc import AsyncIterator, Callable
@@ -24,14 +23,13 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.narrator import Narrator
 from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.preparing import prepare_all
 from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.engine.tasks import task_group
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.play import building
-from maifi_udp.tournament.play.commands import why_it_cannot_run
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec
@@ -98,21 +96,16 @@ class _Engine:
         series = random_seed() if plan.spec.fresh_boards else None
         for bot in plan.entrants:
             if bot.name in plan.joining:
-                identity = {
-                    "fingerprint": fingerprint(bot, plan.surroundings),
-                    "files": known_files(bot, plan.surroundings),
-                }
+                identity = fingerprint(bot, around := plan.surroundings)
+                command, files = getattr(bot, "command", []), known_files(bot, around)
                 ledger.enter(
-                    bot.name, command=getattr(bot, "command", []), series=series, **identity
+                    bot.name, command=command, fingerprint=identity, files=files, series=series
                 )
-            elif bot.name in plan.drifts:
-                ledger.amend(bot.name, files=plan.drifts[bot.name].files)
+        retried = [bot.name for bot in plan.entrants if ledger.reinstate(bot.name)]
         for name, reason in plan.unfit.items():
             ledger.withdraw_from_all(name, f"it cannot run: {reason}")
         for bot in plan.runnable:
-            files = contest.bots[bot.name].files
-            if files and contest.games_left(bot.name) and not (plan.terms.sandbox or bot.build):
-                ledger.amend(bot.name, files=replace(files, open_run=self._run_id))
+            self._admit(bot)
         seats = [
             stack.enter_context(
                 closing(
@@ -122,27 +115,39 @@ class _Engine:
             for entrant in plan.remote
         ]
         self._save()
-        for entry in map(contest.bots.__getitem__, plan.joining):
-            BotLog(self._path, entry).clear()
-            BotLog(self._path, entry, of_build=True).clear()
-            building.forget_builds(entry, self._path)
+        for entry in map(contest.bots.__getitem__, [*plan.joining, *retried]):
+            building.forget_copies(entry, self._path)
+            for of_build in (False, True) if entry.name in plan.joining else ():
+                BotLog(self._path, entry, of_build=of_build).clear()
         return seats
+
+    def _admit(self, bot: LocalBot) -> None:
+        plan, ledger, name = self._plan, self._ledger, bot.name
+        will_play, files = self._contest.games_left(name), self._contest.bots[name].files
+        if drift := plan.drifts.get(name):
+            files = drift.files
+            if not self._contest.sheets[name].played():
+                files = replace(files, neighbours=known_files(bot, plan.surroundings).neighbours)
+                drift.changed_neighbours = []
+            ledger.note_changed_files(name, drift.changed_files if will_play else [])
+        if files and will_play and not (plan.terms.sandbox or bot.is_submission):
+            files = replace(files, open_run=self._run_id)  # It may write to its folder.
+        ledger.amend(name, files=files)
+        if not plan.spec.keep_going:
+            ledger.vouch_for(name)
 
     async def play(self, workers: Workers, seats: list[RemoteSeat]) -> None:
         spec, entries = self._plan.spec, self._contest.bots
         bots = [
-            building.with_its_build(bot, entries[bot.name], self._path)
+            building.with_its_copy(bot, entries[bot.name], self._path)
             for bot in self._plan.runnable
         ]
-        await self._build(
-            [
-                bot
-                for bot in bots
-                if bot.built_in
-                and self._contest.games_left(bot.name)
-                and not os.path.isdir(bot.built_in)
-            ]
-        )
+        submissions = [bot for bot in bots if bot.copy and self._contest.games_left(bot.name)]
+        if unbuilt := [
+            bot for bot in submissions if bot.build and not os.path.isdir(bot.copy or "")
+        ]:
+            self.narrator.note(f"building {counted(len(unbuilt), 'submission')}")
+        await prepare_all(submissions, self._plan, self._path, self._set_aside)
         runner = Runner(self._ledger, workers, spec.exit_time)
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
         for bot in bots:
@@ -164,6 +169,7 @@ class _Engine:
             if (entry := contest.bots[bot.name]).files and entry.files.open_run == self._run_id:
                 drifts[bot.name] = compare(bot, entry, around, contest.runs, has_just_played=True)
                 self._ledger.amend(bot.name, files=drifts[bot.name].files)
+                self._ledger.note_changed_files(bot.name, drifts[bot.name].changed_files)
         contest.seed_was_shown |= tells_the_seed and contest.is_complete
         self._store.write(contest, self._ledger.changes)
         contest.runs[self._run_id] = contest.runs[self._run_id]._replace(
@@ -179,27 +185,9 @@ class _Engine:
         self._store.write(self._contest, self._ledger.changes)
         self._store.commit(if_free=if_free)
 
-    async def _build(self, bots: list[LocalBot]) -> None:
-        plan = self._plan
-        cores = asyncio.Semaphore(plan.spec.jobs or usable_cores())
-
-        async def build(bot: LocalBot) -> None:
-            log = BotLog(self._path, self._contest.bots[bot.name], of_build=True)
-            async with cores:
-                problem = await building.build(
-                    bot, plan.terms, plan.spec.build_time, log, plan.run_files
-                )
-            if problem is None and (why := why_it_cannot_run(bot, in_a_sandbox=plan.terms.sandbox)):
-                problem = f"after its build, {why}".replace(f"{bot.built_in}{os.sep}", "")
-            if problem is not None:
-                self._ledger.withdraw_from_all(bot.name, problem)
-                self.narrator.tell_withdrawals({bot.name: log})
-
-        if bots:
-            self.narrator.note(f"building {counted(len(bots), 'submission')}")
-        async with task_group() as tasks:
-            for bot in bots:
-                tasks.create_task(build(bot))
+    def _set_aside(self, name: str, cause: str, log: BotLog) -> None:
+        self._ledger.withdraw_from_all(name, cause)
+        self.narrator.tell_withdrawals({name: log})
 
 
 @asynccontextmanager

@@ -78,7 +78,12 @@ class Narrator:
                     self._withdrawals_told.add((name, cause))
                     is_local = [each.cause for each in entry.withdrawals.values()].count(cause) == 1
                     where = f" from the stage {stage.name!r}" if stage.name and is_local else ""
-                    lines = [f"{name} is withdrawn{where}: {cause}"]
+                    has_games_left = self._contest.first_forfeit(name, stage)
+                    lines = [
+                        f"{name} is withdrawn{where}: {cause}"
+                        if has_games_left
+                        else f"{name} ended with {cause}"
+                    ]
                     if name in logs and (tail := logs[name].tail()):
                         log = f" ({os.path.relpath(logs[name].path)})" if self._where else ""
                         lines += [f"  its output ends{log}:", *(f"  | {line}" for line in tail)]
@@ -199,8 +204,11 @@ class Narrator:
                 )
         yield from self._about_files(drifts, told=self._plan.drifts)
         for bot in self._plan.local:
-            if self._contest.bots[bot.name].withdrawals:
-                yield f"once {bot.name} is mended, {_redo(bot.name)} plays it afresh"
+            if withdrawals := self._contest.bots[bot.name].withdrawals.values():
+                again = f"the next run tries {bot.name} again; " * any(
+                    each.is_provisional for each in withdrawals
+                )
+                yield f"{again}once {bot.name} is mended, {_redo(bot.name)} plays it afresh"
 
     def _about_files(
         self, drifts: Mapping[str, Drift], told: Mapping[str, Drift] = {}

@@ -1,5 +1,6 @@
 """Settles what a run will play: the spec, held against the file and the machine. It only reads."""
 
+import os
 import shlex
 import sys
 from functools import cached_property
@@ -13,7 +14,7 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.sandbox import bubblewrap
-from maifi_udp.tournament.spec.bots import check_distinct
+from maifi_udp.tournament.spec.bots import check_distinct, words_of
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.spec.submissions import submission, submitted_folders
 from maifi_udp.tournament.storage.botlog import kept_beside
@@ -77,14 +78,18 @@ class Plan:
     def check_the_bots(self) -> None:
         """Refuse with every bot's problem at once, so that a class is mended in one pass."""
         self._confine()
+        self._check_the_default_command()
         contest, changed = self.contest, {}
         for bot in self.entrants:
             if isinstance(bot, LocalBot) and (reason := self._why_unfit(bot)):
                 self.unfit[bot.name] = reason
             elif bot.name not in self.joining:
                 drift = compare(bot, contest.bots[bot.name], self.surroundings, contest.runs)
-                self.drifts[bot.name] = drift
-                if drift.changes:
+                if not drift.changes:
+                    self.drifts[bot.name] = drift
+                elif self._was_never_launched(bot.name):
+                    self.joining.append(bot.name)
+                else:
                     changed[bot.name] = _has_changed(bot, drift)
         stoppers = {
             bot.name: self.unfit[bot.name]
@@ -97,10 +102,30 @@ class Plan:
             raise error(*changed.values(), *lines, bots=[*changed, *stoppers])
 
     def _why_unfit(self, bot: LocalBot) -> str | None:
-        """On a cluster, the workers say what they can run."""
-        if self.spec.cluster is None or bot.builtin is not None or bot.flaw:
-            return why_it_cannot_run(bot, in_a_sandbox=self.terms.sandbox)
-        return None
+        """A submission is checked once it has been copied, and a cluster's workers check theirs."""
+        if bot.is_submission or (self.spec.cluster and bot.builtin is None):
+            return bot.flaw
+        return why_it_cannot_run(bot, in_a_sandbox=self.terms.sandbox)
+
+    def _was_never_launched(self, name: str) -> bool:
+        """It has then seen no board and has no score to keep, so it may come back mended."""
+        withdrawal, sheet = self.contest.bots[name].withdrawal, self.contest.sheets[name]
+        return bool(
+            withdrawal and withdrawal.is_provisional and not (sheet.launches or sheet.played())
+        )
+
+    def _check_the_default_command(self) -> None:
+        """It is the organiser's own, so no team forfeits for want of its program."""
+        spec = self.spec
+        if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
+            usual = LocalBot(name="", command=words_of(spec.command))
+            is_used = any(bot.is_submission and bot.command == usual.command for bot in self.local)
+            if (
+                is_used
+                and os.sep not in usual.command[0]
+                and (why := why_it_cannot_run(usual, in_a_sandbox=self.terms.sandbox))
+            ):
+                raise MachineError(f"the contest's own command cannot run: {why}")
 
     def _confine(self) -> None:
         if self.terms.memory and sys.platform != "linux":
@@ -152,7 +177,7 @@ class Plan:
                     f"--redo {name!r} names no bot of this run; add its --bot", setting="redo"
                 )
         for name in spec.remove:
-            if name not in self.contest.bots:
+            if name not in self.contest.bots and not self.contest.earlier_versions_of(name):
                 raise SettingError(
                     f"--remove {name!r} names no bot of the results; check the name",
                     setting="remove",

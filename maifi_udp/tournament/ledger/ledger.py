@@ -7,17 +7,21 @@ Whatever the order of the records, and wherever a run is resumed, the contest en
 have if every game had been played in turn.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.stopping import StopRule, cut_short
 from maifi_udp.tournament.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
-from maifi_udp.tournament.model.contest import Contest, Entry, Schedule
+from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, Schedule, version_of
 from maifi_udp.tournament.model.records import FAULTS, GameRecord, LaunchRecord, Outcome, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
+
+_MOST_CHANGED_FILES = 20
 
 
 class Ledger:
@@ -26,6 +30,9 @@ class Ledger:
         self.changes: list[Change] = []
         #: The bots that can play in this run.
         self.present: set[str] = set()
+        # Until each ends a game: those that are being tried again, and those that used to start.
+        self._on_trial: set[str] = set()
+        self._proven: set[str] = set()
 
     @cached_property
     def stop_rule(self) -> StopRule:
@@ -48,7 +55,8 @@ class Ledger:
         number = (
             bots[name].id if name in bots else 1 + max((e.id for e in bots.values()), default=0)
         )
-        bots[name] = replace(Entry(id=number, name=name), **fields)
+        entry = replace(Entry(id=number, name=name), **fields)
+        bots[name] = replace(entry, version=version_of(entry.fingerprint, entry.files))
         self.contest.sheets[name] = Scoresheet()
         self._restart_the_stop_rule()
 
@@ -57,8 +65,33 @@ class Ledger:
         del self.contest.bots[name], self.contest.sheets[name]
         self._restart_the_stop_rule()
 
+    def reinstate(self, name: str) -> bool:
+        """Take back the forfeits of a bot that could not start, and say whether it had any."""
+        entry, sheet = self.contest.bots[name], self.contest.sheets[name]
+        firm = {key: each for key, each in entry.withdrawals.items() if not each.is_provisional}
+        if firm == entry.withdrawals:
+            return False
+        self.amend(name, withdrawals=firm)
+        for stage in self.contest.stages:
+            for block in () if stage.id in firm else stage.blocks:
+                self._drop_forfeits(name, block)
+        self._restart_the_stop_rule()
+        for game in sorted(sheet.faults):  # Their withdrawal may have been hidden by that one.
+            self._judge_faults(name, game)
+        self._on_trial.add(name)
+        return True
+
+    def vouch_for(self, name: str) -> None:
+        """If it has played and now cannot start, blame the machine: `withdraw` will raise."""
+        if self.contest.sheets[name].played() and name not in self._on_trial:
+            self._proven.add(name)
+
     def amend(self, name: str, **fields: object) -> None:
         self.contest.bots[name] = replace(self.contest.bots[name], **fields)
+
+    def note_changed_files(self, name: str, files: Sequence[str]) -> None:
+        if known := sorted({*self.contest.bots[name].changed_files, *files}):
+            self.amend(name, changed_files=known[:_MOST_CHANGED_FILES])
 
     def counted(self, name: str, games: range) -> range:
         """Of these games of one stage, those that are neither forfeit nor past the bot's stop."""
@@ -95,36 +128,48 @@ class Ledger:
             return
         sheet.add([(game, record.outcome, record.think_us, record.note)])
         self.changes.append(Played(entry.id, record))
+        self._on_trial.discard(name)
+        self._proven.discard(name)
         if record.outcome in FAULTS:
             self._judge_faults(name, game)
 
     def add_launch(self, name: str, launch: LaunchRecord) -> None:
         entry, last = self.contest.bots[name], self.contest.bots[name].stopped_at
-        if last is None or launch.first_game <= last:
+        # Failing again adds nothing, and must not change a digest that has been published.
+        is_news = launch.games or name not in self._on_trial
+        if is_news and (last is None or launch.first_game <= last):
             launch = launch if last is None else cut_short(launch, last)
             self.contest.sheets[name].launches.append(launch)
             self.changes.append(Launched(entry.id, [launch]))
 
     def withdraw(self, name: str, stage: PlannedStage, withdrawal: Withdrawal) -> None:
-        """Its later games are forfeit, even those that a parallel shard has played."""
+        """Its later games are forfeit. Unless it is provisional, so are those that were played."""
         entry, first = self.contest.bots[name], withdrawal.first_forfeit
         earlier = entry.withdrawals.get(stage.id)
         if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(name, first):
             return
-        last = self._last_forfeit(name)
+        if withdrawal.is_provisional and name in self._proven:
+            raise MachineError(
+                f"bot {name!r} has played, but cannot start now ({withdrawal.cause}); mend that "
+                "and run the same command again, or add --keep-going to forfeit its other games"
+            )
+        last, drop = (
+            self._last_forfeit(name),
+            self._drop_forfeits if withdrawal.is_provisional else self._drop,
+        )
         self.amend(name, withdrawals=entry.withdrawals | {stage.id: withdrawal})
         for block in stage.blocks:
-            self._drop(name, range(max(block.start, first), block.stop))
+            drop(name, range(max(block.start, first), block.stop))
         self._forfeit(name, last)
 
-    def withdraw_from_all(self, name: str, cause: str) -> None:
+    def withdraw_from_all(self, name: str, cause: str, *, is_provisional: bool = True) -> None:
         """Forfeit what the bot has yet to play, if anything."""
         sheet = self.contest.sheets[name]
         for stage in self.contest.stages:
             counted = (self.counted(name, block) for block in stage.blocks)
             missing = (first for games in counted if (first := sheet.first_missing(games)) in games)
             if game := next(missing, None):
-                self.withdraw(name, stage, Withdrawal(game, cause))
+                self.withdraw(name, stage, Withdrawal(game, cause, is_provisional))
 
     def decide(self) -> None:
         """Apply the stop rule to the games so far."""
@@ -197,6 +242,14 @@ class Ledger:
         self.contest.sheets[name].drop(games)
         self.changes.append(Dropped(self.contest.bots[name].id, games))
 
+    def _drop_forfeits(self, name: str, games: range) -> None:
+        for stretch in self.contest.sheets[name].stretches(games, Outcome.FORFEIT):
+            self._drop(name, stretch)
+
     def _forget(self, name: str) -> None:
+        version, sheet = self.contest.bots[name].version, self.contest.sheets[name]
+        self.contest.earlier_versions.append(EarlierVersion(name, version, sheet.games, sheet.wins))
+        self._on_trial.discard(name)
+        self._proven.discard(name)
         self._drop(name, range(1, self.contest.highest_number + 1))
         self.changes.append(Launched(self.contest.bots[name].id, [], replaces=True))

@@ -18,13 +18,17 @@ class EmptyLaunches:
 
     def __init__(self) -> None:
         self._in_a_row = 0
+        self._any_was_dealt = False
 
-    def judge(self, launch: LaunchRecord) -> Withdrawal | None:
+    def judge(self, launch: LaunchRecord, *, was_dealt: bool) -> Withdrawal | None:
         self._in_a_row = 0 if launch.games else self._in_a_row + 1
+        self._any_was_dealt = not launch.games and (was_dealt or self._any_was_dealt)
         if self._in_a_row < MAX_EMPTY_LAUNCHES:
             return None
         rule = f"{MAX_EMPTY_LAUNCHES} launches in a row opened no cell"
-        return Withdrawal(launch.first_game, f"{rule}; the last time, {launch.cause}")
+        cause = f"{rule}; the last time, {launch.cause}"
+        # One that never asks for a board may lack something that the machine should have.
+        return Withdrawal(launch.first_game, cause, is_provisional=not self._any_was_dealt)
 
 
 def judge_faults(faults: Mapping[int, str | None], game: int, block: range) -> Withdrawal | None:

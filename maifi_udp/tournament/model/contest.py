@@ -1,7 +1,9 @@
 """A tournament as it stands: all that its results file holds, but for the moves of its games."""
 
+import json
 import re
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from typing import NamedTuple, Self
 
 import msgspec
@@ -28,6 +30,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     fingerprint: dict[str, str] = {}
     #: None for a bot of format 1, of which only the fingerprint is known.
     files: KnownFiles | None = None
+    #: The hash of those two, as they were when it entered.
+    version: str = ""
+    #: Files that it may use, which changed between its games. Those may then be of two versions.
+    changed_files: list[str] = []
     #: For a remote entrant: its invitation, and the last game that it was shown.
     port: int | None = None
     secret: str | None = None
@@ -64,6 +70,27 @@ class Entry(Struct, frozen=True, kw_only=True):
             link = Link.HTTP if "link" in self.fingerprint else Link.UDP
             return RemoteEntrant(name=self.name, x_axis=axis, action_replies=replies, link=link)
         return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
+
+
+def version_of(fingerprint: dict[str, str], files: KnownFiles | None) -> str:
+    """Where a bot lives counts only if there is nothing else to know it by."""
+    parts = {part: value for part, value in fingerprint.items() if not part.startswith("file ")}
+    if (
+        content := files.own
+        if files
+        else {part: fingerprint[part] for part in fingerprint.keys() - parts.keys()}
+    ):
+        parts.pop("cwd", None)
+    return sha256(json.dumps([parts, content], sort_keys=True).encode()).hexdigest()
+
+
+class EarlierVersion(NamedTuple):
+    """The trace of a bot whose games were dropped, so that nobody plays again and again unseen."""
+
+    name: str
+    version: str
+    games: int
+    wins: int
 
 
 class Decision(NamedTuple):
@@ -109,6 +136,7 @@ class Contest:
     seed_was_shown: bool = False
     bots: dict[str, Entry] = field(default_factory=dict)
     sheets: dict[str, Scoresheet] = field(default_factory=dict)
+    earlier_versions: list[EarlierVersion] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     runs: dict[int, Run] = field(default_factory=dict)
 
@@ -170,6 +198,20 @@ class Contest:
 
     def games_left(self, name: str) -> int:
         return self.games_planned(name) - self.sheets[name].games
+
+    def first_forfeit(self, name: str, stage: PlannedStage) -> int | None:
+        """By withdrawal from this stage. There is none if that came after the bot's last game."""
+        if (withdrawal := self.bots[name].withdrawals.get(stage.id)) is None:
+            return None
+        later = (
+            max(first, withdrawal.first_forfeit)
+            for first, last in stage.ends
+            if withdrawal.first_forfeit <= min(last, self.last_game(name))
+        )
+        return next(later, None)
+
+    def earlier_versions_of(self, name: str) -> list[EarlierVersion]:
+        return [each for each in self.earlier_versions if each.name == name]
 
     def bot(self, name: str) -> Entry:
         if name not in self.bots:

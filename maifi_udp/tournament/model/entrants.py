@@ -40,8 +40,8 @@ class LocalBot(_Player, frozen=True, kw_only=True):
     #: Why its folder makes no bot.
     flaw: str | None = None
     build: list[str] | None = None
-    #: The copy of its folder that was built, which stands in for `cwd`.
-    built_in: str | None = None
+    #: A submission's copy in the store, which stands in for `cwd`.
+    copy: str | None = None
 
     #: For a sandbox: further paths that it may read, and those that it must not find in any.
     shown: list[str] = []
@@ -50,7 +50,7 @@ class LocalBot(_Player, frozen=True, kw_only=True):
     @property
     def folder(self) -> str | None:
         """Where the files that it runs with really are."""
-        return self.built_in or self.cwd
+        return self.copy or self.cwd
 
     def words(self) -> list[str]:
         """The command, with a leading `~` as the home folder of whoever runs it."""

@@ -78,6 +78,8 @@ class Withdrawal(Struct, tag=True, array_like=True):
 
     first_forfeit: int
     cause: str
+    #: It could not be built or started. It keeps what it has played, and the next run tries again.
+    is_provisional: bool = False
 
 
 class KnownFiles(Struct, kw_only=True):

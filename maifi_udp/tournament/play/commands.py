@@ -23,7 +23,7 @@ _HEAD_BYTES = 256  # As much as Linux reads for a #! line.
 
 def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | None:
     """The cause and the cure, as far as they can be told without running it."""
-    if bot.flaw is not None or (bot.build and not bot.built_in):  # A build may make the program.
+    if bot.flaw is not None or (bot.build and not bot.copy):  # A build may make the program.
         return bot.flaw
     env = {"PATH": system.search_path()} | bot.env if in_a_sandbox else bot.env
     bot = replace(bot, cwd=bot.folder, env=env)

@@ -3,11 +3,13 @@
 import asyncio
 import re
 from collections import deque
+from pathlib import Path
 from time import monotonic
 from typing import Protocol
 
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.usage import Reading, Usage
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.records import (
@@ -18,6 +20,7 @@ from maifi_udp.tournament.model.records import (
     LaunchRecord,
     Outcome,
 )
+from maifi_udp.tournament.play import blame
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.seat import Seat
@@ -31,6 +34,7 @@ _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
 # not about to exit.
 _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
+_OUTPUT_BYTES_SEARCHED = 1 << 14
 _REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
 
 
@@ -65,9 +69,13 @@ class Launch:
         self._process: BotProcess | None = None
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
-        self._was_refused = False
+        self._last_output = b""
         self._hints_at_fault: list[str] = []
         self._requests_at_game_end = self._requests_at_tick = 0
+
+    @property
+    def was_dealt(self) -> bool:
+        return self._seat.shown is not None
 
     async def run(self) -> None:
         """Play until the bot is done, gone or at fault."""
@@ -76,6 +84,7 @@ class Launch:
                 self._bot, self._terms, self._on_output, may_poll=bool(self._poll_seconds)
             )
         except OSError as error:
+            blame.check_for_a_shortage(error, f"start {self._bot.name!r}")
             self.record.ending = Ending.EXITED
             self.record.cause = f"it could not start: {error.strerror}"
             return
@@ -91,6 +100,7 @@ class Launch:
                     link.stop_reading()
                     await self._stop(process)
         finally:
+            self._check_for_room()
             if self._fault is not None:  # Held back until now, so that it follows the bot's output.
                 self._fault.opened_nothing = not self._seat.opened_a_cell
                 self._sink.add(self._fault)
@@ -153,7 +163,7 @@ class Launch:
     def _note_ending(self, ending: Ending, cause: str) -> None:
         if not (self._traffic.requests or self._usage.breach):
             cause += ", and nothing arrived on MAIFI_PORT"
-            if self._was_refused and self._bot.link is not Link.HTTP:
+            if _REFUSED.search(self._last_output) and self._bot.link is not Link.HTTP:
                 cause += '; if it speaks HTTP, it needs link = "http"'
         if self._fault is not None:
             cause = self._fault.note = "; ".join([cause, *self._hints_at_fault])
@@ -174,6 +184,18 @@ class Launch:
             ended = await process.close()
             record.cpu_us = round(max(ended.cpu_seconds, usage.cpu_seconds) * 1e6)
             record.peak_bytes = max(ended.peak_bytes, usage.peak_bytes) or None
+
+    def _check_for_room(self) -> None:
+        """A fault that comes of a full disk is not recorded. A sandbox has disks of its own."""
+        record, folder = self.record, Path(self._bot.folder or "")
+        is_suspect = record.ending in (Ending.FAULT, Ending.EXITED) and not self._terms.sandbox
+        if is_suspect and blame.NO_ROOM.search(record.cause.encode() + self._last_output):
+            try:
+                blame.check_for_room([folder], blame.LEAST_ROOM, f"{self._bot.name!r} failed")
+            except MachineError:
+                record.games -= self._fault is not None
+                record.ending = Ending.INTERRUPTED
+                raise
 
     def _read_usage(self, now: float) -> Reading:
         """A limit is enforced here, so that the very game in which it was passed is lost."""
@@ -200,6 +222,5 @@ class Launch:
 
     def _on_output(self, text: bytes) -> None:
         self._clock.note_output()
-        if not self._traffic.requests and _REFUSED.search(text):
-            self._was_refused = True
+        self._last_output = (self._last_output + text)[-_OUTPUT_BYTES_SEARCHED:]
         self._sink.add_output(text)

@@ -89,7 +89,9 @@ class RemoteSeat:
             if seat.games:
                 seat.abandon(Outcome.FORFEIT, now, "the deadline passed")
             if seat.games:
-                self._ledger.withdraw_from_all(self.name, "the deadline passed")
+                self._ledger.withdraw_from_all(
+                    self.name, "the deadline passed", is_provisional=False
+                )
                 seat.close()
             give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
             while self._heard_at and now < min(self._heard_at + _QUIET_SECONDS, give_up_at):

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from maifi_udp.system.process import BotProcess
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.sandbox import bubblewrap, system
-from maifi_udp.transport.bind import TCP, UDP, bind
+from maifi_udp.transport.bind import TCP, UDP, BindError, bind
 
 _HOST = "127.0.0.1"
 _HEAP_SHARE = 0.6  # The rest of a Java bot's memory is the machine's own, and its stacks.
@@ -38,7 +39,10 @@ async def start_bot(
         )
         assert seat is not None
         return process, seat
-    (seat,) = bind(_HOST, 0, (kind,))
+    try:
+        (seat,) = bind(_HOST, 0, (kind,))
+    except BindError as error:
+        raise MachineError(f"no seat can be opened: {error}") from None
     try:
         return _start_unconfined(bot, terms, *addressed(seat.getsockname()[1]), on_output), seat
     except OSError:

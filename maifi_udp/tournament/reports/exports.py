@@ -6,6 +6,7 @@ from itertools import product
 from typing import TextIO
 
 from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
@@ -15,7 +16,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def bot_summary(bot: Standing) -> dict[str, object]:
-    withdrawal = bot.entry.withdrawal
+    contest, entry = bot.contest, bot.entry
+    forfeits = ((contest.first_forfeit(bot.name, stage), stage.id) for stage in contest.stages)
+    first, stage_id = min(((game, key) for game, key in forfeits if game), default=(None, 0))
     return {
         "name": bot.name,
         "rank": bot.rank,
@@ -25,14 +28,22 @@ def bot_summary(bot: Standing) -> dict[str, object]:
         "win_rate": bot.sheet.win_rate,
         "ci95": bot.ci95,
         "outcomes": bot.outcomes,
-        "withdrawn_at": withdrawal and withdrawal.first_forfeit,
-        "withdrawal_cause": withdrawal and withdrawal.cause,
+        "withdrawn_at": first,
+        "withdrawal_cause": first and entry.withdrawals[stage_id].cause,
         "own_seed": bot.entry.series,
         "relaunches": bot.relaunches.total(),
         "relaunch_causes": dict(bot.relaunches),
         "bad_exits": dict(bot.bad_exits),
         "cpu_seconds": bot.cpu_seconds,
         "peak_memory_bytes": bot.peak_bytes,
+        "command": entry.command or None,
+        "version": None if entry.is_remote else entry.version,
+        "earlier_versions": [
+            {"version": each.version, "games": each.games, "wins": each.wins}
+            for each in contest.earlier_versions_of(bot.name)
+        ],
+        "may_mix_versions": bool(entry.changed_files),
+        "changed_files": entry.changed_files,
     }
 
 
@@ -60,10 +71,32 @@ def summary(standings: Standings) -> dict[str, object]:
             "game_numbers": stage.ends,
         }
         | _scores(part)
+        | _terms(stage.terms)
         for stage, part in zip(standings.contest.stages, standings.by_stage, strict=True)
         if stage.name is not None
     ]
-    return {"seed": standings.contest.terms.seed, **_scores(standings), "stages": stages}
+    contest = standings.contest
+    each_stages = [_terms(stage.terms) for stage in contest.stages]
+    shared = {
+        key: value if all(each[key] == value for each in each_stages) else None
+        for key, value in each_stages[0].items()
+    }
+    release = contest.last_run and contest.last_run.release
+    return {
+        "seed": contest.terms.seed,
+        **_scores(standings),
+        "stages": stages,
+        **shared,
+        "release": release,
+    }
+
+
+def _terms(terms: Terms) -> dict[str, object]:
+    board = ("width", "height", "mines", "first_click", "shape")
+    return {
+        "board": None if terms.from_files else {name: getattr(terms, name) for name in board},
+        "clocks": {name: getattr(terms, name) for name in ("move_time", "game_time", "start_time")},
+    }
 
 
 def _scores(standings: Standings) -> dict[str, object]:
@@ -96,7 +129,7 @@ def write_marks(standings: Standings, out: TextIO) -> None:
     stages = [as_cell(stage.name) for stage in contest.stages if stage.name is not None]
     writer.writerow(["bot", *stages, "total", "withdrawal"])
     for bot in standings.bots:
-        causes = (f"{what}: {cause}" for what, cause in phrases.withdrawals(bot.entry, contest))
+        causes = (f"{what}: {cause}" for what, cause in phrases.withdrawals(bot.name, contest))
         points = [*bot.stage_points[: len(stages)], bot.points]
         writer.writerow([as_cell(bot.name), *points, "; ".join(causes)])
 

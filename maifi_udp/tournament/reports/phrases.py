@@ -1,9 +1,9 @@
 """Every figure and sentence of the standings. The terminal and the report both show these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
 
-from maifi_udp.text.wording import counted, decimals_for, in_megabytes
+from maifi_udp.text.wording import counted, decimals_for, in_megabytes, listed
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.scoring.pairs import Pair
@@ -52,26 +52,41 @@ def win_rate(bot: Standing) -> tuple[str, str]:
     return f"{rate}%" if bot.sheet.games else "-", f"{low}-{high}%"
 
 
-def withdrawals(entry: Entry, contest: Contest) -> Iterator[tuple[str, str]]:
+def withdrawals(name: str, contest: Contest) -> Iterator[tuple[str, str]]:
     """What it forfeits, and why."""
-    own = [(stage, entry.withdrawals.get(stage.id)) for stage in contest.stages]
-    causes = {
-        each.cause if each and each.first_forfeit == stage.ends[0][0] else None
-        for stage, each in own
-    }
-    if len(own) > 1 and len(causes) == 1 and (cause := causes.pop()):
+    own, sheet = contest.bots[name].withdrawals, contest.sheets[name]
+    causes = {own[stage.id].cause if stage.id in own else None for stage in contest.stages}
+    if contest.stages[1:] and len(causes) == 1 and not sheet.played() and (cause := causes.pop()):
         yield "every stage", cause
         return
-    for stage, withdrawal in own:
-        if withdrawal is not None:
+    for stage in contest.stages:
+        if first := contest.first_forfeit(name, stage):
             where = "" if stage.name is None else f"the stage {stage.name!r} "
-            yield f"{where}from game {withdrawal.first_forfeit}", withdrawal.cause
+            has_later = any(sheet.played(range(max(first, b.start), b.stop)) for b in stage.blocks)
+            yield f"{where}{'what it lacks ' * has_later}from game {first}", own[stage.id].cause
+
+
+def mixed_versions(entries: Iterable[Entry]) -> list[str]:
+    return [
+        f"the games of {entry.name} may mix two versions: "
+        f"{listed(entry.changed_files)} changed between them"
+        for entry in entries
+        if entry.changed_files
+    ]
 
 
 def remarks(bot: Standing, contest: Contest) -> Iterator[str]:
     """What the figures alone do not show."""
-    for what, cause in withdrawals(bot.entry, contest):
+    for what, cause in withdrawals(bot.name, contest):
         yield f"{bot.name} forfeits {what}: {cause}"
+    for stage in contest.stages:
+        if stage.id in bot.entry.withdrawals and not contest.first_forfeit(bot.name, stage):
+            where = "" if stage.name is None else f"the stage {stage.name!r} "
+            yield f"{bot.name} ended {where}with {bot.entry.withdrawals[stage.id].cause}"
+    yield from mixed_versions([bot.entry])
+    if earlier := contest.earlier_versions_of(bot.name):
+        scores = listed([f"{each.wins} of {each.games}" for each in earlier])
+        yield f"{bot.name} was played afresh {_times(len(earlier))}; before that it won {scores}"
     if fault := bot.entry.late_fault:
         yield f"{bot.name} had a fault after its verdict, in a game that does not count: {fault}"
     if bot.entry.series and contest.draws_boards:

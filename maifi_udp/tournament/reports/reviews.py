@@ -10,6 +10,7 @@ from maifi_udp.tournament.analysis.luck import Estimate
 from maifi_udp.tournament.analysis.review import Finding, Review
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.exports import as_cell
+from maifi_udp.tournament.reports.phrases import mixed_versions
 
 CSV_COLUMNS = (
     "bot",
@@ -26,7 +27,7 @@ CSV_COLUMNS = (
 
 
 def caveats(contest: Contest, review: Review) -> list[str]:
-    notes = []
+    notes = mixed_versions(map(contest.bot, review.bots))
     if any(stage.terms.from_files for stage in contest.stages):
         notes.append(
             "luck cannot be removed or judged for boards from files, since their mines were not "

@@ -40,11 +40,12 @@ class BotLog:
         )
         self._older = self.path.with_suffix(".log.1")
         self._source = ""
-        self._tail = b""
+        #: It is kept even if the disk is full.
+        self.last_output = b""
 
     def write(self, source: str, text: bytes) -> None:
         """Shards run side by side, so each run of output is headed by its source."""
-        self._tail = (self._tail + text)[-_TAIL_BYTES:]
+        self.last_output = (self.last_output + text)[-_TAIL_BYTES:]
         self._append(source, text)
 
     def remark(self, source: str, line: str) -> None:
@@ -62,7 +63,7 @@ class BotLog:
         return b"".join(kept) if kept else None
 
     def tail(self) -> list[str]:
-        return last_lines(self._tail)
+        return last_lines(self.last_output)
 
     def _append(self, source: str, text: bytes) -> None:
         if source != self._source:

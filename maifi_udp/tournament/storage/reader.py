@@ -32,6 +32,8 @@ _DIGESTED = (
     "SELECT id, name, settings FROM stages ORDER BY id",
     "SELECT first_game, last_game, stage FROM stage_games ORDER BY first_game",
     "SELECT id, series FROM bots WHERE series IS NOT NULL ORDER BY id",
+    "SELECT name, version, games, wins FROM earlier_versions ORDER BY id",
+    "SELECT id, changed_files FROM bots WHERE changed_files IS NOT NULL ORDER BY id",
 )
 _ROWS_AT_ONCE = 1000
 

@@ -1,24 +1,38 @@
 """Turns a contest into the rows of the small tables, and back. Games and launches are not here."""
 
 import json
+import re
 import sqlite3
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from maifi_udp.tournament.errors import ResultsFileError
-from maifi_udp.tournament.model.contest import Contest, Decision, Entry, Run
+from maifi_udp.tournament.model.contest import (
+    Contest,
+    Decision,
+    EarlierVersion,
+    Entry,
+    Run,
+    version_of,
+)
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.records import Withdrawal
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import schema
 
 Row: TypeAlias = tuple[Any, ...]
 
-_JSON_COLUMNS = ("command", "fingerprint", "files")
+_JSON_COLUMNS = ("command", "fingerprint", "files", "provisional", "changed_files")
+# Before format 3, only its cause tells that a withdrawal was for failing to start.
+_NEVER_STARTED = re.compile(
+    r"it cannot run|its build|after its build|its folder cannot"
+    r"|3 launches .*(it could not start|nothing arrived on MAIFI_PORT)"
+)
 
 
 def read_contest(db: sqlite3.Connection, path: Path | None) -> Contest:
@@ -42,6 +56,10 @@ def read_contest(db: sqlite3.Connection, path: Path | None) -> Contest:
         bots={entry.name: entry for entry in entries},
         decisions=[Decision(*row[1:]) for row in db.execute("SELECT * FROM decisions")],
         runs=read_runs(db),
+        earlier_versions=[
+            EarlierVersion(*row[1:])
+            for row in db.execute("SELECT * FROM earlier_versions ORDER BY id")
+        ],
     )
 
 
@@ -58,19 +76,23 @@ def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> Planned
 
 
 def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
-    name = row["name"]
+    row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS if row[column]}
+    name, stages = row["name"], row["provisional"]
     # The table has room for only one withdrawal, so a file with stages has them in a setting.
     own = [] if row["withdrawn_at"] is None else [(name, 0, row["withdrawn_at"], row["cause"])]
-    fields = {column: json.loads(row[column] or "null") for column in _JSON_COLUMNS} | {
-        "withdrawals": {
-            stage: ["Withdrawal", first, cause]
-            for bot, stage, first, cause in settings.get("withdrawals", own)
-            if bot == name
-        },
-        "protected_until": settings.get("settled", {}).get(name, 0),
-        "late_fault": settings.get("late_faults", {}).get(name),
+    row["withdrawals"] = {
+        stage: Withdrawal(
+            first, cause, bool(_NEVER_STARTED.match(cause)) if stages is None else stage in stages
+        )
+        for bot, stage, first, cause in msgspec.convert(
+            settings.get("withdrawals", own), list[tuple[str, int, int, str]]
+        )
+        if bot == name
     }
-    return msgspec.convert(row | fields, Entry)
+    row["protected_until"] = settings.get("settled", {}).get(name)
+    row["late_fault"] = settings.get("late_faults", {}).get(name)
+    entry = msgspec.convert({key: value for key, value in row.items() if value is not None}, Entry)
+    return replace(entry, version=entry.version or version_of(entry.fingerprint, entry.files))
 
 
 def entry_row(entry: Entry) -> Row:
@@ -79,6 +101,9 @@ def entry_row(entry: Entry) -> Row:
         *(entry.id, entry.name, json.dumps(entry.command), json.dumps(entry.fingerprint)),
         *(first, cause, entry.port, entry.secret, entry.dealt),
         *(entry.files and json.dumps(asdict(entry.files)), entry.series, entry.stopped_at),
+        entry.version,
+        json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
+        json.dumps(entry.changed_files) if entry.changed_files else None,
     )
 
 
@@ -93,6 +118,9 @@ def other_rows(contest: Contest) -> dict[str, list[Row]]:
         ],
         "stage_games": [(*ends, stage.id) for stage in stages for ends in stage.ends],
         "decisions": [(None, *decision) for decision in contest.decisions],
+        "earlier_versions": [
+            (number, *each) for number, each in enumerate(contest.earlier_versions, 1)
+        ],
         "runs": [(number, *run) for number, run in contest.runs.items()],
     }
 

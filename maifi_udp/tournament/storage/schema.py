@@ -11,7 +11,7 @@ from pathlib import Path
 
 from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"MAIF")
 #: What the setting `needs` may name. A release that lacks one refuses the file, and does not
 #: misread it.
@@ -46,11 +46,13 @@ _FORMAT_1 = (
     f"PRAGMA application_id = {APPLICATION_ID}",
 )
 
+# Both are keyed by the format that added them.
 _NEW_COLUMNS = {
-    "games": {"requests": "BLOB"},
-    "bots": {"files": "TEXT", "series": "TEXT", "stopped_at": "INTEGER"},
+    2: ("games.requests BLOB", "bots.files TEXT", "bots.series TEXT", "bots.stopped_at INTEGER"),
+    3: ("bots.version TEXT", "bots.provisional TEXT", "bots.changed_files TEXT"),
 }
-_NEW_TABLES = {
+_NEW_TABLES: dict[int, dict[str, str]] = {}
+_NEW_TABLES[2] = {
     "runs": """
         id INTEGER PRIMARY KEY,
         version TEXT NOT NULL,
@@ -81,6 +83,14 @@ _NEW_TABLES = {
         verdict TEXT NOT NULL,
         decided_at INTEGER NOT NULL""",
 }
+_NEW_TABLES[3] = {
+    "earlier_versions": """
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        version TEXT NOT NULL,
+        games INTEGER NOT NULL,
+        wins INTEGER NOT NULL""",
+}
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -94,13 +104,12 @@ def migrate(connection: sqlite3.Connection, to: int = FORMAT) -> None:
     if found < 1:
         for statement in _FORMAT_1:
             connection.execute(statement)
-    if found < 2 <= to:
-        for table, columns in _NEW_COLUMNS.items():
-            for name, kind in columns.items():
-                connection.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind}")
-        for table, definition in _NEW_TABLES.items():
+    for number in range(max(found + 1, 2), to + 1):
+        for table, _, column in (each.partition(".") for each in _NEW_COLUMNS[number]):
+            connection.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+        for table, definition in _NEW_TABLES[number].items():
             connection.execute(f"CREATE TABLE {table} ({definition})")
-        connection.execute(f"PRAGMA user_version = {FORMAT}")
+        connection.execute(f"PRAGMA user_version = {number}")
 
 
 def read_as_current(connection: sqlite3.Connection, path: Path) -> None:
@@ -108,25 +117,23 @@ def read_as_current(connection: sqlite3.Connection, path: Path) -> None:
     if (found := format_of(connection)) > FORMAT:
         problem = f"{path} has the newer format {found}, and this release reads {FORMAT}"
         raise ResultsFileError(f"{problem}; upgrade maifi-udp", path=path)
-    if _columns(connection) != _columns_of_format(found):
+    has = _columns_of_format(found)
+    if any(_columns(connection, table) != columns for table, columns in has.items()):
         raise DamagedFileError(f"{path}: its tables are damaged; restore a copy", path=path)
-    if found < 2:
-        for table, columns in _NEW_COLUMNS.items():
-            blanks = ", ".join(f"NULL AS {name}" for name in columns)
+    for table, columns in _columns_of_format(FORMAT).items():
+        if table not in has:
+            connection.execute(f"CREATE TEMP TABLE {table} ({', '.join(columns)})")
+        elif blanks := ", ".join(f"NULL AS {name}" for name in columns if name not in has[table]):
             connection.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {blanks} FROM main.{table}")
-        for table, definition in _NEW_TABLES.items():
-            connection.execute(f"CREATE TEMP TABLE {table} ({definition})")
 
 
-def _columns(connection: sqlite3.Connection) -> list[list[str]]:
-    """Of our tables alone, since a user may add others."""
-    query = "SELECT name FROM pragma_table_info(?)"
-    tables = ("settings", "bots", "games", *_NEW_TABLES)
-    return [connection.execute(query, (table,)).fetchall() for table in tables]
+def _columns(connection: sqlite3.Connection, table: str) -> list[str]:
+    return [name for _, name, *_ in connection.execute(f"PRAGMA main.table_info({table})")]
 
 
 @cache
-def _columns_of_format(number: int) -> list[list[str]]:
+def _columns_of_format(number: int) -> dict[str, list[str]]:
     with closing(sqlite3.connect(":memory:")) as blank:
         migrate(blank, number)
-        return _columns(blank)
+        tables = blank.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {table: _columns(blank, table) for (table,) in tables}

@@ -12,7 +12,7 @@ from hashlib import sha256
 from math import inf
 from pathlib import Path
 
-from maifi_udp.bots import REVISION
+from maifi_udp.bots import REVISIONS
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.contest import Entry, Run
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
@@ -40,6 +40,11 @@ class Drift:
     #: What to keep in the results file from now on.
     files: KnownFiles = field(default_factory=KnownFiles)
 
+    @property
+    def changed_files(self) -> list[str]:
+        own = (change.partition("file ")[2] for change in self.changes)
+        return [*filter(None, own), *map(printable, self.changed_neighbours)]
+
 
 def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
     """Its settings, and the files that its command names. The keys are part of the format."""
@@ -58,7 +63,7 @@ def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
     if isinstance(entrant, RemoteEntrant):
         return parts | {"cwd": ""}
     if entrant.builtin:
-        return parts | {"built-in strategy": str(REVISION)}
+        return parts | {"built-in strategy": str(REVISIONS.get(entrant.builtin))}
     named = {
         f"file {name}": stamp(locate(entrant, name)) or "" for name in around.named_by(entrant)
     }

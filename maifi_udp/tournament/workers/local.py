@@ -11,6 +11,7 @@ from typing import Self
 
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.system import usable_cores
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
 _SECONDS_TO_STOP = 3.0
@@ -62,13 +63,17 @@ class LocalWorkers:
                     await _kill(process, reading)
 
     async def _start(self) -> Process:
-        return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "maifi_udp.tournament.workers.shard_process"),
-            stdin=PIPE,
-            stdout=PIPE,
-            env=self._env,
-            start_new_session=True,  # Ctrl-C is for the runner; a bot must not crash on it.
-        )
+        try:
+            return await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "maifi_udp.tournament.workers.shard_process"),
+                stdin=PIPE,
+                stdout=PIPE,
+                env=self._env,
+                start_new_session=True,  # Ctrl-C is for the runner; a bot must not crash on it.
+            )
+        except OSError as error:
+            problem = f"cannot start a seat's process: {error.strerror}"
+            raise MachineError(f"{problem}; lower --jobs, and run the same command again") from None
 
 
 async def _read_batches(stream: asyncio.StreamReader, on_batch: Callable[[bytes], None]) -> bool:

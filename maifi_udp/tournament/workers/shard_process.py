@@ -88,7 +88,7 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
         )
         try:
             await launch.run()
-            if withdrawal := empty_launches.judge(launch.record):
+            if withdrawal := empty_launches.judge(launch.record, was_dealt=launch.was_dealt):
                 outbox.add(withdrawal)
                 return
             launch.record.relaunched = bool(games)

@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.cutting import Cutter
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.ledger.stopping import cut_short
+from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Withdrawal
@@ -178,3 +180,48 @@ def test_a_bot_is_not_owed_games_beyond_those_of_a_rival_that_is_absent():
 def test_a_launch_is_cut_at_the_stop(last, becomes):
     cut = cut_short(LaunchRecord(5, 10, Ending.FAULT, "", relaunched=True), last)
     assert (cut.games, cut.ending, cut.relaunched) == becomes
+
+
+@given(fields, formats, st.randoms(use_true_random=True), st.floats(0, 0.6))
+def test_a_bot_that_cannot_start_loses_no_game_and_ends_as_if_it_always_could(
+    field, form, dice, share
+):
+    in_turn, troubled = (ledger_of(field, form[0], **form[1]) for _ in range(2))
+    hand_over(troubled, field, dice, share)
+    played = troubled.contest.sheets["a"].played()
+    troubled.withdraw_from_all("a", "it cannot run")
+    assert (troubled.contest.sheets["a"].played(), troubled.owed("a")) == (played, None)
+    troubled.reinstate("a")
+    (bots, decisions), expected = finish(troubled, field), finish(in_turn, field)
+    assert decisions == expected[1]
+    if not form[1]:  # The stop rule starts over, and then keeps the games past its verdicts too.
+        assert bots == expected[0]
+
+
+def test_a_bot_that_has_played_and_now_cannot_start_is_the_machines_fault():
+    play(ledger := ledger_of("ab"), "a", "WL")
+    for name in "ab":
+        ledger.vouch_for(name)
+    ledger.withdraw_from_all("b", "no program")
+    with pytest.raises(MachineError, match="'a' has played, but cannot start now"):
+        ledger.withdraw_from_all("a", "no program")
+    assert (marks_of(ledger.contest, "a"), marks_of(ledger.contest, "b")) == ("WL", "F" * 30)
+
+
+@pytest.mark.parametrize(("dealt", "is_provisional"), [("---", True), ("-x-", False)])
+def test_three_empty_launches_are_the_bots_own_fault_only_if_it_saw_a_board(dealt, is_provisional):
+    count, empty = EmptyLaunches(), LaunchRecord(4, 0, Ending.EXITED, "")
+    *early, last = (count.judge(empty, was_dealt=mark == "x") for mark in dealt)
+    assert (early, last.first_forfeit, last.is_provisional) == ([None] * 2, 4, is_provisional)
+
+
+def test_neither_playing_afresh_nor_leaving_and_coming_back_hides_the_past():
+    play(ledger := ledger_of("a"), "a", "WLL")
+    first = ledger.contest.bots["a"].version
+    ledger.enter("a", fingerprint={"command": "new"})
+    play(ledger, "a", "WW")
+    second = ledger.contest.bots["a"].version
+    ledger.remove("a")
+    ledger.enter("a")
+    assert first != second
+    assert ledger.contest.earlier_versions_of("a") == [("a", first, 3, 1), ("a", second, 2, 2)]

@@ -78,7 +78,7 @@ def test_a_build_runs_once_and_late_or_changed_folders_are_picked_up():
     assert "'a' has changed" in refused("tournament", "cup.toml", "--games", 3)
     assert run("--games", 3, "--redo", "a") == 2
     assert outcomes("a") == ["forfeit"] * 3
-    assert len(list(Path("cup.db.builds").iterdir())) == 1
+    assert len(list(Path("cup.db.builds").glob("1-a.*"))) == 1
 
     assert "is not feedback" in refused("results", "cup.db", "--feedback", "teams")
     assert "take away its folder" in refused(
@@ -86,7 +86,9 @@ def test_a_build_runs_once_and_late_or_changed_folders_are_picked_up():
     )
     shutil.rmtree(folder)
     assert "--remove a takes it out" in cup("cup.toml", "--games", 3)
-    cup("cup.toml", "--games", 3, "--remove", "a")
+    for _ in range(2):  # The same command may be repeated.
+        cup("cup.toml", "--games", 3, "--remove", "a")
+    assert "names no bot" in refused("tournament", "cup.toml", "--games", 3, "--remove", "b")
     assert list(causes()) == ["late"]
     assert "all 3 games match" in cli("verify", "cup.db").stdout
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import DATA, cli, refused
-from tests.tournament.cups import cup, query
+from tests.tournament.cups import cup, query, summary
 
 FORMAT_1_COLUMNS = "bot, game, outcome, moves, think_us, slowest_move_us, barren, note, trail"
 TABLES = "SELECT name, sql FROM sqlite_master ORDER BY name"
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_it_opens_whole_and_reading_changes_nothing(number):
     fixture = DATA / f"format-{number}.db"
     shutil.copy(fixture, "cup.db")
@@ -38,8 +38,8 @@ def test_it_can_be_extended_and_keeps_its_rows(number):
     assert "all 160 games match" in cli("verify", "cup.db").stdout
     assert query(old_rows) == before
     assert query("SELECT count(*) FROM games WHERE requests IS NULL") == [(120 * (number == 1),)]
-    assert query("PRAGMA user_version") == [(2,)]
-    shutil.copy(DATA / "format-2.db", "fresh.db")
+    assert query("PRAGMA user_version") == [(3,)]
+    shutil.copy(DATA / "format-3.db", "fresh.db")
     assert query(TABLES) == query(TABLES, "fresh.db")
 
 
@@ -70,4 +70,23 @@ def test_a_file_with_a_later_feature_keeps_its_verdicts_and_its_digest(feature, 
     shutil.copy(fixture, "cup.db")
     assert re.search(says, cli("results", "cup.db").stdout, re.DOTALL)
     cli("verify", "cup.db", "--digest", fixture.with_suffix(".digest").read_text())
-    assert "; 0 to play" in cup("--bot", "builtin:exact")
+    output = cup("--bot", "builtin:exact")
+    assert "; 0 to play" in output
+    assert fixture.with_suffix(".digest").read_text().strip() in output
+
+
+@pytest.mark.parametrize("number", [2, 3])
+def test_resuming_keeps_the_digest_and_the_versions_even_of_a_bot_that_is_tried_again(number):
+    shutil.copy(DATA / f"format-{number}.db", "cup.db")
+    before, digest = summary()["bots"], (DATA / f"format-{number}.digest").read_text().strip()
+    Path("absent").write_text("#!/bin/sh\nexit 1\n")
+    Path("absent").chmod(0o755)
+    output = cup("--bot", "builtin:exact", "--bot", "./absent")
+    assert ("30 to play" in output, digest in output) == (True, True)
+    assert summary()["bots"] == before
+
+
+def test_format_3_keeps_its_traces():
+    bots = {bot["name"]: bot for bot in summary(DATA / "format-3.db")["bots"]}
+    assert [each["games"] for each in bots["simple"]["earlier_versions"]] == [5]
+    assert bots["faulty"]["changed_files"] == ["net.pt"]

@@ -32,7 +32,7 @@ def test_json_agrees_with_the_rows_and_with_scipy():
         }
         for bot in results["bots"]
     }
-    assert list(results) == ["seed", "bots", "pairs", "stages"]
+    assert list(results) == ["seed", "bots", "pairs", "stages", "board", "clocks", "release"]
     assert list(won) == sorted(won, key=lambda name: -len(won[name]))
     for bot in results["bots"]:
         wins = len(won[bot["name"]])
@@ -125,7 +125,7 @@ def test_replay_of_what_is_not_there():
     [
         (lambda: Path("cup.db").write_text("my thesis"), "not a maifi-udp results file"),
         (lambda: query("PRAGMA application_id = 0"), "not a maifi-udp results file"),
-        (lambda: query("PRAGMA user_version = 3"), "newer format 3"),
+        (lambda: query("PRAGMA user_version = 4"), "newer format 4"),
         (lambda: query("""INSERT INTO settings VALUES ('needs', '["x"]')"""), "a newer release"),
         (lambda: query("DELETE FROM settings"), "damaged"),
         (lambda: query("ALTER TABLE games DROP COLUMN note"), "damaged"),

@@ -7,6 +7,10 @@ import signal
 import time
 from pathlib import Path
 
+from maifi_udp.bots import REVISIONS
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.versions.bot_files import Surroundings
+from maifi_udp.tournament.versions.identity import fingerprint
 from tests.support.processes import DATA, cli, refused, wait_for
 from tests.tournament.cups import (
     SUPPORT,
@@ -17,6 +21,7 @@ from tests.tournament.cups import (
     scripted,
     started_cup,
     stored,
+    summary,
 )
 
 
@@ -205,3 +210,46 @@ def test_a_bot_of_format_1_is_recognised_and_then_known_by_its_folder():
     put("sub/scripted_bot.py")
     assert "(file scripted_bot.py)" in refusal()
     assert Path("cup.db").read_bytes() == (DATA / "format-1.db").read_bytes()
+
+
+def test_a_version_is_the_hash_of_the_content_and_redo_leaves_a_trace():
+    def version(folder, *flags, db="cup.db"):
+        contest_of(b={"cwd": folder})
+        cup("cup.toml", "--games", 3, "--mines", 0, *flags, db=db)
+        return summary(db)["bots"][0]["version"]
+
+    write(**{"one/run": PLAY, "twin/run": PLAY, "two/run": PLAY + " "})
+    first = version("one")
+    assert version("twin", db="other.db") == first != version("two", "--redo", "b")
+    assert summary()["bots"][0]["earlier_versions"] == [{"version": first, "games": 3, "wins": 3}]
+    assert "b was played afresh once; before that it won 3 of 3" in cli("results", "cup.db").stdout
+    query("DELETE FROM earlier_versions")
+    cli("verify", "cup.db", status=1)
+
+
+def test_games_on_both_sides_of_a_changed_neighbour_are_marked_for_good_in_every_output():
+    write(**{"a.sh": PLAY, "net.pt": "1"})
+    cup("--games", 1, "--bot", "sh a.sh")
+    put("net.pt", "2")
+    cup("--bot", "sh a.sh")
+    assert not summary()["bots"][0]["may_mix_versions"]  # No game has met the new one yet.
+    says = "the games of a may mix two versions: net.pt changed"
+    assert says in cup("--games", 2, "--bot", "sh a.sh")
+    put("net.pt", "1")
+    (bot,) = summary()["bots"]
+    assert (bot["may_mix_versions"], bot["changed_files"]) == (True, ["net.pt"])
+    commands = [("results", "--format", form) for form in ("table", "csv", "marks", "html")]
+    for name, *flags in (*commands, ("analyze",), ("analyze", "--format", "json"), ("verify",)):
+        done = cli(name, "cup.db", *flags)
+        assert says in done.stdout + done.stderr
+    assert "may mix" not in cup("--bot", "sh a.sh", "--redo", "a")
+
+
+def test_each_built_in_bot_has_a_revision_of_its_own(monkeypatch):
+    def fingerprints():
+        bots = [LocalBot(name=name, command=[f"builtin:{name}"]) for name in ("exact", "deep")]
+        return [fingerprint(bot, Surroundings(bots, [])) for bot in bots]
+
+    before = fingerprints()
+    monkeypatch.setitem(REVISIONS, "deep", REVISIONS["deep"] + 1)
+    assert [old == new for old, new in zip(before, fingerprints(), strict=True)] == [True, False]
