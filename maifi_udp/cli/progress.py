@@ -13,7 +13,7 @@ _SECONDS_BETWEEN_FRAMES, _SECONDS_BETWEEN_LINES = 0.1, 5.0
 
 @contextmanager
 def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function to tell how many are done. It starts no thread, so the caller may fork."""
+    """Yields a function to tell how many are done."""
     console = Console(stderr=True)
     columns = (what, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bar = Progress(

@@ -4,15 +4,16 @@ A guess's luck is whether it survived, less its chance to. That averages 0, so a
 multiple of it still averages the win rate. The best multiple is the chance of winning if the guess
 survives. It is fitted for each bot and phase of the game, on the odd games for the even ones and
 the other way round, since fitting on the same games would bias it.
-
-Only sums are kept, so memory does not grow with the games.
 """
 
+from array import array
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import compress
 from math import exp, inf, log, log1p, sqrt
-from operator import add, mul
-from typing import NamedTuple, TypeAlias
+from operator import mul, sub
+from typing import NamedTuple
 
 from maifi_udp.tournament.scoring.statistics import Z_95
 
@@ -24,10 +25,6 @@ _WEIGHT_OF_PRIOR = 1.0
 TOO_LUCKY_ODDS = 1e6
 # Rival accounts of a bot: it meets this share of the mines that it should. Each has its weight.
 _CHEATS = ((0.0, 0.5), (0.3, 0.125), (0.6, 0.125), (0.8, 0.125), (0.93, 0.125))
-
-#: 1 for a win or else 0, and then the game's luck in each phase.
-Score: TypeAlias = tuple[float, ...]
-_SCORE_LENGTH = 2 + len(_PHASE_STARTS)
 
 
 class Risk(NamedTuple):
@@ -43,64 +40,64 @@ class Estimate(NamedTuple):
     ci95: tuple[float, float]
 
 
-def score(won: bool, risks: Sequence[Risk]) -> Score:
-    figures = [float(won)] + [0.0] * (_SCORE_LENGTH - 1)
-    for chance, unsettled, survived in risks:
-        figures[1 + bisect(_PHASE_STARTS, unsettled)] += survived - (1 - chance)
-    return tuple(figures)
+class Fortunes:
+    """A bot's wins, and its luck in each phase, game by game. Add them all before reading it."""
 
+    def __init__(self) -> None:
+        self.games, self.wins = array("I"), bytearray()
+        self.luck = [array("d") for _ in range(1 + len(_PHASE_STARTS))]
 
-class Moments:
-    """Sums of the products of any two of 1 and a game's figures, for even games and for odd ones.
+    def add(self, game: int, is_won: bool, risks: Iterable[Risk]) -> None:
+        """Games come in rising order."""
+        self.games.append(game)
+        self.wins.append(is_won)
+        for phase in self.luck:
+            phase.append(0.0)
+        for chance, unsettled, survived in risks:
+            self.luck[bisect(_PHASE_STARTS, unsettled)][-1] += survived - (1 - chance)
 
-    The figures are one bot's `Score`, or two bots' side by side.
-    """
+    def win_rate(self) -> Estimate | None:
+        return _mean_of(self._scores)
 
-    def __init__(self, bots: int, figures: dict[int, Score] | None = None) -> None:
-        self._folds = []
-        for parity in (0, 1):
-            rows = [(1.0, *row) for game, row in (figures or {}).items() if game % 2 == parity]
-            columns = list(zip(*rows, strict=True)) or [()] * (1 + bots * _SCORE_LENGTH)
-            self._folds.append([[sum(map(mul, a, b)) for b in columns] for a in columns])
+    def lead_over(self, other: "Fortunes") -> Estimate | None:
+        """On the games that both played."""
+        ours: Iterable[float] = self._scores
+        theirs: Iterable[float] = other._scores
+        if self.games != other.games:
+            is_common = set(self.games).intersection(other.games).__contains__
+            ours = compress(ours, map(is_common, self.games))
+            theirs = compress(theirs, map(is_common, other.games))
+        return _mean_of(array("d", map(sub, ours, theirs)))
 
-    def add(self, other: "Moments") -> None:
-        for ours, theirs in zip(self._folds, other._folds, strict=True):
-            ours[:] = [list(map(add, *rows)) for rows in zip(ours, theirs, strict=True)]
-
-    def adjusted_win_rate(self) -> Estimate | None:
-        return self._estimate([self._weights(parity) for parity in (0, 1)])
-
-    def adjusted_difference(self, a: "Moments", b: "Moments") -> Estimate | None:
-        """These are the moments of the games that both played, and `a` and `b` each bot's own."""
-        return self._estimate(
-            [a._weights(parity) + [-weight for weight in b._weights(parity)] for parity in (0, 1)]
+    @cached_property
+    def _scores(self) -> Sequence[float]:
+        """Each game's win, less its luck."""
+        weights = [self._fit(bytes(game % 2 != parity for game in self.games)) for parity in (0, 1)]
+        rows = zip(self.games, self.wins, *self.luck, strict=True)
+        return array(
+            "d", (won - sum(map(mul, weights[game % 2], luck)) for game, won, *luck in rows)
         )
 
-    def _weights(self, parity: int) -> list[float]:
-        """Of a score's figures, for games of this parity."""
-        sums = self._folds[1 - parity]
-        win_rate = sums[0][1] / sums[0][0] if sums[0][0] else 0.5
-        weights = [1.0]
-        for phase in range(2, 1 + _SCORE_LENGTH):  # The phases' luck is uncorrelated.
-            covariance = sums[1][phase] - win_rate * sums[0][phase]
-            fitted = (covariance + _WEIGHT_OF_PRIOR * win_rate) / (
-                sums[phase][phase] + _WEIGHT_OF_PRIOR
-            )
-            weights.append(-min(max(fitted, 0.0), 1.0))
+    def _fit(self, is_used: bytes) -> list[float]:
+        """The weight of each phase's luck. They are uncorrelated, so each is fitted alone."""
+        wins, weights = bytes(compress(self.wins, is_used)), []
+        win_rate = sum(wins) / len(wins) if wins else 0.5
+        for phase in self.luck:
+            luck = array("d", compress(phase, is_used))
+            covariance = sum(compress(luck, wins)) - win_rate * sum(luck)
+            variance = sum(map(mul, luck, luck))
+            fitted = (covariance + _WEIGHT_OF_PRIOR * win_rate) / (variance + _WEIGHT_OF_PRIOR)
+            weights.append(min(max(fitted, 0.0), 1.0))
         return weights
 
-    def _estimate(self, weights_by_parity: list[list[float]]) -> Estimate | None:
-        games = total = squares = 0.0
-        for sums, weights in zip(self._folds, weights_by_parity, strict=True):
-            weighted = [sum(map(mul, weights, row[1:])) for row in sums]
-            games, total = games + sums[0][0], total + weighted[0]
-            squares += sum(map(mul, weights, weighted[1:]))
-        if games < 2:
-            return None
-        mean = total / games
-        # The 1 stands for a rare outcome that has not come up yet, so few games earn no trust.
-        margin = Z_95 * sqrt((squares - games * mean**2 + 1) / (games - 1) / games)
-        return Estimate(mean, (mean - margin, mean + margin))
+
+def _mean_of(scores: Sequence[float]) -> Estimate | None:
+    if (games := len(scores)) < 2:
+        return None
+    mean, squares = sum(scores) / games, sum(map(mul, scores, scores))
+    # The 1 stands for a rare outcome that has not come up yet, so few games earn no trust.
+    margin = Z_95 * sqrt((squares - games * mean**2 + 1) / (games - 1) / games)
+    return Estimate(mean, (mean - margin, mean + margin))
 
 
 class Suspicion:
@@ -120,9 +117,6 @@ class Suspicion:
                     self._log_ratios[place] += log1p(-share * chance) - log1p(-chance)
                 else:
                     self._log_ratios[place] += log(share) if share else -inf
-
-    def add(self, other: "Suspicion") -> None:
-        self._log_ratios = list(map(add, self._log_ratios, other._log_ratios))
 
     @property
     def is_too_lucky(self) -> bool:

@@ -51,10 +51,11 @@ def save_positions(
 
 
 def _replays(file: ResultsFile, contest: Contest, bots: Sequence[Entry]) -> Iterator[Replay]:
+    deck = contest.deck
     for entry in bots:
         for block in contest.blocks:
             for record in file.records(entry, block):
-                yield Replay(contest.deck, entry.name, record)
+                yield Replay(deck, entry.name, record)
 
 
 def _largest_board(contest: Contest) -> tuple[int, int]:

@@ -11,20 +11,23 @@ from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.phrases import points
+from maifi_udp.tournament.reports.reviews import caveats
 from maifi_udp.tournament.reports.tables import new_table
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 _SHARED_ONLY = ", on the games that both played"
 
 
-def print_review(console: Console, file: ResultsFile, contest: Contest, review: Review) -> None:
+def print_review(console: Console, review: Review) -> None:
+    file, contest = review.file, review.contest
+
     def say(line: str, style: str = "") -> None:
         console.print(Text(for_a_terminal(line), style), soft_wrap=True)
 
     for name in review.ranked():
         bot = review.bots[name]
         say(f"{name} won {bot.wins} of {counted(bot.games, 'game')} ({bot.win_rate:.1%})", "bold")
-        if estimate := bot.moments.adjusted_win_rate():
+        if estimate := bot.fortunes.win_rate():
             decimals = decimals_for(estimate.ci95)
             rate, low, high = (f"{each:.{decimals}%}" for each in (estimate.value, *estimate.ci95))
             say(f"with luck removed: {rate} (95% interval: {low} to {high})")
@@ -46,13 +49,15 @@ def print_review(console: Console, file: ResultsFile, contest: Contest, review: 
     ranked = review.ranked()
     has_baseline = contest.judging.baseline in ranked
     for a, b in contest.judging.comparisons(ranked) if has_baseline else pairwise(ranked):
-        if estimate := review.adjusted_difference(a, b):
+        if estimate := review.bots[a].fortunes.lead_over(review.bots[b].fortunes):
             low, high, lead = points(estimate.ci95, contest.judging.margin, estimate.value)
             say(
                 f"with luck removed, {a} less {b} is {lead} points "
                 f"(95% interval: {low} to {high})"
                 + ("" if review.bots[a].games == review.bots[b].games else _SHARED_ONLY)
             )
+    for caveat in caveats(review):
+        say(f"note: {caveat}")
 
 
 def _mistakes(file: ResultsFile, contest: Contest, bot: BotReview) -> Iterator[str]:

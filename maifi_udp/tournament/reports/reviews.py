@@ -12,21 +12,11 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.exports import as_cell
 from maifi_udp.tournament.reports.phrases import mixed_versions
 
-CSV_COLUMNS = (
-    "bot",
-    "game",
-    "move",
-    "x",
-    "y",
-    "class",
-    "chance",
-    "lowest_chance",
-    "fatal",
-    "board",
-)
+CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board"
 
 
-def caveats(contest: Contest, review: Review) -> list[str]:
+def caveats(review: Review) -> list[str]:
+    contest = review.contest
     notes = mixed_versions(map(contest.bot, review.bots))
     if any(stage.terms.from_files for stage in contest.stages):
         notes.append(
@@ -41,7 +31,7 @@ def caveats(contest: Contest, review: Review) -> list[str]:
     return notes
 
 
-def summary(contest: Contest, review: Review) -> dict[str, object]:
+def summary(review: Review) -> dict[str, object]:
     bots = [
         {
             "name": name,
@@ -49,22 +39,26 @@ def summary(contest: Contest, review: Review) -> dict[str, object]:
             "wins": bot.wins,
             "guesses": {grade: bot.guesses[grade] for grade in Grade},
             "losses": {grade: bot.losses[grade] for grade in Grade},
-            **_adjusted("win_rate", bot.moments.adjusted_win_rate()),
+            **_adjusted("win_rate", bot.fortunes.win_rate()),
             "too_lucky": bot.suspicion.is_too_lucky,
         }
         for name in review.ranked()
     ]
     pairs = [
-        {"a": a, "b": b, **_adjusted("difference", review.adjusted_difference(a, b))}
+        {
+            "a": a,
+            "b": b,
+            **_adjusted("difference", review.bots[a].fortunes.lead_over(review.bots[b].fortunes)),
+        }
         for a, b in combinations(review.ranked(), 2)
     ]
-    return {"bots": bots, "pairs": pairs, "notes": caveats(contest, review)}
+    return {"bots": bots, "pairs": pairs, "notes": caveats(review)}
 
 
 def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
     bot, game, guess, _ = finding
     odds = (guess.chance, guess.lowest_chance)
-    file = as_cell(contest.deck.name_of(game) or "")
+    file = as_cell(contest.boards[game].name if game in contest.boards else "")
     return (
         as_cell(bot),
         game,

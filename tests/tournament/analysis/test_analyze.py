@@ -173,3 +173,20 @@ def test_a_mistake_is_one_line(command, says):
 def test_a_record_that_does_not_replay_is_named():
     query("UPDATE games SET trail = x'0000' WHERE game = 7")
     assert "game 7 of" in refused("analyze", "cup.db")
+
+
+def test_the_findings_do_not_depend_on_the_jobs():
+    cup(
+        "--games",
+        200,
+        "--preset",
+        "intermediate",
+        "--bot",
+        "builtin:simple",
+        "--bot",
+        "builtin:random",
+        db="more.db",
+    )
+    assert analysis("--jobs", 1, db="more.db") == analysis("--jobs", 2, db="more.db")
+    query("UPDATE games SET trail = x'0000' WHERE game = 150", "more.db")
+    assert "game 150 of" in refused("analyze", "more.db", "--jobs", 2)

@@ -7,7 +7,7 @@ import pytest
 
 from maifi_udp.bots import SimpleBot
 from maifi_udp.tournament.analysis.grading import Grader
-from maifi_udp.tournament.analysis.luck import Moments, Risk, Suspicion, score
+from maifi_udp.tournament.analysis.luck import Fortunes, Risk, Suspicion
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.stages import PlannedStage
@@ -41,7 +41,10 @@ def boards(dice, games):
 
 
 def scores(phases, draws):
-    return {game: score(*simulated(phases, board)) for game, board in draws.items()}
+    fortunes = Fortunes()
+    for game, board in draws.items():
+        fortunes.add(game, *simulated(phases, board))
+    return fortunes
 
 
 def assert_unbiased_and_covering(estimates, truth):
@@ -55,8 +58,8 @@ def assert_unbiased_and_covering(estimates, truth):
 @pytest.mark.parametrize("phases", [STRONG, WEAK, LOSER], ids=["strong", "weak", "loser"])
 def test_a_win_rate_is_unbiased_and_its_interval_covers(phases, games):
     dice = random.Random(games)
-    trials = [Moments(1, scores(phases, boards(dice, games))) for _ in range(300)]
-    assert_unbiased_and_covering([trial.adjusted_win_rate() for trial in trials], true_rate(phases))
+    trials = [scores(phases, boards(dice, games)) for _ in range(300)]
+    assert_unbiased_and_covering([trial.win_rate() for trial in trials], true_rate(phases))
 
 
 @pytest.mark.parametrize("games", [10, 100])
@@ -64,20 +67,19 @@ def test_so_is_a_difference_on_the_same_boards(games):
     dice, estimates = random.Random(games), []
     for _ in range(300):
         draws = boards(dice, games)
-        a, b = scores(STRONG, draws), scores(WEAK, draws)
-        both = Moments(2, {game: a[game] + b[game] for game in draws})
-        estimates.append(both.adjusted_difference(Moments(1, a), Moments(1, b)))
+        estimates.append(scores(STRONG, draws).lead_over(scores(WEAK, draws)))
     assert_unbiased_and_covering(estimates, true_rate(STRONG) - true_rate(WEAK))
 
 
-def test_totals_do_not_depend_on_how_the_games_were_cut():
-    whole = scores(WEAK, boards(random.Random(1), 50))
-    parts = Moments(1, {game: whole[game] for game in range(13)})
-    parts.add(Moments(1, {game: whole[game] for game in range(13, 50)}))
-    assert parts.adjusted_win_rate().value == pytest.approx(
-        Moments(1, whole).adjusted_win_rate().value
-    )
-    assert Moments(1, {1: whole[1]}).adjusted_win_rate() is None
+def test_a_lead_rests_on_the_games_that_both_played():
+    def fortunes(results):
+        made = Fortunes()
+        for game, mark in enumerate(results):
+            made.add(game, mark == "W", []) if mark != " " else None
+        return made
+
+    assert fortunes("WW WWL").lead_over(fortunes("L WWLLWW")).value == 0.5
+    assert fortunes("W").win_rate() is fortunes("WW").lead_over(fortunes(" WW")) is None
 
 
 def blind_batches(board):
@@ -87,24 +89,22 @@ def blind_batches(board):
 
 @pytest.mark.parametrize("player", [as_player(SimpleBot), blind_batches], ids=["simple", "batches"])
 def test_in_real_games_luck_averages_nothing(player):
-    deck, all_scores, suspicion = (
+    deck, fortunes, suspicion = (
         Deck([PlannedStage(terms=Terms(seed="luck", width=5, height=4, mines=3))]),
-        {},
+        Fortunes(),
         Suspicion(),
     )
     for game in range(1, 1501):
         record = recorded(deck, game, player)
         grader = Grader(Replay(deck, "a", record), measures_luck=True)
         list(grader.moves())
-        all_scores[game] = score(record.outcome == "won", grader.risks)
+        fortunes.add(game, record.outcome == "won", grader.risks)
         suspicion.note(grader.risks)
-    luck = [sum(figures[1:]) for figures in all_scores.values()]
+    luck = list(map(sum, zip(*fortunes.luck, strict=True)))
     assert abs(fmean(luck)) < 3.5 * stdev(luck) / 1500**0.5
     assert not suspicion.is_too_lucky
-    low, high = Moments(1, all_scores).adjusted_win_rate().ci95
-    assert ((high - low) / 2 / 1.96) ** 2 * 1500 < variance(
-        figures[0] for figures in all_scores.values()
-    )
+    low, high = fortunes.win_rate().ci95
+    assert ((high - low) / 2 / 1.96) ** 2 * 1500 < variance(fortunes.wins)
 
 
 @pytest.mark.parametrize(
