@@ -83,10 +83,9 @@ def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -
 
     match output_format:
         case Format.TABLE:
-            from maifi_udp.tournament.reports.tables import plain_console, print_standings
+            from maifi_udp.tournament.reports.tables import plain_console, print_results
 
-            print(*standings.contest.describe_games(), "", sep="\n")
-            print_standings(plain_console(sys.stdout), standings)
+            print_results(plain_console(sys.stdout), standings)
         case Format.JSON:
             print(json.dumps(exports.summary(standings), indent=2))
         case Format.CSV:

@@ -10,7 +10,7 @@ import termios
 import tty
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 # The guardian leads the bot's process group, and kills it when its input closes: that is, when the
 # shard is done or dead, even by SIGKILL. PDEATHSIG would spare grandchildren. It is also told the
@@ -70,6 +70,7 @@ class BotProcess:
         env: Mapping[str, str],
         on_output: Callable[[bytes], None],
         pass_fds: Sequence[int] = (),
+        stdin: IO[bytes] | None = None,
     ) -> None:
         self._sandbox_pid: int | None = None
         self._is_wrapped = False
@@ -94,7 +95,7 @@ class BotProcess:
                     command,
                     cwd=cwd,
                     env=env,
-                    stdin=subprocess.DEVNULL,
+                    stdin=stdin or subprocess.DEVNULL,
                     stdout=bot_output,
                     stderr=bot_output,
                     process_group=self._guardian.pid,
@@ -147,10 +148,13 @@ class BotProcess:
                         with suppress(ProcessLookupError, ChildProcessError):
                             os.kill(pid, signal.SIGKILL)
                             os.waitpid(pid, 0)
-                for _ in range(_MOST_LAST_READS):
-                    if not self._read_output():
-                        break
+                self.read_last_output()
                 self._loop.remove_reader(self._output)
+
+    def read_last_output(self) -> None:
+        for _ in range(_MOST_LAST_READS):
+            if not self._read_output():
+                break
 
     def _signal(self, number: int) -> None:
         groups = [self.pid, self._guardian.pid]

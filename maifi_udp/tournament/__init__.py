@@ -1,6 +1,63 @@
 """Tournaments: any bots, the same boards, and a verdict with its error bar.
 
-runner -> workers (local or Dask) -> shard process -> seat <- bot process
-   ^                                       |
-   +------------- records -----------------+
+    results = Tournament(bots={"exact": "builtin:exact", "mine": my_function}).run()
+
+Most names load on first use, so that the process which holds a seat starts quickly.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from maifi_udp.tournament import events
+from maifi_udp.tournament.errors import (
+    BotChangedError,
+    BotError,
+    CannotRunError,
+    ConflictError,
+    DamagedFileError,
+    FileInUseError,
+    InternalError,
+    MachineError,
+    ResultsFileError,
+    SettingError,
+    TournamentError,
+)
+
+if TYPE_CHECKING:
+    from maifi_udp.tournament.api.results import Analysis, Results, read_results
+    from maifi_udp.tournament.api.tournament import Tournament
+    from maifi_udp.tournament.spec.bots import Bot
+    from maifi_udp.tournament.spec.settings import Stage
+
+__all__ = [
+    "Analysis",
+    "Bot",
+    "BotChangedError",
+    "BotError",
+    "CannotRunError",
+    "ConflictError",
+    "DamagedFileError",
+    "FileInUseError",
+    "InternalError",
+    "MachineError",
+    "Results",
+    "ResultsFileError",
+    "SettingError",
+    "Stage",
+    "Tournament",
+    "TournamentError",
+    "events",
+    "read_results",
+]
+
+_HOMES = {"Bot": "spec.bots", "Stage": "spec.settings", "Tournament": "api.tournament"}
+
+if not TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.results')}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from maifi_udp.text.wording import listed
@@ -35,9 +36,7 @@ class Plan:
         #: What the run goes on with, or starts from.
         self.contest = kept or Contest(*self.schedule, seed_was_drawn=spec.seed is None)
         #: The results, the contest file and any board files, which belong to no bot.
-        self.run_files = kept_beside(path) if path else []
-        boards = [stage.boards for stage in spec.stage_specs.values()]
-        self.run_files += map(Path, filter(None, [spec.contest_file, spec.boards, *boards]))
+        self.run_files = [*(kept_beside(path) if path else ()), *spec.organisers_files()]
         folders = (
             submitted_folders(str(spec.submissions), self.run_files) if spec.submissions else []
         )
@@ -156,6 +155,10 @@ class Plan:
         if spec.deadline is not None and not self.remote:
             problem = "--deadline is for remote entrants; add --remote, or leave it out"
             raise SettingError(problem, setting="deadline")
+        for mount in filterfalse(os.path.exists, spec.mounts or ()):
+            raise SettingError(
+                f"{mount!r} in mounts does not exist; check the path", setting="mounts"
+            )
         if spec.mounts and not self.terms.sandbox:
             raise SettingError(
                 "mounts is for the sandbox; add --sandbox, or leave it out", setting="mounts"
@@ -174,7 +177,7 @@ class Plan:
                 )
             if name not in entrants:
                 raise SettingError(
-                    f"--redo {name!r} names no bot of this run; add its --bot", setting="redo"
+                    f"--redo {name!r} names no bot of this run; add it with --bot", setting="redo"
                 )
         for name in spec.remove:
             if name not in self.contest.bots and not self.contest.earlier_versions_of(name):
@@ -184,7 +187,7 @@ class Plan:
                 )
             if name in entrants:
                 raise SettingError(
-                    f"{name!r} would play again; take away its folder or its --bot",
+                    f"{name!r} would play again; take away its folder, or leave out --bot for it",
                     setting="remove",
                 )
         names = [name for name in {**self.contest.bots, **entrants} if name not in spec.remove]

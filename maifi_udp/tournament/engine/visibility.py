@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from maifi_udp.settings import PathName
 from maifi_udp.text.wording import is_text
-from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.versions.bot_files import Surroundings
@@ -21,9 +20,6 @@ def with_their_views(
     mounts: Sequence[PathName],
 ) -> list[LocalBot]:
     """`run_files` are the results, the boards and the contest file."""
-    for mount in mounts:
-        if not os.path.exists(mount):
-            raise SettingError(f"{mount!r} in mounts does not exist; check the path")
     owned = {bot.name: [] if bot.builtin else around.possessions(bot) for bot in bots}
     installed = {Path(path).resolve() for path in system.paths()}
     ours = [path.resolve() for path in run_files]

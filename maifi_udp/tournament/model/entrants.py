@@ -18,6 +18,14 @@ class Link(StrEnum):
     HTTP = "http"
 
 
+class PackedFunction(Struct, frozen=True):
+    #: What `maifi_udp.bots.function` reads.
+    pickled: bytes
+    #: The hash of its content, and the user's own modules that it imports.
+    digest: str
+    files: list[str]
+
+
 class _Player(Struct, frozen=True, kw_only=True):
     name: str
     x_axis: str = "column"
@@ -28,6 +36,8 @@ class _Player(Struct, frozen=True, kw_only=True):
 class LocalBot(_Player, frozen=True, kw_only=True):
     #: Split into words.
     command: list[str]
+    #: If it has one, the command only names it.
+    function: PackedFunction | None = None
     cwd: str | None = None
     env: dict[str, str] = {}
     #: Whether `cwd` was chosen for it, and is not the folder of the contest.

@@ -36,6 +36,8 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
     for pattern in bot.files or ():
         if not matches(bot, pattern):
             return f"{pattern!r} in its files matches nothing; give paths from its cwd"
+    if bot.function:
+        return None
     program = bot.words()[0]
     if program == "cd":  # Some systems have a program of this name, which does nothing.
         by_cwd = "" if bot.is_submission else "set cwd in a TOML file, or "

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.usage import Reading, Usage
+from maifi_udp.text.wording import for_a_terminal
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, LocalBot
@@ -35,6 +36,7 @@ _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
 _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
 _OUTPUT_BYTES_SEARCHED = 1 << 14
+_RAISED = re.compile(rb"^(its function raised .*)\n\Z", re.MULTILINE)
 _REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
 
 
@@ -118,6 +120,7 @@ class Launch:
             if self._usage.breach is not None and not self._seat.games:
                 return Ending.FAILED_AT_END, f"{self._usage.breach} after its last game"
             if has_exited:
+                process.read_last_output()
                 ending = self._judge_exit(process.exited.result().status, now)
             elif self._seat.board is None:
                 ending = self._judge_wait(started, now)
@@ -129,7 +132,10 @@ class Launch:
 
     def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
         seat, cause = self._seat, describe_exit(status)
-        if seat.board is not None and seat.board.under_way:
+        if raised := self._bot.function and _RAISED.search(self._last_output):
+            cause = for_a_terminal(raised[1].decode(errors="replace"))
+        # A command may exit before it opens a cell, but a function has no cause to.
+        if seat.board is not None and (seat.board.under_way or self._bot.function):
             seat.abandon(Outcome.CRASH, now)
             return Ending.FAULT, cause
         if not seat.games:

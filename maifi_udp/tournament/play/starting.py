@@ -3,8 +3,10 @@
 import os
 import socket
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import closing
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import IO
 
 from maifi_udp.system.process import BotProcess
 from maifi_udp.tournament.errors import MachineError
@@ -65,7 +67,8 @@ async def start_build(bot: LocalBot, terms: Terms, on_output: OnOutput) -> BotPr
 def _start_unconfined(
     bot: LocalBot, terms: Terms, command: Sequence[str], env: dict[str, str], on_output: OnOutput
 ) -> BotProcess:
-    process = BotProcess(command, bot.folder, env, on_output)
+    with _input_of(bot) as stdin:
+        process = BotProcess(command, bot.folder, env, on_output, stdin=stdin)
     if terms.limits:
         process.limit_file_size(terms.limits.disk)
     return process
@@ -90,9 +93,9 @@ async def _start_in_sandbox(
         first_words.extend(text[: max(0, 4096 - len(first_words))])
         on_output(text)
 
-    with closing(box):
+    with closing(box), _input_of(bot) as stdin:
         try:
-            process = BotProcess(box.command, os.sep, {}, note_output, box.descriptors)
+            process = BotProcess(box.command, os.sep, {}, note_output, box.descriptors, stdin)
         except OSError as error:
             raise bubblewrap.failure(str(error)) from None
         try:
@@ -108,6 +111,17 @@ async def _start_in_sandbox(
     return process, seat
 
 
+@contextmanager
+def _input_of(bot: LocalBot) -> Iterator[IO[bytes] | None]:
+    if bot.function is None:
+        yield None
+        return
+    with tempfile.TemporaryFile() as file:
+        file.write(bot.function.pickled)
+        file.seek(0)
+        yield file
+
+
 def _environment(bot: LocalBot, terms: Terms) -> dict[str, str]:
     # Its output goes to a terminal, but ends in a log, where colours would be litter.
     env = (system.environment() if terms.sandbox else dict(os.environ)) | {"TERM": "dumb"} | bot.env
@@ -119,6 +133,8 @@ def _environment(bot: LocalBot, terms: Terms) -> dict[str, str]:
 
 
 def _command_line(bot: LocalBot, port: int) -> list[str]:
+    if bot.function:
+        return [sys.executable, "-P", "-m", "maifi_udp.bots.function"]
     if bot.builtin:
         # -P keeps a stray random.py in the current folder from shadowing the real one.
         return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]

@@ -1,9 +1,9 @@
 """Results for other programs: JSON and CSV."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import TextIO
+from typing import Any, TextIO
 
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.terms import Terms
@@ -106,22 +106,25 @@ def _scores(standings: Standings) -> dict[str, object]:
     }
 
 
-def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
+def game_rows(
+    file: ResultsFile, contest: Contest, bots: Iterable[Entry], as_text: Callable[[str], str]
+) -> Iterator[Sequence[Any]]:
+    """The header, and then a row for each game. Names pass through `as_text`."""
     columns = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
-    files = {
-        game: as_cell(board.name)
-        for game, board in contest.boards.items()
-        if any(s.block_of(game) for s in contest.stages)
-    }
-    writer.writerow(columns + ["board"] * bool(files) + ["stage"] * contest.has_stages)
+    has_files = any(stage.terms.from_files for stage in contest.stages)
+    files = {game: as_text(board.name) for game, board in contest.boards.items()}
+    yield columns + ["board"] * has_files + ["stage"] * contest.has_stages
     for entry, block in product(bots, contest.blocks):
-        rows = file.rows_to_export(as_cell(entry.name), entry, block)
-        if files:
+        rows = file.rows_to_export(as_text(entry.name), entry, block)
+        if has_files:
             rows = ((*row, files.get(row[1])) for row in rows)
         if stage := contest.deck.stage_of(block.start).name:
-            rows = ((*row, as_cell(stage)) for row in rows)
-        writer.writerows(rows)
+            rows = ((*row, as_text(stage)) for row in rows)
+        yield from rows
+
+
+def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: TextIO) -> None:
+    csv.writer(out, lineterminator="\n").writerows(game_rows(file, contest, bots, as_cell))
 
 
 def write_marks(standings: Standings, out: TextIO) -> None:

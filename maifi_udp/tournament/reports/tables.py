@@ -1,5 +1,7 @@
-"""Standings for the terminal. A bot's name is always `Text`, and never read as markup."""
+"""Standings for a terminal or a notebook. A bot's name is never read as markup."""
 
+from collections.abc import Iterable, Iterator
+from html import escape
 from typing import TextIO
 
 from rich import box
@@ -14,8 +16,15 @@ from maifi_udp.tournament.scoring.standings import Standings
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
 
 
-def plain_console(stream: TextIO) -> Console:
-    console = Console(file=stream, markup=False, highlight=False, emoji=False)
+def plain_console(stream: TextIO, *, is_terminal: bool | None = None) -> Console:
+    console = Console(
+        file=stream,
+        force_jupyter=False,
+        force_terminal=is_terminal,
+        markup=False,
+        highlight=False,
+        emoji=False,
+    )
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     return console
@@ -29,26 +38,55 @@ def new_table(*columns: str) -> Table:
     return table
 
 
+def print_results(console: Console, standings: Standings) -> None:
+    console.print(*standings.contest.describe_games(), "", sep="\n", soft_wrap=True)
+    print_standings(console, standings)
+
+
 def print_standings(console: Console, standings: Standings) -> None:
-    contest = standings.contest
-    table = new_table("#", "bot", *phrases.columns(contest))
+    table = new_table("#", "bot", *phrases.columns(standings.contest))
     for bot in standings.bots:
-        table.add_row(str(bot.rank), Text(bot.name, "bold"), *phrases.figures(bot, contest))
+        table.add_row(
+            str(bot.rank), Text(bot.name, "bold"), *phrases.figures(bot, standings.contest)
+        )
     console.print(table)
     if standings.pairs:
         console.print()
+    for line, colour in _lines_below(standings):
+        console.print(Text(for_a_terminal(line), colour), soft_wrap=True)
+
+
+def as_html(standings: Standings, more_lines: Iterable[str]) -> str:
+    """A fragment with no style of its own, for a notebook."""
+
+    def tagged(tag: str, texts: Iterable[object]) -> str:
+        return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
+
+    contest = standings.contest
+    head = tagged("th", ["#", "bot", *phrases.columns(contest)])
+    rows = (
+        tagged("td", [bot.rank, bot.name, *phrases.figures(bot, contest)]) for bot in standings.bots
+    )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    below = [*(line for line, _ in _lines_below(standings)), *more_lines]
+    return f"<div>{tagged('p', contest.describe_games())}{table}{tagged('p', below)}</div>"
+
+
+def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
+    """The verdicts and the remarks, each with its colour."""
+    contest = standings.contest
     if standings.pairs and contest.has_stages:
-        console.print(phrases.POINTS_IN_A_VERDICT, soft_wrap=True)
+        yield phrases.POINTS_IN_A_VERDICT, ""
     for part in (*standings.parts, standings):
         title = phrases.OVERALL if part.parts else part.contest.stages[0].name
-        where = f"{title}: " if title else ""
         for pair in part.main_pairs():
-            verdict = Text(
-                where + phrases.verdict_in(part, pair), "green" if pair.separated else ""
+            yield (
+                f"{title}: " * bool(title) + phrases.verdict_in(part, pair),
+                "green" * pair.separated,
             )
-            console.print(verdict, soft_wrap=True)
     for bot in standings.bots:
         for line in filter(
             None, [*phrases.remarks(bot, contest), phrases.unfinished(bot, contest)]
         ):
-            console.print(Text(for_a_terminal(line), "yellow"), soft_wrap=True)
+            yield line, "yellow"

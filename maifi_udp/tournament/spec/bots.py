@@ -4,22 +4,25 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, SupportsIndex, TypeAlias
 
 from msgspec import Meta
 from msgspec.structs import replace
 
+from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.settings import Choice, PathName, up_to
 from maifi_udp.settings.board import XAxis
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
-from maifi_udp.tournament.spec.checking import Checked, checks_its_keywords
+from maifi_udp.tournament.spec.checking import UNCHECKED, Checked, checks_its_keywords
 
 MAX_NAME = 64
 
+Policy: TypeAlias = Callable[[GameInfo], Iterable[SupportsIndex]]
 Paths = Annotated[
     list[Annotated[PathName, Meta(min_length=1)]], Meta(description="a list of paths")
 ]
@@ -46,8 +49,10 @@ class HowItRuns:
 @checks_its_keywords
 @dataclass(frozen=True, kw_only=True)
 class Bot(HowItRuns, Checked):
-    """The long form of a bot. Its keywords are the keys of a `[[bot]]` table."""
+    """The long form of a bot. Its keywords are the keys of a `[[bot]]` table, and `policy`."""
 
+    #: A function that is given the board, and returns the (x, y) of the cell to open.
+    policy: Policy | None = field(default=None, metadata=UNCHECKED)
     cwd: PathName | None = None
     files: Paths | None = None
     remote: bool = False
@@ -55,26 +60,45 @@ class Bot(HowItRuns, Checked):
 
     def __post_init__(self) -> None:
         if self.remote:
-            if self.given.keys() & {"command", "cwd", "env", "files"}:
+            if self.given.keys() & {"command", "policy", "cwd", "env", "files"}:
                 raise SettingError(
                     "a remote entrant has no command, cwd, env or files; leave it out"
                 )
-        elif self.command is None:
+        elif self.policy is not None:
+            is_a_function = callable(self.policy) and not isinstance(self.policy, type)
+            if not is_a_function or iscoroutinefunction(self.policy) or self.command:
+                problem = "policy must be a plain function from a board to a cell, with no command"
+                raise SettingError(problem, setting="policy")
+        if not self.remote and self.policy is None and self.command is None:
             raise SettingError("command is missing; give one, or remote = true", setting="command")
-        elif self.port is not None:
+        if self.port is not None and not self.remote:
             raise SettingError("port is for remote entrants; leave it out", setting="port")
 
     def entrant(self, name: str, home: Path, usual_link: str = Link.UDP) -> Entrant:
         """`home` is the folder of the contest."""
-        if self.command is None:
+        if self.remote:
             return RemoteEntrant(name=checked_name(name), port=self.port, **self.habits(usual_link))
-        bot = LocalBot(name=checked_name(name), command=words_of(self.command, name), env=self.env)
+        function, command = None, self.command or []
+        if self.policy is not None:
+            from maifi_udp.tournament.spec.functions import pack
+
+            title = getattr(self.policy, "__name__", type(self.policy).__name__)
+            function, command = pack(self.policy, self.cwd), [f"function:{title}"]
+        bot = LocalBot(
+            name=checked_name(name),
+            command=words_of(command, name),
+            function=function,
+            env=self.env,
+        )
+        if bot.builtin is not None or function:  # We run these ourselves, in our own way.
+            usual = {"x_axis": XAxis.COLUMN, "link": Link.UDP} | (
+                {} if function else {"files": None}
+            )
+            for key in (key for key in usual if self.given.get(key, usual[key]) != usual[key]):
+                kind = "function" if function else "built-in bot"
+                raise SettingError(f"a {kind} has no {key} to set; leave it out", setting=key)
+            usual_link = Link.UDP
         if bot.builtin is not None:
-            for key, usual in (("files", None), ("x_axis", XAxis.COLUMN), ("link", Link.UDP)):
-                if self.given.get(key, usual) != usual:
-                    raise SettingError(
-                        f"a built-in bot has no {key} to set; leave it out", setting=key
-                    )
             return replace(bot, action_replies=self.action_replies)
         cwd = Path(os.path.expanduser(self.cwd or "")).absolute()
         return replace(

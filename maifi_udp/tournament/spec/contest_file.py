@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _TOP_KEYS = {
     if name not in ("bots", "stages", "contest_file", "redo", "remove")
 } | {"bot": list, "stage": list}
 _TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
+del _TABLE_KEYS["bot"]["policy"]
 
 
 def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
@@ -42,7 +44,9 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
         **keys,
         "stages": [_overridden(stage, overrides) for stage in stages],
         **overrides,
-        "bots": dict(bots) | dict(overrides.get("bots", {})),
+        "bots": {**dict(bots), **more}
+        if isinstance(more := overrides.get("bots", {}), Mapping)
+        else more,
         "contest_file": path,
     }
 

@@ -15,7 +15,7 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import Entrant, Link
 from maifi_udp.tournament.model.judging import Judging, Requirements
 from maifi_udp.tournament.model.terms import Conditions, StageConditions
-from maifi_udp.tournament.spec.bots import Bot, Paths, checked_name
+from maifi_udp.tournament.spec.bots import Bot, Paths, Policy, checked_name
 from maifi_udp.tournament.spec.checking import (
     UNCHECKED,
     Checked,
@@ -125,7 +125,9 @@ class Spec(
 ):
     """It refuses what is wrong whatever the results file holds, and the plan refuses the rest."""
 
-    bots: Mapping[str, Bot | str | list[str]] = field(default_factory=dict, metadata=UNCHECKED)
+    bots: Mapping[str, Bot | Policy | str | list[str]] = field(
+        default_factory=dict, metadata=UNCHECKED
+    )
     stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
     #: The TOML file that it was read from, which no bot may see.
     contest_file: PathName | None = None
@@ -144,6 +146,11 @@ class Spec(
         except ValueError as error:
             raise SettingError(str(error), setting="trust") from None
 
+    def organisers_files(self) -> list[Path]:
+        """They belong to no bot, and no bot may see them."""
+        boards = [stage.boards for stage in self.stage_specs.values()]
+        return list(map(Path, filter(None, [self.contest_file, self.boards, *boards])))
+
     @cached_property
     def entrants(self) -> list[Entrant]:
         """Those of `bots`, without the submissions."""
@@ -152,7 +159,15 @@ class Spec(
         home, entrants = Path(self.contest_file or "").parent, []
         for name, bot in self.bots.items():
             with problems_in(f"bot {name!r}: "):
-                long_form = bot if isinstance(bot, Bot) else Bot(command=bot)
+                if not isinstance(bot, Bot | str | list | tuple) and not callable(bot):
+                    raise SettingError("it must be a command, a function or a Bot", setting="bots")
+                long_form = (
+                    bot
+                    if isinstance(bot, Bot)
+                    else Bot(policy=bot)
+                    if callable(bot)
+                    else Bot(command=bot)
+                )
                 entrants.append(long_form.entrant(name, home, self.link))
         return entrants
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -56,6 +57,14 @@ class ResultsFile:
         """Its first runner made it, and then could not start."""
         query = "SELECT 1 FROM settings UNION SELECT 1 FROM bots"
         return self._db.execute(query).fetchone() is None
+
+    def private_copy(self, path: Path | None) -> "ResultsFile":
+        """It lies in a temporary file with no name, which goes when the copy does."""
+        db = sqlite3.connect("", check_same_thread=False)
+        self._db.backup(db)
+        schema.read_as_current(db, self.path)
+        weakref.finalize(copy := ResultsFile(path, db), db.close)
+        return copy
 
     def load(self, *, with_sheets: bool = True) -> Contest:
         """Making the scoresheets reads every game. Without them, `sheets` is empty."""

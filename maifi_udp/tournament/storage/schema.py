@@ -112,7 +112,7 @@ def migrate(connection: sqlite3.Connection, to: int = FORMAT) -> None:
         connection.execute(f"PRAGMA user_version = {number}")
 
 
-def read_as_current(connection: sqlite3.Connection, path: Path) -> None:
+def read_as_current(connection: sqlite3.Connection, path: Path | None) -> None:
     """Make an older file look migrated to this connection alone. The file stays as it is."""
     if (found := format_of(connection)) > FORMAT:
         problem = f"{path} has the newer format {found}, and this release reads {FORMAT}"

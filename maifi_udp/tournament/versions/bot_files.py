@@ -23,7 +23,7 @@ MAX_NEIGHBOURS = 1000
 _LEFT_OUT = re.compile(
     r"__pycache__|node_modules|\.(git|hg|svn|idea|vscode|gradle|tox|hypothesis|ipynb_checkpoints)"
     r"|\.(\w+_)?cache|\.DS_Store|Thumbs\.db|.*~|\..*\.sw[op]|\.?#.*|\.nfs\w+"
-    r"|.*\.(md|html|pdf|log)"
+    r"|.*\.(md|html|pdf|log|ipynb)"
 )
 # A folder that holds one of these is an environment or a cache.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
@@ -114,6 +114,7 @@ def is_source(name: str) -> bool:
 
 
 def _named_paths(bot: LocalBot) -> Iterator[str]:
+    yield from bot.function.files if bot.function else ()
     for place, word in enumerate(bot.words()):
         name = word.partition("=")[2] if word.startswith("-") else word
         is_looked_up = place == 0 and os.sep not in word

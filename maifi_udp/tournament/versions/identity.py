@@ -67,6 +67,8 @@ def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
     named = {
         f"file {name}": stamp(locate(entrant, name)) or "" for name in around.named_by(entrant)
     }
+    if entrant.function:
+        return parts | named | {"function": entrant.function.digest}
     return parts | (named or {"cwd": entrant.cwd or ""})
 
 

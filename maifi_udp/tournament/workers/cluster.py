@@ -8,8 +8,8 @@ import asyncio
 import logging
 import os
 import uuid
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from importlib import metadata
 from typing import Any
 
@@ -141,11 +141,31 @@ class ClusterWorkers:
 async def connect(
     address: str, bots: Sequence[LocalBot], terms: Terms, *, keep_going: bool
 ) -> AsyncIterator[ClusterWorkers]:
-    # Dask logs a traceback for each failure that we report in a line.
-    for name in ["distributed", *logging.root.manager.loggerDict]:
-        if name.partition(".")[0] == "distributed":
-            dask_log = logging.getLogger(name)
-            dask_log.handlers, dask_log.propagate = [logging.NullHandler()], False
+    with _dask_logging_nothing():
+        async with _connection(address) as client:
+            workers = ClusterWorkers(client, address, bots, terms, keep_going)
+            await workers.refresh()
+            yield workers
+
+
+@contextmanager
+def _dask_logging_nothing() -> Iterator[None]:
+    """It would log a traceback for each failure that we report in a line."""
+    names = (
+        name for name in logging.root.manager.loggerDict if name.partition(".")[0] == "distributed"
+    )
+    before = {log: log.disabled for log in map(logging.getLogger, list(names))}
+    try:
+        for log in before:
+            log.disabled = True
+        yield
+    finally:
+        for log, was_disabled in before.items():
+            log.disabled = was_disabled
+
+
+@asynccontextmanager
+async def _connection(address: str) -> AsyncIterator[Any]:
     try:
         client = await distributed.Client(  # type: ignore[no-untyped-call]
             address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -156,9 +176,7 @@ async def connect(
             "and give its address as tcp://HOST:PORT"
         ) from None
     try:
-        workers = ClusterWorkers(client, address, bots, terms, keep_going)
-        await workers.refresh()
-        yield workers
+        yield client
     finally:
         await client.close()
 

@@ -7,7 +7,7 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.system import usable_cores
@@ -32,7 +32,7 @@ class LocalWorkers:
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
-        await asyncio.gather(*map(_kill, self._idle))
+        await _uninterrupted(asyncio.gather(*map(_kill, self._idle)))
 
     async def warm_up(self) -> None:
         """Start a process now, so that it loads while the runner gets ready."""
@@ -55,12 +55,7 @@ class LocalWorkers:
             if is_reusable:
                 self._idle.append(process)
             else:
-                # Closing its input stops the shard, which first sends the games that have ended.
-                process.stdin.close()
-                try:
-                    await asyncio.wait([reading], timeout=_SECONDS_TO_STOP)
-                finally:
-                    await _kill(process, reading)
+                await _uninterrupted(asyncio.create_task(_stop(process, reading)))
 
     async def _start(self) -> Process:
         try:
@@ -83,6 +78,22 @@ async def _read_batches(stream: asyncio.StreamReader, on_batch: Callable[[bytes]
             on_batch(await stream.readexactly(length))
         return True
     return False
+
+
+async def _uninterrupted(cleaning_up: asyncio.Future[Any]) -> None:
+    """A cancellation takes effect only after it, so that it leaves no process behind."""
+    try:
+        await asyncio.shield(cleaning_up)
+    finally:
+        await cleaning_up
+
+
+async def _stop(process: Process, reading: asyncio.Task[bool]) -> None:
+    """Closing its input stops the shard, which first sends the games that have ended."""
+    assert process.stdin is not None
+    process.stdin.close()
+    await asyncio.wait([reading], timeout=_SECONDS_TO_STOP)
+    await _kill(process, reading)
 
 
 async def _kill(process: Process, *readers: asyncio.Task[bool]) -> None:

@@ -1,0 +1,1 @@
+"""The engine as a Python library. `maifi_udp.tournament` exports its names."""

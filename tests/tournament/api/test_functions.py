@@ -1,0 +1,128 @@
+"""Python functions as bots."""
+
+import linecache
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from maifi_udp.tournament import Bot, SettingError, Tournament
+from tests.support.processes import program
+
+NOTEBOOK = """
+import functools, random, numpy
+from dataclasses import dataclass
+from random import choice
+
+ORDER, dice = {"a", "b", "c"}, random.Random()
+
+@functools.cache
+def place(depth):
+    return place(depth - 1) if depth else PLACE
+
+@dataclass
+class Picker:
+    weights: object
+    def __call__(self, info):
+        return self.weights * info.cells(" ")[place(2) if ORDER and dice else 0]
+
+def closure(place):
+    return lambda info: info.cells(" ")[place]
+
+def fails(info):
+    return 1 / 0  # The line at fault.
+
+bots = {"object": Picker(numpy.ones(2, int)), "closure": closure(PLACE)}
+bots["dice"] = lambda info: choice(info.cells(" "))
+"""
+
+
+def notebook(place=0):
+    """Its names, after running code that is in no file."""
+    linecache.cache["<cell>"] = (0, None, NOTEBOOK.splitlines(keepends=True), "<cell>")
+    exec(compile(NOTEBOOK, "<cell>", "exec"), names := {"__name__": "__main__", "PLACE": place})
+    return names
+
+
+def moves(results, bot):
+    return [game["moves"] for game in results.games() if game["bot"] == bot]
+
+
+def test_whatever_is_callable_plays():
+    results = Tournament(bots=notebook()["bots"], games=8, seed=1).run()
+    assert {game["outcome"] for game in results.games()} == {"mine"}
+    assert moves(results, "object") == moves(results, "closure") != moves(results, "dice")
+
+
+def test_each_launch_draws_its_own_random_numbers():
+    cup = Tournament(bots={"dice": notebook()["bots"]["dice"]}, games=20, seed=1)
+    assert moves(cup.run(), "dice") != moves(cup.run(), "dice")
+
+
+def test_its_faults_are_those_of_any_bot():
+    bots = {
+        "fails": Bot(policy=notebook()["fails"]),
+        "off": lambda info: (9, 0),
+        "nothing": lambda info: None,
+        "stuck": lambda info: (0, 0),
+    }
+    results = Tournament(bots=bots, games=1, mines=30, move_time=0.5).run()
+    notes = {game["bot"]: f"{game['outcome']}: {game['note']}" for game in results.games()}
+    assert notes["fails"] == "crash: its function raised ZeroDivisionError: division by zero"
+    assert notes["off"].endswith("x=9 y=0, which is off the 9x9 board")
+    assert notes["nothing"].endswith("it returned None, and must return a cell (x, y)")
+    assert notes["stuck"].startswith("timeout: no cell opened for 0.5 s")
+    assert "# The line at fault." in results.log("fails")
+    assert "x=0 y=0, which is not a closed cell" in results.log("stuck")
+
+
+def test_it_plays_in_the_sandbox():
+    program("bwrap")
+    results = Tournament(bots={"a": notebook()["bots"]["closure"]}, games=2, sandbox=True).run()
+    assert all(moves(results, "a"))
+
+
+def test_one_that_cannot_be_sent_is_refused_at_once():
+    lock = threading.Lock()
+    with pytest.raises(SettingError, match="bot 'a': its function cannot be sent"):
+        Tournament(bots={"a": lambda info: lock})
+
+
+def test_a_version_changes_with_the_values_that_a_function_uses():
+    def digests(place):
+        return [bot.function.digest for bot in Tournament(bots=notebook(place)["bots"]).entrants]
+
+    assert digests(0) == digests(0)
+    assert [a == b for a, b in zip(digests(0), digests(-1), strict=True)] == [False, False, True]
+
+
+def test_a_script_with_no_guard_resumes_and_notices_an_edit_to_a_module():
+    def run(games):
+        Path("script.py").write_text(
+            f"PLACE = 0\n{NOTEBOOK}\nimport mine\nfrom maifi_udp.tournament import Tournament\n"
+            "del bots['dice']\nbots['module'] = mine.policy\n"
+            f"results = Tournament(bots=bots, games={games}, db='cup.db').run()\n"
+            "print(results, len(results.games()))"
+        )
+        done = subprocess.run([sys.executable, "-B", "script.py"], capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    Path("mine.py").write_text("import helper\ndef policy(info): return helper.first(info)")
+    Path("helper.py").write_text("def first(info): return info.cells(' ')[0]")
+    assert run(1).endswith(" 3\n")
+    assert (output := run(2)).endswith(" 6\n")
+    assert "may mix" not in output
+    Path("helper.py").write_text("def first(info): return info.cells(' ')[1]")
+    assert "bot 'module' has changed since it played (file helper.py)" in run(2)
+
+
+def test_a_module_that_starts_a_tournament_as_it_is_imported_is_not_imported_again():
+    Path("study.py").write_text(
+        "from maifi_udp.tournament import Tournament\nopen('imports', 'a').write('x')\n"
+        "assert open('imports').read() == 'x'\n"
+        "def policy(info): return info.cells(' ')[0]\n"
+        "assert Tournament(bots={'a': policy}, games=1).run().games()[0]['moves']"
+    )
+    subprocess.run([sys.executable, "-c", "import study"], check=True)
