@@ -8,7 +8,6 @@ Most names load on first use, so that the process which holds a seat starts quic
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from maifi_udp.tournament import events
 from maifi_udp.tournament.errors import (
     BotChangedError,
     BotError,
@@ -24,6 +23,7 @@ from maifi_udp.tournament.errors import (
 )
 
 if TYPE_CHECKING:
+    from maifi_udp.tournament import events
     from maifi_udp.tournament.api.results import Analysis, Results, read_results
     from maifi_udp.tournament.api.tournament import Tournament
     from maifi_udp.tournament.spec.bots import Bot
@@ -57,6 +57,8 @@ if not TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "events":
+            return import_module(f"{__name__}.events")
         return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.results')}"), name)
 
     def __dir__() -> list[str]:

@@ -90,7 +90,7 @@ async def test_tasks_that_share_a_client_take_turns(server):
 async def test_a_bad_link_to_a_wary_server_changes_no_game(connect, serve):
     need_address("127.0.0.2")
     server = serve("--seed", "loss", "--trust", "127.0.0.1")
-    with Proxy(server.port, bad_link(1), source="127.0.0.2") as proxy:
+    with Proxy(server.port, bad_link(1), source="127.0.0.2", longest_delay=0.025) as proxy:
         lossy = await play(connect(proxy.port, timeout=30), 10)
     assert lossy == await play(connect(server.port), 10)
     assert {"won", "lost"} <= {state for _, state, _ in lossy}

@@ -14,21 +14,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 _FORKS = multiprocessing.get_context("forkserver")
-_PRELOADED = [
-    __name__,
-    "maifi_udp.cli.play_display",
-    "maifi_udp.cli.progress",
-    "maifi_udp.cli.serve",
-    "maifi_udp.cli.tournament",
-    "maifi_udp.cli.tournament_display",
-    "maifi_udp.tournament.engine.engine",
-    "maifi_udp.server.host",
-    "maifi_udp.server.http.metrics",
-    "maifi_udp.server.http.minesweeper_api",
-    "maifi_udp.tournament.reports.watch",
-    "maifi_udp.tournament.spec.contest_file",
-    "typer.rich_utils",
-]
+_PRELOADED = [__name__, "tests.support.warm"]
 
 
 def preload(*modules):

@@ -33,7 +33,9 @@ def once(wanted_fate, wanted_direction, text):
 class Proxy:
     """For one client at a time."""
 
-    def __init__(self, server_port, fate, source="127.0.0.1"):
+    def __init__(self, server_port, fate, source="127.0.0.1", longest_delay=None):
+        """`longest_delay` keeps a client that times its round trips from backing off for long."""
+        self._longest_delay = longest_delay
         self.fates = Counter()
         self._fate = fate
         self._front, self._back = (socket.socket(type=socket.SOCK_DGRAM) for _ in range(2))
@@ -60,9 +62,14 @@ class Proxy:
             selector.register(self._front, selectors.EVENT_READ, ("request", self._back))
             selector.register(self._back, selectors.EVENT_READ, ("reply", self._front))
             while not self._stop.is_set():
-                for key, _ in selector.select(0.02):
+                ready = selector.select(self._longest_delay or 0.02)
+                for key, _ in ready:
                     with suppress(ConnectionError):
                         self._forward(key.fileobj, *key.data)
+                if self._longest_delay and not ready:
+                    with suppress(ConnectionError):
+                        self._release("request", self._back)
+                        self._release("reply", self._front)
 
     def _forward(self, incoming, direction, outgoing):
         data, sender = incoming.recvfrom(65536)
@@ -70,10 +77,12 @@ class Proxy:
             self._targets["reply"] = sender
         fate = self._fate(direction, data)
         self.fates[fate] += 1
-        held = self._held[direction]
         if fate == "delay":
-            held.append(data)
+            self._held[direction].append(data)
         elif fate != "drop":
-            for datagram in [data] * (2 if fate == "duplicate" else 1) + held:
-                outgoing.sendto(datagram, self._targets[direction])
-            held.clear()
+            self._release(direction, outgoing, [data] * (2 if fate == "duplicate" else 1))
+
+    def _release(self, direction, outgoing, overtaking=()):
+        held, self._held[direction] = self._held[direction], []
+        for datagram in (*overtaking, *held):
+            outgoing.sendto(datagram, self._targets[direction])

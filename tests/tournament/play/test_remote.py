@@ -15,7 +15,7 @@ def test_entrants_on_bad_links_play_the_same_games_as_a_local_bot():
     with contest(*flags, "--trust", "127.0.0.1", "--move-time", 30) as (runner, invitations):
         for name in ("far", "sample"):
             port, secret = invitations[name]
-            with Proxy(port, bad_link(3), source="127.0.0.2") as proxy:
+            with Proxy(port, bad_link(3), source="127.0.0.2", longest_delay=0.025) as proxy:
                 env = {"MAIFI_PORT": str(proxy.port), "MAIFI_SESSION": secret}
                 if name == "far":
                     assert "of 4 games" in cli("play", "--bot", "simple", env=env).stdout

@@ -1,0 +1,30 @@
+"""Importing this does all that a command would do anew in each fork, before its real work."""
+
+import gc
+import pkgutil
+from importlib import import_module
+
+import pytest  # noqa: F401 (each fork imports the main module again)
+import typer
+
+import maifi_udp.tournament
+from maifi_udp import cli
+
+# These load Dask and NumPy, which few commands need.
+_HEAVY = ("cluster", "positions")
+_OTHERS = (
+    "maifi_udp.server.host",
+    "maifi_udp.server.http.metrics",
+    "maifi_udp.server.http.minesweeper_api",
+    "typer.rich_utils",
+)
+
+for package in (cli, maifi_udp.tournament):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        if not module.name.endswith(_HEAVY):
+            import_module(module.name)
+for name in _OTHERS:
+    import_module(name)
+# Typer loads its converters only as it first parses.
+typer.main.get_command(cli.make_app()).commands["tournament"].make_context("", ["--games", "1"])
+gc.freeze()
