@@ -5,8 +5,12 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+
+import psutil
 
 from benchmarks.cups import cup_command, scratch_db, seconds_to_run
 from benchmarks.harness import MAIFI, PLAIN, Figures, paired, report, running, target
@@ -50,6 +54,36 @@ def run() -> None:
         )
         target("the boards / the games", pairs.ratio("seconds"), "×", at_most=1)
         _variance_left(db)
+    _many_bots()
+
+
+def _many_bots() -> None:
+    """Each plays 250 beginner games, and the JSON has every pair."""
+
+    def analysis_of(db: Path) -> Figures:
+        started = time.perf_counter()
+        command = [*MAIFI, "analyze", str(db), "--format", "json"]
+        with psutil.Popen(command, stdout=subprocess.DEVNULL) as analyzer:
+            peak = 0
+            while analyzer.poll() is None:
+                with suppress(psutil.Error):  # One has just ended.
+                    tree = [analyzer, *analyzer.children(recursive=True)]
+                    peak = max(peak, sum(process.memory_info().rss for process in tree))
+                time.sleep(0.02)
+        if analyzer.returncode:
+            raise RuntimeError("analyze failed")
+        return {"seconds": time.perf_counter() - started, "megabytes": peak / 1e6}
+
+    with scratch_db() as few, scratch_db() as many:
+        for db, count in ((few, 10), (many, 200)):
+            bots = (f"--bot=b{number}=builtin:simple" for number in range(count))
+            seconds_to_run(cup_command(db, "--games", 250, "--seed", "bench", *bots))
+        pairs = paired(3, partial(analysis_of, many), partial(analysis_of, few))
+    report(
+        "analyze of 200 bots, and of 10", "{:.1f} and {:.2f} s".format(*pairs.medians("seconds"))
+    )
+    target("200 bots / 10 bots", pairs.ratio("seconds"), "×", at_most=30)
+    target("all its processes' memory, for 200", pairs.medians("megabytes")[0], " MB", at_most=300)
 
 
 def _variance_left(db: Path) -> None:

@@ -38,6 +38,7 @@ def replay(
 ) -> None:
     """Print one recorded game move by move, with a grade for each guess."""
     from maifi_udp.tournament.analysis.replay import Replay
+    from maifi_udp.tournament.reports.phrases import mixed_versions
     from maifi_udp.tournament.storage.reader import open_results
 
     if (position is not None) + minefield + (last is not None or until is not None) > 1:
@@ -69,6 +70,7 @@ def replay(
         )
         stop = until or record.moves
         _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))
+        options.say(*mixed_versions([entry]))
         if (withdrawal := entry.withdrawals.get(stage.id)) and game >= withdrawal.first_forfeit:
             options.say(f"it was withdrawn: {withdrawal.cause}")
 

@@ -239,7 +239,13 @@ def test_games_on_both_sides_of_a_changed_neighbour_are_marked_for_good_in_every
     (bot,) = summary()["bots"]
     assert (bot["may_mix_versions"], bot["changed_files"]) == (True, ["net.pt"])
     commands = [("results", "--format", form) for form in ("table", "csv", "marks", "html")]
-    for name, *flags in (*commands, ("analyze",), ("analyze", "--format", "json"), ("verify",)):
+    for name, *flags in (
+        *commands,
+        ("analyze",),
+        ("analyze", "--format", "json"),
+        ("verify",),
+        ("replay", "--bot", "a", "--game", 1),
+    ):
         done = cli(name, "cup.db", *flags)
         assert says in done.stdout + done.stderr
     assert "may mix" not in cup("--bot", "sh a.sh", "--redo", "a")
