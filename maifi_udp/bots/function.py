@@ -1,4 +1,7 @@
-"""A Python function as a tournament launches it. The function is pickled on standard input."""
+"""A Python function as a tournament launches it. The function is pickled on standard input.
+
+If it fails, its last line starts with "its function", and the seat takes that for the cause.
+"""
 
 import linecache
 import operator
@@ -20,7 +23,7 @@ def play(policy: Callable[[GameInfo], Any]) -> None:
             while info.state == "inprogress":
                 x, y = _as_a_cell(policy(info), info)
                 if info.layout[y][x] != " " and not has_warned:
-                    print(f"the function chose x={x} y={y}, which is not a closed cell")
+                    print(f"x={x} y={y} was chosen, and is not a closed cell")
                     has_warned = True
                 info = client.reveal(x, y)
 
@@ -29,11 +32,9 @@ def _as_a_cell(choice: Any, info: GameInfo) -> tuple[int, int]:
     try:
         x, y = map(operator.index, choice)
     except (TypeError, ValueError):
-        raise TypeError(f"it returned {choice!r:.60}, and must return a cell (x, y)") from None
+        sys.exit(f"its function returned {choice!a:.60}, and must return a cell (x, y)")
     if not (0 <= x < info.width and 0 <= y < info.height):
-        raise ValueError(
-            f"it returned x={x} y={y}, which is off the {info.width}x{info.height} board"
-        )
+        sys.exit(f"its function chose x={x} y={y}, off the {info.width}x{info.height} board")
     return x, y
 
 
@@ -45,4 +46,4 @@ if __name__ == "__main__":
     except Exception as error:
         traceback.print_exc()
         said = " ".join(f"{type(error).__name__}: {error}".removesuffix(": ").split())
-        sys.exit(f"its function raised {said:.200}")  # The seat takes this line for the cause.
+        sys.exit(f"its function raised {said:.200}")

@@ -37,18 +37,24 @@ class Results:
         )
         #: A line for each check of `require` and each bot for which it was not shown to hold.
         self.failed_checks = list(checks.failures(required, self._standings))
+        #: Those of the run that returned it. They are shown with the table, since it printed none.
+        self.warnings: list[str] = []
 
     def __repr__(self) -> str:
         from maifi_udp.tournament.reports.tables import print_results
 
         return "\n".join(
-            [_printed(lambda console: print_results(console, self._standings)), *self.failed_checks]
+            [
+                _printed(lambda console: print_results(console, self._standings)),
+                *self.warnings,
+                *self.failed_checks,
+            ]
         )
 
     def _repr_html_(self) -> str:
         from maifi_udp.tournament.reports.tables import as_html
 
-        return as_html(self._standings, self.failed_checks)
+        return as_html(self._standings, [*self.warnings, *self.failed_checks])
 
     def to_dict(self) -> dict[str, Any]:
         """What `maifi-udp results --format json` prints."""
@@ -68,7 +74,7 @@ class Results:
 
     def analyze(self, *bots: str, stage: str | None = None, jobs: int | None = None) -> "Analysis":
         """Grade every guess of these bots, or of all, as `maifi-udp analyze` does."""
-        review = Review(self._file, self._contest.in_stage(stage), bots)
+        review = Review(self._file, self._contest.in_stage(stage), list(map(str, bots)))
         for _ in review.grade(
             None if jobs is None else checked_table({"jobs": jobs}, keys_of(Spec))["jobs"]
         ):

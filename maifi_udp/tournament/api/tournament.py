@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from inspect import iscoroutine, iscoroutinefunction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -26,6 +27,7 @@ from maifi_udp.tournament.storage.reader import open_if_any, open_results
 _KEYWORDS = {name.replace("_", "-"): name for name in keys_of(Spec)} | {
     "bot": "an entry in bots",
     "remote": "Bot(remote=True)",
+    "stage": "stage",
 }
 
 
@@ -39,6 +41,8 @@ class Tournament(Spec):
     def __post_init__(self) -> None:
         with _in_pythons_words():
             super().__post_init__()
+            if "bots" in self.given and not (self.bots or self.submissions):
+                raise SettingError("bots is empty; add one, or leave it out", setting="bots")
             path = None if self.db is None else Path(self.db)
             # A file that is damaged or does not fit is for the run to report.
             with suppress(ResultsFileError), ExitStack() as stack:
@@ -62,6 +66,8 @@ class Tournament(Spec):
         It raises a `TournamentError` if the run cannot start or go on. Then, as after Ctrl-C or
         an exception in `on_event`, the games are saved and every process has ended.
         """
+        if iscoroutinefunction(on_event):
+            raise SettingError("an async on_event needs run_async", setting="on_event")
         engine = Background(self._play)
         try:
             engine.start()
@@ -79,8 +85,8 @@ class Tournament(Spec):
         engine.start()
         try:
             while event := await asyncio.to_thread(engine.next_event):
-                if on_event is not None:
-                    on_event(event)
+                if on_event is not None and iscoroutine(handling := on_event(event)):
+                    await handling
         finally:
             engine.cancel()
             while not engine.outcome.done():
@@ -100,15 +106,23 @@ class Tournament(Spec):
     async def _play(self, send: Callable[[Event], None]) -> Results:
         from maifi_udp.tournament.engine.engine import run_tournament
 
+        warnings: list[str] = []
+
+        def on_event(event: Event) -> None:
+            event = replace(event, text=_reworded(event.text))
+            warnings.extend(line for line in event.text.split("\n") if line.startswith("warning:"))
+            send(event)
+
         with _in_pythons_words(), ExitStack() as stack:
             path = Path(
                 self.db or Path(stack.enter_context(TemporaryDirectory(prefix="maifi-")), "cup.db")
             )
-            await run_tournament(
-                self, path, lambda event: send(replace(event, text=_reworded(event.text)))
-            )
+            await run_tournament(self, path, on_event)
             file = stack.enter_context(open_results(path))
-            return Results(file, required=self.require, keeps_its_file=self.db is not None)
+            results = Results(file, required=self.require, keeps_its_file=self.db is not None)
+        results.failed_checks = list(map(_reworded, results.failed_checks))
+        results.warnings = warnings
+        return results
 
 
 @contextmanager
@@ -122,5 +136,6 @@ def _in_pythons_words() -> Iterator[None]:
 
 def _reworded(text: str) -> str:
     """Name keywords, where the engine names flags."""
+    text = text.replace("in a TOML file", "in its Bot")
     text = re.sub(r"(?<!\S)--(redo|remove) (?:'([^']*)'|(?!that )([^\s,]+))", r'\1=["\2\3"]', text)
     return re.sub(r"(?<![^\s(])--([a-z-]+)", lambda flag: _KEYWORDS.get(flag[1], flag[0]), text)

@@ -204,11 +204,11 @@ class Narrator:
                 )
         yield from self._about_files(drifts, told=self._plan.drifts)
         for bot in self._plan.local:
-            if withdrawals := self._contest.bots[bot.name].withdrawals.values():
-                again = f"the next run tries {bot.name} again; " * any(
-                    each.is_provisional for each in withdrawals
-                )
-                yield f"{again}once {bot.name} is mended, {_redo(bot.name)} plays it afresh"
+            withdrawals, redo = self._contest.bots[bot.name].withdrawals.values(), _redo(bot.name)
+            if any(each.is_provisional for each in withdrawals):
+                yield f"the next run tries {bot.name} again; if its files change, add {redo}"
+            elif withdrawals:
+                yield f"once {bot.name} is mended, {redo} plays it afresh"
 
     def _about_files(
         self, drifts: Mapping[str, Drift], told: Mapping[str, Drift] = {}

@@ -6,6 +6,7 @@ from errno import EAGAIN, EDQUOT, EFBIG, EMFILE, ENFILE, ENOMEM, ENOSPC
 from pathlib import Path
 
 from maifi_udp.system import has_room
+from maifi_udp.text.wording import in_megabytes
 from maifi_udp.tournament.errors import MachineError
 
 AGAIN = "and run the same command again"
@@ -27,7 +28,8 @@ def check_for_a_shortage(error: OSError, doing: str) -> None:
 def check_for_room(folders: Iterable[Path], size: int, failed: str) -> None:
     """A bot's word that the disk was full is not enough, since any bot could stop a contest so."""
     for folder in folders:
-        if not has_room(folder, max(size, LEAST_ROOM)):
+        if not has_room(folder, size := max(size, LEAST_ROOM)):
             raise MachineError(
-                f"{failed}, and the disk of {folder} is full; free some disk space, {AGAIN}"
+                f"{failed}, and the disk of {folder} has no room for {in_megabytes(size)}; "
+                f"free some disk space or take that bot out, {AGAIN}"
             )

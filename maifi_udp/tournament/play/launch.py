@@ -36,7 +36,7 @@ _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
 _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
 _OUTPUT_BYTES_SEARCHED = 1 << 14
-_RAISED = re.compile(rb"^(its function raised .*)\n\Z", re.MULTILINE)
+_RAISED = re.compile(rb"^(its function .*)\n\Z", re.MULTILINE)
 _REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
 
 
@@ -172,7 +172,9 @@ class Launch:
             if _REFUSED.search(self._last_output) and self._bot.link is not Link.HTTP:
                 cause += '; if it speaks HTTP, it needs link = "http"'
         if self._fault is not None:
-            cause = self._fault.note = "; ".join([cause, *self._hints_at_fault])
+            cause = self._fault.note = "; ".join(
+                [cause, *(() if self._bot.function else self._hints_at_fault)]
+            )
         elif not self.record.games:
             cause = "; ".join([cause, *self._seat.hints(self._traffic.last_refusal)])
         self.record.ending, self.record.cause = ending, cause

@@ -125,7 +125,7 @@ def verdict(pair: Pair, *, can_go_on: bool = True) -> str:
     """Without `can_go_on`, it says nothing of further games."""
     both, margin = f"{pair.a} and {pair.b}", pair.judging.margin
     if not pair.judged.games:
-        why = "too few games" if pair.common.games else "no game"
+        why = "too few games that count" if pair.common.games else "no game"
         return f"{both} are not separated: they have {why} in common"
     if pair.verdict is Verdict.WITHIN_MARGIN:
         return f"{both} are within {counted(margin, 'point')} of each other: {_evidence(pair)}"

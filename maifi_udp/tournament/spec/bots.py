@@ -65,12 +65,18 @@ class Bot(HowItRuns, Checked):
                     "a remote entrant has no command, cwd, env or files; leave it out"
                 )
         elif self.policy is not None:
-            is_a_function = callable(self.policy) and not isinstance(self.policy, type)
-            if not is_a_function or iscoroutinefunction(self.policy) or self.command:
-                problem = "policy must be a plain function from a board to a cell, with no command"
+            if self.command is not None:
+                raise SettingError("it has both a command and a policy; keep one", setting="policy")
+            if isinstance(self.policy, type):
+                raise SettingError("it is a class; give an instance of it", setting="policy")
+            if not callable(self.policy) or iscoroutinefunction(self.policy):
+                problem = "it must be a plain function from a board to a cell, and not an async one"
                 raise SettingError(problem, setting="policy")
         if not self.remote and self.policy is None and self.command is None:
-            raise SettingError("command is missing; give one, or remote = true", setting="command")
+            raise SettingError(
+                "command is missing; give one, or remote = true, or in Python a policy",
+                setting="command",
+            )
         if self.port is not None and not self.remote:
             raise SettingError("port is for remote entrants; leave it out", setting="port")
 

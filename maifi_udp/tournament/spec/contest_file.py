@@ -40,13 +40,12 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
     for name in SIZE_SETTINGS if stages else ():
         if name in overrides:
             raise SettingError(f"each stage has its own boards; give {name} in its [[stage]]")
+    if isinstance(more := overrides.get("bots", {}), Mapping) and bots:
+        overrides = {**overrides, "bots": {**dict(bots), **more}}
     return {
         **keys,
         "stages": [_overridden(stage, overrides) for stage in stages],
         **overrides,
-        "bots": {**dict(bots), **more}
-        if isinstance(more := overrides.get("bots", {}), Mapping)
-        else more,
         "contest_file": path,
     }
 

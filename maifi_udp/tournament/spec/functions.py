@@ -12,6 +12,7 @@ import marshal
 import os
 import pickle
 import random
+import re
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
@@ -32,7 +33,8 @@ from maifi_udp.tournament.model.entrants import PackedFunction
 
 _INSTALLED = (PACKAGE, sysconfig.get_path("stdlib"), sysconfig.get_path("scripts"))
 _CACHED = type(lru_cache(len))
-_NO_PART_OF_A_CLASS = ("__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl")
+# A dataclass's own docstring holds addresses, and the others come and go.
+_NO_PART_OF_A_CLASS = re.compile(r"__(doc|dict|weakref|firstlineno|slotnames)__|_abc_impl")
 
 
 def pack(function: Callable[..., object], cwd: PathName | None) -> PackedFunction:
@@ -132,7 +134,9 @@ class _Content:
                 )
             case type():
                 own = vars(value).items()
-                return value.__bases__, [each for each in own if each[0] not in _NO_PART_OF_A_CLASS]
+                return value.__bases__, [
+                    each for each in own if not _NO_PART_OF_A_CLASS.match(each[0])
+                ]
             case MethodType():
                 return value.__func__, value.__self__
             case property():

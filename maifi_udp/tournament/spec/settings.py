@@ -125,7 +125,8 @@ class Spec(
 ):
     """It refuses what is wrong whatever the results file holds, and the plan refuses the rest."""
 
-    bots: Mapping[str, Bot | Policy | str | list[str]] = field(
+    # A type checker sees a dict of several of those kinds as the second.
+    bots: Mapping[str, Bot | Policy | str | list[str]] | Mapping[str, object] = field(
         default_factory=dict, metadata=UNCHECKED
     )
     stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
@@ -166,7 +167,7 @@ class Spec(
                     if isinstance(bot, Bot)
                     else Bot(policy=bot)
                     if callable(bot)
-                    else Bot(command=bot)
+                    else Bot(command=list(bot) if isinstance(bot, tuple) else bot)
                 )
                 entrants.append(long_form.entrant(name, home, self.link))
         return entrants

@@ -62,9 +62,10 @@ class ResultsFile:
         """It lies in a temporary file with no name, which goes when the copy does."""
         db = sqlite3.connect("", check_same_thread=False)
         self._db.backup(db)
-        schema.read_as_current(db, self.path)
-        weakref.finalize(copy := ResultsFile(path, db), db.close)
-        return copy
+        return _owning(path, db)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _from_bytes, (self.path, self._db.serialize())
 
     def load(self, *, with_sheets: bool = True) -> Contest:
         """Making the scoresheets reads every game. Without them, `sheets` is empty."""
@@ -139,6 +140,18 @@ class ResultsFile:
 
     def _damaged(self, what: str) -> DamagedFileError:
         return DamagedFileError(f"{self.path}: {what} damaged; restore a copy", path=self.path)
+
+
+def _owning(path: Path | None, db: sqlite3.Connection) -> ResultsFile:
+    schema.read_as_current(db, path)
+    weakref.finalize(file := ResultsFile(path, db), db.close)
+    return file
+
+
+def _from_bytes(path: Path | None, content: bytes) -> ResultsFile:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.deserialize(content[:18] + b"\1\1" + content[20:])  # These two would ask for a log.
+    return _owning(path, db)
 
 
 @contextmanager

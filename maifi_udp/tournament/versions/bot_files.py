@@ -28,6 +28,10 @@ _LEFT_OUT = re.compile(
 # A folder that holds one of these is an environment or a cache.
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs|\.builds)$")
+# How our exports start, also as pandas saves them.
+_EXPORT = re.compile(
+    rb',?bot,(game,(outcome|move),|.*total,withdrawal)|{\s*"seed": ".*",\s*"bots": '
+)
 _SOURCE = re.compile(
     r"\.(c|cc|cpp|cs|go|h|hpp|hs|java|jl|js|kt|lua|mjs|ml|php|pl|py|r|rb|rs|scala|sh|swift|ts|zig)$",
     re.IGNORECASE,
@@ -191,11 +195,17 @@ def _is_left_out(path: Path) -> bool:
 
 
 def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
-    """Any tournament's results file, or what lies beside one."""
+    """Any tournament's results file, what lies beside one, or an export of one."""
     main = Path(_BESIDE_RESULTS.sub("", str(path)))
     if not _is_wanted_file(main, skipped):
         return main != path and os.path.isfile(main)
-    return is_marked_as_ours(main)
+    if is_marked_as_ours(main):
+        return True
+    with suppress(OSError):
+        if path.suffix in (".csv", ".json"):
+            with path.open("rb") as file:
+                return _EXPORT.match(file.read(1024)) is not None
+    return False
 
 
 def _is_wanted_file(path: Path, skipped: set[tuple[int, int]]) -> bool:

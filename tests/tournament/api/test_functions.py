@@ -25,6 +25,7 @@ def place(depth):
 @dataclass
 class Picker:
     weights: object
+    order: frozenset = frozenset("abcdef")
     def __call__(self, info):
         return self.weights * info.cells(" ")[place(2) if ORDER and dice else 0]
 
@@ -71,11 +72,11 @@ def test_its_faults_are_those_of_any_bot():
     results = Tournament(bots=bots, games=1, mines=30, move_time=0.5).run()
     notes = {game["bot"]: f"{game['outcome']}: {game['note']}" for game in results.games()}
     assert notes["fails"] == "crash: its function raised ZeroDivisionError: division by zero"
-    assert notes["off"].endswith("x=9 y=0, which is off the 9x9 board")
-    assert notes["nothing"].endswith("it returned None, and must return a cell (x, y)")
-    assert notes["stuck"].startswith("timeout: no cell opened for 0.5 s")
+    assert notes["off"].endswith("x=9 y=0, off the 9x9 board")
+    assert notes["nothing"].endswith("its function returned None, and must return a cell (x, y)")
+    assert notes["stuck"] == "timeout: no cell opened for 0.5 s"
     assert "# The line at fault." in results.log("fails")
-    assert "x=0 y=0, which is not a closed cell" in results.log("stuck")
+    assert "x=0 y=0 was chosen, and is not a closed cell" in results.log("stuck")
 
 
 def test_it_plays_in_the_sandbox():

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import pickle
 import shutil
 import signal
 import sqlite3
@@ -118,6 +119,7 @@ def test_results_that_were_read_outlast_their_file(number):
     results = read_results("cup.db")
     Path("cup.db").unlink()
     assert len(results.games()) == 120
+    assert pickle.loads(pickle.dumps(results)).games() == results.games()
     with pytest.raises(ResultsFileError, match="missing"):
         read_results("cup.db")
 
@@ -148,7 +150,8 @@ def test_a_contest_file_gives_the_games_of_the_command():
         ({"bots": {"a": 5}}, "bots", "a command, a function or a Bot"),
         ({"bots": {"a": "builtin:best"}}, "bots", "no such built-in"),
         ({"bots": {1: "true"}}, None, "must be a string"),
-        ({"bots": {"a": dict}}, "policy", "a plain function"),
+        ({"bots": {"a": dict}}, "policy", "give an instance"),
+        ({"bots": {}}, "bots", "is empty"),
         ({"stages": [{"name": "a", "seed": 1}]}, "seed", "unknown key"),
         ({"stages": [{"name": "a"}] * 2}, None, "is taken"),
         ({"stages": {"name": "a"}}, "stages", "a list"),
@@ -192,6 +195,22 @@ async def test_it_runs_in_a_thread_in_a_running_loop_and_as_a_task():
         each = [cup.run(), await as_a_task, in_a_thread.result()]
     first, *others = ([game["moves"] for game in results.games()] for results in each)
     assert (len(first), others) == (5, [first] * 2)
+
+
+async def test_an_async_callback_is_awaited():
+    queue, cup = asyncio.Queue(), Tournament(bots=SIMPLE, games=1)
+    await cup.run_async(queue.put)
+    assert isinstance(queue.get_nowait(), events.Started)
+    with pytest.raises(SettingError, match="needs run_async"):
+        cup.run(queue.put)
+
+
+def test_a_runs_warnings_are_shown_with_its_results():
+    cup = Tournament(bots={"b": scripted()}, games=1, db="cup.db")
+    Path("net.pt").write_text("old")
+    assert cup.run().warnings == []
+    Path("net.pt").write_text("new")
+    assert "warning: net.pt changed since b began" in str(cup.run())
 
 
 def assert_it_was_left_in_order():

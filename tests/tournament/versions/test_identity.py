@@ -97,12 +97,14 @@ def test_the_folder_of_its_script_is_its_own_until_another_bot_moves_in():
 
 def test_in_a_shared_folder_a_changed_neighbour_earns_a_warning_that_names_it():
     write(**{"a.sh": PLAY, "b.sh": PLAY, "lib/secret-helper.py": "1", "team/run": PLAY})
-    put("report.html", "1")
+    write(**dict.fromkeys(("report.html", "games.csv", "marks.csv", "all.json"), "1"))
     contest_of(a={"command": "sh a.sh"}, b={"command": "sh b.sh"}, c={"cwd": "team"})
     cup("cup.toml", "--games", 1)
     cup("--games", 1, "--bot", "builtin:simple", db="other.db")
     shutil.rmtree("other.db.logs")
     put("report.html", "2")
+    for name, form in (("games.csv", "csv"), ("marks.csv", "marks"), ("all.json", "json")):
+        put(name, cli("results", "cup.db", "--format", form).stdout)
     assert "changed" not in cup("cup.toml")
 
     write(**{"lib/secret-helper.py": "2", "b.sh": PLAY + " ", "team/run": PLAY + " "})
