@@ -5,8 +5,8 @@ BIN := .venv/bin
 # Installing compiles these and notes the version, so a change to either installs again.
 CORE := $(shell find maifi_udp -name '*.pxd' -o -name '*.pyx' -o -name '*.pxi')
 INSTALLED_FROM := pyproject.toml maifi_udp/__init__.py hatch_build.py $(CORE) $(patsubst %.pxd,%.py,$(filter %.pxd,$(CORE)))
-# Many tests wait on clocks, so four at a time keep two cores busy.
-PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadgroup
+# Many tests wait on clocks, so six at a time keep two cores busy.
+PYTEST := $(BIN)/pytest --numprocesses 6 --dist loadgroup
 
 .PHONY: serve demo test test-plain lint bench clean
 

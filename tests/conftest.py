@@ -20,6 +20,8 @@ for name in ("MAIFI_HOST", "MAIFI_PORT", "MAIFI_SESSION"):
     os.environ.pop(name, None)
 # Tests start hundreds of processes, and each would otherwise compile the package afresh.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# NumPy's threads would spin on cores that other tests need.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 @pytest.fixture

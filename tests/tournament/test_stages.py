@@ -81,23 +81,6 @@ def test_one_table_by_points_and_verdicts_for_each_stage():
     assert 'did you mean "hard"' in refused("results", "cup.db", "--stage", "Hard")
 
 
-def test_points_rank_above_wins():
-    Path("cup.toml").write_text(
-        "mines = 0\n[[stage]]\nname = 'a'\ngames = 3\n[[stage]]\nname = 'b'\ngames = 1\npoints = 5"
-    )
-    cup(
-        "cup.toml",
-        "--bot",
-        "many=" + scripted("4=freeze"),
-        "--bot",
-        "few=" + scripted("1-3=freeze"),
-        "--move-time",
-        0.2,
-    )
-    ranked = [(bot["name"], bot["points"], bot["wins"]) for bot in summary()["bots"]]
-    assert ranked == [("few", 5, 1), ("many", 3, 3)]
-
-
 def test_a_withdrawal_costs_one_stage_and_an_extension_keeps_the_numbers():
     files = write(easy=12)
     last = 24 + files

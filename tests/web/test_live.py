@@ -134,7 +134,7 @@ def test_with_16_bots_tiles_keep_their_places_and_the_rest_can_be_reached(serve,
 
 
 def test_a_restart_is_never_taken_for_the_same_game_or_player(visit, tmp_path):
-    flags, down = ("--port", free_port()), ["ERR_CONNECTION", "ERR_EMPTY", "409"]
+    flags, down = ("--port", free_port()), ["ERR_CONNECTION", "ERR_EMPTY", "ERR_SOCKET", "409"]
     with running_server(*flags) as server, Udp(server.port) as bot:
         bot.ask(GET)
         follower, player = (

@@ -125,22 +125,19 @@ def test_a_withdrawn_bot_forfeits_an_extension_too():
     assert outcomes("b") == ["forfeit"] * 4
 
 
-@pytest.mark.parametrize(
-    ("flags", "says"),
-    [
-        ("--mines 11", "--mines was 10, now 11"),
-        ("--preset expert", "--width was 9, now 30"),
-        ("--seed other", "--seed differs"),
-        ("--games 2", "--games was 3, now 2"),
-        ("--move-time 1", "--move-time was 5.0, now 1.0"),
-        ("--independent-boards", "--independent-boards"),
-        ("--bot simple=builtin:exact", "(command)"),
-    ],
-)
-def test_changed_settings_are_refused_and_named(flags, says):
+def test_changed_settings_are_refused_and_named():
     cup("--games", 3, "--bot", "builtin:simple")
     before = Path("cup.db").read_bytes()
-    assert says in refused("tournament", "--db", "cup.db", *flags.split())
+    for flags, says in {
+        "--mines 11": "--mines was 10, now 11",
+        "--preset expert": "--width was 9, now 30",
+        "--seed other": "--seed differs",
+        "--games 2": "--games was 3, now 2",
+        "--move-time 1": "--move-time was 5.0, now 1.0",
+        "--independent-boards": "--independent-boards",
+        "--bot simple=builtin:exact": "(command)",
+    }.items():
+        assert says in refused("tournament", "--db", "cup.db", *flags.split())
     assert Path("cup.db").read_bytes() == before
 
 

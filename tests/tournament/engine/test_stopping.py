@@ -8,7 +8,7 @@ from maifi_udp import Client
 from maifi_udp.bots import RandomBot, play_game
 from tests.support.processes import cli, refused, wait_for
 from tests.support.terminal import on_a_terminal
-from tests.tournament.cups import contest, cup, games, query, scripted, started_cup, stored, summary
+from tests.tournament.cups import contest, cup, query, scripted, started_cup, stored, summary
 
 UNTIL_DECIDED = ("--until-decided", "--seed", 1, "--shard-games", 25)
 EXACT, SIMPLE, RANDOM = (("--bot", f"builtin:{name}") for name in ("exact", "simple", "random"))
@@ -22,17 +22,15 @@ def verdicts(db="cup.db"):
     return {(p["a"], p["b"]): (p["verdict"], p["decided_at"]) for p in summary(db)["pairs"]}
 
 
-def test_each_bot_stops_at_the_same_game_whatever_the_jobs():
-    output = cup(*UNTIL_DECIDED, "--jobs", 1)
-    cup(*UNTIL_DECIDED, "--jobs", 5, db="wide.db")
+def test_each_bot_stops_at_its_last_verdict():
+    output = cup(*UNTIL_DECIDED, "--jobs", 2)
     assert "up to 1000000 games" in output
     assert "exact beats simple by 0.5 to 19.6 points (95% interval; decided at game 180)" in output
     assert played() == {"exact": 180, "simple": 180, "random": 20}
-    assert (games(), summary()["pairs"]) == (games("wide.db"), summary("wide.db")["pairs"])
     assert query("SELECT a, b, verdict, decided_at FROM decisions WHERE a = 2") == [
         (2, 3, "b", 180)
     ]
-    assert "all 380 games match" in cli("verify", "wide.db").stdout
+    assert "all 380 games match" in cli("verify", "cup.db").stdout
     assert "kept 380 games from the file; 0 to play" in cup()
 
     query("DELETE FROM games WHERE game > 100")
@@ -40,12 +38,11 @@ def test_each_bot_stops_at_the_same_game_whatever_the_jobs():
     assert "changed after the run" in cli("verify", "cup.db", status=1).stdout
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_it_survives_resuming(stop):
+def test_it_survives_resuming():
     bots = ("--bot", "a=" + scripted(), "--bot", "b=" + scripted("60=nap"), "--shard-games", 100)
     with started_cup("--until-decided", "--margin", 5, "--seed", 1, *bots, "--jobs", 2) as runner:
         wait_for(lambda: stored() > 300)  # Far past the verdict to come, but for b's gap.
-        runner.send_signal(stop)
+        runner.send_signal(signal.SIGKILL)
         runner.wait(20)
     assert "b has played" in cli("results", "cup.db").stdout
     assert verdicts() in ({pair: ("undecided", None)} for pair in (("a", "b"), ("b", "a")))

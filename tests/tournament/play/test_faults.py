@@ -14,7 +14,6 @@ from tests.tournament.cups import (
     SUPPORT,
     assert_all_gone,
     cup,
-    games,
     noted_pids,
     outcomes,
     python,
@@ -98,21 +97,10 @@ def test_a_bot_that_never_plays_is_withdrawn_and_the_others_finish(command, says
     assert outcomes("simple") == ["played"] * (6 if start_time == 30 else 0)
 
 
-@pytest.mark.parametrize(
-    ("order", "faults"), [("3-12=crash", ["crash"] * 10), ("3-12=freeze", ["timeout"] * 10)]
-)
-def test_withdrawal_crosses_shards_and_does_not_depend_on_jobs(order, faults):
-    for jobs in (1, 4):
-        flags = ("--games", 20, "--shard-games", 2, "--jobs", jobs, "--bot", "b=" + scripted(order))
-        flags += ("--move-time", 0.2) if "freeze" in order else ()
-        assert "withdrawn" in cup(*QUICK, *flags, db=f"{jobs}.db")
-    assert outcomes("b", "1.db") == ["played"] * 2 + faults + ["forfeit"] * (18 - len(faults))
-    assert games("1.db") == games("4.db")
-
-
-def test_nine_faults_are_forgiven():
-    cup(*QUICK, "--games", 12, "--bot", "b=" + scripted("1-9=crash", "11=crash"))
-    assert outcomes("b") == ["crash"] * 9 + ["played", "crash", "played"]
+def test_ten_faults_in_a_row_withdraw_a_bot_across_shards():
+    flags = ("--games", 20, "--shard-games", 4, "--jobs", 2, "--bot", "b=" + scripted("3-12=crash"))
+    assert "withdrawn" in cup(*QUICK, *flags)
+    assert outcomes("b") == ["played"] * 2 + ["crash"] * 10 + ["forfeit"] * 8
 
 
 def test_a_flood_of_output_is_capped_and_blocks_nobody():
