@@ -5,9 +5,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.processes import running_server
+from tests.support.strategies import examples
 
 settings.register_profile(
     "seeded",
+    max_examples=examples(100),
     derandomize=True,
     database=None,
     deadline=None,

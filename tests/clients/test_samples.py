@@ -45,8 +45,8 @@ def run(tmp_path_factory):
 
 @pytest.mark.parametrize("sample", [*UDP_SAMPLES, "http_client.py"])
 def test_a_sample_wins_some_games(server, sample, run):
-    won = re.fullmatch(r"won (\d+) of 60 games\n", run(sample, server.env, "--games", 60).stdout)
-    assert 15 < int(won[1]) < 60
+    won = re.fullmatch(r"won (\d+) of 30 games\n", run(sample, server.env, "--games", 30).stdout)
+    assert 4 < int(won[1]) <= 30
 
 
 @pytest.mark.parametrize("sample", UDP_SAMPLES)

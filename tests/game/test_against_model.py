@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from tests.support.core import Core
 from tests.support.model import Model
+from tests.support.strategies import examples
 from tests.support.wire import act, batch, new_game
 
 
@@ -13,7 +14,7 @@ def shapes(draw):
     return draw(st.lists(row, min_size=1, max_size=6))
 
 
-@settings(max_examples=400)
+@settings(max_examples=examples(400))
 @given(shapes(), st.sampled_from(["safe", "opening", "none"]), st.integers(), st.data())
 def test_random_games_match_the_naive_model(shape, first_click, seed, data):
     model = Model(shape, 0, first_click, seed)

@@ -2,7 +2,7 @@ import json
 from collections import Counter
 
 import pytest
-from scipy.stats import chisquare
+import scipy
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
@@ -25,7 +25,7 @@ def test_every_board_is_equally_likely():
     rules = resolve(width=3, height=2, mines=2)
     boards = Counter(tuple(minefield(rules, seed, 1, 0)) for seed in range(5000))
     assert len(boards) == 10
-    assert chisquare(list(boards.values())).pvalue > 0.001
+    assert scipy.stats.chisquare(list(boards.values())).pvalue > 0.001
 
 
 @pytest.mark.parametrize(("first_click", "protected"), [("none", 0), ("safe", 1), ("opening", 9)])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from tests.protocol.fuzzing import EXAMPLES, check
 from tests.support.core import Wire
-from tests.support.strategies import FIELDS, values
+from tests.support.strategies import FIELDS, examples, values
 from tests.support.wire import GET, as_bytes
 
 near_misses = st.builds(
@@ -22,7 +22,7 @@ spliced = st.builds(
 )
 
 
-@settings(max_examples=500)
+@settings(max_examples=examples(500))
 @given(st.lists(near_misses | spliced | st.binary(max_size=30), max_size=12))
 def test_every_datagram_gets_the_right_reply_and_a_refusal_changes_nothing(datagrams):
     check(datagrams)

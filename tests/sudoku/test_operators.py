@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.sudoku.boards import action, bare, boards, empty, possible
 from tests.support.processes import DATA
+from tests.support.strategies import examples
 
 COSTS = {
     "inclusion": 100,
@@ -116,7 +117,7 @@ def shuffled_solution(degree, dice):
 
 
 @pytest.mark.parametrize("operators", [*([name] for name in COSTS), list(COSTS)], ids=str)
-@settings(max_examples=40)
+@settings(max_examples=examples(40))
 @given(degree=st.integers(2, 4), decoys=st.integers(1, 5), seed=st.integers())
 def test_no_operator_removes_a_solutions_value(operators, degree, decoys, seed):
     dice = random.Random(seed)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.sudoku.boards import action, ask, bare, boards, empty, new_sudoku, possible
 from tests.support.processes import DATA, running_server
-from tests.support.strategies import values
+from tests.support.strategies import examples, values
 from tests.support.wire import GET, Http, Udp
 
 CASES = [json.loads(line) for line in (DATA / "sudoku.jsonl").read_text().splitlines()]
@@ -169,7 +169,7 @@ def test_an_error_names_the_cell_or_the_field(request_, code, says):
 (FULL,) = boards(new_sudoku(puzzle="1" + "." * 15, goalCell=[0, 1], puzzleName="a"))
 
 
-@settings(max_examples=400)
+@settings(max_examples=examples(400))
 @given(
     st.dictionaries(st.sampled_from(list(FULL)), values, max_size=1),
     st.dictionaries(st.sampled_from(["cell", "value", "operators"]), values, max_size=1),

@@ -1,5 +1,7 @@
 """JSON values that lie near the edges of what the protocol accepts."""
 
+import os
+
 from hypothesis import strategies as st
 
 from tests.protocol.fuzzing import EXAMPLES
@@ -18,3 +20,8 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(FIELDS), inner),
     max_leaves=6,
 )
+
+
+def examples(in_ci):
+    """How many a property is tried on. `make test` tries a third of those that CI does."""
+    return in_ci if os.environ.get("CI") else in_ci // 3

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from maifi_udp import core
 from tests.protocol.test_fuzz import near_misses, spliced
 from tests.support.processes import need_address, running_server, unavailable
+from tests.support.strategies import examples
 from tests.support.wire import GET, Udp, act, batch, new_game
 from tests.tournament.cups import cup, games, scripted
 
@@ -51,7 +52,7 @@ def replies(server, host, requests):
         return list(iter(lambda: peer.socket.recv(65536), LAST_REPLY))
 
 
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 @given(
     st.sampled_from(["127.0.0.1", "127.0.0.7", "::1"]), st.lists(near_misses | spliced, max_size=40)
 )

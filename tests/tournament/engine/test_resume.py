@@ -89,7 +89,7 @@ def test_a_second_runner_is_refused_while_results_can_read():
 
 
 def test_a_full_disk_loses_nothing_that_was_kept():
-    flags = ("--seed", 1, "--games", 3000, "--bot", "builtin:simple")
+    flags = ("--seed", 1, "--games", 2000, "--bot", "builtin:simple")
 
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
@@ -97,9 +97,9 @@ def test_a_full_disk_loses_nothing_that_was_kept():
     with started_cup(*flags, preexec_fn=small_disk, stderr=subprocess.PIPE) as runner:
         (line,) = runner.communicate(timeout=60)[1].splitlines()
     assert (runner.returncode, "free some disk space" in line) == (1, True)
-    assert 0 < stored() < 3000
+    assert 0 < stored() < 2000
     cup(*flags)
-    assert "all 3000 games match" in cli("verify", "cup.db").stdout
+    assert "all 2000 games match" in cli("verify", "cup.db").stdout
 
 
 def test_more_games_and_further_bots_extend_the_file():

@@ -16,6 +16,7 @@ from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Withdrawal
 from maifi_udp.tournament.storage.store import open_store
+from tests.support.strategies import examples
 from tests.tournament.ledger.contests import ledger_of, marks_of, play, record, stages_of
 
 GAMES = 60
@@ -70,7 +71,7 @@ def test_any_order_of_records_gives_the_result_of_playing_in_turn(field, form, d
     assert shuffled.contest.is_complete
 
 
-@settings(max_examples=30)
+@settings(max_examples=examples(30))
 @given(fields, formats, st.randoms(use_true_random=True), st.floats(0, 1))
 def test_so_does_any_point_of_resuming_through_a_file(field, form, dice, share):
     in_turn, first = (ledger_of(field, form[0], **form[1]) for _ in range(2))

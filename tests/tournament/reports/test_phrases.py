@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.reports.phrases import points, verdict, win_rate
+from tests.support.strategies import examples
 from tests.tournament.scoring.sheets import compared, pair, sheet
 
 
@@ -43,7 +44,7 @@ def test_no_end_is_rounded_onto_a_line_that_decides():
     assert points((-0.012, 0.0086), 1, -0.0001) == ["-1.2", "+0.9", "+0.0"]
 
 
-@settings(max_examples=40)
+@settings(max_examples=examples(40))
 @given(st.lists(st.text("WL", min_size=9, max_size=24), min_size=2, max_size=5), st.booleans())
 def test_a_line_never_contradicts_itself(games, until_decided):
     sheets = {"w": sheet("W" * 24), **{f"bot{n}": sheet(own) for n, own in enumerate(games)}}

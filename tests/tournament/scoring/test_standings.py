@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.scoring.statistics import Split, WeighedSplit, paired_interval, weighed
+from tests.support.strategies import examples
 from tests.tournament.ledger.contests import ledger_of, play, stages_of
 
 SIZES = (12, 8, 10)
@@ -22,7 +23,7 @@ def standings_of(field, sizes=SIZES, points=(), **judging):
     return Standings(ledger.contest)
 
 
-@settings(max_examples=40)
+@settings(max_examples=examples(40))
 @given(fields, worths)
 def test_ranks_and_verdicts_follow_the_points(field, points):
     standings = standings_of(field, points=points)
@@ -42,7 +43,7 @@ def test_ranks_and_verdicts_follow_the_points(field, points):
         assert pair.separated == (pair.p_holm < 0.05)
 
 
-@settings(max_examples=20)
+@settings(max_examples=examples(20))
 @given(fields, st.sampled_from([0.5, 1, 7]))
 def test_stages_of_equal_worth_are_judged_as_one(field, points):
     def figures(standings):

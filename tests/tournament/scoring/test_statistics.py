@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
+import scipy
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import gammaln, xlogy
-from scipy.stats import binomtest
 
 from maifi_udp.tournament.scoring.statistics import (
     POWER,
@@ -24,7 +23,7 @@ def test_wilson_and_mcnemar_against_scipy(a, b):
     if a + b == 0:
         assert (wilson_interval(0, 0), mcnemar_p(0, 0)) == ((0, 1), 1)
         return
-    oracle = binomtest(a, a + b)
+    oracle = scipy.stats.binomtest(a, a + b)
     assert wilson_interval(a, a + b) == pytest.approx(
         oracle.proportion_ci(method="wilson"), abs=1e-12
     )
@@ -51,6 +50,7 @@ def every_split(games):
 def chances(splits, truths):
     """Of each split, for each true share of games that A alone, B alone and neither wins."""
     splits = np.array(splits)
+    gammaln, xlogy = scipy.special.gammaln, scipy.special.xlogy
     ways = gammaln(splits.sum(axis=1) + 1) - gammaln(splits + 1).sum(axis=1)
     return np.exp(ways + sum(xlogy(splits[:, k], truths[:, k, None]) for k in range(3)))
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from scipy.stats import binomtest
+import scipy
 
 from maifi_udp import GameInfo
 from maifi_udp.bots import mine_probabilities
@@ -37,13 +37,17 @@ def test_json_agrees_with_the_rows_and_with_scipy():
     for bot in results["bots"]:
         wins = len(won[bot["name"]])
         assert (bot["games"], bot["wins"], bot["win_rate"]) == (30, wins, wins / 30)
-        assert bot["ci95"] == pytest.approx(binomtest(wins, 30).proportion_ci(method="wilson"))
+        assert bot["ci95"] == pytest.approx(
+            scipy.stats.binomtest(wins, 30).proportion_ci(method="wilson")
+        )
         assert list(bot["outcomes"]) == ["won", "mine", "resigned", "timeout", "crash", "forfeit"]
     assert len(results["pairs"]) == 6
     for pair in results["pairs"]:
         only_a, only_b = len(won[pair["a"]] - won[pair["b"]]), len(won[pair["b"]] - won[pair["a"]])
         assert (pair["only_a"], pair["only_b"]) == (only_a, only_b)
-        assert pair["p"] == pytest.approx(binomtest(only_a, only_a + only_b or 1).pvalue)
+        assert pair["p"] == pytest.approx(
+            scipy.stats.binomtest(only_a, only_a + only_b or 1).pvalue
+        )
         assert pair["p"] <= pair["p_holm"] <= 1
 
 

@@ -8,7 +8,6 @@ import sys
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 
-import distributed
 import pytest
 
 from tests.support import forked
@@ -42,6 +41,8 @@ def _dask_is_imported_once():
 
 class Cluster:
     def __init__(self, stack):
+        import distributed  # Here, so that only one of pytest's workers loads it.
+
         self._stack = stack
         self.address = f"tcp://127.0.0.1:{free_port()}"
         web = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
