@@ -7,6 +7,7 @@ LMDB trusts its file, so one is first walked by a child process, which may crash
 """
 
 import errno
+import faulthandler
 import fcntl
 import os
 import resource
@@ -208,6 +209,7 @@ def _can_be_walked(path: Path, size: int) -> bool:
         return not os.waitpid(child, 0)[1]
     is_sound = False
     try:
+        faulthandler.disable()  # A crash here is an answer, and needs no report.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_CPU, (_MOST_SECONDS_TO_WALK,) * 2)  # Links may loop.
         nowhere = os.open(os.devnull, os.O_WRONLY)
