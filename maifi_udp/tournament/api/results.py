@@ -62,10 +62,7 @@ class Results:
 
     def games(self) -> list[dict[str, Any]]:
         """A dict for each game, with the columns of the CSV export."""
-        columns, *rows = exports.game_rows(
-            self._file, self._contest, self._contest.bots.values(), str
-        )
-        return [dict(zip(columns, row, strict=True)) for row in rows]
+        return list(exports.game_rows(self._file, self._contest))
 
     def log(self, bot: str) -> str:
         """The end of what this bot printed, with the traceback of any exception."""

@@ -1,9 +1,10 @@
 """Results for other programs: JSON and CSV."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import Any, TextIO
+from typing import TextIO
 
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.terms import Terms
@@ -12,6 +13,7 @@ from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.storage.reader import ResultsFile
 
+_GAME_COLUMNS = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -106,25 +108,37 @@ def _scores(standings: Standings) -> dict[str, object]:
     }
 
 
-def game_rows(
-    file: ResultsFile, contest: Contest, bots: Iterable[Entry], as_text: Callable[[str], str]
-) -> Iterator[Sequence[Any]]:
-    """The header, and then a row for each game. Names pass through `as_text`."""
-    columns = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
-    has_files = any(stage.terms.from_files for stage in contest.stages)
-    files = {game: as_text(board.name) for game, board in contest.boards.items()}
-    yield columns + ["board"] * has_files + ["stage"] * contest.has_stages
-    for entry, block in product(bots, contest.blocks):
-        rows = file.rows_to_export(as_text(entry.name), entry, block)
-        if has_files:
-            rows = ((*row, files.get(row[1])) for row in rows)
-        if stage := contest.deck.stage_of(block.start).name:
-            rows = ((*row, as_text(stage)) for row in rows)
-        yield from rows
+def game_rows(file: ResultsFile, contest: Contest) -> Iterator[dict[str, object]]:
+    """What `write_csv` writes, as Python's values."""
+    columns, deck = _game_columns(contest), contest.deck
+    for entry, block in product(contest.bots.values(), contest.blocks):
+        for each in file.records(entry, block):
+            times = each.think_us / 1e3, each.slowest_move_us / 1e3
+            own = entry.name, each.game, each.outcome.value, each.moves, *times, each.note
+            row = dict(zip(_GAME_COLUMNS, own, strict=True))
+            row |= {"board": deck.name_of(each.game), "stage": deck.stage_of(each.game).name}
+            yield {column: row[column] for column in columns}
 
 
 def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: TextIO) -> None:
-    csv.writer(out, lineterminator="\n").writerows(game_rows(file, contest, bots, as_cell))
+    out.write(",".join(columns := _game_columns(contest)) + "\n")
+    deck = contest.deck
+    for entry, block in product(bots, contest.blocks):
+        stage = deck.stage_of(block.start)
+        for games in (range(n, n + 1) for n in block) if stage.terms.from_files else [block]:
+            own = {"board": deck.name_of(games.start), "stage": stage.name}
+            after = "".join(f",{_quoted(own[key])}" for key in columns if key in own) + "\n"
+            out.writelines(file.csv_lines(_quoted(entry.name), entry, games, after))
+
+
+def _game_columns(contest: Contest) -> list[str]:
+    has_files = any(stage.terms.from_files for stage in contest.stages)
+    return _GAME_COLUMNS + ["board"] * has_files + ["stage"] * contest.has_stages
+
+
+def _quoted(name: str | None) -> str:
+    csv.writer(line := io.StringIO()).writerow([as_cell(name or ""), ""])
+    return line.getvalue().removesuffix(",\r\n")
 
 
 def write_marks(standings: Standings, out: TextIO) -> None:

@@ -36,6 +36,10 @@ _DIGESTED = (
     "SELECT name, version, games, wins FROM earlier_versions ORDER BY id",
     "SELECT id, changed_files FROM bots WHERE changed_files IS NOT NULL ORDER BY id",
 )
+_CSV_LINE = """printf(
+    '%s,%d,%s,%d,%s,%s,%s%s', ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3,
+    iif(note GLOB '*[,"\r\n]*', printf('"%w"', note), note), ?
+)"""
 _ROWS_AT_ONCE = 1000
 
 
@@ -87,12 +91,16 @@ class ResultsFile:
     def record(self, entry: Entry, game: int) -> GameRecord | None:
         return next(self.records(entry, range(game, game + 1)), None)
 
-    def rows_to_export(self, label: str, entry: Entry, games: range) -> Iterator[tuple[Any, ...]]:
-        """Each is `label`, and then the columns of the CSV export."""
-        columns = "?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3, note"
-        return self._db.execute(
-            f"SELECT {columns} {_OF_A_BOT}", (label, entry.id, games.start, games.stop)
-        )
+    def csv_lines(self, before: str, entry: Entry, games: range, after: str) -> Iterator[str]:
+        """Many at a time. Each has the columns from `game` to `note`, between those two texts.
+
+        SQLite spells them in half the time that Python takes to fetch and spell them.
+        """
+        query = f"SELECT group_concat(line, '') FROM (SELECT {_CSV_LINE} AS line {_OF_A_BOT})"
+        last = self._db.execute("SELECT max(game) FROM games WHERE bot = ?", (entry.id,)).fetchone()
+        for start in range(games.start, min(games.stop, (last[0] or 0) + 1), _ROWS_AT_ONCE):
+            some = before, after, entry.id, start, min(games.stop, start + _ROWS_AT_ONCE)
+            yield self._db.execute(query, some).fetchone()[0] or ""
 
     def count_games(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
