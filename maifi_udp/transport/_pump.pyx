@@ -9,7 +9,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport uint16_t, uint32_t
 from libc.string cimport memcmp, memcpy
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+from posix.time cimport CLOCK_MONOTONIC, CLOCK_REALTIME, clock_gettime, timespec
 from posix.uio cimport iovec
 
 cdef extern from "<arpa/inet.h>":
@@ -80,9 +80,9 @@ cdef struct Arrival:
 
 
 cdef class Pump:
-    cdef readonly double behind_seconds
+    cdef readonly double behind_seconds, arrived_at, sending_at, sent_at
     cdef int _fd
-    cdef bint _pktinfo
+    cdef bint _pktinfo, _is_stamped, _has_control
     cdef object _sock, _received
     cdef char *_buffers
     cdef Peer _peers[BATCH]
@@ -98,8 +98,9 @@ cdef class Pump:
     cdef sockaddr_in6 _known[ADDRESSES_KEPT]
     cdef list _known_tuples
 
-    def __cinit__(self, sock, received, *, pktinfo):
+    def __cinit__(self, sock, received, *, pktinfo, stamped=False):
         self._sock, self._fd, self._received, self._pktinfo = sock, sock.fileno(), received, pktinfo
+        self._is_stamped, self._has_control = stamped, pktinfo or stamped
         self._held, self._known_tuples = [None] * BATCH, [None] * ADDRESSES_KEPT
         self._buffers = <char *> PyMem_RawMalloc(BATCH * RECEIVE_BYTES)
         if self._buffers == NULL:
@@ -111,7 +112,7 @@ cdef class Pump:
             self._in[slot].msg_hdr.msg_name = &self._peers[slot].address
             self._in[slot].msg_hdr.msg_iov = &self._in_parts[slot]
             self._in[slot].msg_hdr.msg_iovlen = 1
-            self._in[slot].msg_hdr.msg_control = self._peers[slot].control if pktinfo else NULL
+            self._in[slot].msg_hdr.msg_control = self._peers[slot].control if self._has_control else NULL
 
     def __dealloc__(self):
         PyMem_RawFree(self._buffers)
@@ -193,12 +194,12 @@ cdef class Pump:
         cdef ssize_t size
         for slot in range(wanted):
             self._in[slot].msg_hdr.msg_namelen = sizeof(sockaddr_in6)
-            self._in[slot].msg_hdr.msg_controllen = sizeof(size_t) * CONTROL_WORDS * self._pktinfo
+            self._in[slot].msg_hdr.msg_controllen = sizeof(size_t) * CONTROL_WORDS * self._has_control
         if wanted > 1:
             self._read = max(recvmmsg(self._fd, self._in, wanted, MSG_DONTWAIT, NULL), 0)
             self._in_a_row = QUEUE_SHOWS_AFTER if self._read > 1 else self._read
         else:
-            if self._pktinfo:
+            if self._has_control:
                 size = recvmsg(self._fd, first, MSG_DONTWAIT)
             else:
                 size = recvfrom(
@@ -216,6 +217,8 @@ cdef class Pump:
         self._handed_on += 1
         data = PyBytes_FromStringAndSize(self._buffers + slot * RECEIVE_BYTES, self._in[slot].msg_len)
         self._asker = self._tuple_of(&self._peers[slot].address, self._in[slot].msg_hdr.msg_namelen)
+        if self._is_stamped:
+            self.arrived_at = _take_stamp(&self._in[slot].msg_hdr)
         try:
             self._received(data, self._asker)
         finally:
@@ -253,6 +256,10 @@ cdef class Pump:
     cdef _flush(self):
         cdef int sent = 0, count = self._held_count
         cdef msghdr *only = &self._out[0].msg_hdr
+        if not count:
+            return
+        if self._is_stamped:
+            self.sending_at = _now()
         if count == 1 and not self._pktinfo:
             sendto(
                 self._fd, only.msg_iov.iov_base, only.msg_iov.iov_len, MSG_DONTWAIT,
@@ -261,6 +268,8 @@ cdef class Pump:
         else:
             while sent < count:  # It stops at a reply that fails, which is then dropped.
                 sent += max(sendmmsg(self._fd, self._out + sent, count - sent, MSG_DONTWAIT), 1)
+        if self._is_stamped:
+            self.sent_at = _now()
         for sent in range(count):
             self._held[sent] = None
         self._held_count = 0
@@ -275,6 +284,18 @@ cdef tuple _as_tuple(sockaddr_in6 *address):
         return host.decode("ascii"), port
     inet_ntop(AF_INET6, &address.sin6_addr, host, sizeof(host))
     return host.decode("ascii"), port, ntohl(address.sin6_flowinfo), address.sin6_scope_id
+
+
+cdef double _take_stamp(msghdr *request) noexcept:
+    """The kernel's stamp is a time of day, so only its age is used."""
+    cdef cmsghdr *control = CMSG_FIRSTHDR(request)
+    cdef timespec stamp, today
+    request.msg_controllen = 0  # The reply is made from this header.
+    if control == NULL:
+        return _now()
+    memcpy(&stamp, CMSG_DATA(control), sizeof(timespec))
+    clock_gettime(CLOCK_REALTIME, &today)
+    return _now() - max(0.0, today.tv_sec - stamp.tv_sec + (today.tv_nsec - stamp.tv_nsec) * 1e-9)
 
 
 cdef inline double _now() noexcept:

@@ -25,6 +25,7 @@ from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.transport.fairness import FairQueue
 from maifi_udp.transport.pktinfo import enable_pktinfo
 from maifi_udp.transport.pump import Pump
+from maifi_udp.transport.stamps import enable_stamps
 
 _SHORTEST_TURN_SECONDS, _LONGEST_TURN_SECONDS = 1e-3, 5e-3
 # A pass of the loop that takes this many times as long as the quickest one has found work to do.
@@ -48,17 +49,23 @@ class PollingTransport(asyncio.DatagramTransport):
         *,
         poll_seconds: float = DEFAULT_POLL_SECONDS,
         fair: FairQueue | None = None,
+        stamped: bool = False,
     ) -> None:
         """Take over a bound socket, and start to read it on the running loop.
 
-        A socket that has a single client needs no `fair` queue.
+        A socket that has a single client needs no `fair` queue. One that is `stamped` must be bound
+        to a single address, and its `pump` then tells when datagrams come and go.
         """
         super().__init__({"sockname": sock.getsockname()})
         sock.setblocking(False)
         self._sock = sock
-        self._pump = twin(Pump)(sock, protocol.datagram_received, pktinfo=enable_pktinfo(sock))
+        if stamped:
+            enable_stamps(sock)
+        self.pump = twin(Pump)(
+            sock, protocol.datagram_received, pktinfo=enable_pktinfo(sock), stamped=stamped
+        )
         # The pump's own method, since a method here would add a call to every reply.
-        self.sendto: Any = self._pump.sendto
+        self.sendto: Any = self.pump.sendto
         self._protocol = protocol
         self._fair = fair
         self._calm_until = 0.0
@@ -77,7 +84,7 @@ class PollingTransport(asyncio.DatagramTransport):
     async def drain(self) -> None:
         """Wait until what has arrived so far has been served."""
         for _ in range(_MOST_TURNS_TO_DRAIN):
-            if not self._pump.has_backlog and not select.select([self._sock], [], [], 0)[0]:
+            if not self.pump.has_backlog and not select.select([self._sock], [], [], 0)[0]:
                 return
             await asyncio.sleep(0)
 
@@ -120,7 +127,7 @@ class PollingTransport(asyncio.DatagramTransport):
         self._next_turn = None
         patience = self._patience
         try:
-            served, is_empty = self._pump.run(self._turn_seconds, patience.seconds)
+            served, is_empty = self.pump.run(self._turn_seconds, patience.seconds)
         except Exception:
             self._watch(False)
             self._next_turn = self._loop.call_soon(self._take_turn)  # The pump may hold more.
@@ -136,13 +143,13 @@ class PollingTransport(asyncio.DatagramTransport):
             patience.about_to_sleep()
 
     def _is_behind(self) -> bool:
-        if (behind := self._pump.behind_seconds) <= _BEHIND_SECONDS:
+        if (behind := self.pump.behind_seconds) <= _BEHIND_SECONDS:
             return False
         return behind > self._turn_seconds + _BEHIND_SECONDS or monotonic() >= self._calm_until
 
     def _take_fair_turn(self, fair: FairQueue, needs_intake: bool) -> None:
         """It takes no more in while every client is quick and patient, and so soon runs dry."""
-        pump, now = self._pump, monotonic()
+        pump, now = self.pump, monotonic()
         turn_ends, intake_at = now + _SHORTEST_TURN_SECONDS, now
         try:
             while now < turn_ends:

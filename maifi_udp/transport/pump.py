@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any
 
 from maifi_udp.transport.pktinfo import PktinfoSocket
+from maifi_udp.transport.stamps import StampedSocket
 
 _RECEIVE_BYTES = 65_536
 
@@ -14,13 +15,23 @@ _RECEIVE_BYTES = 65_536
 class Pump:
     #: Whether it has taken datagrams from the socket that it has not handed on.
     has_backlog = False
+    #: If it is `stamped`: when the last datagram arrived, and when the last send began and ended.
+    arrived_at = sending_at = sent_at = 0.0
 
     def __init__(
-        self, sock: socket.socket, received: Callable[[bytes, Any], None], *, pktinfo: bool
+        self,
+        sock: socket.socket,
+        received: Callable[[bytes, Any], None],
+        *,
+        pktinfo: bool,
+        stamped: bool = False,
     ) -> None:
-        """With `pktinfo`, each reply leaves from the address that its request was sent to."""
+        """With `pktinfo`, each reply leaves from the address that its request was sent to.
+
+        It cannot be `stamped` as well.
+        """
         self._pktinfo = PktinfoSocket(sock) if pktinfo else None
-        endpoint = self._pktinfo or sock
+        endpoint = self._pktinfo or (StampedSocket(sock, self) if stamped else sock)
         #: For how long the last turn had not found the socket empty, when it ended.
         self.behind_seconds = 0.0
         self._recvfrom = endpoint.recvfrom

@@ -9,7 +9,9 @@ from maifi_udp import Client
 from maifi_udp.patience import Patience
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
-from tests.support.processes import need_address, unavailable
+from maifi_udp.transport.pump import Pump
+from maifi_udp.transport.stamps import enable_stamps
+from tests.support.processes import compiled_twin, need_address, unavailable
 from tests.support.proxy import Proxy
 from tests.support.wire import GET, Http, Udp, act, batch, reveal
 
@@ -178,3 +180,31 @@ def test_a_client_backs_off_from_a_server_that_it_never_catches(server, polls):
             client.game_info()
     assert len(polls) > 80
     assert 0 < sum(polls) < 30
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_stamped_pump_tells_when_a_datagram_came_and_not_when_it_was_read(compiled):
+    if sys.platform != "linux":
+        unavailable("only Linux stamps datagrams")
+    with socket.socket(type=socket.SOCK_DGRAM) as ours, socket.socket(type=ours.type) as theirs:
+        ours.bind(("127.0.0.1", 0))
+        ours.setblocking(False)
+        theirs.settimeout(10)
+        enable_stamps(ours)
+        time.sleep(0.1)  # The kernel starts stamping a moment later.
+        arrivals = []
+
+        def echo(data, address):
+            arrivals.append(pump.arrived_at)
+            pump.sendto(data, address)
+
+        pump = (compiled_twin(Pump) if compiled else Pump)(ours, echo, pktinfo=False, stamped=True)
+        before = time.monotonic()
+        for number in range(9):  # Enough for a batch.
+            theirs.sendto(b"%d" % number, ours.getsockname())
+        time.sleep(0.2)
+        read_at = time.monotonic()
+        pump.run(10, 0)
+        assert [int(theirs.recv(9)) for _ in range(9)] == list(range(9))
+    assert before - 1e-3 < arrivals[0] < read_at - 0.1
+    assert read_at < pump.sending_at < pump.sent_at
