@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from maifi_udp.text.wording import as_a_command, counted, in_runs
+from maifi_udp.text.wording import as_a_command, counted, in_runs, in_seconds
 
 
 def test_counted():
@@ -28,3 +28,16 @@ def test_a_command_with_control_characters_is_printable_and_means_the_same():
     line = as_a_command(["printf", "%s|", *words])
     assert line.isprintable()
     assert subprocess.check_output(["bash", "-c", line], text=True).split("|")[:-1] == words
+
+
+def test_a_time_is_told_in_a_fitting_unit():
+    measured = (4e-6, 262.4e-6, 999.7e-6, 0.01234, 0.9996, 12.34, 4321.2)
+    assert [in_seconds(each, rounded=True) for each in measured] == (
+        ["4 µs", "262 µs", "1 ms", "12.3 ms", "1 s", "12.3 s", "4321 s"]
+    )
+    assert list(map(in_seconds, (0.0005, 0.0025, 0.25, 60))) == [
+        "500 µs",
+        "2.5 ms",
+        "0.25 s",
+        "60 s",
+    ]

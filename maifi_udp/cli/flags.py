@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from enum import EnumType
 from functools import wraps
 from types import GenericAlias
@@ -9,7 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from maifi_udp.settings import Setting, bare_type, declared
+from maifi_udp.settings import Setting, bare_type, declared, is_a_duration
 
 Command = Callable[..., None]
 
@@ -40,6 +41,8 @@ def _parameter(name: str, setting: Setting) -> inspect.Parameter:
     kind, flag = bare_type(setting.type), setting.flag
     if get_origin(kind) is list:
         kind = GenericAlias(list, bare_type(get_args(kind)[0]))
+    if is_a_duration(setting.type):  # It may have a unit.
+        kind, flag = str, replace(flag, metavar="TIME")
     default = f" Default: {setting.default}." if setting.default else ""
     option = typer.Option(
         "--" + name.replace("_", "-"),

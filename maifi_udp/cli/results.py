@@ -87,7 +87,7 @@ def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -
 
             print_results(plain_console(sys.stdout), standings)
         case Format.JSON:
-            print(json.dumps(exports.summary(standings), indent=2))
+            print(json.dumps(exports.summary(file, standings), indent=2))
         case Format.CSV:
             exports.write_csv(file, standings.contest, standings.contest.bots.values(), sys.stdout)
         case Format.MARKS:

@@ -86,13 +86,15 @@ async def _run(spec: Spec, path: Path, output_format: Format) -> None:
     from maifi_udp.cli.tournament_display import Display
     from maifi_udp.tournament.engine.engine import run_tournament
     from maifi_udp.tournament.reports import checks, exports, tables
+    from maifi_udp.tournament.storage.reader import open_results
 
     gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
     console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
     with Display(console) as display:
         standings = await run_tournament(spec, path, display.show)
     if output_format is Format.JSON:
-        print(json.dumps(exports.summary(standings), indent=2))
+        with open_results(path) as file:
+            print(json.dumps(exports.summary(file, standings), indent=2))
     else:
         console.print()
         tables.print_standings(console, standings)

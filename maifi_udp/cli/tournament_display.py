@@ -48,10 +48,10 @@ class Display:
 
     def _standings(self, progress: Progress) -> Group:
         has_points = any(score.points != score.wins for score in progress.scores)
-        table = new_table("bot", *["points"] * has_points, "games", "wins", "rate")
+        table = new_table("bot", *["points", "score"] * has_points, "games", "wins", "rate")
         rows = self._console.height - _ROWS_BESIDE_THE_BOTS - progress.text.count("\n")
-        for name, games, wins, points in progress.scores[: max(rows, 1)]:
+        for name, games, wins, points, score in progress.scores[: max(rows, 1)]:
             figures = (str(games), str(wins), f"{wins / max(games, 1):.1%}")
-            table.add_row(Text(name), *[f"{points:.15g}"] * has_points, *figures)
+            table.add_row(Text(name), *[f"{points:.15g}", f"{score:.3f}"] * has_points, *figures)
         bar = [ProgressBar(progress.total, progress.played, width=40)] if progress.total else []
         return Group(table, *bar, Text(f"\n{progress.text}"))

@@ -25,21 +25,25 @@ from msgspec import Meta
 Given: TypeAlias = Mapping[str, Any]
 GroupT = TypeVar("GroupT")
 
+_DURATION = Meta(
+    gt=0, le=1e9, description="a number of seconds above 0, or a time such as 2ms or 500us"
+)
+_UNITS = {"us": 1e6, "µs": 1e6, "μs": 1e6, "ms": 1e3, "s": 1, "": 1, "min": 1 / 60, "h": 1 / 3600}
+
 # A program may give these in more forms than a file can. Checking leaves only the first form.
 if TYPE_CHECKING:
     PathName: TypeAlias = str | PathLike[str]
     Choice: TypeAlias = GroupT | str
+    Seconds: TypeAlias = float | Any
 else:
     PathName = str
+    Seconds = Annotated[float, _DURATION]
 
     class Choice:
         """`Choice[SomeEnum]` is a member of that enum, or its value."""
 
         def __class_getitem__(cls, kind):
             return kind
-
-
-Seconds = Annotated[float, Meta(gt=0, le=1e9, description="a number of seconds above 0")]
 
 
 @dataclass(frozen=True)
@@ -86,3 +90,16 @@ def bare_type(kind: Any) -> Any:
     while get_origin(kind) in (Annotated, Union, UnionType):
         kind = get_args(kind)[0]
     return kind
+
+
+def is_a_duration(kind: Any) -> bool:
+    return kind is _DURATION or any(map(is_a_duration, get_args(kind)))
+
+
+def seconds_in(text: str) -> float | None:
+    """For a number with or without a unit. None if it is neither."""
+    number = (text := text.strip()).rstrip("".join(_UNITS))
+    try:
+        return float(f"{float(number) / _UNITS[text[len(number) :]]:.15g}")
+    except (ValueError, KeyError):
+        return None

@@ -21,6 +21,11 @@ class _Mount(NamedTuple):
     kind: str
 
 
+def own_cores() -> list[int]:
+    """Those that a process of this one can be tied to."""
+    return sorted(os.sched_getaffinity(0))
+
+
 def usable_cores(proc: Path = _PROC) -> int:
     """Those that it may run on, or fewer under a container's or a service's CPU quota."""
     return max(1, int(min([len(os.sched_getaffinity(0)), *_cpu_quotas(proc)])))

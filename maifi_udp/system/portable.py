@@ -5,6 +5,11 @@ import shutil
 from pathlib import Path
 
 
+def own_cores() -> list[int]:
+    """A process cannot be tied to a core here."""
+    return []
+
+
 def usable_cores() -> int:
     return os.cpu_count() or 1
 

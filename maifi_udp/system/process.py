@@ -31,18 +31,16 @@ _PR_SET_CHILD_SUBREAPER = 36
 _adopts = False
 
 
-def adopt_orphans() -> None:
+def adopt_orphans(wanted: bool) -> None:
     """Keep track of a bot's processes that outlive their parents, as a daemon does (prctl(2)).
 
     It is for a process that runs one bot at a time, and has no other children.
     """
-    import ctypes
-
     global _adopts
-    _adopts = (
-        sys.platform == "linux"
-        and ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
-    )
+    if wanted != _adopts and sys.platform == "linux":
+        import ctypes
+
+        _adopts = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, wanted, 0, 0, 0) == 0 and wanted
 
 
 def _children_of(pid: int) -> list[int]:

@@ -40,6 +40,14 @@ def decimals_for(interval: tuple[float, float]) -> int:
     return 1 if interval[1] - interval[0] >= 0.01 else 2
 
 
+def in_seconds(seconds: float, *, rounded: bool = False) -> str:
+    """In a fitting unit, from µs to s. A limit is given in full, and a measure is `rounded`."""
+    seconds = float(f"{seconds:.3g}") if rounded and seconds < 100 else seconds
+    if seconds < (1 if rounded else 0.1):
+        return f"{seconds * 1e6:g} µs" if seconds < 1e-3 else f"{seconds * 1e3:g} ms"
+    return f"{seconds:.0f} s" if rounded and seconds >= 100 else f"{seconds:g} s"
+
+
 def in_megabytes(size: int) -> str:
     return f"{size / (1 << 20):.0f} MB"
 

@@ -53,6 +53,8 @@ class Score(NamedTuple):
     games: int
     wins: int
     points: float
+    #: Its mean, from 0 to 1.
+    score: float
 
 
 @dataclass(frozen=True)

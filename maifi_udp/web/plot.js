@@ -11,14 +11,6 @@ export function plotRates(bots) {
   const ends = bots.flatMap(({ ci95 }) => ci95.map((rate) => 100 * rate));
   const ticks = axisTicks(Math.min(...ends), Math.max(...ends));
   const place = (percent) => `${share(percent, ticks)}%`;
-  const row = (name, label, ...shapes) =>
-    element(
-      "div",
-      { class: "plot-row", "data-key": name },
-      element("span", {}, name),
-      svgElement("svg", { role: "img", "aria-label": label }, ...shapes),
-    );
-
   const botRows = bots.map((bot) => {
     const [low, high] = bot.ci95.map((rate) => place(100 * rate));
     return row(
@@ -34,7 +26,7 @@ export function plotRates(bots) {
 }
 
 // One bot's lead over another as games accumulate. Each point is [games, lead, low, high].
-export function plotLead({ a, b, history }, margin) {
+export function plotLead({ a, b, history, margin }) {
   const games = history.at(-1)[0];
   const fitted = history.filter(([count]) => count >= SHARE_OFF_THE_SCALE * games).flatMap((point) => point.slice(2));
   const ticks = axisTicks(Math.min(-margin, ...fitted), Math.max(margin, ...fitted));
@@ -67,10 +59,18 @@ export function plotLead({ a, b, history }, margin) {
   return [element("div", { class: "lead" }, chart), element("p", { class: "quiet" }, caption)];
 }
 
-const share = (value, ticks) => (100 * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
+export const row = (name, label, ...shapes) =>
+  element(
+    "div",
+    { class: "plot-row", "data-key": name },
+    element("span", {}, name),
+    svgElement("svg", { role: "img", "aria-label": label }, ...shapes),
+  );
+
+export const share = (value, ticks) => (100 * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
 
 // Round numbers that span the range.
-function axisTicks(low, high) {
+export function axisTicks(low, high) {
   const gaps = (step) => Math.max(1, Math.ceil(high / step) - Math.floor(low / step));
   const unit = 10 ** Math.floor(Math.log10((high - low || 1) / MOST_TICK_GAPS));
   const step = [1, 2, 2.5, 5, 10, 20].map((times) => times * unit).find((each) => gaps(each) <= MOST_TICK_GAPS);

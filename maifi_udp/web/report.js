@@ -3,6 +3,7 @@
 import { byId, counted, element, pause } from "maifi/dom.js";
 import { patch } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
+import { plotMoveTimes, plotTradeOff } from "maifi/times.js";
 import { ReplayViewer } from "maifi/replay.js";
 
 const RETRY_MS = 1000;
@@ -29,6 +30,7 @@ function render() {
   byId("bot").hidden = !bot;
   if (bot) showBot(bot, shown.columns, inStage(new Map(data.losses).get(bot.name)), isWhole);
   else showOverview(shown, isWhole);
+  showMoveTimes((bot ? [bot] : shown.bots).filter(({ moves }) => moves), shown.time_caveats);
   showVerdicts(inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name)));
 
   const samples = inStage(data.samples).filter(({ runs }) => !bot || runs.some((run) => run.bot === bot.name));
@@ -54,12 +56,22 @@ function showHeader(shown) {
   byId("save").hidden = !data.save;
 }
 
-function showOverview({ bots, columns }, isWhole) {
+function showOverview({ bots, columns, time_verdicts }, isWhole) {
   const rows = bots.map(({ name, rank, figures }) => [name, [rank, link({ bot: name }, name), ...figures]]);
   fill("leaderboard", ...table(["#", "bot", ...columns], rows));
   fill("remarks", ...remarks(bots.flatMap((bot) => bot.remarks)));
   fill("plot", ...plotRates(bots));
   byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
+  const timed = bots.filter(({ time }) => time);
+  fill("trade-off", ...plotTradeOff(timed));
+  fill("time-verdicts", ...time_verdicts.map((line) => element("p", {}, line)));
+  byId("speed").hidden = isWhole || !timed.length;
+}
+
+function showMoveTimes(bots, caveats) {
+  fill("spreads", ...plotMoveTimes(bots));
+  fill("time-caveats", ...caveats.map((line) => element("p", { class: "quiet" }, line)));
+  byId("move-times").hidden = !bots.length;
 }
 
 function showBot({ name, rank, figures, remarks: lines }, columns, losses, isWhole) {
@@ -85,6 +97,7 @@ function showBot({ name, rank, figures, remarks: lines }, columns, losses, isWho
 function showVerdicts(verdicts) {
   byId("comparisons").hidden = !verdicts.length;
   byId("fixed-count").hidden = data.until_decided;
+  byId("for-speed").hidden = !data.is_a_race;
   const panels = verdicts.map((verdict, index) =>
     element(
       "details",
@@ -94,7 +107,7 @@ function showVerdicts(verdicts) {
         ...(index < PLOTS_OPEN_AT_FIRST && { open: "" }),
       },
       element("summary", {}, verdict.stage ? `${verdict.stage}: ${verdict.text}` : verdict.text),
-      ...(verdict.history.length > 1 ? plotLead(verdict, data.margin) : []),
+      ...(verdict.history.length > 1 ? plotLead(verdict) : []),
     ),
   );
   fill("verdicts", ...panels);

@@ -13,10 +13,10 @@ LOCAL = ("127.0.0.1", 5000)
 
 
 class Wire:
-    def __init__(self, decoder, handler):
+    def __init__(self, decoder, handler, clock=None):
         self.now = 1000.0
         self._replies = []
-        self._protocol = RequestProtocol(decoder, handler, clock=lambda: self.now)
+        self._protocol = RequestProtocol(decoder, handler, clock=clock or (lambda: self.now))
         self._protocol.connection_made(self)
 
     def sendto(self, data, address):

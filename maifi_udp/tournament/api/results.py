@@ -58,7 +58,7 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         """What `maifi-udp results --format json` prints."""
-        return _as_json_gives(exports.summary(self._standings))
+        return _as_json_gives(exports.summary(self._file, self._standings))
 
     def games(self) -> list[dict[str, Any]]:
         """A dict for each game, with the columns of the CSV export."""

@@ -92,7 +92,7 @@ class Narrator:
     def tell_progress(self) -> None:
         names, duels = set(self._names), self._ledger.stop_rule.duels
         scores = tuple(
-            events.Score(bot.name, bot.sheet.games, bot.sheet.wins, bot.points)
+            events.Score(bot.name, bot.sheet.games, bot.sheet.wins, bot.points, bot.score)
             for bot in Standings(self._contest).bots
             if bot.name in names
         )
@@ -106,9 +106,7 @@ class Narrator:
             undecided = (item for item in duels.items() if not item[1].is_decided)
             for (a, b), duel in islice(undecided, _INTERVALS_SHOWN):
                 low, high, _ = phrases.points(duel.interval, self._contest.judging.margin)
-                lines.append(
-                    f"  {a} less {b}: {low} to {high} points as of game {duel.split.games}"
-                )
+                lines.append(f"  {a} less {b}: {low} to {high} points as of game {duel.games}")
         elif played > played_before:
             seconds = round((monotonic() - since) * left / (played - played_before))
             lines[0] += f", about {timedelta(seconds=seconds)} left"

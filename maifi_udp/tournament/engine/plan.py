@@ -7,14 +7,16 @@ from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 
-from maifi_udp.text.wording import listed
+from maifi_udp.text.wording import in_seconds, listed
 from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
 from maifi_udp.tournament.errors import BotChangedError, CannotRunError, MachineError, SettingError
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.sandbox import bubblewrap
+from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
 from maifi_udp.tournament.spec.bots import check_distinct, words_of
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.spec.submissions import submission, submitted_folders
@@ -148,6 +150,7 @@ class Plan:
                 "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
             )
             raise SettingError(problem, setting="seed")
+        self._check_that_times_compare()
         if only_files and spec.fresh_boards:
             raise SettingError(f"{as_given} --fresh-boards", setting="fresh_boards")
         if only_files and spec.independent_boards and not stages[0].name:
@@ -162,6 +165,22 @@ class Plan:
         if spec.mounts and not self.terms.sandbox:
             raise SettingError(
                 "mounts is for the sandbox; add --sandbox, or leave it out", setting="mounts"
+            )
+
+    def _check_that_times_compare(self) -> None:
+        spec, races = self.spec, [s.terms for s in self.schedule.stages if s.terms.is_a_race]
+        if any(terms.game_time <= QUICKEST_SECONDS for terms in races):
+            quickest = in_seconds(QUICKEST_SECONDS)
+            problem = f"a win in {quickest} scores in full for speed; give a longer --game-time"
+            raise SettingError(problem, setting="game_time")
+        needs = ["--score speed"] * bool(races)
+        needs += [f"--require {check}" for check in spec.require if check in CHECKS_OF_TIME]
+        if needs and (self.remote or spec.cluster):
+            where = "a remote entrant's network" if self.remote else "each machine of a cluster"
+            cure = "--remote" if self.remote else "--cluster"
+            raise SettingError(
+                f"{needs[0]} compares times, and {where} has a speed of its own; leave out {cure}",
+                setting="score" if races else "require",
             )
 
     def _check_the_roster(self) -> None:

@@ -106,7 +106,8 @@ class Runner:
             deck, started = ledger.contest.deck.part(missing), monotonic()
             shard = Shard(deck, bot, missing, self._exit_time, self._workers.poll_seconds)
             await self._workers.run(shard, partial(self._take_batch, bot, log, games))
-            if bot.builtin:  # It carries nothing from game to game.
+            # It carries nothing from game to game. But a race is judged between launches.
+            if bot.builtin and not deck.terms_of(games.start).is_a_race:
                 self._cutter.note_pace(bot.name, missing, monotonic() - started)
 
     def _is_playing(self, bot: LocalBot) -> bool:

@@ -31,6 +31,8 @@ from maifi_udp.tournament.spec.settings import (
 )
 
 _CHANGES_SHOWN = 8
+# Bots take turns more often, and there are more launches to tell the noise by.
+_SHARD_GAMES_IN_A_RACE = 50
 
 
 def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
@@ -56,6 +58,8 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
         with problems_in(f"the stage {name!r}: " if name else ""):
             files = _boards(given, kept.deck.boards_of(stage) if kept else [])
             terms = _terms(given, stage.terms)
+        if terms.is_a_race and not stage.games and "shard_games" not in given:
+            terms = replace(terms, shard_games=_SHARD_GAMES_IN_A_RACE)
         games = len(files) if "boards" in given else stage.games or Stage.games
         if judging.until_decided and not files and not (kept and kept.judging.until_decided):
             games = max(DEFAULT_CAP, games)

@@ -17,9 +17,10 @@ from maifi_udp.tournament.ledger.stopping import StopRule, cut_short
 from maifi_udp.tournament.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
 from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, Schedule, version_of
-from maifi_udp.tournament.model.records import FAULTS, GameRecord, LaunchRecord, Outcome, Withdrawal
+from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Outcome, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
+from maifi_udp.tournament.scoring.rules import score_of_a_win
 
 _MOST_CHANGED_FILES = 20
 
@@ -126,11 +127,12 @@ class Ledger:
             may_be_unwanted and not self.counted(name, range(game, game + 1))
         ):
             return
-        sheet.add([(game, record.outcome, record.think_us, record.note)])
+        terms = stage_of(self.contest.stages, game).terms
+        sheet.add([(game, record.outcome, record.think_us, record.note)], score_of_a_win(terms))
         self.changes.append(Played(entry.id, record))
         self._on_trial.discard(name)
         self._proven.discard(name)
-        if record.outcome in FAULTS:
+        if game in sheet.faults:
             self._judge_faults(name, game)
 
     def add_launch(self, name: str, launch: LaunchRecord) -> None:

@@ -17,9 +17,9 @@ class StopRule:
     """With a fixed number of games it has no duels, and stops nobody."""
 
     def __init__(self, contest: Contest) -> None:
-        judging, cap = contest.judging, contest.highest_number
+        judging, stage = contest.judging, contest.stages[0]
         pairs = judging.comparisons(contest.bots) if judging.until_decided else []
-        self.duels = {pair: Duel(judging, len(pairs), cap) for pair in pairs}
+        self.duels = {pair: Duel(judging, len(pairs), stage) for pair in pairs}
         self._contest = contest
         #: Each bot's duels, by rival.
         self._rivals: dict[str, dict[str, Duel]] = {name: {} for name in contest.bots}
@@ -44,7 +44,7 @@ class StopRule:
     def decisions(self) -> list[Decision]:
         bots = self._contest.bots
         return [
-            Decision(bots[a].id, bots[b].id, duel.verdict, duel.split.games)
+            Decision(bots[a].id, bots[b].id, duel.verdict, duel.games)
             for (a, b), duel in self.duels.items()
             if duel.is_decided
         ]
@@ -55,7 +55,7 @@ class StopRule:
         if not all(duel.is_decided for duel in duels):
             return None
         # A remote entrant keeps every game that it was shown, since none is shown twice.
-        return max(entry.protected_until, entry.dealt, *(duel.split.games for duel in duels))
+        return max(entry.protected_until, entry.dealt, *(duel.games for duel in duels))
 
     def last_needed(self, name: str, present: Collection[str]) -> int:
         """Playing on beyond a rival that is not `present` in this run would decide nothing."""
@@ -69,7 +69,7 @@ class StopRule:
             return games[-1] if can_play else contest.sheets[rival].first_missing(games) - 1
 
         duels = self._rivals[name].items()
-        needed = (duel.split.games if duel.is_decided else reach_of(rival) for rival, duel in duels)
+        needed = (duel.games if duel.is_decided else reach_of(rival) for rival, duel in duels)
         return max(entry.protected_until, *needed)
 
 

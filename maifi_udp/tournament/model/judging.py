@@ -28,7 +28,7 @@ class Comparing:
     margin: Annotated[
         float,
         Meta(ge=0, le=50, description="a number of points from 0 to 50"),
-        Flag("A difference in win rate that is too small to matter.", _PANEL, "POINTS"),
+        Flag("A difference in win rate or score that is too small to matter.", _PANEL, "POINTS"),
     ] = 1.0
 
     def comparisons(self, names: Collection[str]) -> list[tuple[str, str]]:
@@ -58,8 +58,13 @@ class Judging(Comparing):
 class Check(StrEnum):
     BETTER = "better"
     NOT_WORSE = "not-worse"
+    FASTER = "faster"
+    NOT_SLOWER = "not-slower"
     NO_FAULTS = "no-faults"
     ALL_WINS = "all-wins"
+
+
+CHECKS_OF_TIME = (Check.FASTER, Check.NOT_SLOWER)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +83,7 @@ class Requirements:
     def check_against(self, comparing: Comparing, names: Collection[str]) -> None:
         """Refuse checks that could never hold, before any game is played for them."""
         for check in self.require:
-            if check in (Check.BETTER, Check.NOT_WORSE) and comparing.baseline is None:
+            if check not in (Check.NO_FAULTS, Check.ALL_WINS) and comparing.baseline is None:
                 raise SettingError(
                     f"--require {check} needs a bot to compare with; name it with --baseline"
                 )

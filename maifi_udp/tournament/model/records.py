@@ -1,13 +1,12 @@
 """What is kept of a game and of a launch. All of it is part of the results format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
-from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from maifi_udp.protocol.messages import ACTION_NUMBERS, ACTIONS
+from maifi_udp.protocol.messages import ACTIONS
 
 
 class Outcome(StrEnum):
@@ -20,6 +19,12 @@ class Outcome(StrEnum):
 
 
 FAULTS = frozenset({Outcome.TIMEOUT, Outcome.CRASH})
+#: It starts the note of a timeout in blitz. That is ordinary, and no step towards withdrawal.
+TOO_LATE = "too late: "
+
+
+def is_a_fault(outcome: str, note: str | None) -> bool:
+    return outcome in FAULTS and not (note or "").startswith(TOO_LATE)
 
 
 class GameRecord(Struct, tag=True, array_like=True, gc=False):
@@ -58,6 +63,21 @@ class Ending(StrEnum):
 NO_LONGER_NEEDED = "it was no longer needed"
 
 
+class Timing(StrEnum):
+    """How a bot was timed. Two bots' times can be compared only if they were timed alike."""
+
+    #: By its turns, less its waits for a core.
+    TURNS = "turns"
+    #: Likewise, with the seat's work on HTTP in each turn.
+    HTTP = "http"
+    #: By wall time, on a system that does not tell of waits.
+    WALL = "wall"
+    CLUSTER = "cluster"
+    REMOTE = "remote"
+    #: By a release before 1.4, which is rough below 10 ms.
+    EARLIER = "earlier"
+
+
 class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
     """One run of a bot's command."""
 
@@ -71,6 +91,9 @@ class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
     #: Of all the bot's processes. None where it could not be measured.
     cpu_us: int | None = None
     peak_bytes: int | None = None
+    #: The part of `cpu_us` from its first game to its last. Both are None before format 3.
+    play_cpu_us: int | None = None
+    timing: Timing | None = None
 
 
 class Withdrawal(Struct, tag=True, array_like=True):
@@ -111,34 +134,16 @@ class TimedRequest(NamedTuple):
     micros: int
 
 
-def pack_trail(moves: Iterable[tuple[str, int]]) -> bytes:
-    """Takes each move's action, and its `y * width + x`. That is two bytes on an expert board."""
-    return _pack([3 * place + ACTION_NUMBERS[action] for action, place in moves])
-
-
 def unpack_trail(trail: bytes, width: int) -> Iterator[Move]:
+    """A move is `3 * (y * width + x) + action`, which takes two bytes on an expert board."""
     for number in _unpack(trail):
         place, action = divmod(number, 3)
         yield Move(ACTIONS[action], place % width, place // width)
 
 
-def pack_requests(requests: Iterable[tuple[int, int]]) -> bytes:
-    return _pack(chain.from_iterable(requests))
-
-
 def unpack_requests(packed: bytes) -> Iterator[TimedRequest]:
     numbers = _unpack(packed)
     return map(TimedRequest, numbers, numbers)
-
-
-def _pack(numbers: Iterable[int]) -> bytes:
-    packed = bytearray()
-    for number in numbers:
-        while number >= 0x80:
-            packed.append(number & 0x7F | 0x80)
-            number >>= 7
-        packed.append(number)
-    return bytes(packed)
 
 
 def _unpack(packed: bytes) -> Iterator[int]:

@@ -1,22 +1,17 @@
-"""What a bot has done, at three bytes a game. The rules and the scores read nothing else of it."""
+"""What a bot has done, in a few bytes a game. The rules and the scores read nothing else of it."""
 
 import re
 from array import array
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import accumulate
-from math import ceil
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
 
-from maifi_udp.tournament.model.records import FAULTS, LaunchRecord, Outcome
+from maifi_udp.tournament.model.records import FAULTS, LaunchRecord, Outcome, is_a_fault
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
 _WON, _FORFEIT = _CODES[Outcome.WON], _CODES[Outcome.FORFEIT]
 _OUTCOMES = (None, *Outcome)
-# A time is kept as its ten leading bits, which are right to 0.2%, and the number of bits dropped.
-_TIME_BITS = 10
-_NO_TIME = 0xFFFF
+_IS_TIMED = bytes(code not in (_UNPLAYED, _FORFEIT) for code in range(256))
 
 #: The bytes of `Scoresheet.against`. Any lower one is a game that one of the two has not played.
 BOTH_LOST, ONLY_B, ONLY_A, BOTH_WON = range(8, 12)
@@ -27,48 +22,52 @@ _AS_B = bytes([0, *(5 if code == _WON else 4 for code in range(1, 256))])
 class Scoresheet:
     def __init__(self) -> None:
         self.games = self.wins = 0
-        #: The cause of each timeout and crash, by game.
+        #: The cause of each fault, by game.
         self.faults: dict[int, str | None] = {}
         self.launches: list[LaunchRecord] = []
-        # Both are indexed by game, less one.
-        self._codes, self._times = bytearray(), array("H")
+        #: Each game's microseconds, and never less than 1. These are indexed by game, less one.
+        self.times = array("f")
+        self._codes = bytearray()
+        self._scores = array("f")  # It reaches only as far as the last win that was scored.
 
-    def add(self, games: Iterable[tuple[int, str, int, str | None]]) -> None:
+    def add(
+        self,
+        games: Iterable[tuple[int, str, int, str | None]],
+        score_of_a_win: Callable[[int], float] | None = None,
+    ) -> None:
         """Each is a new game's number, outcome, `think_us` and note."""
-        codes, times, count, wins = self._codes, self._times, 0, 0
+        codes, times, count, wins = self._codes, self.times, 0, 0
         for game, outcome, micros, note in games:
-            if (code := _CODES[outcome]) == _FORFEIT:
-                time = _NO_TIME
-            elif (dropped := micros.bit_length() - _TIME_BITS) > 0:
-                time = dropped << _TIME_BITS | micros >> dropped
-            else:
-                time = micros
             if game == len(codes) + 1:
-                codes.append(code)
-                times.append(time)
+                codes.append(code := _CODES[outcome])
+                times.append(micros or 1)
             else:
                 self._reach(game)
-                codes[game - 1], times[game - 1] = code, time
+                codes[game - 1] = code = _CODES[outcome]
+                times[game - 1] = micros or 1
             count += 1
             if code == _WON:
                 wins += 1
-            elif outcome in FAULTS:
+                if score_of_a_win:
+                    self._scores += _zeros(game - len(self._scores))
+                    self._scores[game - 1] = score_of_a_win(micros)
+            elif outcome in FAULTS and is_a_fault(outcome, note):
                 self.faults[game] = note
         self.games, self.wins = self.games + count, self.wins + wins
 
     def drop(self, games: range) -> None:
         part, codes = _places(games), self._codes
-        size = len(codes[part])
-        codes[part], self._times[part] = bytes(size), array("H", [_NO_TIME]) * size
+        codes[part], self._scores[part] = bytes(len(codes[part])), _zeros(len(self._scores[part]))
         end = len(codes.rstrip(b"\0"))
-        del codes[end:], self._times[end:]
+        del codes[end:], self.times[end:], self._scores[end:]
         self.games, self.wins = end - codes.count(_UNPLAYED), codes.count(_WON)
         self.faults = {game: note for game, note in self.faults.items() if game not in games}
 
     def only(self, blocks: Iterable[range]) -> "Scoresheet":
         """A copy that has these games alone, under the same numbers. The blocks are in order."""
         copy, start = Scoresheet(), 1
-        copy._codes, copy._times, copy.faults = self._codes[:], self._times[:], self.faults
+        copy._codes, copy.times, copy._scores = self._codes[:], self.times[:], self._scores[:]
+        copy.faults = self.faults
         for block in blocks:
             copy.drop(range(start, block.start))
             copy.launches += (launch for launch in self.launches if launch.first_game in block)
@@ -90,6 +89,10 @@ class Scoresheet:
     def count(self, outcome: Outcome, games: range | None = None) -> int:
         return self._codes[_places(games)].count(_CODES[outcome])
 
+    def games_among(self, games: range) -> int:
+        codes = self._codes[_places(games)]
+        return len(codes) - codes.count(_UNPLAYED)
+
     def played(self, games: range | None = None) -> int:
         """How many of these it has played, and not forfeited."""
         codes = self._codes[_places(games)]
@@ -110,15 +113,14 @@ class Scoresheet:
         runs = re.finditer(b"%c+" % (_CODES[outcome] if outcome else _UNPLAYED), codes)
         return [games[run.start() : run.end()] for run in runs]
 
-    def think_ms(self, quantile: float) -> float | None:
-        """For a game. None if it has forfeited them all."""
-        tally = Counter(self._times)
-        if not (times := sorted(tally.keys() - {_NO_TIME})):
-            return None
-        at_or_below = list(accumulate(tally[time] for time in times))
-        time = times[bisect_left(at_or_below, ceil(quantile * at_or_below[-1]))]
-        dropped, leading = divmod(time, 1 << _TIME_BITS)
-        return (leading << dropped) / 1000
+    def scores(self, games: range) -> "array[float]":
+        """One for each of these games, of a stage whose wins were scored."""
+        scores = self._scores[_places(games)]
+        return scores + _zeros(min(games.stop, len(self._codes) + 1) - games.start - len(scores))
+
+    def times_played(self) -> Iterator[float]:
+        """Those of all the games that it has not forfeited."""
+        return compress(self.times, self._codes.translate(_IS_TIMED))
 
     def against(self, b: "Scoresheet", games: range | None = None) -> bytes:
         """A byte for each game in order, which says who won it. This sheet is A's."""
@@ -131,7 +133,11 @@ class Scoresheet:
     def _reach(self, game: int) -> None:
         if (more := game - len(self._codes)) > 0:
             self._codes += bytes(more)
-            self._times += array("H", [_NO_TIME]) * more
+            self.times += array("f", [1]) * more
+
+
+def _zeros(count: int) -> "array[float]":
+    return array("f", [0]) * count
 
 
 def _places(games: range | None) -> slice:

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.terms import Terms
 
 
@@ -15,7 +15,7 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     id: int = 0
     name: str | None = None
     terms: Terms
-    #: For each win.
+    #: For a game that scores 1.
     points: float = 1
     #: The first and last of each block of its game numbers. An extension may add a block, since a
     #: number belongs to one game of a file for good.
@@ -35,6 +35,12 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     def block_of(self, game: int) -> range | None:
         return next((block for block in self.blocks if game in block), None)
 
+    def shards(self, games: range) -> Iterator[tuple[int, range]]:
+        """These games of one block, cut where launches start. Each has its shard's first game."""
+        size, block = self.terms.shard_games, self.block_of(games.start) or games
+        for first in range(games.start - (games.start - block.start) % size, games.stop, size):
+            yield first, range(max(first, games.start), min(first + size, games.stop))
+
     def resized(self, games: int, highest_in_use: int) -> Self:
         """With this many games in all, any new ones numbered after those in use."""
         if not (more := games - self.games):
@@ -46,9 +52,12 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
+        if self.terms.is_a_race:
+            games += f", scored for speed within {in_seconds(self.terms.game_time)}"
         if self.name is None:
             return games
-        return f"{self.name}: {games}; {counted(self.points, 'point')} for each win"
+        points = "up to " * self.terms.is_a_race + counted(self.points, "point")
+        return f"{self.name}: {games}; {points} for each win"
 
 
 def only_stage(terms: Terms, games: int) -> PlannedStage:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from hashlib import sha256
 from typing import Annotated, Any, Self
 
@@ -10,11 +11,16 @@ import msgspec
 from msgspec import Meta
 
 from maifi_udp.game.rules import Rules, resolve
-from maifi_udp.settings import Flag, Seconds, up_to
+from maifi_udp.settings import Choice, Flag, Seconds, up_to
 from maifi_udp.system.usage import ResourceLimits
 from maifi_udp.text.wording import counted
 
 MAX_SHARD_GAMES = 1_000_000
+
+#: Under a limit shorter than this, losing on time is ordinary.
+BLITZ_SECONDS = 0.1
+#: In blitz, a bot that is silent for this long is taken to have hung.
+HANG_SECONDS = 5.0
 
 _FLAGS = {"shape": "board", "from_files": "boards"}
 _LIMITS = "Sandbox and limits"
@@ -28,16 +34,30 @@ def in_bytes(size: str) -> int:
     return int(float(found[1]) * (1 << 30 if found[2] in "Gg" else 1 << 20))
 
 
+class Scoring(StrEnum):
+    WINS = "wins"
+    SPEED = "speed"
+
+
 @dataclass(frozen=True, kw_only=True)
 class StageConditions:
     """The conditions that each stage has for itself."""
 
-    move_time: Annotated[Seconds, Flag("Seconds to open the next cell.", "Clocks")] = 5.0
-    game_time: Annotated[Seconds, Flag("Seconds for a game.", "Clocks")] = 60.0
+    score: Annotated[
+        Choice[Scoring], Flag("With `speed`, a quicker win scores more.", "Verdict")
+    ] = Scoring.WINS
+    move_time: Annotated[Seconds, Flag("To open the next cell: seconds, or as 2ms.", "Clocks")] = (
+        5.0
+    )
+    game_time: Annotated[Seconds, Flag("For a game: seconds, or as 500us.", "Clocks")] = 60.0
     start_time: Annotated[Seconds, Flag("Seconds to start up.", "Clocks")] = 30.0
     shard_games: Annotated[
-        int, up_to(MAX_SHARD_GAMES), Flag("Games in one unit of work.", "Scale")
+        int, up_to(MAX_SHARD_GAMES), Flag("Games in one unit of work; 50 for speed.", "Scale")
     ] = 200
+
+    @property
+    def is_a_race(self) -> bool:
+        return self.score == Scoring.SPEED
 
 
 @dataclass(frozen=True, kw_only=True)

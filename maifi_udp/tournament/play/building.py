@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from maifi_udp.system import tree
 from maifi_udp.system.process import describe_exit
 from maifi_udp.system.usage import Usage
-from maifi_udp.text.wording import in_megabytes
+from maifi_udp.text.wording import in_megabytes, in_seconds
 from maifi_udp.tournament.errors import BotChangedError, MachineError
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
@@ -88,7 +88,7 @@ def _copy(bot: LocalBot, entry: Entry, draft: Path, left_out: set[Path]) -> str 
 
 async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> str | None:
     folder, started, problem = Path(bot.copy or ""), monotonic(), None
-    size_before, usage = _size(folder), Usage(started, terms.limits)
+    size_before, usage = _size(folder), Usage(terms.limits)
     try:
         process = await start_build(bot, terms, partial(log.write, "build"))
     except OSError as error:
@@ -98,13 +98,13 @@ async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> st
     try:
         while problem is None and not process.exited.done():
             await asyncio.wait([process.exited], timeout=_TICK_SECONDS)
-            usage.read(monotonic())
+            usage.check()
             if usage.breach is not None:
                 problem = usage.breach
             elif terms.limits and _size(folder) - size_before > terms.limits.disk:
                 problem = f"it wrote more than {in_megabytes(terms.limits.disk)}"
             elif monotonic() - started > seconds and not process.exited.done():
-                problem = f"it took more than {seconds:g} s (build_time)"
+                problem = f"it took more than {in_seconds(seconds)} (build_time)"
     finally:
         status = (await process.close()).status
     if problem is None and status:

@@ -1,59 +1,105 @@
-"""A bot's clock: wall time, less the time in which the bot could not run.
+"""A bot's clock: the time of its own turns, less its waits for a core.
 
-Three things are excused: the bot's waits for a core, the seat's waits while it had something to
-answer, and pauses of the seat, which show as a late tick. Sleeping is not excused. Nor is more
-excused than the time in which the bot had no core at all, so threads that crowd each other out
-gain nothing.
+A turn runs from the seat's send to the kernel's stamp on the next request. Only a request that
+opens a cell or is dealt a board ends one, so that nobody can think for free behind idle requests.
+
+A bot also waits for a core when it is not its turn, and Linux does not say when each wait was. So
+the turns are settled in stretches, with the bot's CPU time as a floor that load hardly moves:
+
+    time = min(turns, max(cpu, turns - waited))
+
+Sleeping counts, and threads that crowd each other out gain nothing. A bot that shares its seat's
+core could hold the seat up and work meanwhile, so there its CPU time counts even beyond its turns.
 """
 
 from collections.abc import Callable
 from time import monotonic
+from typing import Protocol
 
-from maifi_udp.system.usage import Reading
+from maifi_udp.system.scheduler import Reading
 
 #: How often the clock's owner must call `tick`.
 TICK_SECONDS = 0.05
 _LATE_SECONDS = 0.05
-# A reading takes about 0.1 ms, so a quick bot's requests share one.
-_SECONDS_BETWEEN_READINGS = 0.01
+#: Few waits are shorter, so a stretch of this length puts each with the move that it fell in.
+STRETCH_SECONDS = 1e-3
+# A send that takes longer was interrupted, perhaps before the reply had left.
+_LONGEST_SEND_SECONDS = 50e-6
+
+
+class Stamps(Protocol):
+    """When the request in hand arrived, and when the last reply's send began and ended."""
+
+    @property
+    def arrived_at(self) -> float: ...
+    @property
+    def sending_at(self) -> float: ...
+    @property
+    def sent_at(self) -> float: ...
 
 
 class BotClock:
     def __init__(
         self,
-        read: Callable[[float], Reading] = lambda now: Reading(),
+        read: Callable[[], Reading] = Reading,
         wall: Callable[[], float] = monotonic,
+        *,
+        stretch: float = STRETCH_SECONDS,
+        shares_a_core: bool = False,
     ) -> None:
-        self._read = read
-        self._wall = wall
-        self._excused = 0.0
-        # Time is settled in stretches that end at a request, when the sender cannot be waiting.
-        self._settled_at = self._read_at = self._latest = wall()
-        self._ran = self._held_up = 0.0
-        self._seat_was_needed = False
+        #: The bot's time, as of its last request. Settling may move it a little, either way.
+        self.now = 0.0
+        #: The sum of those moves.
+        self.corrections = 0.0
+        #: All the CPU time that it has been seen to use.
+        self.cpu_seconds = 0.0
+        #: With none, a turn runs from one request's handling to the next one's.
+        self.stamps: Stamps | None = None
+        #: The seat sets it, for the request in hand.
+        self.turn_is_over = False
+        self._read, self._wall = read, wall
+        self._stretch, self._shares_a_core = stretch, shares_a_core
+        # On the wall clock.
+        self._counted_to = self._picked_up_at = self._settled_at = wall()
+        self._read_at = self._running_at = self._settled_at
+        # These are of the stretch so far.
+        self._turns = self._ran = self._waited = self._paused = 0.0
+        self._is_partial = self._seat_was_needed = False
 
     def at_request(self) -> float:
-        """The time of a request that has just arrived. It never goes back."""
-        now = self._wall()
-        self._seat_was_needed = True
-        if now - self._settled_at >= _SECONDS_BETWEEN_READINGS:
-            self._take_reading(now)
-            self._excused += self._excusable(now)
-            self._settled_at, self._ran, self._held_up = now, 0.0, 0.0
-        if now - self._excused > self._latest:
-            self._latest = now - self._excused
-        return self._latest
+        """Count the turn up to a request that the seat has just picked up. Returns wall time."""
+        picked_up_at = self._wall()
+        if self.stamps is None:
+            arrived_at, self._seat_was_needed = picked_up_at, True
+        else:
+            arrived_at = self.stamps.arrived_at
+            self._leave_out_the_seats_part(arrived_at)
+        if arrived_at > self._counted_to:
+            self._turns += arrived_at - self._counted_to
+            self.now += arrived_at - self._counted_to
+            self._counted_to = arrived_at
+        self._picked_up_at, self.turn_is_over = picked_up_at, False
+        if picked_up_at - self._settled_at >= self._stretch:
+            self.settle()
+        return picked_up_at
 
-    @property
-    def latest(self) -> float:
-        """The time of the last request."""
-        return self._latest
+    def settle(self) -> float:
+        """Make `now` exact, and return it. Call it only while a request is in hand."""
+        if self._turns:
+            self._take_reading()
+            correction = self._charge(self._turns, 0.0) - self._turns
+            self.now, self.corrections = self.now + correction, self.corrections + correction
+            self._turns = self._ran = self._waited = self._paused = 0.0
+            self._settled_at, self._is_partial = self._read_at, False
+        return self.now
 
-    def tick(self) -> float:
+    def tick(self, *, wants_a_core: bool = False) -> float:
         """The time that has certainly passed, by which a silent bot may be judged."""
-        now = self._wall()
-        doubt = self._take_reading(now).may_be_waiting
-        return max(self._latest, now - self._excused - self._excusable(now, doubt))
+        doubt = self._take_reading()  # A request may be waiting with the seat.
+        if wants_a_core:
+            doubt += self._read_at - self._running_at
+        turns = self._turns + self._read_at - self._counted_to
+        return self.now - self._turns + min(turns, self._charge(turns, doubt))
 
     def note_output(self) -> None:
         """A bot that prints may be blocked until the seat has read it."""
@@ -61,22 +107,41 @@ class BotClock:
 
     def excuse(self, seconds: float) -> None:
         """The seat itself kept the bot waiting."""
-        self._held_up += seconds
+        self._paused += seconds
 
-    def _take_reading(self, now: float) -> Reading:
-        reading, gap = self._read(now), now - self._read_at
-        self._ran += reading.ran
-        if gap - reading.seat_waited > TICK_SECONDS + _LATE_SECONDS:
-            self._held_up += gap
+    def _leave_out_the_seats_part(self, arrived_at: float) -> None:
+        """Its part in the last request, that is."""
+        assert self.stamps is not None
+        sending_at, sent_at = self.stamps.sending_at, self.stamps.sent_at
+        if sending_at < self._picked_up_at:  # That request got no reply.
+            return
+        if self.turn_is_over:
+            self._counted_to = sending_at
+        elif arrived_at > sending_at:
+            self._waited += self._picked_up_at - self._counted_to
+        if sent_at - sending_at > _LONGEST_SEND_SECONDS and arrived_at > sending_at:
+            self._waited += min(sent_at, arrived_at) - sending_at
+
+    def _take_reading(self) -> float:
+        """Returns how long the seat has waited for a core since the last."""
+        ran, waited, longest_wait, seat_waited, is_partial = self._read()
+        now = self._wall()
+        gap = now - self._read_at
+        if ran:
+            self._running_at = self._read_at
+        if gap - seat_waited > TICK_SECONDS + _LATE_SECONDS:  # The whole run was stopped.
+            self._paused += gap
         else:
-            waited = min(reading.waited, max(gap, reading.longest_wait))
-            extra_cores = max(0.0, reading.ran - gap)
-            self._held_up += max(0.0, waited - extra_cores)
-            self._held_up += reading.seat_waited if self._seat_was_needed else 0.0
-        self._seat_was_needed = False
-        self._read_at = self._wall()
-        return reading
+            waited = min(waited, max(gap, longest_wait))
+            self._waited += max(0.0, waited - max(0.0, ran - gap))  # Less any extra cores.
+            self._waited += seat_waited if self._seat_was_needed else 0.0
+        self._ran, self.cpu_seconds = self._ran + ran, self.cpu_seconds + ran
+        self._is_partial, self._seat_was_needed = self._is_partial or is_partial, False
+        self._read_at = now
+        return seat_waited
 
-    def _excusable(self, now: float, doubt: float = 0.0) -> float:
-        without_a_core = now - self._settled_at - self._ran
-        return max(0.0, min(self._held_up + doubt, without_a_core))
+    def _charge(self, turns: float, doubt: float) -> float:
+        floor = self._ran if self._shares_a_core else min(self._ran, turns)
+        # With no true floor, waits could hide a child's work.
+        excused = self._paused + doubt + (0.0 if self._is_partial else self._waited)
+        return max(floor, turns - excused)

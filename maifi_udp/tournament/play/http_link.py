@@ -14,7 +14,6 @@ from maifi_udp.protocol.messages import ActionFieldBatch, MaifiRequest, NewGame
 from maifi_udp.server.http.bridge import request_routes
 from maifi_udp.server.http.minesweeper_api import Creation, MinesweeperApi, random_id
 from maifi_udp.service.actions import opening
-from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.udp import Address, Handler
@@ -91,14 +90,15 @@ class HttpLink:
         return board.state
 
     def delete(self, game_id: str) -> None:
-        now, board = self._check_clocks(), self._boards.pop(game_id)
-        if board is self._seat.board and board.under_way:
-            self._seat.abandon(Outcome.RESIGNED, now)
+        self._check_clocks()
+        if (board := self._boards.pop(game_id)) is self._seat.board and board.under_way:
+            self._seat.resign()
 
     def _check_clocks(self) -> float:
         if not self._is_reading:
             raise Refusal(Code.NO_GAME, "this seat has closed; the bot should now exit")
-        self._seat.check_clocks(now := self._clock())
+        now = self._clock()
+        self._seat.judge_request()
         return now
 
     def _ask(self, request: MaifiRequest, client: Address) -> bytes:

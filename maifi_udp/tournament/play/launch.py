@@ -3,26 +3,28 @@
 import asyncio
 import re
 from collections import deque
+from contextlib import closing
 from pathlib import Path
-from time import monotonic
 from typing import Protocol
 
 from maifi_udp.system.process import BotProcess, describe_exit
-from maifi_udp.system.usage import Reading, Usage
-from maifi_udp.text.wording import for_a_terminal
+from maifi_udp.system.scheduler import Meter
+from maifi_udp.system.usage import Usage
+from maifi_udp.text.wording import for_a_terminal, in_seconds
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.records import (
-    FAULTS,
     NO_LONGER_NEEDED,
     Ending,
     GameRecord,
     LaunchRecord,
     Outcome,
+    is_a_fault,
 )
+from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play import blame
-from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
+from maifi_udp.tournament.play.clock import STRETCH_SECONDS, TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.starting import start_bot
@@ -35,6 +37,7 @@ _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
 # not about to exit.
 _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
+_TICK_SECONDS_UNDER_LIMITS = 0.01  # So that the very game in which one is passed is lost.
 _OUTPUT_BYTES_SEARCHED = 1 << 14
 _RAISED = re.compile(rb"^(its function .*)\n\Z", re.MULTILINE)
 _REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
@@ -60,15 +63,19 @@ class Launch:
         """Each game is taken off `games` as it ends."""
         #: Complete once `run` has returned, or has been cancelled.
         self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, NO_LONGER_NEEDED)
-        self._seat = Seat(deck, bot, games, self._on_game_end)
-        self._terms = deck.terms_of(games[0])
+        self._terms = terms = deck.terms_of(games[0])
+        self._usage, self._meter = Usage(terms.limits), Meter()
+        self._clock = BotClock(
+            self._meter.read,
+            stretch=min(STRETCH_SECONDS, terms.move_time / 2),
+            shares_a_core=terms.is_a_race,
+        )
+        self._seat = Seat(deck, bot, self._clock, games, self._on_game_end, self._note_deal)
+        self._cpu_at_first_deal: float | None = None
         self._bot = bot
         self._sink = sink
         self._exit_time = exit_time
         self._poll_seconds = poll_seconds
-        self._usage = Usage(monotonic(), self._terms.limits)
-        self._clock = BotClock(self._read_usage)
-        self._process: BotProcess | None = None
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
         self._last_output = b""
@@ -81,6 +88,10 @@ class Launch:
 
     async def run(self) -> None:
         """Play until the bot is done, gone or at fault."""
+        with closing(self._meter):
+            await self._run()
+
+    async def _run(self) -> None:
         try:
             process, sock = await start_bot(
                 self._bot, self._terms, self._on_output, may_poll=bool(self._poll_seconds)
@@ -90,8 +101,8 @@ class Launch:
             self.record.ending = Ending.EXITED
             self.record.cause = f"it could not start: {error.strerror}"
             return
-        self._process, self._usage.roots = process, process.roots
-        seat, clock, poll = self._seat, self._clock.at_request, self._poll_seconds
+        self._usage.roots = self._meter.roots = process.roots
+        seat, clock, poll = self._seat, self._clock, self._poll_seconds
         try:
             async with open_link(
                 [sock], seat, seat.handler, clock, self._traffic, poll_seconds=poll
@@ -109,12 +120,14 @@ class Launch:
 
     async def _supervise(self, process: BotProcess, link: OpenLink) -> tuple[Ending, str]:
         started, ending = self._clock.tick(), None
+        tick = _TICK_SECONDS_UNDER_LIMITS if self._terms.limits else TICK_SECONDS
         while True:
-            await asyncio.wait([process.exited], timeout=TICK_SECONDS)
+            await asyncio.wait([process.exited], timeout=tick)
             has_exited = process.exited.done()
             await link.drain()  # A bot may send its last move and exit without the reply.
-            now = self._clock.tick()
-            self._seat.check_clocks(now)
+            now = self._clock.tick(wants_a_core=self._meter.wants_a_core())
+            self._enforce_limits(process, now)
+            self._seat.judge_silence(now)
             if self._fault is not None:
                 return Ending.FAULT, self._fault.note or ""
             if self._usage.breach is not None and not self._seat.games:
@@ -151,12 +164,14 @@ class Launch:
         waited = now - (started if seat.ended_at is None else seat.ended_at)
         if seat.ended_at is None:
             if waited >= terms.start_time:
-                return Ending.IDLE, f"it asked for no game in {terms.start_time:g} s"
+                return Ending.IDLE, f"it asked for no game in {in_seconds(terms.start_time)}"
         elif seat.games:
-            if waited >= terms.move_time:
-                return Ending.IDLE, f"it asked for no further game in {terms.move_time:g} s"
+            if waited >= (
+                most := HANG_SECONDS if terms.move_time < BLITZ_SECONDS else terms.move_time
+            ):
+                return Ending.IDLE, f"it asked for no further game in {in_seconds(most)}"
         elif waited >= self._exit_time:
-            cause = f"it still ran {self._exit_time:g} s after its last game (--exit-time)"
+            cause = f"it still ran {in_seconds(self._exit_time)} after its last game (--exit-time)"
             return Ending.OVERSTAYED, cause
         elif (
             waited >= _NAGGING_SECONDS
@@ -181,7 +196,8 @@ class Launch:
 
     async def _stop(self, process: BotProcess) -> None:
         record, usage = self.record, self._usage
-        usage.read(monotonic())
+        usage.check()
+        self._clock.tick()
         try:
             if record.ending is Ending.OVERSTAYED:
                 obeyed = await process.terminate(_GRACE_SECONDS_AFTER_LAST_GAME)
@@ -190,7 +206,7 @@ class Launch:
                 await process.terminate(_GRACE_SECONDS)
         finally:
             ended = await process.close()
-            record.cpu_us = round(max(ended.cpu_seconds, usage.cpu_seconds) * 1e6)
+            record.cpu_us = round(max(ended.cpu_seconds, self._clock.cpu_seconds) * 1e6)
             record.peak_bytes = max(ended.peak_bytes, usage.peak_bytes) or None
 
     def _check_for_room(self) -> None:
@@ -205,28 +221,35 @@ class Launch:
                 record.ending = Ending.INTERRUPTED
                 raise
 
-    def _read_usage(self, now: float) -> Reading:
-        """A limit is enforced here, so that the very game in which it was passed is lost."""
-        reading, seat = self._usage.read(now), self._seat
-        if (breach := self._usage.breach) and self._process is not None:
-            self._process.kill()
-            if seat.board is not None:
-                seat.abandon(Outcome.CRASH, self._clock.latest, breach)
+    def _enforce_limits(self, process: BotProcess, now: float) -> None:
+        self._usage.check()
+        if (breach := self._usage.breach) and self._fault is None:
+            process.kill()
+            if (seat := self._seat).board is not None:
+                seat.abandon(Outcome.CRASH, now, breach)
             elif seat.games:
                 self._on_game_end(GameRecord(seat.games.popleft(), Outcome.CRASH, note=breach))
-        return reading
+
+    def _note_deal(self, game: int) -> None:
+        if self._cpu_at_first_deal is None:
+            self._clock.settle()
+            self._cpu_at_first_deal = self._clock.cpu_seconds
 
     def _on_game_end(self, game: GameRecord) -> None:
         self.record.games += 1
         self._requests_at_game_end = self._traffic.requests
-        if game.outcome in FAULTS:
+        if self._clock.cpu_seconds and self._cpu_at_first_deal is not None:
+            self.record.play_cpu_us = round(
+                (self._clock.cpu_seconds - self._cpu_at_first_deal) * 1e6
+            )
+        if is_a_fault(game.outcome, game.note):
             # What it sends to a board that has been lost explains nothing.
             self._fault, self._hints_at_fault = game, self._seat.hints(self._traffic.last_refusal)
             self._seat.close()  # The next game belongs to the next launch.
         else:
             self._sink.add(game)
         if not self._seat.games:
-            self._usage.weigh()  # It may be gone before the next tick.
+            self._usage.check()  # It may be gone before the next tick.
 
     def _on_output(self, text: bytes) -> None:
         self._clock.note_output()

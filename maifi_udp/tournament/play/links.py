@@ -7,6 +7,7 @@ from typing import Protocol
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.protocol.messages import MaifiRequest
+from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.transport.bind import TCP
 from maifi_udp.transport.cookies import CookieGate
@@ -47,7 +48,7 @@ async def open_link(
     sockets: Sequence[socket.socket],
     seat: Seat,
     handle: Handler[MaifiRequest],
-    clock: Callable[[], float],
+    clock: BotClock,
     traffic: Traffic,
     *,
     poll_seconds: float = 0.0,
@@ -56,24 +57,33 @@ async def open_link(
 ) -> AsyncIterator[OpenLink]:
     """Serve the seat through `handle`, on sockets of either kind, and then close them.
 
-    For a remote entrant, `admit` raises `Refusal` unless it is given the secret.
+    For a remote entrant, `admit` raises `Refusal` unless it is given the secret. Only
+    a local bot's datagrams are stamped, since a network's delay dwarfs what that would leave out.
     """
     async with AsyncExitStack() as stack:
         if sockets[0].type == TCP:
             from maifi_udp.server.http.listener import listening
             from maifi_udp.tournament.play.http_link import HttpLink
 
-            link = HttpLink(seat, handle, clock)
+            http = HttpLink(seat, handle, clock.at_request)
             await stack.enter_async_context(
-                listening(sockets, link.routes(traffic, admit), traffic)
+                listening(sockets, http.routes(traffic, admit), traffic)
             )
-            yield link
+            yield http
             return
         datagrams, gate = _Datagrams(), CookieGate()
         for sock in sockets:
             protocol = RequestProtocol(
-                MAIFI_DECODER, handle, trust=trust, gate=gate, traffic=traffic, clock=clock
+                MAIFI_DECODER,
+                handle,
+                trust=trust,
+                gate=gate,
+                traffic=traffic,
+                clock=clock.at_request,
             )
-            datagrams.transports.append(PollingTransport(sock, protocol, poll_seconds=poll_seconds))
-            stack.callback(datagrams.transports[-1].close)
+            is_local = admit is None
+            link = PollingTransport(sock, protocol, poll_seconds=poll_seconds, stamped=is_local)
+            stack.callback(link.close)
+            datagrams.transports.append(link)
+            clock.stamps = link.pump if is_local else None
         yield datagrams

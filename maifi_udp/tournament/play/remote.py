@@ -79,7 +79,7 @@ class RemoteSeat:
             self._sockets,
             seat,
             handle,
-            clock.at_request,
+            clock,
             Traffic(),
             trust=self._trust,
             admit=self._admit,
@@ -94,7 +94,9 @@ class RemoteSeat:
                 )
                 seat.close()
             give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
-            while self._heard_at and now < min(self._heard_at + _QUIET_SECONDS, give_up_at):
+            while self._heard_at is not None and now < min(
+                self._heard_at + _QUIET_SECONDS, give_up_at
+            ):
                 now = await self._tick()
 
     def _take_seat(self) -> Seat:
@@ -105,7 +107,9 @@ class RemoteSeat:
         while games and games[0] <= dealt:
             note = "the runner stopped during this game, and a board is never shown twice"
             ledger.add(self.name, GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
-        seat = Seat(ledger.contest.deck, self._entrant, games, self._record, self._note_deal)
+        seat = Seat(
+            ledger.contest.deck, self._entrant, self._clock, games, self._record, self._note_deal
+        )
         if dealt:
             seat.resume_after(dealt)
         return seat
@@ -115,7 +119,7 @@ class RemoteSeat:
         if self._failure is not None:
             raise self._failure
         now = self._clock.tick()
-        self._seat.check_clocks(now)
+        self._seat.judge_silence(now)
         self._drop_what_is_not_needed()
         return now
 
@@ -134,7 +138,7 @@ class RemoteSeat:
         return self._handle(request, client, now)
 
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
-        self._heard_at = now
+        self._heard_at = self._clock.now
         if self._failure is None:
             if self._entry.stopped_at is not None:  # Perhaps since the last tick.
                 self._drop_what_is_not_needed()

@@ -1,7 +1,8 @@
 """A bot's place at the table: a dealer with clocks, over one session. No socket and no timer.
 
-Whoever holds a seat calls `check_clocks` from time to time. A late request is caught on arrival, so
-results do not depend on how often that is. Every `now` is a time on the bot's own clock.
+A late request is caught on arrival. To catch a bot that falls silent, whoever holds a seat calls
+`judge_silence` from time to time. The seat goes by the bot's own clock, and has no use for the wall
+time that a session hands on as `now`.
 """
 
 from collections import deque
@@ -13,10 +14,12 @@ from maifi_udp.game.rules import Rules
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Entrant, Link
-from maifi_udp.tournament.model.records import GameRecord, Outcome
+from maifi_udp.tournament.model.records import TOO_LATE, GameRecord, Outcome
+from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
+from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.recorder import Recorder
 from maifi_udp.transport.udp import Address, Handler
 
@@ -35,12 +38,13 @@ class Seat:
         self,
         deck: Deck,
         entrant: Entrant,
+        clock: BotClock,
         games: deque[int],
         on_record: Callable[[GameRecord], None],
         before_deal: Callable[[int], None] | None = None,
     ) -> None:
         """`games` are the numbers still to play. Each is taken off as its game is recorded."""
-        self._deck = deck
+        self._deck, self._clock = deck, clock
         self._last_dealt = games[0] if games else 1
         self.x_is_row = entrant.x_axis == "row"
         self._session = Session(self)
@@ -61,9 +65,8 @@ class Seat:
         self._name = entrant.name
         self._on_record = on_record
         self._before_deal = before_deal
-        self._move_time = self._game_time = 0.0
+        self._move_time = self._game_time = self._corrections = 0.0
         self._deadline = self._game_deadline = inf
-        self._dealt_at = self._opened_at = self._slowest = 0.0
         self._requests = 0
         self._recorder = Recorder(self.rules.outline, 0.0)
 
@@ -77,8 +80,7 @@ class Seat:
         return self._session.board
 
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
-        if now >= self._deadline:
-            self.check_clocks(now)
+        self.judge_request()
         self._requests += 1
         return self._session.handle(request, now)
 
@@ -90,20 +92,37 @@ class Seat:
         """Deal no more boards. The games that are left stay with whoever handed them over."""
         self.games = deque()
 
-    def check_clocks(self, now: float) -> None:
-        if now < self._deadline:
-            return
-        if self._deadline == self._game_deadline:
-            note = f"the game took more than {self._game_time:g} s"
-        else:
-            note = f"no cell opened for {self._move_time:g} s"
-        self.abandon(Outcome.TIMEOUT, self._deadline, note)
+    def judge_request(self) -> None:
+        """End the game if the request in hand has come too late."""
+        if self._clock.now >= self._deadline and self._clock.settle() >= self._deadline:
+            limit, note = self._limit_passed()
+            self.abandon(Outcome.TIMEOUT, self._deadline, TOO_LATE * (limit < BLITZ_SECONDS) + note)
 
-    def abandon(self, outcome: Outcome, now: float, note: str | None = None) -> None:
+    def judge_silence(self, now: float) -> None:
+        """In blitz a bot is given time to answer late, which is no fault."""
+        if now >= self._deadline:
+            limit, note = self._limit_passed()
+            if limit >= BLITZ_SECONDS:
+                self.abandon(Outcome.TIMEOUT, self._deadline, note)
+            elif now >= self._deadline + HANG_SECONDS:
+                note += f", and no request came in {in_seconds(HANG_SECONDS)} more"
+                self.abandon(Outcome.TIMEOUT, self._deadline, note)
+
+    def _limit_passed(self) -> tuple[float, str]:
+        if self._deadline == self._game_deadline:
+            return self._game_time, f"the game took more than {in_seconds(self._game_time)}"
+        return self._move_time, f"no cell opened for {in_seconds(self._move_time)}"
+
+    def resign(self) -> None:
+        """For the request in hand."""
+        self._clock.settle()
+        self.abandon(Outcome.RESIGNED, self._time())
+
+    def abandon(self, outcome: Outcome, at: float, note: str | None = None) -> None:
         """End the game on the board, if any, and show it as lost."""
         if self.board is not None:
             self._session.give_up()
-            self._record(outcome, now, note)
+            self._record(outcome, at, note)
 
     def deal(
         self, session: Session, request: NewGame | None, now: float
@@ -111,7 +130,7 @@ class Seat:
         if self.board is not None:
             if not self.board.under_way:
                 return session.game, self.board
-            self.abandon(Outcome.RESIGNED, now)
+            self.resign()
         if not self.games:
             return None
         game = self._last_dealt = self.games[0]
@@ -119,46 +138,43 @@ class Seat:
             self._before_deal(game)
         self.board = self._deck.deal(self._name, game)
         self._size_hint = "" if request is None else _size_hint(request, self.board.rules)
-        self._dealt_at = self._opened_at = now
-        self._recorder = Recorder(self.board.outline, now)
+        dealt_at = self._clock.settle()
+        self._corrections, self._clock.turn_is_over = self._clock.corrections, True
+        self._recorder = Recorder(self.board.outline, dealt_at)
         terms = self._deck.terms_of(game)
         self._move_time, self._game_time = terms.move_time, terms.game_time
-        self._game_deadline = now + self._game_time
-        self._deadline = min(now + self._move_time, self._game_deadline)
+        self._game_deadline = dealt_at + self._game_time
+        self._deadline = min(dealt_at + self._move_time, self._game_deadline)
         return game, self.board
 
     def moved(self, action: str, cell: int, now: float) -> None:
-        self._recorder.add(self._requests, now, action, cell)
-        if action != "reveal":
-            return
-        if now != self._opened_at:  # The rest of a batch leaves the clocks as they are.
-            self._slowest = max(self._slowest, now - self._opened_at)
-            self._opened_at = now
-            self._deadline = min(now + self._move_time, self._game_deadline)
-        self.opened_a_cell = True
+        at = self._time()
+        self._recorder.add(self._requests, at, action, cell)
+        if action == "reveal":
+            self._deadline = min(at + self._move_time, self._game_deadline)
+            self._clock.turn_is_over = self.opened_a_cell = True
 
     def ended(self, session: Session, board: Board, now: float) -> None:
-        self._record(Outcome.WON if board.state is State.WON else Outcome.MINE, now)
+        outcome = Outcome.WON if board.state is State.WON else Outcome.MINE
+        self._clock.settle()
+        self._record(outcome, self._time(), None)
 
     def stuck(self, session: Session) -> None:
         self._is_stuck = True
 
-    def _record(self, outcome: Outcome, now: float, note: str | None = None) -> None:
-        moves, trail, requests = self._recorder.finish()
-        record = GameRecord(
-            self.games.popleft(),
-            outcome,
-            moves=moves,
-            think_us=round((now - self._dealt_at) * 1e6),
-            slowest_move_us=round(max(self._slowest, now - self._opened_at) * 1e6),
-            note=note,
-            trail=trail,
-            requests=requests,
-        )
-        self._slowest = 0.0
+    def _time(self) -> float:
+        """The bot's, once the recorder has been told of any correction to it."""
+        if self._clock.corrections != self._corrections:
+            self._recorder.correct(self._clock.now, self._clock.corrections - self._corrections)
+            self._corrections = self._clock.corrections
+        return self._clock.now
+
+    def _record(self, outcome: Outcome, at: float, note: str | None) -> None:
+        record = GameRecord(self.games.popleft(), outcome, note=note)
+        self._recorder.finish(record, at)
         self._deadline = inf
         self.board = None
-        self.ended_at = now
+        self.ended_at = at
         self._on_record(record)
 
     def hints(self, last_refusal: str = "") -> list[str]:

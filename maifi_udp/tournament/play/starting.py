@@ -32,6 +32,9 @@ async def start_bot(
     if not may_poll:  # No core is spare, so polling would take from other bots.
         env.setdefault("MAIFI_NO_POLL", "1")
 
+    for name, seconds in (("MOVE", terms.move_time), ("GAME", terms.game_time)):
+        env[f"MAIFI_{name}_TIME"] = f"{seconds:.9f}".rstrip("0").rstrip(".")
+
     def addressed(port: int) -> tuple[list[str], dict[str, str]]:
         return _command_line(bot, port), env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import Check
+from maifi_udp.tournament.model.judging import CHECKS_OF_TIME, Check
 from maifi_udp.tournament.model.records import FAULTS, Outcome
-from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.reports import phrases, time_phrases
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 
@@ -73,7 +73,12 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
             why := _has_games_left(each, standings.contest)
         ):
             return why
-    margin, verdict = standings.judging.margin, phrases.verdict(pair, can_go_on=not standings.parts)
+    if check in CHECKS_OF_TIME:
+        ratio = standings.time_ratio(pair)
+        if ratio and (ratio.is_faster if check is Check.FASTER else ratio.is_not_slower):
+            return None
+        return time_phrases.shortfall(standings, pair, of_being_faster=check is Check.FASTER)
+    margin, verdict = pair.margin, phrases.verdict(pair, can_go_on=not standings.parts)
     if check is Check.BETTER:
         return None if pair.verdict is Verdict.A else verdict
     (low, high), more = pair.ci95, f"by more than {counted(margin, 'point')}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Guess
 from maifi_udp.tournament.model.records import GameRecord
+from maifi_udp.tournament.reports.time_phrases import in_micros
 
 
 def on_guess(guess: Guess, request_start: int) -> str:
@@ -17,7 +18,7 @@ def on_guess(guess: Guess, request_start: int) -> str:
 
 def on_ending(record: GameRecord, last_guess: Guess | None, request_start: int) -> Iterator[str]:
     moves = counted(record.moves, "move")
-    yield f"{record.outcome} after {moves} and {record.think_us / 1000:.1f} ms"
+    yield f"{record.outcome} after {moves} and {in_micros(record.think_us)}"
     if record.note:
         yield record.note
     if record.requests is None and record.moves:

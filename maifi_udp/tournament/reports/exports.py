@@ -11,13 +11,14 @@ from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
+from maifi_udp.tournament.scoring.times import quantiles
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 _GAME_COLUMNS = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def bot_summary(bot: Standing) -> dict[str, object]:
+def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
     contest, entry = bot.contest, bot.entry
     forfeits = ((contest.first_forfeit(bot.name, stage), stage.id) for stage in contest.stages)
     first, stage_id = min(((game, key) for game, key in forfeits if game), default=(None, 0))
@@ -29,6 +30,11 @@ def bot_summary(bot: Standing) -> dict[str, object]:
         "wins": bot.sheet.wins,
         "win_rate": bot.sheet.win_rate,
         "ci95": bot.ci95,
+        "score": bot.score,
+        "score_ci95": bot.score_ci95,
+        "time_us": _spread(bot.game_times),
+        "move_time_us": _spread(quantiles(file.move_times(contest, bot.name), 0.5, 0.99)),
+        "timing": sorted(bot.timings),
         "outcomes": bot.outcomes,
         "withdrawn_at": first,
         "withdrawal_cause": first and entry.withdrawals[stage_id].cause,
@@ -37,6 +43,7 @@ def bot_summary(bot: Standing) -> dict[str, object]:
         "relaunch_causes": dict(bot.relaunches),
         "bad_exits": dict(bot.bad_exits),
         "cpu_seconds": bot.cpu_seconds,
+        "play_cpu_seconds": bot.play_cpu_seconds,
         "peak_memory_bytes": bot.peak_bytes,
         "command": entry.command or None,
         "version": None if entry.is_remote else entry.version,
@@ -49,7 +56,13 @@ def bot_summary(bot: Standing) -> dict[str, object]:
     }
 
 
-def pair_summary(pair: Pair) -> dict[str, object]:
+def _spread(micros: list[float] | None) -> dict[str, int | None]:
+    p50, p99 = map(round, micros) if micros else (None, None)
+    return {"p50": p50, "p99": p99}
+
+
+def pair_summary(standings: Standings, pair: Pair) -> dict[str, object]:
+    ratio = standings.time_ratio(pair)
     return {
         "a": pair.a,
         "b": pair.b,
@@ -61,10 +74,12 @@ def pair_summary(pair: Pair) -> dict[str, object]:
         "decided_at": pair.decided_at,
         "difference": pair.judged.lead,
         "ci95": pair.ci95,
+        "time_ratio": ratio and ratio.ratio,
+        "time_ratio_ci95": ratio and ratio.ci95,
     }
 
 
-def summary(standings: Standings) -> dict[str, object]:
+def summary(file: ResultsFile, standings: Standings) -> dict[str, object]:
     stages = [
         {
             "name": stage.name,
@@ -72,7 +87,7 @@ def summary(standings: Standings) -> dict[str, object]:
             "games": stage.games,
             "game_numbers": stage.ends,
         }
-        | _scores(part)
+        | _scores(file, part)
         | _terms(stage.terms)
         for stage, part in zip(standings.contest.stages, standings.by_stage, strict=True)
         if stage.name is not None
@@ -86,7 +101,7 @@ def summary(standings: Standings) -> dict[str, object]:
     release = contest.last_run and contest.last_run.release
     return {
         "seed": contest.terms.seed,
-        **_scores(standings),
+        **_scores(file, standings),
         "stages": stages,
         **shared,
         "release": release,
@@ -96,15 +111,16 @@ def summary(standings: Standings) -> dict[str, object]:
 def _terms(terms: Terms) -> dict[str, object]:
     board = ("width", "height", "mines", "first_click", "shape")
     return {
+        "score": terms.score,
         "board": None if terms.from_files else {name: getattr(terms, name) for name in board},
         "clocks": {name: getattr(terms, name) for name in ("move_time", "game_time", "start_time")},
     }
 
 
-def _scores(standings: Standings) -> dict[str, object]:
+def _scores(file: ResultsFile, standings: Standings) -> dict[str, object]:
     return {
-        "bots": [bot_summary(bot) for bot in standings.bots],
-        "pairs": [pair_summary(pair) for pair in standings.pairs],
+        "bots": [bot_summary(file, bot) for bot in standings.bots],
+        "pairs": [pair_summary(standings, pair) for pair in standings.pairs],
     }
 
 

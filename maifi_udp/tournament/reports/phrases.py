@@ -3,18 +3,27 @@
 from collections.abc import Iterable, Iterator
 from math import ceil
 
-from maifi_udp.text.wording import counted, decimals_for, in_megabytes, listed
+from maifi_udp.text.wording import counted, decimals_for, in_megabytes, in_seconds, listed
 from maifi_udp.tournament.model.contest import Contest, Entry
-from maifi_udp.tournament.model.records import Outcome
+from maifi_udp.tournament.model.records import Outcome, Timing
+from maifi_udp.tournament.reports.time_phrases import in_micros
+from maifi_udp.tournament.scoring.noise import TOLERANCE
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE
 
-POINTS_IN_A_VERDICT = "verdicts on win rates, in percentage points:"
 OVERALL = "all stages, each game weighed by its points"
+_TELL_CPU_IN_PLAY = {Timing.TURNS, Timing.HTTP, Timing.CLUSTER}
 _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
+
+
+def points_in_a_verdict(contest: Contest) -> str | None:
+    """What they are, where that is not plain."""
+    if any(stage.terms.is_a_race for stage in contest.stages):
+        return "verdicts on scores, where a point is 0.01:"
+    return "verdicts on win rates, in percentage points:" if contest.has_stages else None
 
 
 def columns(contest: Contest) -> list[str]:
@@ -22,8 +31,8 @@ def columns(contest: Contest) -> list[str]:
     if len(contest.stages) > 1:
         score = ["points", *(stage.name or "" for stage in contest.stages), "games", "wins"]
     else:
-        score = ["games", "wins", "rate", "95% interval", "think p50", "p99"]
-        score = ["points", *score] if contest.has_stages else score
+        score = ["games", "wins", "rate", *["score"] * contest.terms.is_a_race, "95% interval"]
+        score = [*["points"] * contest.has_stages, *score, "think p50", "p99"]
     return [*score, "cpu", "memory", "losses"]
 
 
@@ -32,14 +41,16 @@ def figures(bot: Standing, contest: Contest) -> list[str]:
     if len(contest.stages) > 1:
         score = [f"{n:.15g}" for n in (bot.points, *bot.stage_points, sheet.games, sheet.wins)]
     else:
-        think_ms = (sheet.think_ms(quantile) for quantile in (0.5, 0.99))
         score = [str(sheet.games), str(sheet.wins), *win_rate(bot)]
-        score += ("-" if ms is None else f"{ms:.1f} ms" for ms in think_ms)
+        if contest.terms.is_a_race:
+            score[-1:] = f"{bot.score:.3f}", "{:.3f}-{:.3f}".format(*bot.score_ci95)
+        score += map(in_micros, bot.game_times) if bot.game_times else "--"
         score = [f"{bot.points:.15g}", *score] if contest.has_stages else score
     losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
+    cpu = bot.play_cpu_seconds if bot.timings <= _TELL_CPU_IN_PLAY else bot.cpu_seconds
     return [
         *score,
-        "-" if bot.cpu_seconds is None else f"{bot.cpu_seconds:.1f} s",
+        "-" if cpu is None else in_seconds(cpu, rounded=True),
         "-" if bot.peak_bytes is None else in_megabytes(bot.peak_bytes),
         ", ".join(losses),
     ]
@@ -123,12 +134,15 @@ def progress_until_decided(games: int, decided: int, comparisons: int) -> str:
 
 def verdict(pair: Pair, *, can_go_on: bool = True) -> str:
     """Without `can_go_on`, it says nothing of further games."""
-    both, margin = f"{pair.a} and {pair.b}", pair.judging.margin
+    both, margin = f"{pair.a} and {pair.b}", pair.margin
     if not pair.judged.games:
         why = "too few games that count" if pair.common.games else "no game"
         return f"{both} are not separated: they have {why} in common"
     if pair.verdict is Verdict.WITHIN_MARGIN:
         return f"{both} are within {counted(margin, 'point')} of each other: {_evidence(pair)}"
+    if pair.verdict is Verdict.UNDECIDED and pair.ci95[0] * pair.ci95[1] > 0:
+        why = f"a {TOLERANCE:.0%} change of time could explain it"
+        return f"{both} are not separated: {_evidence(pair)}; {why}"
     if pair.verdict is Verdict.UNDECIDED:
         return f"{both} are not separated: {_evidence(pair)}{_outlook(pair) if can_go_on else ''}"
     winner, loser = (pair.a, pair.b) if pair.verdict is Verdict.A else (pair.b, pair.a)
@@ -158,7 +172,7 @@ def points(interval: tuple[float, float], margin: float, lead: float = 0.0) -> l
 
 
 def _evidence(pair: Pair) -> str:
-    low, high, lead = points(pair.ci95, pair.judging.margin, pair.judged.lead)
+    low, high, lead = points(pair.ci95, pair.margin, pair.judged.lead)
     if pair.separated:  # Told from the winner's side.
         low, high = (low, high) if pair.verdict is Verdict.A else (high, low)
         low, high, lead = low[1:], high[1:], lead[1:]

@@ -16,16 +16,19 @@ from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
 from maifi_udp.tournament.analysis.losses import Loss, LossSorter
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import FAULTS, Outcome
-from maifi_udp.tournament.reports import phrases, samples
+from maifi_udp.tournament.reports import phrases, samples, time_phrases
 from maifi_udp.tournament.reports.samples import Sample
+from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
+from maifi_udp.tournament.scoring.times import quantiles
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.web import bundle
 
 MAX_DATA_BYTES = 4_500_000
 MAX_SAMPLES = 600
 _POINTS_IN_A_PLOT = 50
+_MOVE_SHARES = (0.01, 0.25, 0.5, 0.75, 0.99)
 _KINDS_SHOWN = 20
 _MINES_NAMED, _FAULTS_NAMED = 10, 100
 _WITHOUT_A_CAUSE = {
@@ -42,6 +45,8 @@ class Report:
         self._only = only
         self._sorter = LossSorter()
         self._packed: dict[Sample, bytes] = {}
+        #: By bot and stages, with the number of games that each is of.
+        self._move_spreads: dict[tuple[object, ...], tuple[int, list[float] | None]] = {}
 
     def data(
         self, file: ResultsFile, standings: Standings, *, seconds: float = inf, **extras: object
@@ -73,10 +78,10 @@ class Report:
             "progress": _progress(standings, self._bots(standings)),
             "complete": not any(contest.games_left(bot.name) for bot in self._bots(standings)),
             "seed": contest.terms.seed if contest.draws_boards and not is_secret else None,
-            "margin": standings.judging.margin,
+            "is_a_race": any(stage.terms.is_a_race for stage in contest.stages),
             "until_decided": standings.judging.until_decided,
             "entrants": len(contest.bots),
-            "tables": [self._table(each) for each in (standings, *standings.parts)],
+            "tables": [self._table(file, each) for each in (standings, *standings.parts)],
             "losses": list(losses.items()),
             "verdicts": [
                 _verdict(part, pair)
@@ -97,14 +102,36 @@ class Report:
     def _pairs(self, standings: Standings) -> list[Pair]:
         return [] if self._only else standings.main_pairs()
 
-    def _table(self, standings: Standings) -> dict[str, object]:
+    def _table(self, file: ResultsFile, standings: Standings) -> dict[str, object]:
         contest = standings.contest
         return {
             "stage": None if standings.parts else contest.stages[0].name,
             "terms": contest.describe_games(),
             "columns": phrases.columns(contest),
-            "bots": [_bot(contest, bot) for bot in self._bots(standings)],
+            "bots": [
+                _bot(contest, bot)
+                | {"time": _time(standings, bot), "moves": self._moves(file, bot)}
+                for bot in self._bots(standings)
+            ],
+            "time_verdicts": list(
+                filter(None, (time_phrases.verdict(standings, p) for p in self._pairs(standings)))
+            ),
+            "time_caveats": list(time_phrases.caveats(standings, self._only)),
         }
+
+    def _moves(self, file: ResultsFile, bot: Standing) -> dict[str, object] | None:
+        key = bot.name, *(stage.id for stage in bot.contest.stages)
+        games, spread = self._move_spreads.get(key, (0, None))
+        if games != bot.sheet.games:
+            spread = quantiles(file.move_times(bot.contest, bot.name), *_MOVE_SHARES)
+            self._move_spreads[key] = bot.sheet.games, spread
+        if spread is None:
+            return None
+        words = [
+            f"p{100 * share:g} {in_micros(us)}"
+            for share, us in zip(_MOVE_SHARES, spread, strict=True)
+        ]
+        return {"micros": spread, "in_words": ", ".join(words)}
 
     def _pack(
         self,
@@ -161,6 +188,19 @@ def _bot(contest: Contest, bot: Standing) -> dict[str, object]:
     }
 
 
+def _time(standings: Standings, bot: Standing) -> dict[str, object] | None:
+    if bot.game_times is None:
+        return None
+    median = bot.game_times[0]
+    is_beaten = any(
+        rival.game_times
+        and rival.game_times[0] < median
+        and rival.sheet.win_rate > bot.sheet.win_rate
+        for rival in standings.bots
+    )
+    return {"micros": median, "in_words": in_micros(median), "is_unbeaten": not is_beaten}
+
+
 def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss, Sequence[int]]:
     """A cause may quote the bot's own request, so there can be one for every game."""
     shown: dict[Loss, Sequence[int]] = {}
@@ -196,12 +236,17 @@ def _loss(contest: Contest, name: str, loss: Loss, games: Sequence[int]) -> dict
 
 def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
     contest = standings.contest
-    history = [] if standings.parts else pair.history(contest.sheets, _POINTS_IN_A_PLOT)
+    history = (
+        []
+        if standings.parts
+        else pair.history(contest.sheets, contest.stages[0], _POINTS_IN_A_PLOT)
+    )
     return {
         "stage": phrases.OVERALL if standings.parts else contest.stages[0].name,
         "a": pair.a,
         "b": pair.b,
         "text": phrases.verdict_in(standings, pair),
         "separated": pair.separated,
+        "margin": pair.margin,
         "history": [(games, *(round(100 * x, 4) for x in rest)) for games, *rest in history],
     }

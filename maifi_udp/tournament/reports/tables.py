@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from maifi_udp.text.wording import for_a_terminal
-from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.reports import phrases, time_phrases
 from maifi_udp.tournament.scoring.standings import Standings
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
@@ -76,8 +76,8 @@ def as_html(standings: Standings, more_lines: Iterable[str]) -> str:
 def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
     """The verdicts and the remarks, each with its colour."""
     contest = standings.contest
-    if standings.pairs and contest.has_stages:
-        yield phrases.POINTS_IN_A_VERDICT, ""
+    if standings.pairs and (heading := phrases.points_in_a_verdict(contest)):
+        yield heading, ""
     for part in (*standings.parts, standings):
         title = phrases.OVERALL if part.parts else part.contest.stages[0].name
         for pair in part.main_pairs():
@@ -85,6 +85,11 @@ def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
                 f"{title}: " * bool(title) + phrases.verdict_in(part, pair),
                 "green" * pair.separated,
             )
+    for pair in standings.main_pairs():
+        if line := time_phrases.verdict(standings, pair):
+            yield line, ""
+    for line in time_phrases.caveats(standings):
+        yield line, "yellow"
     for bot in standings.bots:
         for line in filter(
             None, [*phrases.remarks(bot, contest), phrases.unfinished(bot, contest)]

@@ -3,31 +3,24 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from math import ceil
 
 from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.model.scoresheet import (
-    BOTH_LOST,
-    BOTH_WON,
-    ONLY_A,
-    ONLY_B,
-    Scoresheet,
-)
+from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import sequential, statistics
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.statistics import Evidence, Split, weighed
+from maifi_udp.tournament.scoring.tallies import Tally, split_of
 
-_NOT_PLAYED_BY_BOTH = bytes(range(BOTH_LOST))
 _MOST_GAMES_FORESEEN = 1e9
 _GROWTH, _MOST_STEPS = 1.05, 256  # Counts are foreseen in steps of this factor.
 
 
-def split_of(games: bytes) -> Split:
-    """Takes part of what `Scoresheet.against` gives."""
-    ties = games.count(BOTH_LOST) + games.count(BOTH_WON)
-    return Split(games.count(ONLY_A), games.count(ONLY_B), ties)
+def margin_for(judging: Judging, seen: Evidence) -> float:
+    """In points. It reaches well past the tolerance, or a lead between the two would never end."""
+    return max(judging.margin, ceil(2000 * seen.noise.tolerance) / 10)
 
 
 class Duel:
@@ -37,13 +30,15 @@ class Duel:
     sooner than wins, so the games that arrive first are not a fair sample.
     """
 
-    def __init__(self, judging: Judging, comparisons: int, cap: int) -> None:
-        #: As of the last look.
-        self.split = Split()
+    def __init__(self, judging: Judging, comparisons: int, stage: PlannedStage) -> None:
+        #: These three are as of the last look.
+        self.games = 0
+        self.split: Evidence = Split()
         self.verdict = Verdict.UNDECIDED
-        self._margin = judging.margin / 100
+        self._judging = judging
         self._comparisons = comparisons
-        self._cap = cap
+        self._cap = stage.games
+        self._tally = Tally(stage)
 
     @property
     def is_decided(self) -> bool:
@@ -51,7 +46,7 @@ class Duel:
 
     @property
     def next_look(self) -> int:
-        return min(self.split.games + sequential.games_between_looks(self.split.games), self._cap)
+        return min(self.games + sequential.games_between_looks(self.games), self._cap)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -59,15 +54,13 @@ class Duel:
 
     def look(self, a: Scoresheet, b: Scoresheet) -> bool:
         """Take the next look. False if there is none, or if its games are not all in."""
-        games = range(self.split.games + 1, self.next_look + 1)
-        if (
-            self.is_decided
-            or not games
-            or (new := split_of(a.against(b, games))).games < len(games)
-        ):
+        games = range(self.games + 1, self.next_look + 1)
+        if self.is_decided or not games or split_of(a.against(b, games)).games < len(games):
             return False
-        self.split = self.split.plus(new)
-        self.verdict = sequential.verdict(self.split, self._margin, self._comparisons)
+        self._tally.add(a, b, games)
+        self.games, self.split = games[-1], self._tally.scores
+        margin = margin_for(self._judging, self.split) / 100
+        self.verdict = sequential.verdict(self.split, margin, self._comparisons)
         return True
 
 
@@ -87,15 +80,19 @@ class Pair:
     #: That of `statistics.holm_level`.
     level: float
 
-    @property
+    @cached_property
     def ci95(self) -> tuple[float, float]:
         return self._interval(self.judged)
 
     @property
+    def margin(self) -> float:
+        return margin_for(self.judging, self.judged)
+
+    @property
     def verdict(self) -> Verdict:
         """It is read off the interval, so that the two cannot disagree."""
-        low, high = self.ci95
-        if low > 0 or high < 0:
+        (low, high), tolerance = self.ci95, self.judged.noise.tolerance
+        if low > tolerance or high < -tolerance:
             return Verdict.A if low > 0 else Verdict.B
         return Verdict.WITHIN_MARGIN if self._fits_the_margin(self.judged) else Verdict.UNDECIDED
 
@@ -123,27 +120,30 @@ class Pair:
         return _games_until(seen, self._fits_the_margin) if isinstance(seen, Split) else None
 
     def history(
-        self, sheets: Mapping[str, Scoresheet], most_points: int
+        self, sheets: Mapping[str, Scoresheet], stage: PlannedStage, most_points: int
     ) -> Iterator[tuple[int, float, float, float]]:
         """As games accumulate: their count, the lead, and the ends of its interval."""
-        games = sheets[self.a].against(sheets[self.b]).translate(None, _NOT_PLAYED_BY_BOTH)
-        games, split = games[: self.judged.games], Split()
+        a, b, tally, total = sheets[self.a], sheets[self.b], Tally(stage), self.judged.games
         # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
         looks = self.judging.until_decided
-        step = sequential.games_between_looks(len(games)) if looks else 1
-        while step * most_points < len(games):
+        last = total if looks else min(a.highest_game, b.highest_game)
+        step = sequential.games_between_looks(total) if looks else 1
+        while step * most_points < total:
             step *= 2
-        for start in range(0, len(games), step):
-            split = split.plus(split_of(games[start : start + step]))
-            yield split.games, split.lead, *self._interval(split)
+        for block in stage.blocks:
+            for start in range(block.start, stop := min(block.stop, last + 1), step):
+                before = tally.wins.games
+                tally.add(a, b, range(start, min(start + step, stop)))
+                if (split := tally.scores).games > before:
+                    yield split.games, split.lead, *self._interval(split)
 
     def _interval(self, split: Evidence) -> tuple[float, float]:
-        if self.judging.until_decided and isinstance(split, Split):
+        if self.judging.until_decided:
             return sequential.interval(split, self.comparisons)
         return statistics.paired_interval(split, self.level)
 
     def _fits_the_margin(self, split: Evidence) -> bool:
-        return max(map(abs, self._interval(split))) < self.judging.margin / 100
+        return max(map(abs, self._interval(split))) < self.margin / 100
 
 
 def compare(
@@ -151,27 +151,24 @@ def compare(
 ) -> list[Pair]:
     """Takes the bots in rank order."""
     names = judging.comparisons(sheets)
-    # A stage that is alone is judged on its wins, whatever they are worth.
-    blocks = [
-        (stage.points if stages[1:] else 1, block) for stage in stages for block in stage.blocks
-    ]
-    parts = [
-        [(points, split_of(sheets[a].against(sheets[b], block))) for points, block in blocks]
-        for a, b in names
-    ]
-    evidence = list(map(weighed, parts))
+    # A stage that is alone is judged on its games, whatever they are worth.
+    worths = [stage.points if stages[1:] else 1 for stage in stages]
+    evidence, wins = [], []
+    for a, b in names:
+        tallies = [Tally(stage).add_all(sheets[a], sheets[b]) for stage in stages]
+        evidence.append(weighed(zip(worths, (each.scores for each in tallies), strict=True)))
+        wins.append(reduce(Split.plus, (each.wins for each in tallies)))
     p_values = [each.p for each in evidence]
     adjusted = statistics.holm(p_values)
     level, pairs = statistics.holm_level(adjusted), []
-    for (a, b), own, judged, p, p_holm in zip(
-        names, parts, evidence, p_values, adjusted, strict=True
+    for (a, b), common, judged, p, p_holm in zip(
+        names, wins, evidence, p_values, adjusted, strict=True
     ):
         if judging.until_decided:
-            duel = Duel(judging, len(names), cap=stages[0].games)
+            duel = Duel(judging, len(names), stages[0])
             while duel.look(sheets[a], sheets[b]):
                 pass
             judged = duel.split
-        common = reduce(Split.plus, (split for _, split in own))
         pairs.append(Pair(a, b, common, p, p_holm, judged, judging, len(names), level))
     return pairs
 

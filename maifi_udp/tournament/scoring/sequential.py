@@ -12,10 +12,12 @@ from enum import StrEnum
 from functools import lru_cache
 from math import exp, log, log1p
 
-from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE, Split, boundary
+from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE, Evidence, boundary
 
 # The wealth is shared among these. High stakes find a wide lead soon, and low ones a narrow lead.
 _STAKES = tuple(0.8 / 2**halvings for halvings in range(7))
+#: The interval from between launches is made for one look. Its level is divided by this for more.
+LOOKS_AT_NOISE = 10
 
 
 class Verdict(StrEnum):
@@ -25,36 +27,35 @@ class Verdict(StrEnum):
     UNDECIDED = "undecided"
 
 
-def log_wealth(split: Split, lead: float) -> float:
+def log_wealth(split: Evidence, lead: float) -> float:
     """Of the gambler who bets that A leads by more than this. It falls as `lead` rises."""
-    logs = [
-        split.only_a * log1p(stake * (1 - lead) / (1 + lead))
-        + split.only_b * log1p(-stake)
-        + split.ties * log1p(-stake * lead / (1 + lead))
-        for stake in _STAKES
-    ]
+    returns = [((each - lead) / (1 + lead), count) for each, count in split.differences.items()]
+    logs = [sum([count * log1p(stake * each) for each, count in returns]) for stake in _STAKES]
     most = max(logs)
     return most + log(sum(exp(each - most) for each in logs) / len(logs))
 
 
-def leads_by_more(split: Split, lead: float, comparisons: int) -> bool:
-    return log_wealth(split, lead) >= log(2 * comparisons / SIGNIFICANCE)
+def leads_by_more(split: Evidence, lead: float, comparisons: int) -> bool:
+    noise, level = split.noise, SIGNIFICANCE / comparisons
+    if noise.standard_error and split.lead - noise.half_width(level / LOOKS_AT_NOISE) <= lead:
+        return False
+    return log_wealth(split, lead) >= log(2 / level)
 
 
 @lru_cache(maxsize=1 << 13)
-def interval(split: Split, comparisons: int) -> tuple[float, float]:
+def interval(split: Evidence, comparisons: int) -> tuple[float, float]:
     """On A's lead. Those of all the comparisons hold together, at 95%."""
 
-    def lowest(side: Split) -> float:
+    def lowest(side: Evidence) -> float:
         return boundary(lambda lead: leads_by_more(side, lead, comparisons), -1.0, 1.0)
 
     return lowest(split), -lowest(split.swapped())
 
 
-def verdict(split: Split, margin: float, comparisons: int) -> Verdict:
+def verdict(split: Evidence, margin: float, comparisons: int) -> Verdict:
     """What `interval` shows, without working it out."""
     leader, trailer = (split, split.swapped()) if split.lead > 0 else (split.swapped(), split)
-    if leads_by_more(leader, 0, comparisons):
+    if leads_by_more(leader, split.noise.tolerance, comparisons):
         return Verdict.A if split.lead > 0 else Verdict.B
     if all(leads_by_more(side, -margin, comparisons) for side in (trailer, leader)):
         return Verdict.WITHIN_MARGIN

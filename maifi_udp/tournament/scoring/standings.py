@@ -1,19 +1,27 @@
 """The table: each bot's points and rank, and the verdicts between them."""
 
+from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import log
+from operator import mul
 
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.model.records import Ending, LaunchRecord, Outcome
+from maifi_udp.tournament.model.records import Ending, LaunchRecord, Outcome, Timing
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import stage_of
-from maifi_udp.tournament.scoring import statistics
+from maifi_udp.tournament.scoring import rules, statistics, times
 from maifi_udp.tournament.scoring.pairs import Pair, compare
+from maifi_udp.tournament.scoring.sequential import LOOKS_AT_NOISE
+from maifi_udp.tournament.scoring.tallies import own_split
+
+#: Not even two bots that were both timed in one of these ways can be compared.
+UNCOMPARABLE = frozenset({Timing.CLUSTER, Timing.REMOTE, Timing.EARLIER})
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,8 @@ class Standing:
     sheet: Scoresheet
     #: From each stage.
     stage_points: list[float]
+    #: Its mean, from 0 to 1. With several stages each game is weighed by its points.
+    score: float
     contest: Contest
 
     @property
@@ -45,6 +55,34 @@ class Standing:
     @property
     def ci95(self) -> tuple[float, float]:
         return statistics.wilson_interval(self.sheet.wins, self.sheet.games)
+
+    @cached_property
+    def score_ci95(self) -> tuple[float, float]:
+        stages = self.contest.stages
+        if not (stages[1:] or stages[0].terms.is_a_race):
+            return self.ci95
+        own = statistics.weighed(
+            (stage.points if stages[1:] else 1, own_split(self.sheet, stage)) for stage in stages
+        )
+        low, high = statistics.paired_interval(own)
+        return (1 + low) / 2, (1 + high) / 2
+
+    @cached_property
+    def game_times(self) -> list[float] | None:
+        """The median and the 99th percentile, in microseconds."""
+        return times.quantiles(self.sheet.times_played(), 0.5, 0.99)
+
+    @cached_property
+    def log_times(self) -> Sequence[float]:
+        return array("f", map(log, self.sheet.times))
+
+    @cached_property
+    def timings(self) -> set[Timing]:
+        """A launch is recorded only as it ends, so there may be none yet."""
+        if self.entry.is_remote:
+            return {Timing.REMOTE}
+        timings = {launch.timing or Timing.EARLIER for launch in self.launches if launch.games}
+        return timings if self.contest.runs else {Timing.EARLIER}
 
     @cached_property
     def launches(self) -> list[LaunchRecord]:
@@ -77,6 +115,12 @@ class Standing:
         return sum(measured) / 1e6 if measured else None
 
     @property
+    def play_cpu_seconds(self) -> float | None:
+        """Without starting up, of which a built-in bot does less than a command."""
+        measured = [each.play_cpu_us for each in self.launches if each.play_cpu_us is not None]
+        return sum(measured) / 1e6 if measured else None
+
+    @property
     def peak_bytes(self) -> int | None:
         return max((launch.peak_bytes or 0 for launch in self.launches), default=0) or None
 
@@ -104,6 +148,26 @@ class Standings:
     def by_stage(self) -> list["Standings"]:
         return self.parts or [self]
 
+    def bot(self, name: str) -> Standing:
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Standing]:
+        return {bot.name: bot for bot in self.bots}
+
+    def are_timed_alike(self, a: str, b: str) -> bool:
+        timings = self.bot(a).timings | self.bot(b).timings
+        return len(timings) <= 1 and not timings & UNCOMPARABLE
+
+    def time_ratio(self, pair: Pair) -> times.TimeRatio | None:
+        """None if they were not timed alike, or won too few of the same boards."""
+        a, b = self.bot(pair.a), self.bot(pair.b)
+        if not self.are_timed_alike(pair.a, pair.b):
+            return None
+        fell, level = a.sheet.against(b.sheet), statistics.SIGNIFICANCE / pair.comparisons
+        level /= LOOKS_AT_NOISE if self.judging.until_decided else 1
+        return times.time_ratio(a.log_times, b.log_times, fell, self.contest.stages, level)
+
     def can_go_on(self, pair: Pair) -> bool:
         """Whether more games could be had, and would tell anything."""
         bots = self.contest.bots
@@ -121,17 +185,21 @@ class Standings:
 
 def _ranked(contest: Contest) -> list[Standing]:
     stages, sheets = contest.stages, contest.sheets
-    points = {
-        name: [
-            _total(stage.points * sheet.count(Outcome.WON, block) for block in stage.blocks)
-            for stage in stages
+    points, scores = {}, {}
+    for name, sheet in sheets.items():
+        totals = [(stage, rules.total_score(sheet, stage)) for stage in stages]
+        points[name] = [
+            _total([stage.points * total], 2 if stage.terms.is_a_race else 6)
+            for stage, total in totals
         ]
-        for name, sheet in sheets.items()
-    }
+        worths = [stage.points if stages[1:] else 1 for stage in stages]
+        games = [sum(map(sheet.games_among, stage.blocks)) for stage in stages]
+        at_stake = sum(map(mul, worths, games))
+        scores[name] = sum(map(mul, worths, (total for _, total in totals))) / (at_stake or 1)
     # Lowest is best. In a single stage a rate is fair even if the bots stop at different games.
     merits = {
         name: (
-            -(_total(points[name]) if stages[1:] else sheet.win_rate),
+            -(_total(points[name]) if stages[1:] else scores[name]),
             bool(contest.bots[name].withdrawals),
             not sheet.games,
         )
@@ -144,13 +212,14 @@ def _ranked(contest: Contest) -> list[Standing]:
             bisect_left(in_order, merits[name]) + 1,
             sheets[name],
             points[name],
+            scores[name],
             contest,
         )
         for name in sorted(merits, key=lambda name: (merits[name], name))
     ]
 
 
-def _total(points: Iterable[float]) -> float:
+def _total(points: Iterable[float], decimals: int = 6) -> float:
     """Rounded, so that 0.1 three times ties with 0.3. A whole number is an `int`."""
-    total = round(float(sum(points)), 6)
+    total = round(float(sum(points)), decimals)
     return int(total) if total.is_integer() else total

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, reduce
-from math import erfc, exp, lgamma, log, sqrt
+from math import erfc, exp, hypot, lgamma, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple, TypeAlias
+
+from maifi_udp.tournament.scoring.noise import Noise
 
 SIGNIFICANCE = 0.05
 Z_95 = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 #: The chance with which `games_to_separate` games give a verdict.
 POWER = 0.8
 _HALVINGS = 40
+_NO_NOISE = Noise()
 
 
 class Split(NamedTuple):
@@ -50,11 +53,47 @@ class Split(NamedTuple):
     def p(self) -> float:
         return mcnemar_p(self.only_a, self.only_b)
 
+    @property
+    def noise(self) -> Noise:
+        """A win is a win, however it was timed."""
+        return _NO_NOISE
+
+
+class GradedSplit(NamedTuple):
+    """As `Split`, for games that can score anything from 0 to 1."""
+
+    #: Each bin's mean difference between A's score and B's, and how many games fell in it.
+    bins: tuple[tuple[float, int], ...]
+    noise: Noise
+
+    @property
+    def games(self) -> int:
+        return sum(count for _, count in self.bins)
+
+    @property
+    def lead(self) -> float:
+        return sum(difference * count for difference, count in self.bins) / (self.games or 1)
+
+    def swapped(self) -> "GradedSplit":
+        return GradedSplit(tuple((-each, count) for each, count in self.bins), self.noise)
+
+    @property
+    def differences(self) -> dict[float, int]:
+        return {1: 0, -1: 0, **dict(self.bins)}
+
+    @property
+    def mean_weight(self) -> float:
+        return 1.0
+
+    @property
+    def p(self) -> float:
+        return _gaffke_p(self)
+
 
 class WeighedSplit(NamedTuple):
     """As `Split`, for games of unequal worth. Each part has its weight, and the heaviest has 1."""
 
-    parts: tuple[tuple[float, Split], ...]
+    parts: tuple[tuple[float, Split | GradedSplit], ...]
 
     @property
     def games(self) -> int:
@@ -63,7 +102,7 @@ class WeighedSplit(NamedTuple):
     @property
     def lead(self) -> float:
         """A's points less B's, as a share of all that were at stake."""
-        ahead = sum(weight * (split.only_a - split.only_b) for weight, split in self.parts)
+        ahead = sum(weight * split.lead * split.games for weight, split in self.parts)
         return ahead / (self.mean_weight * self.games)
 
     def swapped(self) -> "WeighedSplit":
@@ -83,20 +122,34 @@ class WeighedSplit(NamedTuple):
 
     @property
     def p(self) -> float:
-        """The level at which Gaffke's bound reaches 0. For equal weights that is McNemar's p."""
-        weighing = _Reweighing(self if self.lead > 0 else self.swapped())
-        tilt = boundary(lambda tilt: weighing.mean(tilt) > 0, 0, 1)
-        return min(1.0, erfc(weighing.surprise(tilt) / sqrt(2)))
+        return _gaffke_p(self)
+
+    @property
+    def noise(self) -> Noise:
+        whole = self.mean_weight * self.games
+        parts = [(weight * split.games / whole, split.noise) for weight, split in self.parts]
+        timed = [noise.degrees_of_freedom for _, noise in parts if noise.standard_error]
+        return Noise(
+            hypot(*(share * noise.standard_error for share, noise in parts)),
+            min(timed, default=_NO_NOISE.degrees_of_freedom),
+            sum(share * noise.tolerance for share, noise in parts),
+        )
 
 
-Evidence: TypeAlias = Split | WeighedSplit
+Evidence: TypeAlias = Split | GradedSplit | WeighedSplit
 
 
-def weighed(parts: Iterable[tuple[float, Split]]) -> Evidence:
+def weighed(parts: Iterable[tuple[float, Split | GradedSplit]]) -> Evidence:
     """Takes each stage's points for a win, and its split. A stage worth nothing plays no part."""
     counted = [(points, split) for points, split in parts if points and split.games]
-    if len(worths := {points for points, _ in counted}) <= 1:
-        return reduce(Split.plus, (split for _, split in counted), Split())
+    worths, plain = (
+        {points for points, _ in counted},
+        [s for _, s in counted if isinstance(s, Split)],
+    )
+    if len(worths) <= 1 and len(plain) == len(counted):
+        return reduce(Split.plus, plain, Split())
+    if len(counted) == 1:
+        return counted[0][1]
     return WeighedSplit(tuple((points / max(worths), split) for points, split in counted))
 
 
@@ -146,6 +199,15 @@ def paired_interval(split: Evidence, level: float = SIGNIFICANCE) -> tuple[float
     return _lowest_lead(split, level), 0.0 - _lowest_lead(split.swapped(), level)  # Not -0.0.
 
 
+def _gaffke_p(split: Evidence) -> float:
+    """The level at which Gaffke's bound reaches 0. For wins alone that is McNemar's p."""
+    if not split.lead:
+        return 1.0
+    weighing = _Reweighing(split if split.lead > 0 else split.swapped())
+    tilt = boundary(lambda tilt: weighing.mean(tilt) > 0, 0, 1)
+    return min(1.0, max(erfc(weighing.surprise(tilt) / sqrt(2)), split.noise.p(split.lead)))
+
+
 class _Reweighing:
     """Gaffke's bound: Clopper and Pearson's idea, for a game that scores from -1 to 1.
 
@@ -181,7 +243,10 @@ def _lowest_lead(split: Evidence, level: float) -> float:
         return -1.0
     weighing, z = _Reweighing(split), NormalDist().inv_cdf(1 - level / 2)
     tilt = boundary(lambda tilt: weighing.surprise(tilt) < z, 0, 1)
-    low = max(-1.0, weighing.mean(tilt) / split.mean_weight)
+    low = weighing.mean(tilt) / split.mean_weight
+    if split.noise.standard_error:
+        low = min(low, split.lead - split.noise.half_width(level))
+    low = max(-1.0, low)
     # The formula is close but not exact, so within a hair of 0 the test settles the side.
     a_is_ahead = split.lead > 0 and split.p < level
     return max(low, 1e-3 * split.lead) if a_is_ahead else min(low, 0.0)

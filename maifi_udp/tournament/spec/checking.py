@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
+from datetime import timedelta
 from enum import EnumType
 from functools import wraps
 from numbers import Integral, Real
@@ -14,7 +15,7 @@ import msgspec
 from maifi_udp.game.errors import RulesError
 from maifi_udp.protocol.diagnosis import describe, suggest
 from maifi_udp.seeds import SeedError
-from maifi_udp.settings import Given, bare_type, declared
+from maifi_udp.settings import Given, bare_type, declared, is_a_duration, seconds_in
 from maifi_udp.text.files import UnreadableFile
 from maifi_udp.tournament.errors import SettingError
 
@@ -97,6 +98,8 @@ def _converted(value: object, kind: Any) -> object:
         raise ValueError("is empty; give it a value, or leave it out")
     if isinstance(value, str) and isinstance(bare_type(kind), EnumType):
         value = value.lower()
+    if isinstance(value, str) and is_a_duration(kind):
+        value = seconds_in(value) or value
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError:
@@ -110,6 +113,8 @@ def _plain(value: object) -> object:
             raise ValueError("holds a NUL character; remove it")
         case os.PathLike():
             return _plain(os.fspath(value))
+        case timedelta():
+            return value.total_seconds()
         case list() | tuple():
             return list(map(_plain, value))
         case Mapping():

@@ -13,8 +13,10 @@ import msgspec
 
 from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 from maifi_udp.tournament.model.contest import Contest, Entry
-from maifi_udp.tournament.model.records import GameRecord, LaunchRecord
+from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
 from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.stages import stage_of
+from maifi_udp.tournament.scoring.rules import score_of_a_win
 from maifi_udp.tournament.storage import opening, rows, schema
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
@@ -35,12 +37,14 @@ _DIGESTED = (
     "SELECT id, series FROM bots WHERE series IS NOT NULL ORDER BY id",
     "SELECT name, version, games, wins FROM earlier_versions ORDER BY id",
     "SELECT id, changed_files FROM bots WHERE changed_files IS NOT NULL ORDER BY id",
+    "SELECT play_cpu_us, timing FROM launches WHERE timing IS NOT NULL ORDER BY id",
 )
 _CSV_LINE = """printf(
     '%s,%d,%s,%d,%s,%s,%s%s', ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3,
     iif(note GLOB '*[,"\r\n]*', printf('"%w"', note), note), ?
 )"""
 _ROWS_AT_ONCE = 1000
+_GAMES_FOR_MOVE_TIMES = 500
 
 
 class ResultsFile:
@@ -102,6 +106,17 @@ class ResultsFile:
             some = before, after, entry.id, start, min(games.stop, start + _ROWS_AT_ONCE)
             yield self._db.execute(query, some).fetchone()[0] or ""
 
+    def move_times(self, contest: Contest, name: str) -> list[int]:
+        """The microseconds of each request that changed the board, in an even sample of games."""
+        sheet, query = contest.sheets[name], "SELECT requests FROM games WHERE bot = ? AND game = ?"
+        step, bot, times = 1 + (sheet.games - 1) // _GAMES_FOR_MOVE_TIMES, contest.bots[name].id, []
+        with self._unless_damaged("a game is"):
+            for block in contest.blocks:
+                for game in range(block.start, min(block.stop, sheet.highest_game + 1), step or 1):
+                    for (requests,) in self._db.execute(query, (bot, game)):
+                        times += [each.micros for each in unpack_requests(requests or b"")]
+        return times
+
     def count_games(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
 
@@ -120,8 +135,9 @@ class ResultsFile:
             contest.sheets[name] = by_id[entry.id] = sheet = Scoresheet()
             for block in contest.blocks:
                 games = range(block.start, min(block.stop, contest.last_game(name) + 1))
-                sheet.add(self._select("game, outcome, think_us, note", entry, games))
-        query = f"SELECT bot, {_LAUNCH_COLUMNS} FROM launches ORDER BY id"
+                rule = score_of_a_win(stage_of(contest.stages, block.start).terms)
+                sheet.add(self._select("game, outcome, think_us, note", entry, games), rule)
+        query = f"SELECT bot, {_LAUNCH_COLUMNS}, play_cpu_us, timing FROM launches ORDER BY id"
         for bot, *row in self._db.execute(query):
             launch = msgspec.convert(["LaunchRecord", *row], LaunchRecord, strict=False)
             launch.cause = sys.intern(launch.cause)  # A bot may have a launch for every game.

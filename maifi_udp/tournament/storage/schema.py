@@ -49,7 +49,10 @@ _FORMAT_1 = (
 # Both are keyed by the format that added them.
 _NEW_COLUMNS = {
     2: ("games.requests BLOB", "bots.files TEXT", "bots.series TEXT", "bots.stopped_at INTEGER"),
-    3: ("bots.version TEXT", "bots.provisional TEXT", "bots.changed_files TEXT"),
+    3: (
+        *("bots.version TEXT", "bots.provisional TEXT", "bots.changed_files TEXT"),
+        *("launches.play_cpu_us INTEGER", "launches.timing TEXT"),
+    ),
 }
 _NEW_TABLES: dict[int, dict[str, str]] = {}
 _NEW_TABLES[2] = {

@@ -14,6 +14,7 @@ from importlib import metadata
 from typing import Any
 
 import distributed
+from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
@@ -217,7 +218,10 @@ def _run_on_worker(
 
     async def play() -> None:
         async with LocalWorkers(1, env) as here:
-            await here.run(shard, lambda batch: worker.log_event(topic, (key, batch)))
+            await here.run(
+                replace(shard, is_on_a_cluster=True),
+                lambda batch: worker.log_event(topic, (key, batch)),
+            )
 
     async def run_while_wanted() -> None:
         playing = asyncio.create_task(play())

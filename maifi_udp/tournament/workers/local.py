@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import signal
 import sys
 from asyncio.subprocess import PIPE, Process
@@ -9,8 +10,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
-from maifi_udp.system import usable_cores
+from maifi_udp.system import own_cores, usable_cores
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
@@ -27,6 +30,8 @@ class LocalWorkers:
         self.unfit: dict[str, str] = {}  # The plan has checked this machine.
         self._env = env
         self._idle: list[Process] = []
+        # In any order, so that two runs on one machine seldom choose the same.
+        self._races_by_core = dict.fromkeys(random.sample(cores := own_cores(), len(cores)), 0)
 
     async def __aenter__(self) -> Self:
         return self
@@ -42,6 +47,16 @@ class LocalWorkers:
         """This machine stays as it is."""
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
+        races = self._races_by_core
+        if not (races and shard.deck.terms_of(shard.games[0]).is_a_race):
+            return await self._run(shard, on_batch)
+        races[core := min(races, key=races.__getitem__)] += 1
+        try:
+            return await self._run(replace(shard, core=core), on_batch)
+        finally:
+            races[core] -= 1
+
+    async def _run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
         self._idle = [process for process in self._idle if process.returncode is None]
         process = self._idle.pop() if self._idle else await self._start()
         assert process.stdin is not None

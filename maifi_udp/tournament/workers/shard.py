@@ -25,6 +25,9 @@ class Shard(Struct, frozen=True):
     games: list[int]
     exit_time: float
     poll_seconds: float
+    #: In a race the bot shares this core with its seat. The workers choose it.
+    core: int | None = None
+    is_on_a_cluster: bool = False
 
 
 class Output(Struct, tag=True, array_like=True):

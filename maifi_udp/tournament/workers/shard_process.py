@@ -16,9 +16,11 @@ from importlib import import_module
 import msgspec
 
 from maifi_udp.system.process import adopt_orphans
+from maifi_udp.system.scheduler import on_one_core
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.model.entrants import Link
+from maifi_udp.tournament.model.records import Timing
 from maifi_udp.tournament.play.launch import Launch
 from maifi_udp.tournament.workers.shard import (
     END_OF_SHARD,
@@ -73,8 +75,8 @@ def _write(data: bytes) -> None:
 async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
     empty_launches = EmptyLaunches()
-    if shard.deck.stages[0].terms.limits:
-        adopt_orphans()
+    terms = shard.deck.terms_of(games[0])
+    adopt_orphans(bool(terms.limits or terms.is_a_race))
     if shard.bot.link is Link.HTTP:  # It takes long to load, and must not while a bot waits.
         import_module("maifi_udp.tournament.play.http_link")
     while games:
@@ -84,8 +86,9 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
             games,
             outbox,
             exit_time=shard.exit_time,
-            poll_seconds=shard.poll_seconds,
+            poll_seconds=0.0 if terms.is_a_race else shard.poll_seconds,
         )
+        launch.record.timing = _timing_of(shard)
         try:
             await launch.run()
             if withdrawal := empty_launches.judge(launch.record, was_dealt=launch.was_dealt):
@@ -97,6 +100,14 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
             return
         finally:
             outbox.add(launch.record)
+
+
+def _timing_of(shard: Shard) -> Timing:
+    if shard.is_on_a_cluster:
+        return Timing.CLUSTER
+    if sys.platform != "linux":
+        return Timing.WALL
+    return Timing.HTTP if shard.bot.link is Link.HTTP else Timing.TURNS
 
 
 async def _main(shard: Shard) -> None:
@@ -129,4 +140,5 @@ def _next_shard() -> Shard | None:
 if __name__ == "__main__":
     gc.freeze()
     while shard := _next_shard():
-        asyncio.run(_main(shard))
+        with on_one_core(shard.core):
+            asyncio.run(_main(shard))

@@ -4,6 +4,7 @@ from collections import deque
 
 from maifi_udp.protocol.messages import Action, ActionFieldBatch, NewGame
 from maifi_udp.tournament.model.entrants import RemoteEntrant
+from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.seat import Seat
 from tests.bots.offline import info_of
 
@@ -11,7 +12,7 @@ from tests.bots.offline import info_of
 def recorded(deck, game, player):
     """`player` is given the live board, and yields the cells to reveal in each request."""
     records = []
-    seat = Seat(deck, RemoteEntrant(name="a"), deque([game]), records.append)
+    seat = Seat(deck, RemoteEntrant(name="a"), BotClock(), deque([game]), records.append)
     seat.handle(NewGame(), (), 0)
     for cells in player(seat.board):
         seat.handle(ActionFieldBatch([Action("reveal", x, y) for x, y in cells]), (), 0)

@@ -1,5 +1,6 @@
 """A bot's clock: its rules on an injected clock, and then with real processes."""
 
+import operator
 import os
 import signal
 import sys
@@ -11,30 +12,55 @@ import pytest
 
 from maifi_udp import Client
 from maifi_udp.bots import SimpleBot, play_game
-from maifi_udp.system.usage import Reading
+from maifi_udp.system.scheduler import Reading
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from tests.support.processes import unavailable, wait_for
 from tests.tournament.cups import contest, cup, outcomes, rows, scripted, started_cup
 
 
 class Machine:
-    """Lets time pass, and tells the clock what the scheduler did in it."""
+    """Lets time pass, and tells the clock what the scheduler did in it and what the kernel saw."""
 
-    def __init__(self):
-        self.now, self.reading = 0.0, Reading()
-        self.clock = BotClock(lambda now: self.reading, lambda: self.now)
+    arrived_at = sending_at = sent_at = -1.0
 
-    def tick(self, times=1, gap=TICK_SECONDS, **did):
+    def __init__(self, *, stamped=False, **options):
+        self.now, self._did = 0.0, Reading()
+        self.clock = BotClock(self._read, lambda: self.now, **options)
+        self.clock.stamps = self if stamped else None
+
+    def _read(self):
+        did, self._did = self._did, Reading()
+        return did
+
+    def _pass(self, seconds, did):
+        self.now += seconds
+        new = Reading(**{"longest_wait": did.get("waited", 0)} | did)
+        self._did = Reading(*map(operator.add, self._did, new))
+
+    def tick(self, times=1, gap=TICK_SECONDS, *, wants_a_core=False, **did):
         for _ in range(times):
-            self.now += gap
-            self.reading = Reading(**{"longest_wait": did.get("waited", 0)} | did)
-            judged_at = self.clock.tick()
+            self._pass(gap, did)
+            judged_at = self.clock.tick(wants_a_core=wants_a_core)
         return judged_at
 
-    def request(self, gap=TICK_SECONDS, **did):
-        self.now += gap
-        self.reading = Reading(**{"longest_wait": did.get("waited", 0)} | did)
-        return self.clock.at_request()
+    def request(self, gap=TICK_SECONDS, *, queued=0, handled=0, send=0, opens=True, **did):
+        """It comes `gap` after the last send began, and is then queued, handled and answered."""
+        self._pass(gap, did)
+        self.arrived_at, self.now = self.now, self.now + queued
+        self.clock.at_request()
+        self.clock.turn_is_over = opens
+        self.sending_at = self.now = self.now + handled
+        self.sent_at = self.now + send
+        return self.clock.now
+
+    def game(self, moves, gap, **each):
+        """What these moves cost, in microseconds each."""
+        each = {key: value if key == "opens" else value / 1e6 for key, value in each.items()}
+        self.request(gap / 1e6, **each)
+        dealt_at = self.clock.settle()
+        for _ in range(moves):
+            self.request(gap / 1e6, **each)
+        return (self.clock.settle() - dealt_at) * 1e6 / moves
 
 
 @pytest.mark.parametrize(
@@ -47,13 +73,47 @@ class Machine:
         ({"ran": 0.1, "waited": 1.5, "longest_wait": 0.047}, 1),
         ({"ran": 0.025, "waited": 1.575, "longest_wait": 0.049}, 0.5),
         ({"seat_waited": 0.03}, 1),
+        ({"ran": 0.001, "waited": 0.049, "is_partial": True}, 1),
     ],
-    ids=["sleeps", "spins", "waits", "waits and sleeps", "32 threads", "32 on half a core", "seat"],
+    ids=["sleeps", "spins", "waits", "naps", "32 threads", "on half a core", "seat", "a child"],
 )
 def test_what_a_second_costs(each_tick, charged):
     machine = Machine()
     machine.tick(19, **each_tick)
     assert machine.request(**each_tick) == pytest.approx(charged, abs=0.031)
+
+
+@pytest.mark.parametrize(
+    ("gap", "each_move", "charged"),
+    [
+        (20, {"ran": 20, "queued": 30, "handled": 10}, 20),
+        (3020, {"ran": 20, "waited": 3000}, 20),
+        (20, {"ran": 20, "waited": 3000, "queued": 3000}, 20),
+        (220, {"ran": 20, "queued": 3000}, 220),
+        (3020, {"ran": 20, "send": 3005}, 20),
+        (20, {"ran": 60, "queued": 30, "handled": 10}, 20),
+        (20, {"ran": 20, "queued": 3000, "handled": 10, "opens": False}, 30),
+    ],
+    ids=["idle", "waits", "waits out of turn", "sleeps", "a late send", "polls", "opens nothing"],
+)
+def test_what_a_move_costs(gap, each_move, charged):
+    assert Machine(stamped=True).game(100, gap, **each_move) == pytest.approx(charged, rel=0.01)
+
+
+def test_work_behind_an_idle_request_is_charged():
+    assert Machine(stamped=True).game(100, 1, ran=500, queued=499, opens=False) > 490
+
+
+def test_on_the_seats_core_so_is_work_while_the_seat_has_a_move():
+    machine = Machine(stamped=True, shares_a_core=True)
+    assert machine.game(100, 1, ran=500, queued=499) == pytest.approx(500)
+
+
+def test_a_flood_of_idle_requests_does_not_stop_the_clock():
+    machine = Machine(stamped=True)
+    for _ in range(1000):  # Each has arrived before the last is answered.
+        machine.request(-0.004, queued=0.004, handled=0.001, opens=False)
+    assert machine.clock.settle() == pytest.approx(1, abs=0.01)
 
 
 def test_threads_that_crowd_each_other_earn_no_time_to_sleep():
@@ -64,23 +124,17 @@ def test_threads_that_crowd_each_other_earn_no_time_to_sleep():
 
 def test_a_wait_that_has_not_ended_is_no_timeout_and_is_excused_when_it_does():
     machine = Machine()
-    assert machine.tick(20, may_be_waiting=1) == pytest.approx(0)
+    assert machine.tick(20, wants_a_core=True) == pytest.approx(0)
     assert machine.request(ran=0.05, waited=1) == pytest.approx(0.05)
 
 
-def test_the_seats_own_wait_is_excused_when_a_request_waited_with_it():
+def test_with_no_stamps_the_seats_own_wait_is_excused():
     assert Machine().request(gap=0.5, ran=0.01, seat_waited=0.49) == pytest.approx(0.01)
 
 
 def test_a_pause_is_excused_unless_the_bot_ran_through_it():
     assert Machine().tick(gap=10) == 0
     assert Machine().request(gap=10, ran=8) == pytest.approx(8)
-
-
-def test_it_never_goes_back():
-    machine = Machine()
-    first = machine.request(gap=0.009)
-    assert machine.request(gap=0.002, waited=0.011) == first == 0.009
 
 
 @pytest.fixture

@@ -59,14 +59,15 @@ def test_a_run_that_cannot_start_undoes_its_migration():
     ("feature", "says"),
     [
         (
-            "stages",
+            "2-stages",
             r"exact +13.5 +6 +7.5 .*simple played fresh boards.*absent forfeits every stage",
         ),
-        ("stop-rule", r"exact beats simple by 0.05 to 25.88 points .* decided at game 120\)"),
+        ("3-speed", r"0.241 .* 592 µs.*-2.6 to .6.4.*simple takes 0.96 of exact's time .0.73 to"),
+        ("2-stop-rule", r"exact beats simple by 0.05 to 25.88 points .* decided at game 120\)"),
     ],
 )
 def test_a_file_with_a_later_feature_keeps_its_verdicts_and_its_digest(feature, says):
-    fixture = DATA / f"format-2-{feature}.db"
+    fixture = DATA / f"format-{feature}.db"
     shutil.copy(fixture, "cup.db")
     assert re.search(says, cli("results", "cup.db").stdout, re.DOTALL)
     cli("verify", "cup.db", "--digest", fixture.with_suffix(".digest").read_text())

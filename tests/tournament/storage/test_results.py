@@ -32,7 +32,16 @@ def test_json_agrees_with_the_rows_and_with_scipy():
         }
         for bot in results["bots"]
     }
-    assert list(results) == ["seed", "bots", "pairs", "stages", "board", "clocks", "release"]
+    assert list(results) == [
+        "seed",
+        "bots",
+        "pairs",
+        "stages",
+        "score",
+        "board",
+        "clocks",
+        "release",
+    ]
     assert list(won) == sorted(won, key=lambda name: -len(won[name]))
     for bot in results["bots"]:
         wins = len(won[bot["name"]])

@@ -1,0 +1,127 @@
+"""How long a bot's processes ran, and waited for a core. Only Linux tells; elsewhere it reads 0.
+
+A reading must take only microseconds, so the files stay open. The processes are looked for again
+only when the machine has made a new process or thread, which its newest process id shows.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from time import clock_gettime
+from typing import NamedTuple
+
+from maifi_udp.system.procfs import process_tree, status_fields
+
+_MOST_THREADS = 256  # Each takes a descriptor. The waits of any others are not seen.
+_FAULTS_OF_ENDED_CHILDREN = slice(8, 9)  # `cminflt`. Unlike their CPU time, it is never rounded.
+
+
+class Reading(NamedTuple):
+    """What the scheduler did since the last reading, in seconds."""
+
+    #: CPU time, over all the bot's threads.
+    ran: float = 0.0
+    #: Waits for a core that have ended: of all the bot's threads, and of the one that waited most.
+    waited: float = 0.0
+    longest_wait: float = 0.0
+    seat_waited: float = 0.0
+    #: One of the bot's processes ended, so `ran` lacks some of its work.
+    is_partial: bool = False
+
+
+class _OpenFile:
+    def __init__(self, path: str) -> None:
+        self._descriptor = -1
+        with suppress(OSError):
+            self._descriptor = os.open(path, os.O_RDONLY)
+
+    def words(self) -> list[bytes]:
+        try:
+            return os.pread(self._descriptor, 128, 0).split()
+        except OSError:
+            return []
+
+    def close(self) -> None:
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+        self._descriptor = -1
+
+
+class _Waits(_OpenFile):
+    """A thread's `schedstat`."""
+
+    _total = 0
+
+    def growth(self) -> float:
+        before = self._total
+        if words := self.words():
+            self._total = int(words[1])
+        return (self._total - before) / 1e9
+
+
+class Meter:
+    """Follows some processes and their descendants. Use it from the seat's thread."""
+
+    def __init__(self) -> None:
+        self.roots: Callable[[], list[int]] = list
+        self._load, self._seat = _OpenFile("/proc/loadavg"), _Waits("/proc/thread-self/schedstat")
+        self._seat.growth()
+        self._newest_pid: list[bytes] | None = None
+        self._threads: dict[str, _Waits] = {}
+        # Both are by process id.
+        self._cpu: dict[int, float] = {}
+        self._ended_children: dict[int, list[bytes]] = {}
+
+    def close(self) -> None:
+        for file in (self._load, self._seat, *self._threads.values()):
+            file.close()
+
+    def read(self) -> Reading:
+        ran = waited = longest = 0.0
+        is_partial = False
+        if (newest := self._load.words()[4:]) != self._newest_pid:
+            self._newest_pid, is_partial = newest, self._look_again()
+        for pid, before in self._cpu.items():
+            try:
+                self._cpu[pid] = now = clock_gettime(~pid << 3 | 2)  # As `clock_getcpuclockid`.
+                ran += now - before
+            except OSError:
+                self._newest_pid, is_partial = None, True
+        for thread in self._threads.values():
+            waited += (wait := thread.growth())
+            longest = wait if wait > longest else longest
+        return Reading(ran, waited, longest, self._seat.growth(), is_partial)
+
+    def wants_a_core(self) -> bool:
+        """Whether any thread is running or waiting. A wait is reported only once it has ended."""
+        return any(status_fields(folder)[:1] == [b"R"] for folder in self._threads)
+
+    def _look_again(self) -> bool:
+        """Say whether any process has ended, even one that was never seen."""
+        tree, known = dict(process_tree(self.roots())), self._ended_children
+        ended = {pid: status_fields(f"/proc/{pid}")[_FAULTS_OF_ENDED_CHILDREN] for pid in tree}
+        self._ended_children = ended
+        self._cpu = {pid: self._cpu.get(pid, 0.0) for pid in tree}
+        folders = [folder for threads in tree.values() for folder in threads][:_MOST_THREADS]
+        old = self._threads
+        self._threads = {
+            folder: old.pop(folder) if folder in old else _Waits(f"{folder}/schedstat")
+            for folder in folders
+        }
+        for thread in old.values():
+            thread.close()
+        return any(ended.get(pid) != known.get(pid, [b"0"]) for pid in ended.keys() | known.keys())
+
+
+@contextmanager
+def on_one_core(core: int | None) -> Iterator[None]:
+    """Keep this thread there, and whatever it starts. With None it stays free."""
+    if core is None:
+        yield
+        return
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core} & before or before)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)

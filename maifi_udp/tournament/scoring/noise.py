@@ -1,0 +1,87 @@
+"""How far a mean of timed games may be off, given that their errors come a launch at a time.
+
+A burst on the host slows a whole launch, and so can the layout of one process's memory. So the
+spread is taken between launches, and not between games. A few launches say little of it, so they
+are pooled with the spread that launches usually have (a moderated t, as in Smyth, 2004).
+"""
+
+from collections.abc import Sequence
+from math import erfc, expm1, log, log1p, sqrt
+from operator import mul
+from statistics import NormalDist
+from typing import NamedTuple
+
+#: A difference that this change of time would explain gives no winner.
+TOLERANCE = 0.05
+LOG_TOLERANCE = log(1 + TOLERANCE)
+#: The standard deviation of the logarithm of two launches' times, on a shared virtual machine.
+_USUAL_SPREAD = 0.15
+_USUAL_SPREAD_COUNTS_AS = 3  # Launches.
+
+
+class Noise(NamedTuple):
+    standard_error: float = 0.0
+    degrees_of_freedom: int = _USUAL_SPREAD_COUNTS_AS
+    #: What `TOLERANCE` comes to, in the mean's own unit.
+    tolerance: float = 0.0
+
+    def half_width(self, level: float) -> float:
+        """Of the two-sided interval that misses with this chance."""
+        if not self.standard_error:
+            return 0.0
+        z = NormalDist().inv_cdf(level / 2)
+        return self.standard_error * sqrt(self.degrees_of_freedom * expm1(z**2 * self._bend))
+
+    def p(self, mean: float) -> float:
+        """The level at which that interval reaches 0. It is 0 if there is no noise."""
+        if not self.standard_error:
+            return 0.0
+        t = mean / self.standard_error
+        return erfc(sqrt(log1p(t**2 / self.degrees_of_freedom) / self._bend / 2))
+
+    @property
+    def _bend(self) -> float:
+        """It turns the normal distribution into Student's, to within a few percent."""
+        return (self.degrees_of_freedom - 1.5) / (self.degrees_of_freedom - 1) ** 2
+
+
+class LaunchSums:
+    """Sums a value for each game. The games of one launch must be added one after another."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self._total = self._squares = 0.0
+        self._launch, self._launches, self._size, self._sum = 0, 0, 0, 0.0
+        # Over the launches before that one: size², size × sum, and sum².
+        self._products = (0.0, 0.0, 0.0)
+
+    @property
+    def mean(self) -> float:
+        return self._total / self.games if self.games else 0.0
+
+    def add(self, launch: int, values: Sequence[float]) -> None:
+        if not values:
+            return
+        if launch != self._launch:
+            self._products = self._with_the_last()
+            self._launch, self._launches, self._size, self._sum = launch, self._launches + 1, 0, 0.0
+        self._size, self._sum = self._size + len(values), self._sum + (total := sum(values))
+        self.games, self._total = self.games + len(values), self._total + total
+        self._squares += sum(map(mul, values, values))
+
+    def noise(self, slope: float = 1.0) -> Noise:
+        """`slope` is how far the mean moves when the logarithm of every time changes by 1."""
+        if not self.games:
+            return Noise()
+        sizes, mixed, sums = self._with_the_last()
+        share, mean = sizes / self.games**2, self.mean  # The first is about one over the launches.
+        between = max(0.0, sums - 2 * mean * mixed + mean**2 * sizes) / sizes * self._launches
+        within = max(0.0, self._squares - self.games * mean**2) / max(1, self.games - 1)
+        usual = (slope * _USUAL_SPREAD) ** 2 + within * self.games / sizes
+        freedom = _USUAL_SPREAD_COUNTS_AS + self._launches - 1
+        variance = (_USUAL_SPREAD_COUNTS_AS * usual + between) / freedom
+        return Noise(sqrt(variance * share), freedom, slope * LOG_TOLERANCE)
+
+    def _with_the_last(self) -> tuple[float, float, float]:
+        (sizes, mixed, sums), size, total = self._products, self._size, self._sum
+        return sizes + size**2, mixed + size * total, sums + total**2

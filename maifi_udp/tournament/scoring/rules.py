@@ -1,0 +1,34 @@
+"""What a game scores, from 0 to 1. Any game but a win scores 0, and under `wins` a win scores 1."""
+
+from collections.abc import Callable
+from math import log
+
+from maifi_udp.tournament.model.records import Outcome
+from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.model.terms import Terms
+
+#: A win as quick as this scores 1.
+QUICKEST_SECONDS = 10e-6
+
+
+def score_for_speed(terms: Terms) -> float:
+    """What a win gains when the logarithm of its time falls by 1."""
+    return 1 / log(terms.game_time / QUICKEST_SECONDS)
+
+
+def score_of_a_win(terms: Terms) -> Callable[[int], float] | None:
+    """From its microseconds: the agile score of the International Planning Competition.
+
+    None if every win scores 1.
+    """
+    if not terms.is_a_race:
+        return None
+    slope, limit = score_for_speed(terms), terms.game_time * 1e6
+    return lambda micros: min(1.0, max(0.0, slope * log(limit / max(micros, 1))))
+
+
+def total_score(sheet: Scoresheet, stage: PlannedStage) -> float:
+    if stage.terms.is_a_race:
+        return sum(sum(sheet.scores(block)) for block in stage.blocks)
+    return sum(sheet.count(Outcome.WON, block) for block in stage.blocks)

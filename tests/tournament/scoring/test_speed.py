@@ -1,0 +1,176 @@
+"""The score for speed and the verdict on times, as pure functions of simulated games."""
+
+import random
+from math import exp, log
+
+import pytest
+import scipy
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.model.contest import Contest, Run
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Outcome, Timing
+from maifi_udp.tournament.model.stages import only_stage
+from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.reports import checks, phrases, time_phrases
+from maifi_udp.tournament.scoring.noise import Noise
+from maifi_udp.tournament.scoring.rules import score_of_a_win
+from maifi_udp.tournament.scoring.standings import Standings
+from tests.tournament.ledger.contests import stages_of
+
+RACE = Terms(seed="s", score="speed", game_time=1, shard_games=50)
+
+
+def ledger_for(names, stages, **judging):
+    ledger = Ledger(Contest(stages, judging=Judging(**judging), runs={1: Run("1.4.0", 0, 0)}))
+    for name in names:
+        ledger.enter(name, command=[name])
+    return ledger
+
+
+def standings_of(times, stages=None, **judging):
+    """Takes each bot's microseconds for each game, with None for a loss."""
+    games = len(next(iter(times.values())))
+    ledger = ledger_for(times, stages or [only_stage(RACE, games)], **judging)
+    for name, own in times.items():
+        for game, micros in enumerate(own, 1):
+            outcome = Outcome.WON if micros else Outcome.MINE
+            ledger.add(name, GameRecord(game, outcome, think_us=round(micros or 5)))
+    ledger.decide()
+    return Standings(ledger.contest)
+
+
+def noisy(seed, games, slowness, spread=0.15):
+    """Both win the same four boards in five. Each launch has a pace of its own."""
+    dice = random.Random(seed)
+    boards = [dice.lognormvariate(7, 0.5) * (dice.random() < 0.8) for _ in range(games)]
+
+    def times(factor):
+        paces = [factor * dice.lognormvariate(0, spread) for _ in range(0, games, 50)]
+        return [us * paces[i // 50] * dice.lognormvariate(0, 0.05) for i, us in enumerate(boards)]
+
+    return {"a": times(1), "b": times(slowness)}
+
+
+def test_the_score_is_the_agile_score():
+    score = score_of_a_win(RACE)
+    assert [score(us) for us in (0, 10, 100, 10**4, 10**6, 10**7)] == pytest.approx(
+        [1, 1, 0.8, 0.4, 0, 0]
+    )
+
+
+@given(st.lists(st.tuples(*[st.none() | st.integers(1, 10**6)] * 2), min_size=1, max_size=60))
+def test_ranks_leads_and_intervals_all_read_the_score(games):
+    standings = standings_of(dict(zip("ab", zip(*games, strict=True), strict=True)))
+    for name, own in zip("ab", zip(*games, strict=True), strict=True):
+        scores = [min(1, log(1e6 / us) / log(1e5)) if us else 0 for us in own]
+        bot = standings.bot(name)
+        assert bot.score == pytest.approx(sum(scores) / len(games), abs=1e-6)
+        assert 0 <= bot.score_ci95[0] <= bot.score + 1e-6 >= 0
+        assert bot.score - 1e-6 <= bot.score_ci95[1] <= 1
+    (first, second), (pair,) = standings.bots, standings.pairs
+    assert pair.judged.lead == pytest.approx(first.score - second.score, abs=1e-6)
+    assert pair.ci95[0] <= pair.judged.lead <= pair.ci95[1]
+    assert first.score >= second.score
+
+
+@pytest.mark.parametrize("until_decided", [False, True])
+@pytest.mark.parametrize(("games", "spread"), [(50, 0.15), (400, 0.2)])
+def test_two_copies_seldom_get_a_winner_however_their_launches_differ(games, spread, until_decided):
+    winners = 0
+    for seed in range(40):
+        standings = standings_of(noisy(seed, games, 1, spread), until_decided=until_decided)
+        ratio = standings.time_ratio(pair := standings.pairs[0])
+        winners += pair.separated or ratio.is_faster or ratio.is_slower
+    assert winners <= 2
+
+
+def test_the_interval_of_a_ratio_covers_it_and_a_fifth_more_time_is_found():
+    runs = [standings_of(noisy(seed, 2000, 1.2, 0.08), baseline="a") for seed in range(20)]
+    ratios = [each.time_ratio(each.pairs[0]) for each in runs]
+    assert sum(low < 1.2 < high for _, (low, high) in ratios) >= 18
+    assert sum(ratio.is_slower for ratio in ratios) >= 19
+    assert sum(each.pairs[0].verdict == "b" for each in runs) >= 19
+
+
+@pytest.mark.parametrize("until_decided", [False, True])
+def test_what_a_twentieth_of_time_explains_gives_no_winner_and_still_ends(until_decided):
+    times = {"a": [1000] * 12_000, "b": [1040] * 12_000}
+    standings = standings_of(times, margin=0, until_decided=until_decided)
+    assert standings.pairs[0].verdict == "within_margin"
+    assert "within 0.9 points" in phrases.verdict(standings.pairs[0])
+    assert "neither is shown to be faster" in time_phrases.verdict(standings, standings.pairs[0])
+
+
+def test_the_stop_rule_stops_at_the_same_game_in_any_order():
+    times, ends = noisy(1, 600, 3), set()
+    for seed in range(3):
+        ledger = ledger_for(times, [only_stage(RACE, 600)], until_decided=True)
+        records = [(name, *each) for name in times for each in enumerate(times[name], 1)]
+        for name, game, us in random.Random(seed).sample(records, len(records)):
+            ledger.add(name, GameRecord(game, Outcome.WON if us else Outcome.MINE, 1, round(us)))
+            ledger.decide()
+        ends.add((ledger.contest.sheets["a"].games, *ledger.contest.decisions))
+    ((games, decision),) = ends
+    assert (decision.verdict, decision.decided_at) == ("a", games)
+    assert games < 600
+
+
+def test_a_stage_for_speed_beside_one_for_wins():
+    plain, race = stages_of(100, 100, points=(1, 3))
+    times = {"sure": [9] * 100 + [10**5] * 100, "quick": [None] * 100 + [100] * 100}
+    standings = standings_of(times, [plain, replace(race, terms=RACE)])
+    assert [(bot.name, bot.stage_points) for bot in standings.bots] == [
+        ("quick", [0, 240]),
+        ("sure", [100, 60]),
+    ]
+    assert [bot.score for bot in standings.bots] == pytest.approx([0.6, 0.4])
+    assert (standings.pairs[0].verdict, standings.pairs[0].judged.lead) == ("a", pytest.approx(0.2))
+
+
+@pytest.mark.parametrize(
+    ("factor", "fails"), [(0.5, []), (1, ["faster"]), (2, ["faster", "not-slower"])]
+)
+def test_the_checks_of_time_hold_under_any_score(factor, fails):
+    times = {"new": [1000 * factor] * 4000, "old": [1000] * 4000}
+    standings = standings_of(times, stages_of(4000), baseline="old")
+    lines = list(checks.failures(["faster", "not-slower"], standings))
+    assert [line.split()[1] for line in lines] == fails
+    assert all(f"new takes {factor:.2f} of old's time" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("timings", "is_compared", "caveats"),
+    [
+        ((Timing.TURNS, Timing.TURNS), True, 0),
+        ((Timing.WALL, Timing.WALL), True, 1),
+        ((Timing.TURNS, Timing.HTTP), False, 1),
+        ((Timing.TURNS, None), False, 1),
+        ((Timing.CLUSTER, Timing.CLUSTER), False, 1),
+    ],
+)
+def test_only_bots_that_were_timed_alike_are_compared(timings, is_compared, caveats):
+    contest = standings_of({"a": [100] * 9, "b": [900] * 9}, stages_of(9)).contest
+    for sheet, timing in zip(contest.sheets.values(), timings, strict=True):
+        sheet.launches.append(LaunchRecord(1, 9, Ending.FINISHED, "", timing=timing))
+    standings = Standings(contest)
+    assert (standings.time_ratio(standings.pairs[0]) is not None) == is_compared
+    lines = list(time_phrases.caveats(standings))
+    assert ["cannot be compared" in line for line in lines] == [not is_compared] * caveats
+
+
+def test_a_ratio_counts_only_the_boards_that_both_won():
+    standings = standings_of({"a": [50, 100, 200, 400, 7, None], "b": [200] * 4 + [None, 7]})
+    ratio = standings.time_ratio(standings.pairs[0]).ratio
+    assert ratio == pytest.approx(exp(sum(map(log, (50, 100, 200, 400))) / 4) / 200)
+
+
+@pytest.mark.parametrize("freedom", [3, 5, 12, 200])
+@pytest.mark.parametrize("level", [0.05, 0.002])
+def test_the_noise_follows_students_t(freedom, level):
+    width = (noise := Noise(1, freedom)).half_width(level)
+    assert width == pytest.approx(scipy.stats.t.isf(level / 2, freedom), rel=0.05)
+    assert noise.p(width) == pytest.approx(level)
