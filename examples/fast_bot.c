@@ -1,0 +1,200 @@
+/* A quick Minesweeper bot to race against. docs/fast-bots.md explains it.
+ *
+ *     cc -O2 -o fast_bot examples/fast_bot.c
+ *     maifi-udp tournament --score speed --bot fast=./fast_bot --bot builtin:exact
+ *
+ * It reasons from one number, then from two that are near each other, and only then guesses. It
+ * keeps what it knows from move to move, and sends all the safe cells in one request.
+ *
+ * It is for a tournament's seat, where nothing is lost, so it never repeats a request. For a
+ * network, see clients/udp_client.c.
+ */
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+/* The board lies in one array with a border of three cells, so no step needs a check of bounds. */
+enum { BORDER = 3, MOST_SIDE = 250 + 2 * BORDER, MOST_CELLS = MOST_SIDE * MOST_SIDE };
+enum { MOST_IN_A_BATCH = 1500 };
+enum state { OUTSIDE, UNKNOWN, SAFE, MINE, OPEN };
+
+static int seat, width, height, stride, around[8], mines_left, unknown_left;
+static char reply[65536], request[65536], *rows, seen[MOST_CELLS];
+static unsigned char state[MOST_CELLS];
+/* For each cell: how many of its neighbours are unknown, and how many of those are mines. */
+static signed char unknown[MOST_CELLS], missing[MOST_CELLS];
+/* The numbers whose neighbours have changed, those that may have an unknown one, and the answer. */
+static int changed[9 * MOST_CELLS], changed_count, edge[MOST_CELLS], edge_count;
+static int safe[MOST_CELLS], safe_count;
+
+static int cell_at(int x, int y) { return (y + BORDER) * stride + x + BORDER; }
+
+/* The server's JSON has no spaces and a fixed order, so finding a key is all the parsing needed. */
+static char *field(const char *key) {
+    char *found = strstr(reply, key);
+    if (!found) fprintf(stderr, "no %s in %s\n", key, reply), exit(1);
+    return found + strlen(key);
+}
+
+/* Returns the first letter of the state. It sleeps in recv, which lets a seat on this core run. */
+static char ask(const char *text, size_t size) {
+    send(seat, text, size, 0);
+    ssize_t got = recv(seat, reply, sizeof reply - 1, 0);
+    if (got < 0) perror("recv"), exit(1);
+    reply[got] = '\0';
+    return *field("\"state\":\"");
+}
+
+static void settle(int cell, enum state as) {
+    state[cell] = as, unknown_left--, mines_left -= as == MINE;
+    if (as == SAFE) safe[safe_count++] = cell;
+    for (int i = 0; i < 8; i++) {
+        int next = cell + around[i];
+        unknown[next]--, missing[next] -= as == MINE;
+        if (state[next] == OPEN) changed[changed_count++] = next;
+    }
+}
+
+static void begin_game(void) {
+    width = atoi(field("\"width\":")), height = atoi(field("\"height\":"));
+    mines_left = atoi(field("\"mines\":")), stride = width + 2 * BORDER;
+    int steps[] = {-stride - 1, -stride, -stride + 1, -1, 1, stride - 1, stride, stride + 1};
+    int size = stride * (height + 2 * BORDER);
+    memcpy(around, steps, sizeof around);
+    memset(state, OUTSIDE, size), memset(unknown, 0, size), memset(missing, 0, size);
+    memset(seen, ' ', size);
+    changed_count = edge_count = safe_count = unknown_left = 0;
+    rows = field("\"layout\":[\"");
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++) {
+            if (rows[y * (width + 3) + x] == 'N') continue; /* A hole in a shaped board. */
+            state[cell_at(x, y)] = UNKNOWN, unknown_left++;
+            for (int i = 0; i < 8; i++) unknown[cell_at(x, y) + around[i]]++;
+        }
+}
+
+/* Most rows are as they were, and one memcmp skips each of those. */
+static void read_board(void) {
+    rows = field("\"layout\":[\"");
+    for (int y = 0; y < height; y++) {
+        char *row = rows + y * (width + 3), *before = seen + cell_at(0, y); /* 3 for "," */
+        if (!memcmp(row, before, width)) continue;
+        for (int x = 0, cell = cell_at(0, y); x < width; x++, cell++) {
+            if (row[x] == before[x] || row[x] < '0' || row[x] > '8') continue;
+            if (state[cell] == UNKNOWN) settle(cell, OPEN);
+            state[cell] = OPEN, missing[cell] += row[x] - '0';
+            if (row[x] != '0') edge[edge_count++] = cell;
+            changed[changed_count++] = cell;
+        }
+        memcpy(before, row, width);
+    }
+}
+
+/* A number that has all its mines makes the rest safe. One that needs every cell makes mines. */
+static void reason_from_one(void) {
+    while (changed_count) {
+        int cell = changed[--changed_count], mines = missing[cell];
+        if (!unknown[cell] || (mines && mines != unknown[cell])) continue;
+        for (int i = 0; i < 8; i++)
+            if (state[cell + around[i]] == UNKNOWN) settle(cell + around[i], mines ? MINE : SAFE);
+    }
+}
+
+static int touches(int cell, int other) {
+    for (int i = 0; i < 8; i++)
+        if (cell + around[i] == other) return 1;
+    return 0;
+}
+
+/* The unknown neighbours of one number that are no neighbours of another. */
+static int own_cells(int number, int other, int cells[8]) {
+    int count = 0;
+    for (int i = 0; i < 8; i++)
+        if (state[number + around[i]] == UNKNOWN && !touches(other, number + around[i]))
+            cells[count++] = number + around[i];
+    return count;
+}
+
+/* If a needs as many more mines than b as it has cells of its own, those are mines, and b's own
+ * cells are safe. */
+static int reason_from_two(void) {
+    for (int i = 0; i < edge_count; i++) {
+        while (i < edge_count && !unknown[edge[i]]) edge[i] = edge[--edge_count];
+        for (int step = 0, a = edge[i]; i < edge_count && step < 25; step++) {
+            int b = a + (step / 5 - 2) * stride + step % 5 - 2, of_a[8], of_b[8];
+            if (b == a || state[b] != OPEN || !unknown[b] || missing[a] < missing[b]) continue;
+            int mines = own_cells(a, b, of_a);
+            if (missing[a] - missing[b] != mines) continue;
+            int safes = own_cells(b, a, of_b);
+            for (int k = 0; k < mines; k++) settle(of_a[k], MINE);
+            for (int k = 0; k < safes; k++) settle(of_b[k], SAFE);
+            if (mines || safes) return 1;
+        }
+    }
+    return 0;
+}
+
+/* The cell whose worst number is mildest. Of equals, the one with the fewest unknown neighbours,
+ * since it is the most likely to be a zero. */
+static void guess(void) {
+    int best = -1;
+    float lowest = 3, usual = (float)mines_left / unknown_left;
+    for (int cell = cell_at(0, 0); cell <= cell_at(width - 1, height - 1); cell++) {
+        if (state[cell] != UNKNOWN) continue;
+        float risk = -1;
+        for (int i = 0; i < 8; i++) {
+            int next = cell + around[i];
+            if (state[next] == OPEN && missing[next] > risk * unknown[next])
+                risk = (float)missing[next] / unknown[next];
+        }
+        risk = (risk < 0 ? usual : risk) + 0.001f * unknown[cell];
+        if (risk < lowest) lowest = risk, best = cell;
+    }
+    settle(best, SAFE);
+}
+
+static char *put(char *end, const char *text) { return (char *)memcpy(end, text, strlen(text)) + strlen(text); }
+
+/* printf would take longer than all the reasoning. */
+static char *put_number(char *end, int number) {
+    if (number >= 100) *end++ = '0' + number / 100;
+    if (number >= 10) *end++ = '0' + number / 10 % 10;
+    *end++ = '0' + number % 10;
+    return end;
+}
+
+static char move(void) {
+    read_board();
+    int kept = 0; /* A flood may have opened some that did not fit the last batch. */
+    for (int i = 0; i < safe_count; i++)
+        if (state[safe[i]] == SAFE) safe[kept++] = safe[i];
+    safe_count = kept;
+    do reason_from_one();
+    while (!safe_count && reason_from_two());
+    if (!safe_count) guess();
+
+    char *end = put(request, "{\"message\":\"ActionFieldBatch\",\"actions\":[");
+    for (int count = 0; safe_count && count < MOST_IN_A_BATCH; count++) {
+        int cell = safe[--safe_count];
+        end = put_number(put(end, "{\"action\":\"reveal\",\"x\":"), cell % stride - BORDER);
+        end = put(put_number(put(end, ",\"y\":"), cell / stride - BORDER), "},");
+    }
+    return ask(request, put(end - 1, "]}") - request);
+}
+
+int main(void) {
+    const char *host = getenv("MAIFI_HOST"), *port = getenv("MAIFI_PORT");
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port ? atoi(port) : 0)};
+    if (!host || !port || inet_pton(AF_INET, host, &address.sin_addr) != 1)
+        return fputs("start this bot with maifi-udp tournament --bot fast=./fast_bot\n", stderr), 1;
+    seat = socket(AF_INET, SOCK_DGRAM, 0);
+    connect(seat, (struct sockaddr *)&address, sizeof address);
+
+    const char new_game[] = "{\"message\":\"NewGame\"}";
+    for (char now; (now = ask(new_game, sizeof new_game - 1)) != 'n';) {
+        begin_game();
+        while (now == 'i') now = move(); /* After a timeout in blitz, the state is `lost`. */
+    }
+}
