@@ -15,6 +15,7 @@ NAMES = (
     "soak",
     "sudoku",
     "tournament",
+    "clock",
     "cluster",
     "solver",
     "analysis",

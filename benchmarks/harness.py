@@ -102,7 +102,7 @@ def target(
 def compiled(name: str) -> str:
     BUILD.mkdir(parents=True, exist_ok=True)
     source = Path(__file__).parent / "c" / f"{name}.c"
-    subprocess.run(["cc", "-O2", "-Wall", "-o", BUILD / name, source], check=True)
+    subprocess.run(["cc", "-O2", "-Wall", "-pthread", "-o", BUILD / name, source], check=True)
     return str(BUILD / name)
 
 
