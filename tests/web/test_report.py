@@ -1,7 +1,9 @@
 import json
 import re
 import shutil
-from contextlib import chdir
+import sqlite3
+from contextlib import chdir, closing
+from math import log10
 from pathlib import Path
 
 import pytest
@@ -64,6 +66,24 @@ def test_figures_and_verdicts_are_the_terminals(fixture_report, visit):
     assert [" ".join(row) for row in cells(page, "#leaderboard")] == lines[4:8]
     assert page.locator("#verdicts summary").all_inner_texts() == lines[9:11]
     assert page.locator("#verdicts polygon").count() == 2
+
+
+def test_the_trade_off_marks_the_bots_that_nobody_beats_at_both(in_tmp, visit):
+    shutil.copy(DATA / "format-3.db", "cup.db")
+    with closing(sqlite3.connect("cup.db")) as db, db:  # exact, simple, and faulty with no win.
+        db.execute(
+            "UPDATE games SET think_us = CASE bot WHEN 1 THEN 900 WHEN 2 THEN 40 ELSE 5e4 END"
+        )
+    page = visit(report("cup.db"), **PHONE)
+    assert page.locator("#trade-off .unbeaten text").all_text_contents() == ["exact", "simple"]
+    assert page.locator("#trade-off .beaten text").all_text_contents() == ["faulty"]
+    places = [
+        float(dot.get_attribute("cx")[:-1]) for dot in page.locator("#trade-off circle").all()
+    ]
+    assert places == pytest.approx([25 * log10(us / 10) for us in (900, 40, 5e4)])
+    expect(page.locator("#time-verdicts")).to_contain_text("simple takes 0.044 of exact's time")
+    expect(page.locator("#spreads circle")).to_have_count(3)
+    assert fits_the_window(page)
 
 
 def test_a_bots_view_has_every_loss_and_a_replay_of_each_kind(fixture_report, visit):

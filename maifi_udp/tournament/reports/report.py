@@ -195,7 +195,7 @@ def _time(standings: Standings, bot: Standing) -> dict[str, object] | None:
     is_beaten = any(
         rival.game_times
         and rival.game_times[0] < median
-        and rival.sheet.win_rate > bot.sheet.win_rate
+        and rival.sheet.win_rate >= bot.sheet.win_rate
         for rival in standings.bots
     )
     return {"micros": median, "in_words": in_micros(median), "is_unbeaten": not is_beaten}
