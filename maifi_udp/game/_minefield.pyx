@@ -2,81 +2,88 @@
 """The twin of minefield.py."""
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.stdint cimport int64_t, uint16_t, uint64_t
 from libc.string cimport memset
 
-from hashlib import shake_256
+from maifi_udp.game.rules import FirstClick
 
-from maifi_udp.game.minefield import protected_cells
+include "_shake.pxi"
+
+cdef object _SAFE = FirstClick.SAFE, _OPENING = FirstClick.OPENING
 
 cdef enum:
     # What `marks` holds for a cell.
     MINED = 1
     PROTECTED = 2
+    # A run of up to this many cells needs no memory from the heap.
+    SMALL = 1024
 
-cdef enum:
-    RUN = 256
 
-
-def lay_mines(rules, seed, first_cell):
+def lay_mines(rules, str seed not None, first_cell):
     outline = rules.outline
     cdef bytes blank = outline.blank, fixed = rules.fixed_mines
     cdef Py_ssize_t size = len(blank), stride = outline.stride
     if fixed:
         return _as_layout(<unsigned char *> fixed, len(fixed), stride)
+    if size > 1 << 16:
+        raise ValueError("a cell must fit 16 bits")
 
-    cdef unsigned char *marks = <unsigned char *> PyMem_Calloc(size, 1)
-    cdef uint32_t *cells = <uint32_t *> PyMem_Calloc(size, sizeof(uint32_t))
+    cdef Py_ssize_t[9] protected
+    cdef Py_ssize_t protected_count = 0, place, first = -1 if first_cell is None else first_cell
+    first_click = rules.first_click if first_cell is not None else None
+    for place in range(9):
+        if first_click is _OPENING or (first_click is _SAFE and place == 4):
+            protected[protected_count] = first + (place // 3 - 1) * stride + place % 3 - 1
+            protected_count += 0 <= protected[protected_count] < size
+
+    cdef uint16_t[2 * SMALL] small
+    cdef uint16_t *cells = &small[0] if size <= SMALL else <uint16_t *> PyMem_Malloc(3 * size)
+    if cells == NULL:
+        raise MemoryError
+    cdef unsigned char *marks = <unsigned char *> (cells + size)
     try:
-        if marks == NULL or cells == NULL:
-            raise MemoryError
-        _draw_mines(marks, cells, blank, rules.mines, seed, protected_cells(rules, first_cell))
+        memset(marks, 0, size)
+        for place in range(protected_count):
+            marks[protected[place]] = PROTECTED
+        _draw_mines(marks, cells, blank, rules.mines, seed.encode())
+        for place in range(protected_count):
+            marks[protected[place]] = 0
         return _as_layout(marks, size, stride)
     finally:
-        PyMem_Free(marks)
-        PyMem_Free(cells)
+        if size > SMALL:
+            PyMem_Free(cells)
 
 
-cdef _draw_mines(
-    unsigned char *marks, uint32_t *cells, bytes blank, Py_ssize_t missing, seed, set protected
-):
+cdef _draw_mines(unsigned char *marks, uint16_t *cells, bytes blank, Py_ssize_t missing, bytes seed):
     cdef const char *run = blank
-    cdef Py_ssize_t size = len(blank), count = 0, cell, place, other
-    for cell in range(size):
+    cdef Py_ssize_t count = 0, cell, place = 0, start, word
+    for cell in range(len(blank)):
         cells[count] = cell
         count += run[cell] == b" "
-    for cell in protected:
-        if 0 <= cell < size:
-            marks[cell] = PROTECTED
 
-    cdef Py_ssize_t draws = min(missing + len(protected), count)
-    cdef bytes stream = shake_256(seed.encode()).digest(8 * draws)
-    cdef const unsigned char *words = stream
-    cdef uint32_t[RUN] others
-    for place in range(draws):
-        if not missing:
-            break
-        if place % RUN == 0:  # Apart from the swaps, the CPU can overlap these.
-            for other in range(place, min(place + RUN, draws)):
-                others[other - place] = other + _remainder(words + 8 * other, count - other)
-        other = others[place % RUN]
-        cell = cells[other]
-        cells[other] = cells[place]
-        if marks[cell] != PROTECTED:
-            marks[cell] = MINED
-            missing -= 1
-    for cell in protected:
-        if 0 <= cell < size:
-            marks[cell] = 0
+    cdef uint64_t[25] lanes
+    cdef Py_ssize_t[RATE] others
+    _absorb(lanes, seed, len(seed))
+    while missing and place < count:
+        shake_permute(lanes)
+        start = place
+        for word in range(min(RATE, count - start)):  # Apart from the swaps, these can overlap.
+            others[word] = start + word + _remainder(lanes[word], count - start - word)
+        while missing and place < min(start + RATE, count):
+            cell = cells[others[place - start]]
+            cells[others[place - start]] = cells[place]
+            place += 1
+            if marks[cell] != PROTECTED:
+                marks[cell] = MINED
+                missing -= 1
 
 
-cdef inline int64_t _remainder(const unsigned char *word, int64_t divisor) noexcept:
-    """Of a little-endian 64-bit word, in two steps that each fit a double.
+cdef inline int64_t _remainder(uint64_t number, int64_t divisor) noexcept:
+    """In two steps that each fit a double.
 
     That is several times quicker than a 64-bit division on many CPUs.
     """
-    cdef uint64_t number = _half(word) | _half(word + 4) << 32
     cdef double inverse = 1.0 / divisor
     cdef int64_t rest = number >> 16
     # Rounding may leave a quotient one out, so `rest` is from -divisor to 2 * divisor each time.
@@ -84,10 +91,6 @@ cdef inline int64_t _remainder(const unsigned char *word, int64_t divisor) noexc
     rest = (rest + divisor) << 16 | number & 0xFFFF
     rest -= <int64_t> (rest * inverse) * divisor
     return rest + divisor if rest < 0 else rest - divisor if rest >= divisor else rest
-
-
-cdef inline uint64_t _half(const unsigned char *word) noexcept:
-    return word[0] | word[1] << 8 | word[2] << 16 | <uint32_t> word[3] << 24
 
 
 cdef bytes _as_layout(const unsigned char *marks, Py_ssize_t size, Py_ssize_t stride):

@@ -3,6 +3,7 @@ import cython
 from maifi_udp.game.outline cimport Outline
 
 cdef int _CLOSED, _MINE, _FLAG, _ZERO
+cdef object _IN_PROGRESS, _WON, _LOST, lay_mines
 
 cdef class Board:
     cdef readonly bytearray visible

@@ -27,6 +27,9 @@ class State(StrEnum):
     LOST = "lost"
 
 
+# Under these names the compiled core finds them without asking the enum.
+_IN_PROGRESS, _WON, _LOST = State.IN_PROGRESS, State.WON, State.LOST
+
 #: What moves change: the visible run, the state, `under_way`, `hit`, and the safe cells left.
 Progress: TypeAlias = tuple[bytearray, State, bool, int | None, int]
 
@@ -50,7 +53,7 @@ class Board:
         self.outline = rules.outline
         #: What the player sees: the outline's run, in layout characters.
         self.visible = bytearray(self.outline.blank)
-        self.state = State.IN_PROGRESS
+        self.state = _IN_PROGRESS
         #: The player has opened a cell, and the game has not ended.
         self.under_way = False
         self.finished = False
@@ -84,7 +87,7 @@ class Board:
             return True
         self.safe_left -= self._flood(cell) if shown == _ZERO else 1
         if not self.safe_left:
-            self.finish(State.WON)
+            self.finish(_WON)
         return True
 
     def flag(self, cell: int) -> bool:
@@ -101,7 +104,7 @@ class Board:
         for cell in range(len(self.visible)):  # With no branch, a compiler can do many at once.
             shown = visible[cell]
             visible[cell] = mine if field[cell] == mine else shown
-        self.finish(State.LOST)
+        self.finish(_LOST)
 
     def view(self) -> BoardView:
         return BoardView(

@@ -8,6 +8,9 @@ from maifi_udp.game.rules import FirstClick, resolve
 from maifi_udp.protocol.rendering import encode_game_info
 from tests.support.processes import compiled_twin
 
+# SHAKE-256 takes in 136 bytes at a time.
+SEEDS = st.text(max_size=9) | st.sampled_from([135, 136, 137, 272, 300]).map("s".__mul__)
+
 
 @st.composite
 def shapes(draw):
@@ -18,7 +21,7 @@ def shapes(draw):
     return ["." + rows[0][1:], *rows[1:]]
 
 
-@given(shapes(), st.sampled_from(FirstClick), st.floats(0, 1), st.text(max_size=9), st.data())
+@given(shapes(), st.sampled_from(FirstClick), st.floats(0, 1), SEEDS, st.data())
 def test_mines_are_laid_alike(shape, first_click, density, seed, data):
     outline = resolve(shape=shape, mines=0).outline
     mines = round(density * (outline.playable - outline.largest_opening()))
