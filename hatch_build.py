@@ -33,8 +33,8 @@ _DIRECTIVES = {
     "auto_pickle": False,
 }
 # A fused multiply-add rounds differently, and would change the deep bot's moves on some machines.
-_FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0"]
-_LINUX_ONLY = {"_pump.pyx"}
+_FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-fno-plt", "-g0"]
+_LINUX_ONLY = {"_pump.pyx", "_exchange.pyx"}
 _COMPILER_VARIABLES = ("CC", "CFLAGS", "LDFLAGS", "LDSHARED", "ARCHFLAGS")
 
 

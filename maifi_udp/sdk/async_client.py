@@ -5,7 +5,8 @@ from time import monotonic
 from typing import Any, Self
 
 from maifi_udp.protocol.messages import GameInfo, MaifiRequest
-from maifi_udp.sdk.base import RECEIVE_BYTES, BaseClient
+from maifi_udp.sdk.base import BaseClient
+from maifi_udp.sdk.exchange import RECEIVE_BYTES
 
 
 class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
@@ -41,3 +42,10 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
                 now = monotonic()
                 if datagram and (board := conversation.receive(datagram, now)):
                     return board
+
+    def _send_if_due(self, now: float) -> None:
+        if datagram := self._conversation.due(now):
+            try:
+                self._socket.send(datagram)
+            except OSError:
+                self._on_unreachable()

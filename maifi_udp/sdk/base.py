@@ -13,9 +13,8 @@ from maifi_udp.protocol.messages import (
 )
 from maifi_udp.sdk.conversation import Conversation
 from maifi_udp.sdk.errors import MaifiError
+from maifi_udp.sdk.exchange import RECEIVE_BYTES
 from maifi_udp.sdk.player import Answer, Player
-
-RECEIVE_BYTES = 65_536
 
 
 class BaseClient(Player[Answer]):
@@ -60,13 +59,6 @@ class BaseClient(Player[Answer]):
                 return sock.dup()
             self._addresses.rotate(-1)
         raise MaifiError(f"there is no route to {self.host}; check the host and the network")
-
-    def _send_if_due(self, now: float) -> None:
-        if datagram := self._conversation.due(now):
-            try:
-                self._socket.send(datagram)
-            except OSError:
-                self._on_unreachable()
 
     def _on_unreachable(self) -> None:
         """Nothing listens there, or not yet. The retransmission tries the host's next address."""

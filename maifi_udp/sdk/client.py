@@ -3,9 +3,13 @@ from functools import cached_property
 from time import monotonic
 from typing import Self
 
+from maifi_udp.core import twin
 from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.protocol.messages import GameInfo, MaifiRequest
-from maifi_udp.sdk.base import RECEIVE_BYTES, BaseClient
+from maifi_udp.sdk.base import BaseClient
+from maifi_udp.sdk.exchange import exchange
+
+_exchange = twin(exchange)
 
 
 class Client(BaseClient[GameInfo]):
@@ -18,18 +22,21 @@ class Client(BaseClient[GameInfo]):
         self.close()
 
     def request(self, request: MaifiRequest) -> GameInfo:
-        conversation = self._conversation
-        now = monotonic()
-        conversation.begin(request, now)
+        conversation, patience = self._conversation, self._patience
+        conversation.begin(request, now := monotonic())
         while True:
-            self._send_if_due(now)
+            due = conversation.due(now)
             try:
-                datagram = self._receive(now, conversation.wake_at)
-            except TimeoutError:
-                datagram = b""
+                datagram, slept = _exchange(
+                    self._socket, due, patience.seconds, conversation.wake_at - now
+                )
             except OSError:
-                datagram = b""
+                datagram, slept = b"", True
                 self._on_unreachable()
+            if slept:
+                patience.about_to_sleep()
+            else:
+                patience.polling_paid()
             now = monotonic()
             if datagram and (board := conversation.receive(datagram, now)):
                 return board
@@ -37,20 +44,3 @@ class Client(BaseClient[GameInfo]):
     @cached_property
     def _patience(self) -> Patience:
         return Patience(0.0 if os.environ.get("MAIFI_NO_POLL") else DEFAULT_POLL_SECONDS)
-
-    def _receive(self, now: float, until: float) -> bytes:
-        sock, patience = self._socket, self._patience
-        if patience.seconds:
-            if sock.gettimeout():
-                sock.setblocking(False)
-            give_up_at = now + patience.seconds
-            while monotonic() < give_up_at:
-                try:
-                    datagram = sock.recv(RECEIVE_BYTES)
-                except BlockingIOError:
-                    continue
-                patience.polling_paid()
-                return datagram
-        patience.about_to_sleep()
-        sock.settimeout(until - now)
-        return sock.recv(RECEIVE_BYTES)
