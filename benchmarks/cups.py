@@ -29,7 +29,8 @@ def seconds_to_run(command: list[str]) -> float:
     return time.perf_counter() - started
 
 
-def expert_pace(*flags: object) -> Figures:
+def expert_pace(*flags: object, games: int = EXPERT_GAMES) -> Figures:
     """Games a second, from the command's start to its end."""
     with scratch_db() as db:
-        return {"per_second": EXPERT_GAMES / seconds_to_run(cup_command(db, *EXPERT_CUP, *flags))}
+        command = cup_command(db, *EXPERT_CUP, "--games", games, *flags)
+        return {"per_second": games / seconds_to_run(command)}

@@ -37,7 +37,8 @@ from maifi_udp.tournament.workers.shard import Shard
 def run() -> None:
     _seat()
     _against_play()
-    pairs = paired(7, *(partial(expert_pace, "--jobs", jobs) for jobs in (2, 1)))
+    a_minute = round(60 * expert_pace("--jobs", 1)["per_second"], -2)
+    pairs = paired(3, *(partial(expert_pace, "--jobs", n, games=int(a_minute)) for n in (2, 1)))
     two, one = pairs.medians("per_second")
     report("exact's expert games a second, --jobs 2 and 1", f"{two:.0f} and {one:.0f}")
     # Two jobs cannot do more than twice the work: above 2, the method would be at fault.
@@ -99,7 +100,7 @@ def _against_play() -> None:
         "simple's 4,000 beginner games, tournament and play",
         "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
     )
-    target("tournament --jobs 1 / play", pairs.ratio("seconds"), "×", at_most=1.3)
+    target("tournament --jobs 1 / play", pairs.ratio("seconds"), "×", at_most=1.1)
 
 
 def _peak_memory(games: int) -> int:

@@ -42,18 +42,18 @@ def run() -> None:
     with serving() as server:
         alone = partial(_replay_won, server.port, script)
         pairs = against_echo("serve", alone)
-        target("p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.3)
-        target("p99 / polling echo's p99", pairs.ratio("p99"), "×", at_most=2)
+        target("p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.1)
+        target("p99 / polling echo's p99", pairs.ratio("p99"), "×", at_most=1.5)
         target("p99 / polling echo's p50", pairs.ratio("p99", over="p50"), "×", at_most=12)
         with running(compiled("echo"), "block") as echo:
             blocking = partial(replay, echo.port, script.path, 1, len(script.requests))
             pairs = paired(ROUNDS_FOR_CONTEXT, alone, blocking)
         target("p50 / blocking echo's", pairs.ratio("p50"), "×", at_most=1)
-        _throughput("serve", server.port, script, ROUNDS, at_least=0.7)
+        _throughput("serve", server.port, script, ROUNDS, at_least=0.95)
         pairs = against_echo(
             "serve, from the Python Client", partial(_python_client, server.port, script)
         )
-        target("Client's p50 / polling echo's", pairs.ratio("p50"), "×", at_most=3)
+        target("Client's p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.5)
 
         before = harness.cpu_seconds(server.pid)
         time.sleep(5)

@@ -140,6 +140,7 @@ def serve(
 
     board = applied(given, BoardSettings())
     hosted: HostedGame
+    log_to_stderr(verbose=verbose)
     on_exit = ExitStack()
     if game is Game.SUDOKU:
         from maifi_udp.server.sudoku import HostedSudoku
@@ -187,6 +188,5 @@ def serve(
             service, action_replies=not no_action_replies, watch=not no_watch
         )
 
-    log_to_stderr(verbose=verbose)
     with on_exit, options.one_line_for(BindError):
         run(hosted, listen, announce=lambda text: print(text, flush=True))

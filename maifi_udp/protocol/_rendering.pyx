@@ -6,6 +6,7 @@ from libc.string cimport memchr, memcpy
 
 cdef enum:
     MOST_TAIL_BYTES = 64
+    SHORT_ROW = 32
 
 
 def encode_game_info(bytes head not None, bytearray run not None, request_id, unsigned long long game):
@@ -30,8 +31,13 @@ def encode_game_info(bytes head not None, bytearray run not None, request_id, un
     cdef bytes reply = PyBytes_FromStringAndSize(NULL, len(head) + height * (width + 3) - 3 + tail_size)
     cdef char *out = _put(PyBytes_AS_STRING(reply), head, len(head))
     out = _put(out, rows, width)
-    cdef Py_ssize_t row
-    for row in range(1, height):
+    # A copy of a fixed size needs no call. The next rows overwrite what is too much.
+    cdef Py_ssize_t row, quick = height - (SHORT_ROW + width - 1) // width if width <= SHORT_ROW else 0
+    for row in range(1, quick):
+        out = _put(out, b'","', 3)
+        memcpy(out, rows + row * (width + 1), SHORT_ROW)
+        out += width
+    for row in range(max(1, quick), height):
         out = _put(_put(out, b'","', 3), rows + row * (width + 1), width)
     _put(out, tail, tail_size)
     return reply

@@ -22,6 +22,8 @@ from maifi_udp.service.table import HeldSession, Limits, SessionTable
 
 log = logging.getLogger(__name__)
 
+_WON = State.WON
+
 #: A tuple that starts with the client's IP address.
 Client = tuple[Any, ...]
 
@@ -50,6 +52,7 @@ class ServerDealer:
         self.results: Counter[str] = Counter()
         self._settings = settings
         self._table = table
+        self._is_verbose = log.isEnabledFor(logging.INFO)  # Asking costs as much as a move.
         # A bot asks for the same rules game after game, and its games can share them.
         self._resolve_again = lru_cache(maxsize=32)(self._resolve)
 
@@ -76,11 +79,12 @@ class ServerDealer:
     def ended(self, session: HeldSession, board: Board, now: float) -> None:
         self.results[board.state] += 1
         session.last_result = board.state
-        if board.state is State.WON:
+        if board.state is _WON:
             session.won += 1
         else:
             session.lost += 1
-        log.info("session #%d %s game %d", session.label, board.state, session.game)
+        if self._is_verbose:
+            log.info("session #%d %s game %d", session.label, board.state, session.game)
 
     def stuck(self, session: HeldSession) -> None:
         log.warning(

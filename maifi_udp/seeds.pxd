@@ -1,0 +1,1 @@
+# It is compiled because a server checks or draws a seed for every game.
