@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -22,6 +23,8 @@ for name in ("MAIFI_HOST", "MAIFI_PORT", "MAIFI_SESSION"):
     os.environ.pop(name, None)
 # Tests start hundreds of processes, and each would otherwise compile the package afresh.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell starts a background job with Ctrl-C ignored, which the tests' processes would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # NumPy's threads would spin on cores that other tests need.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
