@@ -86,8 +86,8 @@ class BotProcess:
                     process_group=0,
                 )
             )
-            self._output, bot_output = _output_channel()
-            stack.callback(os.close, self._output)
+            self.output, bot_output = _output_channel()
+            stack.callback(os.close, self.output)
             try:
                 self._bot = subprocess.Popen(
                     command,
@@ -107,7 +107,7 @@ class BotProcess:
             assert self._guardian.stdin is not None
             self._guardian.stdin.write(b"%d\n" % self.pid)
         self.exited = self._loop.run_in_executor(None, self._wait)
-        self._loop.add_reader(self._output, self._read_output)
+        self._loop.add_reader(self.output, self._read_output)
 
     def note_sandbox(self) -> None:
         """The process is bubblewrap, and its one child holds all of the bot's."""
@@ -147,7 +147,7 @@ class BotProcess:
                             os.kill(pid, signal.SIGKILL)
                             os.waitpid(pid, 0)
                 self.read_last_output()
-                self._loop.remove_reader(self._output)
+                self._loop.remove_reader(self.output)
 
     def read_last_output(self) -> None:
         for _ in range(_MOST_LAST_READS):
@@ -181,7 +181,7 @@ class BotProcess:
 
     def _read_output(self) -> bool:
         try:
-            text = os.read(self._output, _READ_BYTES)
+            text = os.read(self.output, _READ_BYTES)
         except BlockingIOError:
             return False
         except OSError:  # How a terminal says that its other end is closed.
@@ -189,7 +189,7 @@ class BotProcess:
         if text:
             self._on_output(text)
         elif not self._output_closed.done():
-            self._loop.remove_reader(self._output)
+            self._loop.remove_reader(self.output)
             self._output_closed.set_result(None)
         return bool(text)
 

@@ -55,7 +55,15 @@ cdef extern from "<arpa/inet.h>":
     uint16_t ntohs(uint16_t)
     uint32_t ntohl(uint32_t)
 
+cdef extern from "<poll.h>" nogil:
+    enum: POLLIN
+    struct pollfd:
+        int fd
+        short events, revents
+    int poll(pollfd *, unsigned long, int)
+
 cdef enum:
+    NAP_MILLISECONDS = 5
     BATCH = 16
     # This many in a row, with the socket never empty between them, mean that there is a queue.
     QUEUE_SHOWS_AFTER = 3
@@ -81,6 +89,7 @@ cdef struct Arrival:
 
 cdef class Pump:
     cdef readonly double behind_seconds, arrived_at, sending_at, sent_at
+    cdef public int naps_beside
     cdef int _fd
     cdef bint _pktinfo, _is_stamped, _has_control
     cdef object _sock, _received
@@ -100,6 +109,7 @@ cdef class Pump:
 
     def __cinit__(self, sock, received, *, pktinfo, stamped=False):
         self._sock, self._fd, self._received, self._pktinfo = sock, sock.fileno(), received, pktinfo
+        self.naps_beside = -1
         self._is_stamped, self._has_control = stamped, pktinfo or stamped
         self._held, self._known_tuples = [None] * BATCH, [None] * ADDRESSES_KEPT
         self._buffers = <char *> PyMem_RawMalloc(BATCH * RECEIVE_BYTES)
@@ -148,7 +158,7 @@ cdef class Pump:
                     give_up_at = now + patience
                 else:
                     now = flushed_at = empty_at = _now()
-                    if now >= give_up_at:
+                    if now >= give_up_at and not self._nap():
                         return served, True
             self.behind_seconds = now - empty_at
             return served, False
@@ -187,6 +197,16 @@ cdef class Pump:
             self._received(data, address)
         finally:
             self._asker = None
+
+    cdef bint _nap(self) noexcept:
+        cdef pollfd[2] wanted
+        if self.naps_beside < 0:
+            return False
+        wanted[0].fd, wanted[1].fd = self._fd, self.naps_beside
+        wanted[0].events = wanted[1].events = POLLIN
+        with nogil:
+            woken_by = poll(wanted, 2, NAP_MILLISECONDS)
+        return woken_by == 1 and wanted[0].revents == POLLIN
 
     cdef bint _fill(self) noexcept:
         cdef int slot, wanted = BATCH if self._in_a_row >= QUEUE_SHOWS_AFTER else 1

@@ -1,5 +1,6 @@
 """Moves datagrams between a socket and a function, for one turn at a time."""
 
+import select
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from maifi_udp.transport.pktinfo import PktinfoSocket
 from maifi_udp.transport.stamps import StampedSocket
 
 _RECEIVE_BYTES = 65_536
+_NAP_SECONDS = 5e-3
 
 
 class Pump:
@@ -17,6 +19,9 @@ class Pump:
     has_backlog = False
     #: If it is `stamped`: when the last datagram arrived, and when the last send began and ended.
     arrived_at = sending_at = sent_at = 0.0
+    #: If it is a descriptor, `run` sleeps briefly on an empty socket, until that has work for the
+    #: caller. Going back to an event loop for each datagram costs more than serving it.
+    naps_beside = -1
 
     def __init__(
         self,
@@ -36,7 +41,7 @@ class Pump:
         self.behind_seconds = 0.0
         self._recvfrom = endpoint.recvfrom
         self._sendto = endpoint.sendto
-        self._received = received
+        self._sock, self._received = sock, received
 
     def sendto(self, data: bytes, address: Any) -> None:
         """What the socket will not take is dropped, as the network might have dropped it."""
@@ -61,7 +66,7 @@ class Pump:
                 # Usually the socket is empty. Windows also reports here that an earlier reply
                 # found no listener, which must not stop the reading.
                 now = empty_at = monotonic()
-                if now >= give_up_at:
+                if now >= give_up_at and not self._nap():
                     return served, True
             else:
                 received(data, address)
@@ -70,6 +75,13 @@ class Pump:
                 give_up_at = now + patience
         self.behind_seconds = now - empty_at
         return served, False
+
+    def _nap(self) -> bool:
+        """Whether a datagram has come, and nothing else."""
+        if self.naps_beside < 0:
+            return False
+        wanted = [self._sock.fileno(), self.naps_beside]
+        return select.select(wanted, [], [], _NAP_SECONDS)[0] == wanted[:1]
 
     def take(self, most: int) -> list[tuple[bytes, Any, Any]]:
         """Read about this many that are waiting, to be handed on later and in any order."""

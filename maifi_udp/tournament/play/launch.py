@@ -105,7 +105,13 @@ class Launch:
         seat, clock, poll = self._seat, self._clock, self._poll_seconds
         try:
             async with open_link(
-                [sock], seat, seat.handler, clock, self._traffic, poll_seconds=poll
+                [sock],
+                seat,
+                seat.handler,
+                clock,
+                self._traffic,
+                poll_seconds=poll,
+                output=process.output,
             ) as link:
                 try:
                     self._note_ending(*await self._supervise(process, link))

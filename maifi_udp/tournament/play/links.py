@@ -52,10 +52,13 @@ async def open_link(
     traffic: Traffic,
     *,
     poll_seconds: float = 0.0,
+    output: int = -1,
     trust: Trust | None = None,
     admit: Callable[[str | None], None] | None = None,
 ) -> AsyncIterator[OpenLink]:
     """Serve the seat through `handle`, on sockets of either kind, and then close them.
+
+    `output` is the descriptor that a local bot prints to, which must not be kept waiting.
 
     For a remote entrant, `admit` raises `Refusal` unless it is given the secret. Only
     a local bot's datagrams are stamped, since a network's delay dwarfs what that would leave out.
@@ -85,5 +88,6 @@ async def open_link(
             link = PollingTransport(sock, protocol, poll_seconds=poll_seconds, stamped=is_local)
             stack.callback(link.close)
             datagrams.transports.append(link)
+            link.pump.naps_beside = -1 if poll_seconds else output
             clock.stamps = link.pump if is_local else None
         yield datagrams
