@@ -4,10 +4,11 @@ import os
 import signal
 import sys
 import time
+from contextlib import AsyncExitStack
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,6 +21,9 @@ from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
 from maifi_udp.tournament.spec.checking import checked_flags
 from maifi_udp.tournament.spec.settings import Spec
+
+if TYPE_CHECKING:
+    from maifi_udp.tournament.workers.shard import Workers
 
 
 class Format(StrEnum):
@@ -83,6 +87,15 @@ def tournament(
 
 async def _run(spec: Spec, path: Path, output_format: Format) -> None:
     _cancel_on_signal()
+    from maifi_udp.tournament.workers.local import LocalWorkers
+
+    async with AsyncExitStack() as stack:
+        # A local worker loads its modules while this process loads the rest of its own.
+        workers = None if spec.cluster else await stack.enter_async_context(LocalWorkers(spec.jobs))
+        await _play(spec, path, output_format, workers)
+
+
+async def _play(spec: Spec, path: Path, output_format: Format, workers: "Workers | None") -> None:
     from maifi_udp.cli.tournament_display import Display
     from maifi_udp.tournament.engine.engine import run_tournament
     from maifi_udp.tournament.reports import checks, exports, tables
@@ -91,7 +104,7 @@ async def _run(spec: Spec, path: Path, output_format: Format) -> None:
     gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
     console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
     with Display(console) as display:
-        standings = await run_tournament(spec, path, display.show)
+        standings = await run_tournament(spec, path, display.show, workers)
     if output_format is Format.JSON:
         with open_results(path) as file:
             print(json.dumps(exports.summary(file, standings), indent=2))

@@ -18,7 +18,6 @@ from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.seeds import random_seed
-from maifi_udp.system import usable_cores
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.narrator import Narrator
@@ -194,9 +193,7 @@ class _Engine:
 async def _workers_for(plan: Plan) -> AsyncIterator[Workers]:
     spec = plan.spec
     if spec.cluster is None:
-        async with LocalWorkers(spec.jobs or usable_cores()) as local:
-            if plan.runnable:
-                await local.warm_up()
+        async with LocalWorkers(spec.jobs) as local:
             yield local
         return
     try:

@@ -37,6 +37,7 @@ class Runner:
         """It must have an entry in the ledger."""
         self._bots[bot.name] = bot, log
         self._ledger.present.add(bot.name)
+        self._cutter.join_shards_of(bot.name, wanted=bool(bot.builtin))  # It carries nothing over.
         self._cutter.start_over()
 
     def leave(self, name: str) -> None:
@@ -106,9 +107,7 @@ class Runner:
             deck, started = ledger.contest.deck.part(missing), monotonic()
             shard = Shard(deck, bot, missing, self._exit_time, self._workers.poll_seconds)
             await self._workers.run(shard, partial(self._take_batch, bot, log, games))
-            # It carries nothing from game to game. But a race is judged between launches.
-            if bot.builtin and not deck.terms_of(games.start).is_a_race:
-                self._cutter.note_pace(bot.name, missing, monotonic() - started)
+            self._cutter.note_pace(bot.name, missing, monotonic() - started)
 
     def _is_playing(self, bot: LocalBot) -> bool:
         """False also if another version has taken its name."""

@@ -9,6 +9,8 @@ from maifi_udp.tournament.model.stages import stage_of
 
 # Long enough that a launch's start is a small part of it, and short enough that bots take turns.
 _SECONDS_FOR_JOINED_SHARDS = 10.0
+# About the pace of the slowest built-in bot, until its own is known.
+_CELLS_A_SECOND = 40_000
 # Games past a verdict are wasted, so under the stop rule joined shards add at most this share.
 _GROWTH_UNTIL_DECIDED = 0.25
 
@@ -20,10 +22,14 @@ class Cutter:
         self._ledger = ledger
         #: For each bot that may owe games: where to look next, its id and its name.
         self._queue: list[tuple[int, int, str]] = []
+        self._steady: set[str] = set()
         self._games_a_second: dict[tuple[str, int], float] = {}
 
+    def join_shards_of(self, name: str, *, wanted: bool) -> None:
+        """For a bot that plays the same in a launch of any length."""
+        self._steady = self._steady | {name} if wanted else self._steady - {name}
+
     def note_pace(self, name: str, games: Sequence[int], seconds: float) -> None:
-        """For a bot that plays the same in a launch of any length. It then gets several shards."""
         stage = stage_of(self._ledger.contest.stages, games[0])
         self._games_a_second[name, stage.id] = len(games) / seconds
 
@@ -56,7 +62,14 @@ class Cutter:
         contest = self._ledger.contest
         stage = stage_of(contest.stages, owed.start)
         size, block = stage.terms.shard_games, stage.block_of(owed.start) or owed
-        wanted = self._games_a_second.get((name, stage.id), 0) * _SECONDS_FOR_JOINED_SHARDS
+        guess = (
+            0
+            if stage.terms.from_files
+            else _CELLS_A_SECOND / stage.terms.width / stage.terms.height
+        )
+        wanted = self._games_a_second.get((name, stage.id), guess) * _SECONDS_FOR_JOINED_SHARDS
+        if name not in self._steady or stage.terms.is_a_race:  # That is judged between launches.
+            wanted = 0
         # With several workers the pieces shrink towards the end, so that all finish together.
         wanted = min(wanted, len(owed) / (2 * workers - 1))
         if contest.judging.until_decided:

@@ -23,8 +23,8 @@ _SECONDS_TO_STOP = 3.0
 class LocalWorkers:
     """A process that has played a shard waits for the next, since starting one takes a while."""
 
-    def __init__(self, jobs: int, env: Mapping[str, str] | None = None) -> None:
-        self.capacity = jobs
+    def __init__(self, jobs: int | None, env: Mapping[str, str] | None = None) -> None:
+        self.capacity = jobs = jobs or usable_cores()
         # A seat polls only if it has a core beside its bot's.
         self.poll_seconds = DEFAULT_POLL_SECONDS if 2 * jobs <= usable_cores() else 0.0
         self.unfit: dict[str, str] = {}  # The plan has checked this machine.
@@ -34,14 +34,14 @@ class LocalWorkers:
         self._races_by_core = dict.fromkeys(random.sample(cores := own_cores(), len(cores)), 0)
 
     async def __aenter__(self) -> Self:
+        """It starts a process at once, which loads while the runner gets ready."""
+        if os.name != "posix":
+            raise MachineError("running bots needs a POSIX system; on Windows, use WSL")
+        self._idle.append(await self._start())
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
         await _uninterrupted(asyncio.gather(*map(_kill, self._idle)))
-
-    async def warm_up(self) -> None:
-        """Start a process now, so that it loads while the runner gets ready."""
-        self._idle.append(await self._start())
 
     async def refresh(self) -> None:
         """This machine stays as it is."""
