@@ -51,7 +51,7 @@ class LaunchSums:
     def __init__(self) -> None:
         self.games = 0
         self._total = self._squares = 0.0
-        self._launch, self._launches, self._size, self._sum = 0, 0, 0, 0.0
+        self._launch, self._launches, self._size, self._sum = -1, 0, 0, 0.0
         # Over the launches before that one: size², size × sum, and sum².
         self._products = (0.0, 0.0, 0.0)
 

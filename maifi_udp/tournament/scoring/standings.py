@@ -166,7 +166,8 @@ class Standings:
             return None
         fell, level = a.sheet.against(b.sheet), statistics.SIGNIFICANCE / pair.comparisons
         level /= LOOKS_AT_NOISE if self.judging.until_decided else 1
-        return times.time_ratio(a.log_times, b.log_times, fell, self.contest.stages, level)
+        starts = [launch.first_game for launch in min(a.launches, b.launches, key=len)]
+        return times.time_ratio(a.log_times, b.log_times, fell, starts, self.contest.stages, level)
 
     def can_go_on(self, pair: Pair) -> bool:
         """Whether more games could be had, and would tell anything."""

@@ -1,5 +1,6 @@
 """Compares two bots' times, on the boards that both won."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from math import ceil, exp
@@ -40,16 +41,20 @@ def time_ratio(
     a: Sequence[float],
     b: Sequence[float],
     fell: bytes,
+    starts: Sequence[int],
     stages: Iterable[PlannedStage],
     level: float,
 ) -> TimeRatio | None:
-    """Takes the logarithm of each one's times, and all that `Scoresheet.against` gives."""
+    """Takes the logarithm of each one's times, and all that `Scoresheet.against` gives.
+
+    `starts` are the games at which launches began, if those are known. One may span many shards.
+    """
     sums, won = LaunchSums(), fell.translate(_WON_BY_BOTH)
     for stage in stages:
         for block in stage.blocks:
-            for launch, games in stage.shards(range(block.start, min(block.stop, len(won) + 1))):
+            for first, games in stage.shards(range(block.start, min(block.stop, len(won) + 1))):
                 some = slice(games.start - 1, games.stop - 1)
-                both = won[some]
+                both, launch = won[some], bisect_right(starts, first) if starts else first
                 sums.add(launch, list(map(sub, compress(a[some], both), compress(b[some], both))))
     if sums.games < FEWEST_BOARDS:
         return None

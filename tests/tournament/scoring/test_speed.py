@@ -162,6 +162,20 @@ def test_only_bots_that_were_timed_alike_are_compared(timings, is_compared, cave
     assert ["cannot be compared" in line for line in lines] == [not is_compared] * caveats
 
 
+def test_shards_that_were_played_in_one_launch_count_as_one():
+    contest = standings_of({"a": [1000] * 4000, "b": [1300] * 4000}, stages_of(4000)).contest
+    verdicts = []
+    for size in (200, 4000):
+        for sheet in contest.sheets.values():
+            sheet.launches = [
+                LaunchRecord(first, size, Ending.FINISHED, "", timing=Timing.TURNS)
+                for first in range(1, 4001, size)
+            ]
+        standings = Standings(contest)
+        verdicts.append(standings.time_ratio(standings.pairs[0]).is_faster)
+    assert verdicts == [True, False]
+
+
 def test_a_ratio_counts_only_the_boards_that_both_won():
     standings = standings_of({"a": [50, 100, 200, 400, 7, None], "b": [200] * 4 + [None, 7]})
     ratio = standings.time_ratio(standings.pairs[0]).ratio
