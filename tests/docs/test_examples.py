@@ -38,7 +38,7 @@ def pages_with(*languages):
 
 def run_console(code, env):
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", code, re.MULTILINE)
-    for tool in re.findall(r"\b(nc|curl) ", code):
+    for tool in re.findall(r"\b(nc|curl|cc) ", code):
         program(tool)
     script = f"\necho {SEPARATOR}\n".join(command for command, _ in steps)
     script = script.replace("8080", env["MAIFI_PORT"])
