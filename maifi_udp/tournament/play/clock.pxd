@@ -9,13 +9,16 @@ cdef class BotClock:
     cdef object _read, _wall
     cdef double _stretch, _counted_to, _picked_up_at, _settled_at, _read_at, _running_at
     cdef double _turns, _ran, _waited, _paused
-    cdef bint _shares_a_core, _is_partial, _seat_was_needed
+    cdef bint _shares_a_core, _is_partial, _is_settled, _seat_was_needed
 
     @cython.locals(picked_up_at=double, arrived_at=double)
     cpdef double at_request(self) except? -1
 
     @cython.locals(correction=double)
     cpdef double settle(self) except? -1
+
+    @cython.locals(at_most=double)
+    cpdef bint has_reached(self, double deadline) except -1
 
     @cython.locals(sending_at=double, sent_at=double)
     cdef _leave_out_the_seats_part(self, double arrived_at)

@@ -65,6 +65,7 @@ class BotClock:
         # These are of the stretch so far.
         self._turns = self._ran = self._waited = self._paused = 0.0
         self._is_partial = self._seat_was_needed = False
+        self._is_settled = True
 
     def at_request(self) -> float:
         """Count the turn up to a request that the seat has just picked up. Returns wall time."""
@@ -78,20 +79,27 @@ class BotClock:
             self._turns += arrived_at - self._counted_to
             self.now += arrived_at - self._counted_to
             self._counted_to = arrived_at
-        self._picked_up_at, self.turn_is_over = picked_up_at, False
+        self._picked_up_at, self.turn_is_over, self._is_settled = picked_up_at, False, False
         if picked_up_at - self._settled_at >= self._stretch:
             self.settle()
         return picked_up_at
 
     def settle(self) -> float:
         """Make `now` exact, and return it. Call it only while a request is in hand."""
-        if self._turns:
+        if not self._is_settled:
             self._take_reading()
             correction = self._charge(self._turns, 0.0) - self._turns
             self.now, self.corrections = self.now + correction, self.corrections + correction
             self._turns = self._ran = self._waited = self._paused = 0.0
-            self._settled_at, self._is_partial = self._read_at, False
+            self._settled_at, self._is_partial, self._is_settled = self._read_at, False, True
         return self.now
+
+    def has_reached(self, deadline: float) -> bool:
+        """As of the request in hand. It settles only if the answer may be yes."""
+        at_most = self.now
+        if self._shares_a_core and not self._is_settled:
+            at_most += max(0.0, self._picked_up_at - self._settled_at - self._turns)
+        return at_most >= deadline and self.settle() >= deadline
 
     def tick(self, *, wants_a_core: bool = False) -> float:
         """The time that has certainly passed, by which a silent bot may be judged."""

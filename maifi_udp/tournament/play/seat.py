@@ -94,7 +94,7 @@ class Seat:
 
     def judge_request(self) -> None:
         """End the game if the request in hand has come too late."""
-        if self._clock.now >= self._deadline and self._clock.settle() >= self._deadline:
+        if self._clock.has_reached(self._deadline):
             limit, note = self._limit_passed()
             self.abandon(Outcome.TIMEOUT, self._deadline, TOO_LATE * (limit < BLITZ_SECONDS) + note)
 

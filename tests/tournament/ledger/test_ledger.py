@@ -15,6 +15,8 @@ from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Withdrawal
+from maifi_udp.tournament.model.stages import only_stage
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.strategies import examples
 from tests.tournament.ledger.contests import ledger_of, marks_of, play, record, stages_of
@@ -119,6 +121,13 @@ def test_shards_hand_out_each_missing_game_once_and_keep_to_their_bounds(field, 
             played.append((name, game))
             ledger.add(name, record(game, field[name][game - 1]))
     assert sorted(played) == sorted(missing)
+
+
+@pytest.mark.parametrize(("score", "games"), [("wins", 1000), ("speed", 200)])
+def test_a_built_in_bots_shards_are_joined_unless_it_races(score, games):
+    cutter = Cutter(ledger_of("ab", [only_stage(Terms(seed="s", score=score), 1000)]))
+    cutter.join_shards_of("a", wanted=True)
+    assert [len(cutter.cut("ab", [], 1)[1]) for _ in "ab"] == [games, 200]
 
 
 @pytest.mark.parametrize(

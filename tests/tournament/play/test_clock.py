@@ -104,9 +104,13 @@ def test_work_behind_an_idle_request_is_charged():
     assert Machine(stamped=True).game(100, 1, ran=500, queued=499, opens=False) > 490
 
 
-def test_on_the_seats_core_so_is_work_while_the_seat_has_a_move():
+@pytest.mark.parametrize("gap", [1, -100], ids=["in step", "a request ahead"])
+def test_on_the_seats_core_so_is_work_while_the_seat_has_a_move(gap):
     machine = Machine(stamped=True, shares_a_core=True)
-    assert machine.game(100, 1, ran=500, queued=499) == pytest.approx(500)
+    assert machine.game(100, gap, ran=200, queued=200 - gap) == pytest.approx(200)
+    deadline = machine.clock.now + 150e-6
+    machine.request(gap / 1e6, ran=200e-6, queued=(200 - gap) / 1e6)
+    assert machine.clock.has_reached(deadline)
 
 
 def test_a_flood_of_idle_requests_does_not_stop_the_clock():
