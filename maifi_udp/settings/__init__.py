@@ -26,7 +26,9 @@ Given: TypeAlias = Mapping[str, Any]
 GroupT = TypeVar("GroupT")
 
 _DURATION = Meta(
-    gt=0, le=1e9, description="a number of seconds above 0, or a time such as 2ms or 500us"
+    gt=0,
+    le=1e9,
+    description="a number of seconds above 0 and up to 1e9, or a time such as 2ms or 500us",
 )
 _UNITS = {"us": 1e6, "µs": 1e6, "μs": 1e6, "ms": 1e3, "s": 1, "": 1, "min": 1 / 60, "h": 1 / 3600}
 

@@ -31,6 +31,7 @@ function render() {
   if (bot) showBot(bot, shown.columns, inStage(new Map(data.losses).get(bot.name)), isWhole);
   else showOverview(shown, isWhole);
   showMoveTimes((bot ? [bot] : shown.bots).filter(({ moves }) => moves), shown.time_caveats);
+  fill("time-verdicts", ...(bot ? [] : shown.time_verdicts).map((line) => element("p", {}, line)));
   showVerdicts(inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name)));
 
   const samples = inStage(data.samples).filter(({ runs }) => !bot || runs.some((run) => run.bot === bot.name));
@@ -56,7 +57,7 @@ function showHeader(shown) {
   byId("save").hidden = !data.save;
 }
 
-function showOverview({ bots, columns, time_verdicts }, isWhole) {
+function showOverview({ bots, columns, time_caveats }, isWhole) {
   const rows = bots.map(({ name, rank, figures }) => [name, [rank, link({ bot: name }, name), ...figures]]);
   fill("leaderboard", ...table(["#", "bot", ...columns], rows));
   fill("remarks", ...remarks(bots.flatMap((bot) => bot.remarks)));
@@ -64,13 +65,13 @@ function showOverview({ bots, columns, time_verdicts }, isWhole) {
   byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
   const timed = bots.filter(({ time }) => time);
   fill("trade-off", ...plotTradeOff(timed));
-  fill("time-verdicts", ...time_verdicts.map((line) => element("p", {}, line)));
+  fill("trade-off-caveats", ...quietly(time_caveats));
   byId("speed").hidden = isWhole || !timed.length;
 }
 
 function showMoveTimes(bots, caveats) {
   fill("spreads", ...plotMoveTimes(bots));
-  fill("time-caveats", ...caveats.map((line) => element("p", { class: "quiet" }, line)));
+  fill("time-caveats", ...quietly(caveats));
   byId("move-times").hidden = !bots.length;
 }
 
@@ -122,6 +123,7 @@ function table(columns, rows) {
   ];
 }
 
+const quietly = (lines) => lines.map((line) => element("p", { class: "quiet" }, line));
 const remarks = (lines) => lines.map((line) => element("p", { class: "remark" }, line));
 
 async function follow() {

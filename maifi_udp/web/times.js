@@ -2,8 +2,8 @@
 import { element, svgElement } from "maifi/dom.js";
 import { axisTicks, row, share } from "maifi/plot.js";
 
-// With more bots than this, one that is beaten is labelled by its rank alone.
-const MOST_NAMED = 8;
+// With more bots than this, one that is beaten is named only when it is pointed at.
+const MOST_NAMED = 12;
 const LONGEST_LABEL = 18;
 const UNITS = ["µs", "ms", "s"];
 
@@ -16,7 +16,7 @@ export function plotTradeOff(bots) {
   const y = (percent) => 100 - share(percent, ticks);
 
   const placed = [];
-  const dots = bots.map(({ name, rank, time, win_rate, rate_in_words }) => {
+  const dots = bots.map(({ name, time, win_rate, rate_in_words }) => {
     const [cx, cy] = [axis.place(time.micros), y(100 * win_rate)];
     const short = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL)}…` : name;
     const isNamed = time.is_unbeaten || bots.length <= MOST_NAMED;
@@ -24,13 +24,13 @@ export function plotTradeOff(bots) {
     const covered = placed.filter(([x, height]) => Math.abs(x - cx) < 20 && Math.abs(height - cy) < 5).length;
     if (isNamed) placed.push([cx, cy]);
     const toTheLeft = cx > 60;
-    const side = { class: toTheLeft ? "label end" : "label", dx: toTheLeft ? -9 : 9, dy: isNamed ? 13 * covered : 0 };
+    const side = { class: toTheLeft ? "label end" : "label", dx: toTheLeft ? -11 : 11, dy: 13 * covered };
     return svgElement(
       "g",
       { class: time.is_unbeaten ? "unbeaten" : "beaten", "data-key": name },
       svgElement("title", {}, `${name}: wins ${rate_in_words}; ${time.in_words} a game`),
       svgElement("circle", { cx: `${cx}%`, cy: `${cy}%`, r: 5 }),
-      svgElement("text", { x: `${cx}%`, y: `${cy}%`, ...side }, isNamed ? short : `#${rank}`),
+      svgElement("text", { x: `${cx}%`, y: `${cy}%`, ...side }, isNamed ? short : ""),
     );
   });
   const chart = svgElement(

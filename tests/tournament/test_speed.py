@@ -81,6 +81,21 @@ def test_in_blitz_late_answers_cost_no_launch_and_no_withdrawal():
     assert outcomes("a")[12:] == ["played"] * 3
 
 
+def test_a_late_move_over_http_is_told_that_it_lost():
+    bot = "a=" + python(ROOT / "clients" / "http_client.py", "--games", 99)
+    output = cup("--link", "http", "--games", 12, "--move-time", "1us", "--bot", bot)
+    assert "blitz at 1 µs a move" in output
+    assert outcomes("a") == ["timeout"] * 12
+    assert query("SELECT games, ending FROM launches") == [(12, "finished")]
+
+
+def test_a_check_of_time_gives_built_in_bots_a_launch_for_each_shard():
+    flags = ("--games", 20, "--shard-games", 10, "--mines", 1, "--baseline", "a")
+    bots = ("--bot", "a=builtin:simple", "--bot", "b=builtin:simple")
+    cup(*flags, *bots, "--require", "faster", status=3)
+    assert query("SELECT count(*) FROM launches") == [(4,)]
+
+
 def test_no_trick_hides_work_from_the_clock(linux, built):
     """The work is a millisecond or more, and a trick that worked would hide nearly all of it."""
     Path("shape.txt").write_text(".N.N.N.N.")

@@ -28,6 +28,7 @@ from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play import building
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
@@ -150,7 +151,7 @@ class _Engine:
         runner = Runner(self._ledger, workers, spec.exit_time)
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
         for bot in bots:
-            runner.join(bot, logs[bot.name])
+            runner.join(bot, logs[bot.name], is_timed=bool({*spec.require} & {*CHECKS_OF_TIME}))
 
         def on_tick() -> None:
             self._save(if_free=True)

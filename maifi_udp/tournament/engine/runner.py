@@ -33,11 +33,12 @@ class Runner:
         self._shards: dict[asyncio.Task[None], tuple[str, range]] = {}
         self._has_news = asyncio.Event()
 
-    def join(self, bot: LocalBot, log: BotLog) -> None:
-        """It must have an entry in the ledger."""
+    def join(self, bot: LocalBot, log: BotLog, *, is_timed: bool = False) -> None:
+        """It must have an entry in the ledger. If a check `is_timed`, it needs many launches."""
         self._bots[bot.name] = bot, log
         self._ledger.present.add(bot.name)
-        self._cutter.join_shards_of(bot.name, wanted=bool(bot.builtin))  # It carries nothing over.
+        # A built-in bot carries nothing from game to game.
+        self._cutter.join_shards_of(bot.name, wanted=bool(bot.builtin) and not is_timed)
         self._cutter.start_over()
 
     def leave(self, name: str) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from maifi_udp.text.wording import counted, in_seconds
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.terms import BLITZ_SECONDS, Terms
 
 
 class PlannedStage(Struct, frozen=True, kw_only=True):
@@ -53,7 +53,12 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     def describe(self) -> str:
         games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
         if self.terms.is_a_race:
-            games += f", scored for speed within {in_seconds(self.terms.game_time)}"
+            games += ", scored for speed"
+        limits = {"move": self.terms.move_time, "game": self.terms.game_time}
+        if blitz := [
+            f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS
+        ]:
+            games += f", blitz at {' and '.join(blitz)}"
         if self.name is None:
             return games
         points = "up to " * self.terms.is_a_race + counted(self.points, "point")

@@ -32,6 +32,8 @@ class HttpLink:
         self._handle = handle
         self._clock = clock
         self._boards: dict[str, Board] = {}
+        #: The board whose ending no move has been told of. A late one is told that it lost.
+        self._untold: Board | None = None
         self._is_reading = True
 
     def routes(
@@ -70,6 +72,7 @@ class HttpLink:
         if (board := self._seat.shown) is None:
             self.has_refused_a_deal = True
             raise Refusal(Code.NO_GAME, "there are no games left; the bot should now exit")
+        self._untold = None if board.finished else board
         self._boards[game_id := random_id()] = board
         if len(self._boards) > _GAMES_KEPT:
             del self._boards[next(iter(self._boards))]
@@ -84,9 +87,11 @@ class HttpLink:
 
     def open_cell(self, game_id: str, x: int, y: int, client: tuple[str]) -> str | None:
         self._check_clocks()
-        if (board := self._boards[game_id]).finished:
+        if not (board := self._boards[game_id]).finished:
+            self._ask(ActionFieldBatch(opening(board.outline, x, y, self._seat.x_is_row)), client)
+        elif board is not self._untold:
             return None
-        self._ask(ActionFieldBatch(opening(board.outline, x, y, self._seat.x_is_row)), client)
+        self._untold = None if board.finished else self._untold
         return board.state
 
     def delete(self, game_id: str) -> None:

@@ -165,6 +165,7 @@ class Seat:
     def _time(self) -> float:
         """The bot's, once the recorder has been told of any correction to it."""
         if self._clock.corrections != self._corrections:
+            self._clock.settle()  # The correction may date from an earlier, idle request.
             self._recorder.correct(self._clock.now, self._clock.corrections - self._corrections)
             self._corrections = self._clock.corrections
         return self._clock.now

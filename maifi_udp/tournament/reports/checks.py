@@ -78,7 +78,7 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
         if ratio and (ratio.is_faster if check is Check.FASTER else ratio.is_not_slower):
             return None
         return time_phrases.shortfall(standings, pair, of_being_faster=check is Check.FASTER)
-    margin, verdict = pair.margin, phrases.verdict(pair, can_go_on=not standings.parts)
+    margin, verdict = standings.judging.margin, phrases.verdict(pair, can_go_on=not standings.parts)
     if check is Check.BETTER:
         return None if pair.verdict is Verdict.A else verdict
     (low, high), more = pair.ci95, f"by more than {counted(margin, 'point')}"

@@ -194,6 +194,7 @@ def _time(standings: Standings, bot: Standing) -> dict[str, object] | None:
     median = bot.game_times[0]
     is_beaten = any(
         rival.game_times
+        and rival.timings == bot.timings
         and rival.game_times[0] < median
         and rival.sheet.win_rate >= bot.sheet.win_rate
         for rival in standings.bots

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from maifi_udp.text.wording import in_seconds, listed
+from maifi_udp.text.wording import counted, in_seconds, listed
 from maifi_udp.tournament.model.records import Timing
 from maifi_udp.tournament.scoring.noise import TOLERANCE
 from maifi_udp.tournament.scoring.pairs import Pair
@@ -41,7 +41,15 @@ def shortfall(standings: Standings, pair: Pair, *, of_being_faster: bool) -> str
     if (ratio := standings.time_ratio(pair)) is None:
         return f"it won fewer than {FEWEST_BOARDS} of the boards that {pair.b} won"
     bound = 1 / (1 + TOLERANCE) if of_being_faster else 1 + TOLERANCE
-    return f"{_ratio(pair.a, pair.b, ratio)}, and the interval must lie below {bound:.2f}"
+    line = f"{_ratio(pair.a, pair.b, ratio)}, and the interval must lie below {bound:.2f}"
+    if ratio.ci95[0] >= bound:
+        return line
+    if standings.judging.until_decided:
+        return f"{line}; the stop rule does not wait for that, so play a fixed number of --games"
+    launches = counted(ratio.launches, "launch")
+    return (
+        f"{line}; it rests on {launches}, and more --games or fewer --shard-games would narrow it"
+    )
 
 
 def caveats(standings: Standings, only: str | None = None) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 A burst on the host slows a whole launch, and so can the layout of one process's memory. So the
 spread is taken between launches, and not between games. A few launches say little of it, so they
-are pooled with the spread that launches usually have (a moderated t, as in Smyth, 2004).
+are pooled with the spread that launches usually have.
 """
 
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ class LaunchSums:
     def __init__(self) -> None:
         self.games = 0
         self._total = self._squares = 0.0
-        self._launch, self._launches, self._size, self._sum = -1, 0, 0, 0.0
+        self._launch, self.launches, self._size, self._sum = -1, 0, 0, 0.0
         # Over the launches before that one: size², size × sum, and sum².
         self._products = (0.0, 0.0, 0.0)
 
@@ -64,7 +64,7 @@ class LaunchSums:
             return
         if launch != self._launch:
             self._products = self._with_the_last()
-            self._launch, self._launches, self._size, self._sum = launch, self._launches + 1, 0, 0.0
+            self._launch, self.launches, self._size, self._sum = launch, self.launches + 1, 0, 0.0
         self._size, self._sum = self._size + len(values), self._sum + (total := sum(values))
         self.games, self._total = self.games + len(values), self._total + total
         self._squares += sum(map(mul, values, values))
@@ -75,10 +75,10 @@ class LaunchSums:
             return Noise()
         sizes, mixed, sums = self._with_the_last()
         share, mean = sizes / self.games**2, self.mean  # The first is about one over the launches.
-        between = max(0.0, sums - 2 * mean * mixed + mean**2 * sizes) / sizes * self._launches
+        between = max(0.0, sums - 2 * mean * mixed + mean**2 * sizes) / sizes * self.launches
         within = max(0.0, self._squares - self.games * mean**2) / max(1, self.games - 1)
         usual = (slope * _USUAL_SPREAD) ** 2 + within * self.games / sizes
-        freedom = _USUAL_SPREAD_COUNTS_AS + self._launches - 1
+        freedom = _USUAL_SPREAD_COUNTS_AS + self.launches - 1
         variance = (_USUAL_SPREAD_COUNTS_AS * usual + between) / freedom
         return Noise(sqrt(variance * share), freedom, slope * LOG_TOLERANCE)
 

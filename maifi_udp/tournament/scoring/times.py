@@ -20,6 +20,7 @@ class TimeRatio(NamedTuple):
     #: The geometric mean of A's time over B's, so that each board counts alike.
     ratio: float
     ci95: tuple[float, float]
+    launches: int
 
     @property
     def is_faster(self) -> bool:
@@ -34,7 +35,7 @@ class TimeRatio(NamedTuple):
         return self.ci95[1] < 1 + TOLERANCE
 
     def swapped(self) -> "TimeRatio":
-        return TimeRatio(1 / self.ratio, (1 / self.ci95[1], 1 / self.ci95[0]))
+        return TimeRatio(1 / self.ratio, (1 / self.ci95[1], 1 / self.ci95[0]), self.launches)
 
 
 def time_ratio(
@@ -59,7 +60,9 @@ def time_ratio(
     if sums.games < FEWEST_BOARDS:
         return None
     width = sums.noise().half_width(level)
-    return TimeRatio(exp(sums.mean), (exp(sums.mean - width), exp(sums.mean + width)))
+    return TimeRatio(
+        exp(sums.mean), (exp(sums.mean - width), exp(sums.mean + width)), sums.launches
+    )
 
 
 def quantiles(values: Iterable[float], *shares: float) -> list[float] | None:

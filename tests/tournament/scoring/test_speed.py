@@ -91,7 +91,7 @@ def test_two_copies_seldom_get_a_winner_however_their_launches_differ(games, spr
 def test_the_interval_of_a_ratio_covers_it_and_a_fifth_more_time_is_found():
     runs = [standings_of(noisy(seed, 2000, 1.2, 0.08), baseline="a") for seed in range(20)]
     ratios = [each.time_ratio(each.pairs[0]) for each in runs]
-    assert sum(low < 1.2 < high for _, (low, high) in ratios) >= 18
+    assert sum(low < 1.2 < high for _, (low, high), _ in ratios) >= 18
     assert sum(ratio.is_slower for ratio in ratios) >= 19
     assert sum(each.pairs[0].verdict == "b" for each in runs) >= 19
 
@@ -103,6 +103,13 @@ def test_what_a_twentieth_of_time_explains_gives_no_winner_and_still_ends(until_
     assert standings.pairs[0].verdict == "within_margin"
     assert "within 0.9 points" in phrases.verdict(standings.pairs[0])
     assert "neither is shown to be faster" in time_phrases.verdict(standings, standings.pairs[0])
+
+
+def test_not_worse_keeps_the_margin_that_was_given():
+    standings = standings_of({"a": [1040] * 4000, "b": [1000] * 4000}, margin=0.1, baseline="b")
+    assert standings.pairs[0].verdict == "within_margin"
+    (line,) = checks.failures(["not-worse"], standings)
+    assert "worse by more than 0.1 points" in line
 
 
 def test_the_stop_rule_stops_at_the_same_game_in_any_order():
