@@ -88,6 +88,6 @@ async def open_link(
             link = PollingTransport(sock, protocol, poll_seconds=poll_seconds, stamped=is_local)
             stack.callback(link.close)
             datagrams.transports.append(link)
-            link.pump.naps_beside = -1 if poll_seconds else output
+            link.pump.naps_beside = output
             clock.stamps = link.pump if is_local else None
         yield datagrams
