@@ -9,7 +9,7 @@
  *   threads   four threads share the work
  *   child     one child process does all of it
  *   fork      a new child does it for each move
- *   ahead     it works after sending a move, before it reads the reply
+ *   ahead     it does the next move's work before it reads the reply to this one
  *   chatter   it sends an idle request first, and works while the seat has that
  */
 #define _GNU_SOURCE
@@ -62,7 +62,7 @@ static char state(void) {
     return reply[sizeof "{\"message\":\"GameInfo\",\"state\":\"" - 1];
 }
 
-static void think(void) {
+static void think(int is_first_move) {
     if (plays("threads") || plays("child")) return hand_out(plays("child") ? 1 : THREADS);
     if (plays("fork")) {
         if (!fork()) work(steps), _exit(0);
@@ -70,7 +70,7 @@ static void think(void) {
         return;
     }
     if (plays("chatter")) tell("{\"message\":\"ActionFieldBatch\",\"actions\":[]}");
-    if (!plays("ahead")) work(steps);
+    if (!plays("ahead") || is_first_move) work(steps);
     if (plays("sleep")) usleep(100);
 }
 
@@ -88,7 +88,7 @@ int main(int argc, char **argv) {
         for (; now == 'i'; now = state()) {
             char request[96], *rows = strchr(reply, '[') + 2;
             int stride = strchr(rows, '"') - rows + 3, cell = strchr(rows, ' ') - rows;
-            think();
+            think(cell == 0);
             sprintf(request, "{\"message\":\"ActionField\",\"action\":\"reveal\",\"x\":%d,\"y\":%d}",
                     cell % stride, cell / stride);
             tell(request);
