@@ -1,8 +1,9 @@
 """Compares two bots' times, on the boards that both won."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from itertools import accumulate, compress
 from math import ceil, exp
 from operator import sub
 from typing import NamedTuple
@@ -67,5 +68,8 @@ def time_ratio(
 
 def quantiles(values: Iterable[float], *shares: float) -> list[float] | None:
     """For each share, the lowest value that so many are at or below. None if there is no value."""
-    in_order = sorted(values)
-    return [in_order[ceil(share * len(in_order)) - 1] for share in shares] if in_order else None
+    counts = Counter(values)  # Far smaller than a sorted copy, since times repeat.
+    if not (in_order := sorted(counts)):
+        return None
+    at_or_below = list(accumulate(counts[value] for value in in_order))
+    return [in_order[bisect_left(at_or_below, ceil(share * at_or_below[-1]))] for share in shares]

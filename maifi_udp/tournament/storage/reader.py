@@ -43,6 +43,11 @@ _CSV_LINE = """printf(
     '%s,%d,%s,%d,%s,%s,%s%s', ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3,
     iif(note GLOB '*[,"\r\n]*', printf('"%w"', note), note), ?
 )"""
+_SHEET_COLUMNS = (
+    "group_concat(game), group_concat(outcome), group_concat(think_us), json_group_array(note)",
+    "game, outcome, think_us, CAST(note AS TEXT) AS note",
+)
+_decode_numbers = msgspec.json.Decoder(list[int]).decode
 _ROWS_AT_ONCE = 1000
 _GAMES_FOR_MOVE_TIMES = 500
 
@@ -96,15 +101,10 @@ class ResultsFile:
         return next(self.records(entry, range(game, game + 1)), None)
 
     def csv_lines(self, before: str, entry: Entry, games: range, after: str) -> Iterator[str]:
-        """Many at a time. Each has the columns from `game` to `note`, between those two texts.
-
-        SQLite spells them in half the time that Python takes to fetch and spell them.
-        """
-        query = f"SELECT group_concat(line, '') FROM (SELECT {_CSV_LINE} AS line {_OF_A_BOT})"
-        last = self._db.execute("SELECT max(game) FROM games WHERE bot = ?", (entry.id,)).fetchone()
-        for start in range(games.start, min(games.stop, (last[0] or 0) + 1), _ROWS_AT_ONCE):
-            some = before, after, entry.id, start, min(games.stop, start + _ROWS_AT_ONCE)
-            yield self._db.execute(query, some).fetchone()[0] or ""
+        """Many at a time. Each has the columns from `game` to `note`, between those two texts."""
+        line = f"{_CSV_LINE} AS line"
+        for (lines,) in self._gather("group_concat(line, '')", line, entry, games, before, after):
+            yield lines
 
     def move_times(self, contest: Contest, name: str) -> list[int]:
         """The microseconds of each request that changed the board, in an even sample of games."""
@@ -136,12 +136,28 @@ class ResultsFile:
             for block in contest.blocks:
                 games = range(block.start, min(block.stop, contest.last_game(name) + 1))
                 rule = score_of_a_win(stage_of(contest.stages, block.start).terms)
-                sheet.add(self._select("game, outcome, think_us, note", entry, games), rule)
+                for numbers, outcomes, times, notes in self._gather(*_SHEET_COLUMNS, entry, games):
+                    numbers, times = (_decode_numbers(f"[{each}]") for each in (numbers, times))
+                    columns = numbers, outcomes.split(","), times, msgspec.json.decode(notes)
+                    sheet.add(zip(*columns, strict=True), rule)
         query = f"SELECT bot, {_LAUNCH_COLUMNS}, play_cpu_us, timing FROM launches ORDER BY id"
         for bot, *row in self._db.execute(query):
             launch = msgspec.convert(["LaunchRecord", *row], LaunchRecord, strict=False)
             launch.cause = sys.intern(launch.cause)  # A bot may have a launch for every game.
             by_id.get(bot, Scoresheet()).launches.append(launch)
+
+    def _gather(
+        self, aggregates: str, columns: str, entry: Entry, games: range, *parameters: object
+    ) -> Iterator[Any]:
+        """A row for each stretch of these games. Fetching each game would take twice as long."""
+        query = f"SELECT {aggregates} FROM (SELECT {columns} {_OF_A_BOT})"
+        last = self._db.execute(
+            "SELECT max(game) FROM games WHERE bot = ? AND game < ?", (entry.id, games.stop)
+        ).fetchone()
+        for start in range(games.start, int(last[0] or 0) + 1, _ROWS_AT_ONCE):
+            stretch = entry.id, start, min(games.stop, start + _ROWS_AT_ONCE)
+            if (row := self._db.execute(query, (*parameters, *stretch)).fetchone())[0]:
+                yield row
 
     def _select(self, columns: str, entry: Entry, games: range) -> Iterator[Any]:
         return self._db.execute(
@@ -153,7 +169,7 @@ class ResultsFile:
         try:
             yield
         except (
-            msgspec.ValidationError,
+            msgspec.DecodeError,
             ValueError,
             LookupError,
             TypeError,
