@@ -6,12 +6,13 @@ import time
 import pytest
 
 from maifi_udp import Client
+from maifi_udp.core import twin
 from maifi_udp.patience import Patience
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.pump import Pump
 from maifi_udp.transport.stamps import enable_stamps
-from tests.support.processes import compiled_twin, need_address, unavailable
+from tests.support.processes import need_address, unavailable
 from tests.support.proxy import Proxy
 from tests.support.wire import GET, Http, Udp, act, batch, reveal
 
@@ -182,8 +183,7 @@ def test_a_client_backs_off_from_a_server_that_it_never_catches(server, polls):
     assert 0 < sum(polls) < 30
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_a_stamped_pump_tells_when_a_datagram_came_and_not_when_it_was_read(compiled):
+def test_a_stamped_pump_tells_when_a_datagram_came_and_not_when_it_was_read():
     if sys.platform != "linux":
         unavailable("only Linux stamps datagrams")
     with socket.socket(type=socket.SOCK_DGRAM) as ours, socket.socket(type=ours.type) as theirs:
@@ -198,7 +198,7 @@ def test_a_stamped_pump_tells_when_a_datagram_came_and_not_when_it_was_read(comp
             arrivals.append(pump.arrived_at)
             pump.sendto(data, address)
 
-        pump = (compiled_twin(Pump) if compiled else Pump)(ours, echo, pktinfo=False, stamped=True)
+        pump = twin(Pump)(ours, echo, pktinfo=False, stamped=True)
         before = time.monotonic()
         for number in range(9):  # Enough for a batch.
             theirs.sendto(b"%d" % number, ours.getsockname())
