@@ -93,8 +93,8 @@ def _tricks(steps: int) -> None:
             ratios[trick].append(standings.time_ratio(standings.pairs[0]))
     for trick, own in ratios.items():
         report(f"{trick} / plain, in the four places", " ".join(f"{r.ratio:.2f}" for r in own))
-    gains = sum(ratio.is_faster for own in ratios.values() for ratio in own)
-    target("tricks that were found faster", gains, "", at_most=0)
+        # The ratio itself, since a verdict on so few launches would let a gain of a fifth pass.
+        target(f"{trick} / plain, at its lowest", min(r.ratio for r in own), "×", at_least=1)
 
 
 def _verdicts(steps: int, longer: int) -> None:
