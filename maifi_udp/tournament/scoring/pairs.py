@@ -9,7 +9,7 @@ from math import ceil
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.scoring import sequential, statistics
+from maifi_udp.tournament.scoring import rules, sequential, statistics
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.statistics import Evidence, Split, weighed
 from maifi_udp.tournament.scoring.tallies import Tally, split_of
@@ -31,14 +31,17 @@ class Duel:
     """
 
     def __init__(self, judging: Judging, comparisons: int, stage: PlannedStage) -> None:
-        #: These three are as of the last look.
-        self.games = 0
+        #: As of the last look.
         self.split: Evidence = Split()
         self.verdict = Verdict.UNDECIDED
         self._judging = judging
         self._comparisons = comparisons
         self._cap = stage.games
         self._tally = Tally(stage)
+
+    @property
+    def games(self) -> int:
+        return self._tally.wins.games
 
     @property
     def is_decided(self) -> bool:
@@ -58,7 +61,7 @@ class Duel:
         if self.is_decided or not games or split_of(a.against(b, games)).games < len(games):
             return False
         self._tally.add(a, b, games)
-        self.games, self.split = games[-1], self._tally.scores
+        self.split = self._tally.scores
         margin = margin_for(self._judging, self.split) / 100
         self.verdict = sequential.verdict(self.split, margin, self._comparisons)
         return True
@@ -151,8 +154,7 @@ def compare(
 ) -> list[Pair]:
     """Takes the bots in rank order."""
     names = judging.comparisons(sheets)
-    # A stage that is alone is judged on its games, whatever they are worth.
-    worths = [stage.points if stages[1:] else 1 for stage in stages]
+    worths = rules.worths(stages)
     evidence, wins = [], []
     for a, b in names:
         tallies = [Tally(stage).add_all(sheets[a], sheets[b]) for stage in stages]

@@ -1,6 +1,6 @@
 """What a game scores, from 0 to 1. Any game but a win scores 0, and under `wins` a win scores 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import log
 
 from maifi_udp.tournament.model.records import Outcome
@@ -32,3 +32,8 @@ def total_score(sheet: Scoresheet, stage: PlannedStage) -> float:
     if stage.terms.is_a_race:
         return sum(sum(sheet.scores(block)) for block in stage.blocks)
     return sum(sheet.count(Outcome.WON, block) for block in stage.blocks)
+
+
+def worths(stages: Sequence[PlannedStage]) -> list[float]:
+    """The weight of a game in each. A stage that is alone is judged whatever its points are."""
+    return [stage.points for stage in stages] if stages[1:] else [1]

@@ -61,9 +61,8 @@ class Standing:
         stages = self.contest.stages
         if not (stages[1:] or stages[0].terms.is_a_race):
             return self.ci95
-        own = statistics.weighed(
-            (stage.points if stages[1:] else 1, own_split(self.sheet, stage)) for stage in stages
-        )
+        splits = (own_split(self.sheet, stage) for stage in stages)
+        own = statistics.weighed(zip(rules.worths(stages), splits, strict=True))
         low, high = statistics.paired_interval(own)
         return (1 + low) / 2, (1 + high) / 2
 
@@ -186,6 +185,7 @@ class Standings:
 
 def _ranked(contest: Contest) -> list[Standing]:
     stages, sheets = contest.stages, contest.sheets
+    worths = rules.worths(stages)
     points, scores = {}, {}
     for name, sheet in sheets.items():
         totals = [(stage, rules.total_score(sheet, stage)) for stage in stages]
@@ -193,7 +193,6 @@ def _ranked(contest: Contest) -> list[Standing]:
             _total([stage.points * total], 2 if stage.terms.is_a_race else 6)
             for stage, total in totals
         ]
-        worths = [stage.points if stages[1:] else 1 for stage in stages]
         games = [sum(map(sheet.games_among, stage.blocks)) for stage in stages]
         at_stake = sum(map(mul, worths, games))
         scores[name] = sum(map(mul, worths, (total for _, total in totals))) / (at_stake or 1)
