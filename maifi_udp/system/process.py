@@ -12,6 +12,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import IO, Any, NamedTuple
 
+from maifi_udp.system.procfs import contents
+
 # The guardian leads the bot's process group, and kills it when its input closes: that is, when the
 # shard is done or dead, even by SIGKILL. PDEATHSIG would spare grandchildren. It is also told the
 # bot's pid, in case the bot starts a group of its own, as `timeout` does.
@@ -44,9 +46,7 @@ def adopt_orphans(wanted: bool) -> None:
 
 
 def _children_of(pid: int) -> list[int]:
-    with suppress(OSError), open(f"/proc/{pid}/task/{pid}/children") as file:
-        return list(map(int, file.read().split()))
-    return []
+    return list(map(int, contents(f"/proc/{pid}/task/{pid}/children").split()))
 
 
 class Exit(NamedTuple):
