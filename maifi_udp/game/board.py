@@ -145,6 +145,12 @@ class Board:
         """Its seed until the mines are laid, and then its field. Never for the player's eyes."""
         return self._seed, self._field
 
+    def lay_again(self, field: bytes) -> None:
+        """Move the hidden mines. The new field must fit all that the player has seen."""
+        if len(field) != len(self.visible):
+            raise ValueError("the field does not fit the board's outline")
+        self._field = field
+
     def progress(self) -> Progress:
         return self.visible, self.state, self.under_way, self.hit, self.safe_left
 
