@@ -8,7 +8,7 @@ from typing import NamedTuple
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import regions
 from maifi_udp.solver.knowledge import Clue, Knowledge
-from maifi_udp.solver.regions import TooComplex
+from maifi_udp.solver.regions import Region, TooComplex
 
 MAX_CLUES = 1000
 
@@ -43,8 +43,7 @@ class Position:
         self._mines = mines
 
     def odds(self) -> Odds:
-        layouts, boxes, elsewhere = _solve(self._groups, self._unknown, self._mines)
-        return Odds(layouts, {cell: mined for cells, mined in boxes for cell in cells}, elsewhere)
+        return _odds(map(regions.count, self._groups), self._unknown, self._mines)
 
     def outlook(self, cell: int, around: frozenset[int]) -> list[tuple[int, int]]:
         """What follows if a cell proves safe, with these unknown cells around it.
@@ -63,7 +62,8 @@ class Position:
         outcomes = []
         for number in range(len(around) + 1):
             changed = regions.split(clue for clue in (*touched, Clue(around, number)) if clue.cells)
-            layouts, boxes, elsewhere = _solve(untouched + changed, self._unknown - 1, self._mines)
+            counted = list(map(regions.count, untouched + changed))
+            layouts, boxes, elsewhere = _solve(counted, self._unknown - 1, self._mines)
             risks = [mined for _, mined in boxes] + ([] if elsewhere is None else [elsewhere])
             outcomes.append((layouts, min(risks, default=0)))
         return outcomes
@@ -90,11 +90,21 @@ def plainly_safe(info: GameInfo) -> set[tuple[int, int]]:
     return set(map(knowledge.position, knowledge.deduce()))
 
 
+def odds_at_any_cost(clues: list[Clue], unknown: int, mines: int) -> Odds:
+    """As `Position.odds`, with no bound on the steps. It is for parts of a countable position."""
+    counted = (regions.count(group, is_bounded=False) for group in regions.split(clues))
+    return _odds(counted, unknown, mines)
+
+
+def _odds(counted: Iterable[Region], unknown: int, mines: int) -> Odds:
+    layouts, boxes, elsewhere = _solve(list(counted), unknown, mines)
+    return Odds(layouts, {cell: mined for cells, mined in boxes for cell in cells}, elsewhere)
+
+
 def _solve(
-    groups: Iterable[frozenset[Clue]], unknown: int, mines: int
+    counted: list[Region], unknown: int, mines: int
 ) -> tuple[int, list[tuple[list[int], int]], int | None]:
     """As `Odds`, but with the frontier box by box."""
-    counted = [regions.count(group) for group in groups]
     if not all(region.ways for region in counted):
         return 0, [], None
     away = unknown - sum(len(box.cells) for region in counted for box in region.boxes)

@@ -57,7 +57,7 @@ def split(clues: Iterable[Clue]) -> list[frozenset[Clue]]:
 
 
 @lru_cache(maxsize=256)  # Most regions stay the same from one move to the next.
-def count(region: frozenset[Clue]) -> Region:
+def count(region: frozenset[Clue], *, is_bounded: bool = True) -> Region:
     clues = sorted(region, key=lambda clue: (sorted(clue.cells), clue.mines))
     boxes = _ordered_boxes(clues)
     cell_count = sum(len(cells) for cells, _ in boxes)
@@ -74,7 +74,7 @@ def count(region: frozenset[Clue]) -> Region:
         for index in indices:
             room[index] -= len(cells)
         steps = _fill(len(cells), [(4 * index, room[index]) for index in indices], layers[-1])
-        if (steps_left := steps_left - len(steps)) < 0:
+        if (steps_left := steps_left - len(steps)) < 0 and is_bounded:
             raise TooComplex
         layer: dict[Needs, int] = defaultdict(int)
         for before, mines, after in steps:
