@@ -54,7 +54,9 @@ def replay(
                 raise typer.TyperException(
                     f"{bot!r} has not played game {game}; its games in {file} are 1 to {last_game}"
                 )
-            again, title = Replay(deck, bot, record), deck.title(game)
+            # A board file shows the mines as they were dealt, unless some had been moved by then.
+            for_real = minefield or 0 < (position or 0) <= record.real_moves
+            again, title = Replay(deck, bot, record, for_real=for_real), deck.title(game)
 
         if minefield or position is not None:
             print("\n".join(_position(again, position or 1)))

@@ -23,7 +23,7 @@ export class ReplayViewer {
       last: () => this.lastStep,
       guess: () => this.beforeGuesses.find((step) => step > this.step) ?? this.beforeGuesses[0],
       parting: () => this.sample.parting,
-      fatal: () => this.fatalRun.moves.length,
+      fatal: () => this.fatalRun.fatal,
     };
     for (const [id, target] of Object.entries(jumps)) byId(id).onclick = () => this.jump(target());
     this.scrub.oninput = () => this.jump(this.step);
@@ -54,7 +54,7 @@ export class ReplayViewer {
     patch(byId("sample"), ...groups.map(([label, own]) => element("optgroup", { label, "data-key": label }, ...own.map(option))));
     byId("sample").value = chosen?.key;
     // A loss opens at its end, which is what the reader came for.
-    if (!stays) this.open(chosen, chosen?.kind ? chosen.runs[0].moves.length : 0);
+    if (!stays) this.open(chosen, chosen?.kind ? (chosen.runs[0].fatal ?? chosen.runs[0].moves.length) : 0);
   }
 
   open(sample, step) {
@@ -72,7 +72,7 @@ export class ReplayViewer {
     byId("viewer").classList.toggle("stacked", isStacked);
     byId("sample-remark").textContent = remark ?? "";
 
-    this.fatalRun = runs.find((run) => run.outcome === "mine");
+    this.fatalRun = runs.find((run) => run.fatal);
     this.beforeGuesses = runs.flatMap((run) => run.guesses.map(({ move }) => move - 1)).sort((a, b) => a - b);
     byId("fatal").hidden = !this.fatalRun;
     byId("parting").hidden = byId("on-parting").hidden = !parting;

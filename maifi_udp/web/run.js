@@ -21,11 +21,12 @@ export class RunPanel {
   }
 
   show(wantedStep) {
-    const { moves, outcome, guesses, odds } = this.run;
+    const { moves, outcome, fatal, guesses, odds } = this.run;
     const step = Math.min(wantedStep, moves.length);
     const [action, ...cell] = moves[step - 1] ?? [];
     const isOver = step === moves.length;
-    const isFatal = isOver && outcome === "mine";
+    const isFatal = step === fatal && isOver;
+    const isSpared = step === fatal && !isOver; // The game went on, for its odds.
     const [made, next] = [step, step + 1].map((number) => guesses.find(({ move }) => move === number));
     this.view.show(layoutAfter(this.run, step), {
       mark: step ? cell : null,
@@ -35,10 +36,10 @@ export class RunPanel {
     });
 
     const move = step ? `: ${ACTION_NAMES[action]} x=${cell[0]} y=${cell[1]}` : "";
-    const ending = isFatal ? ", the fatal move" : isOver ? `, ${outcome}` : "";
+    const ending = isFatal ? ", the fatal move" : isSpared ? ", where it would have died" : isOver && !fatal ? `, ${outcome}` : "";
     const hasParted = wantedStep === this.parting;
     this.status.textContent = `Move ${step} of ${moves.length}${move}${ending}${hasParted ? "; here they part" : ""}`;
-    this.status.classList.toggle("lost", isOver && outcome !== "won");
+    this.status.classList.toggle("lost", isSpared || (isOver && !fatal && outcome !== "won") || isFatal);
     this.panel.classList.toggle("parted", hasParted);
     const lines = [
       made && !isFatal && `this move was graded ${made.text}`,

@@ -48,7 +48,10 @@ class Guess(NamedTuple):
     chance: float | None = None
     lowest_chance: float | None = None
     safest: Cell | None = None
+    #: The real game ended here.
     is_fatal: bool = False
+    #: It met a mine, which was moved away so that the game could go on for its odds.
+    was_spared: bool = False
 
     def odds_in_words(self) -> str:
         """Finishes the sentence "the cell had ..."."""
@@ -128,11 +131,13 @@ class Grader:
 
     def moves(self) -> Iterator[tuple[Move, Guess | None]]:
         """Make each move on the replay's board, and then yield it. Raises `Mismatch`."""
+        mines_met = self._replay.mines_met
         for move in self._replay.moves(self._before):
             guess, self._guess = self._guess, None
             if guess is not None:
-                is_fatal = self._board.hit is not None
-                guess = guess._replace(is_fatal=is_fatal)
+                is_fatal = mines_met == [guess.move]
+                was_spared = guess.move in mines_met and self._board.hit is None
+                guess = guess._replace(is_fatal=is_fatal, was_spared=was_spared)
                 if self._risk is not None:
                     self.risks.append(self._risk._replace(survived=not is_fatal))
                     self._risk = None
@@ -150,7 +155,7 @@ class Grader:
             return
         if self._seen.chances is None or cell in self._seen.chances:  # Else the record is wrong.
             self._guess = _graded(number, cell, self._seen.chances)
-        if self._measures_luck:
+        if self._measures_luck and not self._replay.mines_met:
             now = self._seen if number == self.request_start else _Sight(board)
             if (
                 not now.proves_safe(cell, self._safe_by_now)

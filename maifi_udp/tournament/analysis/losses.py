@@ -74,6 +74,7 @@ def _most_graded(contest: Contest, shares: int) -> int:
 def _kind_of(contest: Contest, entry: Entry, record: GameRecord) -> Loss:
     if record.outcome is not Outcome.MINE:
         return Loss(record.outcome, cause=record.note)
-    grader = Grader(Replay(contest.deck, entry.name, record), from_move=record.moves)
+    replay = Replay(contest.deck, entry.name, record, for_real=True)
+    grader = Grader(replay, from_move=record.real_moves)
     *_, (_, fatal) = grader.moves()
     return Loss(Outcome.MINE, None if fatal is None else fatal.grade)

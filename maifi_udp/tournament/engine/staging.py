@@ -149,7 +149,13 @@ def _terms(given: Given, base: Terms) -> Terms:
             f"{board.board} is a fixed minefield, so every game would be the same; "
             "give a shape of . and N, or play it once with --boards"
         )
-    base_rules = base.rules()
+    base_rules, from_files = base.rules(), base.from_files or "boards" in given
+    if from_files and applied(given, base, Conditions).scores_odds:
+        raise SettingError(
+            "boards from files have no odds, since their mines were not dealt at random; "
+            "score them by wins",
+            setting="score",
+        )
     rules = resolve(base_rules, **arguments)
     before, now = asdict(base), asdict(applied(given, base, Conditions))
     return replace(
@@ -159,7 +165,7 @@ def _terms(given: Given, base: Terms) -> Terms:
             for name in keys_of(Conditions)
             if _value(name, now) != _value(name, before)
         },
-        from_files=base.from_files or "boards" in given,
+        from_files=from_files,
         seed=board.series() or base.seed,
         width=rules.outline.width,
         height=rules.outline.height,

@@ -20,7 +20,7 @@ from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, S
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Outcome, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
-from maifi_udp.tournament.scoring.rules import score_of_a_win
+from maifi_udp.tournament.scoring.rules import grading_rule
 
 _MOST_CHANGED_FILES = 20
 
@@ -127,8 +127,10 @@ class Ledger:
             may_be_unwanted and not self.counted(name, range(game, game + 1))
         ):
             return
-        terms = stage_of(self.contest.stages, game).terms
-        sheet.add([(game, record.outcome, record.think_us, record.note)], score_of_a_win(terms))
+        record = record.as_it_really_ended()
+        sheet.add([(game, record.outcome, record.think_us, record.note)])
+        if rule := grading_rule(stage_of(self.contest.stages, game).terms):
+            sheet.grade([game], [rule(record.outcome, record.think_us, record.odds)])
         self.changes.append(Played(entry.id, record))
         self._on_trial.discard(name)
         self._proven.discard(name)

@@ -11,6 +11,7 @@ from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.seeds import series_seed
 from maifi_udp.tournament.errors import DamagedFileError
+from maifi_udp.tournament.model.odds import OddsBoard
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 from maifi_udp.tournament.model.terms import Terms
 
@@ -60,8 +61,10 @@ class Deck(Struct, dict=True):
         except RulesError:
             raise DamagedFileError(f"the board of game {game} is damaged; restore a copy") from None
 
-    def deal(self, bot: str, game: int) -> Board:
-        return Board(self.rules(game), series_seed(self._series(bot), game))
+    def deal(self, bot: str, game: int, *, for_real: bool = False) -> Board:
+        """With `for_real`, a mine ends the game whatever its stage scores."""
+        kind = OddsBoard if self.terms_of(game).scores_odds and not for_real else Board
+        return kind(self.rules(game), series_seed(self._series(bot), game))
 
     def deals_alike(self, a: str, b: str, game: int) -> bool:
         return self.terms_of(game).from_files or self._series(a) == self._series(b)

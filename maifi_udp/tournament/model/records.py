@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from maifi_udp.protocol.messages import ACTIONS
 
@@ -21,6 +22,8 @@ class Outcome(StrEnum):
 FAULTS = frozenset({Outcome.TIMEOUT, Outcome.CRASH})
 #: It starts the note of a timeout in blitz. That is ordinary, and no step towards withdrawal.
 TOO_LATE = "too late: "
+#: It starts the note of a game that met a fault only after its fatal guess, under `odds`.
+LATER_FAULT = "later, a "
 
 
 def is_a_fault(outcome: str, note: str | None) -> bool:
@@ -41,6 +44,22 @@ class GameRecord(Struct, tag=True, array_like=True, gc=False):
     trail: bytes = b""
     #: Which request made which moves. None for a game that was stored in format 1.
     requests: bytes | None = b""
+    #: Under `odds` alone: its score, and the move that really ended it, if it went on past that.
+    odds: float | None = None
+    fatal_move: int | None = None
+
+    @property
+    def real_moves(self) -> int:
+        return self.fatal_move or self.moves
+
+    def as_it_really_ended(self) -> "GameRecord":
+        """A seat tells how the game ended that the bot saw. The real one was lost before that."""
+        if self.fatal_move is None:
+            return self
+        note = self.note and f"{self.outcome} while playing on: {self.note}"
+        if is_a_fault(self.outcome, self.note):
+            note = LATER_FAULT + (note or self.outcome)
+        return replace(self, outcome=Outcome.MINE, note=note)
 
 
 class Ending(StrEnum):

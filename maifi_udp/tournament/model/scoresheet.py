@@ -2,10 +2,16 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
-from maifi_udp.tournament.model.records import FAULTS, LaunchRecord, Outcome, is_a_fault
+from maifi_udp.tournament.model.records import (
+    FAULTS,
+    LATER_FAULT,
+    LaunchRecord,
+    Outcome,
+    is_a_fault,
+)
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
@@ -24,17 +30,15 @@ class Scoresheet:
         self.games = self.wins = 0
         #: The cause of each fault, by game.
         self.faults: dict[int, str | None] = {}
+        #: Likewise for those that came after a fatal guess, in a game that went on for its odds.
+        self.later_faults: dict[int, str] = {}
         self.launches: list[LaunchRecord] = []
         #: Each game's microseconds, and never less than 1. These are indexed by game, less one.
         self.times = array("f")
         self._codes = bytearray()
-        self._scores = array("f")  # It reaches only as far as the last win that was scored.
+        self._scores = array("f")  # It reaches only as far as the last game that was graded.
 
-    def add(
-        self,
-        games: Iterable[tuple[int, str, int, str | None]],
-        score_of_a_win: Callable[[int], float] | None = None,
-    ) -> None:
+    def add(self, games: Iterable[tuple[int, str, int, str | None]]) -> None:
         """Each is a new game's number, outcome, `think_us` and note."""
         codes, times, count, wins = self._codes, self.times, 0, 0
         for game, outcome, micros, note in games:
@@ -48,12 +52,17 @@ class Scoresheet:
             count += 1
             if code == _WON:
                 wins += 1
-                if score_of_a_win:
-                    self._scores += _zeros(game - len(self._scores))
-                    self._scores[game - 1] = score_of_a_win(micros)
             elif outcome in FAULTS and is_a_fault(outcome, note):
                 self.faults[game] = note
+            elif note and note.startswith(LATER_FAULT):
+                self.later_faults[game] = note
         self.games, self.wins = self.games + count, self.wins + wins
+
+    def grade(self, games: Sequence[int], scores: Iterable[float]) -> None:
+        """Give a score to each of these games, which it has and which are in order."""
+        self._scores += _zeros(games[-1] - len(self._scores))
+        for game, score in zip(games, scores, strict=True):
+            self._scores[game - 1] = score
 
     def drop(self, games: range) -> None:
         part, codes = _places(games), self._codes
@@ -62,12 +71,13 @@ class Scoresheet:
         del codes[end:], self.times[end:], self._scores[end:]
         self.games, self.wins = end - codes.count(_UNPLAYED), codes.count(_WON)
         self.faults = {game: note for game, note in self.faults.items() if game not in games}
+        self.later_faults = {n: note for n, note in self.later_faults.items() if n not in games}
 
     def only(self, blocks: Iterable[range]) -> "Scoresheet":
         """A copy that has these games alone, under the same numbers. The blocks are in order."""
         copy, start = Scoresheet(), 1
         copy._codes, copy.times, copy._scores = self._codes[:], self.times[:], self._scores[:]
-        copy.faults = self.faults
+        copy.faults, copy.later_faults = self.faults, self.later_faults
         for block in blocks:
             copy.drop(range(start, block.start))
             copy.launches += (launch for launch in self.launches if launch.first_game in block)
@@ -114,7 +124,7 @@ class Scoresheet:
         return [games[run.start() : run.end()] for run in runs]
 
     def scores(self, games: range) -> "array[float]":
-        """One for each of these games, of a stage whose wins were scored."""
+        """One for each of these games, of a stage whose games are graded."""
         scores = self._scores[_places(games)]
         return scores + _zeros(min(games.stop, len(self._codes) + 1) - games.start - len(scores))
 

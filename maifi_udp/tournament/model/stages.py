@@ -52,8 +52,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
-        if self.terms.is_a_race:
-            games += ", scored for speed"
+        if self.terms.is_graded:
+            games += ", scored for speed" if self.terms.is_a_race else ", scored by the odds"
         limits = {"move": self.terms.move_time, "game": self.terms.game_time}
         if blitz := [
             f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS
@@ -61,8 +61,10 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
             games += f", blitz at {' and '.join(blitz)}"
         if self.name is None:
             return games
-        points = "up to " * self.terms.is_a_race + counted(self.points, "point")
-        return f"{self.name}: {games}; {points} for each win"
+        points = "up to " * self.terms.is_graded + counted(self.points, "point")
+        return (
+            f"{self.name}: {games}; {points} for each {'game' if self.terms.scores_odds else 'win'}"
+        )
 
 
 def only_stage(terms: Terms, games: int) -> PlannedStage:

@@ -36,6 +36,7 @@ def in_bytes(size: str) -> int:
 
 class Scoring(StrEnum):
     WINS = "wins"
+    ODDS = "odds"
     SPEED = "speed"
 
 
@@ -44,7 +45,8 @@ class StageConditions:
     """The conditions that each stage has for itself."""
 
     score: Annotated[
-        Choice[Scoring], Flag("With `speed`, a quicker win scores more.", "Verdict")
+        Choice[Scoring],
+        Flag("`odds` takes the luck out of a comparison; `speed` rewards quick wins.", "Verdict"),
     ] = Scoring.WINS
     move_time: Annotated[Seconds, Flag("To open the next cell: seconds, or as 2ms.", "Clocks")] = (
         5.0
@@ -58,6 +60,15 @@ class StageConditions:
     @property
     def is_a_race(self) -> bool:
         return self.score == Scoring.SPEED
+
+    @property
+    def scores_odds(self) -> bool:
+        return self.score == Scoring.ODDS
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether a game can score something between 0 and 1."""
+        return self.score != Scoring.WINS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -117,6 +117,11 @@ class BotClock:
         """The seat itself kept the bot waiting."""
         self._paused += seconds
 
+    def leave_out_handling(self) -> None:
+        """The seat has worked hard on the request in hand. With stamps that never counts anyway."""
+        if self.stamps is None:
+            self._counted_to = self._wall()
+
     def _leave_out_the_seats_part(self, arrived_at: float) -> None:
         """Its part in the last request, that is."""
         assert self.stamps is not None

@@ -3,7 +3,8 @@ import cython
 cdef dict _ACTION_NUMBERS
 
 cdef class Recorder:
-    cdef Py_ssize_t _origin, _stride, _request, _moves, _last_settled
+    cdef Py_ssize_t _origin, _stride, _request, _last_settled
+    cdef readonly Py_ssize_t moves
     cdef bytearray _trail
     cdef list _times, _first_moves, _opens
     cdef dict _marks

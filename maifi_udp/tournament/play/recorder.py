@@ -14,7 +14,7 @@ class Recorder:
     def __init__(self, outline: Outline, dealt_at: float) -> None:
         self._origin, self._stride = outline.origin, outline.stride
         self._trail = bytearray()
-        self._moves = 0
+        self.moves = 0
         # Flags and unflags since the last reveal: by cell, the other arguments of `add`.
         self._marks: dict[int, tuple[int, float, str]] = {}
         self._request = -1
@@ -53,7 +53,7 @@ class Recorder:
     def finish(self, record: GameRecord, at: float) -> None:
         """Fill in the record of a game that ended at this time."""
         self._keep_marks(at)
-        self._first_moves.append(self._moves)
+        self._first_moves.append(self.moves)
         dealt_at, requests = self._times[0], bytearray()
         whole = _in_micros(at - dealt_at)
         before = opened = slowest = 0
@@ -64,7 +64,7 @@ class Recorder:
             before = micros
             if self._opens[place]:
                 slowest, opened = max(slowest, micros - opened), micros
-        record.moves, record.trail = self._moves, bytes(self._trail)
+        record.moves, record.trail = self.moves, bytes(self._trail)
         record.think_us, record.slowest_move_us = whole, max(slowest, whole - opened)
         record.requests = bytes(requests)
 
@@ -78,12 +78,12 @@ class Recorder:
         if request != self._request:
             self._request = request
             self._times.append(max(at, self._times[-1]))
-            self._first_moves.append(self._moves)
+            self._first_moves.append(self.moves)
             self._opens.append(False)
         cell -= self._origin
         place = cell - cell // self._stride  # Less each row's border.
         _pack(self._trail, 3 * place + _ACTION_NUMBERS[action])
-        self._moves += 1
+        self.moves += 1
 
 
 def _in_micros(seconds: float) -> int:

@@ -17,6 +17,7 @@ from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Entrant, Link
+from maifi_udp.tournament.model.odds import OddsBoard
 from maifi_udp.tournament.model.records import TOO_LATE, GameRecord, Outcome
 from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play.clock import BotClock
@@ -68,6 +69,8 @@ class Seat:
         self._move_time = self._game_time = self._corrections = 0.0
         self._deadline = self._game_deadline = inf
         self._requests = 0
+        self._odds_board: OddsBoard | None = None
+        self._fatal_move: int | None = None
         self._recorder = Recorder(self.rules.outline, 0.0)
 
     @property
@@ -137,6 +140,8 @@ class Seat:
         if self._before_deal is not None:
             self._before_deal(game)
         self.board = self._deck.deal(self._name, game)
+        self._odds_board = self.board if isinstance(self.board, OddsBoard) else None
+        self._fatal_move = None
         self._size_hint = "" if request is None else _size_hint(request, self.board.rules)
         dealt_at = self._clock.settle()
         self._corrections, self._clock.turn_is_over = self._clock.corrections, True
@@ -153,6 +158,10 @@ class Seat:
         if action == "reveal":
             self._deadline = min(at + self._move_time, self._game_deadline)
             self._clock.turn_is_over = self.opened_a_cell = True
+            if self._odds_board is not None:
+                self._clock.leave_out_handling()
+                if self._fatal_move is None and self._odds_board.spared:
+                    self._fatal_move = self._recorder.moves
 
     def ended(self, session: Session, board: Board, now: float) -> None:
         outcome = Outcome.WON if board.state is State.WON else Outcome.MINE
@@ -173,6 +182,8 @@ class Seat:
     def _record(self, outcome: Outcome, at: float, note: str | None) -> None:
         record = GameRecord(self.games.popleft(), outcome, note=note)
         self._recorder.finish(record, at)
+        if self._odds_board is not None:
+            record.odds, record.fatal_move = self._odds_board.score, self._fatal_move
         self._deadline = inf
         self.board = None
         self.ended_at = at

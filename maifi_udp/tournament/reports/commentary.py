@@ -13,17 +13,27 @@ def on_guess(guess: Guess, request_start: int) -> str:
     line = f"{guess.grade}: the cell had {guess.odds_in_words()}"
     if request_start < guess.move:
         line += f" (as seen before move {request_start}, where its batch began)"
+    if guess.was_spared:
+        line += "; it would have died here" if guess.is_fatal else "; it met a mine again"
+        line += ", but the mine was moved and the game went on"
     return line
 
 
 def on_ending(record: GameRecord, last_guess: Guess | None, request_start: int) -> Iterator[str]:
-    moves = counted(record.moves, "move")
-    yield f"{record.outcome} after {moves} and {in_micros(record.think_us)}"
+    length = f"{counted(record.moves, 'move')} and {in_micros(record.think_us)}"
+    if record.fatal_move:
+        yield f"{record.outcome} at move {record.fatal_move}; played on, it took {length}"
+    else:
+        yield f"{record.outcome} after {length}"
+    if record.odds:
+        yield f"it scores {record.odds:.3f}, the chance that its guesses had of all being safe"
+    elif record.fatal_move:
+        yield "it scores 0, since it did not clear the board"
     if record.note:
         yield record.note
     if record.requests is None and record.moves:
         yield "this game was stored in format 1, where a batch looks like single moves"
-    if last_guess is not None and last_guess.is_fatal:
+    if last_guess is not None and last_guess.is_fatal and not record.fatal_move:
         if request_start < record.moves:
             yield (
                 f"moves {request_start} to {record.moves} came in one batch, "

@@ -133,6 +133,7 @@ def game_rows(file: ResultsFile, contest: Contest) -> Iterator[dict[str, object]
             own = entry.name, each.game, each.outcome.value, each.moves, *times, each.note
             row = dict(zip(_GAME_COLUMNS, own, strict=True))
             row |= {"board": deck.name_of(each.game), "stage": deck.stage_of(each.game).name}
+            row["odds"] = (each.odds or 0.0) if deck.terms_of(each.game).scores_odds else None
             yield {column: row[column] for column in columns}
 
 
@@ -143,13 +144,17 @@ def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: T
         stage = deck.stage_of(block.start)
         for games in (range(n, n + 1) for n in block) if stage.terms.from_files else [block]:
             own = {"board": deck.name_of(games.start), "stage": stage.name}
-            after = "".join(f",{_quoted(own[key])}" for key in columns if key in own) + "\n"
-            out.writelines(file.csv_lines(_quoted(entry.name), entry, games, after))
+            own |= {} if (has_odds := stage.terms.scores_odds) else {"odds": None}
+            after = "".join(f",{_quoted(own[key])}" for key in columns if key in own)
+            name = _quoted(entry.name)
+            out.writelines(file.csv_lines(name, entry, games, after, with_odds=has_odds))
 
 
 def _game_columns(contest: Contest) -> list[str]:
     has_files = any(stage.terms.from_files for stage in contest.stages)
-    return _GAME_COLUMNS + ["board"] * has_files + ["stage"] * contest.has_stages
+    has_odds = any(stage.terms.scores_odds for stage in contest.stages)
+    more = {"board": has_files, "stage": contest.has_stages, "odds": has_odds}
+    return _GAME_COLUMNS + [column for column, is_wanted in more.items() if is_wanted]
 
 
 def _quoted(name: str | None) -> str:

@@ -31,7 +31,7 @@ def columns(contest: Contest) -> list[str]:
     if len(contest.stages) > 1:
         score = ["points", *(stage.name or "" for stage in contest.stages), "games", "wins"]
     else:
-        score = ["games", "wins", "rate", *["score"] * contest.terms.is_a_race, "95% interval"]
+        score = ["games", "wins", "rate", *["score"] * contest.terms.is_graded, "95% interval"]
         score = [*["points"] * contest.has_stages, *score, "think p50", "p99"]
     return [*score, "cpu", "memory", "losses"]
 
@@ -42,8 +42,8 @@ def figures(bot: Standing, contest: Contest) -> list[str]:
         score = [f"{n:.15g}" for n in (bot.points, *bot.stage_points, sheet.games, sheet.wins)]
     else:
         score = [str(sheet.games), str(sheet.wins), *win_rate(bot)]
-        if contest.terms.is_a_race:
-            score[-1:] = f"{bot.score:.3f}", "{:.3f}-{:.3f}".format(*bot.score_ci95)
+        if contest.terms.is_graded:
+            score[-1:] = mean_score(bot)
         score += map(in_micros, bot.game_times) if bot.game_times else "--"
         score = [f"{bot.points:.15g}", *score] if contest.has_stages else score
     losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
@@ -58,8 +58,19 @@ def figures(bot: Standing, contest: Contest) -> list[str]:
 
 def win_rate(bot: Standing) -> tuple[str, str]:
     """The rate, and its interval."""
-    decimals = decimals_for(bot.ci95)
-    rate, low, high = (f"{100 * share:.{decimals}f}" for share in (bot.sheet.win_rate, *bot.ci95))
+    return _in_percent(bot, bot.sheet.win_rate, bot.ci95)
+
+
+def mean_score(bot: Standing) -> tuple[str, str]:
+    """As `win_rate`. Unless speed has a part in it, it is an estimate of that."""
+    if any(stage.terms.is_a_race for stage in bot.contest.stages):
+        return f"{bot.score:.3f}", "{:.3f}-{:.3f}".format(*bot.score_ci95)
+    return _in_percent(bot, bot.score, bot.score_ci95)
+
+
+def _in_percent(bot: Standing, mean: float, interval: tuple[float, float]) -> tuple[str, str]:
+    decimals = decimals_for(interval)
+    rate, low, high = (f"{100 * share:.{decimals}f}" for share in (mean, *interval))
     return f"{rate}%" if bot.sheet.games else "-", f"{low}-{high}%"
 
 
@@ -100,6 +111,11 @@ def remarks(bot: Standing, contest: Contest) -> Iterator[str]:
         yield f"{bot.name} was played afresh {_times(len(earlier))}; before that it won {scores}"
     if fault := bot.entry.late_fault:
         yield f"{bot.name} had a fault after its verdict, in a game that does not count: {fault}"
+    if later := bot.sheet.later_faults:
+        yield (
+            f"{bot.name} had {counted(len(later), 'fault')} while playing on after a fatal guess, "
+            f"and such a game scores 0; see game {min(later)}"
+        )
     if bot.entry.series and contest.draws_boards:
         yield f"{bot.name} played fresh boards, in place of those drawn for the others"
     if bot.only_forfeits:  # Its launches would only repeat that cause.

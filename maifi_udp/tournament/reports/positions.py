@@ -55,7 +55,7 @@ def _replays(file: ResultsFile, contest: Contest, bots: Sequence[Entry]) -> Iter
     for entry in bots:
         for block in contest.blocks:
             for record in file.records(entry, block):
-                yield Replay(deck, entry.name, record)
+                yield Replay(deck, entry.name, record, for_real=True)
 
 
 def _largest_board(contest: Contest) -> tuple[int, int]:

@@ -177,15 +177,23 @@ def _progress(standings: Standings, bots: list[Standing]) -> str:
 
 
 def _bot(contest: Contest, bot: Standing) -> dict[str, object]:
+    rate, interval, in_words = _rate(bot)
     return {
         "name": bot.name,
         "rank": bot.rank,
         "figures": phrases.figures(bot, contest),
-        "win_rate": bot.sheet.win_rate if bot.sheet.games else None,
-        "ci95": bot.ci95,
-        "rate_in_words": ", ".join(phrases.win_rate(bot)),
+        "win_rate": rate if bot.sheet.games else None,
+        "ci95": interval,
+        "rate_in_words": ", ".join(in_words),
         "remarks": list(phrases.remarks(bot, contest)),
     }
+
+
+def _rate(bot: Standing) -> tuple[float, tuple[float, float], tuple[str, str]]:
+    """The best estimate of its win rate, its interval, and both in words."""
+    if bot.contest.terms.scores_odds:
+        return bot.score, bot.score_ci95, phrases.mean_score(bot)
+    return bot.sheet.win_rate, bot.ci95, phrases.win_rate(bot)
 
 
 def _time(standings: Standings, bot: Standing) -> dict[str, object] | None:
@@ -196,7 +204,7 @@ def _time(standings: Standings, bot: Standing) -> dict[str, object] | None:
         rival.game_times
         and rival.timings == bot.timings
         and rival.game_times[0] < median
-        and rival.sheet.win_rate >= bot.sheet.win_rate
+        and _rate(rival)[0] >= _rate(bot)[0]
         for rival in standings.bots
     )
     return {"micros": median, "in_words": in_micros(median), "is_unbeaten": not is_beaten}

@@ -49,6 +49,8 @@ class _Guess(Struct):
 class _Run(Struct):
     bot: str
     outcome: Outcome
+    #: The move that lost it at a mine. It is the last one, unless the game went on for its odds.
+    fatal: int | None
     ending: list[str]
     start: list[str] | None
     solution: list[str]
@@ -144,6 +146,7 @@ def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
     return _Run(
         name,
         record.outcome,
+        record.real_moves if record.outcome is Outcome.MINE else None,
         list(commentary.on_ending(record, guess, grader.request_start)),
         replay.start if contest.deck.terms_of(record.game).from_files else None,
         replay.board.solution(),
@@ -172,6 +175,8 @@ def _parting(a: _Run, b: _Run) -> int | None:
 def _moved_mines(a: _Run, b: _Run) -> str | None:
     if not (a.moves and b.moves):
         return None
+    if any(run.fatal and run.fatal < len(run.moves) for run in (a, b)):
+        return "Both were dealt the same board, but mines were moved where a guess was spared."
     cells = [
         f"x={x} y={y}"
         for y, rows in enumerate(zip(a.solution, b.solution, strict=True))

@@ -59,7 +59,7 @@ class Standing:
     @cached_property
     def score_ci95(self) -> tuple[float, float]:
         stages = self.contest.stages
-        if not (stages[1:] or stages[0].terms.is_a_race):
+        if not (stages[1:] or stages[0].terms.is_graded):
             return self.ci95
         splits = (own_split(self.sheet, stage) for stage in stages)
         own = statistics.weighed(zip(rules.worths(stages), splits, strict=True))
@@ -190,7 +190,7 @@ def _ranked(contest: Contest) -> list[Standing]:
     for name, sheet in sheets.items():
         totals = [(stage, rules.total_score(sheet, stage)) for stage in stages]
         points[name] = [
-            _total([stage.points * total], 2 if stage.terms.is_a_race else 6)
+            _total([stage.points * total], 2 if stage.terms.is_graded else 6)
             for stage, total in totals
         ]
         games = [sum(map(sheet.games_among, stage.blocks)) for stage in stages]

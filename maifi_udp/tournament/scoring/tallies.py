@@ -10,7 +10,7 @@ from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.model.scoresheet import BOTH_LOST, BOTH_WON, ONLY_A, ONLY_B, Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import rules
-from maifi_udp.tournament.scoring.noise import LaunchSums
+from maifi_udp.tournament.scoring.noise import LaunchSums, Noise
 from maifi_udp.tournament.scoring.statistics import GradedSplit, Split
 
 _PLAYED_BY_BOTH = bytes(code >= BOTH_LOST for code in range(256))
@@ -31,7 +31,7 @@ class Tally:
         #: Who won them.
         self.wins = Split()
         self._stage = stage
-        self._grades = _Grades(stage) if stage.terms.is_a_race else None
+        self._grades = _Grades(stage) if stage.terms.is_graded else None
 
     @property
     def scores(self) -> Split | GradedSplit:
@@ -58,7 +58,7 @@ class Tally:
 def own_split(sheet: Scoresheet, stage: PlannedStage) -> Split | GradedSplit:
     """A bot's scores, stretched to run from -1 to 1, so they get an interval as a lead does."""
     wins = sum(sheet.count(Outcome.WON, block) for block in stage.blocks)
-    if not stage.terms.is_a_race:
+    if not stage.terms.is_graded:
         return Split(wins, sum(map(sheet.games_among, stage.blocks)) - wins)
     grades = _Grades(stage)
     grades.wins = 2 * wins
@@ -88,5 +88,7 @@ class _Grades:
 
     def split(self) -> GradedSplit:
         bins = tuple((self._sums[place] / count, count) for place, count in self._counts.items())
+        if not self._slope:  # No clock has a part in these scores, so each game stands alone.
+            return GradedSplit(bins, Noise())
         share_won = self.wins / (self._launches.games or 1)
         return GradedSplit(bins, self._launches.noise(self._slope * share_won))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -16,7 +16,8 @@ from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import stage_of
-from maifi_udp.tournament.scoring.rules import score_of_a_win
+from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.scoring.rules import grading_rule
 from maifi_udp.tournament.storage import opening, rows, schema
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
@@ -38,16 +39,21 @@ _DIGESTED = (
     "SELECT name, version, games, wins FROM earlier_versions ORDER BY id",
     "SELECT id, changed_files FROM bots WHERE changed_files IS NOT NULL ORDER BY id",
     "SELECT play_cpu_us, timing FROM launches WHERE timing IS NOT NULL ORDER BY id",
+    # As a whole number, since libraries differ in how they spell a small fraction.
+    "SELECT CAST(round(odds * 1e12) AS INTEGER), fatal_move FROM games WHERE odds IS NOT NULL "
+    "ORDER BY bot, game",
+    "SELECT id, varied FROM bots WHERE varied IS NOT NULL ORDER BY id",
 )
 _CSV_LINE = """printf(
     '%s,%d,%s,%d,%s,%s,%s%s', ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3,
     iif(note GLOB '*[,"\r\n]*', printf('"%w"', note), note), ?
 )"""
-_SHEET_COLUMNS = (
-    "group_concat(game), group_concat(outcome), group_concat(think_us), json_group_array(note)",
-    "game, outcome, think_us, CAST(note AS TEXT) AS note",
+_SHEET_COLUMNS = "game, think_us, outcome, CAST(note AS TEXT) AS note, odds"
+_SHEET_AGGREGATES = (
+    "group_concat(game), group_concat(think_us), group_concat(outcome), json_group_array(note)"
 )
 _decode_numbers = msgspec.json.Decoder(list[int]).decode
+_decode_odds = msgspec.json.Decoder(list[Annotated[float, msgspec.Meta(ge=0, le=1)] | None]).decode
 _ROWS_AT_ONCE = 1000
 _GAMES_FOR_MOVE_TIMES = 500
 
@@ -91,7 +97,7 @@ class ResultsFile:
 
     def records(self, entry: Entry, games: range) -> Iterator[GameRecord]:
         """In order of game."""
-        for row in self._select(_RECORD_COLUMNS, entry, games):
+        for row in self._select(f"{_RECORD_COLUMNS}, odds, fatal_move", entry, games):
             try:
                 yield msgspec.convert(("GameRecord", *row), GameRecord, strict=False)
             except msgspec.ValidationError:
@@ -100,9 +106,11 @@ class ResultsFile:
     def record(self, entry: Entry, game: int) -> GameRecord | None:
         return next(self.records(entry, range(game, game + 1)), None)
 
-    def csv_lines(self, before: str, entry: Entry, games: range, after: str) -> Iterator[str]:
+    def csv_lines(
+        self, before: str, entry: Entry, games: range, after: str, *, with_odds: bool
+    ) -> Iterator[str]:
         """Many at a time. Each has the columns from `game` to `note`, between those two texts."""
-        line = f"{_CSV_LINE} AS line"
+        line = _CSV_LINE + (" || ',' || coalesce(odds, 0.0)" * with_odds) + " || char(10) AS line"
         for (lines,) in self._gather("group_concat(line, '')", line, entry, games, before, after):
             yield lines
 
@@ -135,16 +143,22 @@ class ResultsFile:
             contest.sheets[name] = by_id[entry.id] = sheet = Scoresheet()
             for block in contest.blocks:
                 games = range(block.start, min(block.stop, contest.last_game(name) + 1))
-                rule = score_of_a_win(stage_of(contest.stages, block.start).terms)
-                for numbers, outcomes, times, notes in self._gather(*_SHEET_COLUMNS, entry, games):
-                    numbers, times = (_decode_numbers(f"[{each}]") for each in (numbers, times))
-                    columns = numbers, outcomes.split(","), times, msgspec.json.decode(notes)
-                    sheet.add(zip(*columns, strict=True), rule)
+                self._fill(sheet, entry, games, stage_of(contest.stages, block.start).terms)
         query = f"SELECT bot, {_LAUNCH_COLUMNS}, play_cpu_us, timing FROM launches ORDER BY id"
         for bot, *row in self._db.execute(query):
             launch = msgspec.convert(["LaunchRecord", *row], LaunchRecord, strict=False)
             launch.cause = sys.intern(launch.cause)  # A bot may have a launch for every game.
             by_id.get(bot, Scoresheet()).launches.append(launch)
+
+    def _fill(self, sheet: Scoresheet, entry: Entry, games: range, terms: Terms) -> None:
+        aggregates, rule = _SHEET_AGGREGATES, grading_rule(terms)
+        aggregates += ", json_group_array(odds)" if rule else ", NULL"
+        for row in self._gather(aggregates, _SHEET_COLUMNS, entry, games):
+            numbers, times = (_decode_numbers(f"[{each}]") for each in row[:2])
+            outcomes, notes = row[2].split(","), msgspec.json.decode(row[3])
+            sheet.add(zip(numbers, outcomes, times, notes, strict=True))
+            if rule:
+                sheet.grade(numbers, map(rule, outcomes, times, _decode_odds(row[4])))
 
     def _gather(
         self, aggregates: str, columns: str, entry: Entry, games: range, *parameters: object

@@ -104,6 +104,7 @@ def entry_row(entry: Entry) -> Row:
         entry.version,
         json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
         json.dumps(entry.changed_files) if entry.changed_files else None,
+        None,
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 
-FORMAT = 3
+FORMAT = 4
 APPLICATION_ID = int.from_bytes(b"MAIF")
 #: What the setting `needs` may name. A release that lacks one refuses the file, and does not
 #: misread it.
@@ -53,6 +53,7 @@ _NEW_COLUMNS = {
         *("bots.version TEXT", "bots.provisional TEXT", "bots.changed_files TEXT"),
         *("launches.play_cpu_us INTEGER", "launches.timing TEXT"),
     ),
+    4: ("games.odds REAL", "games.fatal_move INTEGER", "bots.varied TEXT"),
 }
 _NEW_TABLES: dict[int, dict[str, str]] = {}
 _NEW_TABLES[2] = {
@@ -110,7 +111,7 @@ def migrate(connection: sqlite3.Connection, to: int = FORMAT) -> None:
     for number in range(max(found + 1, 2), to + 1):
         for table, _, column in (each.partition(".") for each in _NEW_COLUMNS[number]):
             connection.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
-        for table, definition in _NEW_TABLES[number].items():
+        for table, definition in _NEW_TABLES.get(number, {}).items():
             connection.execute(f"CREATE TABLE {table} ({definition})")
         connection.execute(f"PRAGMA user_version = {number}")
 

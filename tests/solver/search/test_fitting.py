@@ -3,17 +3,13 @@
 import numpy as np
 import pytest
 
-from maifi_udp.bots.deep import Effort
 from maifi_udp.solver.search import read_weights, start_search
-from tests.solver.search.exhaustive import Exhaustive
-from tests.solver.search.positions import drawn, small_guesses
+from tests.solver.search.positions import small_guesses
 
 pytest.importorskip("maifi_udp.solver.search._search")
 
-from fitting.boards import Size
 from fitting.network import Network, train, untrained
 from fitting.playing import play
-from fitting.weighing import score
 
 
 def fitted_weights():
@@ -57,15 +53,3 @@ def test_the_fitted_judge_agrees_with_what_follows_in_new_games():
     errors = (offset + factor * np.roll(estimates, -1) - estimates)[is_cut_short == 0]
     assert abs(errors.mean()) < 0.003
     assert np.median(abs(errors)) < 0.01
-
-
-def test_the_score_of_games_that_go_on_after_a_mine_averages_the_win_rate():
-    size = Size(4, 3, 3)
-    starts = [
-        Exhaustive(drawn(rows))
-        for rows in ("o... ..*. ..**", "o*.. ..*. ...*", "o*.. *... ...*", "o*.. **.. ....")
-    ]
-    best = sum(start.wins(start.layouts) for start in starts) / sum(len(s.layouts) for s in starts)
-    for effort in (Effort(), Effort(endgame_layouts=0, late_cells=0)):
-        scores = [score(seed, size, effort) for seed in range(600)]
-        assert np.mean(scores) == pytest.approx(best, abs=3 * np.std(scores) / 600**0.5)

@@ -17,7 +17,7 @@ from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import checks, phrases, time_phrases
 from maifi_udp.tournament.scoring.noise import Noise
-from maifi_udp.tournament.scoring.rules import score_of_a_win
+from maifi_udp.tournament.scoring.rules import grading_rule
 from maifi_udp.tournament.scoring.standings import Standings
 from tests.tournament.ledger.contests import stages_of
 
@@ -56,7 +56,9 @@ def noisy(seed, games, slowness, spread=0.15):
 
 
 def test_the_score_is_the_agile_score():
-    score = score_of_a_win(RACE)
+    def score(micros):
+        return grading_rule(RACE)("won", micros, None)
+
     assert [score(us) for us in (0, 10, 100, 10**4, 10**6, 10**7)] == pytest.approx(
         [1, 1, 0.8, 0.4, 0, 0]
     )

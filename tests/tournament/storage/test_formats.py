@@ -28,7 +28,7 @@ def test_it_opens_whole_and_reading_changes_nothing(number):
     assert list(Path().iterdir()) == [Path("cup.db")]
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_it_can_be_extended_and_keeps_its_rows(number):
     shutil.copy(DATA / f"format-{number}.db", "cup.db")
     old_rows = f"SELECT {FORMAT_1_COLUMNS} FROM games WHERE game <= 30 AND bot <= 4 ORDER BY 1, 2"
@@ -38,8 +38,8 @@ def test_it_can_be_extended_and_keeps_its_rows(number):
     assert "all 160 games match" in cli("verify", "cup.db").stdout
     assert query(old_rows) == before
     assert query("SELECT count(*) FROM games WHERE requests IS NULL") == [(120 * (number == 1),)]
-    assert query("PRAGMA user_version") == [(3,)]
-    shutil.copy(DATA / "format-3.db", "fresh.db")
+    assert query("PRAGMA user_version") == [(4,)]
+    cup("--games", 1, "--bot", "builtin:random", db="fresh.db")
     assert query(TABLES) == query(TABLES, "fresh.db")
 
 

@@ -138,7 +138,7 @@ def test_replay_of_what_is_not_there():
     [
         (lambda: Path("cup.db").write_text("my thesis"), "not a maifi-udp results file"),
         (lambda: query("PRAGMA application_id = 0"), "not a maifi-udp results file"),
-        (lambda: query("PRAGMA user_version = 4"), "newer format 4"),
+        (lambda: query("PRAGMA user_version = 5"), "newer format 5"),
         (lambda: query("""INSERT INTO settings VALUES ('needs', '["x"]')"""), "a newer release"),
         (lambda: query("DELETE FROM settings"), "damaged"),
         (lambda: query("ALTER TABLE games DROP COLUMN note"), "damaged"),
