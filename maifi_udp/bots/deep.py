@@ -1,5 +1,6 @@
 """The strongest reference bot. docs/bots.md says how it chooses."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,10 +14,12 @@ from maifi_udp.solver.search.answers import Cell, Prospect
 if TYPE_CHECKING:
     from maifi_udp.solver.search import Search
 
+DEFAULT_EFFORT, LEAST_EFFORT, MOST_EFFORT = 1, 0.1, 100
+
 # Games with so few open cells are often alike, so their guesses are remembered.
 _OPEN_CELLS_REMEMBERED = 12
 # On a board with more cells, each count can be slow, so a search gets fewer steps.
-_LARGE_BOARD, _STEPS_ON_A_LARGE_BOARD = 1000, 1_000_000
+_LARGE_BOARD, _SLOWNESS_OF_A_LARGE_BOARD = 1000, 10
 _EVEN_ODDS = 0.5 - 1e-9
 
 
@@ -49,13 +52,31 @@ class Effort(NamedTuple):
     )
     steps_a_round: int = 10_000_000
 
+    def times(self, factor: float) -> "Effort":
+        """One that takes about this many times as long."""
+
+        def closer(look: Round) -> Round:
+            wider = factor**0.3
+            guesses = max(2, round(look.guesses * wider))
+            return Round(guesses, look.within * wider, look.least_reach / factor**0.8)
+
+        return self._replace(
+            endgame_layouts=round(self.endgame_layouts * factor),
+            endgame_steps=round(self.endgame_steps * factor),
+            rounds=tuple(map(closer, self.rounds)),
+            late_rounds=tuple(map(closer, self.late_rounds)),
+            steps_a_round=round(self.steps_a_round * factor),
+        )
+
 
 class DeepBot:
     """Opens every cell that is certainly safe; when there is none, searches for the best guess."""
 
-    def __init__(self, info: GameInfo) -> None:
+    def __init__(self, info: GameInfo, effort: float = DEFAULT_EFFORT) -> None:
+        """Its searches take about `effort` times as long as at an effort of 1."""
         if reason := why_deep_cannot_play():
             raise MaifiError(reason)
+        self._effort = Effort().times(checked_effort(effort))
         self._search = start_search(info)
 
     def moves(self, info: GameInfo) -> list[tuple[int, int]]:
@@ -69,12 +90,23 @@ class DeepBot:
         if not opened:  # The first click is usually protected, so only its neighbours matter.
             guesses = self._search.candidates(1)
         elif len(shown) > _LARGE_BOARD:
-            guesses = choose_guess(self._search, Effort(steps_a_round=_STEPS_ON_A_LARGE_BOARD))
+            steps = self._effort.steps_a_round // _SLOWNESS_OF_A_LARGE_BOARD
+            guesses = choose_guess(self._search, self._effort._replace(steps_a_round=steps))
         elif opened <= _OPEN_CELLS_REMEMBERED:
-            guesses = list(_early_guess(info.mines, *info.layout))
+            guesses = list(_early_guess(self._effort, info.mines, *info.layout))
         else:
-            guesses = choose_guess(self._search, Effort())
+            guesses = choose_guess(self._search, self._effort)
         return guesses or SimpleBot(info).moves(info)
+
+
+def checked_effort(effort: float | str) -> float:
+    """Raises `ValueError`."""
+    with suppress(TypeError, ValueError):
+        if LEAST_EFFORT <= float(effort) <= MOST_EFFORT:
+            return float(effort)
+    raise ValueError(
+        f"the effort cannot be {effort!a:.20}; give a number from {LEAST_EFFORT} to {MOST_EFFORT}"
+    )
 
 
 def why_deep_cannot_play() -> str | None:
@@ -84,10 +116,10 @@ def why_deep_cannot_play() -> str | None:
 
 
 @lru_cache(maxsize=8192)
-def _early_guess(mines: int, *layout: str) -> list[Cell]:
+def _early_guess(effort: Effort, mines: int, *layout: str) -> list[Cell]:
     """It searches afresh, so that the answer owes nothing to the game that asked first."""
     info = GameInfo("inprogress", len(layout), len(layout[0]), mines, list(layout))
-    return choose_guess(start_search(info), Effort())
+    return choose_guess(start_search(info), effort)
 
 
 def choose_guess(search: "Search", effort: Effort) -> list[Cell]:

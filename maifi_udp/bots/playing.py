@@ -21,7 +21,7 @@ class Bot(Protocol):
 
 def play_game(
     client: Player[GameInfo],
-    bot_class: type[Bot],
+    bot_class: Callable[[GameInfo], Bot],
     info: GameInfo,
     on_board: Callable[[GameInfo], None] | None = None,
 ) -> GameInfo:

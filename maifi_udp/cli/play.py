@@ -25,6 +25,10 @@ class BotName(StrEnum):
 def play(
     given: Given,
     bot: Annotated[BotName, typer.Option(help="The reference bot that plays.")] = BotName.EXACT,
+    effort: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="For deep: search N times as long as at an effort of 1."),
+    ] = None,
     games: Annotated[
         int | None,
         typer.Option(
@@ -49,10 +53,12 @@ def play(
     ] = 10.0,
 ) -> None:
     """Play a reference bot against a running server. Board flags left out take the server's."""
-    from maifi_udp.bots import BOTS, play_game
+    from maifi_udp.bots import play_game, with_options
     from maifi_udp.cli.play_display import PlayDisplay
     from maifi_udp.sdk.client import Client
 
+    with options.one_line_for(ValueError):
+        player = with_options(bot, [] if effort is None else ["--effort", effort])
     with (
         options.one_line_for(MaifiError, SeedError, UnreadableFile),
         Client(host, port, timeout=timeout) as client,
@@ -66,5 +72,5 @@ def play(
                 info = client.new_game(**rules, seed=seed)
                 if info.state == "none":
                     break
-                last = play_game(client, BOTS[bot], info, display.show if show else None)
+                last = play_game(client, player, info, display.show if show else None)
                 display.count(last)

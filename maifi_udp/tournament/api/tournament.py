@@ -10,14 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from maifi_udp.bots import BOTS
 from maifi_udp.settings import PathName
 from maifi_udp.tournament.api.background import Background
 from maifi_udp.tournament.api.results import Results
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.errors import ResultsFileError, SettingError, TournamentError
 from maifi_udp.tournament.events import Event
-from maifi_udp.tournament.play.commands import why_it_cannot_run
+from maifi_udp.tournament.play.commands import mistake_in_a_builtin
 from maifi_udp.tournament.spec.checking import keys_of
 from maifi_udp.tournament.spec.contest_file import read_contest
 from maifi_udp.tournament.spec.functions import own_file
@@ -49,10 +48,8 @@ class Tournament(Spec):
                 file = path and stack.enter_context(open_if_any(path))
                 plan = Plan(self, path, file.load(with_sheets=False) if file else None)
                 for bot in () if self.keep_going else plan.local:
-                    if bot.builtin is not None and bot.builtin not in BOTS:
-                        raise SettingError(
-                            f"bot {bot.name!r}: {why_it_cannot_run(bot)}", setting="bots"
-                        )
+                    if mistake := mistake_in_a_builtin(bot):
+                        raise SettingError(f"bot {bot.name!r}: {mistake}", setting="bots")
 
     @classmethod
     def from_file(cls, path: PathName, **overrides: Any) -> Self:

@@ -68,8 +68,9 @@ class LocalBot(_Player, frozen=True, kw_only=True):
 
     @property
     def builtin(self) -> str | None:
-        is_builtin = len(self.command) == 1 and self.command[0].startswith(BUILTIN)
-        return self.command[0].removeprefix(BUILTIN) if is_builtin else None
+        """Its name, if it is a built-in bot. The rest of the command is then its options."""
+        program = self.command[0] if self.command else ""
+        return program.removeprefix(BUILTIN) if program.startswith(BUILTIN) else None
 
 
 class RemoteEntrant(_Player, frozen=True, kw_only=True):

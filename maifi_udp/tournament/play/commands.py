@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from maifi_udp.bots import BOTS, why_unavailable
+from maifi_udp.bots import BOTS, why_unavailable, with_options
 from maifi_udp.tournament.model.entrants import BUILTIN, LocalBot
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.versions.bot_files import is_source, locate, matches
@@ -27,10 +27,8 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
         return bot.flaw
     env = {"PATH": system.search_path()} | bot.env if in_a_sandbox else bot.env
     bot = replace(bot, cwd=bot.folder, env=env)
-    if bot.builtin in BOTS:
-        return why_unavailable(bot.builtin)
     if bot.builtin is not None:
-        return f"no such built-in bot; use one of {', '.join(BUILTIN + name for name in BOTS)}"
+        return mistake_in_a_builtin(bot) or why_unavailable(bot.builtin)
     if not os.path.isdir(bot.cwd or "."):
         return f"the folder {bot.cwd!r} does not exist; check its cwd"
     for pattern in bot.files or ():
@@ -57,6 +55,18 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
     if os.path.isfile(os.path.join(bot.cwd or "", program)):
         return f"{program!r} is not on PATH; put ./ or its interpreter before it"
     return f"{program!r} is not on PATH; install it, or give its path"
+
+
+def mistake_in_a_builtin(bot: LocalBot) -> str | None:
+    if bot.builtin is None:
+        return None
+    if bot.builtin not in BOTS:
+        return f"no such built-in bot; use one of {', '.join(BUILTIN + name for name in BOTS)}"
+    try:
+        with_options(bot.builtin, bot.command[1:])
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[str]:

@@ -140,5 +140,5 @@ def _command_line(bot: LocalBot, port: int) -> list[str]:
         return [sys.executable, "-P", "-m", "maifi_udp.bots.function"]
     if bot.builtin:
         # -P keeps a stray random.py in the current folder from shadowing the real one.
-        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin]
+        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin, *bot.command[1:]]
     return [word.replace("{host}", _HOST).replace("{port}", str(port)) for word in bot.words()]
