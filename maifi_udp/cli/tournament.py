@@ -21,6 +21,7 @@ from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
 from maifi_udp.tournament.spec.checking import checked_flags
 from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.spec.sweep import parse_vary_flags
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.workers.shard import Workers
@@ -52,6 +53,14 @@ def tournament(
             rich_help_panel="Remote entrants",
         ),
     ] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=V1,V2",
+            help="A stage for each value of a board setting or a clock, or else a bot for each "
+            "value of `{NAME}` in its command. Repeatable.",
+        ),
+    ] = None,
     output_format: Annotated[
         Format, typer.Option("--format", help="With json, all else goes to standard error.")
     ] = Format.TABLE,
@@ -69,6 +78,7 @@ def tournament(
         check_distinct(name for name, _ in bots)
         keywords = checked_flags(flags, Spec)
         keywords["bots"] = dict(bots)
+        keywords["vary"] = parse_vary_flags(vary or ())
         if file:
             keywords = read_contest(file, keywords)
             if keywords["stages"] or "submissions" in keywords:

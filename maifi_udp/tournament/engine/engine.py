@@ -99,7 +99,12 @@ class _Engine:
                 identity = fingerprint(bot, around := plan.surroundings)
                 command, files = getattr(bot, "command", []), known_files(bot, around)
                 ledger.enter(
-                    bot.name, command=command, fingerprint=identity, files=files, series=series
+                    bot.name,
+                    command=command,
+                    fingerprint=identity,
+                    files=files,
+                    series=series,
+                    variant=bot.variant,
                 )
         retried = [bot.name for bot in plan.entrants if ledger.reinstate(bot.name)]
         for name, reason in plan.unfit.items():

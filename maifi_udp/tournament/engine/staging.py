@@ -46,6 +46,8 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
     for name in old.keys() - tables.keys():
         played = f"the stage {name!r} has been played" if name else "the results file has no stages"
         cure = "keep its [[stage]]" if name else "leave them out"
+        if old[name].variant or (spec.stage_variants and not name):
+            cure = "keep its values in --vary" if name else "vary no board setting or clock"
         raise ConflictError(f"{played}; {cure}, or give another --db")
 
     shared = asdict(kept.terms if kept else Terms(seed=random_seed()))
@@ -68,9 +70,9 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
                 f"the stage {name!r} has {stage.games} games; keep them, or give another --db"
             )
         points = given.get("points", 1 if spec.stages else stage.points)
-        stages.append(
-            msgspec.structs.replace(stage, terms=terms, points=points).resized(games, in_use)
-        )
+        variant = stage.variant or spec.stage_variants.get(name)
+        stage = msgspec.structs.replace(stage, terms=terms, points=points, variant=variant)
+        stages.append(stage.resized(games, in_use))
         in_use = max(in_use, stages[-1].ends[-1][1])
         boards.update(zip(stages[-1].numbers(), files, strict=False))
     if in_use > MAX_GAMES:

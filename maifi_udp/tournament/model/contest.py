@@ -18,6 +18,7 @@ from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.variants import Variant
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -48,6 +49,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     protected_until: int = 0
     #: Its first fault in a game that was dropped for lying past its stop.
     late_fault: str | None = None
+    variant: Variant | None = None
 
     @property
     def withdrawal(self) -> Withdrawal | None:

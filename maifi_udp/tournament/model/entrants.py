@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from maifi_udp.tournament.model.variants import Variant
+
 BUILTIN = "builtin:"
 #: The most files that a bot can be known by.
 MAX_FILES = 20_000
@@ -31,6 +33,7 @@ class _Player(Struct, frozen=True, kw_only=True):
     x_axis: str = "column"
     action_replies: bool = True
     link: Link = Link.UDP
+    variant: Variant | None = None
 
 
 class LocalBot(_Player, frozen=True, kw_only=True):

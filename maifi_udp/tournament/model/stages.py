@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.terms import BLITZ_SECONDS, Terms
+from maifi_udp.tournament.model.variants import Variant
 
 
 class PlannedStage(Struct, frozen=True, kw_only=True):
@@ -20,6 +21,7 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     #: The first and last of each block of its game numbers. An extension may add a block, since a
     #: number belongs to one game of a file for good.
     ends: tuple[tuple[int, int], ...] = ()
+    variant: Variant | None = None
 
     @property
     def blocks(self) -> list[range]:
@@ -61,6 +63,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
             games += f", blitz at {' and '.join(blitz)}"
         if self.name is None:
             return games
+        if self.variant and not self.variant.of:
+            return f"{self.name}: {games}"
         points = "up to " * self.terms.is_graded + counted(self.points, "point")
         return (
             f"{self.name}: {games}; {points} for each {'game' if self.terms.scores_odds else 'win'}"

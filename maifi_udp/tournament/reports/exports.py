@@ -24,6 +24,7 @@ def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
     first, stage_id = min(((game, key) for game, key in forfeits if game), default=(None, 0))
     return {
         "name": bot.name,
+        "vary": entry.variant.values if entry.variant else {},
         "rank": bot.rank,
         "points": bot.points,
         "games": bot.sheet.games,
@@ -83,6 +84,7 @@ def summary(file: ResultsFile, standings: Standings) -> dict[str, object]:
     stages = [
         {
             "name": stage.name,
+            "vary": stage.variant.values if stage.variant else {},
             "points": stage.points,
             "games": stage.games,
             "game_numbers": stage.ends,

@@ -116,6 +116,16 @@ class Bot(HowItRuns, Checked):
         )
 
 
+def in_long_form(bot: Any) -> Bot:
+    if isinstance(bot, Bot):
+        return bot
+    if callable(bot):
+        return Bot(policy=bot)
+    if not isinstance(bot, str | list | tuple):
+        raise SettingError("it must be a command, a function or a Bot", setting="bots")
+    return Bot(command=list(bot) if isinstance(bot, tuple) else bot)
+
+
 def parse_bot_flag(text: str) -> tuple[str, Bot]:
     """`NAME=COMMAND`, or a command alone."""
     name, equals, command = text.partition("=")

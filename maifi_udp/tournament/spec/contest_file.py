@@ -13,6 +13,7 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.spec.bots import Bot, check_distinct, name_for
 from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.spec.settings import DRAWING_SETTINGS, SIZE_SETTINGS, Spec, Stage
+from maifi_udp.tournament.spec.sweep import PATH_SETTINGS, Sweep
 
 _SETTINGS = declared(Spec)
 _TOP_KEYS = {
@@ -36,12 +37,18 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
         bots, stages = (_read_tables(document, key, path.parent) for key in ("bot", "stage"))
         keys = _with_paths_from(path.parent, checked_table(document, _TOP_KEYS))
         check_distinct(name for name, _ in bots)
+        if isinstance(vary := keys.get("vary"), dict):
+            paths = {name: vary[name] for name in PATH_SETTINGS if name in vary}
+            keys["vary"] = vary | _with_paths_from(path.parent, paths)
+        Sweep(keys.get("vary", {}))
         Spec(stages=stages)  # Now, so that a mistake in them is put down to the file.
     for name in SIZE_SETTINGS if stages else ():
         if name in overrides:
             raise SettingError(f"each stage has its own boards; give {name} in its [[stage]]")
     if isinstance(more := overrides.get("bots", {}), Mapping) and bots:
         overrides = {**overrides, "bots": {**dict(bots), **more}}
+    if isinstance(more := overrides.get("vary"), Mapping):
+        overrides = {**overrides, "vary": {**keys.get("vary", {}), **more}}
     return {
         **keys,
         "stages": [_overridden(stage, overrides) for stage in stages],
@@ -76,6 +83,8 @@ def _with_paths_from(folder: Path, given: Given) -> dict[str, Any]:
             return value
         if isinstance(value, list):
             return [located(name, each) for each in value]
+        if not isinstance(value, str):  # It is refused later.
+            return value
         start = glob.escape(str(folder)) if flag.metavar == "GLOB" else folder
         return str(Path(start, os.path.expanduser(value)))
 

@@ -1,12 +1,13 @@
 """All that can be asked of a tournament. Flags, TOML and Python each build a `Spec`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from maifi_udp.settings import Choice, Flag, PathName, Seconds, up_to
 from maifi_udp.settings.board import BoardSettings, RuleSettings
@@ -15,7 +16,8 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import Entrant, Link
 from maifi_udp.tournament.model.judging import Judging, Requirements
 from maifi_udp.tournament.model.terms import Conditions, StageConditions
-from maifi_udp.tournament.spec.bots import Bot, Paths, Policy, checked_name
+from maifi_udp.tournament.model.variants import Variant
+from maifi_udp.tournament.spec.bots import Bot, Paths, Policy, checked_name, in_long_form
 from maifi_udp.tournament.spec.checking import (
     UNCHECKED,
     Checked,
@@ -24,6 +26,7 @@ from maifi_udp.tournament.spec.checking import (
     problems_in,
 )
 from maifi_udp.tournament.spec.submissions import SubmissionSettings
+from maifi_udp.tournament.spec.sweep import Sweep
 
 MAX_GAMES = 100_000_000
 MAX_JOBS = 256
@@ -130,11 +133,13 @@ class Spec(
         default_factory=dict, metadata=UNCHECKED
     )
     stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
+    #: The values to try for each of these names.
+    vary: Mapping[str, Collection[Any]] = field(default_factory=dict, metadata=UNCHECKED)
     #: The TOML file that it was read from, which no bot may see.
     contest_file: PathName | None = None
 
     def __post_init__(self) -> None:
-        if self.stage_specs and self.boards:
+        if self.stage_specs and self.stages and self.boards:
             raise SettingError("each stage has its own boards; give boards in its [[stage]]")
         if self.submissions is None:
             for key in (
@@ -146,6 +151,7 @@ class Spec(
             _ = self.entrants, self.trusted()  # Making them checks them.
         except ValueError as error:
             raise SettingError(str(error), setting="trust") from None
+        self._sweep.check_that_all_is_used()
 
     def organisers_files(self) -> list[Path]:
         """They belong to no bot, and no bot may see them."""
@@ -154,37 +160,56 @@ class Spec(
 
     @cached_property
     def entrants(self) -> list[Entrant]:
-        """Those of `bots`, without the submissions."""
+        """Those of `bots` with their variants, and without the submissions."""
         if not isinstance(self.bots, Mapping):
             raise SettingError("bots must be a dict from names to bots", setting="bots")
         home, entrants = Path(self.contest_file or "").parent, []
         for name, bot in self.bots.items():
             with problems_in(f"bot {name!r}: "):
-                if not isinstance(bot, Bot | str | list | tuple) and not callable(bot):
-                    raise SettingError("it must be a command, a function or a Bot", setting="bots")
-                long_form = (
-                    bot
-                    if isinstance(bot, Bot)
-                    else Bot(policy=bot)
-                    if callable(bot)
-                    else Bot(command=list(bot) if isinstance(bot, tuple) else bot)
-                )
-                entrants.append(long_form.entrant(name, home, self.link))
+                for variant, each in self._sweep.bots(checked_name(name), in_long_form(bot)):
+                    entrant = each.entrant(variant.name if variant else name, home, self.link)
+                    entrants.append(replace(entrant, variant=variant))
         return entrants
 
     @cached_property
     def stage_specs(self) -> dict[str, Stage]:
-        """By name."""
+        """By name, with those that `vary` makes."""
+        stages: dict[str, Stage] = {}
+        for _, stage in self._all_stages:
+            # The others are columns beside the stages' in the marks.
+            if stage.name in (*stages, "bot", "total", "withdrawal"):
+                raise SettingError(f"the name {stage.name!r} of a stage is taken; give another")
+            stages[stage.name] = stage
+        return stages
+
+    @cached_property
+    def stage_variants(self) -> dict[str | None, Variant]:
+        return {stage.name: variant for variant, stage in self._all_stages if variant}
+
+    @cached_property
+    def _sweep(self) -> Sweep:
+        return Sweep(self.vary)
+
+    @cached_property
+    def _all_stages(self) -> list[tuple[Variant | None, Stage]]:
+        own_boards = {k: v for k, v in self.given.items() if k in (*DRAWING_SETTINGS, "boards")}
+        stages = []
+        for given in [stage.given for stage in self._given_stages()] or [own_boards]:
+            for variant, keys in self._sweep.stages(given.get("name", ""), given):
+                if name := variant.name if variant else keys.get("name"):
+                    with problems_in(f"the stage {name!r}: "):
+                        stages.append((variant, Stage(**{**keys, "name": name})))
+        if len(stages) > MAX_STAGES:
+            problem = f"--vary makes {len(stages)} stages, and the most is {MAX_STAGES}; give fewer"
+            raise SettingError(problem, setting="vary")
+        return stages
+
+    def _given_stages(self) -> Iterator[Stage]:
         if not isinstance(self.stages, list | tuple) or len(self.stages) > MAX_STAGES:
             raise SettingError(f"stages must be a list of at most {MAX_STAGES}", setting="stages")
-        stages: dict[str, Stage] = {}
         for number, each in enumerate(self.stages, 1):
             with problems_in(f"[[stage]] number {number}: "):
                 if not isinstance(each, Stage | Mapping):
                     raise SettingError("it must be a Stage, or a dict of its keys")
                 stage = each if isinstance(each, Stage) else Stage(**each)
-                # The others are columns beside the stages' in the marks.
-                if stage.name in (*stages, "bot", "total", "withdrawal"):
-                    raise SettingError(f"the name {stage.name!r} is taken; give another")
-                stages[stage.name] = stage
-        return stages
+            yield stage

@@ -42,7 +42,7 @@ _DIGESTED = (
     # As a whole number, since libraries differ in how they spell a small fraction.
     "SELECT CAST(round(odds * 1e12) AS INTEGER), fatal_move FROM games WHERE odds IS NOT NULL "
     "ORDER BY bot, game",
-    "SELECT id, varied FROM bots WHERE varied IS NOT NULL ORDER BY id",
+    "SELECT id, variant FROM bots WHERE variant IS NOT NULL ORDER BY id",
 )
 _CSV_LINE = """printf(
     '%s,%d,%s,%d,%s,%s,%s%s', ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3,

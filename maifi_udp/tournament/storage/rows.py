@@ -27,7 +27,7 @@ from maifi_udp.tournament.storage import schema
 
 Row: TypeAlias = tuple[Any, ...]
 
-_JSON_COLUMNS = ("command", "fingerprint", "files", "provisional", "changed_files")
+_JSON_COLUMNS = ("command", "fingerprint", "files", "provisional", "changed_files", "variant")
 # Before format 3, only its cause tells that a withdrawal was for failing to start.
 _NEVER_STARTED = re.compile(
     r"it cannot run|its build|after its build|its folder cannot"
@@ -72,7 +72,14 @@ def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> Planned
     query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
     settings, (first, *later) = json.loads(text), db.execute(query, (number,))
     fields = {"id": number, "name": name, "points": settings["points"], "ends": [first, *later]}
-    return msgspec.convert(fields | {"terms": Terms.from_settings(settings)}, PlannedStage)
+    fields |= {"terms": Terms.from_settings(settings), "variant": settings.get("variant")}
+    return msgspec.convert(fields, PlannedStage)
+
+
+def _stage_row(stage: PlannedStage) -> Row:
+    variant = {"variant": asdict(stage.variant)} if stage.variant else {}
+    settings = stage.terms.as_settings() | {"points": stage.points} | variant
+    return stage.id, stage.name, json.dumps(settings)
 
 
 def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
@@ -104,7 +111,7 @@ def entry_row(entry: Entry) -> Row:
         entry.version,
         json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
         json.dumps(entry.changed_files) if entry.changed_files else None,
-        None,
+        entry.variant and json.dumps(asdict(entry.variant)),
     )
 
 
@@ -113,10 +120,7 @@ def other_rows(contest: Contest) -> dict[str, list[Row]]:
     stages = contest.stages if contest.has_stages else []
     return {
         "settings": [(name, json.dumps(value)) for name, value in _settings(contest).items()],
-        "stages": [
-            (stage.id, stage.name, json.dumps(stage.terms.as_settings() | {"points": stage.points}))
-            for stage in stages
-        ],
+        "stages": list(map(_stage_row, stages)),
         "stage_games": [(*ends, stage.id) for stage in stages for ends in stage.ends],
         "decisions": [(None, *decision) for decision in contest.decisions],
         "earlier_versions": [
