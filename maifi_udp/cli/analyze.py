@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from maifi_udp.tournament.analysis.review import Review
 
 
+_CHOSEN_AGAINST_IT = "they were chosen for its mistakes: use them to test a bot, not to rank two"
+
+
 class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
@@ -59,7 +62,7 @@ def analyze(
         if save_boards is not None:
             options.make_folder(save_boards)
         if output_format is Format.CSV:
-            print(reviews.CSV_HEADER)
+            print(reviews.csv_header(contest))
         with progress("games graded", review.games) as update:
             for done, findings in review.grade(jobs, wants_positions=save_boards is not None):
                 for finding in findings:
@@ -71,6 +74,7 @@ def analyze(
                 update(done)
         if save_boards is not None:
             notes.append(f"positions saved in {save_boards}: {saved}")
+            notes += [_CHOSEN_AGAINST_IT] * bool(saved)
         if save_positions is not None:
             notes.append(
                 f"positions saved in {save_positions}: {_save_positions(save_positions, review)}"
@@ -98,9 +102,9 @@ def _save_positions(path: Path, review: "Review") -> int:
     from maifi_udp.cli.progress import progress
     from maifi_udp.tournament.reports.positions import save_positions
 
-    bots = list(map(review.contest.bot, review.bots))
+    bots = list(map(review.contest.bot, review.names))
     try:
-        with progress("games saved", sum(bot.games for bot in review.bots.values())) as update:
+        with progress("games saved", sum(bot.games for bot in review.whole.values())) as update:
             return save_positions(path, review.file, review.contest, bots, update)
     except OSError as error:
         raise typer.TyperException(

@@ -10,15 +10,19 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from maifi_udp.core import is_compiled
 from maifi_udp.game.board import Board
 from maifi_udp.game.minefield import protected_cells
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import TooComplex, mine_probabilities, plainly_safe
+from maifi_udp.solver.search import start_search
 from maifi_udp.tournament.analysis.luck import Risk
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.records import Move
 
 Cell: TypeAlias = tuple[int, int]
+
+_FORCED_STEPS = 10_000_000
 
 
 class Grade(StrEnum):
@@ -48,6 +52,8 @@ class Guess(NamedTuple):
     chance: float | None = None
     lowest_chance: float | None = None
     safest: Cell | None = None
+    #: No play could have avoided its risk, so it is no mistake even while other cells are safe.
+    is_forced: bool = False
     #: The real game ended here.
     is_fatal: bool = False
     #: It met a mine, which was moved away so that the game could go on for its odds.
@@ -58,6 +64,8 @@ class Guess(NamedTuple):
         if self.chance is None or self.safest is None:
             return "odds that are too complex to count"
         risk = f"a {self.chance:.1%} chance of a mine"
+        if self.is_forced:
+            return f"{risk}, in a forced guess that costs the same whenever it is taken"
         if self.grade is Grade.SAFEST_GUESS:
             return f"{risk}, and no cell was safer"
         other = "x={} y={}".format(*self.safest)
@@ -88,6 +96,11 @@ class _Sight:
             return mine_probabilities(self.info)
         except TooComplex:
             return None
+
+    @cached_property
+    def forced(self) -> list[Cell]:
+        """The guesses that cost nothing to take early. Only the compiled core can find them."""
+        return start_search(self.info).forced_guesses(_FORCED_STEPS) if is_compiled() else []
 
     @cached_property
     def _plainly_safe(self) -> set[Cell]:
@@ -154,7 +167,7 @@ class Grader:
         if number < self._from_move or self._seen.proves_safe(cell, self._safe_as_seen):
             return
         if self._seen.chances is None or cell in self._seen.chances:  # Else the record is wrong.
-            self._guess = _graded(number, cell, self._seen.chances)
+            self._guess = _graded(number, cell, self._seen)
         if self._measures_luck and not self._replay.mines_met:
             now = self._seen if number == self.request_start else _Sight(board)
             if (
@@ -176,15 +189,16 @@ class Grader:
                 self._seen.chances = dict.fromkeys(others, rules.mines / max(len(others), 1))
 
 
-def _graded(move: int, cell: Cell, chances: dict[Cell, float] | None) -> Guess:
-    if chances is None:
+def _graded(move: int, cell: Cell, seen: _Sight) -> Guess:
+    if (chances := seen.chances) is None:
         return Guess(move, cell, Grade.UNGRADED)
     chance, lowest = chances[cell], min(chances.values())
     safest = min(other for other, its_chance in chances.items() if its_chance == lowest)
+    is_forced = chance <= 0.5 and cell in seen.forced
     if chance == 1:
         grade = Grade.KNOWN_MINE
     elif chance == lowest:
         grade, safest = Grade.SAFEST_GUESS, cell
     else:
-        grade = Grade.RISKIER_GUESS if lowest else Grade.NEEDLESS_GUESS
-    return Guess(move, cell, grade, chance, lowest, safest)
+        grade = Grade.RISKIER_GUESS if lowest or is_forced else Grade.NEEDLESS_GUESS
+    return Guess(move, cell, grade, chance, lowest, safest, is_forced)

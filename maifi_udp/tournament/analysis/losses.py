@@ -15,12 +15,14 @@ from maifi_udp.tournament.storage.reader import ResultsFile
 _CELLS_GRADED = 8_000_000
 _CELLS_FOR_ANY_GAME = 300
 _FEWEST_GRADED = 3
+_FORCED = "a forced guess, which no play could have avoided"
 
 
 class Loss(NamedTuple):
     outcome: Outcome
     #: For a mine. None if the game was not graded.
     grade: Grade | None = None
+    #: For a fault, or a forced guess.
     cause: str | None = None
 
     def order(self) -> tuple[int, int]:
@@ -77,4 +79,6 @@ def _kind_of(contest: Contest, entry: Entry, record: GameRecord) -> Loss:
     replay = Replay(contest.deck, entry.name, record, for_real=True)
     grader = Grader(replay, from_move=record.real_moves)
     *_, (_, fatal) = grader.moves()
-    return Loss(Outcome.MINE, None if fatal is None else fatal.grade)
+    if fatal is None:
+        return Loss(Outcome.MINE)
+    return Loss(Outcome.MINE, fatal.grade, _FORCED if fatal.is_forced else None)

@@ -44,20 +44,20 @@ class Fortunes:
     """A bot's wins, and its luck in each phase, game by game. Add them all before reading it."""
 
     def __init__(self) -> None:
-        self.games, self.wins = array("I"), bytearray()
+        self.games, self.wins = array("I"), array("f")
         self.luck = [array("d") for _ in range(1 + len(_PHASE_STARTS))]
 
-    def add(self, game: int, is_won: bool, risks: Iterable[Risk]) -> None:
-        """Games come in rising order."""
+    def add(self, game: int, won: float, risks: Iterable[Risk]) -> None:
+        """Games come in rising order. A score by the odds has no luck left, and so no risks."""
         self.games.append(game)
-        self.wins.append(is_won)
+        self.wins.append(won)
         for phase in self.luck:
             phase.append(0.0)
         for chance, unsettled, survived in risks:
             self.luck[bisect(_PHASE_STARTS, unsettled)][-1] += survived - (1 - chance)
 
     def win_rate(self) -> Estimate | None:
-        return _mean_of(self._scores)
+        return _mean_of(self._scores, lowest=0)
 
     def lead_over(self, other: "Fortunes") -> Estimate | None:
         """On the games that both played."""
@@ -67,7 +67,7 @@ class Fortunes:
             is_common = set(self.games).intersection(other.games).__contains__
             ours = compress(ours, map(is_common, self.games))
             theirs = compress(theirs, map(is_common, other.games))
-        return _mean_of(array("d", map(sub, ours, theirs)))
+        return _mean_of(array("d", map(sub, ours, theirs)), lowest=-1)
 
     @cached_property
     def _scores(self) -> Sequence[float]:
@@ -80,24 +80,27 @@ class Fortunes:
 
     def _fit(self, is_used: bytes) -> list[float]:
         """The weight of each phase's luck. They are uncorrelated, so each is fitted alone."""
-        wins, weights = bytes(compress(self.wins, is_used)), []
+        wins, weights = array("f", compress(self.wins, is_used)), []
         win_rate = sum(wins) / len(wins) if wins else 0.5
         for phase in self.luck:
             luck = array("d", compress(phase, is_used))
-            covariance = sum(compress(luck, wins)) - win_rate * sum(luck)
+            covariance = sum(map(mul, luck, wins)) - win_rate * sum(luck)
             variance = sum(map(mul, luck, luck))
             fitted = (covariance + _WEIGHT_OF_PRIOR * win_rate) / (variance + _WEIGHT_OF_PRIOR)
             weights.append(min(max(fitted, 0.0), 1.0))
         return weights
 
 
-def _mean_of(scores: Sequence[float]) -> Estimate | None:
+def _mean_of(scores: Sequence[float], lowest: float) -> Estimate | None:
     if (games := len(scores)) < 2:
         return None
     mean, squares = sum(scores) / games, sum(map(mul, scores, scores))
     # The 1 stands for a rare outcome that has not come up yet, so few games earn no trust.
     margin = Z_95 * sqrt((squares - games * mean**2 + 1) / (games - 1) / games)
-    return Estimate(mean, (mean - margin, mean + margin))
+    low, value, high = (
+        min(max(each, lowest), 1.0) for each in (mean - margin, mean, mean + margin)
+    )
+    return Estimate(value, (low, high))
 
 
 class Suspicion:

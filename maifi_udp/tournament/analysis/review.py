@@ -1,7 +1,7 @@
 """Grades every game of a results file, on every core. It keeps totals, and each game's luck."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.records import GameRecord, Outcome
+from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 MISTAKES_KEPT = 5
@@ -43,6 +44,7 @@ class _GradedGame(NamedTuple):
     game: int
     is_won: bool
     has_requests: bool
+    odds: float | None
     findings: list[Finding]
     risks: list[Risk]
 
@@ -55,6 +57,9 @@ class BotReview:
     games_without_requests: int = 0
     guesses: Counter[Grade] = field(default_factory=Counter)
     losses: Counter[Grade] = field(default_factory=Counter)
+    #: Those of any class that were forced.
+    forced_guesses: int = 0
+    forced_losses: int = 0
     worst: list[Finding] = field(default_factory=list)
     fortunes: Fortunes = field(default_factory=Fortunes)
     suspicion: Suspicion = field(default_factory=Suspicion)
@@ -70,10 +75,15 @@ class BotReview:
         for finding in graded.findings:
             self.guesses[finding.guess.grade] += 1
             self.losses[finding.guess.grade] += finding.guess.is_fatal
-            if finding.guess.grade in (*CERTAIN_MISTAKES, Grade.RISKIER_GUESS):
+            if finding.guess.is_forced:
+                self.forced_guesses += 1
+                self.forced_losses += finding.guess.is_fatal
+            elif finding.guess.grade in (*CERTAIN_MISTAKES, Grade.RISKIER_GUESS):
                 self.worst = sorted([*self.worst, finding], key=_badness)[:MISTAKES_KEPT]
         self.suspicion.note(graded.risks)
-        if removes_luck:
+        if graded.odds is not None:
+            self.fortunes.add(graded.game, graded.odds, ())
+        elif removes_luck:
             self.fortunes.add(graded.game, graded.is_won, graded.risks)
 
 
@@ -81,7 +91,16 @@ class Review:
     def __init__(self, file: ResultsFile, contest: Contest, names: Sequence[str] = ()) -> None:
         """It is for these bots, or else for all. It is empty until `grade` has been read."""
         self.file, self.contest = file, contest
-        self.bots = {contest.bot(name).name: BotReview() for name in names or contest.bots}
+        self.names = [contest.bot(name).name for name in dict.fromkeys(names or contest.bots)]
+        self.whole = {name: BotReview() for name in self.names}
+        #: Each stage by itself, by id, since a rate over unlike boards means little.
+        self.parts = {
+            stage.id: {name: BotReview() for name in self.names}
+            if contest.stages[1:]
+            else self.whole
+            for stage in contest.stages
+        }
+        self._draws_boards = contest.draws_boards
         self._pieces = list(self._cut())
         #: How many game numbers there are to grade.
         self.games = sum(map(len, self._pieces))
@@ -90,7 +109,7 @@ class Review:
         self, jobs: int | None, *, wants_positions: bool = False
     ) -> Iterator[tuple[int, list[Finding]]]:
         """Yield how many game numbers are done, and the guesses of the latest, in order of game."""
-        deck, removes_luck = self.contest.deck, self.contest.draws_boards
+        deck = self.contest.deck
         pieces = (
             _Piece(deck.part(games), self._records(games), wants_positions)
             for games in self._pieces
@@ -100,26 +119,34 @@ class Review:
         try:
             for games, done in zip(graded, accumulate(map(len, self._pieces)), strict=True):
                 for game in games:
-                    self.bots[game.bot].add(game, removes_luck=removes_luck)
+                    self._add(game, deck.stage_of(game.game))
                 yield done, [finding for game in games for finding in game.findings]
         except OSError as error:
             raise MachineError(f"{error}; see whether memory ran out, or lower --jobs") from None
 
-    def ranked(self) -> list[str]:
-        return sorted(self.bots, key=lambda name: (-self.bots[name].win_rate, name))
+    def _add(self, game: _GradedGame, stage: PlannedStage) -> None:
+        self.whole[game.bot].add(game, removes_luck=self._draws_boards)
+        if (part := self.parts[stage.id]) is not self.whole:
+            part[game.bot].add(game, removes_luck=not stage.terms.from_files)
 
     def _records(self, games: range) -> list[tuple[str, GameRecord]]:
-        entries = map(self.contest.bot, self.bots)
+        entries = map(self.contest.bot, self.names)
         records = [(bot.name, each) for bot in entries for each in self.file.records(bot, games)]
         return sorted(records, key=lambda each: each[1].game)
 
     def _cut(self) -> Iterator[range]:
         for block in self.contest.blocks:
             terms = self.contest.deck.terms_of(block.start)
-            played = range(block.start, min(block.stop, self.contest.highest_played + 1))
+            sheets = (self.contest.sheets[name] for name in self.names)
+            last = max((sheet.highest_among([block]) for sheet in sheets), default=0)
+            played = range(block.start, last + 1)
             cells = 500 if terms.from_files else terms.width * terms.height
-            size = min(max(1, _CELLS_IN_A_PIECE // cells // max(len(self.bots), 1)), 500)
+            size = min(max(1, _CELLS_IN_A_PIECE // cells // max(len(self.names), 1)), 500)
             yield from (played[start : start + size] for start in range(0, len(played), size))
+
+
+def ranked(bots: Mapping[str, BotReview]) -> list[str]:
+    return sorted(bots, key=lambda name: (-bots[name].win_rate, name))
 
 
 def _grade(piece: _Piece) -> list[_GradedGame]:
@@ -133,7 +160,7 @@ def _grade(piece: _Piece) -> list[_GradedGame]:
                 is_wanted = piece.wants_positions and guess.grade in CERTAIN_MISTAKES
                 position = replay.board.minefield(grader.seen_layout) if is_wanted else None
                 findings.append(Finding(name, record.game, guess, position))
-        facts = record.game, record.outcome is Outcome.WON, record.requests is not None
+        facts = record.game, record.outcome is Outcome.WON, record.requests is not None, record.odds
         graded.append(_GradedGame(name, *facts, findings, grader.risks))
     return graded
 

@@ -5,6 +5,7 @@ elsewhere proves that nothing changed.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.replay import Mismatch, Replay
@@ -48,7 +49,8 @@ class Verification:
     def _check_games(self, entry: Entry) -> Iterator[str]:
         contest, last_game, skipped = self._contest, 0, None
         deck = contest.deck
-        for record in self._file.records(entry, range(1, contest.last_game(entry.name) + 1)):
+        blocks = contest.blocks_of(entry.name)
+        for record in chain.from_iterable(self._file.records(entry, each) for each in blocks):
             self.games += 1
             # A shard's games are stored in order, so even an unfinished one has no gap.
             stage = deck.stage_of(record.game)

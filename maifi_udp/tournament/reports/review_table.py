@@ -1,6 +1,7 @@
 """What `analyze` found, for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 
 from rich.console import Console
@@ -8,7 +9,7 @@ from rich.text import Text
 
 from maifi_udp.text.wording import as_a_command, counted, decimals_for, for_a_terminal
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
-from maifi_udp.tournament.analysis.review import BotReview, Finding, Review
+from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.phrases import points
 from maifi_udp.tournament.reports.reviews import caveats
@@ -19,19 +20,31 @@ _SHARED_ONLY = ", on the games that both played"
 
 
 def print_review(console: Console, review: Review) -> None:
-    file, contest = review.file, review.contest
+    contest = review.contest
+    for stage, title in zip(contest.stages, contest.describe_games(), strict=True):
+        if contest.stages[1:]:
+            _say(console, title, "bold underline")
+        _print_stage(console, review, review.parts[stage.id])
+        if contest.stages[1:]:
+            console.print()
+    for caveat in caveats(review):
+        _say(console, f"note: {caveat}")
 
-    def say(line: str, style: str = "") -> None:
-        console.print(Text(for_a_terminal(line), style), soft_wrap=True)
 
-    for name in review.ranked():
-        bot = review.bots[name]
+def _say(console: Console, line: str, style: str = "") -> None:
+    console.print(Text(for_a_terminal(line), style), soft_wrap=True)
+
+
+def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]) -> None:
+    file, contest, names, say = review.file, review.contest, ranked(bots), partial(_say, console)
+    for name in names:
+        bot = bots[name]
         say(f"{name} won {bot.wins} of {counted(bot.games, 'game')} ({bot.win_rate:.1%})", "bold")
         if estimate := bot.fortunes.win_rate():
             decimals = decimals_for(estimate.ci95)
             rate, low, high = (f"{each:.{decimals}%}" for each in (estimate.value, *estimate.ci95))
             say(f"with luck removed: {rate} (95% interval: {low} to {high})")
-        if bot.suspicion.is_too_lucky:
+        if review.whole[name].suspicion.is_too_lucky:
             say(
                 "too lucky: an honest bot's guesses would survive this often less than once in a "
                 "million; it may know where the mines are",
@@ -43,21 +56,23 @@ def print_review(console: Console, review: Review) -> None:
         if others := bot.games - bot.wins - bot.losses.total():
             table.add_row("no mine", str(others), "", "resigned, timeout, crash or forfeit")
         console.print("", table, "")
+        if bot.forced_guesses:
+            say(
+                f"forced guesses, which are never mistakes: {bot.forced_guesses} of these, "
+                f"and they lost {counted(bot.forced_losses, 'game')}"
+            )
         for line in _mistakes(file, contest, bot):
             say(line)
 
-    ranked = review.ranked()
-    has_baseline = contest.judging.baseline in ranked
-    for a, b in contest.judging.comparisons(ranked) if has_baseline else pairwise(ranked):
-        if estimate := review.bots[a].fortunes.lead_over(review.bots[b].fortunes):
+    has_baseline = contest.judging.baseline in names
+    for a, b in contest.judging.comparisons(names) if has_baseline else pairwise(names):
+        if estimate := bots[a].fortunes.lead_over(bots[b].fortunes):
             low, high, lead = points(estimate.ci95, contest.judging.margin, estimate.value)
             say(
                 f"with luck removed, {a} less {b} is {lead} points "
                 f"(95% interval: {low} to {high})"
-                + ("" if review.bots[a].games == review.bots[b].games else _SHARED_ONLY)
+                + ("" if bots[a].games == bots[b].games else _SHARED_ONLY)
             )
-    for caveat in caveats(review):
-        say(f"note: {caveat}")
 
 
 def _mistakes(file: ResultsFile, contest: Contest, bot: BotReview) -> Iterator[str]:

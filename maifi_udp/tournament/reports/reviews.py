@@ -1,29 +1,34 @@
 """What `analyze` found: as JSON, as rows of CSV, and as board files."""
 
+from collections.abc import Mapping
 from itertools import combinations, count
 from pathlib import Path
 
+from maifi_udp import core
 from maifi_udp.boardfiles.folders import write_minefield
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Grade
 from maifi_udp.tournament.analysis.luck import Estimate
-from maifi_udp.tournament.analysis.review import Finding, Review
+from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.reports.exports import as_cell
-from maifi_udp.tournament.reports.phrases import mixed_versions
+from maifi_udp.tournament.reports.phrases import mixed_versions, on_boards_from_files
 
-CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board"
+_CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board,forced"
+_NO_SEARCH = "a forced guess may pass for a mistake, since the compiled core is not in use: "
 
 
 def caveats(review: Review) -> list[str]:
     contest = review.contest
-    notes = mixed_versions(map(contest.bot, review.bots))
+    notes = mixed_versions(map(contest.bot, review.names)) + on_the_core()
     if any(stage.terms.from_files for stage in contest.stages):
         notes.append(
             "luck cannot be removed or judged for boards from files, since their mines were not "
             "dealt at random; the grades assume that they were"
         )
-    if games := sum(bot.games_without_requests for bot in review.bots.values()):
+        notes += on_boards_from_files(contest)
+    if games := sum(bot.games_without_requests for bot in review.whole.values()):
         notes.append(
             f"format 1 hides the batches of {counted(games, 'game')}, so each move "
             "there is graded as if the bot had seen the one before"
@@ -31,28 +36,47 @@ def caveats(review: Review) -> list[str]:
     return notes
 
 
+def on_the_core() -> list[str]:
+    return [] if core.is_compiled() else [_NO_SEARCH + core.why_plain()]
+
+
 def summary(review: Review) -> dict[str, object]:
+    stages = [
+        {"name": stage.name, **_summary_of(review.parts[stage.id])}
+        for stage in review.contest.stages
+        if stage.name is not None
+    ]
+    return {**_summary_of(review.whole), "stages": stages, "notes": caveats(review)}
+
+
+def _summary_of(reviews: Mapping[str, BotReview]) -> dict[str, object]:
     bots = [
         {
             "name": name,
-            "games": (bot := review.bots[name]).games,
+            "games": (bot := reviews[name]).games,
             "wins": bot.wins,
             "guesses": {grade: bot.guesses[grade] for grade in Grade},
             "losses": {grade: bot.losses[grade] for grade in Grade},
             **_adjusted("win_rate", bot.fortunes.win_rate()),
             "too_lucky": bot.suspicion.is_too_lucky,
+            "forced_guesses": bot.forced_guesses,
+            "forced_losses": bot.forced_losses,
         }
-        for name in review.ranked()
+        for name in ranked(reviews)
     ]
     pairs = [
         {
             "a": a,
             "b": b,
-            **_adjusted("difference", review.bots[a].fortunes.lead_over(review.bots[b].fortunes)),
+            **_adjusted("difference", reviews[a].fortunes.lead_over(reviews[b].fortunes)),
         }
-        for a, b in combinations(review.ranked(), 2)
+        for a, b in combinations(ranked(reviews), 2)
     ]
-    return {"bots": bots, "pairs": pairs, "notes": caveats(review)}
+    return {"bots": bots, "pairs": pairs}
+
+
+def csv_header(contest: Contest) -> str:
+    return _CSV_HEADER + ",stage" * contest.has_stages
 
 
 def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
@@ -68,6 +92,8 @@ def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
         *odds,
         int(guess.is_fatal),
         file,
+        int(guess.is_forced),
+        *[as_cell(stage_of(contest.stages, game).name or "")] * contest.has_stages,
     )
 
 

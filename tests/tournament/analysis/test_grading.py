@@ -1,10 +1,16 @@
+import random
+
 import pytest
 
+from maifi_udp.solver import mine_probabilities
 from maifi_udp.tournament.analysis.grading import Grader
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
+from tests.solver.search.exhaustive import Exhaustive
+from tests.solver.search.positions import drawn
+from tests.support.processes import need_compiled_core
 from tests.tournament.analysis.playing import recorded
 
 # The 1 in the corner leaves a third to each of its three cells, and the two on the right are mines.
@@ -72,3 +78,32 @@ def test_a_position_that_is_too_complex_is_ungraded_and_has_no_luck():
         "*." * 20 + "*" if y % 4 == 0 else ".o" * 20 + "." if y % 2 else "." * 41 for y in range(41)
     ]
     assert graded(on(lattice), [(1, 0)]) == ([(1, "ungraded", None, False)], [])
+
+
+def first_guess(minefield, cell):
+    deck = on(minefield)
+    record = recorded(deck, 1, lambda board: iter([[cell]]))
+    return next(Grader(Replay(deck, "a", record)).moves())[1]
+
+
+def test_a_coin_toss_that_must_come_is_no_mistake_while_other_cells_are_safe():
+    need_compiled_core()
+    toss = ["*oo*.", ".oo*o"]
+    guess = first_guess(toss, (0, 1))
+    assert (guess.grade, guess.is_forced, guess.lowest_chance) == ("riskier_guess", True, 0)
+    assert "forced guess" in guess.odds_in_words()
+
+
+def test_taking_a_forced_guess_early_never_costs_a_win():
+    need_compiled_core()
+    dice, forced = random.Random(1), 0
+    while forced < 25:
+        rows = ["".join(dice.choices("*.o", [3, 3, 5], k=5)) for _ in range(dice.randint(2, 3))]
+        info = drawn(" ".join(rows))
+        if "." not in "".join(rows) or info.cells("0") or not info.cells("12345678"):
+            continue
+        chances, perfect = mine_probabilities(info), Exhaustive(info)
+        for cell in (cell for cell in chances if chances[cell] > 0 == min(chances.values())):
+            if first_guess(rows, cell).is_forced:
+                forced += 1
+                assert perfect.win_chance(cell) == perfect.win_chance(), (rows, cell)
