@@ -8,7 +8,7 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.cli.drawing import LEGEND, draw, has_colour
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.errors import TournamentError
 
 if TYPE_CHECKING:
@@ -48,11 +48,12 @@ def replay(
     with options.one_line_for(TournamentError):
         with open_results(file) as opened:
             contest = opened.load(with_sheets=False)
-            entry, deck, last_game = contest.bot(bot), contest.deck, contest.last_game(bot)
-            record = opened.record(entry, game) if game <= last_game else None
+            entry, deck, blocks = contest.bot(bot), contest.deck, contest.blocks_of(bot)
+            record = opened.record(entry, game) if any(game in each for each in blocks) else None
             if record is None:
+                own = listed([f"{each[0]} to {each[-1]}" for each in blocks])
                 raise typer.TyperException(
-                    f"{bot!r} has not played game {game}; its games in {file} are 1 to {last_game}"
+                    f"{bot!r} has not played game {game}; its games in {file} are {own}"
                 )
             # A board file shows the mines as they were dealt, unless some had been moved by then.
             for_real = minefield or 0 < (position or 0) <= record.real_moves

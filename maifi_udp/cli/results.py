@@ -56,9 +56,12 @@ def results(
         needs_scores = bool(output_format is not Format.CSV or required.require or feedback)
         contest = opened.load(with_sheets=needs_scores).in_stage(stage)
         judging = applied(given, contest.judging)
+        if judging.until_best and judging.baseline != contest.judging.baseline:
+            raise typer.TyperException("the final of a race has its two bots; leave out --baseline")
         judging.comparisons(contest.bots)
         required.check_against(judging, contest.bots)
         _print(opened, standings := Standings(contest, judging), output_format)
+        unmet = list(checks.failures(required.require, standings, opened))
         if feedback is not None:
             from maifi_udp.tournament.reports.feedback import write_feedback
 
@@ -73,7 +76,11 @@ def results(
             options.complain(f"warning: {line}")
     if (feedback or output_format is Format.MARKS) and not contest.is_complete:
         options.complain("warning: some games have not been played, so these are not final")
-    options.exit_if_unmet(checks.failures(required.require, standings))
+    if output_format is Format.MARKS and (flag := contest.judging.stop_flag):
+        options.complain(
+            f"warning: under {flag} bots play unequal numbers of games for their points"
+        )
+    options.exit_if_unmet(unmet)
     if required.require and is_a_table:
         print(checks.success(required.require, standings))
 

@@ -115,14 +115,14 @@ async def _play(spec: Spec, path: Path, output_format: Format, workers: "Workers
     console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
     with Display(console) as display:
         standings = await run_tournament(spec, path, display.show, workers)
-    if output_format is Format.JSON:
-        with open_results(path) as file:
+    with open_results(path) as file:
+        if output_format is Format.JSON:
             print(json.dumps(exports.summary(file, standings), indent=2))
-    else:
-        console.print()
-        tables.print_standings(console, standings)
-    console.print(display.conclusion, soft_wrap=True)
-    options.exit_if_unmet(checks.failures(spec.require, standings))
+        else:
+            console.print()
+            tables.print_standings(console, standings)
+        console.print(display.conclusion, soft_wrap=True)
+        options.exit_if_unmet(checks.failures(spec.require, standings, file))
     if spec.require:
         console.print(checks.success(spec.require, standings), soft_wrap=True)
 

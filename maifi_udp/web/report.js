@@ -3,6 +3,7 @@
 import { byId, counted, element, pause } from "maifi/dom.js";
 import { patch } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
+import { plotSweep } from "maifi/sweep.js";
 import { plotMoveTimes, plotTradeOff } from "maifi/times.js";
 import { ReplayViewer } from "maifi/replay.js";
 
@@ -61,6 +62,8 @@ function showOverview({ bots, columns, time_caveats }, isWhole) {
   const rows = bots.map(({ name, rank, figures }) => [name, [rank, link({ bot: name }, name), ...figures]]);
   fill("leaderboard", ...table(["#", "bot", ...columns], rows));
   fill("remarks", ...remarks(bots.flatMap((bot) => bot.remarks)));
+  fill("curves", ...data.sweeps.map(plotSweep));
+  byId("sweeps").hidden = !data.sweeps.length;
   fill("plot", ...plotRates(bots));
   byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
   const timed = bots.filter(({ time }) => time);
@@ -111,6 +114,7 @@ function showVerdicts(verdicts) {
       ...(verdict.history.length > 1 ? plotLead(verdict) : []),
     ),
   );
+  fill("before-verdicts", ...data.before_verdicts.map((line) => element("p", {}, line)));
   fill("verdicts", ...panels);
 }
 

@@ -9,6 +9,7 @@ from maifi_udp.game.board import Board
 from maifi_udp.game.rules import resolve
 from tests.bots.offline import positions
 from tests.support.processes import cli, need_compiled_core, refused
+from tests.tournament.cups import cup, games
 
 PLAIN = {"MAIFI_PURE_PYTHON": "1"}
 
@@ -91,3 +92,22 @@ def test_without_the_compiled_core_it_says_so(server, in_tmp):
         assert "needs the compiled core" in line
         assert "MAIFI_PURE_PYTHON" in line
     assert not list(in_tmp.iterdir())
+
+
+def test_more_effort_changes_some_guess_and_reaches_the_bot_that_a_tournament_launches(in_tmp):
+    sweep = ("--bot", "builtin:deep --effort={e}", "--vary", "e=0.1,3", "--games", 8, "--seed", 1)
+    cup(*sweep, "--preset", "expert")
+    trails = [trail for *_, trail in games()]
+    assert trails[:8] != trails[8:]
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        ("builtin:deep --depth 2", "its one option is --effort N"),
+        ("builtin:deep --effort nan", "a number from 0.1 to 100"),
+        ("builtin:exact --effort 2", "exact takes no options"),
+    ],
+)
+def test_a_wrong_option_is_refused(in_tmp, command, says):
+    assert says in refused("tournament", "--bot", command)

@@ -143,13 +143,12 @@ def test_a_late_bot_can_play_boards_that_nobody_has_seen():
     ("text", "flags", "says"),
     [
         ("[[stage]]\ngames = 1", (), "number 1: name is missing"),
-        ("[[stage]]\nname = 'a'\n[[stage]]\nname = 'a'", (), "number 2: the name 'a' is taken"),
+        ("[[stage]]\nname = 'a'\n[[stage]]\nname = 'a'", (), "the name 'a' of a stage is taken"),
         ("[[stage]]\nname = 'a'\nseed = 1", (), "move it above the first [[stage]]"),
         ("[[stage]]\nname = 'a'\npoints = -1", (), "points must be a number from 0"),
         ("[[stage]]\nname = 'a'\nmines = 99", (), "the stage 'a': mines must be"),
         ("[stage]\nname = 'a'", (), "each start with [[stage]]"),
         ("[[stage]]\nname = 'a'", ("--preset", "expert"), "give preset in its [[stage]]"),
-        ("[[stage]]\nname = 'a'", ("--until-decided",), "stages rank by points"),
     ],
 )
 def test_a_mistake_is_one_line(text, flags, says):

@@ -3,6 +3,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import chdir, closing
+from itertools import pairwise
 from math import log10
 from pathlib import Path
 
@@ -244,3 +245,22 @@ def test_watch_follows_a_run_to_its_end(in_tmp, visit):
     assert cells(page, "#leaderboard")[0][:3] == ["1", "ann", "2"]
     expect(page.locator("#seed")).to_contain_text("Seed: ")
     expect(page.locator("#save")).to_contain_text("maifi-udp results cup.db --format html >")
+
+
+def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_tmp, visit):
+    bots = ("--bot", "<b>=builtin:{kind}", "--vary", "kind=simple,exact", "--seed", 1)
+    cup(*bots, "--vary", "mines=18,6,12", "--games", 20, "--score", "odds")
+    page = visit(report("cup.db"), **PHONE)
+    mines = page.locator("#curves figure", has_text="Score against mines")
+    expect(mines.locator("li")).to_have_text(["<b>[kind=simple]", "<b>[kind=exact]"])
+    expect(mines.locator(".interval")).to_have_count(6)
+    dots = [dot.bounding_box() for dot in mines.locator("g").last.locator("circle").all()]
+    assert all(a["x"] < b["x"] and a["y"] < b["y"] for a, b in pairwise(dots))
+    expect(page.locator("#curves figure", has_text="against kind").locator("li")).to_have_count(3)
+    assert fits_the_window(page)
+
+    page.goto(page.url + "#stage=mines%3D18&bot=<b>[kind%3Dexact]")
+    page.locator("#losses a").first.click()
+    expect(page.locator(".run .move")).to_contain_text("where it would have died")
+    page.click("#last")
+    expect(page.locator("#commentary")).to_contain_text("it scores 0.")

@@ -36,7 +36,7 @@ class Results:
             {} if keeps_its_file else {name: log.contents() for name, log in logs.items()}
         )
         #: A line for each check of `require` and each bot for which it was not shown to hold.
-        self.failed_checks = list(checks.failures(required, self._standings))
+        self.failed_checks = list(checks.failures(required, self._standings, self._file))
         #: Those of the run that returned it. They are shown with the table, since it printed none.
         self.warnings: list[str] = []
 

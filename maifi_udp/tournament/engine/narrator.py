@@ -13,6 +13,7 @@ from maifi_udp.text.wording import counted, for_a_terminal, listed, printable
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.ledger.stopping import UntilBest, UntilDecided
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.play.commands import likely_mistake
 from maifi_udp.tournament.play.remote import RemoteSeat
@@ -51,7 +52,7 @@ class Narrator:
         if contest.has_a_secret_seed:
             lines.append(f"seed SHA-256: {contest.terms.seed_hash}")
         if kept:
-            at_most = "at most " if contest.judging.until_decided and left else ""
+            at_most = "at most " if contest.judging.stops_early and left else ""
             lines.append(f"kept {counted(kept, 'game')} from the file; {at_most}{left} to play")
         self._tell(events.Started(_text(lines), kept, left))
         if was_edited:
@@ -90,27 +91,24 @@ class Narrator:
                     self._tell(events.Withdrawn(_text(lines), name, cause))
 
     def tell_progress(self) -> None:
-        names, duels = set(self._names), self._ledger.stop_rule.duels
+        names, rules = set(self._names), list(self._ledger.stop_rules.values())
+        race = rules[0].race if rules and isinstance(rules[0], UntilBest) else None
         scores = tuple(
             events.Score(bot.name, bot.sheet.games, bot.sheet.wins, bot.points, bot.score)
-            for bot in Standings(self._contest).bots
+            for bot in Standings(self._contest, race=race).bots
             if bot.name in names
         )
         played, left = sum(score.games for score in scores), self._games_left()
         since, played_before = self._pace_from = self._pace_from or (monotonic(), played)
         lines = [f"{played} of {counted(played + left, 'game')} played"]
-        if duels:
-            lines = [
-                phrases.progress_until_decided(played, len(self._contest.decisions), len(duels))
-            ]
-            undecided = (item for item in duels.items() if not item[1].is_decided)
-            for (a, b), duel in islice(undecided, _INTERVALS_SHOWN):
-                low, high, _ = phrases.points(duel.interval, self._contest.judging.margin)
-                lines.append(f"  {a} less {b}: {low} to {high} points as of game {duel.games}")
+        if race:
+            lines = [phrases.progress_of_a_race(played, race)]
+        elif rules:
+            lines = list(self._about_duels(played))
         elif played > played_before:
             seconds = round((monotonic() - since) * left / (played - played_before))
             lines[0] += f", about {timedelta(seconds=seconds)} left"
-        self._tell(events.Progress(_text(lines), played, None if duels else played + left, scores))
+        self._tell(events.Progress(_text(lines), played, None if rules else played + left, scores))
 
     def break_off(self, drifts: Mapping[str, Drift]) -> None:
         """`drifts` are the changes to the bots' files during the run."""
@@ -124,19 +122,7 @@ class Narrator:
             if lost := list(sheet.games_ending(Outcome.MINE, Outcome.RESIGNED, *FAULTS)):
                 lines.append(f"{name} lost {listed(list(map(contest.deck.title, lost)))}")
         lines += self._afterthoughts(drifts)
-        if (
-            contest.is_complete
-            and not contest.has_stages
-            and any(
-                pair.decided_at is None and standings.can_go_on(pair)
-                for pair in standings.main_pairs()
-            )
-        ):
-            lines.append(
-                "the cap was reached first; to play on, run again with a higher --games"
-                if contest.judging.until_decided
-                else "to play on until there is a verdict, give --until-decided in place of --games"
-            )
+        lines += dict.fromkeys(self._ways_to_a_verdict(standings) if contest.is_complete else ())
         lines.append("")
         if not contest.is_complete:
             absent = [
@@ -156,6 +142,35 @@ class Narrator:
                 _text([*lines, f"digest of all records: {digest}", *self._where]), digest
             )
         )
+
+    def _about_duels(self, played: int) -> Iterator[str]:
+        duels = [
+            (f"{rule.stage.name}: " if rule.stage.name else "", pair, duel)
+            for rule in self._ledger.stop_rules.values()
+            if isinstance(rule, UntilDecided)
+            for pair, duel in rule.duels.items()
+        ]
+        yield phrases.progress_until_decided(played, len(self._contest.decisions), len(duels))
+        undecided = (each for each in duels if not each[2].is_decided)
+        for where, (a, b), duel in islice(undecided, _INTERVALS_SHOWN):
+            low, high, _ = phrases.points(duel.interval, self._contest.judging.margin)
+            yield f"  {where}{a} less {b}: {low} to {high} points as of game {duel.games}"
+
+    def _ways_to_a_verdict(self, standings: Standings) -> Iterator[str]:
+        """A contest for points is played as its organiser set it."""
+        if self._contest.ranks_by_points:
+            return
+        for part in standings.by_stage:
+            close = [p for p in part.main_pairs() if not p.separated and part.can_go_on(p)]
+            if any(pair.decided_at is None for pair in close):
+                yield (
+                    "the cap was reached first; to play on, run again with a higher --games"
+                    if part.judging.until_decided
+                    else "to play on until there is a verdict, "
+                    "give --until-decided in place of --games"
+                )
+            if close and not (part.contest.terms.is_graded or self._plan.spec.submissions):
+                yield "to tell close bots apart in far fewer games, start again with --score odds"
 
     def _games_left(self) -> int:
         return sum(map(self._contest.games_left, self._names))

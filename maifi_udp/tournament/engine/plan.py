@@ -16,6 +16,7 @@ from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, Remo
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.sandbox import bubblewrap
+from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
 from maifi_udp.tournament.spec.bots import check_distinct, words_of
 from maifi_udp.tournament.spec.settings import Spec
@@ -151,6 +152,7 @@ class Plan:
             )
             raise SettingError(problem, setting="seed")
         self._check_that_times_compare()
+        self._check_the_stop_rule()
         if only_files and spec.fresh_boards:
             raise SettingError(f"{as_given} --fresh-boards", setting="fresh_boards")
         if only_files and spec.independent_boards and not stages[0].name:
@@ -166,6 +168,20 @@ class Plan:
             raise SettingError(
                 "mounts is for the sandbox; add --sandbox, or leave it out", setting="mounts"
             )
+
+    def _check_the_stop_rule(self) -> None:
+        (first, *others), judging = self.schedule.stages, self.schedule.judging
+        if judging.until_best and others:
+            problem = "--until-best finds the best bot on one kind of board, and this has stages"
+            raise SettingError(
+                f"{problem}; keep one, or give --until-decided", setting="until_best"
+            )
+        if judging.until_best and first.games < FEWEST_GAMES:
+            problem = f"--until-best needs {FEWEST_GAMES} games or more, since half are the final's"
+            raise SettingError(f"{problem}; give more", setting="games")
+        if judging.until_decided and others and self.remote:
+            problem = "a remote entrant is shown its boards in one order, so no stage can end early"
+            raise SettingError(f"{problem}; leave out --until-decided", setting="until_decided")
 
     def _check_that_times_compare(self) -> None:
         spec, races = self.spec, [s.terms for s in self.schedule.stages if s.terms.is_a_race]
@@ -210,10 +226,10 @@ class Plan:
                     setting="remove",
                 )
         names = [name for name in {**self.contest.bots, **entrants} if name not in spec.remove]
-        if not judging.comparisons(names) and judging.until_decided:
+        if not judging.comparisons(names) and (flag := judging.stop_flag):
             raise SettingError(
-                "--until-decided needs two bots to compare; add one with --bot",
-                setting="until_decided",
+                f"{flag} needs two bots to compare; add one with --bot",
+                setting=flag.removeprefix("--").replace("-", "_"),
             )
         spec.check_against(judging, names)
 

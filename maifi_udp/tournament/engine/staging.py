@@ -31,6 +31,7 @@ from maifi_udp.tournament.spec.settings import (
 )
 
 _CHANGES_SHOWN = 8
+_GAMES_IN_A_FIRST_TURN = 1000
 # Bots take turns more often, and there are more launches to tell the noise by.
 _SHARD_GAMES_IN_A_RACE = 50
 
@@ -38,7 +39,7 @@ _SHARD_GAMES_IN_A_RACE = 50
 def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
     """Raises `SettingError`, or `ConflictError` for what the file cannot go on with."""
     old = {stage.name: stage for stage in kept.stages} if kept else {}
-    judging = applied(spec.given, kept.judging if kept else Judging())
+    judging = _judging(spec.given, kept.judging if kept else Judging())
     tables: dict[str | None, Given] = {
         name: stage.given for name, stage in spec.stage_specs.items()
     }
@@ -52,8 +53,7 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
 
     shared = asdict(kept.terms if kept else Terms(seed=random_seed()))
     blank = Terms(**{name: value for name, value in shared.items() if name not in keys_of(Stage)})
-    boards: dict[int, StoredBoard] = {}
-    stages, in_use = [], kept.highest_number if kept else 0
+    stages, sizes, all_files = [], [], []
     for number, name in enumerate({**old, **tables}, 1):
         stage = old.get(name) or PlannedStage(id=number if name else 0, name=name, terms=blank)
         given = _merged(spec.given, tables[name], has_files=stage.terms.from_files)
@@ -63,7 +63,11 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
         if terms.is_a_race and not stage.games and "shard_games" not in given:
             terms = replace(terms, shard_games=_SHARD_GAMES_IN_A_RACE)
         games = len(files) if "boards" in given else stage.games or Stage.games
-        if judging.until_decided and not files and not (kept and kept.judging.until_decided):
+        if (
+            judging.stops_early
+            and not files
+            and not (stage.games and kept and kept.judging.stops_early)
+        ):
             games = max(DEFAULT_CAP, games)
         if (games := given.get("games", games)) < stage.games and name:
             raise ConflictError(
@@ -71,17 +75,44 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
             )
         points = given.get("points", 1 if spec.stages else stage.points)
         variant = stage.variant or spec.stage_variants.get(name)
-        stage = msgspec.structs.replace(stage, terms=terms, points=points, variant=variant)
-        stages.append(stage.resized(games, in_use))
-        in_use = max(in_use, stages[-1].ends[-1][1])
-        boards.update(zip(stages[-1].numbers(), files, strict=False))
-    if in_use > MAX_GAMES:
+        stages.append(msgspec.structs.replace(stage, terms=terms, points=points, variant=variant))
+        sizes.append(games)
+        all_files.append(files)
+    if sum(sizes) > MAX_GAMES:
         raise SettingError(f"the stages have over {MAX_GAMES} games in all; give fewer")
-    if judging.until_decided and None not in tables:
-        raise SettingError(
-            "stages rank by points, so every bot must play every game; leave out --until-decided"
-        )
+    in_use = kept.highest_number if kept else 0
+    stages = _numbered(stages, sizes, in_use, in_turns=judging.stops_early)
+    boards = {
+        game: board
+        for stage, files in zip(stages, all_files, strict=True)
+        for game, board in zip(stage.numbers(), files, strict=False)
+    }
     return Schedule(stages, boards, judging)
+
+
+def _judging(given: Given, kept: Judging) -> Judging:
+    """A stop rule that is given takes the place of the file's."""
+    rules = [name for name in ("until_decided", "until_best") if given.get(name)]
+    if rules[1:]:
+        problem = "--until-decided and --until-best each say when to stop; give one"
+        raise SettingError(problem, setting="until_best")
+    return applied(given, replace(kept, until_decided=False, until_best=False) if rules else kept)
+
+
+def _numbered(
+    stages: list[PlannedStage], sizes: list[int], in_use: int, *, in_turns: bool
+) -> list[PlannedStage]:
+    """With so many games each. Under the stop rule they take turns, in blocks that double.
+
+    All of them then get on together, and the numbers that are never played lie mostly at the end.
+    """
+    stages = stages[:]
+    while [stage.games for stage in stages] != sizes:
+        for place, (stage, size) in enumerate(zip(stages, sizes, strict=True)):
+            turn = max(_GAMES_IN_A_FIRST_TURN, 2 * stage.games) if in_turns else size
+            stages[place] = stage.resized(min(size, turn), in_use)
+            in_use = max(in_use, stages[place].last)
+    return stages
 
 
 def check_against_the_file(schedule: Schedule, kept: Contest, path: Path) -> None:
@@ -98,14 +129,14 @@ def _differences(schedule: Schedule, kept: Contest) -> Iterator[str]:
             is_its_own = old.name is not None and name in keys_of(Stage)
             setting = f"in the stage {old.name!r}, {name}" if is_its_own else as_flag(name)
             yield f"{setting} {'differs' if name in ('seed', 'board', 'boards') else change}"
-        if schedule.judging.until_decided:
-            if new.games < kept.highest_played:
-                yield f"--games is {new.games}, and it has played {kept.highest_played}"
+        if schedule.judging.stops_early:
+            if new.games < (played := old.games_up_to(kept.highest_played)):
+                yield f"--games is {new.games}, and it has played {played}"
         elif new.games < old.games:
             yield f"--games was {old.games}, now {new.games}"
-    if kept.judging.until_decided and not schedule.judging.until_decided:
+    if kept.judging.stops_early and not schedule.judging.stops_early:
         # Where it stopped depends on its results, so a fixed count's test would not hold.
-        yield "--until-decided was on"
+        yield f"{kept.judging.stop_flag} was on"
 
 
 def _value(name: str, terms: Given) -> object:

@@ -8,12 +8,13 @@ have if every game had been played in turn.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 
 from msgspec.structs import replace
 
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.ledger.stopping import StopRule, cut_short
+from maifi_udp.tournament.ledger.stopping import StopRule, cut_short, stop_rules
 from maifi_udp.tournament.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
 from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, Schedule, version_of
@@ -36,8 +37,8 @@ class Ledger:
         self._proven: set[str] = set()
 
     @cached_property
-    def stop_rule(self) -> StopRule:
-        return StopRule(self.contest)
+    def stop_rules(self) -> dict[int, StopRule]:
+        return stop_rules(self.contest)
 
     def reschedule(self, schedule: Schedule) -> None:
         contest = self.contest
@@ -45,8 +46,8 @@ class Ledger:
         if (schedule.stages, schedule.judging) != (contest.stages, contest.judging):
             contest.stages, contest.judging = schedule.stages, schedule.judging
             self._restart_the_stop_rule()
-            for name in contest.bots:
-                self._forfeit(name)
+            for name, stage in product(contest.bots, contest.stages):
+                self._forfeit(stage, name)
 
     def enter(self, name: str, **fields: object) -> None:
         """Add a bot, with these fields of an `Entry`. One of this name loses its games."""
@@ -96,33 +97,27 @@ class Ledger:
 
     def counted(self, name: str, games: range) -> range:
         """Of these games of one stage, those that are neither forfeit nor past the bot's stop."""
-        stop, entry = min(games.stop, self.contest.last_game(name) + 1), self.contest.bots[name]
-        if withdrawal := entry.withdrawals.get(stage_of(self.contest.stages, games.start).id):
-            stop = min(stop, withdrawal.first_forfeit)
-        return range(games.start, max(games.start, stop))
+        last = self._last_counted(name, stage_of(self.contest.stages, games.start))
+        return games[: max(0, last + 1 - games.start)]
 
     def missing(self, name: str, games: range) -> list[int]:
         """Those of `counted` that it has yet to play."""
         gaps = self.contest.sheets[name].stretches(self.counted(name, games), None)
         return [game for gap in gaps for game in gap]
 
-    def last_needed(self, name: str) -> int:
-        return self.stop_rule.last_needed(name, self.present)
+    def last_needed(self, name: str, stage: PlannedStage) -> int:
+        rule = self.stop_rules.get(stage.id)
+        return rule.last_needed(name, self.present) if rule else stage.last
 
     def owed(self, name: str, start: int = 1) -> range | None:
         """From the first game that this run needs of the bot, to the last in the same block."""
-        last = self.last_needed(name)
-        for block in self.contest.blocks:
-            if needed := range(max(start, block.start), min(block.stop, last + 1)):
-                games = self.counted(name, needed)
-                if owed := range(self.contest.sheets[name].first_missing(games), games.stop):
-                    return owed
-        return None
+        owed = (self._owed_in(stage, name, start) for stage in self.contest.stages)
+        return min(filter(None, owed), key=lambda games: games.start, default=None)
 
     def add(self, name: str, record: GameRecord) -> None:
         """A game that the bot has already, or was not to play, is passed over."""
         entry, sheet, game = self.contest.bots[name], self.contest.sheets[name], record.game
-        may_be_unwanted = entry.withdrawals or entry.stopped_at
+        may_be_unwanted = entry.withdrawals or entry.stops
         if sheet.outcome(game) or (
             may_be_unwanted and not self.counted(name, range(game, game + 1))
         ):
@@ -138,7 +133,8 @@ class Ledger:
             self._judge_faults(name, game)
 
     def add_launch(self, name: str, launch: LaunchRecord) -> None:
-        entry, last = self.contest.bots[name], self.contest.bots[name].stopped_at
+        entry = self.contest.bots[name]
+        last = entry.stops.get(stage_of(self.contest.stages, launch.first_game).id)
         # Failing again adds nothing, and must not change a digest that has been published.
         is_news = launch.games or name not in self._on_trial
         if is_news and (last is None or launch.first_game <= last):
@@ -150,7 +146,9 @@ class Ledger:
         """Its later games are forfeit. Unless it is provisional, so are those that were played."""
         entry, first = self.contest.bots[name], withdrawal.first_forfeit
         earlier = entry.withdrawals.get(stage.id)
-        if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(name, first):
+        if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(
+            name, stage, first
+        ):
             return
         if withdrawal.is_provisional and name in self._proven:
             raise MachineError(
@@ -158,13 +156,13 @@ class Ledger:
                 "and run the same command again, or add --keep-going to forfeit its other games"
             )
         last, drop = (
-            self._last_forfeit(name),
+            self._last_forfeit(name, stage),
             self._drop_forfeits if withdrawal.is_provisional else self._drop,
         )
         self.amend(name, withdrawals=entry.withdrawals | {stage.id: withdrawal})
         for block in stage.blocks:
             drop(name, range(max(block.start, first), block.stop))
-        self._forfeit(name, last)
+        self._forfeit(stage, name, last)
 
     def withdraw_from_all(self, name: str, cause: str, *, is_provisional: bool = True) -> None:
         """Forfeit what the bot has yet to play, if anything."""
@@ -177,70 +175,88 @@ class Ledger:
 
     def decide(self) -> None:
         """Apply the stop rule to the games so far."""
-        if self.stop_rule.look(self._forfeit):
-            self.contest.decisions = self.stop_rule.decisions()
-            for name, entry in self.contest.bots.items():
-                if entry.stopped_at is None and (last := self.stop_rule.stop_for(name)):
-                    self._stop(name, last)
+        for rule in self.stop_rules.values():
+            if rule.look(partial(self._forfeit, rule.stage)):
+                rules = self.stop_rules.values()
+                self.contest.decisions = [each for rule in rules for each in rule.decisions()]
+                for name, entry in self.contest.bots.items():
+                    if rule.stage.id not in entry.stops and (last := rule.stop_for(name)):
+                        self._stop(name, rule.stage, last)
 
-    def _stop(self, name: str, last: int) -> None:
-        """Make this the bot's last game. How far beyond it a shard had got changes no figure."""
+    def _last_counted(self, name: str, stage: PlannedStage) -> int:
+        last = self.contest.last_game(name, stage)
+        withdrawal = self.contest.bots[name].withdrawals.get(stage.id)
+        return min(last, withdrawal.first_forfeit - 1) if withdrawal else last
+
+    def _owed_in(self, stage: PlannedStage, name: str, start: int) -> range | None:
+        last = min(self.last_needed(name, stage), self._last_counted(name, stage))
+        for block in stage.blocks:
+            games = range(max(start, block.start), min(block.stop, last + 1))
+            if games and (first := self.contest.sheets[name].first_missing(games)) in games:
+                return range(first, games.stop)
+        return None
+
+    def _stop(self, name: str, stage: PlannedStage, last: int) -> None:
+        """Make this the bot's last game there. How far past it a shard got changes no figure."""
         entry, sheet, fault = self.contest.bots[name], self.contest.sheets[name], None
-        self.amend(name, stopped_at=last)
-        if entry.withdrawal and self._is_past_the_stop(name, entry.withdrawal.first_forfeit):
-            fault = entry.withdrawal.cause
-            self.amend(name, withdrawals={})
-        if game := min((game for game in sheet.faults if game > last), default=None):
+        self.amend(name, stops=entry.stops | {stage.id: last})
+        withdrawal = entry.withdrawals.get(stage.id)
+        if withdrawal and self._is_past_the_stop(name, stage, withdrawal.first_forfeit):
+            fault = withdrawal.cause
+            self.amend(
+                name, withdrawals={k: w for k, w in entry.withdrawals.items() if k != stage.id}
+            )
+        beyond = stage.part(stage.games_up_to(last), stage.games)
+        if game := min(filter(beyond.block_of, sheet.faults), default=None):
             fault = f"{sheet.outcome(game)} in game {game}: {sheet.faults[game]}"
         # The game is dropped, but the bot must not pass for one that has no faults.
         self.amend(name, late_fault=entry.late_fault or fault)
-        self._drop(name, range(last + 1, self.contest.highest_number + 1))
+        for block in beyond.blocks:
+            self._drop(name, block)
         sheet.launches = [
-            cut_short(each, last) for each in sheet.launches if each.first_game <= last
+            cut_short(each, last) if stage.block_of(each.first_game) else each
+            for each in sheet.launches
+            if not beyond.block_of(each.first_game)
         ]
         self.changes.append(Launched(entry.id, sheet.launches[:], replaces=True))
-        self._forfeit(name)
+        self._forfeit(stage, name)
 
     def _restart_the_stop_rule(self) -> None:
         """It may now decide earlier, and must not drop the games that the contest already has."""
-        vars(self).pop("stop_rule", None)
-        self.contest.decisions = []
-        for name, sheet in (
-            self.contest.sheets.items() if self.contest.judging.until_decided else ()
-        ):
-            self.amend(name, stopped_at=None, protected_until=sheet.highest_game)
+        vars(self).pop("stop_rules", None)
+        contest = self.contest
+        contest.decisions = []
+        for name, sheet in contest.sheets.items() if contest.judging.stops_early else ():
+            highest = {stage.id: sheet.highest_among(stage.blocks) for stage in contest.stages}
+            self.amend(name, stops={}, protected={key: n for key, n in highest.items() if n})
 
     def _judge_faults(self, name: str, game: int) -> None:
         stage, faults = stage_of(self.contest.stages, game), self.contest.sheets[name].faults
         if withdrawal := judge_faults(faults, game, stage.block_of(game) or range(0)):
             self.withdraw(name, stage, withdrawal)
 
-    def _forfeit(self, name: str, last: int | None = None) -> None:
-        """Fill in the forfeits of the bot's withdrawals, up to this game."""
+    def _forfeit(self, stage: PlannedStage, name: str, last: int | None = None) -> None:
+        """Fill in the forfeits of the bot's withdrawal from this stage, up to this game."""
         entry, sheet = self.contest.bots[name], self.contest.sheets[name]
-        for stage in (stage for stage in self.contest.stages if stage.id in entry.withdrawals):
-            withdrawal = entry.withdrawals[stage.id]
-            stop = 1 + (self._last_forfeit(name) if last is None else last)
-            for block in stage.blocks:
-                due = range(max(block.start, withdrawal.first_forfeit), min(block.stop, stop))
-                for games in sheet.stretches(range(sheet.first_missing(due), due.stop), None):
-                    sheet.add((game, Outcome.FORFEIT, 0, None) for game in games)
-                    self.changes.append(
-                        Forfeited(entry.id, games, f"withdrawn: {withdrawal.cause}")
-                    )
+        if (withdrawal := entry.withdrawals.get(stage.id)) is None:
+            return
+        stop = 1 + (self._last_forfeit(name, stage) if last is None else last)
+        for block in stage.blocks:
+            due = range(max(block.start, withdrawal.first_forfeit), min(block.stop, stop))
+            for games in sheet.stretches(range(sheet.first_missing(due), due.stop), None):
+                sheet.add((game, Outcome.FORFEIT, 0, None) for game in games)
+                self.changes.append(Forfeited(entry.id, games, f"withdrawn: {withdrawal.cause}"))
 
-    def _last_forfeit(self, name: str) -> int:
+    def _last_forfeit(self, name: str, stage: PlannedStage) -> int:
         """The stop rule asks for forfeits as it needs them, since its cap is seldom reached."""
-        if self.contest.judging.until_decided and self.contest.bots[name].stopped_at is None:
-            return self.contest.sheets[name].highest_game
-        return self.contest.last_game(name)
+        if self.contest.judging.stops_early and stage.id not in self.contest.bots[name].stops:
+            return self.contest.sheets[name].highest_among(stage.blocks)
+        return self.contest.last_game(name, stage)
 
-    def _is_past_the_stop(self, name: str, first_forfeit: int) -> bool:
+    def _is_past_the_stop(self, name: str, stage: PlannedStage, first_forfeit: int) -> bool:
         """Whether a withdrawal rests on anything that happened after the bot's last game."""
-        last = self.contest.bots[name].stopped_at
-        return last is not None and first_forfeit > last + (
-            last in self.contest.sheets[name].faults
-        )
+        last, faults = self.contest.bots[name].stops.get(stage.id), self.contest.sheets[name].faults
+        return last is not None and first_forfeit > last + (last in faults)
 
     def _drop(self, name: str, games: range) -> None:
         self.contest.sheets[name].drop(games)

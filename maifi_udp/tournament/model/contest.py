@@ -43,10 +43,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     series: str | None = None
     #: By the id of their stage.
     withdrawals: dict[int, Withdrawal] = {}
-    #: Its last game, once the stop rule needs no more of it.
-    stopped_at: int | None = None
-    #: The stop rule may not drop its games up to this one, which it had when the rule started over.
-    protected_until: int = 0
+    #: Likewise its last game, once the stop rule needs no more of it there.
+    stops: dict[int, int] = {}
+    #: Likewise the last that it had when the rule started over. No game up to that is dropped.
+    protected: dict[int, int] = {}
     #: Its first fault in a game that was dropped for lying past its stop.
     late_fault: str | None = None
     variant: Variant | None = None
@@ -102,6 +102,8 @@ class Decision(NamedTuple):
     b: int
     verdict: str
     decided_at: int
+    #: Its id, if the contest has stages.
+    stage: int | None = None
 
 
 class Run(NamedTuple):
@@ -157,6 +159,12 @@ class Contest:
         return self.stages[0].name is not None
 
     @property
+    def ranks_by_points(self) -> bool:
+        """Not if its stages are only a sweep's, or if bots stop at different games of them."""
+        is_a_sweep = self.stages[0].variant and not self.stages[0].variant.of
+        return self.has_stages and not (is_a_sweep or self.judging.stops_early)
+
+    @property
     def draws_boards(self) -> bool:
         return not all(stage.terms.from_files for stage in self.stages)
 
@@ -173,7 +181,7 @@ class Contest:
     @property
     def highest_number(self) -> int:
         """Under the stop rule this is the cap."""
-        return max(stage.ends[-1][1] for stage in self.stages)
+        return max(stage.last for stage in self.stages)
 
     @property
     def highest_played(self) -> int:
@@ -192,11 +200,17 @@ class Contest:
     def is_complete(self) -> bool:
         return not any(map(self.games_left, self.bots))
 
-    def last_game(self, name: str) -> int:
-        return self.bots[name].stopped_at or self.highest_number
+    def last_game(self, name: str, stage: PlannedStage) -> int:
+        return self.bots[name].stops.get(stage.id) or stage.last
+
+    def blocks_of(self, name: str) -> list[range]:
+        """The numbers of all the games that this bot is to play, in order."""
+        lasts = [(stage, self.last_game(name, stage)) for stage in self.stages]
+        blocks = (range(a, min(b, last) + 1) for stage, last in lasts for a, b in stage.ends)
+        return sorted(filter(None, blocks), key=lambda block: block.start)
 
     def games_planned(self, name: str) -> int:
-        return self.bots[name].stopped_at or sum(stage.games for stage in self.stages)
+        return sum(stage.games_up_to(self.last_game(name, stage)) for stage in self.stages)
 
     def games_left(self, name: str) -> int:
         return self.games_planned(name) - self.sheets[name].games
@@ -208,7 +222,7 @@ class Contest:
         later = (
             max(first, withdrawal.first_forfeit)
             for first, last in stage.ends
-            if withdrawal.first_forfeit <= min(last, self.last_game(name))
+            if withdrawal.first_forfeit <= min(last, self.last_game(name, stage))
         )
         return next(later, None)
 
@@ -243,5 +257,6 @@ class Contest:
 
     def describe_games(self) -> list[str]:
         """A line for each stage."""
-        form = "up to {}, until decided" if self.judging.until_decided else "{}"
-        return [form.format(stage.describe()) for stage in self.stages]
+        flag = self.judging.stop_flag
+        until = flag and flag.removeprefix("--").replace("-", " ")
+        return [stage.describe(until, with_points=self.ranks_by_points) for stage in self.stages]

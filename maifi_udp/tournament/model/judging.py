@@ -12,7 +12,7 @@ from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Choice, Flag
 from maifi_udp.tournament.errors import SettingError
 
-#: What `--games` is under `--until-decided`, unless it is given.
+#: What `--games` is under a stop rule, unless it is given.
 DEFAULT_CAP = 1_000_000
 
 _PANEL = "Verdict"
@@ -53,6 +53,24 @@ class Judging(Comparing):
             _PANEL,
         ),
     ] = False
+    until_best: Annotated[
+        bool,
+        Flag(
+            "Stop each bot once it is beaten, and name the best. It has the same cap.",
+            _PANEL,
+        ),
+    ] = False
+
+    @property
+    def stop_flag(self) -> str | None:
+        """None if the number of games is fixed."""
+        return (
+            "--until-best" if self.until_best else "--until-decided" if self.until_decided else None
+        )
+
+    @property
+    def stops_early(self) -> bool:
+        return self.stop_flag is not None
 
 
 class Check(StrEnum):
@@ -62,9 +80,11 @@ class Check(StrEnum):
     NOT_SLOWER = "not-slower"
     NO_FAULTS = "no-faults"
     ALL_WINS = "all-wins"
+    NO_MISTAKES = "no-mistakes"
 
 
 CHECKS_OF_TIME = (Check.FASTER, Check.NOT_SLOWER)
+CHECKS_AGAINST_THE_BASELINE = (Check.BETTER, Check.NOT_WORSE, *CHECKS_OF_TIME)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +103,7 @@ class Requirements:
     def check_against(self, comparing: Comparing, names: Collection[str]) -> None:
         """Refuse checks that could never hold, before any game is played for them."""
         for check in self.require:
-            if check not in (Check.NO_FAULTS, Check.ALL_WINS) and comparing.baseline is None:
+            if check in CHECKS_AGAINST_THE_BASELINE and comparing.baseline is None:
                 raise SettingError(
                     f"--require {check} needs a bot to compare with; name it with --baseline"
                 )

@@ -93,6 +93,13 @@ class Scoresheet:
     def highest_game(self) -> int:
         return len(self._codes)
 
+    def highest_among(self, blocks: Sequence[range]) -> int:
+        """0 if it has none of these games. The blocks are in order."""
+        for block in reversed(blocks):
+            if length := len(self._codes[_places(block)].rstrip(b"\0")):
+                return block.start + length - 1
+        return 0
+
     def outcome(self, game: int) -> Outcome | None:
         return _OUTCOMES[self._codes[game - 1]] if game <= len(self._codes) else None
 
@@ -102,6 +109,9 @@ class Scoresheet:
     def games_among(self, games: range) -> int:
         codes = self._codes[_places(games)]
         return len(codes) - codes.count(_UNPLAYED)
+
+    def has_all(self, blocks: Iterable[range]) -> bool:
+        return all(self.games_among(block) == len(block) for block in blocks)
 
     def played(self, games: range | None = None) -> int:
         """How many of these it has played, and not forfeited."""

@@ -31,11 +31,33 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     def games(self) -> int:
         return sum(map(len, self.blocks))
 
+    @property
+    def last(self) -> int:
+        """The number of its last game."""
+        return self.ends[-1][1]
+
     def numbers(self) -> Iterator[int]:
         return chain.from_iterable(self.blocks)
 
     def block_of(self, game: int) -> range | None:
-        return next((block for block in self.blocks if game in block), None)
+        return next((range(a, b + 1) for a, b in self.ends if a <= game <= b), None)
+
+    def games_up_to(self, game: int) -> int:
+        """How many of its games have this number or a lower one."""
+        return sum(min(last, game) - first + 1 for first, last in self.ends if first <= game)
+
+    def number_of(self, nth: int) -> int:
+        """That of its nth game, or 0 for none."""
+        return self.part(0, nth).last if nth else 0
+
+    def part(self, start: int, stop: int) -> Self:
+        """With only a slice of its games, which count from 0."""
+        ends = []
+        for block in self.blocks:
+            if some := block[max(0, start) : max(0, stop)]:
+                ends.append((some[0], some[-1]))
+            start, stop = start - len(block), stop - len(block)
+        return replace(self, ends=tuple(ends))
 
     def shards(self, games: range) -> Iterator[tuple[int, range]]:
         """These games of one block, cut where launches start. Each has its shard's first game."""
@@ -52,7 +74,7 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
             first, _ = ends.pop()
         return replace(self, ends=(*ends, (first, highest_in_use + more)))
 
-    def describe(self) -> str:
+    def describe(self, until: str | None, *, with_points: bool) -> str:
         games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
         if self.terms.is_graded:
             games += ", scored for speed" if self.terms.is_a_race else ", scored by the odds"
@@ -61,10 +83,9 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
             f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS
         ]:
             games += f", blitz at {' and '.join(blitz)}"
-        if self.name is None:
-            return games
-        if self.variant and not self.variant.of:
-            return f"{self.name}: {games}"
+        games = f"up to {games}, {until}" if until else games
+        if not with_points:
+            return f"{self.name}: {games}" if self.name else games
         points = "up to " * self.terms.is_graded + counted(self.points, "point")
         return (
             f"{self.name}: {games}; {points} for each {'game' if self.terms.scores_odds else 'win'}"

@@ -124,7 +124,8 @@ class RemoteSeat:
         return now
 
     def _drop_what_is_not_needed(self) -> None:
-        games, last = self._seat.games, max(self._ledger.last_needed(self.name), self._entry.dealt)
+        needed = (self._ledger.last_needed(self.name, each) for each in self._ledger.contest.stages)
+        games, last = self._seat.games, max(self._entry.dealt, *needed)
         while games and games[-1] > last:
             games.pop()
 
@@ -140,7 +141,7 @@ class RemoteSeat:
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         self._heard_at = self._clock.now
         if self._failure is None:
-            if self._entry.stopped_at is not None:  # Perhaps since the last tick.
+            if self._entry.stops:  # Perhaps since the last tick.
                 self._drop_what_is_not_needed()
             try:
                 return self._seat.handler(request, client, now)

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.analysis.review import CERTAIN_MISTAKES, Review
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import CHECKS_OF_TIME, Check
+from maifi_udp.tournament.model.judging import CHECKS_AGAINST_THE_BASELINE, CHECKS_OF_TIME, Check
 from maifi_udp.tournament.model.records import FAULTS, Outcome
-from maifi_udp.tournament.reports import phrases, time_phrases
+from maifi_udp.tournament.reports import phrases, reviews, time_phrases
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
+from maifi_udp.tournament.storage.reader import ResultsFile
 
 _GAMES_NAMED = 5
 _FORBIDDEN: dict[Check, list[Outcome]] = {
@@ -18,20 +20,46 @@ _FORBIDDEN: dict[Check, list[Outcome]] = {
 }
 
 
-def failures(checks: Iterable[str], standings: Standings) -> Iterator[str]:
-    """A line for each check and bot that fails. The baseline is held to none."""
+def failures(checks: Iterable[str], standings: Standings, file: ResultsFile) -> Iterator[str]:
+    """A line for each check and bot that fails."""
     for check in dict.fromkeys(map(Check, checks)):
-        for bot in standings.bots:
-            if bot.name == standings.judging.baseline:
-                continue
-            if check in _FORBIDDEN:
+        if standings.race and standings.race.final is None:
+            yield f"--require {check} fails: the race is not over; finish the tournament"
+        for bot in _held(standings):
+            if check in CHECKS_AGAINST_THE_BASELINE:
+                why = _against_the_baseline(check, bot, standings)
+            elif check is Check.NO_MISTAKES:
+                why = _mistakes(bot, file) or _has_games_left(bot, standings.contest)
+            else:
                 why = _forbidden_games(check, bot, standings.contest)
                 why = why or _beyond_its_stop(check, bot, standings.contest)
                 why = why or _has_games_left(bot, standings.contest)
-            else:
-                why = _against_the_baseline(check, bot, standings)
             if why:
                 yield f"--require {check} fails for {bot.name}: {why}"
+
+
+def _held(standings: Standings) -> list[Standing]:
+    """The baseline is held to no check, and nor are the losers of a race."""
+    if standings.race:
+        return [standings.bot(pair.a) for pair in standings.pairs]
+    return [bot for bot in standings.bots if bot.name != standings.judging.baseline]
+
+
+def _mistakes(bot: Standing, file: ResultsFile) -> str | None:
+    if withdrawal := bot.entry.withdrawal:  # Games that it never played show nothing.
+        return f"it was withdrawn: {withdrawal.cause}"
+    review = Review(file, bot.contest, [bot.name])
+    for _ in review.grade(jobs=None):
+        pass
+    own = review.whole[bot.name]
+    if not (count := sum(own.guesses[grade] for grade in CERTAIN_MISTAKES)):
+        return None
+    _, game, guess, _ = own.worst[0]
+    return (
+        f"it made {counted(count, 'mistake')}; in {bot.contest.deck.title(game)}, move "
+        f"{guess.move} had {guess.odds_in_words()}"
+        + "".join(f"; {each}" for each in reviews.on_the_core())
+    )
 
 
 def _forbidden_games(check: Check, bot: Standing, contest: Contest) -> str | None:
@@ -50,10 +78,13 @@ def _forbidden_games(check: Check, bot: Standing, contest: Contest) -> str | Non
 def _beyond_its_stop(check: Check, bot: Standing, contest: Contest) -> str | None:
     if fault := bot.entry.late_fault:
         return f"it had a fault after its verdict: {fault}"
-    stop = contest.last_game(bot.name)
-    if check is Check.ALL_WINS and not contest.draws_boards and stop < contest.highest_number:
-        boards = f"{stop} of the {contest.highest_number} boards"
-        return f"it was stopped after {boards}; leave out --until-decided"
+    if check is Check.NO_FAULTS and (later := bot.sheet.later_faults):
+        return f"it had a fault after its fatal guess in game {min(later)}: {later[min(later)]}"
+    for stage in contest.stages if check is Check.ALL_WINS else ():
+        played = stage.games_up_to(contest.last_game(bot.name, stage))
+        if stage.terms.from_files and played < stage.games:
+            boards = f"{played} of the {stage.games} boards"
+            return f"it was stopped after {boards}; leave out {contest.judging.stop_flag}"
     return None
 
 
@@ -63,6 +94,9 @@ def _has_games_left(bot: Standing, contest: Contest) -> str | None:
 
 
 def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> str | None:
+    if not standings.pairs:  # Each stage was decided for itself, so it must hold in each.
+        whys = ((part, _against_the_baseline(check, bot, part)) for part in standings.parts)
+        return next((f"{part.contest.stages[0].name}: {why}" for part, why in whys if why), None)
     pair = next(pair for pair in standings.pairs if pair.a == bot.name)
     for each in (each for each in standings.bots if each.name in (pair.a, pair.b)):
         # Anything beats a baseline that cannot run, and is no worse than one that is as broken.
@@ -78,7 +112,10 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
         if ratio and (ratio.is_faster if check is Check.FASTER else ratio.is_not_slower):
             return None
         return time_phrases.shortfall(standings, pair, of_being_faster=check is Check.FASTER)
-    margin, verdict = standings.judging.margin, phrases.verdict(pair, can_go_on=not standings.parts)
+    margin, verdict = (
+        standings.judging.margin,
+        phrases.verdict(pair, can_go_on=not (standings.parts or standings.race)),
+    )
     if check is Check.BETTER:
         return None if pair.verdict is Verdict.A else verdict
     (low, high), more = pair.ci95, f"by more than {counted(margin, 'point')}"
@@ -88,6 +125,5 @@ def _against_the_baseline(check: Check, bot: Standing, standings: Standings) -> 
 
 
 def success(checks: Iterable[str], standings: Standings) -> str:
-    held = (bot for bot in standings.bots if bot.name != standings.judging.baseline)
-    games = counted(sum(bot.sheet.games for bot in held), "game")
+    games = counted(sum(bot.sheet.games for bot in _held(standings)), "game")
     return f"required, and shown to hold: {', '.join(checks)} (by {games})"

@@ -10,6 +10,7 @@ from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.scoring.pairs import Pair
+from maifi_udp.tournament.scoring.race import Race
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.times import quantiles
 from maifi_udp.tournament.storage.reader import ResultsFile
@@ -24,7 +25,6 @@ def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
     first, stage_id = min(((game, key) for game, key in forfeits if game), default=(None, 0))
     return {
         "name": bot.name,
-        "vary": entry.variant.values if entry.variant else {},
         "rank": bot.rank,
         "points": bot.points,
         "games": bot.sheet.games,
@@ -54,6 +54,7 @@ def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
         ],
         "may_mix_versions": bool(entry.changed_files),
         "changed_files": entry.changed_files,
+        "vary": entry.variant.values if entry.variant else {},
     }
 
 
@@ -84,13 +85,13 @@ def summary(file: ResultsFile, standings: Standings) -> dict[str, object]:
     stages = [
         {
             "name": stage.name,
-            "vary": stage.variant.values if stage.variant else {},
             "points": stage.points,
             "games": stage.games,
             "game_numbers": stage.ends,
         }
         | _scores(file, part)
         | _terms(stage.terms)
+        | {"vary": stage.variant.values if stage.variant else {}}
         for stage, part in zip(standings.contest.stages, standings.by_stage, strict=True)
         if stage.name is not None
     ]
@@ -107,6 +108,19 @@ def summary(file: ResultsFile, standings: Standings) -> dict[str, object]:
         "stages": stages,
         **shared,
         "release": release,
+        "best": standings.best,
+        "race": standings.race and _race(standings.race),
+        "notes": phrases.on_boards_from_files(contest),
+    }
+
+
+def _race(race: Race) -> dict[str, object]:
+    return {
+        "games": race.games,
+        "left": race.running,
+        "beaten": [{"name": name, **each._asdict()} for name, each in race.defeats.items()],
+        "reached_its_cap": race.was_cut_short,
+        "final_game_numbers": race.final and race.final.stage.ends,
     }
 
 

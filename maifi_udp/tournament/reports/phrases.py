@@ -9,11 +9,16 @@ from maifi_udp.tournament.model.records import Outcome, Timing
 from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.scoring.noise import TOLERANCE
 from maifi_udp.tournament.scoring.pairs import Pair
+from maifi_udp.tournament.scoring.race import Race
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE
 
 OVERALL = "all stages, each game weighed by its points"
+_NO_FAIR_SAMPLE = (
+    "boards from files are no fair sample, so their intervals and p-values do not show which bot "
+    "is stronger; those saved from a bot's mistakes were chosen against it"
+)
 _TELL_CPU_IN_PLAY = {Timing.TURNS, Timing.HTTP, Timing.CLUSTER}
 _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
@@ -29,23 +34,31 @@ def points_in_a_verdict(contest: Contest) -> str | None:
 def columns(contest: Contest) -> list[str]:
     """The names of a bot's `figures`."""
     if len(contest.stages) > 1:
-        score = ["points", *(stage.name or "" for stage in contest.stages), "games", "wins"]
+        score = [
+            "points" if contest.ranks_by_points else "score",
+            *(stage.name or "" for stage in contest.stages),
+            "games",
+            "wins",
+        ]
     else:
         score = ["games", "wins", "rate", *["score"] * contest.terms.is_graded, "95% interval"]
-        score = [*["points"] * contest.has_stages, *score, "think p50", "p99"]
+        score = [*["points"] * contest.ranks_by_points, *score, "think p50", "p99"]
     return [*score, "cpu", "memory", "losses"]
 
 
-def figures(bot: Standing, contest: Contest) -> list[str]:
-    sheet = bot.sheet
-    if len(contest.stages) > 1:
+def figures(bot: Standing, standings: Standings) -> list[str]:
+    sheet, contest = bot.sheet, standings.contest
+    if len(contest.stages) > 1 and not contest.ranks_by_points:
+        score = [mean_score(each.bot(bot.name))[0] for each in (standings, *standings.parts)]
+        score += str(sheet.games), str(sheet.wins)
+    elif len(contest.stages) > 1:
         score = [f"{n:.15g}" for n in (bot.points, *bot.stage_points, sheet.games, sheet.wins)]
     else:
         score = [str(sheet.games), str(sheet.wins), *win_rate(bot)]
         if contest.terms.is_graded:
             score[-1:] = mean_score(bot)
         score += map(in_micros, bot.game_times) if bot.game_times else "--"
-        score = [f"{bot.points:.15g}", *score] if contest.has_stages else score
+        score = [f"{bot.points:.15g}", *score] if contest.ranks_by_points else score
     losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
     cpu = bot.play_cpu_seconds if bot.timings <= _TELL_CPU_IN_PLAY else bot.cpu_seconds
     return [
@@ -137,7 +150,7 @@ def remarks(bot: Standing, contest: Contest) -> Iterator[str]:
 def unfinished(bot: Standing, contest: Contest) -> str | None:
     if contest.was_finished or not contest.games_left(bot.name):
         return None
-    if contest.judging.until_decided and bot.entry.stopped_at is None:
+    if contest.judging.stops_early and any(s.id not in bot.entry.stops for s in contest.stages):
         return f"{bot.name} has played {counted(bot.sheet.games, 'game')}, and is not decided yet"
     planned = counted(contest.games_planned(bot.name), "game")
     return f"{bot.name} has played {bot.sheet.games} of {planned}"
@@ -146,6 +159,37 @@ def unfinished(bot: Standing, contest: Contest) -> str | None:
 def progress_until_decided(games: int, decided: int, comparisons: int) -> str:
     played = counted(games, "game")
     return f"{played} played; {decided} of {counted(comparisons, 'comparison')} decided"
+
+
+def progress_of_a_race(games: int, race: Race) -> str:
+    played = f"{counted(games, 'game')} played"
+    if race.final:
+        return "{}; {} and {} play the final".format(played, *race.final.bots)
+    return f"{played}; {counted(len(race.running), 'bot')} left, led by {race.running[0]}"
+
+
+def on_the_race(standings: Standings) -> Iterator[str]:
+    """It leads up to the verdict of the final."""
+    if (race := standings.race) is None or race.final is None:
+        return
+    (leader, *others), after = race.running, f"after {counted(race.games, 'game')}"
+    if race.was_cut_short:
+        yield (
+            f"the race reached half of --games {after}, with {leader} in the lead; "
+            f"{listed(others)} may still be better, so run again with a higher --games"
+        )
+    elif others:
+        margin = counted(standings.pairs[0].margin, "point")
+        yield f"{leader} led the race {after}; {listed(others)} cannot be over {margin} better"
+    else:
+        yield f"{leader} won the race {after}, when every other bot had been beaten"
+    yield f"best: {standings.best}"
+    yield f"the final, on {counted(race.final.stage.games, 'fresh board')}:"
+
+
+def on_boards_from_files(contest: Contest) -> list[str]:
+    has_files = any(stage.terms.from_files for stage in contest.stages)
+    return [_NO_FAIR_SAMPLE] if has_files and len(contest.bots) > 1 else []
 
 
 def verdict(pair: Pair, *, can_go_on: bool = True) -> str:

@@ -16,7 +16,7 @@ from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
 from maifi_udp.tournament.analysis.losses import Loss, LossSorter
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import FAULTS, Outcome
-from maifi_udp.tournament.reports import phrases, samples, time_phrases
+from maifi_udp.tournament.reports import phrases, samples, sweeps, time_phrases
 from maifi_udp.tournament.reports.samples import Sample
 from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.scoring.pairs import Pair
@@ -80,6 +80,10 @@ class Report:
             "seed": contest.terms.seed if contest.draws_boards and not is_secret else None,
             "is_a_race": any(stage.terms.is_a_race for stage in contest.stages),
             "until_decided": standings.judging.until_decided,
+            "before_verdicts": []
+            if self._only
+            else [*phrases.on_boards_from_files(contest), *phrases.on_the_race(standings)],
+            "sweeps": [] if self._only else sweeps.curves(standings),
             "entrants": len(contest.bots),
             "tables": [self._table(file, each) for each in (standings, *standings.parts)],
             "losses": list(losses.items()),
@@ -109,7 +113,7 @@ class Report:
             "terms": contest.describe_games(),
             "columns": phrases.columns(contest),
             "bots": [
-                _bot(contest, bot)
+                _bot(standings, bot)
                 | {"time": _time(standings, bot), "moves": self._moves(file, bot)}
                 for bot in self._bots(standings)
             ],
@@ -170,22 +174,24 @@ def _progress(standings: Standings, bots: list[Standing]) -> str:
     played = sum(bot.sheet.games for bot in bots)
     if not (left := sum(standings.contest.games_left(bot.name) for bot in bots)):
         return counted(played, "game")
+    if standings.race:
+        return phrases.progress_of_a_race(played, standings.race)
     if not standings.judging.until_decided:
         return f"{played} of {counted(played + left, 'game')}"
-    decided = sum(pair.decided_at is not None for pair in standings.pairs)
-    return phrases.progress_until_decided(played, decided, len(standings.pairs))
+    verdicts = [pair.decided_at for part in standings.by_stage for pair in part.pairs]
+    return phrases.progress_until_decided(played, sum(map(bool, verdicts)), len(verdicts))
 
 
-def _bot(contest: Contest, bot: Standing) -> dict[str, object]:
+def _bot(standings: Standings, bot: Standing) -> dict[str, object]:
     rate, interval, in_words = _rate(bot)
     return {
         "name": bot.name,
         "rank": bot.rank,
-        "figures": phrases.figures(bot, contest),
+        "figures": phrases.figures(bot, standings),
         "win_rate": rate if bot.sheet.games else None,
         "ci95": interval,
         "rate_in_words": ", ".join(in_words),
-        "remarks": list(phrases.remarks(bot, contest)),
+        "remarks": list(phrases.remarks(bot, standings.contest)),
     }
 
 
@@ -227,14 +233,16 @@ def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss,
 
 
 def _loss(contest: Contest, name: str, loss: Loss, games: Sequence[int]) -> dict[str, object]:
-    meaning = GRADE_MEANINGS[loss.grade] if loss.grade else loss.cause
+    meaning = loss.cause or (loss.grade and GRADE_MEANINGS[loss.grade])
     (stage,), share = contest.stages, len(games) / contest.sheets[name].games
     return {
         "stage": stage.name,
         "kind": loss.grade or loss.outcome,
         "why": meaning or _WITHOUT_A_CAUSE.get(loss.outcome, ""),
         "games": len(games),
-        "points": f"{len(games) * stage.points:.10g}" if stage.name else f"{100 * share:.1f}",
+        "points": f"{len(games) * stage.points:.10g}"
+        if contest.ranks_by_points
+        else f"{100 * share:.1f}",
         "numbers": in_runs(games, _MINES_NAMED if loss.outcome is Outcome.MINE else _FAULTS_NAMED),
         # The page links to the first of these that it holds.
         "replays": [
@@ -248,7 +256,7 @@ def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
     history = (
         []
         if standings.parts
-        else pair.history(contest.sheets, contest.stages[0], _POINTS_IN_A_PLOT)
+        else pair.history(contest.sheets, standings.judged_stage, _POINTS_IN_A_PLOT)
     )
     return {
         "stage": phrases.OVERALL if standings.parts else contest.stages[0].name,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from html import escape
+from itertools import groupby
 from typing import TextIO
 
 from rich import box
@@ -33,7 +34,7 @@ def plain_console(stream: TextIO, *, is_terminal: bool | None = None) -> Console
 def new_table(*columns: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        is_text = column in ("bot", "losses", "class", "meaning")
+        is_text = column in ("stage", "bot", "losses", "class", "meaning")
         table.add_column(Text(column), justify="left" if is_text else "right", overflow="fold")
     return table
 
@@ -44,13 +45,13 @@ def print_results(console: Console, standings: Standings) -> None:
 
 
 def print_standings(console: Console, standings: Standings) -> None:
-    table = new_table("#", "bot", *phrases.columns(standings.contest))
-    for bot in standings.bots:
-        table.add_row(
-            str(bot.rank), Text(bot.name, "bold"), *phrases.figures(bot, standings.contest)
-        )
-    console.print(table)
-    if standings.pairs:
+    for columns, rows in _tables(standings):
+        table = new_table(*columns)
+        for row in rows:
+            cells = zip(columns, row, strict=True)
+            table.add_row(*(Text(cell, "bold" * (column == "bot")) for column, cell in cells))
+        console.print(table)
+    if standings.bots[1:]:
         console.print()
     for line, colour in _lines_below(standings):
         console.print(Text(for_a_terminal(line), colour), soft_wrap=True)
@@ -62,21 +63,38 @@ def as_html(standings: Standings, more_lines: Iterable[str]) -> str:
     def tagged(tag: str, texts: Iterable[object]) -> str:
         return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
 
-    contest = standings.contest
-    head = tagged("th", ["#", "bot", *phrases.columns(contest)])
-    rows = (
-        tagged("td", [bot.rank, bot.name, *phrases.figures(bot, contest)]) for bot in standings.bots
-    )
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    contest, table = standings.contest, ""
+    for columns, rows in _tables(standings):
+        body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
+        head = f"<thead><tr>{tagged('th', columns)}</tr></thead>"
+        table += f"<table>{head}<tbody>{body}</tbody></table>"
     below = [*(line for line, _ in _lines_below(standings)), *more_lines]
     return f"<div>{tagged('p', contest.describe_games())}{table}{tagged('p', below)}</div>"
+
+
+def _tables(standings: Standings) -> Iterator[tuple[list[str], list[list[str]]]]:
+    """Each one's columns and rows. Stages whose points do not count get rows of their own."""
+    is_apart = bool(standings.parts) and not standings.contest.ranks_by_points
+    parts = standings.parts if is_apart else [standings]
+    for columns, alike in groupby(parts, lambda part: phrases.columns(part.contest)):
+        rows = [
+            [
+                *[part.contest.stages[0].name or ""] * is_apart,
+                str(bot.rank),
+                bot.name,
+                *phrases.figures(bot, part),
+            ]
+            for part in alike
+            for bot in part.bots
+        ]
+        yield [*["stage"] * is_apart, "#", "bot", *columns], rows
 
 
 def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
     """The verdicts and the remarks, each with its colour."""
     contest = standings.contest
-    if standings.pairs and (heading := phrases.points_in_a_verdict(contest)):
+    yield from ((line, "") for line in phrases.on_the_race(standings))
+    if standings.by_stage[0].pairs and (heading := phrases.points_in_a_verdict(contest)):
         yield heading, ""
     for part in (*standings.parts, standings):
         title = phrases.OVERALL if part.parts else part.contest.stages[0].name
@@ -88,7 +106,7 @@ def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
     for pair in standings.main_pairs():
         if line := time_phrases.verdict(standings, pair):
             yield line, ""
-    for line in time_phrases.caveats(standings):
+    for line in (*phrases.on_boards_from_files(contest), *time_phrases.caveats(standings)):
         yield line, "yellow"
     for bot in standings.bots:
         for line in filter(

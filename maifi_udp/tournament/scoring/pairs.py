@@ -5,14 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import ceil
+from typing import TypeGuard
 
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import rules, sequential, statistics
 from maifi_udp.tournament.scoring.sequential import Verdict
-from maifi_udp.tournament.scoring.statistics import Evidence, Split, weighed
-from maifi_udp.tournament.scoring.tallies import Tally, split_of
+from maifi_udp.tournament.scoring.statistics import (
+    Evidence,
+    GradedSplit,
+    Split,
+    WeighedSplit,
+    weighed,
+)
+from maifi_udp.tournament.scoring.tallies import Tally
 
 _MOST_GAMES_FORESEEN = 1e9
 _GROWTH, _MOST_STEPS = 1.05, 256  # Counts are foreseen in steps of this factor.
@@ -36,7 +43,7 @@ class Duel:
         self.verdict = Verdict.UNDECIDED
         self._judging = judging
         self._comparisons = comparisons
-        self._cap = stage.games
+        self._stage = stage
         self._tally = Tally(stage)
 
     @property
@@ -48,8 +55,9 @@ class Duel:
         return self.verdict is not Verdict.UNDECIDED
 
     @property
-    def next_look(self) -> int:
-        return min(self.games + sequential.games_between_looks(self.games), self._cap)
+    def next_look(self) -> PlannedStage:
+        """With the games that it adds. There are none at the cap."""
+        return self._stage.part(self.games, self.games + sequential.games_between_looks(self.games))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -57,10 +65,10 @@ class Duel:
 
     def look(self, a: Scoresheet, b: Scoresheet) -> bool:
         """Take the next look. False if there is none, or if its games are not all in."""
-        games = range(self.games + 1, self.next_look + 1)
-        if self.is_decided or not games or split_of(a.against(b, games)).games < len(games):
+        blocks = (stretch := self.next_look).blocks
+        if self.is_decided or not (blocks and a.has_all(blocks) and b.has_all(blocks)):
             return False
-        self._tally.add(a, b, games)
+        self._tally.add_all(a, b, stretch)
         self.split = self._tally.scores
         margin = margin_for(self._judging, self.split) / 100
         self.verdict = sequential.verdict(self.split, margin, self._comparisons)
@@ -110,7 +118,7 @@ class Pair:
     def games_to_settle(self) -> int | None:
         """About how many more would separate them, if the true lead is the one seen."""
         seen = self.judged
-        if not (isinstance(seen, Split) and seen.lead):
+        if not (_can_be_foreseen(seen) and seen.lead):
             return None
         if not self.judging.until_decided:
             return max(1, ceil(statistics.games_to_separate(seen, self.level)) - seen.games)
@@ -120,7 +128,7 @@ class Pair:
     def games_to_margin(self) -> int | None:
         """About how many more would put them within the margin, if they go on as they have."""
         seen = self.judged
-        return _games_until(seen, self._fits_the_margin) if isinstance(seen, Split) else None
+        return _games_until(seen, self._fits_the_margin) if _can_be_foreseen(seen) else None
 
     def history(
         self, sheets: Mapping[str, Scoresheet], stage: PlannedStage, most_points: int
@@ -129,16 +137,15 @@ class Pair:
         a, b, tally, total = sheets[self.a], sheets[self.b], Tally(stage), self.judged.games
         # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
         looks = self.judging.until_decided
-        last = total if looks else min(a.highest_game, b.highest_game)
+        last = total if looks else stage.games_up_to(min(a.highest_game, b.highest_game))
         step = sequential.games_between_looks(total) if looks else 1
         while step * most_points < total:
             step *= 2
-        for block in stage.blocks:
-            for start in range(block.start, stop := min(block.stop, last + 1), step):
-                before = tally.wins.games
-                tally.add(a, b, range(start, min(start + step, stop)))
-                if (split := tally.scores).games > before:
-                    yield split.games, split.lead, *self._interval(split)
+        for start in range(0, last, step):
+            before = tally.wins.games
+            tally.add_all(a, b, stage.part(start, min(start + step, last)))
+            if (split := tally.scores).games > before:
+                yield split.games, split.lead, *self._interval(split)
 
     def _interval(self, split: Evidence) -> tuple[float, float]:
         if self.judging.until_decided:
@@ -175,11 +182,16 @@ def compare(
     return pairs
 
 
-def _games_until(seen: Split, is_enough: Callable[[Split], bool]) -> int | None:
+def _can_be_foreseen(seen: Evidence) -> TypeGuard[Split | GradedSplit]:
+    """Timed games cannot, since their errors come a launch at a time."""
+    return not (isinstance(seen, WeighedSplit) or seen.noise.standard_error)
+
+
+def _games_until(seen: Split | GradedSplit, is_enough: Callable[[Evidence], bool]) -> int | None:
     """How many more games in the proportions seen, if any number will do."""
 
-    def grown(step: int) -> Split:
-        return Split(*(round(count * _GROWTH**step) for count in seen))
+    def grown(step: int) -> Evidence:
+        return seen.times(_GROWTH**step)
 
     step = bisect_left(range(_MOST_STEPS), True, key=lambda step: is_enough(grown(step)))
     is_in_sight = step < _MOST_STEPS and grown(step).games < _MOST_GAMES_FORESEEN

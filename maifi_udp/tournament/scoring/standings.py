@@ -3,21 +3,23 @@
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import log
 from operator import mul
+from typing import Any
 
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Outcome, Timing
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.stages import stage_of
+from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 from maifi_udp.tournament.scoring import rules, statistics, times
 from maifi_udp.tournament.scoring.pairs import Pair, compare
-from maifi_udp.tournament.scoring.sequential import LOOKS_AT_NOISE
+from maifi_udp.tournament.scoring.race import Race
+from maifi_udp.tournament.scoring.sequential import LOOKS_AT_NOISE, Verdict
 from maifi_udp.tournament.scoring.tallies import own_split
 
 #: Not even two bots that were both timed in one of these ways can be compared.
@@ -62,7 +64,7 @@ class Standing:
         if not (stages[1:] or stages[0].terms.is_graded):
             return self.ci95
         splits = (own_split(self.sheet, stage) for stage in stages)
-        own = statistics.weighed(zip(rules.worths(stages), splits, strict=True))
+        own = statistics.weighed(zip(_worths(self.contest, self.sheet), splits, strict=True))
         low, high = statistics.paired_interval(own)
         return (1 + low) / 2, (1 + high) / 2
 
@@ -125,17 +127,49 @@ class Standing:
 
 
 class Standings:
-    def __init__(self, contest: Contest, judging: Judging | None = None) -> None:
-        """By default it is judged as the contest says."""
+    def __init__(
+        self, contest: Contest, judging: Judging | None = None, race: Race | None = None
+    ) -> None:
+        """By default it is judged as the contest says. A runner has its `race` at hand."""
         self.contest = contest
         self.judging = judging or contest.judging
-        #: In rank order.
-        self.bots = _ranked(contest)
+        if race is None and contest.judging.until_best:
+            race = Race(contest.judging, list(contest.bots), contest.stages[0]).look(contest.sheets)
+        self.race = race
+
+    @cached_property
+    def bots(self) -> list[Standing]:
+        """In rank order."""
+        if (race := self.race) is None:
+            return _ranked(self.contest, None)
+        return _ranked(self.contest, lambda name: (name != self.best, race.merit(name)))
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        sheets = {bot.name: bot.sheet for bot in self.bots}
-        return compare(sheets, self.judging, self.contest.stages)
+        """A race has only its final. Stages that each stop for themselves have none overall."""
+        sheets = self.contest.sheets
+        if self.race:
+            if (final := self.race.final) is None:
+                return []
+            fixed_count = Judging(baseline=final.bots[1], margin=self.judging.margin)
+            return compare({name: sheets[name] for name in final.bots}, fixed_count, [final.stage])
+        if self.judging.until_decided and self.contest.stages[1:]:
+            return []
+        in_order = {bot.name: bot.sheet for bot in self.bots}
+        return compare(in_order, self.judging, self.contest.stages)
+
+    @cached_property
+    def best(self) -> str | None:
+        """The leader of a race that is over, unless it is beaten in the final."""
+        if not (self.race and self.race.final):
+            return None
+        (final,) = self.pairs
+        return {Verdict.A: final.a, Verdict.B: final.b}.get(final.verdict, self.race.running[0])
+
+    @property
+    def judged_stage(self) -> PlannedStage:
+        """The games that the verdicts rest on, if there is a single stage."""
+        return self.race.final.stage if self.race and self.race.final else self.contest.stages[0]
 
     @cached_property
     def parts(self) -> list["Standings"]:
@@ -171,23 +205,32 @@ class Standings:
     def can_go_on(self, pair: Pair) -> bool:
         """Whether more games could be had, and would tell anything."""
         bots = self.contest.bots
-        return self.contest.draws_boards and not (
-            bots[pair.a].withdrawals or bots[pair.b].withdrawals
-        )
+        is_broken = bots[pair.a].withdrawals or bots[pair.b].withdrawals
+        return self.contest.draws_boards and not (is_broken or self.race)
 
     def main_pairs(self) -> list[Pair]:
         """Those that a table shows: each bot with the baseline, or else with its neighbour."""
-        if self.judging.baseline is not None:
+        if self.judging.baseline is not None or self.race:
             return self.pairs
         neighbours = {(a.name, b.name) for a, b in pairwise(self.bots) if not a.only_forfeits}
         return [pair for pair in self.pairs if (pair.a, pair.b) in neighbours]
 
 
-def _ranked(contest: Contest) -> list[Standing]:
+def _worths(contest: Contest, sheet: Scoresheet) -> list[float]:
+    """Of a game in each stage. Under the stop rule, a stage counts the same at any length."""
+    worths = rules.worths(stages := contest.stages)
+    if not (contest.judging.stops_early and stages[1:]):
+        return worths
+    games = (sum(map(sheet.games_among, stage.blocks)) for stage in stages)
+    return [worth / (count or 1) for worth, count in zip(worths, games, strict=True)]
+
+
+def _ranked(contest: Contest, merit_in_a_race: Callable[[str], Any] | None) -> list[Standing]:
     stages, sheets = contest.stages, contest.sheets
-    worths = rules.worths(stages)
+    by_points = stages[1:] and not contest.judging.stops_early
     points, scores = {}, {}
     for name, sheet in sheets.items():
+        worths = _worths(contest, sheet)
         totals = [(stage, rules.total_score(sheet, stage)) for stage in stages]
         points[name] = [
             _total([stage.points * total], 2 if stage.terms.is_graded else 6)
@@ -196,10 +239,12 @@ def _ranked(contest: Contest) -> list[Standing]:
         games = [sum(map(sheet.games_among, stage.blocks)) for stage in stages]
         at_stake = sum(map(mul, worths, games))
         scores[name] = sum(map(mul, worths, (total for _, total in totals))) / (at_stake or 1)
-    # Lowest is best. In a single stage a rate is fair even if the bots stop at different games.
+    # Lowest is best. A rate is fair even if the bots stop at different games.
     merits = {
         name: (
-            -(_total(points[name]) if stages[1:] else scores[name]),
+            merit_in_a_race(name)
+            if merit_in_a_race
+            else -(_total(points[name]) if by_points else scores[name]),
             bool(contest.bots[name].withdrawals),
             not sheet.games,
         )

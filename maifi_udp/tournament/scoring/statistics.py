@@ -40,6 +40,10 @@ class Split(NamedTuple):
     def plus(self, other: "Split") -> "Split":
         return Split(self.only_a + other.only_a, self.only_b + other.only_b, self.ties + other.ties)
 
+    def times(self, factor: float) -> "Split":
+        """That many times the games, in the same proportions."""
+        return Split(*(round(count * factor) for count in self))
+
     @property
     def differences(self) -> dict[float, int]:
         """How many games had each difference between A's score and B's."""
@@ -76,6 +80,9 @@ class GradedSplit(NamedTuple):
 
     def swapped(self) -> "GradedSplit":
         return GradedSplit(tuple((-each, count) for each, count in self.bins), self.noise)
+
+    def times(self, factor: float) -> "GradedSplit":
+        return GradedSplit(tuple((each, round(n * factor)) for each, n in self.bins), self.noise)
 
     @property
     def differences(self) -> dict[float, int]:
@@ -252,10 +259,13 @@ def _lowest_lead(split: Evidence, level: float) -> float:
     return max(low, 1e-3 * split.lead) if a_is_ahead else min(low, 0.0)
 
 
-def games_to_separate(split: Split, level: float) -> float:
+def games_to_separate(split: Split | GradedSplit, level: float) -> float:
     """How many games in all the test needs, if the true lead is the one seen (Connor, 1987)."""
-    lead, share_split = abs(split.lead), 1 - split.ties / split.games
-    spread_if_equal, spread = sqrt(share_split), sqrt(max(0.0, share_split - lead**2))
+    lead, square = (
+        abs(split.lead),
+        sum(d * d * n for d, n in split.differences.items()) / split.games,
+    )
+    spread_if_equal, spread = sqrt(square), sqrt(max(0.0, square - lead**2))
     z, z_power = map(NormalDist().inv_cdf, (1 - level / 2, POWER))
     return ((z * spread_if_equal + z_power * spread) / lead) ** 2 + 2 / lead
 

@@ -49,8 +49,9 @@ class Tally:
                 differences = map(sub, a.scores(some), b.scores(some))
                 self._grades.add(launch, list(compress(differences, counts)))
 
-    def add_all(self, a: Scoresheet, b: Scoresheet) -> "Tally":
-        for block in self._stage.blocks:
+    def add_all(self, a: Scoresheet, b: Scoresheet, part: PlannedStage | None = None) -> "Tally":
+        """The games of a part of the stage, or by default all."""
+        for block in (part or self._stage).blocks:
             self.add(a, b, block)
         return self
 

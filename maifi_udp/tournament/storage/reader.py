@@ -119,7 +119,7 @@ class ResultsFile:
         sheet, query = contest.sheets[name], "SELECT requests FROM games WHERE bot = ? AND game = ?"
         step, bot, times = 1 + (sheet.games - 1) // _GAMES_FOR_MOVE_TIMES, contest.bots[name].id, []
         with self._unless_damaged("a game is"):
-            for block in contest.blocks:
+            for block in contest.blocks_of(name):
                 for game in range(block.start, min(block.stop, sheet.highest_game + 1), step or 1):
                     for (requests,) in self._db.execute(query, (bot, game)):
                         times += [each.micros for each in unpack_requests(requests or b"")]
@@ -141,9 +141,8 @@ class ResultsFile:
         by_id = {}
         for name, entry in contest.bots.items():
             contest.sheets[name] = by_id[entry.id] = sheet = Scoresheet()
-            for block in contest.blocks:
-                games = range(block.start, min(block.stop, contest.last_game(name) + 1))
-                self._fill(sheet, entry, games, stage_of(contest.stages, block.start).terms)
+            for games in contest.blocks_of(name):
+                self._fill(sheet, entry, games, stage_of(contest.stages, games.start).terms)
         query = f"SELECT bot, {_LAUNCH_COLUMNS}, play_cpu_us, timing FROM launches ORDER BY id"
         for bot, *row in self._db.execute(query):
             launch = msgspec.convert(["LaunchRecord", *row], LaunchRecord, strict=False)

@@ -54,7 +54,10 @@ def read_contest(db: sqlite3.Connection, path: Path | None) -> Contest:
         seed_was_drawn=settings["seed_was_drawn"],
         seed_was_shown=settings["seed_was_shown"],
         bots={entry.name: entry for entry in entries},
-        decisions=[Decision(*row[1:]) for row in db.execute("SELECT * FROM decisions")],
+        decisions=[
+            Decision(*row)
+            for row in db.execute("SELECT a, b, verdict, decided_at, stage FROM decisions")
+        ],
         runs=read_runs(db),
         earlier_versions=[
             EarlierVersion(*row[1:])
@@ -96,7 +99,13 @@ def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
         )
         if bot == name
     }
-    row["protected_until"] = settings.get("settled", {}).get(name)
+    # Likewise for the stop rule. Without stages, each of these is a single number.
+    for key, number in (
+        ("stops", row["stopped_at"]),
+        ("protected", settings.get("settled", {}).get(name)),
+    ):
+        rows = settings.get(key, [(name, 0, number)] if number else [])
+        row[key] = {stage: game for bot, stage, game in rows if bot == name}
     row["late_fault"] = settings.get("late_faults", {}).get(name)
     entry = msgspec.convert({key: value for key, value in row.items() if value is not None}, Entry)
     return replace(entry, version=entry.version or version_of(entry.fingerprint, entry.files))
@@ -107,7 +116,7 @@ def entry_row(entry: Entry) -> Row:
     return (
         *(entry.id, entry.name, json.dumps(entry.command), json.dumps(entry.fingerprint)),
         *(first, cause, entry.port, entry.secret, entry.dealt),
-        *(entry.files and json.dumps(asdict(entry.files)), entry.series, entry.stopped_at),
+        *(entry.files and json.dumps(asdict(entry.files)), entry.series, entry.stops.get(0)),
         entry.version,
         json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
         json.dumps(entry.changed_files) if entry.changed_files else None,
@@ -122,7 +131,7 @@ def other_rows(contest: Contest) -> dict[str, list[Row]]:
         "settings": [(name, json.dumps(value)) for name, value in _settings(contest).items()],
         "stages": list(map(_stage_row, stages)),
         "stage_games": [(*ends, stage.id) for stage in stages for ends in stage.ends],
-        "decisions": [(None, *decision) for decision in contest.decisions],
+        "decisions": [(stage, *rest) for *rest, stage in contest.decisions],
         "earlier_versions": [
             (number, *each) for number, each in enumerate(contest.earlier_versions, 1)
         ],
@@ -134,7 +143,7 @@ def _settings(contest: Contest) -> dict[str, object]:
     bots = contest.bots.values()
     uses = {
         "boards": any(stage.terms.from_files for stage in contest.stages),
-        "stop_rule": contest.judging.until_decided,
+        "stop_rule": contest.judging.stops_early,
         "stages": contest.has_stages,
         "series": any(entry.series for entry in bots),
         "limits": contest.terms.limits is not None,
@@ -144,14 +153,19 @@ def _settings(contest: Contest) -> dict[str, object]:
         for entry in bots
         for stage, withdrawal in sorted(entry.withdrawals.items())
     ]
+    by_stage = {
+        "withdrawals": withdrawals,
+        "stops": [(entry.name, *each) for entry in bots for each in sorted(entry.stops.items())],
+        "protected": [(bot.name, *each) for bot in bots for each in sorted(bot.protected.items())],
+    }
     return {
         **contest.terms.as_settings(),
         **msgspec.to_builtins(contest.judging),
-        **({"withdrawals": withdrawals} if contest.has_stages else {}),
+        **(by_stage if contest.has_stages else {}),
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,
         "seed_was_shown": contest.seed_was_shown,
         "needs": [feature for feature in schema.FEATURES if uses[feature]],
-        "settled": {entry.name: entry.protected_until for entry in bots if entry.protected_until},
+        "settled": {entry.name: entry.protected[0] for entry in bots if 0 in entry.protected},
         "late_faults": {entry.name: entry.late_fault for entry in bots if entry.late_fault},
     }

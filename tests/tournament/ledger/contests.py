@@ -29,6 +29,15 @@ def stages_of(*sizes, points=(), shard_games=200):
     return stages
 
 
+def in_turns(games, stages, turn):
+    """Stages that share the numbers up to `games`, a few at a time."""
+    blocks = [(first, min(games, first + turn - 1)) for first in range(1, games + 1, turn)]
+    return [
+        PlannedStage(id=n + 1, name=f"s{n + 1}", terms=Terms(seed="s"), ends=(*blocks[n::stages],))
+        for n in range(stages)
+    ]
+
+
 def ledger_of(names, stages=None, **judging):
     ledger = Ledger(Contest(stages or stages_of(30), judging=Judging(**judging)))
     for name in names:

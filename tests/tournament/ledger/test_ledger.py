@@ -19,7 +19,7 @@ from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import ledger_of, marks_of, play, record, stages_of
+from tests.tournament.ledger.contests import in_turns, ledger_of, marks_of, play, record, stages_of
 
 GAMES = 60
 #: What a bot would do in each game. Long runs make withdrawals and verdicts common.
@@ -33,13 +33,17 @@ formats = st.sampled_from(
         (stages_of(25, GAMES - 25), {}),
         (stages_of(GAMES), {"until_decided": True, "margin": 30}),
         (stages_of(GAMES), {"until_decided": True, "baseline": "a"}),
+        (stages_of(25, GAMES - 25), {"until_decided": True, "margin": 30}),
+        (in_turns(GAMES, 2, 7), {"until_decided": True, "baseline": "a"}),
+        (stages_of(GAMES), {"until_best": True, "margin": 30}),
+        (stages_of(GAMES), {"until_best": True, "baseline": "a"}),
     ]
 )
 
 
 def outcome_of(contest):
     bots = {
-        name: (marks_of(contest, name), entry.withdrawals, entry.stopped_at)
+        name: (marks_of(contest, name), entry.withdrawals, entry.stops)
         for name, entry in contest.bots.items()
     }
     return bots, sorted(contest.decisions)
@@ -173,7 +177,10 @@ def test_a_new_aim_drops_no_game_that_the_contest_had():
     finish(ledger, field)
     ledger.reschedule(Schedule(stages_of(99), {}, Judging(until_decided=True)))
     bots, decisions = finish(ledger, field)
-    assert ([stop for *_, stop in bots.values()], decisions) == ([25, 25], [(1, 2, "a", 10)])
+    assert ([stop for *_, stop in bots.values()], decisions) == (
+        [{0: 25}] * 2,
+        [(1, 2, "a", 10, None)],
+    )
 
 
 def test_a_bot_is_not_owed_games_beyond_those_of_a_rival_that_is_absent():

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from maifi_udp.game.outline import rectangle
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.system.scheduler import Reading
+from maifi_udp.tournament.model import odds
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.model.records import (
@@ -233,3 +234,18 @@ def test_in_blitz_a_late_answer_is_no_fault_and_a_wait_is_not_late(limit, note):
     late, hung = table.records
     assert (late.outcome, late.note, hung.outcome) == ("timeout", f"too late: {note}", "timeout")
     assert [is_a_fault(each.outcome, each.note) for each in table.records] == [False, True]
+
+
+def test_counting_the_odds_is_not_on_the_bots_clock(monkeypatch):
+    def slowly(info):
+        table.now += 0.04
+        return set()
+
+    monkeypatch.setattr(odds, "plainly_safe", slowly)
+    table = Table(replace(TERMS, score="odds"))
+    table.ask(new_game())
+    for _ in range(3):
+        table.open_a_safe_cell(after=0.001)
+    table.ask(new_game())
+    assert table.now > 1000.04
+    assert table.records[0].think_us == 3000

@@ -1,10 +1,12 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.support.processes import DATA, cli
+from maifi_udp.tournament import Tournament
+from tests.support.processes import DATA, cli, need_compiled_core
 from tests.tournament.cups import cup, query, summary
 
 
@@ -72,3 +74,26 @@ def test_equal_scores_share_a_rank_and_a_withdrawn_bot_comes_after_them():
     query("UPDATE games SET outcome = 'mine' WHERE outcome = 'won'")
     ranks = [(bot["rank"], bot["name"]) for bot in summary()["bots"]]
     assert ranks == [(1, "exact"), (1, "simple"), (3, "absent"), (3, "faulty")]
+
+
+def test_no_mistakes_names_the_worst_and_passes_a_bot_that_guesses_only_when_it_must():
+    keep_only("exact", "simple", "absent")
+    said = failures("--require", "no-mistakes")
+    assert "exact" not in said
+    assert "fails for absent: it was withdrawn" in said
+    assert re.search(r"simple: it made \d+ mistakes; in game \d+, move \d+ had .* safe", said)
+
+
+def test_no_mistakes_passes_a_forced_guess_that_is_taken_early():
+    need_compiled_core()
+    Path("toss.txt").write_text("*oo*.\n.oo*o\n")
+    settings = {"boards": "toss.txt", "require": ["no-mistakes"]}
+    results = Tournament(
+        bots={"a": lambda info: info.cells()[0], "b": "builtin:exact"}, **settings
+    ).run()
+    assert results.failed_checks == []
+    analysis = results.analyze("a")
+    assert analysis.to_dict()["bots"][0]["forced_guesses"] == 1
+    assert "its worst mistakes" not in repr(analysis)
+    assert "no fair sample" in repr(analysis)
+    assert "no fair sample" in repr(results)

@@ -110,7 +110,7 @@ def test_what_a_twentieth_of_time_explains_gives_no_winner_and_still_ends(until_
 def test_not_worse_keeps_the_margin_that_was_given():
     standings = standings_of({"a": [1040] * 4000, "b": [1000] * 4000}, margin=0.1, baseline="b")
     assert standings.pairs[0].verdict == "within_margin"
-    (line,) = checks.failures(["not-worse"], standings)
+    (line,) = checks.failures(["not-worse"], standings, None)
     assert "worse by more than 0.1 points" in line
 
 
@@ -146,7 +146,7 @@ def test_a_stage_for_speed_beside_one_for_wins():
 def test_the_checks_of_time_hold_under_any_score(factor, fails):
     times = {"new": [1000 * factor] * 4000, "old": [1000] * 4000}
     standings = standings_of(times, stages_of(4000), baseline="old")
-    lines = list(checks.failures(["faster", "not-slower"], standings))
+    lines = list(checks.failures(["faster", "not-slower"], standings, None))
     assert [line.split()[1] for line in lines] == fails
     assert all(f"new takes {factor:.2f} of old's time" in line for line in lines)
 

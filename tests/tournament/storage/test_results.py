@@ -41,6 +41,9 @@ def test_json_agrees_with_the_rows_and_with_scipy():
         "board",
         "clocks",
         "release",
+        "best",
+        "race",
+        "notes",
     ]
     assert list(won) == sorted(won, key=lambda name: -len(won[name]))
     for bot in results["bots"]:

@@ -100,6 +100,15 @@ def local_results(tmp_path_factory):
         return games()
 
 
+def test_odds_and_a_sweep_equal_a_local_runs(cluster):
+    flags = ("--bot", "builtin:simple", "--seed", 1, "--games", 20, "--score", "odds")
+    cup(*flags, "--vary", "mines=12,16", "--cluster", cluster.address)
+    cup(*flags, "--vary", "mines=12,16", db="local.db")
+    scores = "SELECT outcome, odds, fatal_move FROM games ORDER BY game"
+    assert query(scores) == query(scores, "local.db")
+    assert query("SELECT 1 FROM games WHERE fatal_move < moves")
+
+
 def test_results_equal_a_local_runs(cluster, local_results):
     cup(*CUP, "--cluster", cluster.address)
     assert games() == local_results

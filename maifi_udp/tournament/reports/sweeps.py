@@ -1,0 +1,55 @@
+"""The score against each varied value, for the report to plot."""
+
+from collections import defaultdict
+from itertools import pairwise
+from math import isfinite
+
+from maifi_udp.settings import seconds_in
+from maifi_udp.tournament.model.variants import Variant
+from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.scoring.standings import Standings
+
+# Values that would lie closer than this share of the axis, as 1, 10 and 100 do, are spaced evenly.
+_LEAST_GAP = 0.04
+
+
+def curves(standings: Standings) -> list[dict[str, object]]:
+    """One plot for each varied name. It has a line for each way that all the rest was set."""
+    plots: dict[str, dict[str, dict[str, object]]] = defaultdict(lambda: defaultdict(dict))
+    for part in standings.by_stage:
+        (stage,) = part.contest.stages
+        where = stage.variant or Variant(stage.name or "", {})
+        for bot in (part.bot(name) for name in part.contest.bots if part.bot(name).sheet.games):
+            who, in_words = bot.entry.variant or Variant(bot.name, {}), phrases.mean_score(bot)
+            for name, value in (where.values | who.values).items():
+                line = ", ".join(filter(None, (who.without(name).name, where.without(name).name)))
+                plots[name][line][value] = {
+                    "score": bot.score,
+                    "ci95": bot.score_ci95,
+                    "in_words": f"{line}, {name}={value}: {', '.join(in_words)}",
+                }
+    is_timed = any(stage.terms.is_a_race for stage in standings.contest.stages)
+    return [
+        {
+            "name": name,
+            "is_a_rate": not is_timed,
+            "places": (places := _places([value for line in lines.values() for value in line])),
+            "lines": [
+                {"name": line, "points": [(x, points[v]) for v, x in places if v in points]}
+                for line, points in lines.items()
+            ],
+        }
+        for name, lines in plots.items()
+    ]
+
+
+def _places(values: list[str]) -> list[tuple[str, float]]:
+    """Each distinct value in order, with its place on the axis from 0 to 1."""
+    values = list(dict.fromkeys(values))
+    numbers = {v: n for v in values if (n := seconds_in(v)) is not None and isfinite(n)}
+    if len(numbers) == len(values) > 1:
+        values.sort(key=numbers.__getitem__)
+        low, span = numbers[values[0]], numbers[values[-1]] - numbers[values[0]]
+        if all(numbers[b] - numbers[a] > _LEAST_GAP * span for a, b in pairwise(values)):
+            return [(value, (numbers[value] - low) / span) for value in values]
+    return [(value, n / (len(values) - 1) if values[1:] else 0.5) for n, value in enumerate(values)]

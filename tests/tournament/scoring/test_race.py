@@ -1,0 +1,101 @@
+"""The race of `--until-best`, on made-up games."""
+
+import random
+from statistics import fmean
+
+import pytest
+
+from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.reports import checks, phrases
+from maifi_udp.tournament.scoring.race import Race
+from maifi_udp.tournament.scoring.standings import Standings
+from tests.tournament.ledger.contests import ledger_of, play, stages_of
+from tests.tournament.scoring.sheets import sheet
+
+
+def raced(field, games=600, **judging):
+    ledger = ledger_of(field, stages_of(games), until_best=True, **judging)
+    for name, marks in field.items():
+        play(ledger, name, (marks * games)[:games])
+    ledger.decide()
+    assert ledger.contest.is_complete
+    return Standings(ledger.contest)
+
+
+def games_of(standings):
+    return {bot.name: bot.sheet.games for bot in standings.bots}
+
+
+def test_a_beaten_bot_stops_and_the_last_two_play_a_final_on_boards_of_its_own():
+    standings = raced({"poor": "L", "good": "WWWL", "best": "W"})
+    assert list(games_of(standings).items()) == [("best", 150), ("good", 150), ("poor", 20)]
+    (final,) = standings.pairs
+    assert (standings.best, final.a, final.b, final.verdict) == ("best", "best", "good", "a")
+    assert (standings.judged_stage.ends, final.judged.games) == (((51, 150),), 100)
+
+
+def test_the_final_is_against_the_baseline_even_if_that_was_beaten_early():
+    standings = raced({"poor": "L", "good": "WWWL", "best": "W"}, baseline="poor")
+    assert games_of(standings) == {"best": 150, "good": 50, "poor": 150}
+    assert [(pair.a, pair.b) for pair in standings.pairs] == [("best", "poor")]
+    assert not list(checks.failures(["better", "all-wins"], standings, None))
+
+
+def test_a_baseline_keeps_its_place_among_equals():
+    standings = raced({"new": "WL", "old": "WL"}, baseline="old", margin=5)
+    assert (standings.best, standings.race.was_cut_short) == ("old", False)
+    assert "new cannot be over 5 points better" in next(phrases.on_the_race(standings))
+    (line,) = checks.failures(["better"], standings, None)
+    assert "better fails for new" in line
+
+
+def test_a_race_leaves_half_of_the_cap_for_the_final_and_says_that_it_was_cut_short():
+    standings = raced({"a": "WL", "b": "LW"}, games=50)
+    assert (standings.race.games, standings.pairs[0].judged.games) == (25, 25)
+    assert "b may still be better" in next(phrases.on_the_race(standings))
+
+
+def test_a_leader_that_is_beaten_in_the_final_is_not_the_best():
+    standings = raced({"a": "W" * 10 + "L" * 590, "b": "L" * 10 + "W" * 590})
+    assert (standings.race.running, standings.best, standings.bots[0].name) == (["a"], "b", "b")
+
+
+def test_a_bot_that_stopped_on_easy_boards_ranks_below_those_that_beat_it():
+    standings = raced({"a": "W" * 60 + "L" * 540, "b": "W" * 60 + "L" * 540, "c": "WL"})
+    assert standings.bot("c").score > standings.bot("a").score
+    assert standings.bots[-1].name == "c"
+
+
+def test_no_check_holds_before_the_race_is_over():
+    standings = Standings(ledger_of("ab", until_best=True).contest)
+    assert (standings.best, standings.pairs) == (None, [])
+    assert "not over" in next(checks.failures(["no-faults"], standings, None))
+
+
+def by_chance(seed, rates, games):
+    dice = random.Random(seed)
+    return {
+        str(n): sheet(dice.choices("WL", [rate, 1 - rate], k=games)) for n, rate in enumerate(rates)
+    }
+
+
+def test_among_equals_the_leader_looks_better_in_the_race_but_not_in_the_final():
+    in_the_race, in_the_final = [], []
+    for seed in range(60):
+        sheets, judging = by_chance(seed, [0.5] * 5, 200), Judging(until_best=True, baseline="0")
+        bots = ledger_of(sheets).contest.bots
+        standings = Standings(Contest(stages_of(200), {}, judging, bots=bots, sheets=sheets))
+        (final,), race = standings.pairs, range(1, 101)
+        in_the_race.append(fmean((sheets[final.a].outcome(n) == "won") - 0.5 for n in race))
+        in_the_final.append(final.judged.lead)
+    assert fmean(in_the_race) > 0.03
+    assert fmean(in_the_final) == pytest.approx(0, abs=0.025)
+
+
+def test_the_leader_is_seldom_worse_than_the_best_by_more_than_the_margin():
+    judging, (stage,) = Judging(until_best=True, margin=10), stages_of(6000)
+    fields = (by_chance(seed, [0.5, 0.5, 0.605], 3000) for seed in range(40))
+    races = [Race(judging, list(sheets), stage).look(sheets) for sheets in fields]
+    assert not any(race.was_cut_short for race in races)
+    assert sum(race.running[0] != "2" for race in races) <= 2
