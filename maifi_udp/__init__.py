@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from maifi_udp.sdk.client import Client
     from maifi_udp.sdk.errors import MaifiError, NoReplyError, ServerError, SessionLostError
 
-__version__ = "1.4.0"
+__version__ = "1.5.0"
 __all__ = [
     "Action",
     "AsyncClient",

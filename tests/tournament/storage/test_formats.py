@@ -63,6 +63,8 @@ def test_a_run_that_cannot_start_undoes_its_migration():
             r"exact +13.5 +6 +7.5 .*simple played fresh boards.*absent forfeits every stage",
         ),
         ("3-speed", r"0.241 .* 592 µs.*-2.6 to .6.4.*simple takes 0.96 of exact's time .0.73 to"),
+        ("4-race", r"best: b.kind=exact.*by 35.9 points .95% interval 27.9 to 43.0"),
+        ("4-stages", r"mines=18: exact beats simple by 6.4 to 53.8 points .* at game 30"),
         ("2-stop-rule", r"exact beats simple by 0.05 to 25.88 points .* decided at game 120\)"),
     ],
 )
@@ -71,7 +73,7 @@ def test_a_file_with_a_later_feature_keeps_its_verdicts_and_its_digest(feature, 
     shutil.copy(fixture, "cup.db")
     assert re.search(says, cli("results", "cup.db").stdout, re.DOTALL)
     cli("verify", "cup.db", "--digest", fixture.with_suffix(".digest").read_text())
-    output = cup("--bot", "builtin:exact")
+    output = cup()
     assert "; 0 to play" in output
     assert fixture.with_suffix(".digest").read_text().strip() in output
 
