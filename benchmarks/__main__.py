@@ -20,6 +20,7 @@ NAMES = (
     "solver",
     "analysis",
     "verdict",
+    "odds",
     "training",
     "bot",
     "deep",

@@ -14,23 +14,21 @@ def run() -> None:
     for split_share in (0.05, 0.25):
         where = f"{split_share:.0%} of boards split"
         for lead in (0, 0.01, 0.03):
-            ends = _simulate(lead, split_share, MARGIN, cap=1_000_000)
+            ends = simulate(lead, split_share, MARGIN, cap=1_000_000)
             games = np.mean([games for _, games in ends])
             report(f"mean games at a lead of {100 * lead:g}, {where}", f"{games:,.0f}")
             if not lead:
-                target(f"false winners, {where}", _winners(ends), "%", at_most=5)
+                target(f"false winners, {where}", winners(ends), "%", at_most=5)
         # With no margin a run never ends as a draw, so it has every chance to go wrong.
-        ends = _simulate(0, split_share, margin=0, cap=200_000)
-        target(f"the same with no margin, {where}", _winners(ends), "%", at_most=5)
+        ends = simulate(0, split_share, margin=0, cap=200_000)
+        target(f"the same with no margin, {where}", winners(ends), "%", at_most=5)
 
 
-def _winners(ends: list[tuple[Verdict, int]]) -> float:
+def winners(ends: list[tuple[Verdict, int]]) -> float:
     return 100 * float(np.mean([end in (Verdict.A, Verdict.B) for end, _ in ends]))
 
 
-def _simulate(
-    lead: float, split_share: float, margin: float, cap: int
-) -> list[tuple[Verdict, int]]:
+def simulate(lead: float, split_share: float, margin: float, cap: int) -> list[tuple[Verdict, int]]:
     shares = [(split_share + lead) / 2, (split_share - lead) / 2, 1 - split_share]
     looks = [0]
     while looks[-1] < cap:

@@ -72,11 +72,13 @@ class Effort(NamedTuple):
 class DeepBot:
     """Opens every cell that is certainly safe; when there is none, searches for the best guess."""
 
-    def __init__(self, info: GameInfo, effort: float = DEFAULT_EFFORT) -> None:
+    def __init__(self, info: GameInfo, effort: float | Effort = DEFAULT_EFFORT) -> None:
         """Its searches take about `effort` times as long as at an effort of 1."""
         if reason := why_deep_cannot_play():
             raise MaifiError(reason)
-        self._effort = Effort().times(checked_effort(effort))
+        self._effort = (
+            effort if isinstance(effort, Effort) else Effort().times(checked_effort(effort))
+        )
         self._search = start_search(info)
 
     def moves(self, info: GameInfo) -> list[tuple[int, int]]:
