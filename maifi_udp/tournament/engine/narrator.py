@@ -130,9 +130,10 @@ class Narrator:
                 for name in contest.bots
                 if contest.games_left(name) and name not in self._names
             ]
+            flag = "values to --vary" if any(contest.bots[n].variant for n in absent) else "--bot"
             lines.append(
                 "a bot plays only if the command names it; "
-                f"to finish, add --bot for {listed(absent)}"
+                f"to finish, add {flag} for {listed(absent)}"
             )
         elif contest.draws_boards:
             lines.append(f"seed: {contest.terms.seed}")

@@ -100,14 +100,15 @@ class Requirements:
         ),
     ] = field(default_factory=list)
 
-    def check_against(self, comparing: Comparing, names: Collection[str]) -> None:
+    def check_against(self, judging: Judging, names: Collection[str]) -> None:
         """Refuse checks that could never hold, before any game is played for them."""
         for check in self.require:
-            if check in CHECKS_AGAINST_THE_BASELINE and comparing.baseline is None:
+            has_a_rival = judging.baseline is not None or judging.until_best
+            if check in CHECKS_AGAINST_THE_BASELINE and not has_a_rival:
                 raise SettingError(
                     f"--require {check} needs a bot to compare with; name it with --baseline"
                 )
-            if not set(names) - {comparing.baseline}:
+            if not set(names) - {judging.baseline}:
                 raise SettingError(
                     f"--require {check} is for the bots other than the baseline; add one with --bot"
                 )

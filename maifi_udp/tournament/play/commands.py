@@ -18,6 +18,7 @@ _NO_SHELL = "a command runs without a shell"
 _SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")
 _SHELL_OPERATOR = re.compile(r"&&?|\|\|?|;|<|[12]?>>?|2>&1")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_UNFILLED = re.compile(r"(-[\w-]+=)?\{(?!host\}|port\})\w+\}")
 _HEAD_BYTES = 256  # As much as Linux reads for a #! line.
 
 
@@ -81,6 +82,8 @@ def likely_mistake(bot: LocalBot) -> str | None:
     """What will probably keep a command from working, though it can be run."""
     if operator := next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None):
         return f"{_NO_SHELL}, so {bot.name} gets {operator!r} as an argument; use sh -c '...'"
+    if blank := next(filter(_UNFILLED.fullmatch, bot.command), None):
+        return f"{bot.name} gets {blank!r} as it stands; to fill it in, add --vary"
     script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
     is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
     if is_a_file_name and not bot.build and not os.path.exists(locate(bot, script)):

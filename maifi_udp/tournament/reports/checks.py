@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, in_runs
 from maifi_udp.tournament.analysis.review import CERTAIN_MISTAKES, Review
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import CHECKS_AGAINST_THE_BASELINE, CHECKS_OF_TIME, Check
@@ -31,8 +31,10 @@ def failures(checks: Iterable[str], standings: Standings, file: ResultsFile) -> 
             elif check is Check.NO_MISTAKES:
                 why = _mistakes(bot, file) or _has_games_left(bot, standings.contest)
             else:
-                why = _forbidden_games(check, bot, standings.contest)
-                why = why or _beyond_its_stop(check, bot, standings.contest)
+                whys = _forbidden_games(check, bot, standings.contest), _later_faults(check, bot)
+                why = "; ".join(filter(None, whys)) or _beyond_its_stop(
+                    check, bot, standings.contest
+                )
                 why = why or _has_games_left(bot, standings.contest)
             if why:
                 yield f"--require {check} fails for {bot.name}: {why}"
@@ -75,11 +77,15 @@ def _forbidden_games(check: Check, bot: Standing, contest: Contest) -> str | Non
     return f"it lost {counted(count, 'game')} of {bot.sheet.games}{how}: {', '.join(named)}{more}"
 
 
+def _later_faults(check: Check, bot: Standing) -> str | None:
+    if check is not Check.NO_FAULTS or not (later := sorted(bot.sheet.later_faults)):
+        return None
+    return f"it had a fault after its fatal guess in game {in_runs(later, _GAMES_NAMED)}"
+
+
 def _beyond_its_stop(check: Check, bot: Standing, contest: Contest) -> str | None:
     if fault := bot.entry.late_fault:
         return f"it had a fault after its verdict: {fault}"
-    if check is Check.NO_FAULTS and (later := bot.sheet.later_faults):
-        return f"it had a fault after its fatal guess in game {min(later)}: {later[min(later)]}"
     for stage in contest.stages if check is Check.ALL_WINS else ():
         played = stage.games_up_to(contest.last_game(bot.name, stage))
         if stage.terms.from_files and played < stage.games:

@@ -172,6 +172,9 @@ def on_the_race(standings: Standings) -> Iterator[str]:
     """It leads up to the verdict of the final."""
     if (race := standings.race) is None or race.final is None:
         return
+    if standings.best is None:
+        yield "no bot is named the best, since the leader of the race was withdrawn"
+        return
     (leader, *others), after = race.running, f"after {counted(race.games, 'game')}"
     if race.was_cut_short:
         yield (
@@ -179,11 +182,15 @@ def on_the_race(standings: Standings) -> Iterator[str]:
             f"{listed(others)} may still be better, so run again with a higher --games"
         )
     elif others:
-        margin = counted(standings.pairs[0].margin, "point")
+        margin = counted(race.margin, "point")
         yield f"{leader} led the race {after}; {listed(others)} cannot be over {margin} better"
     else:
         yield f"{leader} won the race {after}, when every other bot had been beaten"
-    yield f"best: {standings.best}"
+    (final,) = standings.pairs
+    trails = final.judged.lead * (1 if standings.best == final.a else -1) < 0
+    yield f"best: {standings.best}" + ", which trails in the final but is not beaten there" * trails
+    for name in (name for name in race.final.bots if standings.contest.bots[name].withdrawals):
+        yield f"{name} was withdrawn, so the lead over it means nothing"
     yield f"the final, on {counted(race.final.stage.games, 'fresh board')}:"
 
 

@@ -55,12 +55,13 @@ def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]
             table.add_row(grade, str(bot.losses[grade]), str(bot.guesses[grade]), meaning)
         if others := bot.games - bot.wins - bot.losses.total():
             table.add_row("no mine", str(others), "", "resigned, timeout, crash or forfeit")
-        console.print("", table, "")
+        console.print("", table)
         if bot.forced_guesses:
             say(
                 f"forced guesses, which are never mistakes: {bot.forced_guesses} of these, "
                 f"and they lost {counted(bot.forced_losses, 'game')}"
             )
+        console.print()
         for line in _mistakes(file, contest, bot):
             say(line)
 

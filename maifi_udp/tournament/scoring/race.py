@@ -47,6 +47,8 @@ class Race:
         self.final: Final | None = None
         #: It ran out of games, so a bot that is left may be better than the leader.
         self.was_cut_short = False
+        #: In points. For speed it may have to be wider than the one that was given.
+        self.margin = judging.margin
         self._judging, self._stage = judging, stage
         self._cap = stage.games // 2  # The final gets the rest.
         self._totals = dict.fromkeys(names, 0.0)
@@ -87,8 +89,9 @@ class Race:
             if b not in self.defeats and self._shows(lead, lead.noise.tolerance):
                 self.defeats[b] = Defeat(a, self.games)
         leader, *others = self.running = [name for name in field if name not in self.defeats]
-        rivals = (leads[leader, other] for other in others)
-        is_won = all(self._shows(each, -margin_for(self._judging, each) / 100) for each in rivals)
+        rivals = [leads[leader, other] for other in others]
+        self.margin = max((margin_for(self._judging, each) for each in rivals), default=0)
+        is_won = all(self._shows(each, -self.margin / 100) for each in rivals)
         if is_won or self.games == self._cap:
             self.was_cut_short = not is_won
             self._set_the_final(leader, runner_up=(others or field[1:])[0])

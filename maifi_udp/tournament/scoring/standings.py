@@ -160,11 +160,12 @@ class Standings:
 
     @cached_property
     def best(self) -> str | None:
-        """The leader of a race that is over, unless it is beaten in the final."""
+        """The leader of a race that is over, unless it is beaten in the final or withdrawn."""
         if not (self.race and self.race.final):
             return None
         (final,) = self.pairs
-        return {Verdict.A: final.a, Verdict.B: final.b}.get(final.verdict, self.race.running[0])
+        best = {Verdict.A: final.a, Verdict.B: final.b}.get(final.verdict, self.race.running[0])
+        return None if self.contest.bots[best].withdrawals else best
 
     @property
     def judged_stage(self) -> PlannedStage:

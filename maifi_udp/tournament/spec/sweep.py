@@ -87,8 +87,9 @@ class Sweep:
             if name in _OF_STAGES:
                 raise _refusal(f"boards from files are played as given; leave out --vary {name}")
             raise _refusal(
-                f"nothing uses --vary {name}: no bot has {{{name}}} in its command or env, or that "
-                f"keyword in its function; {suggest(name, self._usable)}"
+                f"nothing uses --vary {name}. Write {{{name}}} where its value belongs in a bot's "
+                f"command or env, or give its function that keyword; "
+                f"if not, {suggest(name, self._usable)}"
             )
 
     def _grid(self, base: str, names: Collection[str]) -> Iterator[tuple[Variant | None, Given]]:
@@ -113,7 +114,7 @@ def _check(name: object, values: object) -> None:
     if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Collection):
         raise _refusal(
             f"{name} in vary must be a list of values, such as [1, 2]; "
-            "in a TOML file, other keys belong above [vary]"
+            "in TOML, other keys belong above [vary]"
         )
     if not len(values):
         raise _refusal(f"--vary {name} has no values; give it some")
@@ -126,11 +127,13 @@ def _spelt(name: str) -> str:
 
 def _by_label(name: str, values: Iterable[Any]) -> dict[str, Any]:
     by_label = {}
-    for value in values:
+    for place, value in enumerate(values, 1):
         if name in _COUNTS and isinstance(value, str):
             with suppress(ValueError):
                 value = int(value)
         label = Path(str(value)).name if name in PATH_SETTINGS else _label(value)
+        if label.startswith("<") and not isinstance(value, str):  # A lambda, or a mere address.
+            label = f"#{place}"
         if not label:
             raise _refusal(f"--vary {name} has an empty value; take it out")
         if label in by_label:

@@ -99,3 +99,18 @@ def test_the_leader_is_seldom_worse_than_the_best_by_more_than_the_margin():
     races = [Race(judging, list(sheets), stage).look(sheets) for sheets in fields]
     assert not any(race.was_cut_short for race in races)
     assert sum(race.running[0] != "2" for race in races) <= 2
+
+
+def test_a_readers_margin_is_not_claimed_for_the_race():
+    contest = raced({"a": "WL", "b": "WL"}, margin=8).contest
+    standings = Standings(contest, Judging(until_best=True, margin=0.1))
+    assert "over 8 points better" in next(phrases.on_the_race(standings))
+
+
+@pytest.mark.parametrize(
+    ("marks", "best", "says"), [("C", None, "no bot is named"), ("W", "a", "b was withdrawn")]
+)
+def test_a_withdrawn_bot_is_neither_the_best_nor_a_yardstick(marks, best, says):
+    standings = raced({"a": marks, "b": "C"}, games=300)
+    assert standings.best == best
+    assert says in " ".join(phrases.on_the_race(standings))

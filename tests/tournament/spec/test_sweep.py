@@ -99,3 +99,9 @@ def test_under_the_stop_rule_stages_take_turns_and_each_has_the_whole_cap():
 def test_a_mistake_is_refused(keywords, says):
     with pytest.raises(SettingError, match=says):
         Tournament(**{"bots": {"a": "run {edge}"}} | keywords)
+
+
+def test_a_value_with_no_name_goes_by_its_place():
+    bots = {"a": lambda info, pick: pick(info)}
+    made = commands(bots=bots, vary={"pick": [lambda info: 1, object(), min]})
+    assert list(made) == ["a[pick=#1]", "a[pick=#2]", "a[pick=min]"]
