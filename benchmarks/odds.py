@@ -25,7 +25,8 @@ PAIR = ("--bot", "builtin:deep", "--bot", "builtin:exact", "--preset", "expert")
 BOARDS, RUNS, ROUNDS = 10_000, 1000, 4
 
 EDGE_BOT = shlex.join([sys.executable, str(Path(__file__).parent.parent / "examples/edge_bot.py")])
-# The best lies near 0.01. Three are close to it, and the other twelve fall away on both sides.
+# The best lies near 0.01, with three close to it. The six highest are about 2 points worse, and the
+# six below 0 are 10 or more.
 BONUSES = "-0.8,-0.4,-0.2,-0.1,-0.05,-0.02,0.003,0.01,0.02,0.04,0.15,0.2,0.3,0.4,0.6,0.9"
 SWEEP = ("--bot", f"edge={EDGE_BOT} {{bonus}}", "--vary", f"bonus={BONUSES}", "--mines", 15)
 
