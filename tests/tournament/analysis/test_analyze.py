@@ -83,7 +83,9 @@ def test_json_and_csv_agree_with_the_results():
         assert sum(bot["losses"].values()) == sum(
             (row["bot"], row["outcome"]) == (label, "mine") for row in games
         )
-        assert bot["adjusted_ci95"][0] < bot["adjusted_win_rate"] < bot["adjusted_ci95"][1]
+        low, high = bot["adjusted_ci95"]
+        assert 0 <= low <= bot["adjusted_win_rate"] <= high <= 1
+        assert low < high
         assert bot["too_lucky"] is (bot["name"] == "cheat")
     _, exact, simple, naive = found["bots"]
     assert exact["guesses"]["known_mine"] == exact["guesses"]["needless_guess"] == 0

@@ -73,7 +73,7 @@ def test_a_file_with_a_later_feature_keeps_its_verdicts_and_its_digest(feature, 
     shutil.copy(fixture, "cup.db")
     assert re.search(says, cli("results", "cup.db").stdout, re.DOTALL)
     cli("verify", "cup.db", "--digest", fixture.with_suffix(".digest").read_text())
-    output = cup()
+    output = cup(*["--bot", "builtin:exact"] * (feature == "2-stages"))  # Not its missing bot.
     assert "; 0 to play" in output
     assert fixture.with_suffix(".digest").read_text().strip() in output
 
