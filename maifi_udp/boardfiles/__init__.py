@@ -7,10 +7,11 @@ that is too damaged to tell.
 import re
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
-from maifi_udp.boardfiles import grid, mbf, mine, rawvf, world
-from maifi_udp.boardfiles.lines import Damaged, numbered
+from maifi_udp.boardfiles import grid, mbf, mine, rawvf, recording, world
+from maifi_udp.boardfiles.lines import Damaged, Line, numbered
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import resolve
 from maifi_udp.text.files import UnreadableFile, as_text, check_whole, read_start
@@ -47,19 +48,22 @@ def _format_of(suffix: str, data: bytes) -> tuple[str, Callable[[], list[str]]]:
     as_mbf = mbf.NAME, lambda: mbf.read(data)
     if mbf.has_its_length(data) and (is_binary or suffix in mbf.SUFFIXES):
         return as_mbf
-    if lines and mine.is_one(lines):
-        return mine.NAME, lambda: mine.read(lines)
-    if lines and rawvf.is_one(lines):
-        return rawvf.NAME, lambda: rawvf.read(lines)
-    if is_binary:
+    if is_binary and (kind := recording.kind_of(suffix, data)):
+        return recording.NAME, lambda: recording.read(kind, data)
+    as_grid = grid.NAME, lambda: grid.read(numbered(as_text(data)))
+    if grid.is_one(lines) and not is_binary:
+        return as_grid
+    for text_format in (world, mine, rawvf) if lines else ():
+        if text_format.is_one(lines):
+            return _as(text_format, lines)
+    if is_binary or (lines and suffix in mbf.SUFFIXES):
         return as_mbf
-    if lines and world.is_one(lines):
-        return world.NAME, lambda: world.read(lines)
-    if not re.fullmatch(r"[.*No\s]+", text):
-        if suffix in mbf.SUFFIXES:
-            return as_mbf
-        if lines and suffix == ".mine":
-            return mine.NAME, lambda: mine.read(lines)
-        if lines and suffix == ".rawvf":
-            return rawvf.NAME, lambda: rawvf.read(lines)
-    return grid.NAME, lambda: grid.read(numbered(as_text(data)))
+    if lines and world.starts_as_one(lines):
+        return _as(world, lines)
+    if lines and (named := {".mine": mine, ".rawvf": rawvf}.get(suffix)):
+        return _as(named, lines)
+    return as_grid
+
+
+def _as(text_format: ModuleType, lines: list[Line]) -> tuple[str, Callable[[], list[str]]]:
+    return text_format.NAME, lambda: text_format.read(lines)

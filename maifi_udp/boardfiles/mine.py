@@ -8,20 +8,21 @@ from maifi_udp.game.rules import resolve
 from maifi_udp.text.wording import counted
 
 NAME = "a .mine file"
-_HEADER = re.compile(r"(\d{1,9})x(\d{1,9})x(\d{1,9})", re.ASCII | re.IGNORECASE)
 _DIGITS, _CLOSED, _MINES = "012345678", "Hh", "FMm?"
 _AS_GRID = str.maketrans(_DIGITS + _CLOSED + _MINES, "o" * 9 + ".." + "****")
 
 
 def is_one(lines: list[Line]) -> bool:
-    return re.match(r"\d+[xX]", lines[0].text) is not None
+    header, *rest = lines[:2]
+    has_its_rows = rest and re.search("[HhFMm]", rest[0].text) and ":" not in rest[0].text
+    return bool(re.match(r"\d+[xX]", header.text) or (len(header.numbers) == 3 and has_its_rows))
 
 
 def read(lines: list[Line]) -> list[str]:
     header, *rest = lines
-    if not (size := _HEADER.fullmatch(header.text)):
+    if len(header.numbers) != 3:
         raise header.damaged("it must be WIDTHxHEIGHTxMINES, like 9x9x10")
-    width, height, mines = map(int, size.groups())
+    width, height, mines = header.numbers
     written = take_rows(header, rest, width, height, _DIGITS + _CLOSED + _MINES)
     rows = [row.translate(_AS_GRID) for row in written]
     if (found := "".join(rows).count("*")) != mines:

@@ -7,6 +7,8 @@ from maifi_udp.boardfiles.lines import Line, take_rows
 from maifi_udp.text.wording import counted
 
 NAME = "a RAWVF file"
+# A further key, such as `Events:`, or an event, which has a time and a word.
+_AFTER_THE_BOARD = re.compile(r":|^-?[0-9][0-9.,]*\s+[a-z]{2}", re.IGNORECASE)
 
 
 def is_one(lines: list[Line]) -> bool:
@@ -18,12 +20,13 @@ def read(lines: list[Line]) -> list[str]:
     if len(header) == len(lines):
         raise lines[-1].damaged("no line says Board:; export the game again")
     board, *rest = lines[len(header) :]
-    width, height, mines = (_number(name, header, board) for name in ("Width", "Height", "Mines"))
-    grid = list(takewhile(lambda line: ":" not in line.text, rest))
+    width, height = (_number(name, header, board) for name in ("Width", "Height"))
+    grid = list(takewhile(lambda line: not _AFTER_THE_BOARD.search(line.text), rest))
     rows = [row.replace("0", ".") for row in take_rows(board, grid, width, height, "*0")]
     if len(grid) > height:
         raise grid[height].damaged(f"this is one more than its {height} rows; mend its Height")
-    if (found := "".join(rows).count("*")) != mines:
+    found = "".join(rows).count("*")
+    if "mines" in map(_key, header) and (mines := _number("Mines", header, board)) != found:
         raise board.damaged(
             f"the board has {counted(found, 'mine')}, and Mines says {mines}; mend one or the other"
         )

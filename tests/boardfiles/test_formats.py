@@ -1,3 +1,6 @@
+import sys
+
+import ms_toollib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,6 +50,55 @@ def test_as_people_save_them(tmp_path, name, save):
     assert read(tmp_path, save(text)) == read(tmp_path, SAMPLES[name])
 
 
+@pytest.mark.parametrize(
+    "file", sorted((DATA / "odd-boards").iterdir()), ids=lambda file: file.name
+)
+def test_ordinary_files_of_other_hands(file):
+    assert read_board(file).minefield == MINEFIELD
+
+
+@pytest.mark.parametrize("between", ["", " ", "\t", ",", "; ", " | "])
+@pytest.mark.parametrize(
+    "size",
+    ["", "5x3", "5 × 3", "3,5,,,", "5x3x4", "3 5 4", "3\n5", "Width: 5\nHeight: 3", "# 3 by 5"],
+)
+def test_any_size_line_and_any_separator(tmp_path, size, between):
+    text = "\n".join([size, *map(between.join, MINEFIELD), "0 0" * bool(size)])
+    assert read(tmp_path, text.encode()).minefield == MINEFIELD
+
+
+def test_the_other_formats_take_them_too(tmp_path):
+    assert read(tmp_path, b"1x3\n3,1\n1,0,0").minefield == ["*.o"]
+    assert read(tmp_path, b"3 1 1\nF 1 H").minefield == ["*o."]
+
+
+@pytest.fixture
+def recording():
+    video = ms_toollib.BaseVideo([[-1, 1, 0, 0, 0], [3, 3, 2, 1, 1], [-1, -1, 2, -1, 1]], 16)
+    for row, column in ((0, 2), (1, 0), (2, 2), (2, 4)):
+        for button in ("lc", "lr"):
+            video.step(button, (16 * row, 16 * column))
+    video.generate_evf_v4_raw_data()
+    return bytes(video.raw_data)
+
+
+def test_a_recording_is_read_for_its_board(tmp_path, recording):
+    assert read(tmp_path, recording, "game.EVF").minefield == MINEFIELD
+
+
+@pytest.mark.parametrize("suffix", ["avf", "evf", "mvf", "rmv"])
+def test_a_damaged_recording_is_refused_as_one(tmp_path, suffix):
+    mine_off_the_board = b"\0\0\0\0\0\3" + b"\x70" * 40
+    with pytest.raises(UnreadableFile, match="read as a recording: ms-toollib finds no board"):
+        read(tmp_path, mine_off_the_board, f"game.{suffix}")
+
+
+def test_without_its_library_a_recording_names_the_cure(tmp_path, recording, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ms_toollib", None)
+    with pytest.raises(UnreadableFile, match=r'pip install ".\[recordings\]"'):
+        read(tmp_path, recording, "game.evf")
+
+
 def test_a_mine_file_with_every_safe_cell_open_is_dealt_closed(tmp_path):
     assert read(tmp_path, b"3x1x1\nF10\nBoard: made by hand").minefield == ["*.."]
 
@@ -61,6 +113,7 @@ def test_a_long_recording_is_read_for_its_board(tmp_path):
     ("content", "says"),
     [
         (b"..\n\n.x", "a text grid: line 3: row 2 has 'x'"),
+        (b"2 2\n*.", "a text grid: line 1: the size does not fit its 2 columns, 1 row and 1 mine"),
         (b"**", "a text grid: the minefield has no safe cell"),
         (b"." * 251, "a text grid: line 1: the board is 251x1"),
         (SAMPLES["small.mbf"][:-1], "an MBF file: byte 3: 4 mines need 12 bytes, and it has 11"),
