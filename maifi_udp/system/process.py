@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import IO, Any, NamedTuple
 
-from maifi_udp.system.procfs import contents
+from maifi_udp.system.procfs import children_of
 
 # The guardian leads the bot's process group, and kills it when its input closes: that is, when the
 # shard is done or dead, even by SIGKILL. PDEATHSIG would spare grandchildren. It is also told the
@@ -43,10 +43,6 @@ def adopt_orphans(wanted: bool) -> None:
         import ctypes
 
         _adopts = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, wanted, 0, 0, 0) == 0 and wanted
-
-
-def _children_of(pid: int) -> list[int]:
-    return list(map(int, contents(f"/proc/{pid}/task/{pid}/children").split()))
 
 
 class Exit(NamedTuple):
@@ -111,7 +107,7 @@ class BotProcess:
 
     def note_sandbox(self) -> None:
         """The process is bubblewrap, and its one child holds all of the bot's."""
-        self._sandbox_pid = next(iter(_children_of(self.pid)), None)
+        self._sandbox_pid = next(iter(children_of(self.pid)), None)
         self._is_wrapped = True
 
     def limit_file_size(self, size: int) -> None:
@@ -165,7 +161,7 @@ class BotProcess:
     def _orphans(self) -> list[int]:
         """Those that still run. The others are reaped."""
         own = (self.pid, self._guardian.pid)
-        adopted = [pid for pid in _children_of(os.getpid()) if pid not in own] if _adopts else []
+        adopted = [pid for pid in children_of(os.getpid()) if pid not in own] if _adopts else []
         return [pid for pid in adopted if not os.waitpid(pid, os.WNOHANG)[0]]
 
     def _wait(self) -> Exit:

@@ -1,5 +1,6 @@
 """The memory and the threads of a bot's processes, held against its limits. It needs Linux."""
 
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ class ResourceLimits(NamedTuple):
     memory: int | None
     disk: int
     processes: int
+
+
+def can_be_measured() -> bool:
+    """Whether this system tells enough for a limit to be enforced."""
+    threads = dict(process_tree([os.getpid()])).get(os.getpid())
+    return bool(threads and _bytes_in(contents(f"/proc/{os.getpid()}/status"), b"VmRSS:"))
 
 
 class Usage:

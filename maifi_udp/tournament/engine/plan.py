@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
@@ -15,7 +14,7 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.sandbox import bubblewrap
+from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
 from maifi_udp.tournament.spec.bots import check_distinct, words_of
@@ -130,12 +129,9 @@ class Plan:
                 raise MachineError(f"the contest's own command cannot run: {why}")
 
     def _confine(self) -> None:
-        if self.terms.memory and sys.platform != "linux":
-            raise MachineError("only Linux tells a bot's memory; run there, or leave out --memory")
+        if self.spec.cluster is None or any(bot.build for bot in self.local):
+            check_the_machine(self.terms)  # A cluster's workers check their own.
         if self.terms.sandbox:
-            # On a cluster the workers check their own, and only builds run here.
-            if self.spec.cluster is None or any(bot.build for bot in self.local):
-                bubblewrap.check()
             bots = with_their_views(
                 self.local, self.surroundings, self.run_files, self.spec.mounts or []
             )

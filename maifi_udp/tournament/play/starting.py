@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import IO
 
 from maifi_udp.system.process import BotProcess
+from maifi_udp.system.usage import can_be_measured
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.terms import Terms
@@ -19,6 +20,17 @@ _HOST = "127.0.0.1"
 _HEAP_SHARE = 0.6  # The rest of a Java bot's memory is the machine's own, and its stacks.
 
 OnOutput = Callable[[bytes], None]
+
+
+def check_the_machine(terms: Terms) -> None:
+    """Raise `MachineError`, unless it can hold a bot to these terms."""
+    if terms.sandbox:
+        bubblewrap.check()
+    if terms.limits and not can_be_measured():
+        raise MachineError(
+            "the limits need Linux's /proc, which tells a bot's memory; "
+            "run where it is mounted, or leave out --memory and --sandbox"
+        )
 
 
 async def start_bot(

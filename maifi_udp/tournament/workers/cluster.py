@@ -21,7 +21,7 @@ from maifi_udp.tournament.errors import CannotRunError, MachineError, Tournament
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.sandbox import bubblewrap
+from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.tournament.workers.shard import Shard
 
@@ -193,8 +193,7 @@ def _check_worker(
     if version != __version__:
         raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
     try:
-        if terms.sandbox:
-            bubblewrap.check()
+        check_the_machine(terms)
     except TournamentError as error:
         raise MachineError(f"on worker {dask_worker.address}, {error}") from None
     reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=terms.sandbox) for bot in bots}

@@ -36,6 +36,34 @@ def test_a_bot_that_is_too_large_before_its_first_game_crashes_too():
     assert [(row["outcome"], row["note"].split(",")[0]) for row in rows()] == [("crash", MEMORY)]
 
 
+def without_proc_files(*names):
+    """The variables of a Python that cannot open them, as on a kernel that has none."""
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text(
+        "import sys\n"
+        "def hide(event, arguments):\n"
+        f"    if event == 'open' and str(arguments[0]).endswith({names}):\n"
+        "        raise FileNotFoundError\n"
+        "sys.addaudithook(hide)"
+    )
+    return {"PYTHONPATH": str(Path("site").absolute())}
+
+
+@pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["free", "in a sandbox"])
+def test_the_limits_hold_on_a_kernel_that_lists_no_children(sandbox):
+    if sandbox:
+        program("bwrap")
+    bot = "a=" + scripted("1=hoard", "2=hoard-in-a-daemon")
+    env = without_proc_files("/children")
+    cup("--memory", "80MB", *sandbox, "--games", 2, "--bot", bot, env=env)
+    assert [row["note"] for row in rows()] == [MEMORY, MEMORY]
+
+
+def test_a_limit_that_cannot_be_enforced_is_refused():
+    line = refused("tournament", "--memory", "80MB", env=without_proc_files("/status"))
+    assert "the limits need Linux's /proc" in line
+
+
 def test_a_limit_is_kept_with_the_file():
     cup("--memory", "1GB", "--games", 1, "--bot", "builtin:random")
     cup("--memory", "1024 mb")
