@@ -141,7 +141,7 @@ def words_of(command: str | list[str], name: str = "a bot") -> list[str]:
         raise SettingError(
             f"the command of {name!r}, {command!r}: {error}; mend its quotes"
         ) from None
-    if not words:
+    if not (words and words[0]):
         raise SettingError(f"the command of {name!r} is empty; give one")
     return words
 

@@ -94,6 +94,8 @@ def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
         raise SettingError("a submission cannot be a built-in bot; give its own command")
     # Unlike a bot, a build often needs a shell, as for `javac *.java`.
     build = ["/bin/sh", "-c", how.build] if isinstance(how.build, str) else how.build or None
+    if build and not build[0]:
+        raise SettingError("its build starts with an empty word; name a program, or leave it out")
     return replace(bot, build=build)
 
 

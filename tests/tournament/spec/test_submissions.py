@@ -19,6 +19,8 @@ BROKEN = {
     "absent": ("command = 'no-such-program'", "is not on PATH"),
     "long name": (f"command = './{'x' * 5000} {'y' * 5000}.py'", "does not exist"),
     "bad build": ("build = 'echo no luck; exit 3'", "its build failed: it exited with status 3"),
+    "empty build": ('build = [""]', "its build starts with an empty word"),
+    "empty word": ('command = [""]', "is empty; give one"),
     "slow build": ("build = 'sleep 99'", "its build failed: it took more than 0.5 s"),
     "idle build": ("build = 'true'\ncommand = './bot'", "after its build, './bot' does not exist"),
 }
