@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from typing import IO, Any, NamedTuple
 
 from maifi_udp.system.procfs import children_of
+from maifi_udp.system.usage import Disk
 
 # The guardian leads the bot's process group, and kills it when its input closes: that is, when the
 # shard is done or dead, even by SIGKILL. PDEATHSIG would spare grandchildren. It is also told the
@@ -66,6 +67,8 @@ class BotProcess:
         pass_fds: Sequence[int] = (),
         stdin: IO[bytes] | None = None,
     ) -> None:
+        #: Those of its sandbox, which are open until `close`.
+        self.disks: list[Disk] = []
         self._sandbox_pid: int | None = None
         self._is_wrapped = False
         self._loop = asyncio.get_running_loop()
@@ -105,10 +108,12 @@ class BotProcess:
         self.exited = self._loop.run_in_executor(None, self._wait)
         self._loop.add_reader(self.output, self._read_output)
 
-    def note_sandbox(self) -> None:
+    def note_sandbox(self, disks: list[Disk]) -> None:
         """The process is bubblewrap, and its one child holds all of the bot's."""
         self._sandbox_pid = next(iter(children_of(self.pid)), None)
-        self._is_wrapped = True
+        self._is_wrapped, self.disks = True, disks
+        for disk in disks:
+            self._clean_up.callback(os.close, disk.descriptor)
 
     def limit_file_size(self, size: int) -> None:
         if sys.platform == "linux":

@@ -14,6 +14,7 @@ from maifi_udp.system.procfs import process_tree, status_fields
 
 _MOST_THREADS = 256  # Each takes a descriptor. The waits of any others are not seen.
 _FAULTS_OF_ENDED_CHILDREN = slice(8, 9)  # `cminflt`. Unlike their CPU time, it is never rounded.
+_CPU_TIMES = slice(11, 15)
 
 
 class Reading(NamedTuple):
@@ -111,6 +112,18 @@ class Meter:
         for thread in old.values():
             thread.close()
         return any(ended.get(pid) != known.get(pid, [b"0"]) for pid in ended.keys() | known.keys())
+
+
+def work_of(roots: list[int]) -> tuple[float, bool]:
+    """A rough reading for a tree of brief processes, of which a `Meter` would miss many.
+
+    It is their CPU time with that of their ended children, and whether any wants a core or a disk.
+    """
+    ticks, is_busy = 0, False
+    for pid, threads in process_tree(roots):
+        ticks += sum(map(int, status_fields(f"/proc/{pid}")[_CPU_TIMES]))
+        is_busy |= any(status_fields(folder)[:1] in ([b"R"], [b"D"]) for folder in threads)
+    return ticks / os.sysconf("SC_CLK_TCK"), is_busy
 
 
 @contextmanager

@@ -1,11 +1,14 @@
-"""The memory and the threads of a bot's processes, held against its limits. It needs Linux."""
+"""The memory, threads and disks of a bot's processes, held against its limits. It needs Linux."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from maifi_udp.system.procfs import contents, process_tree
 from maifi_udp.text.wording import in_megabytes
+
+_CHECKS_FOR_A_LOOK_AT_FILES = 5
 
 
 class ResourceLimits(NamedTuple):
@@ -14,6 +17,13 @@ class ResourceLimits(NamedTuple):
     memory: int | None
     disk: int
     processes: int
+
+
+class Disk(NamedTuple):
+    """A file system in memory, by a descriptor of its top folder."""
+
+    descriptor: int
+    most_bytes: int
 
 
 def can_be_measured() -> bool:
@@ -27,11 +37,13 @@ class Usage:
 
     def __init__(self, limits: ResourceLimits | None = None) -> None:
         self.roots: Callable[[], list[int]] = list
+        self.disks: Sequence[Disk] = ()
         #: The first limit that they were seen to pass, as the cause of a crash.
         self.breach: str | None = None
         #: The most that they were seen to hold together, or that one of them has held.
         self.peak_bytes = 0
         self._limits = limits
+        self._checks = 0
 
     def check(self) -> None:
         if self.breach is not None:
@@ -44,6 +56,10 @@ class Usage:
                 self.breach = f"it passed its limit of {most} processes and threads"
                 return
         self._weigh(pids)
+        for disk in self.disks:
+            room = os.statvfs(disk.descriptor)
+            if self._limits and (room.f_blocks - room.f_bfree) * room.f_frsize > disk.most_bytes:
+                self.breach = f"it wrote more than {in_megabytes(self._limits.disk)}"
 
     def _weigh(self, pids: list[int]) -> None:
         most = self._limits and self._limits.memory
@@ -53,10 +69,27 @@ class Usage:
             # Forks share pages, which that sum counts again and again. This is exact, but slow.
             # A process that ends meanwhile shifts its share to the others, hence the second look.
             together = min(sum(map(_share_of_memory, pids)) for _ in range(2))
+        self._checks += 1
+        if most and self._checks % _CHECKS_FOR_A_LOOK_AT_FILES == 0:
+            counted = sum(_bytes_in(status, b"RssShmem:") for status in statuses)
+            together += max(0, _in_memory_files(pids) - counted)
         highest = (_bytes_in(status, b"VmHWM:") for status in statuses)
         self.peak_bytes = max(self.peak_bytes, together, *highest)
         if most and self.peak_bytes > most:
             self.breach = f"it passed its memory limit of {in_megabytes(most)}"
+
+
+def _in_memory_files(pids: list[int]) -> int:
+    """What is written to one is resident in no process (memfd_create(2))."""
+    sizes = {}
+    for pid in pids:
+        with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as links:
+            for link in links:
+                with suppress(OSError):
+                    if os.readlink(link).startswith("/memfd:"):
+                        status = link.stat()
+                        sizes[status.st_ino] = 512 * status.st_blocks
+    return sum(sizes.values())
 
 
 def _share_of_memory(pid: int) -> int:

@@ -5,8 +5,10 @@ folder cannot reach the games.
 """
 
 import asyncio
+import os
 import tempfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -14,7 +16,8 @@ from time import monotonic
 from msgspec.structs import replace
 
 from maifi_udp.system import tree
-from maifi_udp.system.process import describe_exit
+from maifi_udp.system.process import BotProcess, describe_exit
+from maifi_udp.system.scheduler import work_of
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds
 from maifi_udp.tournament.errors import BotChangedError, MachineError
@@ -22,6 +25,7 @@ from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms, in_bytes
 from maifi_udp.tournament.play import blame
+from maifi_udp.tournament.play.build_clock import BuildClock
 from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
 from maifi_udp.tournament.versions.stamps import has_stamp
@@ -87,35 +91,73 @@ def _copy(bot: LocalBot, entry: Entry, draft: Path, left_out: set[Path]) -> str 
 
 
 async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> str | None:
-    folder, started, problem = Path(bot.copy or ""), monotonic(), None
-    size_before, usage = _size(folder), Usage(terms.limits)
+    folder = Path(bot.copy or "")
+    size_before = _size(folder)
     try:
-        process = await start_build(bot, terms, partial(log.write, "build"))
+        process = await start_build(bot, terms, size_before, partial(log.write, "build"))
     except OSError as error:
         blame.check_for_a_shortage(error, f"start the build of {bot.name!r}")
         return f"its build could not start: {error.strerror}"
-    usage.roots = process.roots
-    try:
-        while problem is None and not process.exited.done():
-            await asyncio.wait([process.exited], timeout=_TICK_SECONDS)
-            usage.check()
-            if usage.breach is not None:
-                problem = usage.breach
-            elif terms.limits and _size(folder) - size_before > terms.limits.disk:
-                problem = f"it wrote more than {in_megabytes(terms.limits.disk)}"
-            elif monotonic() - started > seconds and not process.exited.done():
-                problem = f"it took more than {in_seconds(seconds)} (build_time)"
-    finally:
-        status = (await process.close()).status
-    if problem is None and status:
-        problem = describe_exit(status)
-        # A compiler deletes what it could not finish, so the disk may look less than full by now.
-        says_so = blame.NO_ROOM.search(problem.encode() + (log.contents() or b"") + log.last_output)
-        wanted = in_bytes(terms.disk) - (_size(folder) - size_before) if says_so else 0
-        scratch = [] if terms.sandbox else [Path(tempfile.gettempdir())]
-        blame.check_for_room([folder.parent, *scratch], wanted, f"the build of {bot.name!r} failed")
+
+    def wrote_too_much(place: Path) -> str | None:
+        if terms.limits and _size(place) - size_before > terms.limits.disk:
+            return f"it wrote more than {in_megabytes(terms.limits.disk)}"
+        return None
+
+    with ExitStack() as stack:
+        place = folder
+        try:
+            if process.disks:
+                stack.callback(os.close, disk := os.dup(process.disks[0].descriptor))
+                place = Path(f"/proc/self/fd/{disk}")
+            problem = await _supervise(process, terms, seconds, partial(wrote_too_much, folder))
+        finally:
+            status = (await process.close()).status
+        problem = problem or wrote_too_much(place)
+        if problem is None and status:
+            problem = describe_exit(status)
+            # A compiler deletes what it could not finish, so the disk may look less than full.
+            said = problem.encode() + (log.contents() or b"") + log.last_output
+            wanted = in_bytes(terms.disk) - (_size(folder) - size_before)
+            if not terms.sandbox:
+                blame.check_for_room(
+                    [folder.parent, Path(tempfile.gettempdir())],
+                    wanted if blame.NO_ROOM.search(said) else 0,
+                    f"the build of {bot.name!r} failed",
+                )
+        elif problem is None and place != folder:
+            problem = _take_out(place, folder)
     log.remark("build", problem or "it succeeded")
     return problem and f"its build failed: {problem}"
+
+
+async def _supervise(
+    process: BotProcess, terms: Terms, seconds: float, check_its_folder: Callable[[], str | None]
+) -> str | None:
+    """Until it ends, or passes a limit."""
+    usage, clock, started = Usage(terms.limits), BuildClock(), monotonic()
+    usage.roots, usage.disks = process.roots, process.disks
+    while True:
+        await asyncio.wait([process.exited], timeout=_TICK_SECONDS)
+        usage.check()
+        problem = usage.breach or (None if process.disks else check_its_folder())
+        if problem or process.exited.done():
+            return problem
+        cpu, is_busy = work_of(process.roots())
+        if clock.tick(monotonic() - started, cpu, is_busy=is_busy) > seconds:
+            return f"it took more than {in_seconds(seconds)} (build_time)"
+
+
+def _take_out(built: Path, folder: Path) -> str | None:
+    """From the sandbox's own disk."""
+    try:
+        tree.remove(folder)
+        folder.mkdir()
+        tree.copy(built, folder, skips=lambda path: False)
+    except OSError as error:
+        blame.check_for_a_shortage(error, f"write {folder}")
+        return f"what it made cannot be copied: {error.strerror}"
+    return None
 
 
 def _size(folder: Path) -> int:

@@ -102,6 +102,7 @@ class Launch:
             self.record.cause = f"it could not start: {error.strerror}"
             return
         self._usage.roots = self._meter.roots = process.roots
+        self._usage.disks = process.disks
         seat, clock, poll = self._seat, self._clock, self._poll_seconds
         try:
             async with open_link(

@@ -13,11 +13,11 @@ from maifi_udp.system.usage import can_be_measured
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.sandbox import bubblewrap, system
 from maifi_udp.transport.bind import TCP, UDP, BindError, bind
 
 _HOST = "127.0.0.1"
-_HEAP_SHARE = 0.6  # The rest of a Java bot's memory is the machine's own, and its stacks.
 
 OnOutput = Callable[[bytes], None]
 
@@ -67,16 +67,16 @@ async def start_bot(
         raise
 
 
-async def start_build(bot: LocalBot, terms: Terms, on_output: OnOutput) -> BotProcess:
-    """In `bot.folder`. It raises as `start_bot` does."""
+async def start_build(bot: LocalBot, terms: Terms, size: int, on_output: OnOutput) -> BotProcess:
+    """In `bot.folder`, which has this size. In a sandbox, it is in a copy on the first disk.
+
+    It raises as `start_bot` does.
+    """
     assert bot.build is not None
+    command, env = bot.build, _environment(bot, terms)
     if terms.sandbox:
-        return (
-            await _start_in_sandbox(
-                bot, terms, bot.build, _environment(bot, terms), on_output, None
-            )
-        )[0]
-    return _start_unconfined(bot, terms, bot.build, _environment(bot, terms), on_output)
+        return (await _start_in_sandbox(bot, terms, command, env, on_output, None, size))[0]
+    return _start_unconfined(bot, terms, command, env, on_output)
 
 
 def _start_unconfined(
@@ -96,11 +96,12 @@ async def _start_in_sandbox(
     env: dict[str, str],
     on_output: OnOutput,
     seat_kind: socket.SocketKind | None,
+    size_to_build: int | None = None,
 ) -> tuple[BotProcess, socket.socket | None]:
     assert terms.limits is not None
     os.stat(bot.folder or os.sep)  # A folder that is gone is the bot's failure.
     box = bubblewrap.Sandbox(
-        bot, terms.limits, command, env, seat=seat_kind, keeps_changes=seat_kind is None
+        bot, terms.limits, command, env, seat=seat_kind, size_to_build=size_to_build
     )
     first_words = bytearray()
 
@@ -114,16 +115,16 @@ async def _start_in_sandbox(
         except OSError as error:
             raise bubblewrap.failure(str(error)) from None
         try:
-            is_up, seat = await box.wait_until_ready()
+            inside = await box.wait_until_ready()
         except BaseException:
             await process.close()
             raise
-    if not is_up:
+    if inside is None:
         await process.terminate(1)
         await process.close()
         raise bubblewrap.failure(first_words.decode(errors="replace"))
-    process.note_sandbox()
-    return process, seat
+    process.note_sandbox(inside.disks)
+    return process, inside.seat
 
 
 @contextmanager
@@ -141,10 +142,7 @@ def _environment(bot: LocalBot, terms: Terms) -> dict[str, str]:
     # Its output goes to a terminal, but ends in a log, where colours would be litter.
     env = (system.environment() if terms.sandbox else dict(os.environ)) | {"TERM": "dumb"} | bot.env
     env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
-    if terms.limits and terms.limits.memory:
-        # Java sizes its heap by the whole machine, and would let garbage alone pass the limit.
-        env.setdefault("JAVA_TOOL_OPTIONS", f"-Xmx{int(_HEAP_SHARE * terms.limits.memory) >> 10}k")
-    return env
+    return runtimes.within(terms.limits, env) if terms.limits else env
 
 
 def _command_line(bot: LocalBot, port: int) -> list[str]:

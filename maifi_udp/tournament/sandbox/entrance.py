@@ -1,8 +1,8 @@
 """The first program inside a sandbox. It gets the bot's place ready, and then becomes the bot.
 
 It runs as a script with no site packages, to start quickly. Its arguments are two descriptors: a
-file of orders in JSON, and a Unix socket. On that it sends one message when all is ready, with the
-seat's socket if there is to be one, and a second only if the command cannot start.
+file of orders in JSON, and a Unix socket. On that it sends one message when all is ready, with a
+descriptor for each disk and then any seat's socket, and a second only if the command cannot start.
 """
 
 import json
@@ -15,10 +15,10 @@ import sys
 from collections import deque
 from contextlib import suppress
 
-_MOST_ENTRIES_COPIED = 2000
+_BYTES_AT_ONCE = 1 << 20
 
 
-def mirror(source: str, target: str, room: int) -> None:
+def mirror(source: str, target: str, room: int, most_entries: int) -> None:
     """Copy a folder, nearest entries first. What does not fit is a link to the read-only one."""
     waiting, entries = deque([(source, target)]), 0
     while waiting:
@@ -26,10 +26,7 @@ def mirror(source: str, target: str, room: int) -> None:
         for entry in _entries(folder):
             place, entries = os.path.join(copy, entry.name), entries + 1
             with suppress(OSError):  # It cannot be read, or something is mounted in its place.
-                status, is_wanted = (
-                    entry.stat(follow_symlinks=False),
-                    entries < _MOST_ENTRIES_COPIED,
-                )
+                status, is_wanted = entry.stat(follow_symlinks=False), entries < most_entries
                 if entry.is_symlink():
                     os.symlink(os.readlink(entry), place)
                 elif entry.is_dir() and (is_wanted or os.path.isdir(place)):
@@ -51,7 +48,8 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 def _copy(source: str, target: str, status: os.stat_result) -> None:
     with open(source, "rb") as original, open(target, "xb") as copy:
-        copy.write(original.read())
+        while part := original.read(_BYTES_AT_ONCE):
+            copy.write(part)
     os.chmod(target, stat.S_IMODE(status.st_mode) & 0o777 | stat.S_IWUSR)
     os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
@@ -67,15 +65,15 @@ def main() -> None:
         _, ceiling = resource.getrlimit(kind)
         if ceiling == resource.RLIM_INFINITY or limit < ceiling:
             resource.setrlimit(kind, (limit, limit))
+    handed_out = [os.open(place, os.O_RDONLY) for place in orders["disks"]]
     if orders["seat"]:
         kind, host, port = orders["seat"]
-        with socket.socket(socket.AF_INET, kind) as seat:
-            seat.bind((host, port))
-            if kind == socket.SOCK_STREAM:
-                seat.listen()
-            socket.send_fds(door, [b"ready"], [seat.fileno()])
-    else:
-        door.send(b"ready")
+        seat = socket.socket(socket.AF_INET, kind)
+        seat.bind((host, port))
+        if kind == socket.SOCK_STREAM:
+            seat.listen()
+        handed_out.append(seat.detach())
+    socket.send_fds(door, [b"ready"], handed_out)  # The bot inherits none of them.
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:

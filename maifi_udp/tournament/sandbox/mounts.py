@@ -21,12 +21,16 @@ class Layout:
         self._hidden = {Path(os.path.realpath(path)) for path in hidden}
         self._above_hidden = {parent for path in self._hidden for parent in path.parents}
         self._mounts: dict[Path, tuple[str, ...]] = {}
+        self._passed_through: set[Path] = set()
 
     def show(self, path: str) -> None:
         """Read-only, at its own place, and also by the links that `path` goes through."""
         real, spelled = Path(os.path.realpath(path)), Path(os.path.abspath(path))
         if self.show_at(real, real) and spelled != real:
             self._mounts.setdefault(spelled, ("--symlink", str(real)))
+        for step in (Path(path), *Path(path).parents):
+            if step.name == os.pardir:  # It leads nowhere, unless the folder before it exists.
+                self._passed_through.add(Path(os.path.abspath(step.parent)))
 
     def show_at(self, real: Path, place: Path) -> bool:
         """False if it is hidden."""
@@ -52,8 +56,9 @@ class Layout:
 
     def arguments(self) -> list[str]:
         arguments = []
-        for place, options in sorted(self._mounts.items()):  # A folder comes before its entries.
+        places = dict.fromkeys(self._passed_through, ("--dir",)) | self._mounts
+        for place, options in sorted(places.items()):  # A folder comes before its entries.
             around = next((self._mounts[up] for up in place.parents if up in self._mounts), ("",))
-            if not (options[0] in _READ_ONLY and around[0] in _READ_ONLY):
+            if not (options[0] in (*_READ_ONLY, "--dir") and around[0] in _READ_ONLY):
                 arguments += [*options, str(place)]
         return arguments

@@ -174,7 +174,7 @@ def test_without_a_working_sandbox_nothing_runs():
         "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"
     )
     Path("bin/bwrap").chmod(0o755)
-    assert "let this user make user namespaces" in refused("tournament", "cup.toml", env=path)
+    assert "bwrap-userns-restrict" in refused("tournament", "cup.toml", env=path)
     assert not list(Path().glob("*.db*"))
 
 
@@ -182,7 +182,8 @@ def test_a_sandbox_that_fails_later_stops_the_run_and_costs_no_game():
     Path("bin").mkdir()
     mark = Path("checked").absolute()
     Path("bin/bwrap").write_text(
-        f"#!/bin/sh\n[ -e '{mark}' ] && echo 'bwrap: no room' && exit 1\n"
+        f"#!/bin/sh\n[ $1 = --disable-userns ] && exit\n"
+        f"[ -e '{mark}' ] && echo 'bwrap: no room' && exit 1\n"
         f": > '{mark}'\nexec {program('bwrap')} \"$@\""
     )
     Path("bin/bwrap").chmod(0o755)
