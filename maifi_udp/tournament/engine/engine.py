@@ -25,11 +25,11 @@ from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.preparing import prepare_all
 from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.errors import MachineError, TournamentError
+from maifi_udp.tournament.intake import building
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
-from maifi_udp.tournament.play import building
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec

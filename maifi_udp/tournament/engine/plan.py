@@ -10,6 +10,7 @@ from maifi_udp.text.wording import in_seconds, listed
 from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
 from maifi_udp.tournament.errors import BotChangedError, CannotRunError, MachineError, SettingError
+from maifi_udp.tournament.intake.describing import submission, submitted_folders
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
@@ -19,7 +20,6 @@ from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
 from maifi_udp.tournament.spec.bots import check_distinct, words_of
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.spec.submissions import submission, submitted_folders
 from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.versions.bot_files import Surroundings
 from maifi_udp.tournament.versions.identity import Drift, compare

@@ -8,8 +8,8 @@ from pathlib import Path
 from maifi_udp.system import usable_cores
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import task_group
+from maifi_udp.tournament.intake.building import make_copy
 from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.play.building import make_copy
 from maifi_udp.tournament.play.commands import why_it_cannot_run
 from maifi_udp.tournament.storage.botlog import BotLog
 

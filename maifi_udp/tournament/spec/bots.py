@@ -46,6 +46,13 @@ class HowItRuns:
         return {"link": link, "x_axis": str(self.x_axis), "action_replies": self.action_replies}
 
 
+@dataclass(frozen=True, kw_only=True)
+class SubmissionSettings(HowItRuns):
+    """All that a `bot.toml` can say. A contest gives its defaults under the same keys."""
+
+    build: str | list[str] | None = None
+
+
 @checks_its_keywords
 @dataclass(frozen=True, kw_only=True)
 class Bot(HowItRuns, Checked):

@@ -17,7 +17,14 @@ from maifi_udp.tournament.model.entrants import Entrant, Link
 from maifi_udp.tournament.model.judging import Judging, Requirements
 from maifi_udp.tournament.model.terms import Conditions, StageConditions
 from maifi_udp.tournament.model.variants import Variant
-from maifi_udp.tournament.spec.bots import Bot, Paths, Policy, checked_name, in_long_form
+from maifi_udp.tournament.spec.bots import (
+    Bot,
+    Paths,
+    Policy,
+    SubmissionSettings,
+    checked_name,
+    in_long_form,
+)
 from maifi_udp.tournament.spec.checking import (
     UNCHECKED,
     Checked,
@@ -25,7 +32,6 @@ from maifi_udp.tournament.spec.checking import (
     keys_of,
     problems_in,
 )
-from maifi_udp.tournament.spec.submissions import SubmissionSettings
 from maifi_udp.tournament.spec.sweep import Sweep
 
 MAX_GAMES = 100_000_000

@@ -8,7 +8,6 @@ import glob
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,20 +20,13 @@ from maifi_udp.text.toml import parse_toml
 from maifi_udp.text.wording import in_megabytes, is_text, printable
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import MAX_FILES, Link, LocalBot
-from maifi_udp.tournament.spec.bots import MAX_NAME, HowItRuns, checked_name, words_of
+from maifi_udp.tournament.spec.bots import MAX_NAME, SubmissionSettings, checked_name, words_of
 from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
 
 MAX_SUBMISSIONS = 2000
 MAX_BYTES = 1 << 30
 _LEFT_BY_TOOLS = ("__MACOSX", "__pycache__")
 _LONGEST_FLAW = 400
-
-
-@dataclass(frozen=True, kw_only=True)
-class SubmissionSettings(HowItRuns):
-    """All that a `bot.toml` can say. A contest gives its defaults under the same keys."""
-
-    build: str | list[str] | None = None
 
 
 def submitted_folders(pattern: str, not_bots: Collection[Path]) -> list[Path]:

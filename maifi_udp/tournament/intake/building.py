@@ -21,11 +21,11 @@ from maifi_udp.system.scheduler import work_of
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds
 from maifi_udp.tournament.errors import BotChangedError, MachineError
+from maifi_udp.tournament.intake.build_clock import BuildClock
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms, in_bytes
 from maifi_udp.tournament.play import blame
-from maifi_udp.tournament.play.build_clock import BuildClock
 from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
 from maifi_udp.tournament.versions.stamps import has_stamp
