@@ -1,4 +1,4 @@
-/* A Minesweeper bot to copy: MAIFI over UDP, on POSIX alone.
+/* A Minesweeper bot to copy: MAIFI over UDP, on POSIX alone. It is also valid C++.
  *
  *     cc -O2 -o udp_client udp_client.c && ./udp_client --games 100
  *
@@ -18,14 +18,15 @@
 
 static int server, width, height;
 static long long id;
-static char reply[65536], cookie[80], *layout;
+static char reply[65536], cookie[80];
+static const char *layout;
 
 static const char *setting(const char *name, const char *usual) {
     return getenv(name) && *getenv(name) ? getenv(name) : usual;
 }
 
 /* What follows a key of the reply. The server's JSON has no spaces between its parts. */
-static char *field(const char *key) { return strstr(reply, key) ? strstr(reply, key) + strlen(key) : ""; }
+static const char *field(const char *key) { return strstr(reply, key) ? strstr(reply, key) + strlen(key) : ""; }
 
 /* Send a request until its reply comes. The id keeps it from running twice. */
 static void ask(const char *fields) {
@@ -35,12 +36,13 @@ static void ask(const char *fields) {
         int size = snprintf(request, sizeof request, "{%s,\"id\":%lld,\"session\":\"%.70s\",\"cookie\":\"%s\"}",
                             fields, id, setting("MAIFI_SESSION", ""), cookie);
         send(server, request, size, 0);
-        while (poll(&(struct pollfd){.fd = server, .events = POLLIN}, 1, wait) > 0) {
+        struct pollfd readable = {server, POLLIN, 0};
+        while (poll(&readable, 1, wait) > 0) {
             size = recv(server, reply, sizeof reply - 1, 0);
             reply[size < 0 ? 0 : size] = '\0';
             if (atoll(field("\"id\":")) != id) continue; /* A late copy of an old reply, or nothing listens yet. */
             if (*field("\"message\":\"") == 'G') return;
-            char *code = field("\"code\":\""), *detail = field("\"detail\":\"");
+            const char *code = field("\"code\":\""), *detail = field("\"detail\":\"");
             if (*code) FAIL("%.*s: %.*s", (int)strcspn(code, "\""), code, (int)strcspn(detail, "\""), detail);
             sscanf(field("\"cookie\":\""), "%64[^\"]", cookie); /* Proof of our address; ask again with it. */
             break;
@@ -68,7 +70,8 @@ static void choose(char marks[250][250]) {
 static void move(void) {
     static char marks[250][250], fields[60000], before[65536];
     width = atoi(field("\"width\":")), height = atoi(field("\"height\":")), layout = field("\"layout\":[\"");
-    choose(memset(marks, 0, sizeof marks));
+    memset(marks, 0, sizeof marks);
+    choose(marks);
     /* With `after`, a server that has lost the game says so, and deals no other. */
     char *end = fields + sprintf(fields, "\"message\":\"ActionFieldBatch\",\"after\":%lld,\"actions\":[", id);
     int actions = 0; /* 1,000 fit a datagram. */
@@ -83,7 +86,8 @@ int main(int argc, char **argv) {
     long games = argc == 3 && !strcmp(argv[1], "--games") ? atol(argv[2]) : -1, played = 0, won = 0;
     if (argc > 1 && games < 1) FAIL("usage: %s [--games N]", argv[0]);
     const char *port = setting("MAIFI_PORT", "8080");
-    struct addrinfo *address, wanted = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
+    static struct addrinfo *address, wanted;
+    wanted.ai_socktype = SOCK_DGRAM, wanted.ai_flags = AI_NUMERICSERV;
     if (atol(port) < 1 || atol(port) > 65535 || getaddrinfo(setting("MAIFI_HOST", "127.0.0.1"), port, &wanted, &address))
         FAIL("cannot reach the server; check MAIFI_HOST and MAIFI_PORT");
     for (struct addrinfo *other = address; other; other = other->ai_next)

@@ -9,7 +9,7 @@ import pytest
 from tests.support.processes import DATA, ROOT, need_address, program
 from tests.support.proxy import Proxy, bad_link, once
 
-UDP_SAMPLES = ["udp_client.py", "udp_client.js", "udp_client.c", "UdpClient.java"]
+UDP_SAMPLES = ["udp_client.py", "udp_client.js", "udp_client.c", "UdpClient.java", "udp_client.rs"]
 
 pytestmark = pytest.mark.xdist_group("samples")  # So that each is compiled once.
 
@@ -26,6 +26,10 @@ def run(tmp_path_factory):
                 [program("cc"), "-Wall", "-Werror", "-o", folder / "c", source], check=True
             )
             return [folder / "c"]
+        if sample.endswith(".rs"):
+            options = ["--edition=2021", "-Dwarnings", "-o", folder / "rust"]
+            subprocess.run([program("rustc"), *options, source], check=True)
+            return [folder / "rust"]
         if sample.endswith(".java"):
             subprocess.run([program("javac"), "-d", folder, source], check=True)
             return [program("java"), "-cp", folder, "UdpClient"]
