@@ -1,0 +1,157 @@
+"""Reads a class list as spreadsheets save it, and finds its ids in the names of files."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple, TypeAlias
+
+from maifi_udp.text.files import check_whole, read_start
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.spec.bots import checked_name
+from maifi_udp.tournament.spec.checking import problems_in
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ID_HEADER = re.compile(
+    r"(?i:\b|_)(?i:id|identifier|login|username|number)\b|[a-z]I[Dd]$|(?i:netid)"
+)
+# How a spreadsheet may hold a number, or Moodle a participant's.
+_WRAPPED_ID = re.compile(r"""(?:="|'|Participant )?(.*?)(?:"|[.,]0+)?""", re.DOTALL)
+_ROUNDED_ID = re.compile(r"\d[.,]?\d*E\+\d+")
+_MOST_WORDS_IN_AN_ID = 8
+
+_Key: TypeAlias = tuple[str, ...]
+
+
+class Student(NamedTuple):
+    id: str
+    #: By the name of each column.
+    row: dict[str, str]
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def id_in(self, column: int) -> str:
+        return _WRAPPED_ID.fullmatch(self.cell(column))[1]  # type: ignore[index]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+class Roster:
+    def __init__(self, path: Path, file_names: Sequence[str]) -> None:
+        """The names of what was handed in help to tell which column holds the ids."""
+        with problems_in():
+            check_whole(path, data := read_start(path))
+        self._by_key: dict[_Key, Student] = {}
+        with problems_in(f"{path}: "):
+            header, *rows = _from_its_header(_rows_of(data))
+            column = _column_of_ids(header, rows, {key for n in file_names for key in _keys_in(n)})
+            titles = _titles(header, rows)
+            for row in rows:
+                with problems_in(f"line {row.line}: "):
+                    cells = {title: row.cell(place) for place, title in titles.items()}
+                    self._add(Student(row.id_in(column), cells))
+
+    @property
+    def students(self) -> list[Student]:
+        return list(self._by_key.values())
+
+    def named_in(self, file_name: str) -> list[Student]:
+        """From the left, since course sites put the student first."""
+        keys = dict.fromkeys(key for key in _keys_in(file_name) if key in self._by_key)
+        wider = {key[start:stop] for key in keys for start, stop in _spans(len(key))[1:]}
+        return [self._by_key[key] for key in keys if key not in wider]
+
+    def _add(self, student: Student) -> None:
+        if _ROUNDED_ID.fullmatch(student.id):
+            raise SettingError(f"a spreadsheet has rounded the id {student.id}; format ids as text")
+        if key := _key_of(student.id):  # A row with none is a note, such as Canvas's points.
+            checked_name(student.id)
+            if self._by_key.setdefault(key, student) != student:
+                raise SettingError(f"the id {student.id} is there twice; keep one of its rows")
+
+
+def _rows_of(data: bytes) -> list[_Row]:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if text is None or data.startswith((b"PK\3\4", b"\xd0\xcf")):
+        raise SettingError("it is not CSV text; save it as CSV UTF-8")
+
+    def split_at(delimiter: str) -> list[_Row]:
+        lines = io.StringIO(str(text).removeprefix("\ufeff"), newline=None)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows = (_Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+        return [row for row in rows if row.filled]
+
+    def evenness(rows: list[_Row]) -> tuple[int, int]:
+        """Under a wrong delimiter, only some of the rows fall apart."""
+        return sum(len(row.cells) > 1 for row in rows), sum(len(row.cells) for row in rows)
+
+    try:
+        return max(map(split_at, ",;\t|"), key=evenness)
+    except csv.Error as error:
+        raise SettingError(f"{error}; save it as CSV again") from None
+
+
+def _from_its_header(rows: list[_Row]) -> list[_Row]:
+    """A title may stand above it."""
+    if len(rows) < 2:
+        raise SettingError("it lists no student; give it a header, and a row for each")
+    usual = min(median_high(row.filled for row in rows), max(row.filled for row in rows[:10]))
+    full = [place for place, row in enumerate(rows[:10]) if row.filled >= usual]
+    with_ids = (place for place in full if any(map(_ID_HEADER.search, rows[place].cells)))
+    return rows[next(with_ids, full[0]) :]
+
+
+def _column_of_ids(header: _Row, rows: list[_Row], handed_in: set[_Key]) -> int:
+    def merit(column: int) -> tuple[bool, bool, bool, int]:
+        title, found = header.cell(column), {_key_of(row.id_in(column)) for row in rows} & handed_in
+        return bool(found), title.lower() == "id", bool(_ID_HEADER.search(title)), len(found)
+
+    column = max(range(len(header.cells)), key=merit)
+    is_data = _key_of(header.id_in(column)) in handed_in or any(map(str.isdigit, header.cells))
+    if is_data and not any(map(_ID_HEADER.search, header.cells)):
+        raise SettingError("its first row is a student's; put a header above it, such as id,name")
+    if not any(merit(column)):
+        raise SettingError("no entry's name holds any of its ids; call the column of ids 'id'")
+    return column
+
+
+def _titles(header: _Row, rows: list[_Row]) -> dict[int, str]:
+    """By place, for each column that is not empty. No two are alike."""
+    titles: dict[int, str] = {}
+    for place, title in enumerate(header.cells):
+        if title or any(row.cell(place) for row in rows):
+            is_taken = not title or title in titles.values()
+            titles[place] = f"{title} (column {place + 1})".strip() if is_taken else title
+    return titles
+
+
+def _key_of(text: str) -> _Key:
+    """Its words. A spreadsheet drops the zeros before a number, so those never count."""
+    words = re.findall(r"[^\W_]+", text.casefold())
+    return tuple(word.lstrip("0") or "0" if word.isdigit() else word for word in words)
+
+
+def _keys_in(file_name: str) -> Iterator[_Key]:
+    words = _key_of(file_name)
+    return (words[start:stop] for start, stop in _spans(len(words)))
+
+
+def _spans(words: int) -> list[tuple[int, int]]:
+    """From the left, and the longest first."""
+    return [
+        (start, stop)
+        for start in range(words)
+        for stop in range(min(words, start + _MOST_WORDS_IN_AN_ID), start, -1)
+    ]
