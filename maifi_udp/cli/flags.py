@@ -44,8 +44,9 @@ def _parameter(name: str, setting: Setting) -> inspect.Parameter:
     if is_a_duration(setting.type):  # It may have a unit.
         kind, flag = str, replace(flag, metavar="TIME")
     default = f" Default: {setting.default}." if setting.default else ""
+    word = name.replace("_", "-")
     option = typer.Option(
-        "--" + name.replace("_", "-"),
+        f"--{word}/--no-{word}" if flag.can_be_negated else f"--{word}",
         help=flag.help + default,
         metavar=flag.metavar,
         rich_help_panel=flag.panel,

@@ -25,6 +25,7 @@ class Format(StrEnum):
     CSV = "csv"
     HTML = "html"
     MARKS = "marks"
+    XLSX = "xlsx"
 
 
 @with_flags(Comparing, Requirements)
@@ -35,7 +36,7 @@ def results(
         Format,
         typer.Option(
             "--format",
-            help="csv has a row for each game, and marks for each bot; html is a report.",
+            help="csv has a row for each game, and marks and xlsx for each bot; html is a report.",
         ),
     ] = Format.TABLE,
     stage: options.StageOption = None,
@@ -49,7 +50,12 @@ def results(
     from maifi_udp.tournament.scoring.standings import Standings
     from maifi_udp.tournament.storage.reader import open_results
 
-    is_a_table = output_format is Format.TABLE
+    is_a_table, is_marks = (
+        output_format is Format.TABLE,
+        output_format in (Format.MARKS, Format.XLSX),
+    )
+    if output_format is Format.XLSX and sys.stdout.isatty():
+        raise typer.TyperException("a spreadsheet cannot be shown here; add > marks.xlsx")
     with options.one_line_for(TournamentError), open_results(file) as opened:
         given = checked_flags(flags, Comparing, Requirements)
         required = applied(given, Requirements())
@@ -71,12 +77,12 @@ def results(
                 f"feedback for {counted(len(contest.bots), 'bot')}: {feedback}",
                 aside=not is_a_table,
             )
-    if output_format in (Format.CSV, Format.MARKS):
+    if is_marks or output_format is Format.CSV:
         for line in phrases.mixed_versions(contest.bots.values()):
             options.complain(f"warning: {line}")
-    if (feedback or output_format is Format.MARKS) and not contest.is_complete:
+    if (feedback or is_marks) and not contest.is_complete:
         options.complain("warning: some games have not been played, so these are not final")
-    if output_format is Format.MARKS and (flag := contest.judging.stop_flag):
+    if is_marks and (flag := contest.judging.stop_flag):
         options.complain(
             f"warning: under {flag} bots play unequal numbers of games for their points"
         )
@@ -86,7 +92,7 @@ def results(
 
 
 def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -> None:
-    from maifi_udp.tournament.reports import exports
+    from maifi_udp.tournament.reports import exports, marks
 
     match output_format:
         case Format.TABLE:
@@ -98,7 +104,9 @@ def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -
         case Format.CSV:
             exports.write_csv(file, standings.contest, standings.contest.bots.values(), sys.stdout)
         case Format.MARKS:
-            exports.write_marks(standings, sys.stdout)
+            marks.write_csv(standings, sys.stdout)
+        case Format.XLSX:
+            sys.stdout.buffer.write(marks.as_xlsx(standings))
         case Format.HTML:
             from maifi_udp.tournament.reports.report import Report, report_page
 

@@ -53,6 +53,8 @@ class Flag:
     help: str
     panel: str | None = None
     metavar: str | None = None
+    #: It also has a form with `--no-`, to override a file.
+    can_be_negated: bool = False
 
     @property
     def is_path(self) -> bool:

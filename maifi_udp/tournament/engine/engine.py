@@ -1,9 +1,9 @@
 """One run of a tournament, from its spec to its standings.
 
-    spec -> plan -> engine -> runner --shards--> workers
-                      |         `-> ledger <--records--'
-                      |-> storage
-                      `-> events
+    spec -> plan -> admission -> engine -> runner --shards--> workers
+                                   |         `-> ledger <--records--'
+                                   |-> storage
+                                   `-> events
 
 It prints nothing and handles no signal. Cancelling it saves the games and ends every process.
 """
@@ -20,24 +20,25 @@ from maifi_udp import __version__
 from maifi_udp.seeds import random_seed
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament import events
+from maifi_udp.tournament.engine.admission import Admission
 from maifi_udp.tournament.engine.narrator import Narrator
 from maifi_udp.tournament.engine.plan import Plan
-from maifi_udp.tournament.engine.preparing import prepare_all
 from maifi_udp.tournament.engine.runner import Runner
+from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.intake import building
+from maifi_udp.tournament.intake.receiving import NOTHING_HANDED_IN, Desk
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Run
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
-from maifi_udp.tournament.versions.bot_files import Surroundings
-from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
+from maifi_udp.tournament.versions.identity import Drift, compare
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.tournament.workers.shard import Workers
 
@@ -53,12 +54,17 @@ async def run_tournament(
     with open_if_any(path) as file:
         kept = file.load() if file else None
         plan = Plan(spec, path, kept)
-        plan.check_the_bots()
         sealed = plan.contest.last_run and plan.contest.last_run.digest
         was_edited = bool(file and sealed and sealed != file.digest())
     async with AsyncExitStack() as stack:
-        workers = workers or await stack.enter_async_context(_workers_for(plan))
-        engine = _Engine(plan, path, stack.enter_context(open_store(path, kept)), on_event)
+        desk = stack.enter_context(
+            closing(Desk(builds_folder(path.resolve()), spec, plan.run_files))
+        )
+        admitted = Admission(plan, path, desk)
+        await admitted.settle(lambda line: on_event(events.Notice(line)))
+        workers = workers or await stack.enter_async_context(_workers_for(admitted))
+        engine = _Engine(admitted, path, stack.enter_context(open_store(path, kept)), on_event)
+        desk.clear_up_after_others()  # Only now is this known to be the only runner.
         seats = engine.begin(stack)
         engine.narrator.introduce(seats, was_edited=was_edited, has_workers=workers.capacity > 0)
         if spec.watch:
@@ -79,37 +85,37 @@ async def run_tournament(
 
 class _Engine:
     def __init__(
-        self, plan: Plan, path: Path, store: Store, on_event: Callable[[events.Event], None]
+        self,
+        admitted: Admission,
+        path: Path,
+        store: Store,
+        on_event: Callable[[events.Event], None],
     ) -> None:
-        self._plan, self._path, self._store, self._contest = plan, path, store, plan.contest
-        self._ledger = Ledger(plan.contest)
-        self._run_id = max(plan.contest.runs, default=0) + 1
-        self.narrator = Narrator(plan, self._ledger, on_event)
+        self._admitted, self._plan, self._contest = admitted, admitted.plan, admitted.plan.contest
+        self._path, self._store, self._ledger = path, store, Ledger(self._contest)
+        self._run_id = max(self._contest.runs, default=0) + 1
+        self.narrator = Narrator(admitted, self._ledger, on_event)
 
     def begin(self, stack: AsyncExitStack) -> list[RemoteSeat]:
         """Enter the plan in the ledger, open the remote seats, and only then change the file."""
-        plan, ledger, contest = self._plan, self._ledger, self._contest
+        plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self._contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
         ledger.reschedule(plan.schedule)
+        has_begun, fresh_seed = contest.highest_played > 0, random_seed()
         for name in contest.bots.keys() & plan.spec.remove:
             ledger.remove(name)
-        series = random_seed() if plan.spec.fresh_boards else None
-        for bot in plan.entrants:
-            if bot.name in plan.joining:
-                identity = fingerprint(bot, around := plan.surroundings)
-                command, files = getattr(bot, "command", []), known_files(bot, around)
-                ledger.enter(
-                    bot.name,
-                    command=command,
-                    fingerprint=identity,
-                    files=files,
-                    series=series,
-                    variant=bot.variant,
-                )
-        retried = [bot.name for bot in plan.entrants if ledger.reinstate(bot.name)]
-        for name, reason in plan.unfit.items():
-            ledger.withdraw_from_all(name, f"it cannot run: {reason}")
-        for bot in plan.runnable:
+        for name, bot in admitted.entrants.items():
+            if name in admitted.joining:
+                # A report may have shown a latecomer the boards that have been played.
+                is_late = isinstance(bot, RemoteEntrant) and has_begun and contest.draws_boards
+                self._enter(bot, fresh_seed if plan.spec.fresh_boards or is_late else None)
+        for name, submission in admitted.submissions.items():
+            ledger.amend(name, submission=submission)
+        retried = {name for name in admitted.entrants if ledger.reinstate(name)}
+        for name, reason in admitted.unfit.items():
+            cause = reason if reason == NOTHING_HANDED_IN else f"it cannot run: {reason}"
+            ledger.withdraw_from_all(name, cause)
+        for bot in admitted.runnable:
             self._admit(bot)
         seats = [
             stack.enter_context(
@@ -120,19 +126,41 @@ class _Engine:
             for entrant in plan.remote
         ]
         self._save()
-        for entry in map(contest.bots.__getitem__, [*plan.joining, *retried]):
-            building.forget_copies(entry, self._path)
-            for of_build in (False, True) if entry.name in plan.joining else ():
-                BotLog(self._path, entry, of_build=of_build).clear()
+        for bot in admitted.local:
+            if bot.copy is None and (bot.name in admitted.joining or bot.name in retried):
+                building.forget_copies(contest.bots[bot.name], self._path)
+        for name in admitted.entrants:
+            self._renew_the_logs(name)
         return seats
 
+    def _enter(self, bot: Entrant, series: str | None) -> None:
+        identity, files = self._admitted.identity_of(bot)
+        command = getattr(bot, "command", [])
+        self._ledger.enter(
+            bot.name,
+            command=command,
+            fingerprint=identity,
+            files=files,
+            series=series,
+            variant=bot.variant,
+        )
+
+    def _renew_the_logs(self, name: str) -> None:
+        entry, is_joining = self._contest.bots[name], name in self._admitted.joining
+        refusal = entry.submission and entry.submission.refusal
+        for kind in Log:
+            if is_joining or (kind is Log.REFUSED and not (refusal and refusal.version)):
+                BotLog(self._path, entry, kind).clear()
+        if trial := self._admitted.tried.get(name):
+            BotLog(self._path, entry, Log.BUILD if is_joining else Log.REFUSED).copy_from(trial)
+
     def _admit(self, bot: LocalBot) -> None:
-        plan, ledger, name = self._plan, self._ledger, bot.name
+        plan, admitted, ledger, name = self._plan, self._admitted, self._ledger, bot.name
         will_play, files = self._contest.games_left(name), self._contest.bots[name].files
-        if drift := plan.drifts.get(name):
+        if drift := admitted.drifts.get(name):
             files = drift.files
             if not self._contest.sheets[name].played():
-                files = replace(files, neighbours=known_files(bot, plan.surroundings).neighbours)
+                files = replace(files, neighbours=admitted.identity_of(bot)[1].neighbours)
                 drift.changed_neighbours = []
             ledger.note_changed_files(name, drift.changed_files if will_play else [])
         if files and will_play and not (plan.terms.sandbox or bot.is_submission):
@@ -145,14 +173,12 @@ class _Engine:
         spec, entries = self._plan.spec, self._contest.bots
         bots = [
             building.with_its_copy(bot, entries[bot.name], self._path)
-            for bot in self._plan.runnable
+            for bot in self._admitted.runnable
         ]
         submissions = [bot for bot in bots if bot.copy and self._contest.games_left(bot.name)]
-        if unbuilt := [
-            bot for bot in submissions if bot.build and not os.path.isdir(bot.copy or "")
-        ]:
+        if unbuilt := [bot for bot in submissions if bot.build and not self._is_built(bot)]:
             self.narrator.note(f"building {counted(len(unbuilt), 'submission')}")
-        await prepare_all(submissions, self._plan, self._path, self._set_aside)
+        await for_each(submissions, spec.jobs, self._prepare)
         runner = Runner(self._ledger, workers, spec.exit_time)
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
         for bot in bots:
@@ -169,8 +195,8 @@ class _Engine:
     def seal(self, *, tells_the_seed: bool = False) -> dict[str, Drift]:
         """End the run in the file, and return how each bot's files changed while it played."""
         contest, drifts = self._contest, {}
-        around = Surroundings(self._plan.local, self._plan.run_files)
-        for bot in self._plan.local:
+        around = self._admitted.look_around()
+        for bot in self._admitted.local:
             if (entry := contest.bots[bot.name]).files and entry.files.open_run == self._run_id:
                 drifts[bot.name] = compare(bot, entry, around, contest.runs, has_just_played=True)
                 self._ledger.amend(bot.name, files=drifts[bot.name].files)
@@ -190,14 +216,28 @@ class _Engine:
         self._store.write(self._contest, self._ledger.changes)
         self._store.commit(if_free=if_free)
 
-    def _set_aside(self, name: str, cause: str, log: BotLog) -> None:
-        self._ledger.withdraw_from_all(name, cause)
-        self.narrator.tell_withdrawals({name: log})
+    def _is_built(self, bot: LocalBot) -> bool:
+        return bot.name in self._admitted.tried or os.path.isdir(bot.copy or "")
+
+    async def _prepare(self, bot: LocalBot) -> None:
+        """A submission that cannot be got ready forfeits."""
+        spec, terms, problem = self._plan.spec, self._plan.terms, None
+        log, runs_here = (
+            BotLog(self._path, self._contest.bots[bot.name], Log.BUILD),
+            not spec.cluster,
+        )
+        if not self._is_built(bot):
+            problem = await building.build(bot, terms, spec.build_time, log, runs_here=runs_here)
+        if problem is None and not os.path.isdir(bot.copy or ""):
+            building.store(bot)
+        if problem := problem or building.why_it_cannot_start(bot, terms, runs_here=runs_here):
+            self._ledger.withdraw_from_all(bot.name, problem)
+            self.narrator.tell_withdrawals({bot.name: log})
 
 
 @asynccontextmanager
-async def _workers_for(plan: Plan) -> AsyncIterator[Workers]:
-    spec = plan.spec
+async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
+    spec, terms = admitted.plan.spec, admitted.plan.terms
     if spec.cluster is None:
         async with LocalWorkers(spec.jobs) as local:
             yield local
@@ -207,7 +247,11 @@ async def _workers_for(plan: Plan) -> AsyncIterator[Workers]:
     except ImportError:
         problem = '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         raise MachineError(problem) from None
-    async with connect(
-        spec.cluster, plan.runnable, plan.terms, keep_going=spec.keep_going
-    ) as workers:
+    # A submission's folder will have moved, so a worker is asked only for a program on its PATH.
+    bots = [
+        replace(bot, cwd=None, copy=None) if bot.is_submission else bot
+        for bot in admitted.runnable
+        if not (bot.is_submission and os.sep in bot.command[0])
+    ]
+    async with connect(spec.cluster, bots, terms, keep_going=spec.keep_going) as workers:
         yield workers

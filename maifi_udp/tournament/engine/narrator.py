@@ -11,7 +11,7 @@ from time import monotonic
 from maifi_udp.system import usable_cores
 from maifi_udp.text.wording import counted, for_a_terminal, listed, printable
 from maifi_udp.tournament import events
-from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.admission import Admission
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.ledger.stopping import UntilBest, UntilDecided
 from maifi_udp.tournament.model.records import FAULTS, Outcome
@@ -28,8 +28,9 @@ _INTERVALS_SHOWN = 6
 
 class Narrator:
     def __init__(
-        self, plan: Plan, ledger: Ledger, on_event: Callable[[events.Event], None]
+        self, admitted: Admission, ledger: Ledger, on_event: Callable[[events.Event], None]
     ) -> None:
+        self._admitted, plan = admitted, admitted.plan
         self._plan, self._contest, self._ledger, self._tell = plan, plan.contest, ledger, on_event
         self._names = [entrant.name for entrant in plan.entrants]
         self._where = [f"results: {plan.spec.db}"] if plan.spec.db else []
@@ -46,7 +47,9 @@ class Narrator:
     ) -> None:
         contest, left = self._contest, self._games_left()
         kept = sum(
-            sheet.games for name, sheet in contest.sheets.items() if name not in self._plan.unfit
+            sheet.games
+            for name, sheet in contest.sheets.items()
+            if name not in self._admitted.unfit
         )
         lines = [*contest.describe_games(), *self._where]
         if contest.has_a_secret_seed:
@@ -60,7 +63,7 @@ class Narrator:
         self.note(
             *self._about_known_boards(left),
             *self._about_bots(),
-            *self._about_files(self._plan.drifts),
+            *self._about_files(self._admitted.drifts),
         )
         for seat in seats:
             invitation = seat.name, seat.address, seat.secret
@@ -85,7 +88,11 @@ class Narrator:
                         if has_games_left
                         else f"{name} ended with {cause}"
                     ]
-                    if name in logs and (tail := logs[name].tail()):
+                    if entry.submission:  # The summary gives each cause once.
+                        has_a_log = self._where and name in logs and logs[name].tail()
+                        log = f"; see {os.path.relpath(logs[name].path)}" if has_a_log else ""
+                        lines = [f"{name} is withdrawn{where}{log}"]
+                    elif name in logs and (tail := logs[name].tail()):
                         log = f" ({os.path.relpath(logs[name].path)})" if self._where else ""
                         lines += [f"  its output ends{log}:", *(f"  | {line}" for line in tail)]
                     self._tell(events.Withdrawn(_text(lines), name, cause))
@@ -117,7 +124,9 @@ class Narrator:
     def conclude(self, standings: Standings, drifts: Mapping[str, Drift]) -> None:
         contest, lines = self._contest, []
         for name, sheet in (
-            () if contest.draws_boards or contest.has_stages else contest.sheets.items()
+            ()
+            if contest.draws_boards or contest.has_stages or contest.is_a_class
+            else contest.sheets.items()
         ):
             if lost := list(sheet.games_ending(Outcome.MINE, Outcome.RESIGNED, *FAULTS)):
                 lines.append(f"{name} lost {listed(list(map(contest.deck.title, lost)))}")
@@ -159,7 +168,7 @@ class Narrator:
 
     def _ways_to_a_verdict(self, standings: Standings) -> Iterator[str]:
         """A contest for points is played as its organiser set it."""
-        if self._contest.ranks_by_points:
+        if self._contest.ranks_by_points or self._contest.is_a_class:
             return
         for part in standings.by_stage:
             close = [p for p in part.main_pairs() if not p.separated and part.can_go_on(p)]
@@ -177,7 +186,8 @@ class Narrator:
         return sum(map(self._contest.games_left, self._names))
 
     def _about_known_boards(self, games_left: int) -> Iterator[str]:
-        contest, joining = self._contest, self._plan.joining
+        contest = self._contest
+        joining = [name for name in self._names if name in self._admitted.joining]
         if not (contest.seed_was_shown and games_left):
             return
         late = [name for name in joining if not contest.bots[name].series]
@@ -195,7 +205,8 @@ class Narrator:
             yield "warning: boards from files cannot be fresh, so they are played as they are"
 
     def _about_bots(self) -> Iterator[str]:
-        plan, spec = self._plan, self._plan.spec
+        admitted, spec = self._admitted, self._plan.spec
+        yield from self._plan.inbox.notices
         if spec.jobs and spec.jobs > (cores := usable_cores()) and spec.cluster is None:
             yield (
                 f"warning: --jobs {spec.jobs} is more than the usable cores ({cores}). It plays no "
@@ -203,10 +214,11 @@ class Narrator:
             )
         for name in sorted(self._contest.bots.keys() - self._names) if spec.submissions else ():
             cure = shlex.join(["--remove", name])
-            yield f"warning: {name} is still ranked, though its folder is gone; {cure} takes it out"
-        for name, reason in plan.unfit.items():
-            yield f"{name} cannot run, and forfeits any games that it has left: {reason}"
-        for mistake in filter(None, map(likely_mistake, () if spec.cluster else plan.runnable)):
+            yield f"warning: {name} is still ranked, though its entry is gone; {cure} takes it out"
+        for name, reason in admitted.unfit.items():
+            if name not in admitted.submissions:
+                yield f"{name} cannot run, and forfeits any games that it has left: {reason}"
+        for mistake in filter(None, map(likely_mistake, () if spec.cluster else admitted.runnable)):
             yield f"warning: {mistake}"
 
     def _afterthoughts(self, drifts: Mapping[str, Drift]) -> Iterator[str]:
@@ -216,8 +228,10 @@ class Narrator:
                     f"warning: {listed(drift.changes)} of {name} changed during this run. If that "
                     f"changed the bot, its results mix two versions: run again with {_redo(name)}"
                 )
-        yield from self._about_files(drifts, told=self._plan.drifts)
-        for bot in self._plan.local:
+        yield from self._about_files(drifts, told=self._admitted.drifts)
+        if any(self._contest.bots[name].withdrawals for name in self._admitted.submissions):
+            yield "once an entry is mended, run this again with --accept-changes"
+        for bot in (bot for bot in self._admitted.local if not bot.is_submission):
             withdrawals, redo = self._contest.bots[bot.name].withdrawals.values(), _redo(bot.name)
             if any(each.is_provisional for each in withdrawals):
                 yield f"the next run tries {bot.name} again; if its files change, add {redo}"
@@ -228,7 +242,7 @@ class Narrator:
         self, drifts: Mapping[str, Drift], told: Mapping[str, Drift] = {}
     ) -> Iterator[str]:
         bots_by_files = defaultdict(list)
-        for bot in (bot for bot in self._plan.local if bot.name in drifts):
+        for bot in (bot for bot in self._admitted.local if bot.name in drifts):
             drift, named = drifts[bot.name], told.get(bot.name, Drift()).changed_neighbours
             if drift.rewritten:
                 yield (

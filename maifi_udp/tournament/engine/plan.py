@@ -1,32 +1,24 @@
-"""Settles what a run will play: the spec, held against the file and the machine. It only reads."""
+"""Settles what a run will play: the spec, held against the results file. It only reads."""
 
 import os
-import shlex
-from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 
-from maifi_udp.text.wording import in_seconds, listed
+from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
-from maifi_udp.tournament.engine.visibility import with_their_views
-from maifi_udp.tournament.errors import BotChangedError, CannotRunError, MachineError, SettingError
-from maifi_udp.tournament.intake.describing import submission, submitted_folders
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
-from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
-from maifi_udp.tournament.spec.bots import check_distinct, words_of
+from maifi_udp.tournament.spec.bots import check_distinct
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import kept_beside
-from maifi_udp.tournament.versions.bot_files import Surroundings
-from maifi_udp.tournament.versions.identity import Drift, compare
 
 # Those that are quick, and play on any install.
 _USUAL_BOTS = ("random", "simple", "exact")
-_FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
 
 
 class Plan:
@@ -39,26 +31,15 @@ class Plan:
         self.contest = kept or Contest(*self.schedule, seed_was_drawn=spec.seed is None)
         #: The results, the contest file and any board files, which belong to no bot.
         self.run_files = [*(kept_beside(path) if path else ()), *spec.organisers_files()]
-        folders = (
-            submitted_folders(str(spec.submissions), self.run_files) if spec.submissions else []
-        )
-        self.entrants = [*spec.entrants, *(submission(each, spec.given) for each in folders)]
+        self.inbox = Inbox(spec, self.run_files)
+        #: Those that were handed in are blanks, until they have been admitted.
+        self.entrants = [*spec.entrants, *(each.blank() for each in self.inbox.hand_ins)]
         self.entrants = self.entrants or _usual_entrants(kept, spec.remove)
-        #: The names of the bots that are new to the file, or are to be played afresh.
-        self.joining = [
-            bot.name
-            for bot in self.entrants
-            if bot.name in spec.redo or bot.name not in self.contest.bots
-        ]
-        #: Why each of these bots cannot run here. They forfeit.
-        self.unfit: dict[str, str] = {}
-        #: For each bot that keeps its games.
-        self.drifts: dict[str, Drift] = {}
         check_distinct(entrant.name for entrant in self.entrants)
         if kept and path:
             check_against_the_file(self.schedule, kept, path)
         self._check_that_settings_agree()
-        self._check_the_roster()
+        self._check_the_names()
 
     @property
     def local(self) -> list[LocalBot]:
@@ -67,76 +48,6 @@ class Plan:
     @property
     def remote(self) -> list[RemoteEntrant]:
         return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
-
-    @property
-    def runnable(self) -> list[LocalBot]:
-        return [bot for bot in self.local if bot.name not in self.unfit]
-
-    @cached_property
-    def surroundings(self) -> Surroundings:
-        return Surroundings(self.local, self.run_files)
-
-    def check_the_bots(self) -> None:
-        """Refuse with every bot's problem at once, so that a class is mended in one pass."""
-        self._confine()
-        self._check_the_default_command()
-        contest, changed = self.contest, {}
-        for bot in self.entrants:
-            if isinstance(bot, LocalBot) and (reason := self._why_unfit(bot)):
-                self.unfit[bot.name] = reason
-            elif bot.name not in self.joining:
-                drift = compare(bot, contest.bots[bot.name], self.surroundings, contest.runs)
-                if not drift.changes:
-                    self.drifts[bot.name] = drift
-                elif self._was_never_launched(bot.name):
-                    self.joining.append(bot.name)
-                else:
-                    changed[bot.name] = _has_changed(bot, drift)
-        stoppers = {
-            bot.name: self.unfit[bot.name]
-            for bot in self.local
-            if bot.name in self.unfit and not (bot.is_submission or self.spec.keep_going)
-        }
-        lines = cannot_run(stoppers, others_can=len(self.unfit) < len(self.entrants))
-        if changed or stoppers:
-            error = BotChangedError if changed else CannotRunError
-            raise error(*changed.values(), *lines, bots=[*changed, *stoppers])
-
-    def _why_unfit(self, bot: LocalBot) -> str | None:
-        """A submission is checked once it has been copied, and a cluster's workers check theirs."""
-        if bot.is_submission or (self.spec.cluster and bot.builtin is None):
-            return bot.flaw
-        return why_it_cannot_run(bot, in_a_sandbox=self.terms.sandbox)
-
-    def _was_never_launched(self, name: str) -> bool:
-        """It has then seen no board and has no score to keep, so it may come back mended."""
-        withdrawal, sheet = self.contest.bots[name].withdrawal, self.contest.sheets[name]
-        return bool(
-            withdrawal and withdrawal.is_provisional and not (sheet.launches or sheet.played())
-        )
-
-    def _check_the_default_command(self) -> None:
-        """It is the organiser's own, so no team forfeits for want of its program."""
-        spec = self.spec
-        if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
-            usual = LocalBot(name="", command=words_of(spec.command))
-            is_used = any(bot.is_submission and bot.command == usual.command for bot in self.local)
-            if (
-                is_used
-                and os.sep not in usual.command[0]
-                and (why := why_it_cannot_run(usual, in_a_sandbox=self.terms.sandbox))
-            ):
-                raise MachineError(f"the contest's own command cannot run: {why}")
-
-    def _confine(self) -> None:
-        if self.spec.cluster is None or any(bot.build for bot in self.local):
-            check_the_machine(self.terms)  # A cluster's workers check their own.
-        if self.terms.sandbox:
-            bots = with_their_views(
-                self.local, self.surroundings, self.run_files, self.spec.mounts or []
-            )
-            confined = {bot.name: bot for bot in bots}
-            self.entrants = [confined.get(entrant.name, entrant) for entrant in self.entrants]
 
     def _check_that_settings_agree(self) -> None:
         spec, stages = self.spec, self.schedule.stages
@@ -160,6 +71,9 @@ class Plan:
             raise SettingError(
                 f"{mount!r} in mounts does not exist; check the path", setting="mounts"
             )
+        if spec.provide and not os.path.isdir(spec.provide):
+            problem = f"provide names {str(spec.provide)!r}, which is not a folder; check the path"
+            raise SettingError(problem, setting="provide")
         if spec.mounts and not self.terms.sandbox:
             raise SettingError(
                 "mounts is for the sandbox; add --sandbox, or leave it out", setting="mounts"
@@ -195,7 +109,7 @@ class Plan:
                 setting="score" if races else "require",
             )
 
-    def _check_the_roster(self) -> None:
+    def _check_the_names(self) -> None:
         spec, judging, entrants = (
             self.spec,
             self.schedule.judging,
@@ -236,13 +150,3 @@ def _usual_entrants(kept: Contest | None, removed: list[str]) -> list[Entrant]:
         return [LocalBot(name=name, command=[BUILTIN + name]) for name in _USUAL_BOTS]
     entrants = [entry.entrant() for entry in kept.bots.values() if entry.name not in removed]
     return [bot for bot in entrants if isinstance(bot, RemoteEntrant) or bot.builtin]
-
-
-def _has_changed(bot: Entrant, drift: Drift) -> str:
-    may_list_files = "file " in drift.changes[0] and not getattr(bot, "is_submission", False)
-    return (
-        f"bot {bot.name!r} has changed since it played ({listed(drift.changes)}); play it afresh "
-        f"with {shlex.join(['--redo', bot.name])}, or give it a new name"
-        + _FILES_CURE
-        * may_list_files
-    )

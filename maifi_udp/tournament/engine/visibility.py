@@ -1,7 +1,7 @@
 """Settles, for each bot in a sandbox, which further paths it sees and which it must not."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,15 +16,20 @@ from maifi_udp.tournament.versions.bot_files import Surroundings
 def with_their_views(
     bots: Sequence[LocalBot],
     around: Surroundings,
+    sources: Mapping[str, Path],
     run_files: Sequence[Path],
     mounts: Sequence[PathName],
 ) -> list[LocalBot]:
-    """`run_files` are the results, the boards and the contest file."""
-    owned = {bot.name: [] if bot.builtin else around.possessions(bot) for bot in bots}
+    """`sources` are the hand-ins, and `run_files` the results, the boards and the contest file."""
+    owned = {
+        bot.name: [] if bot.builtin or bot.is_submission else around.possessions(bot)
+        for bot in bots
+    }
+    handed_in = [Path(os.path.realpath(source)) for source in sources.values()]
     installed = {Path(path).resolve() for path in system.paths()}
     ours = [path.resolve() for path in run_files]
     # So that a folder that is handed in during the run is hidden too.
-    inboxes = {Path(bot.cwd or "").parent for bot in bots if bot.is_submission}
+    inboxes = {source.parent for source in sources.values()}
 
     def confined(bot: LocalBot) -> LocalBot:
         cwd, own = Path(os.path.realpath(bot.cwd or os.sep)), owned[bot.name]
@@ -36,7 +41,10 @@ def with_their_views(
             # An interpreter that a rival's command names is not the rival's.
             and ((other.has_own_cwd and path.is_dir()) or installed.isdisjoint(path.parents))
         ]
-        secrets = [*ours, *rivals]
+        entries = (
+            each for each in handed_in if not any(p.is_relative_to(each) for p in (*own, cwd))
+        )
+        secrets = [*ours, *rivals, *entries]
         # The organiser's own command may name a script that lies outside its folder.
         is_seen_whole = cwd not in (Path.home().resolve(), Path(os.sep), Path("/tmp"))
         named = [path for path in own if not (is_seen_whole and path.is_relative_to(cwd))]

@@ -1,13 +1,9 @@
-"""Copies a submission into the store, under its version, and builds it there.
-
-It is then run from that copy. So the folder stays as it was handed in, and a later change to the
-folder cannot reach the games.
-"""
+"""Builds a submission in its private folder, and keeps the result in the store, by its version."""
 
 import asyncio
 import os
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -19,25 +15,30 @@ from maifi_udp.system import tree
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.scheduler import work_of
 from maifi_udp.system.usage import Usage
-from maifi_udp.text.wording import in_megabytes, in_seconds
-from maifi_udp.tournament.errors import BotChangedError, MachineError
+from maifi_udp.text.wording import in_megabytes, in_seconds, printable
+from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.intake.build_clock import BuildClock
+from maifi_udp.tournament.intake.mending import mend
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms, in_bytes
 from maifi_udp.tournament.play import blame
+from maifi_udp.tournament.play.commands import why_it_cannot_run
+from maifi_udp.tournament.play.last_words import quoting
 from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
-from maifi_udp.tournament.versions.stamps import has_stamp
 
 _TICK_SECONDS = 0.1
 _BYTES_FOR_ANY_FILE = 4096
 
 
 def with_its_copy(bot: LocalBot, entry: Entry, results: Path) -> LocalBot:
-    """Says where a submission's copy belongs."""
-    copy = builds_folder(results.resolve()) / f"{entry.file_stem}.{entry.version[:12]}"
-    return replace(bot, copy=str(copy)) if bot.is_submission else bot
+    return replace(bot, copy=str(copy_of(entry, results))) if bot.is_submission else bot
+
+
+def copy_of(entry: Entry, results: Path) -> Path:
+    """Where a submission's built copy belongs."""
+    return builds_folder(results.resolve()) / f"{entry.file_stem}.{entry.version[:12]}"
 
 
 def forget_copies(entry: Entry, results: Path) -> None:
@@ -45,49 +46,39 @@ def forget_copies(entry: Entry, results: Path) -> None:
         tree.remove(folder)
 
 
-async def make_copy(
-    bot: LocalBot,
-    entry: Entry,
-    terms: Terms,
-    seconds: float,
-    log: BotLog,
-    left_out: Collection[Path],
+async def build(
+    bot: LocalBot, terms: Terms, seconds: float, log: BotLog, *, runs_here: bool = True
 ) -> str | None:
-    """Make `bot.copy`, or say why the bot is at fault. Raises `MachineError` if it is not."""
-    draft = Path(f"{bot.copy}.draft")
+    """Get `bot.cwd` ready to play, or say why the bot is at fault. Else raises `MachineError`."""
+    bot = replace(bot, copy=bot.cwd)
     log.clear()
     try:
-        problem = _copy(bot, entry, draft, {path.resolve() for path in left_out})
-        if problem is None and bot.build:
-            problem = await _build(replace(bot, copy=str(draft)), terms, seconds, log)
-        if problem is None:
-            draft.rename(bot.copy or "")
-        return problem
-    finally:
-        tree.remove(draft)
-
-
-def _copy(bot: LocalBot, entry: Entry, draft: Path, left_out: set[Path]) -> str | None:
-    try:
-        tree.remove(draft)
-        draft.parent.mkdir(mode=0o700, exist_ok=True)
-        draft.mkdir()
+        mend(Path(bot.cwd or ""))
     except OSError as error:
         raise MachineError(
-            f"cannot write {draft}: {error.strerror}; make room, {blame.AGAIN}"
+            f"cannot write {bot.cwd}: {error.strerror}; mend that, {blame.AGAIN}"
         ) from None
-    try:
-        tree.copy(Path(bot.cwd or "").resolve(), draft, skips=left_out.__contains__)
-    except OSError as error:
-        blame.check_for_a_shortage(error, f"write {draft}")
-        return f"its folder cannot be copied: {error.strerror}"
-    for name, known in entry.files.own.items() if entry.files else ():
-        if not has_stamp(draft / name, known) and not has_stamp(Path(bot.cwd or "", name), known):
-            problem = (
-                f"the folder of {bot.name!r} changed as the run began; let it rest, {blame.AGAIN}"
-            )
-            raise BotChangedError(problem, bots=[bot.name])
+    problem = await _build(bot, terms, seconds, log) if bot.build else None
+    return problem or why_it_cannot_start(bot, terms, runs_here=runs_here)
+
+
+def why_it_cannot_start(bot: LocalBot, terms: Terms, *, runs_here: bool) -> str | None:
+    """For one that has been built. A cluster's workers look for its program themselves."""
+    is_checked_here = runs_here or bot.build or os.sep in bot.command[0]
+    if is_checked_here and (why := why_it_cannot_run(bot, in_a_sandbox=terms.sandbox)):
+        why = why.replace(f"{bot.copy}{os.sep}", "")
+        return f"after its build, {why}" if bot.build else f"it cannot run: {why}"
     return None
+
+
+def store(bot: LocalBot) -> None:
+    """Make its private folder its `copy`."""
+    try:
+        os.rename(bot.cwd or "", bot.copy or "")
+    except OSError as error:
+        raise MachineError(
+            f"cannot write {bot.copy}: {error.strerror}; mend that, {blame.AGAIN}"
+        ) from None
 
 
 async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> str | None:
@@ -97,7 +88,8 @@ async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> st
         process = await start_build(bot, terms, size_before, partial(log.write, "build"))
     except OSError as error:
         blame.check_for_a_shortage(error, f"start the build of {bot.name!r}")
-        return f"its build could not start: {error.strerror}"
+        program = printable((bot.build or [""])[0][:99])
+        return f"its build could not start {program}: {error.strerror}; is that installed?"
 
     def wrote_too_much(place: Path) -> str | None:
         if terms.limits and _size(place) - size_before > terms.limits.disk:
@@ -115,7 +107,7 @@ async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> st
             status = (await process.close()).status
         problem = problem or wrote_too_much(place)
         if problem is None and status:
-            problem = describe_exit(status)
+            problem = describe_exit(status) + quoting(log.contents() or b"", bot, of_a_build=True)
             # A compiler deletes what it could not finish, so the disk may look less than full.
             said = problem.encode() + (log.contents() or b"") + log.last_output
             wanted = in_bytes(terms.disk) - (_size(folder) - size_before)

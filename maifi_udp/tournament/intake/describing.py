@@ -1,102 +1,71 @@
-"""Makes a bot of each folder that was handed in.
+"""How a folder is built and run: by its `bot.toml`, by the contest's default, or as is usual."""
 
-Everything in such a folder is its entrant's own text. Whatever is wrong with it becomes that bot's
-`flaw`, so that it forfeits and the rest play.
-"""
-
-import glob
 import os
-from collections.abc import Collection
-from contextlib import suppress
-from hashlib import sha256
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from maifi_udp.settings import Given, applied
-from maifi_udp.system import tree
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
-from maifi_udp.text.wording import in_megabytes, is_text, printable
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import MAX_FILES, Link, LocalBot
-from maifi_udp.tournament.spec.bots import MAX_NAME, SubmissionSettings, checked_name, words_of
+from maifi_udp.tournament.intake.languages import Sources
+from maifi_udp.tournament.intake.rooting import BOT_TOML
+from maifi_udp.tournament.model.entrants import Link, LocalBot
+from maifi_udp.tournament.spec.bots import SubmissionSettings, words_of
 from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
+from maifi_udp.tournament.versions.bot_files import is_source
 
-MAX_SUBMISSIONS = 2000
-MAX_BYTES = 1 << 30
-_LEFT_BY_TOOLS = ("__MACOSX", "__pycache__")
-_LONGEST_FLAW = 400
-
-
-def submitted_folders(pattern: str, not_bots: Collection[Path]) -> list[Path]:
-    """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
-    ours = {path.resolve() for path in not_bots}
-    folders = [
-        folder.absolute()
-        for folder in map(Path, sorted(glob.glob(pattern)))
-        if folder.is_dir() and folder.name not in _LEFT_BY_TOOLS and folder.resolve() not in ours
-    ]
-    if not 0 < len(folders) <= MAX_SUBMISSIONS:
-        count = f"over {MAX_SUBMISSIONS} folders" if folders else "no folder"
-        raise SettingError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
-    if glob.escape(pattern) == pattern and all(map(Path.is_dir, folders[0].glob("[!.]*"))):
-        raise SettingError(f"submissions names one folder; for each in it, give '{pattern}/*'")
-    return folders
+_NEEDED_BY = {"make": "[Mm]akefile", "cargo": "Cargo.toml"}
+_MOST_FILES_NAMED = 100
 
 
-def submission(folder: Path, defaults: Given) -> LocalBot:
-    name = _name_of(folder)
-    try:
-        with problems_in():
-            if not is_text(str(folder)):
-                raise SettingError("its folder's name is not UTF-8; rename it")
-            _check_size(folder)
-            bot = _as_described(name, folder, defaults)
-    except SettingError as error:
-        flaw = printable(str(error).replace(f"{folder}{os.sep}", "")[:_LONGEST_FLAW])
-        bot = LocalBot(name=name, command=["(none)"], flaw=flaw)
-    return replace(bot, cwd=str(folder), is_submission=True, has_own_cwd=True)
+def commands_in(given: Given) -> str:
+    """The text of a `command` and a `build`, to look for names in."""
+    parts = (given.get(key) or "" for key in ("command", "build"))
+    return " ".join(part if isinstance(part, str) else " ".join(part) for part in parts)
 
 
-def _name_of(folder: Path) -> str:
-    """The folder's own, unless that is too long or cannot be printed."""
-    with suppress(SettingError):
-        return checked_name(folder.name)
-    name = "".join(each if each.isprintable() else "_" for each in folder.name).strip() or "_"
-    if len(name) <= MAX_NAME:
-        return name
-    # Course platforms make long names that differ anywhere, so the rest is stood for by a hash.
-    return f"{name[:40]}~{sha256(os.fsencode(folder.name)).hexdigest()[:6]}~{name[-16:]}"
-
-
-def _as_described(name: str, folder: Path, defaults: Given) -> LocalBot:
+def described(name: str, folder: Path, defaults: Given) -> LocalBot:
+    """It may add a link to the folder, where a file goes by another name than is asked for."""
     own = _read_bot_toml(folder)
     if "command" in own:  # The default build is for the default command.
-        defaults = {key: value for key, value in defaults.items() if key != "build"}
-    env = {**defaults.get("env", {}), **own.get("env", {})}
-    how = applied({**defaults, **own}, SubmissionSettings())
-    if how.command is None:
-        where = (
-            "bot.toml has no command" if (folder / "bot.toml").exists() else "it has no bot.toml"
-        )
-        raise SettingError(f'{where}; add one, such as command = "python3 bot.py"')
-    bot = LocalBot(name=name, command=words_of(how.command, name), env=env, **how.habits(Link.UDP))
-    if bot.builtin is not None:
-        raise SettingError("a submission cannot be a built-in bot; give its own command")
+        given = {**defaults, "build": None, **own}
+        _link_other_cases(folder, given)
+    elif not ("command" in defaults and _fits(folder, given := {**defaults, **own})):
+        command, build = Sources(folder).usual_commands()
+        given = {**defaults, "command": command, "build": build, **own}
+    how = applied(given, SubmissionSettings())
     # Unlike a bot, a build often needs a shell, as for `javac *.java`.
     build = ["/bin/sh", "-c", how.build] if isinstance(how.build, str) else how.build or None
     if build and not build[0]:
         raise SettingError("its build starts with an empty word; name a program, or leave it out")
+    bot = _with_its_habits(name, words_of(how.command or [], name), own, defaults)
+    if bot.builtin is not None:
+        raise SettingError("a submission cannot be a built-in bot; give its own command")
     return replace(bot, build=build)
 
 
+def as_it_was_built(name: str, copy: Path, command: list[str], defaults: Given) -> LocalBot:
+    """A version of which only the built copy is left. A results file keeps no variables."""
+    return _with_its_habits(name, command, _read_bot_toml(copy), defaults)
+
+
+def _with_its_habits(name: str, command: list[str], own: Given, defaults: Given) -> LocalBot:
+    env = {**defaults.get("env", {}), **own.get("env", {})}
+    habits = applied({**defaults, **own}, SubmissionSettings()).habits(Link.UDP)
+    return LocalBot(
+        name=name, command=command, env=env, is_submission=True, has_own_cwd=True, **habits
+    )
+
+
 def _read_bot_toml(folder: Path) -> Given:
-    file = folder / "bot.toml"
-    if not os.path.lexists(file):
-        for near in (*folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"), *folder.glob("*/bot.toml")):
-            raise SettingError(f"it has {near}; that must be bot.toml, at the top of its folder")
+    names = sorted(filter(BOT_TOML.fullmatch, os.listdir(folder)), key=lambda n: n != "bot.toml")
+    if not names:
         return {}
+    file = folder / names[0]
     # An error quotes a line of it, so a link could make us read any file aloud.
     if not (os.path.isfile(file) and file.resolve().is_relative_to(folder.resolve())):
         raise SettingError("bot.toml is not a file of this folder; put a plain file there")
@@ -105,12 +74,43 @@ def _read_bot_toml(folder: Path) -> Given:
         return checked_table(parse_toml(text), keys_of(SubmissionSettings))
 
 
-def _check_size(folder: Path) -> None:
-    size = 0
-    try:
-        for entries, (_, status) in enumerate(tree.walk(folder, on_error=tree.fail)):
-            if entries > MAX_FILES or (size := size + status.st_size) > MAX_BYTES:
-                most = f"{MAX_FILES} files or {in_megabytes(MAX_BYTES)}"
-                raise SettingError(f"its folder has over {most}; hand in less")
-    except OSError as error:
-        raise SettingError(f"{error.filename}: {error.strerror}; make it readable") from None
+def _fits(folder: Path, given: Given) -> bool:
+    """Whether the contest's default can be meant for this folder."""
+    _link_other_cases(folder, given)
+    wanted = list(_files_named(given))
+    if not wanted or any(any(folder.glob(pattern)) for pattern in wanted):
+        return True
+    place = folder / wanted[0]
+    if place.suffix == ".java" or place.parent != folder or "*" in place.name:
+        return False
+    match Sources(folder).programs():
+        case [program] if program.suffix == place.suffix and not place.is_symlink():
+            place.symlink_to(program)
+            return True
+    return False
+
+
+def _link_other_cases(folder: Path, given: Given) -> None:
+    """On Windows and macOS, `bot.py` also finds `Bot.py`."""
+    for name in _files_named(given):
+        place = folder / name
+        is_inside = Path(os.path.realpath(place.parent)).is_relative_to(folder.resolve())
+        if is_inside and os.path.isdir(place.parent) and not os.path.lexists(place):
+            alike = [
+                each for each in os.listdir(place.parent) if each.lower() == place.name.lower()
+            ]
+            if len(alike) == 1:
+                place.symlink_to(alike[0])
+
+
+def _files_named(given: Given) -> Iterator[str]:
+    """As patterns from its folder."""
+    words = re.findall(r"""[^\s"';&|<>=()]+""", commands_in(given))[:_MOST_FILES_NAMED]
+    for number, word in enumerate(words):
+        is_handed_in = number == 0 and os.sep in word and not given.get("build")
+        if word in _NEEDED_BY:
+            yield _NEEDED_BY[word]
+        elif (is_source(word) or word.endswith(".jar") or is_handed_in) and not re.search(
+            r"^[/~$]|\.\.|\*\*", word
+        ):
+            yield os.path.normpath(word)

@@ -53,7 +53,7 @@ class Ledger:
         """Add a bot, with these fields of an `Entry`. One of this name loses its games."""
         bots = self.contest.bots
         if name in bots:
-            self._forget(name)
+            self._forget(name, leaves_a_trace=not self.contest.was_never_launched(name))
         number = (
             bots[name].id if name in bots else 1 + max((e.id for e in bots.values()), default=0)
         )
@@ -266,9 +266,11 @@ class Ledger:
         for stretch in self.contest.sheets[name].stretches(games, Outcome.FORFEIT):
             self._drop(name, stretch)
 
-    def _forget(self, name: str) -> None:
+    def _forget(self, name: str, *, leaves_a_trace: bool = True) -> None:
         version, sheet = self.contest.bots[name].version, self.contest.sheets[name]
-        self.contest.earlier_versions.append(EarlierVersion(name, version, sheet.games, sheet.wins))
+        if leaves_a_trace:
+            trace = EarlierVersion(name, version, sheet.games, sheet.wins)
+            self.contest.earlier_versions.append(trace)
         self._on_trial.discard(name)
         self._proven.discard(name)
         self._drop(name, range(1, self.contest.highest_number + 1))

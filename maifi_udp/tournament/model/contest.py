@@ -12,7 +12,7 @@ from msgspec import Struct
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
-from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant, Submission
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
@@ -50,6 +50,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     #: Its first fault in a game that was dropped for lying past its stop.
     late_fault: str | None = None
     variant: Variant | None = None
+    submission: Submission | None = None
 
     @property
     def withdrawal(self) -> Withdrawal | None:
@@ -165,6 +166,13 @@ class Contest:
         return self.has_stages and not (is_a_sweep or self.judging.stops_early)
 
     @property
+    def is_a_class(self) -> bool:
+        """Its organiser wants marks for many submissions, and no verdict on each pair."""
+        compares = self.judging.baseline is not None or self.judging.stops_early
+        has_submissions = any(entry.submission for entry in self.bots.values())
+        return has_submissions and len(self.bots) > 2 and not compares
+
+    @property
     def draws_boards(self) -> bool:
         return not all(stage.terms.from_files for stage in self.stages)
 
@@ -225,6 +233,12 @@ class Contest:
             if withdrawal.first_forfeit <= min(last, self.last_game(name, stage))
         )
         return next(later, None)
+
+    def was_never_launched(self, name: str) -> bool:
+        """It has then seen no board and has no score to keep, so it may come back mended."""
+        withdrawal, sheet = self.bots[name].withdrawal, self.sheets[name]
+        is_provisional = withdrawal is not None and withdrawal.is_provisional
+        return is_provisional and not (sheet.launches or sheet.played())
 
     def earlier_versions_of(self, name: str) -> list[EarlierVersion]:
         return [each for each in self.earlier_versions if each.name == name]

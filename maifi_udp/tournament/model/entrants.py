@@ -1,6 +1,7 @@
 """Who plays in a tournament: bots that it launches, and entrants that connect from elsewhere."""
 
 import os
+import sys
 from enum import StrEnum
 from typing import TypeAlias
 
@@ -9,6 +10,10 @@ from msgspec import Struct
 from maifi_udp.tournament.model.variants import Variant
 
 BUILTIN = "builtin:"
+#: As the first word of a command, it is the Python that runs the tournament.
+PYTHON = "{python}"
+#: Where a submission finds itself in a sandbox.
+SUBMISSION_FOLDER = "/bot"
 #: The most files that a bot can be known by.
 MAX_FILES = 20_000
 
@@ -26,6 +31,26 @@ class PackedFunction(Struct, frozen=True):
     #: The hash of its content, and the user's own modules that it imports.
     digest: str
     files: list[str]
+
+
+class Refusal(Struct, frozen=True):
+    """A new version that could not play, so that the earlier one has kept its place."""
+
+    #: It is empty if the hand-in made no bot at all.
+    version: str
+    cause: str
+
+
+class Submission(Struct, frozen=True, omit_defaults=True):
+    """How a bot was handed in."""
+
+    #: The name of its file or folder. None for a student who has handed in nothing.
+    source: str | None = None
+    #: Its row of the roster.
+    student: dict[str, str] = {}
+    #: Each is worded to follow the bot's name.
+    remarks: list[str] = []
+    refusal: Refusal | None = None
 
 
 class _Player(Struct, frozen=True, kw_only=True):
@@ -50,10 +75,10 @@ class LocalBot(_Player, frozen=True, kw_only=True):
 
     #: Its folder is an entrant's, so nothing in it is trusted, and no flaw in it stops the run.
     is_submission: bool = False
-    #: Why its folder makes no bot.
+    #: Why what was handed in makes no bot.
     flaw: str | None = None
     build: list[str] | None = None
-    #: A submission's copy in the store, which stands in for `cwd`.
+    #: Where a submission lies once it has been built. Until then it is in its private `cwd`.
     copy: str | None = None
 
     #: For a sandbox: further paths that it may read, and those that it must not find in any.
@@ -67,7 +92,8 @@ class LocalBot(_Player, frozen=True, kw_only=True):
 
     def words(self) -> list[str]:
         """The command, with a leading `~` as the home folder of whoever runs it."""
-        return [os.path.expanduser(word) for word in self.command]
+        words = [os.path.expanduser(word) for word in self.command]
+        return [sys.executable, *words[1:]] if words[:1] == [PYTHON] else words
 
     @property
     def builtin(self) -> str | None:

@@ -78,7 +78,9 @@ class Conditions(StageConditions):
     independent_boards: Annotated[
         bool, Flag("Give each bot boards of its own.", "Remote entrants")
     ] = False
-    sandbox: Annotated[bool, Flag("Shut each bot in a sandbox; needs bubblewrap.", _LIMITS)] = False
+    sandbox: Annotated[
+        bool, Flag("Shut each bot in a sandbox; needs bubblewrap.", _LIMITS, can_be_negated=True)
+    ] = False
     memory: Annotated[
         Size | None, Flag("Resident memory of all a bot's processes, as 512MB.", _LIMITS, "SIZE")
     ] = None

@@ -18,7 +18,7 @@ _NO_SHELL = "a command runs without a shell"
 _SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")
 _SHELL_OPERATOR = re.compile(r"&&?|\|\|?|;|<|[12]?>>?|2>&1")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_UNFILLED = re.compile(r"(-[\w-]+=)?\{(?!host\}|port\})\w+\}")
+_UNFILLED = re.compile(r"(-[\w-]+=)?\{(?!host\}|port\}|python\})\w+\}")
 _HEAD_BYTES = 256  # As much as Linux reads for a #! line.
 
 
@@ -87,7 +87,8 @@ def likely_mistake(bot: LocalBot) -> str | None:
     script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
     is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
     if is_a_file_name and not bot.build and not os.path.exists(locate(bot, script)):
-        return f"the command of {bot.name} names {script!r}, which is not in {bot.cwd!r}"
+        folder = "its folder" if bot.is_submission else repr(bot.cwd)
+        return f"the command of {bot.name} names {script!r}, which is not in {folder}"
     return None
 
 

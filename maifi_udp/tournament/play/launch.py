@@ -25,6 +25,7 @@ from maifi_udp.tournament.model.records import (
 from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play import blame
 from maifi_udp.tournament.play.clock import STRETCH_SECONDS, TICK_SECONDS, BotClock
+from maifi_udp.tournament.play.last_words import quoting
 from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.starting import start_bot
@@ -115,7 +116,8 @@ class Launch:
                 output=process.output,
             ) as link:
                 try:
-                    self._note_ending(*await self._supervise(process, link))
+                    ending, cause = await self._supervise(process, link)
+                    self._note_ending(ending, cause, has_exited=process.exited.done())
                 finally:
                     link.stop_reading()
                     await self._stop(process)
@@ -188,11 +190,14 @@ class Launch:
             return Ending.OVERSTAYED, "it went on sending requests after its last game"
         return None
 
-    def _note_ending(self, ending: Ending, cause: str) -> None:
+    def _note_ending(self, ending: Ending, cause: str, *, has_exited: bool) -> None:
         if not (self._traffic.requests or self._usage.breach):
             cause += ", and nothing arrived on MAIFI_PORT"
             if _REFUSED.search(self._last_output) and self._bot.link is not Link.HTTP:
                 cause += '; if it speaks HTTP, it needs link = "http"'
+        has_failed = self._fault is not None or not self.record.games
+        if self._bot.is_submission and has_failed and (has_exited or not self._traffic.requests):
+            cause += quoting(self._last_output, self._bot)
         if self._fault is not None:
             cause = self._fault.note = "; ".join(
                 [cause, *(() if self._bot.function else self._hints_at_fault)]

@@ -7,6 +7,7 @@ from itertools import product
 from typing import TextIO
 
 from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.scoring.pairs import Pair
@@ -55,6 +56,16 @@ def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
         "may_mix_versions": bool(entry.changed_files),
         "changed_files": entry.changed_files,
         "vary": entry.variant.values if entry.variant else {},
+        "submission": entry.submission and _submission(entry.submission),
+    }
+
+
+def _submission(submission: Submission) -> dict[str, object]:
+    return {
+        "source": submission.source,
+        "student": submission.student,
+        "remarks": submission.remarks,
+        "refused": submission.refusal and submission.refusal.cause,
     }
 
 
@@ -176,16 +187,6 @@ def _game_columns(contest: Contest) -> list[str]:
 def _quoted(name: str | None) -> str:
     csv.writer(line := io.StringIO()).writerow([as_cell(name or ""), ""])
     return line.getvalue().removesuffix(",\r\n")
-
-
-def write_marks(standings: Standings, out: TextIO) -> None:
-    contest, writer = standings.contest, csv.writer(out, lineterminator="\n")
-    stages = [as_cell(stage.name) for stage in contest.stages if stage.name is not None]
-    writer.writerow(["bot", *stages, "total", "withdrawal"])
-    for bot in standings.bots:
-        causes = (f"{what}: {cause}" for what, cause in phrases.withdrawals(bot.name, contest))
-        points = [*bot.stage_points[: len(stages)], bot.points]
-        writer.writerow([as_cell(bot.name), *points, "; ".join(causes)])
 
 
 def as_cell(text: str) -> str:

@@ -9,10 +9,10 @@ from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.reports.exports import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.scoring.standings import Standings
-from maifi_udp.tournament.storage.botlog import BotLog, last_lines
+from maifi_udp.tournament.storage.botlog import BotLog, Log, last_lines
 from maifi_udp.tournament.storage.reader import ResultsFile
 
-_FILES = ("report.html", "games.csv", "run.log", "build.log")
+_FILES = ("report.html", "games.csv", "run.log", "build.log", "refused.log")
 _MOST_BYTES_IN_A_NAME = 255
 
 
@@ -26,13 +26,11 @@ def write_feedback(file: ResultsFile, standings: Standings, folder: Path) -> Non
     for entry in contest.bots.values():
         games = io.StringIO()
         write_csv(file, contest, [entry], games)
-        run, build = (
-            BotLog(file.path or Path(), entry, of_build=each).contents() for each in (False, True)
-        )
+        run, build, refused = (BotLog(file.path or Path(), entry, kind).contents() for kind in Log)
         report = Report(only=entry.name).data(
             file, standings, output=last_lines(run or build or b"")
         )
-        contents = report_page(report).encode(), games.getvalue().encode(), run, build
+        contents = report_page(report).encode(), games.getvalue().encode(), run, build, refused
         own = folder / _folder_name(entry, contest)
         try:
             own.mkdir(parents=True, exist_ok=True)

@@ -101,6 +101,22 @@ def withdrawals(name: str, contest: Contest) -> Iterator[tuple[str, str]]:
             yield f"{where}{'what it lacks ' * has_later}from game {first}", own[stage.id].cause
 
 
+def why_it_lost_games(bot: Standing) -> list[tuple[str, str]]:
+    """Its `withdrawals`. With too few games to be withdrawn in, it is what ended all of them."""
+    faults, found = bot.sheet.faults, list(withdrawals(bot.name, bot.contest))
+    if faults and not found and len(faults) == bot.sheet.games:
+        return [("every game", faults[max(faults)] or "a fault")]
+    return found
+
+
+def on_its_submission(entry: Entry) -> Iterator[str]:
+    if entry.submission and (refusal := entry.submission.refusal):
+        why = f"the new one cannot play: {refusal.cause}"
+        yield f"{entry.name} keeps its earlier version, since {why}"
+    for remark in entry.submission.remarks if entry.submission else ():
+        yield f"{entry.name} {remark}"
+
+
 def mixed_versions(entries: Iterable[Entry]) -> list[str]:
     return [
         f"the games of {entry.name} may mix two versions: "
@@ -118,6 +134,7 @@ def remarks(bot: Standing, contest: Contest) -> Iterator[str]:
         if stage.id in bot.entry.withdrawals and not contest.first_forfeit(bot.name, stage):
             where = "" if stage.name is None else f"the stage {stage.name!r} "
             yield f"{bot.name} ended {where}with {bot.entry.withdrawals[stage.id].cause}"
+    yield from on_its_submission(bot.entry)
     yield from mixed_versions([bot.entry])
     if earlier := contest.earlier_versions_of(bot.name):
         scores = listed([f"{each.wins} of {each.games}" for each in earlier])

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from maifi_udp.text.wording import for_a_terminal
-from maifi_udp.tournament.reports import phrases, time_phrases
+from maifi_udp.tournament.reports import phrases, roll_call, time_phrases
 from maifi_udp.tournament.scoring.standings import Standings
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
@@ -93,6 +93,18 @@ def _tables(standings: Standings) -> Iterator[tuple[list[str], list[list[str]]]]
 def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
     """The verdicts and the remarks, each with its colour."""
     contest = standings.contest
+    if not contest.is_a_class:
+        yield from _verdicts(standings)
+    yield from roll_call.lines(standings)
+    for bot in (bot for bot in standings.bots if not bot.entry.submission):
+        for line in filter(
+            None, [*phrases.remarks(bot, contest), phrases.unfinished(bot, contest)]
+        ):
+            yield line, "yellow"
+
+
+def _verdicts(standings: Standings) -> Iterator[tuple[str, str]]:
+    contest = standings.contest
     yield from ((line, "") for line in phrases.on_the_race(standings))
     if standings.by_stage[0].pairs and (heading := phrases.points_in_a_verdict(contest)):
         yield heading, ""
@@ -108,8 +120,3 @@ def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
             yield line, ""
     for line in (*phrases.on_boards_from_files(contest), *time_phrases.caveats(standings)):
         yield line, "yellow"
-    for bot in standings.bots:
-        for line in filter(
-            None, [*phrases.remarks(bot, contest), phrases.unfinished(bot, contest)]
-        ):
-            yield line, "yellow"

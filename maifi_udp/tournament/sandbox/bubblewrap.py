@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from maifi_udp.system.usage import Disk, ResourceLimits
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import SUBMISSION_FOLDER, LocalBot
 from maifi_udp.tournament.sandbox import seccomp, system
 from maifi_udp.tournament.sandbox.mounts import Layout
 
@@ -76,7 +76,7 @@ class Sandbox:
 
         cwd, mirror, rooms = "/tmp", None, {"/tmp": limits.disk, "/dev/shm": limits.disk}
         if bot.folder and bot.cwd and os.path.realpath(bot.cwd) != "/":
-            cwd = os.path.realpath(bot.cwd)
+            cwd = SUBMISSION_FOLDER if bot.is_submission else os.path.realpath(bot.cwd)
             rooms = {cwd: limits.disk + (size_to_build or 0)} | rooms
             if layout.show_at(Path(os.path.realpath(bot.folder)), Path(_ORIGINAL_FOLDER)):
                 share = min(_MOST_BYTES_COPIED, limits.disk // 4), _MOST_ENTRIES_COPIED

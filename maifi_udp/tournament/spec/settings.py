@@ -75,8 +75,20 @@ class RunSettings(TrustSettings):
         PathName | None, Flag("The results file to make or to resume.", metavar="FILE")
     ] = None
     submissions: Annotated[
-        PathName | None, Flag("Folders that are each a bot, as 'teams/*'.", _CONTEST, "GLOB")
+        PathName | None,
+        Flag("Folders, archives or files that are each a bot, as 'teams/*'.", _CONTEST, "GLOB"),
     ] = None
+    roster: Annotated[
+        PathName | None,
+        Flag("A CSV list of students, whose ids are in those names.", _CONTEST, "FILE"),
+    ] = None
+    provide: Annotated[
+        PathName | None,
+        Flag("A folder whose files are added to each submission.", _CONTEST, "PATH"),
+    ] = None
+    accept_changes: Annotated[
+        bool, Flag("Play each changed bot afresh, if its new version can play.", _CONTEST)
+    ] = False
     build_time: Annotated[Seconds, Flag("Seconds for a submission's build.", _CONTEST)] = 60.0
     link: Annotated[Choice[Link], Flag("What a seat speaks, unless its bot says.", _CONTEST)] = (
         Link.UDP
@@ -153,6 +165,10 @@ class Spec(
             ):
                 cure = "add submissions, or move it into a [[bot]]"
                 raise SettingError(f"{key} is a default for submissions; {cure}", setting=key)
+            for key in (key for key in ("roster", "provide") if key in self.given):
+                raise SettingError(
+                    f"{key} is for submissions; add those, or leave it out", setting=key
+                )
         try:
             _ = self.entrants, self.trusted()  # Making them checks them.
         except ValueError as error:
@@ -162,7 +178,8 @@ class Spec(
     def organisers_files(self) -> list[Path]:
         """They belong to no bot, and no bot may see them."""
         boards = [stage.boards for stage in self.stage_specs.values()]
-        return list(map(Path, filter(None, [self.contest_file, self.boards, *boards])))
+        files = [self.contest_file, self.roster, self.provide, self.boards, *boards]
+        return list(map(Path, filter(None, files)))
 
     @cached_property
     def entrants(self) -> list[Entrant]:

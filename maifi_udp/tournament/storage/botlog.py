@@ -1,6 +1,7 @@
 """A bot's output, in a file of capped size."""
 
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 
 from maifi_udp.tournament.model.contest import Entry
@@ -31,13 +32,20 @@ def last_lines(output: bytes) -> list[str]:
     return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
 
 
+class Log(StrEnum):
+    """Each is the end of its file's name."""
+
+    RUN = ".log"
+    BUILD = ".build.log"
+    #: The build and the trial of a new version that could not play.
+    REFUSED = ".refused.log"
+
+
 class BotLog:
     """A full file becomes `.log.1`, so the newest output is always there."""
 
-    def __init__(self, results: Path, entry: Entry, *, of_build: bool = False) -> None:
-        self.path = (
-            log_folder(results).absolute() / f"{entry.file_stem}{'.build' if of_build else ''}.log"
-        )
+    def __init__(self, results: Path, entry: Entry, kind: Log = Log.RUN) -> None:
+        self.path = log_folder(results).absolute() / f"{entry.file_stem}{kind}"
         self._older = self.path.with_suffix(".log.1")
         self._source = ""
         #: It is kept even if the disk is full.
@@ -56,6 +64,10 @@ class BotLog:
         for path in (self.path, self._older):
             with suppress(OSError):
                 path.unlink()
+
+    def copy_from(self, other: "BotLog") -> None:
+        self.clear()
+        self._append(self._source, (other.contents() or b"")[-MAX_LOG_BYTES:])
 
     def contents(self) -> bytes | None:
         """All that is kept. None if nothing was written."""

@@ -27,7 +27,9 @@ from maifi_udp.tournament.storage import schema
 
 Row: TypeAlias = tuple[Any, ...]
 
-_JSON_COLUMNS = ("command", "fingerprint", "files", "provisional", "changed_files", "variant")
+_JSON_COLUMNS = (
+    *("command", "fingerprint", "files", "provisional", "changed_files", "variant", "submission"),
+)
 # Before format 3, only its cause tells that a withdrawal was for failing to start.
 _NEVER_STARTED = re.compile(
     r"it cannot run|its build|after its build|its folder cannot"
@@ -121,6 +123,7 @@ def entry_row(entry: Entry) -> Row:
         json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
         json.dumps(entry.changed_files) if entry.changed_files else None,
         entry.variant and json.dumps(asdict(entry.variant)),
+        entry.submission and json.dumps(msgspec.to_builtins(entry.submission)),
     )
 
 

@@ -53,7 +53,7 @@ _NEW_COLUMNS = {
         *("bots.version TEXT", "bots.provisional TEXT", "bots.changed_files TEXT"),
         *("launches.play_cpu_us INTEGER", "launches.timing TEXT"),
     ),
-    4: ("games.odds REAL", "games.fatal_move INTEGER", "bots.variant TEXT"),
+    4: ("games.odds REAL", "games.fatal_move INTEGER", "bots.variant TEXT", "bots.submission TEXT"),
 }
 _NEW_TABLES: dict[int, dict[str, str]] = {}
 _NEW_TABLES[2] = {

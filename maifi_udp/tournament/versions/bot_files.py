@@ -25,15 +25,20 @@ _LEFT_OUT = re.compile(
     r"|\.(\w+_)?cache|\.DS_Store|Thumbs\.db|.*~|\..*\.sw[op]|\.?#.*|\.nfs\w+"
     r"|.*\.(md|html|pdf|log|ipynb)"
 )
-# A folder that holds one of these is an environment or a cache.
-_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+# What systems and tools add to a folder, which is no part of a submission.
+_LITTER = re.compile(
+    r"(^|/)(__MACOSX|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__"
+    r"|\.(git|hg|svn|idea|vs|vscode|ipynb_checkpoints))(/|$)"
+)
+#: A folder that holds one of these is an environment or a cache.
+MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs|\.builds)$")
 # How our exports start, also as pandas saves them.
 _EXPORT = re.compile(
     rb',?bot,(game,(outcome|move),|.*total,withdrawal)|{\s*"seed": ".*",\s*"bots": '
 )
 _SOURCE = re.compile(
-    r"\.(c|cc|cpp|cs|go|h|hpp|hs|java|jl|js|kt|lua|mjs|ml|php|pl|py|r|rb|rs|scala|sh|swift|ts|zig)$",
+    r"\.(c|cc|cjs|cpp|cs|cxx|go|h|hpp|hs|java|jl|js|kt|lua|mjs|ml|php|pl|py|r|rb|rs|scala|sh|swift|ts|zig)$",
     re.IGNORECASE,
 )
 
@@ -117,6 +122,10 @@ def is_source(name: str) -> bool:
     return _SOURCE.search(name) is not None
 
 
+def is_litter(name: str) -> bool:
+    return _LITTER.search(name) is not None
+
+
 def _named_paths(bot: LocalBot) -> Iterator[str]:
     yield from bot.function.files if bot.function else ()
     for place, word in enumerate(bot.words()):
@@ -190,7 +199,7 @@ def _may_read(bot: LocalBot, name: str) -> bool:
 
 
 def _is_left_out(path: Path) -> bool:
-    is_cache = os.path.isdir(path) and any(os.path.exists(path / marker) for marker in _MARKERS)
+    is_cache = os.path.isdir(path) and any(os.path.exists(path / marker) for marker in MARKERS)
     return is_cache or _LEFT_OUT.fullmatch(path.name) is not None
 
 

@@ -17,7 +17,7 @@ from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.contest import Entry, Run
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.records import KnownFiles
-from maifi_udp.tournament.versions.bot_files import Surroundings, is_source, locate
+from maifi_udp.tournament.versions.bot_files import Surroundings, is_litter, is_source, locate
 from maifi_udp.tournament.versions.stamps import has_stamp, stamp
 
 # A killed runner's last sign of life is a little old, and its bots get a moment to end.
@@ -64,12 +64,14 @@ def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
         return parts | {"cwd": ""}
     if entrant.builtin:
         return parts | {"built-in strategy": str(REVISIONS.get(entrant.builtin))}
+    if entrant.flaw:
+        return parts | {"cwd": ""}
     named = {
         f"file {name}": stamp(locate(entrant, name)) or "" for name in around.named_by(entrant)
     }
     if entrant.function:
         return parts | named | {"function": entrant.function.digest}
-    return parts | (named or {"cwd": entrant.cwd or ""})
+    return parts | (named or {"cwd": "" if entrant.is_submission else entrant.cwd or ""})
 
 
 def known_files(entrant: Entrant, around: Surroundings) -> KnownFiles:
@@ -102,7 +104,7 @@ def compare(
     now = fingerprint(entrant, around)
     if isinstance(entrant, LocalBot):
         # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
-        is_known_by_files = entry.files is not None and bool(known.own)
+        is_known_by_files = entrant.is_submission or (entry.files is not None and bool(known.own))
         now["cwd"] = entry.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
     settings = [
         part
@@ -134,6 +136,8 @@ def _compare_files(
     )
     result = Drift(files=files)
     gone = [name for name in known.own if not os.path.isfile(locate(bot, name))]
+    # Before 1.5, a submission was known by its litter too.
+    gone = [name for name in gone if not (bot.is_submission and is_litter(name))]
     own = {*listing.own, *(name for name in gone if listing.is_complete or _is_named(bot, name))}
     for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):
         path, key = locate(bot, name), _key(name)

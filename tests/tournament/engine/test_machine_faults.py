@@ -18,6 +18,7 @@ from tests.tournament.cups import (
     query,
     scripted,
     started_cup,
+    stored,
     summary,
     write_class,
 )
@@ -57,7 +58,7 @@ def test_what_could_not_be_built_or_started_is_tried_again(with_the_tool):
     hand_in("wrapped", "command = ['sh', '-c', 'tool bot.py']")
     hand_in("typo", "comand = 'x'")
     write_class("games = 2")
-    assert "the next run tries built again" in cup("cup.toml")
+    assert "0 of 4 submissions played" in cup("cup.toml")
     assert all(causes().values())
     hand_in("typo", "")
     cup("cup.toml", env=with_the_tool)
@@ -92,7 +93,7 @@ def test_a_full_disk_stops_the_run_and_the_same_command_resumes_it(bot_toml, fil
     hand_in("a", bot_toml, **files)
     write_class("games = 2")
     assert "run the same command again" in complaint_on_a_small_disk("cup.toml")
-    assert games() == []
+    assert stored() == 0
     cup("cup.toml")
     assert outcomes("a") == ["played"] * 2
 
@@ -108,7 +109,7 @@ def test_a_team_cannot_stop_the_contest_by_saying_that_the_disk_is_full():
     hand_in("a", "build = 'echo No space left on device; exit 1'")
     write_class("games = 1", "disk = '8MB'")
     cup("cup.toml")
-    assert causes() == {"a": "its build failed: it exited with status 1"}
+    assert causes()["a"].startswith("its build failed: it exited with status 1; it said: No space")
 
 
 def test_a_submission_plays_from_its_copy_and_leaves_its_folder_alone():

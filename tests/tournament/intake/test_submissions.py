@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import cli, refused
-from tests.tournament.cups import causes, cup, hand_in, outcomes, write_class
+from tests.tournament.cups import causes, cup, hand_in, outcomes, summary, write_class
 
 BROKEN = {
     "not toml": ("command = “x”", "bot.toml: not valid TOML: line 1"),
@@ -32,6 +32,7 @@ def test_a_broken_folder_forfeits_with_its_cause_and_the_rest_play():
     Path("secret.txt").write_text("the answers")
     (hand_in("linked") / "bot.toml").symlink_to(Path("secret.txt").absolute())
     os.mkfifo(hand_in("pipe") / "bot.toml")
+    os.mkfifo("teams/pipe.zip")
     (hand_in("binary") / "bot.toml").write_bytes(b"\xff\xfa")
     os.truncate(hand_in("huge", weights="") / "weights", 2 << 30)
     good = hand_in("line\nbreak")
@@ -39,26 +40,27 @@ def test_a_broken_folder_forfeits_with_its_cause_and_the_rest_play():
     (good / "loop").symlink_to("loop")
     Path("teams/README").touch()
     hand_in("shouting", **{"Bot.toml": ""})
-    hand_in(os.fsdecode(b"M\xfcller"))
+    for name in (b"M\xfcller", b"M\xf6ller"):
+        hand_in(os.fsdecode(name))
     long_names = [hand_in("x" * 60 + middle + "y" * 20, "build = 'true'") for middle in "12"]
     (long_names[0] / os.fsdecode(b"l\xf6sung")).touch()
     write_class("games = 2", "build_time = 0.5")
 
     output = cup("cup.toml")
     found = causes()
-    played = [name for name in found if name.startswith("x")] + ["line_break"]
-    assert [found.pop(name) for name in played] == [None] * 3
+    played = [name for name in found if name.startswith(("x", "M_ller"))]
+    played += ["line_break", "pipe", "shouting"]
+    assert [found.pop(name) for name in played] == [None] * 7
     says = {name: cause for name, (_, cause) in BROKEN.items()} | {
         "linked": "not a file of this folder",
-        "pipe": "not a file of this folder",
-        "shouting": "it has Bot.toml; that must be bot.toml",
-        "M_ller": "name is not UTF-8",
+        "pipe.zip": "is not a folder, a zip",
         "binary": "not UTF-8",
         "huge": "hand in less",
     }
     assert found.keys() == says.keys()
     assert {name: cause for name, cause in found.items() if says[name] not in cause} == {}
-    assert "| no luck" in output
+    assert output.count("status 3; it said: no luck") == 1
+    assert "not taken for entries: README" in output
     assert "the answers" not in output
 
 
@@ -76,10 +78,10 @@ def test_a_build_runs_once_and_late_or_changed_folders_are_picked_up():
     assert outcomes("a") == outcomes("late") == ["played"] * 3
     assert not (folder / "built.py").exists()
 
-    (folder / "bot.py").write_text("")
+    (folder / "more.py").touch()
     assert "'a' has changed" in refused("tournament", "cup.toml", "--games", 3)
     assert run("--games", 3, "--redo", "a") == 2
-    assert outcomes("a") == ["forfeit"] * 3
+    assert summary()["bots"][0]["games"] == 3
     assert len(list(Path("cup.db.builds").glob("1-a.*"))) == 1
 
     assert "is not feedback" in refused("results", "cup.db", "--feedback", "teams")

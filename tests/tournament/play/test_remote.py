@@ -6,7 +6,7 @@ from maifi_udp.bots import SimpleBot, play_game
 from tests.support.processes import ROOT, background, cli, need_address, refused, wait_for
 from tests.support.proxy import Proxy, bad_link
 from tests.support.wire import GET, Udp, new_game, reveal
-from tests.tournament.cups import contest, games, outcomes, rows, stored
+from tests.tournament.cups import contest, cup, games, outcomes, rows, stored, summary
 
 
 def test_entrants_on_bad_links_play_the_same_games_as_a_local_bot():
@@ -113,3 +113,9 @@ def test_after_a_sigkill_the_invitation_holds_and_no_board_is_shown_twice():
     assert outcomes("a") == ["played", "forfeit", "played"]
     assert "never shown twice" in rows()[1]["note"]
     cli("verify", "cup.db")
+
+
+def test_an_entrant_who_signs_up_late_gets_boards_that_no_report_has_shown():
+    cup("--games", 2, "--bot", "builtin:exact")
+    assert "late played fresh boards" in cup("--remote", "late", "--deadline", 0.1)
+    assert [bool(bot["own_seed"]) for bot in summary()["bots"] if bot["name"] == "late"] == [True]

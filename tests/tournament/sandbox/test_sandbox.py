@@ -143,7 +143,7 @@ def test_faults_keep_their_causes_and_sigterm_its_grace():
     cup("cup.toml")
     assert [row["note"] for row in rows()] == [
         "it was killed by signal 11 (Segmentation fault)",
-        "it exited with status 1",
+        "it exited with status 1; it said: a last word",
         "no cell opened for 0.3 s",
         "",
     ]

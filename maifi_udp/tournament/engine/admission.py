@@ -1,0 +1,211 @@
+"""Settles which version of each bot plays. It changes nothing but the desk's own folders."""
+
+import asyncio
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from maifi_udp.text.wording import counted, listed
+from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.tasks import for_each
+from maifi_udp.tournament.engine.visibility import with_their_views
+from maifi_udp.tournament.errors import BotChangedError, CannotRunError, MachineError, SettingError
+from maifi_udp.tournament.intake import building
+from maifi_udp.tournament.intake.describing import as_it_was_built
+from maifi_udp.tournament.intake.receiving import Desk
+from maifi_udp.tournament.intake.trial import try_out
+from maifi_udp.tournament.model.contest import version_of
+from maifi_udp.tournament.model.entrants import Entrant, LocalBot, Refusal, Submission
+from maifi_udp.tournament.model.records import KnownFiles
+from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
+from maifi_udp.tournament.play.starting import check_the_machine
+from maifi_udp.tournament.spec.bots import words_of
+from maifi_udp.tournament.spec.checking import problems_in
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.versions.bot_files import Surroundings
+from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
+from maifi_udp.tournament.workers.local import LocalWorkers
+
+_FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
+
+
+class Admission:
+    def __init__(self, plan: Plan, path: Path, desk: Desk) -> None:
+        self.plan, self._path, self._desk = plan, path, desk
+        self.entrants = {entrant.name: entrant for entrant in plan.entrants}
+        self.submissions: dict[str, Submission] = {}
+        #: The bots that are new to the file, or are to be played afresh.
+        self.joining: set[str] = set()
+        #: Why each of these bots cannot run here. They forfeit.
+        self.unfit: dict[str, str] = {}
+        #: For each bot that keeps its games.
+        self.drifts: dict[str, Drift] = {}
+        #: The log of each new version that was built and tried. If it passed, it is joining.
+        self.tried: dict[str, BotLog] = {}
+        self._sources = {each.name: each.source for each in plan.inbox.hand_ins if each.source}
+        self._identities: dict[str, tuple[dict[str, str], KnownFiles]] = {}
+
+    @property
+    def local(self) -> list[LocalBot]:
+        return [each for each in self.entrants.values() if isinstance(each, LocalBot)]
+
+    @property
+    def runnable(self) -> list[LocalBot]:
+        return [bot for bot in self.local if bot.name not in self.unfit]
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return self.look_around()
+
+    def look_around(self) -> Surroundings:
+        bots = [bot for bot in self.local if bot.flaw is None]
+        return Surroundings(bots, [*self.plan.run_files, *self._sources.values()])
+
+    def identity_of(self, bot: Entrant) -> tuple[dict[str, str], KnownFiles]:
+        """As it was when first asked, which for a submission is before its build."""
+        if bot.name not in self._identities:
+            around = self.surroundings
+            self._identities[bot.name] = fingerprint(bot, around), known_files(bot, around)
+        return self._identities[bot.name]
+
+    async def settle(self, note: Callable[[str], None]) -> None:
+        """It refuses with every bot's problem at once, so that all are mended in one pass."""
+        plan, spec = self.plan, self.plan.spec
+        for hand_in in plan.inbox.hand_ins:
+            await asyncio.sleep(0)  # Unpacking blocks, so a cancellation gets its chance first.
+            bot, self.submissions[hand_in.name] = self._desk.receive(hand_in)
+            self.entrants[bot.name] = bot
+        self._confine()
+        self._check_the_default_command()
+        changed: dict[str, str] = {}
+        contenders = [bot for bot in self.local[:] if self._sort(bot, changed)]
+        for remote in plan.remote:
+            self._sort(remote, changed)
+        self._refuse_to_start(changed)
+        if contenders:
+            note(f"trying {counted(len(contenders), 'new version')} on a few boards first")
+            async with LocalWorkers(spec.jobs) as workers:
+                await for_each(contenders, spec.jobs, lambda bot: self._try(bot, workers))
+            self._refuse_to_start({})
+
+    def _sort(self, bot: Entrant, changed: dict[str, str]) -> bool:
+        """True for a new version that must be tried, before it takes an earlier one's place."""
+        contest, spec, name = self.plan.contest, self.plan.spec, bot.name
+        has_a_score = name in contest.bots and contest.sheets[name].played() > 0
+        is_guarded = has_a_score and name in self.submissions
+        is_wanted = name not in contest.bots or name in spec.redo
+        if isinstance(bot, LocalBot) and (reason := self._why_unfit(bot)):
+            if is_guarded:
+                self._keep_the_earlier(bot, Refusal("", reason))
+                return False
+            self.unfit[name] = reason
+        elif not is_wanted:
+            drift = compare(bot, contest.bots[name], self.surroundings, contest.runs)
+            if not drift.changes:
+                self.drifts[name] = drift
+            elif contest.was_never_launched(name):
+                is_wanted = True
+            elif spec.accept_changes and isinstance(bot, LocalBot):
+                is_wanted, is_guarded = True, has_a_score
+            elif isinstance(bot, LocalBot) and (refusal := self._refusal_of(bot)):
+                self._keep_the_earlier(bot, refusal)
+            else:
+                changed[name] = _has_changed(bot, drift)
+        if is_wanted and not is_guarded:
+            self.joining.add(name)
+        return is_wanted and is_guarded
+
+    def _why_unfit(self, bot: LocalBot) -> str | None:
+        """A submission is checked once it has been built, and a cluster's workers check theirs."""
+        if bot.is_submission or (self.plan.spec.cluster and bot.builtin is None):
+            return bot.flaw
+        return why_it_cannot_run(bot, in_a_sandbox=self.plan.terms.sandbox)
+
+    def _refusal_of(self, bot: LocalBot) -> Refusal | None:
+        """That of this very version, by an earlier run."""
+        known = self.plan.contest.bots[bot.name].submission
+        refusal = known.refusal if known and bot.is_submission else None
+        return (
+            refusal if refusal and refusal.version == version_of(*self.identity_of(bot)) else None
+        )
+
+    async def _try(self, bot: LocalBot, workers: LocalWorkers) -> None:
+        plan, problem, version = self.plan, None, ""
+        log = BotLog(self._desk.scratch / "trials", plan.contest.bots[bot.name])
+        if bot.is_submission:
+            version, self.tried[bot.name] = version_of(*self.identity_of(bot)), log
+            problem = await building.build(bot, plan.terms, plan.spec.build_time, log)
+        if problem is None:
+            trials = await try_out(bot, plan.schedule.stages, plan.schedule.boards, workers, log)
+            problem = trials[0].problem if all(trial.problem for trial in trials) else None
+        if problem is None:
+            self.joining.add(bot.name)
+        elif bot.is_submission:
+            self._keep_the_earlier(bot, Refusal(version, problem))
+        else:
+            self.unfit[bot.name] = f"its new version finished no game: {problem}"
+
+    def _keep_the_earlier(self, new: LocalBot, refusal: Refusal) -> None:
+        """It plays any games that it has left from its copy in the store."""
+        name, entry = new.name, self.plan.contest.bots[new.name]
+        self.submissions[name] = replace(
+            entry.submission or Submission(),
+            student=self.submissions[name].student,
+            refusal=refusal,
+        )
+        copy = building.copy_of(entry, self._path)
+        with suppress(OSError, SettingError), problems_in():
+            earlier = as_it_was_built(name, copy, entry.command, self.plan.spec.given)
+            self.entrants[name] = replace(
+                earlier, cwd=str(copy), copy=str(copy), shown=new.shown, hidden=new.hidden
+            )
+            return
+        self.unfit[name] = f"the copy of its earlier version is gone from {copy.parent.name}"
+
+    def _refuse_to_start(self, changed: dict[str, str]) -> None:
+        stoppers = {
+            name: reason
+            for name, reason in self.unfit.items()
+            if not (name in self.submissions or self.plan.spec.keep_going)
+        }
+        lines = cannot_run(stoppers, others_can=len(self.unfit) < len(self.entrants))
+        if changed or stoppers:
+            error = BotChangedError if changed else CannotRunError
+            raise error(*changed.values(), *lines, bots=[*changed, *stoppers])
+
+    def _check_the_default_command(self) -> None:
+        """It is the organiser's own, so no team forfeits for want of its program."""
+        spec = self.plan.spec
+        if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
+            usual = LocalBot(name="", command=words_of(spec.command))
+            is_used = any(bot.is_submission and bot.command == usual.command for bot in self.local)
+            if (
+                is_used
+                and os.sep not in usual.command[0]
+                and (why := why_it_cannot_run(usual, in_a_sandbox=self.plan.terms.sandbox))
+            ):
+                raise MachineError(f"the contest's own command cannot run: {why}")
+
+    def _confine(self) -> None:
+        plan = self.plan
+        if plan.spec.cluster is None or any(bot.build for bot in self.local):
+            check_the_machine(plan.terms)  # A cluster's workers check their own.
+        if plan.terms.sandbox:
+            bots = with_their_views(
+                self.local, self.surroundings, self._sources, plan.run_files, plan.spec.mounts or []
+            )
+            self.entrants |= {bot.name: bot for bot in bots}
+
+
+def _has_changed(bot: Entrant, drift: Drift) -> str:
+    changed = f"bot {bot.name!r} has changed since it played ({listed(drift.changes)})"
+    redo = shlex.join(["--redo", bot.name])
+    if getattr(bot, "is_submission", False):
+        return f"{changed}; play it afresh with {redo}, or every changed one with --accept-changes"
+    cure = _FILES_CURE if "file " in drift.changes[0] else ""
+    return f"{changed}; play it afresh with {redo}, or give it a new name{cure}"

@@ -1,0 +1,164 @@
+"""Lists what was handed in, and gives each hand-in its name. It opens none of them."""
+
+import glob
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from hashlib import sha256
+from itertools import dropwhile
+from pathlib import Path
+from typing import NamedTuple
+
+from maifi_udp.text.wording import listed, printable
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.intake.members import ARCHIVE
+from maifi_udp.tournament.intake.roster import Roster
+from maifi_udp.tournament.intake.unpacking import can_be_a_bot
+from maifi_udp.tournament.model.entrants import LocalBot, Submission
+from maifi_udp.tournament.spec.bots import MAX_NAME, checked_name
+from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.versions.bot_files import is_litter
+
+MAX_SUBMISSIONS = 2000
+
+_OF_THE_ORGANISER = re.compile(
+    r"readme(\.\w+)?|index\.html|.*\.(csv|xlsx|toml|db(-\w+)?)", re.IGNORECASE
+)
+_BESIDE_RESULTS = (".db.logs", ".db.builds")
+# Files that came out of one download differ by less than this, in an order that means nothing.
+_SECONDS_ALIKE = 2
+
+
+class HandIn(NamedTuple):
+    name: str
+    #: None for a student who has handed in nothing.
+    source: Path | None
+    submission: Submission
+
+    def blank(self) -> LocalBot:
+        """What stands for it, until it has been opened or if it makes no bot."""
+        return LocalBot(name=self.name, command=["(none)"], is_submission=True)
+
+
+class Inbox:
+    def __init__(self, spec: Spec, not_bots: Collection[Path]) -> None:
+        """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
+        self.hand_ins: list[HandIn] = []
+        #: Lines for the organiser.
+        self.notices: list[str] = []
+        self._taken = {entrant.name for entrant in spec.entrants}
+        #: Each match, with the part of its path that the pattern leaves open.
+        self._labels = self._matches(str(spec.submissions), not_bots) if spec.submissions else {}
+        strangers, remarks = list(self._labels), []
+        if spec.roster:
+            strangers, remarks = (
+                self._enrol(Path(spec.roster)),
+                ["has no id of the roster in its name"],
+            )
+        stems = Counter(map(_stem_of, strangers))
+        # A folder has the first claim to its name, since it may have played under it.
+        for source in sorted(strangers, key=lambda each: not each.is_dir()):
+            label, stem = self._labels[source], _stem_of(source)
+            name = self._claim(label if stems[stem] > 1 else stem, label)
+            self.hand_ins.append(
+                HandIn(name, source, Submission(printable(label), remarks=remarks))
+            )
+
+    def _matches(self, pattern: str, not_bots: Collection[Path]) -> dict[Path, str]:
+        ours = {path.resolve() for path in not_bots}
+        found = [Path(each) for each in sorted(glob.glob(pattern))]
+        found = [each for each in found if Path(os.path.realpath(each)) not in ours]
+        if skipped := [each for each in found if _is_no_entry(each)]:
+            names = listed([printable(each.name) for each in skipped])
+            self.notices.append(f"note: not taken for entries: {names}")
+        found = [each for each in found if each not in skipped]
+        if not 0 < len(found) <= MAX_SUBMISSIONS:
+            count = f"over {MAX_SUBMISSIONS} entries" if found else "no folder or file"
+            raise SettingError(f"submissions {pattern!r} matches {count}; give one like 'teams/*'")
+        if glob.escape(pattern) == pattern and _holds_many(found[0]):
+            raise SettingError(f"submissions names one folder; for each in it, give '{pattern}/*'")
+        open_parts = len(list(dropwhile(_is_fixed, Path(pattern).parts))) or 1
+        places = (Path(os.path.abspath(each)) for each in found)
+        return {place: "/".join(place.parts[-open_parts:]) for place in places}
+
+    def _enrol(self, file: Path) -> list[Path]:
+        """Give each student a hand-in, and return those that are nobody's."""
+        roster = Roster(file, list(self._labels.values()))
+        by_id: dict[str | None, list[Path]] = defaultdict(list)
+        for source, label in self._labels.items():
+            ids = [student.id for student in roster.named_in(label)]
+            by_id[ids[0] if ids else None].append(source)
+            if ids[1:]:
+                problem = f"{printable(label)} holds the ids {listed(ids)}"
+                self.notices.append(f"warning: {problem}, and counts for the first alone")
+        if len(roster.students) > MAX_SUBMISSIONS:
+            raise SettingError(f"{file} has over {MAX_SUBMISSIONS} students; give fewer")
+        for student in roster.students:
+            latest = _latest(by_id[student.id])
+            labels = {each: printable(self._labels[each]) for each in by_id[student.id]}
+            others = [label for each, label in labels.items() if each != latest]
+            chosen = labels[latest] if latest else None
+            remarks = [f"is judged by {chosen}, and not by {listed(others)}"] if others else []
+            submission = Submission(chosen, student.row, remarks)
+            self.hand_ins.append(HandIn(self._claim(student.id, student.id), latest, submission))
+        return by_id[None]
+
+    def _claim(self, wanted: str, label: str) -> str:
+        name = next(each for each in _names_for(wanted, label) if each not in self._taken)
+        self._taken.add(name)
+        return name
+
+
+def lone_hand_in(source: Path) -> HandIn:
+    source = Path(os.path.abspath(source))
+    name = next(_names_for(_stem_of(source), source.name))
+    return HandIn(name, source, Submission(printable(source.name)))
+
+
+def _is_no_entry(path: Path) -> bool:
+    if is_litter(path.name) or path.name.endswith(_BESIDE_RESULTS):
+        return True
+    return not os.path.isdir(path) and _OF_THE_ORGANISER.fullmatch(path.name) is not None
+
+
+def _is_fixed(part: str) -> bool:
+    return not re.search(r"[*?[]", re.sub(r"\[[*?[]]", "", part))
+
+
+def _holds_many(folder: Path) -> bool:
+    inner = list(folder.glob("[!.]*"))
+    return len(inner) > 1 and all(each.is_dir() or ARCHIVE.search(each.name) for each in inner)
+
+
+def _stem_of(source: Path) -> str:
+    if os.path.isdir(source):
+        return source.name
+    return ARCHIVE.sub("", source.name) if ARCHIVE.search(source.name) else source.stem
+
+
+def _names_for(wanted: str, label: str) -> Iterator[str]:
+    """The best first. One that is too long or cannot be printed is changed."""
+    with suppress(SettingError):
+        yield checked_name(wanted)
+    name = "".join(each if each.isprintable() else "_" for each in wanted).strip() or "_"
+    if len(name) <= MAX_NAME:
+        yield name
+    # Course sites make long names that differ anywhere, so the rest is stood for by a hash.
+    mark, end = sha256(os.fsencode(wanted)), f"~{name[-16:]}" if len(name) > MAX_NAME else ""
+    while True:
+        yield f"{name[:40]}~{mark.hexdigest()[:6]}{end}"
+        mark.update(os.fsencode(label))
+
+
+def _latest(sources: list[Path]) -> Path | None:
+    """By the time of the file, and then by the numbers in its name. A report is no bot."""
+    usable = list(filter(can_be_a_bot, sources)) or sources
+    times = {each: each.lstat().st_mtime for each in usable}
+    recent = [each for each in usable if times[each] >= max(times.values()) - _SECONDS_ALIKE]
+
+    def order(source: Path) -> tuple[list[int], float]:
+        return list(map(int, re.findall("[0-9]+", _stem_of(source)))), times[source]
+
+    return max(recent, key=order, default=None)

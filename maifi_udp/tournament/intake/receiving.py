@@ -1,0 +1,96 @@
+"""Turns each hand-in into a bot with a private folder, from which it is hashed, built and run.
+
+So what was handed in stays as it was, and a later change to it cannot reach the games.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from maifi_udp.system import tree
+from maifi_udp.text.wording import printable
+from maifi_udp.tournament.errors import MachineError, SettingError
+from maifi_udp.tournament.intake import remarks
+from maifi_udp.tournament.intake.describing import commands_in, described
+from maifi_udp.tournament.intake.inbox import HandIn
+from maifi_udp.tournament.intake.rooting import find_root
+from maifi_udp.tournament.intake.unpacking import overlay, unpack
+from maifi_udp.tournament.model.entrants import LocalBot, Submission
+from maifi_udp.tournament.play import blame
+from maifi_udp.tournament.spec.checking import problems_in
+from maifi_udp.tournament.spec.settings import Spec
+
+NOTHING_HANDED_IN = "nothing was handed in"
+
+_PREFIX = ".incoming-"
+_LONGEST_FLAW = 400
+
+
+class Desk:
+    """Its folders lie in `store`, until they are moved out or it is closed."""
+
+    def __init__(self, store: Path, spec: Spec, left_out: Collection[Path] = ()) -> None:
+        """`left_out` are the contest's own files, in case a hand-in's folder holds any."""
+        self._store, self._spec, self._numbers = store, spec, count(1)
+        self._left_out = {path.resolve() for path in (store, *left_out)}
+
+    @cached_property
+    def scratch(self) -> Path:
+        try:
+            self._store.mkdir(mode=0o700, exist_ok=True)
+            return Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self._store))
+        except OSError as error:
+            problem = f"cannot write {self._store}: {error.strerror}"
+            raise MachineError(f"{problem}; mend that, {blame.AGAIN}") from None
+
+    def close(self) -> None:
+        if "scratch" in vars(self):
+            tree.remove(self.scratch)
+            with suppress(OSError):  # It is not empty.
+                self._store.rmdir()
+
+    def clear_up_after_others(self) -> None:
+        """A runner that was killed leaves its folders behind."""
+        for folder in set(self._store.glob(f"{_PREFIX}*")) - {vars(self).get("scratch")}:
+            tree.remove(folder)
+
+    def receive(self, hand_in: HandIn) -> tuple[LocalBot, Submission]:
+        """Whatever is wrong with it becomes the bot's `flaw`. Raises only `MachineError`."""
+        submission, source = hand_in.submission, hand_in.source
+        if source is None:
+            return replace(hand_in.blank(), flaw=NOTHING_HANDED_IN), submission
+        folder = self.scratch / str(next(self._numbers))
+        wrapping = folder.with_suffix(".wrapping")
+        try:
+            with problems_in():
+                bot, noticed = self._unwrap(hand_in.name, source, wrapping, folder)
+            return bot, replace(submission, remarks=[*submission.remarks, *noticed])
+        except SettingError as error:
+            flaw = str(error)
+        except OSError as error:
+            blame.check_for_a_shortage(error, f"write {self._store}")
+            file = os.fsdecode(error.filename2 or error.filename or source)
+            flaw = f"{Path(file).name[:99]}: {error.strerror}; make it readable, or rename it"
+        tree.remove(wrapping)
+        flaw = re.sub(re.escape(f"{folder}{os.sep}"), "", flaw)
+        return replace(hand_in.blank(), flaw=printable(flaw[:_LONGEST_FLAW])), submission
+
+    def _unwrap(
+        self, name: str, source: Path, wrapping: Path, folder: Path
+    ) -> tuple[LocalBot, list[str]]:
+        spec, commands = self._spec, commands_in(self._spec.given)
+        wrapping.mkdir()
+        unpack(source, wrapping / "top", commands, self._left_out)
+        find_root(wrapping / "top", commands).rename(folder)
+        noticed = list(remarks.on_borrowed_code(folder))  # Before the organiser's files come.
+        if spec.provide:
+            overlay(Path(spec.provide), folder)
+        bot = replace(described(name, folder, spec.given), cwd=str(folder))
+        return bot, [*noticed, *remarks.on_packages(bot, folder)]

@@ -1,0 +1,67 @@
+"""Finds the bot's own folder, inside the wrappers and archives that it came in."""
+
+import os
+import re
+from pathlib import Path
+
+from maifi_udp.system import tree
+from maifi_udp.text.wording import listed, printable
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.intake.members import is_an_archive
+from maifi_udp.tournament.intake.unpacking import unpack
+
+# Windows hides the extension that Notepad adds.
+BOT_TOML = re.compile(r"bot\.toml(\.txt)?", re.IGNORECASE)
+
+_DOCUMENT = re.compile(
+    r"\..*|readme.*|licen[cs]e.*|(?!requirements|cmakelists).*\.txt"
+    r"|.*\.(md|pdf|docx?|odt|rtf|html?|pptx?|png|jpe?g)",
+    re.IGNORECASE,
+)
+_MOST_NESTED_ARCHIVES = 2
+
+
+def find_root(folder: Path, commands: str) -> Path:
+    """`commands` is the text of the contest's own. An inner archive is unpacked beside `folder`."""
+    root, archives = folder, 0
+    named = {"src", *re.findall(r"[\w-]+", commands)}
+    while not (entries := sorted(root.iterdir())) or not any(map(_is_a_bot_toml, entries)):
+        if not entries:
+            raise SettingError("it is empty; hand in the bot's source files")
+        parts = [each for each in entries if each.is_dir() or not _DOCUMENT.fullmatch(each.name)]
+        parts = [each for each in parts if not each.name.startswith(".") and _has_a_file(each)]
+        folders = [each for each in parts if each.is_dir() and not each.is_symlink()]
+        if parts and all(map(_is_a_packed_file, parts)):
+            if parts[1:] or (archives := archives + 1) > _MOST_NESTED_ARCHIVES:
+                names = listed([printable(each.name) for each in parts])
+                raise SettingError(f"it holds further archives ({names}); hand in a single one")
+            unpack(parts[0], root := folder.with_name(f"{folder.name}-{archives}"), commands)
+            parts[0].unlink()
+        elif parts != folders:
+            break
+        elif len(inner := _the_only_bot(folders, named)) == 1:
+            root = inner[0]
+        else:
+            break
+    return root
+
+
+def _the_only_bot(folders: list[Path], named: set[str]) -> list[Path]:
+    """Those that may be a wrapper. A package, or a folder that the command names, is none."""
+    described = [
+        folder for folder in folders if any(_is_a_bot_toml(path) for path, _ in tree.walk(folder))
+    ]
+    is_a_part = any(each.name in named or (each / "__main__.py").exists() for each in folders)
+    return described or ([] if is_a_part else folders)
+
+
+def _is_a_bot_toml(path: Path) -> bool:
+    return BOT_TOML.fullmatch(path.name) is not None
+
+
+def _is_a_packed_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink() and is_an_archive(path)
+
+
+def _has_a_file(path: Path) -> bool:
+    return path.is_symlink() or path.is_file() or any(files for *_, files in os.walk(path))

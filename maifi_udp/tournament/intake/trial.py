@@ -1,0 +1,108 @@
+"""Plays a few games with a bot that has been built, to see whether it plays at all.
+
+Its team gets to see its output, so the boards are drawn afresh and are never the contest's.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+
+from maifi_udp.boardfiles.making import drawn_board
+from maifi_udp.game.errors import RulesError
+from maifi_udp.game.rules import FirstClick, resolve
+from maifi_udp.seeds import random_seed
+from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.model.deck import Deck, StoredBoard
+from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, is_a_fault
+from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.workers.shard import Failure, Output, Shard, Workers, decode_events
+
+_GAMES = 3
+_EXIT_SECONDS = 1.0
+
+
+class StageTrial(NamedTuple):
+    stage: str | None
+    games: list[GameRecord]
+    launches: list[LaunchRecord]
+
+    @property
+    def faults(self) -> list[GameRecord]:
+        return [game for game in self.games if is_a_fault(game.outcome, game.note)]
+
+    @property
+    def problem(self) -> str | None:
+        """Why it finished no game, if so."""
+        if len(self.faults) < len(self.games):
+            return None
+        causes = [launch.cause for launch in self.launches if not launch.games]
+        causes += (game.note or game.outcome for game in self.faults)
+        return causes[0] if causes else "the process that held its seat died"
+
+
+async def try_out(
+    bot: LocalBot,
+    stages: Sequence[PlannedStage],
+    boards: Mapping[int, StoredBoard],
+    workers: Workers,
+    log: BotLog,
+) -> list[StageTrial]:
+    """One for each stage, unless the bot never asks for a board."""
+    trials = []
+    for stage in stages:
+        deck = _stand_in(stage, boards.get(stage.number_of(1)))
+        trials.append(trial := await _play(bot, deck, workers, log))
+        if not trial.games and any(launch.ending is Ending.IDLE for launch in trial.launches):
+            break
+    return trials
+
+
+async def _play(bot: LocalBot, deck: Deck, workers: Workers, log: BotLog) -> StageTrial:
+    trial, games = StageTrial(deck.stages[0].name, [], []), list(range(1, _GAMES + 1))
+
+    def take(batch: bytes) -> None:
+        for event in decode_events(batch):
+            match event:
+                case GameRecord():
+                    trial.games.append(event.as_it_really_ended())
+                case LaunchRecord():
+                    trial.launches.append(event)
+                    if not (event.games or patience.expired()):  # Another would end alike.
+                        patience.reschedule(0)
+                case Output(text):
+                    log.write("trial games", text)
+                case Failure(problem):
+                    raise MachineError(problem)
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(None) as patience:
+            await workers.run(Shard(deck, bot, games, _EXIT_SECONDS, 0.0), take)
+    return trial
+
+
+def _stand_in(stage: PlannedStage, first_file: StoredBoard | None) -> Deck:
+    terms = replace(stage.terms, seed=random_seed())
+    stage = msgspec.structs.replace(stage, terms=terms, ends=((1, _GAMES),))
+    if first_file is None:
+        return Deck([stage])
+    return Deck([stage], {game: _like(first_file) for game in stage.numbers()})
+
+
+def _like(board: StoredBoard) -> StoredBoard:
+    """Of its size and its number of mines, and with an open start if it has one."""
+    rows = board.minefield.split("\n")
+    size = len(rows[0]), len(rows), board.minefield.count("*")
+
+    def drawn(start: FirstClick) -> StoredBoard:
+        rules = resolve(width=size[0], height=size[1], mines=size[2], first_click=start)
+        return StoredBoard("", "\n".join(drawn_board(rules, random_seed())))
+
+    with suppress(RulesError):  # A crowded board has no room for an opening.
+        return drawn(FirstClick.OPENING if "o" in board.minefield else FirstClick.NONE)
+    return drawn(FirstClick.SAFE)

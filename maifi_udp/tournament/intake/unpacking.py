@@ -1,0 +1,152 @@
+"""Writes a hand-in out as a plain folder, less its litter and within the limits."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from maifi_udp.system import tree
+from maifi_udp.text.wording import is_text, printable
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.intake import members
+from maifi_udp.tournament.intake.members import MAX_BYTES, TOO_MUCH, Member
+from maifi_udp.tournament.model.entrants import MAX_FILES
+from maifi_udp.tournament.versions.bot_files import MARKERS, is_litter, is_source
+
+_MOST_DEPTH = 100
+_BYTES_AT_ONCE = 1 << 16
+_MOST_SCRIPTS_READ = 20
+_SCRIPT = re.compile(r"bot\.toml.*|makefile|.*\.sh", re.IGNORECASE)
+_PARTS_OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include")
+# Canvas puts the student and two numbers before a file's name, and counts its versions after it.
+_RENAMED = re.compile(
+    r"([^_]*_(late_)?\d+_\d+_|.*_assignsubmission_file_)?(?P<own>.+?)(-\d+| ?\(\d+\))*",
+    re.IGNORECASE,
+)
+_PUBLIC_CLASS = re.compile(rb"^\W*public\s+(?:final\s+)?class\s+(\w+)", re.MULTILINE)
+
+
+def can_be_a_bot(source: Path) -> bool:
+    """By its kind alone."""
+    with suppress(OSError):
+        is_code = is_source(source.name) or source.suffix == ".jar"
+        return source.is_dir() or (source.is_file() and (is_code or members.is_an_archive(source)))
+    return False
+
+
+def unpack(source: Path, target: Path, commands: str, left_out: Collection[Path] = ()) -> None:
+    """Into a new folder. `commands` is the text of the contest's own. It may raise `OSError`."""
+    source.stat()
+    if not can_be_a_bot(source):
+        raise SettingError(
+            f"{printable(source.name)} is not a folder, a zip, a tarball or a source file; "
+            "hand in one of those"
+        )
+    target.mkdir()
+    if source.is_dir():
+        _write(_wanted(members.in_a_folder(source, left_out), commands), target)
+    elif members.is_an_archive(source):
+        with members.in_an_archive(source) as listed:
+            _write(listed := _wanted(listed, commands), target)
+        for link in (member.path for member in listed if member.link is not None):
+            if not Path(os.path.realpath(target / link)).is_relative_to(target.resolve()):
+                problem = f"its archive has the link {str(link)!r}, which leads outside its folder"
+                raise SettingError(f"{problem}; put the file itself there")
+    else:
+        _write([members.of_a_file(source, _own_name(source), source.stat())], target)
+
+
+def overlay(provided: Path, target: Path) -> None:
+    """The organiser's files take the place of any that the entry has under their names."""
+    listed = members.in_a_folder(provided, ())
+    for member in listed[1:]:  # A folder comes before its entries, so no link is followed.
+        place, is_a_folder = target / member.path, not (member.content or member.link)
+        if place.is_symlink() or place.is_file():
+            place.unlink()
+        elif not is_a_folder:
+            tree.remove(place)
+    _write(listed, target)
+
+
+def _own_name(file: Path) -> PurePosixPath:
+    """The one that it had before a course site renamed it. Java and imports go by that."""
+    if file.suffix == ".java":
+        with file.open("rb") as content:
+            if public := _PUBLIC_CLASS.search(content.read(_BYTES_AT_ONCE)):
+                return PurePosixPath(public[1].decode() + file.suffix)
+    renamed = _RENAMED.fullmatch(file.stem)
+    stem = renamed["own"] if renamed and is_text(file.stem) else "bot"
+    return PurePosixPath(stem + file.suffix.lower())
+
+
+def _wanted(listed: list[Member], commands: str) -> list[Member]:
+    """An environment or a build's cache was made for another machine, so it stays only if named."""
+    if any(len(member.path.parts) > _MOST_DEPTH for member in listed):
+        raise SettingError(f"its folders are nested over {_MOST_DEPTH} deep; hand in less")
+    kept = _outside((member for member in listed if not is_litter(str(member.path))), ())
+    if environments := set(_environments(kept)):
+        scripts = (
+            each for each in _outside(kept, environments) if _SCRIPT.fullmatch(each.path.name)
+        )
+        text = " ".join([commands, *map(_start_of, islice(scripts, _MOST_SCRIPTS_READ))])
+        named = set(re.findall(r"([\w.-]+)/", text))
+        kept = _outside(kept, {folder for folder in environments if folder.name not in named})
+    return kept
+
+
+def _environments(listed: list[Member]) -> Iterator[PurePosixPath]:
+    paths = [member.path for member in listed]
+    projects = {path.parent for path in paths if is_source(path.name) or path.name == "bot.toml"}
+    for marker in (path for path in paths if path.name in MARKERS):
+        if marker.name == "pyvenv.cfg" and marker.parent in projects:  # As by `python -m venv .`
+            yield from (marker.parent / name for name in _PARTS_OF_AN_ENVIRONMENT)
+        elif marker.parent.parts:
+            yield marker.parent
+
+
+def _outside(listed: Iterable[Member], folders: Collection[PurePosixPath]) -> list[Member]:
+    """Of two members with one name the later counts, as in any archiver."""
+    starts = {folder.parts for folder in folders}
+    depths = {len(start) for start in starts}
+    by_path = {
+        member.path: member
+        for member in listed
+        if member.path.parts and not any(member.path.parts[:depth] in starts for depth in depths)
+    }
+    return list(by_path.values())
+
+
+def _start_of(member: Member) -> str:
+    content = member.content and member.content()
+    if content is None:
+        return ""
+    with content:
+        return content.read(_BYTES_AT_ONCE).decode(errors="replace")
+
+
+def _write(listed: list[Member], target: Path) -> None:
+    """Links come last, when every folder is a real one, so that nothing is written through one."""
+    if len(listed) > MAX_FILES or sum(member.size for member in listed) > MAX_BYTES:
+        raise SettingError(TOO_MUCH)
+    folders: set[PurePosixPath] = set()
+    for member in listed:
+        folders.update(member.path.parents, () if member.content or member.link else [member.path])
+        if len(folders) > MAX_FILES:
+            raise SettingError(TOO_MUCH)
+    for folder in sorted(folders):
+        (target / folder).mkdir(exist_ok=True)
+    room = MAX_BYTES
+    for member in listed:
+        if content := member.content and member.content():
+            with content, (place := target / member.path).open("xb") as file:
+                while part := content.read(_BYTES_AT_ONCE):
+                    if (room := room - len(part)) < 0:  # An archive may lie about its sizes.
+                        raise SettingError(TOO_MUCH)
+                    file.write(part)
+            place.chmod(0o755 if member.mode & 0o111 else 0o644)
+            os.utime(place, (member.changed_at, member.changed_at))
+    for member in listed:
+        if member.link:
+            (target / member.path).symlink_to(member.link)

@@ -1,0 +1,96 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.intake.inbox import Inbox
+from maifi_udp.tournament.intake.roster import Roster
+from maifi_udp.tournament.spec.settings import Spec
+from tests.tournament.intake.handing_in import save
+
+CLEAN = 'Name,ID,Section\n"Müller, Zoë",0123,1\nAnn Lee,456,2\n'
+NAMES = ["mullerzoe_123_456_bot-2.zip", "Ann Lee_456_assignsubmission_file_"]
+
+
+def read(content, names=NAMES):
+    return Roster(save("roster.csv", content), names)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace("\n", "\r"),
+        "Name\tID\tSection\r\nMüller, Zoë\t0123\t1\r\nAnn Lee\t456\t2".encode("utf-16"),
+        "sep=;\nName;ID;Section\nMüller, Zoë;0123;1\nAnn Lee;456;2\n;;\n",
+        "Autumn term,,\nCourse:,AI\n\n" + CLEAN.replace("\n", ",,\n") + "Ann Lee,456,2",
+        CLEAN.replace("\n", "\n  Points Possible,,\n", 1).replace(",", " , ", 2),
+    ],
+    ids=range(8),
+)
+def test_a_roster_is_read_as_spreadsheets_save_it(content):
+    assert read(content).students == [
+        ("0123", {"Name": "Müller, Zoë", "ID": "0123", "Section": "1"}),
+        ("456", {"Name": "Ann Lee", "ID": "456", "Section": "2"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "ids"),
+    [
+        (CLEAN, NAMES[0], ["0123", "456"]),
+        (CLEAN, "x_1234.zip", []),
+        ("Identifier,Full name\nParticipant 456,Ann Lee", NAMES[1], ["456"]),
+        ('id\n456.0\n\'77\n="88"', "456 77 88", ["456", "77", "88"]),
+        ("id,login\n1,lee\n2,ann.lee", "hw-Ann.Lee.zip", ["ann.lee"]),
+    ],
+)
+def test_an_id_is_a_whole_word_of_a_name(content, name, ids):
+    assert [student.id for student in read(content, [name]).named_in(name)] == ids
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        ("", "it lists no student"),
+        ("Zoë,123\nAnn,456", "put a header above it"),
+        ("a,b\nx,y", "call the column of ids 'id'"),
+        (CLEAN + "Other,123,1", "line 4: the id 123 is there twice"),
+        (CLEAN + "Other,1.23457E+11,1", "line 4: a spreadsheet has rounded"),
+        (b"PK\3\4", "save it as CSV"),
+    ],
+)
+def test_a_roster_that_cannot_be_read_names_the_cure(content, says):
+    with pytest.raises(SettingError, match=f"roster.csv: .*{says}"):
+        read(content)
+
+
+def test_of_two_entries_the_later_plays():
+    save("roster.csv", "id\n1\n2\n3\n4")
+    ages = {"1_b.zip": 9, "1_a.zip": 0, "2_bot-9.zip": 0, "2_bot-10.zip": 1, "3.py": 9, "3.pdf": 0}
+    for name, age in (ages | {"x.zip": 0}).items():
+        os.utime(save(Path("teams", name), ""), (1e9 - age, 1e9 - age))
+    found = Inbox(Spec(submissions="teams/*", roster="roster.csv"), []).hand_ins
+    assert {each.name: each.submission.source for each in found} == {
+        "1": "1_a.zip",
+        "2": "2_bot-10.zip",
+        "3": "3.py",
+        "4": None,
+        "x": "x.zip",
+    }
+    assert found[0].submission.remarks == ["is judged by 1_a.zip, and not by 1_b.zip"]
+
+
+def test_no_two_entries_share_a_name():
+    save(
+        "teams",
+        {"a": {}, "a.zip": "", "a.py": "", "exact.tar.gz": "", "b/x.zip": "", "c/x.zip": ""},
+    )
+    spec = Spec(submissions="teams/*", bots={"exact": "builtin:exact"})
+    *names, renamed = (each.name for each in Inbox(spec, []).hand_ins)
+    assert (names, renamed[:6]) == (["a", "b", "c", "a.py", "a.zip"], "exact~")
+    deeper = Inbox(Spec(submissions="teams/*/*.zip"), []).hand_ins
+    assert [each.name for each in deeper] == ["b/x.zip", "c/x.zip"]
