@@ -42,6 +42,9 @@ class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         is_editable = version == "editable"
+        if not is_editable:  # `maifi-udp init` copies these.
+            for sample in (ROOT / "clients").glob("[Uu]dp*.*"):
+                build_data["force_include"][str(sample)] = f"maifi_udp/clients/{sample.name}"
         target = (PACKAGE if is_editable else Path(self._scratch.name)) / CORE["BUILT"]
         # In a process of its own, since a pool cannot be started from a module that hatch loads.
         built = subprocess.run([sys.executable, __file__, target], cwd=ROOT, check=False)

@@ -49,6 +49,8 @@ def test_with_no_compiler_the_wheel_is_plain_and_serves(tmp_path):
     assert unpacked_wheel(tmp_path, CC="no-such-compiler").name.endswith("py3-none-any.whl")
     assert "install again with a C compiler" in core_in(tmp_path)
     assert_serves_from(tmp_path)
+    subprocess.run([*MAIFI, "init", "bot", "--language", "rust"], cwd=tmp_path, check=True)
+    assert "fn choose" in (tmp_path / "bot" / "bot.rs").read_text()
 
 
 @pytest.mark.parametrize(

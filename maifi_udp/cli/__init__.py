@@ -12,7 +12,10 @@ import typer
 from maifi_udp import __version__, core
 from maifi_udp.cli.options import complain
 
-COMMANDS = ("serve", "play", "tournament", "results", "analyze", "replay", "verify", "boards")
+COMMANDS = (
+    *("serve", "play", "tournament", "results", "analyze", "replay", "verify", "boards"),
+    *("init", "check"),
+)
 
 
 def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:

@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from maifi_udp.cli import options
+from maifi_udp.tournament.errors import TournamentError
+
+
+def check(
+    path: Annotated[
+        Path, typer.Argument(help="The folder, archive or source file that you will hand in.")
+    ],
+    contest: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use this contest's commands and limits.")
+    ] = None,
+    sandbox: Annotated[
+        bool | None,
+        typer.Option("--sandbox/--no-sandbox", help="Default: the sandbox, where there is one."),
+    ] = None,
+) -> None:
+    """Build a bot as a contest would, play a few games, and say what is wrong with it."""
+    import asyncio
+
+    from maifi_udp.tournament.engine.rehearsal import rehearse
+
+    def say(line: str) -> None:
+        options.say(line)
+        sys.stdout.flush()
+
+    with options.one_line_for(TournamentError):
+        say(f"{asyncio.run(rehearse(path, contest, sandbox=sandbox, say=say))} would play")
