@@ -1,0 +1,230 @@
+"""A class, from its hand-ins to its marks."""
+
+import csv
+import io
+import shutil
+import subprocess
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.support.processes import MAIFI, ROOT, cli, program, refused
+from tests.tournament.cups import causes, cup, games, hand_in, outcomes, rows, summary, write_class
+from tests.tournament.intake.handing_in import BOT, save, tarred, zipped
+
+STAGES = ("mines = 2", "games = 3", "[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'")
+
+
+def marks():
+    text = cli("results", "cup.db", "--format", "marks").stdout
+    return {row["bot"]: row for row in csv.DictReader(io.StringIO(text))}
+
+
+def test_a_course_sites_download_gives_marks_for_the_whole_roster():
+    script = {
+        "bot.toml": 'command = "./run.sh"\r\n',
+        "run.sh": "\ufeff#!/bin/sh\r\npython3 -S b.py\r\n",
+    }
+    entries = {
+        "mullerzoe_001_901_bot.zip": zipped({"hw/Bot.py": BOT}),
+        "leeann_2_902_agent-1.py": BOT,
+        "Cy Oak_3_assignsubmission_file_": {"bot.tgz": tarred(script | {"b.py": BOT})},
+        "dee_4_904_bot.py": "import no_such",
+        "eve_5_905_bot.zip": zipped({"bot.py": "\nimport no_such"}),
+        "fay_6_906_report.pdf": "",
+        "stranger.py": BOT,
+    }
+    save("teams", entries)
+    names = ["Zoë Müller", "=Ann()", "<r>Cy</r>", "Dee", "Eve", "Fay", "Gus"]
+    students = (f"{number:03};{name};x" for number, name in enumerate(names, 1))
+    save("roster.csv", "\r\n".join(["ID;Name;total", *students]).encode("cp1252"))
+    write_class("roster = 'roster.csv'", *STAGES)
+    output = cup("cup.toml")
+
+    assert "4 of 8 submissions played" in output
+    assert "004 (Dee), 005 (Eve): " in output
+    assert "007 (Gus): nothing was handed in" in output
+    assert "stranger has no id of the roster" in output
+    assert [output.count(each) for each in ("No module named", "mended", "separated")] == [1, 1, 0]
+    found = marks()
+    assert [name for name in sorted(found) if not found[name]["withdrawal"]] == [
+        *("001", "002", "003", "stranger")
+    ]
+    assert found["004"]["withdrawal"].endswith("ModuleNotFoundError: No module named 'no_such'")
+    assert (found["001"]["Name"], found["001"]["total (roster)"]) == ("Zoë Müller", "x")
+
+    book = subprocess.check_output([*MAIFI, "results", "cup.db", "--format", "xlsx"])
+    header, *body = openpyxl.load_workbook(io.BytesIO(book)).active.rows
+    assert [cell.value for cell in header] == list(found["001"])
+    sheet = {row[0].value: row for row in body}
+    assert [sheet[f"00{n}"][2].value.strip() for n in range(1, 8)] == names
+    assert {cell.data_type for cell in sheet["002"][:4]} == {"s"}
+    assert sheet["001"][6].value == float(found["001"]["total"])
+
+
+@pytest.mark.parametrize("flags", [["--accept-changes"], ["--redo", "a"]], ids=" ".join)
+@pytest.mark.parametrize(
+    ("files", "says"),
+    [
+        ({"bot.py": "raise SystemExit('a typo')"}, "it said: a typo"),
+        ({"bot.toml": "build = 'echo a typo; false'"}, "its build failed"),
+        ({"bot.toml": "a typo"}, "not valid TOML"),
+    ],
+    ids=["start", "build", "read"],
+)
+def test_a_broken_resubmission_leaves_the_earlier_one_in_its_place(flags, files, says):
+    hand_in("a", "build = 'cp bot.py made'\ncommand = 'python3 -S made'")
+    write_class(*STAGES)
+    cup("cup.toml")
+    before = games()
+    hand_in("a", **files)
+    assert says in cup("cup.toml", *flags)
+    assert games() == before
+
+    assert "a keeps its earlier version" in cup("cup.toml", "--games", 4)
+    assert outcomes("a") == ["played"] * 8
+    cli("results", "cup.db", "--feedback", "out")
+    assert says in Path("out/a/report.html").read_text()
+    assert "TOML" in says or "a typo" in Path("out/a/refused.log").read_text()
+
+
+def test_each_changed_entry_plays_as_a_new_version():
+    for name in "abc":
+        hand_in(name)
+    write_class(*STAGES)
+    cup("cup.toml")
+    before = {bot["name"]: bot["version"] for bot in summary()["bots"]}
+    hand_in("a", "build = 'echo built; cp bot.py made'\ncommand = 'python3 -S made'")
+    shutil.rmtree("teams/b")
+    save("teams/b.zip", zipped({"b/bot.py": BOT, "b/._bot.py": ""}))
+    assert "--accept-changes" in refused("tournament", "cup.toml")
+    assert "6 to play" in cup("cup.toml", "--accept-changes")
+    for bot in summary()["bots"]:
+        is_new = bot["version"] != before[bot["name"]]
+        assert (is_new, len(bot["earlier_versions"])) == (bot["name"] == "a",) * 2
+    assert Path("cup.db.logs/1-a.build.log").read_text().count("built") == 1
+    assert "0 to play" in cup("cup.toml")
+
+
+def test_a_changed_bot_of_the_organisers_own_is_tried_too():
+    save("mine/bot.py", BOT)
+    flags = ("--games", 2, "--bot", "a=python3 -S mine/bot.py", "--accept-changes")
+    cup(*flags)
+    save("mine/bot.py", "")
+    assert "its new version finished no game" in refused("tournament", "--db", "cup.db", *flags)
+    assert outcomes("a") == ["played"] * 2
+    save("mine/bot.py", BOT + "#")
+    assert "played afresh once" in cup(*flags)
+
+
+def test_redo_erases_no_stage_that_it_does_not_play():
+    hand_in("a")
+    write_class(*STAGES)
+    cup("cup.toml")
+    before = games()
+    write_class(*STAGES[:-2])
+    assert "the stage 'b' has been played" in refused("tournament", "cup.toml", "--redo", "a")
+    assert games() == before
+
+
+def test_a_team_tries_the_contest_file_at_home_with_results_of_its_own():
+    hand_in("a")
+    write_class("sandbox = true", "mounts = ['/nowhere']", "roster = 'private.csv'", "games = 1")
+    cli("tournament", "cup.toml", "--no-sandbox", env={"PATH": ""})
+    assert (causes("cup.no-sandbox.db"), Path("cup.db").exists()) == ({"a": None}, False)
+
+
+AGENT = """
+from Action import Action
+from AI import AI
+
+class MyAI(AI):
+    def __init__(self, *arguments):
+        print("told", *arguments)
+        self.moves = iter([Action(AI.Action[move], x, y) for move, x, y in {}])
+
+    def getAction(self, number):
+        print("told", number)
+        return next(self.moves)
+"""
+
+
+def test_an_agent_of_cs171_is_told_what_its_own_shell_would_tell_it():
+    shutil.copytree(ROOT / "examples" / "cs171" / "harness", "harness")
+    save("world.txt", "3 4\n1 1\n1 0 1 0\n0 0 0 0\n0 0 0 1")
+    walk = [("UNCOVER", 0, 1), ("FLAG", 0, 2), ("UNFLAG", 0, 2), ("UNCOVER", 1, 2)]
+    agents = {
+        "winner": [*walk, *(("UNCOVER", *cell) for cell in [(2, 0), (2, 1), (3, 1), (3, 2)])],
+        "leaver": [*walk, ("LEAVE", 0, 0)],
+        "idler": [("LEAVE", 0, 0)],
+        "strayer": [("UNCOVER", 9, 9)],
+    }
+    for name, moves in agents.items():
+        save(f"teams/{name}/src", {"MyAI.py": AGENT.format(moves), "AI.py": "broken"})
+    keys = "submissions = 'teams/*'\nprovide = 'harness/'\nboards = 'world.txt'\n"
+    save("cup.toml", keys + "command = '{python} harness.py'")
+    cup("cup.toml")
+    found = {row["bot"]: row["outcome"] for row in rows()}
+    assert found == {"winner": "won", "leaver": "resigned", "idler": "mine", "strayer": "crash"}
+    assert "(9, 9), which is off the board" in marks()["strayer"]["withdrawal"]
+    told = Path("cup.db.logs/2-leaver.log").read_text().split("told ")[1:]
+    assert list(map(str.strip, told)) == ["3 4 3 0 0", "0", "1", "-1", "-1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("language", "tool"),
+    [
+        ("python", "python3"),
+        ("c", "cc"),
+        ("cpp", "c++"),
+        ("java", "javac"),
+        ("javascript", "node"),
+        ("rust", "rustc"),
+    ],
+)
+def test_a_starter_plays_in_the_sandbox_with_and_without_its_bot_toml(language, tool):
+    for each in (tool, "bwrap"):
+        program(each)
+    cli("init", "bot", "--language", language)
+    assert "is there already" in refused("init", "bot", "--language", language)
+    save("cup.toml", "sandbox = true\nmemory = '512MB'")
+    assert cli("check", "bot", "--contest", "cup.toml", "--sandbox").stdout.endswith(
+        "bot would play\n"
+    )
+    (source,) = (file for file in Path("bot").iterdir() if file.suffix not in (".md", ".toml"))
+    assert "of 3 games" in cli("check", source, "--sandbox").stdout
+
+
+def test_a_cargo_project_builds_in_the_sandbox():
+    for each in ("cargo", "bwrap"):
+        program(each)
+    manifest = "[package]\nname = 'sweeper'\nversion = '0.1.0'\nedition = '2021'"
+    code = (ROOT / "clients" / "udp_client.rs").read_text()
+    cli(
+        "check",
+        save("a.zip", zipped({"a/Cargo.toml": manifest, "a/src/main.rs": code})),
+        "--sandbox",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "says"),
+    [
+        ("a.py", "print('hello')", "it said: hello"),
+        ("a.py", "import time; time.sleep(99)", "it must play at MAIFI_HOST"),
+        ("a.py", "import sys; sys.argv += ['1-3=crash']\n" + BOT, "it said: a last word"),
+        ("a.c", "int main() {\n return x + y; }", "it said: a.c:2:9: error"),
+        ("a.js", "require('./gone')", "it said: Error: Cannot find module './gone'"),
+        ("a.docx", "", "hand in one of those"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_check_says_what_is_wrong_and_needs_no_secret(name, content, says):
+    program({"a.c": "cc", "a.js": "node"}.get(name, "python3"))
+    keys = "submissions = 'teams/*'\nroster = 'private.csv'\nstart_time = 2\nmounts = ['gone']\n"
+    save("cup.toml", keys + "[[stage]]\nname = 'worlds'\nboards = 'secret/'")
+    line = refused("check", save(name, content), "--contest", "cup.toml")
+    assert line.startswith("maifi-udp: a would not play: ")
+    assert says in line
+    assert sorted(path.name for path in Path().iterdir()) == [name, "cup.toml"]
