@@ -55,7 +55,7 @@ def test_the_examples_run(page, serve, in_tmp):
     server = serve("--game", "sudoku" if page.stem == "sudoku" else "minesweeper")
     for folder in ("clients", "examples"):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.db*"))
-    for tool in ("bwrap", "javac") if page.stem == "contests" else ():
+    for tool in ("bwrap", "javac") if page.stem in ("contests", "handing-in") else ():
         program(tool)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     env = os.environ | server.env | {"PATH": path}
@@ -94,6 +94,7 @@ def test_the_commands_that_are_not_run_parse():
     [
         ("serve", "operating"),
         ("tournament", "tournament-reference"),
+        ("check", "submissions"),
         ("analyze", "analysis"),
         ("replay", "analysis"),
     ],
