@@ -47,7 +47,7 @@ class Admission:
         self.drifts: dict[str, Drift] = {}
         #: The log of each new version that was built and tried. If it passed, it is joining.
         self.tried: dict[str, BotLog] = {}
-        self._sources = {each.name: each.source for each in plan.inbox.hand_ins if each.source}
+        self._sources = [path for each in plan.inbox.hand_ins for path in each.sources]
         self._identities: dict[str, tuple[dict[str, str], KnownFiles]] = {}
 
     @property
@@ -64,7 +64,7 @@ class Admission:
 
     def look_around(self) -> Surroundings:
         bots = [bot for bot in self.local if bot.flaw is None]
-        return Surroundings(bots, [*self.plan.run_files, *self._sources.values()])
+        return Surroundings(bots, [*self.plan.run_files, *self._sources])
 
     def identity_of(self, bot: Entrant) -> tuple[dict[str, str], KnownFiles]:
         """As it was when first asked, which for a submission is before its build."""

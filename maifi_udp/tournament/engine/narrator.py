@@ -191,11 +191,16 @@ class Narrator:
         if not (contest.seed_was_shown and games_left):
             return
         late = [name for name in joining if not contest.bots[name].series]
-        left_to_fresh = sum(
-            contest.games_left(name) for name, entry in contest.bots.items() if entry.series
-        )
+        # A bot that is only being tried again has not changed, so it knows nothing new.
+        exposed = [
+            name
+            for name in self._names
+            if contest.games_left(name)
+            and not contest.bots[name].series
+            and (name in joining or contest.sheets[name].played())
+        ]
         is_a_contest = contest.seed_was_drawn or self._plan.spec.submissions
-        if is_a_contest and contest.draws_boards and games_left > left_to_fresh:
+        if is_a_contest and contest.draws_boards and exposed:
             cure = " ".join(["--fresh-boards", *map(_redo, late)])
             yield (
                 "warning: this file was finished and its seed printed, so the new games' boards "

@@ -57,7 +57,7 @@ async def rehearse(
         bot, submission = desk.receive(hand_in)
         log = BotLog(desk.scratch / "check", Entry(id=1, name=bot.name))
         if terms.sandbox:
-            (bot,) = with_their_views([bot], Surroundings([], []), {}, secrets, spec.mounts or [])
+            (bot,) = with_their_views([bot], Surroundings([], []), [], secrets, spec.mounts or [])
         problem = bot.flaw
         if problem is None:
             for line in _about(bot, submission.remarks):

@@ -1,7 +1,7 @@
 """Settles, for each bot in a sandbox, which further paths it sees and which it must not."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from maifi_udp.tournament.versions.bot_files import Surroundings
 def with_their_views(
     bots: Sequence[LocalBot],
     around: Surroundings,
-    sources: Mapping[str, Path],
+    sources: Sequence[Path],
     run_files: Sequence[Path],
     mounts: Sequence[PathName],
 ) -> list[LocalBot]:
@@ -25,11 +25,11 @@ def with_their_views(
         bot.name: [] if bot.builtin or bot.is_submission else around.possessions(bot)
         for bot in bots
     }
-    handed_in = [Path(os.path.realpath(source)) for source in sources.values()]
+    handed_in = [Path(os.path.realpath(source)) for source in sources]
     installed = {Path(path).resolve() for path in system.paths()}
     ours = [path.resolve() for path in run_files]
     # So that a folder that is handed in during the run is hidden too.
-    inboxes = {source.parent for source in sources.values()}
+    inboxes = {source.parent for source in sources}
 
     def confined(bot: LocalBot) -> LocalBot:
         cwd, own = Path(os.path.realpath(bot.cwd or os.sep)), owned[bot.name]

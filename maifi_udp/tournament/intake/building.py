@@ -53,7 +53,7 @@ async def build(
     bot = replace(bot, copy=bot.cwd)
     log.clear()
     try:
-        mend(Path(bot.cwd or ""))
+        mend(Path(bot.cwd or ""), will_be_built=bool(bot.build))
     except OSError as error:
         raise MachineError(
             f"cannot write {bot.cwd}: {error.strerror}; mend that, {blame.AGAIN}"

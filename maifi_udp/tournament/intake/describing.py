@@ -43,6 +43,8 @@ def described(name: str, folder: Path, defaults: Given) -> LocalBot:
     if build and not build[0]:
         raise SettingError("its build starts with an empty word; name a program, or leave it out")
     bot = _with_its_habits(name, words_of(how.command or [], name), own, defaults)
+    if re.search("[\b\f\r]", "".join(bot.command)):
+        raise SettingError("its command has a backslash; write paths with /")
     if bot.builtin is not None:
         raise SettingError("a submission cannot be a built-in bot; give its own command")
     return replace(bot, build=build)

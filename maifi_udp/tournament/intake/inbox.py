@@ -15,7 +15,7 @@ from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.members import ARCHIVE
 from maifi_udp.tournament.intake.roster import Roster
-from maifi_udp.tournament.intake.unpacking import can_be_a_bot
+from maifi_udp.tournament.intake.unpacking import own_name, uploader_of
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
 from maifi_udp.tournament.spec.bots import MAX_NAME, checked_name
 from maifi_udp.tournament.spec.settings import Spec
@@ -33,9 +33,14 @@ _SECONDS_ALIKE = 2
 
 class HandIn(NamedTuple):
     name: str
-    #: None for a student who has handed in nothing.
-    source: Path | None
+    #: By its label, each folder, file or set of files that may be its bot. The likeliest is first.
+    #: There is none for a student who has handed in nothing.
+    choices: dict[str, list[Path]]
     submission: Submission
+
+    @property
+    def sources(self) -> list[Path]:
+        return [path for paths in self.choices.values() for path in paths]
 
     def blank(self) -> LocalBot:
         """What stands for it, until it has been opened or if it makes no bot."""
@@ -57,14 +62,21 @@ class Inbox:
                 self._enrol(Path(spec.roster)),
                 ["has no id of the roster in its name"],
             )
+        uploads = [each for each in _uploads(strangers) if each[1:]]
+        strangers = [each for each in strangers if not any(each in files for files in uploads)]
         stems = Counter(map(_stem_of, strangers))
         # A folder has the first claim to its name, since it may have played under it.
-        for source in sorted(strangers, key=lambda each: not each.is_dir()):
-            label, stem = self._labels[source], _stem_of(source)
-            name = self._claim(label if stems[stem] > 1 else stem, label)
-            self.hand_ins.append(
-                HandIn(name, source, Submission(printable(label), remarks=remarks))
-            )
+        for files in [*([each] for each in sorted(strangers, key=_is_a_file)), *uploads]:
+            label, stem = self._labels[files[0]], _stem_of(files[0])
+            wanted = uploader_of(files[0]) if files[1:] else label if stems[stem] > 1 else stem
+            name = self._claim(wanted or stem, label)
+            self.hand_ins.append(HandIn(name, self._choices(files), Submission(remarks=remarks)))
+
+    def _choices(self, sources: list[Path]) -> dict[str, list[Path]]:
+        """Files that were uploaded together are tried together, and then each alone."""
+        uploads = _uploads(sources)
+        choices = [*uploads, *([each] for files in uploads if files[1:] for each in files)]
+        return {" + ".join(printable(self._labels[each]) for each in one): one for one in choices}
 
     def _matches(self, pattern: str, not_bots: Collection[Path]) -> dict[Path, str]:
         ours = {path.resolve() for path in not_bots}
@@ -86,6 +98,8 @@ class Inbox:
     def _enrol(self, file: Path) -> list[Path]:
         """Give each student a hand-in, and return those that are nobody's."""
         roster = Roster(file, list(self._labels.values()))
+        if roster.id_column.lower() != "id":
+            self.notices.append(f"note: the roster's ids are in its column {roster.id_column!r}")
         by_id: dict[str | None, list[Path]] = defaultdict(list)
         for source, label in self._labels.items():
             ids = [student.id for student in roster.named_in(label)]
@@ -96,13 +110,8 @@ class Inbox:
         if len(roster.students) > MAX_SUBMISSIONS:
             raise SettingError(f"{file} has over {MAX_SUBMISSIONS} students; give fewer")
         for student in roster.students:
-            latest = _latest(by_id[student.id])
-            labels = {each: printable(self._labels[each]) for each in by_id[student.id]}
-            others = [label for each, label in labels.items() if each != latest]
-            chosen = labels[latest] if latest else None
-            remarks = [f"is judged by {chosen}, and not by {listed(others)}"] if others else []
-            submission = Submission(chosen, student.row, remarks)
-            self.hand_ins.append(HandIn(self._claim(student.id, student.id), latest, submission))
+            name, choices = self._claim(student.id, student.id), self._choices(by_id[student.id])
+            self.hand_ins.append(HandIn(name, choices, Submission(student=student.row)))
         return by_id[None]
 
     def _claim(self, wanted: str, label: str) -> str:
@@ -114,13 +123,18 @@ class Inbox:
 def lone_hand_in(source: Path) -> HandIn:
     source = Path(os.path.abspath(source))
     name = next(_names_for(_stem_of(source), source.name))
-    return HandIn(name, source, Submission(printable(source.name)))
+    return HandIn(name, {printable(source.name): [source]}, Submission())
 
 
 def _is_no_entry(path: Path) -> bool:
     if is_litter(path.name) or path.name.endswith(_BESIDE_RESULTS):
         return True
-    return not os.path.isdir(path) and _OF_THE_ORGANISER.fullmatch(path.name) is not None
+    is_ours = _is_a_file(path) and _OF_THE_ORGANISER.fullmatch(path.name)
+    return bool(is_ours and not uploader_of(path))
+
+
+def _is_a_file(path: Path) -> bool:
+    return not os.path.isdir(path)
 
 
 def _is_fixed(part: str) -> bool:
@@ -152,13 +166,26 @@ def _names_for(wanted: str, label: str) -> Iterator[str]:
         mark.update(os.fsencode(label))
 
 
-def _latest(sources: list[Path]) -> Path | None:
-    """By the time of the file, and then by the numbers in its name. A report is no bot."""
-    usable = list(filter(can_be_a_bot, sources)) or sources
-    times = {each: each.lstat().st_mtime for each in usable}
-    recent = [each for each in usable if times[each] >= max(times.values()) - _SECONDS_ALIKE]
+def _uploads(sources: list[Path]) -> list[list[Path]]:
+    """The latest first. Canvas delivers the files of one upload apart, each with its uploader."""
+    times, uploads = {each: each.lstat().st_mtime for each in sources}, []
 
     def order(source: Path) -> tuple[list[int], float]:
         return list(map(int, re.findall("[0-9]+", _stem_of(source)))), times[source]
 
-    return max(recent, key=order, default=None)
+    while times:
+        since = max(times.values()) - _SECONDS_ALIKE
+        together: dict[object, dict[object, Path]] = defaultdict(dict)
+        for source in sorted((each for each in times if times[each] >= since), key=order)[::-1]:
+            uploader = None if _may_be_whole(source) else uploader_of(source)
+            if uploader and own_name(source) not in together[uploader]:
+                together[uploader][own_name(source)] = source
+            else:
+                together[source][source] = source
+        uploads += [list(files.values()) for files in together.values()]
+        times = {each: time for each, time in times.items() if time < since}
+    return uploads
+
+
+def _may_be_whole(source: Path) -> bool:
+    return not _is_a_file(source) or ARCHIVE.search(source.name) is not None

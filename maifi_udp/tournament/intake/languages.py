@@ -24,7 +24,7 @@ _ENTRY_POINTS = {
     **dict.fromkeys((".py", *_JAVASCRIPT), r"\S"),
 }
 _ASIDE = re.compile(
-    r"(^|/)(tests?/|test_|setup\.py|conftest|__init__|build\.rs)|[_.]?[Tt]ests?\.\w+$"
+    r"(^|/)((tests?|old|backup)/|test_|setup\.py|conftest|__init__|build\.rs)|[_.]?[Tt]ests?\.\w+$"
 )
 _IMPORT = re.compile(r"^\s*(?:from|import)\b.*|\brequire\(.*", re.MULTILINE)
 _RUNS_BY_ITSELF = re.compile(r"""__name__\s*==\s*["']__main__|require\.main""")
@@ -83,6 +83,9 @@ class Sources:
                 return self._commands_for(program)
             case []:
                 known = "Python, C, C++, Java, JavaScript or Rust"
+                for file in self.files:
+                    if file.suffix == ".ipynb" or PurePosixPath(file.stem).suffix in _ENTRY_POINTS:
+                        cure = f"save {file} as a plain source file, such as bot.py"
                 raise SettingError(f"it has no bot.toml, and no program in {known}; {cure}")
             case several:
                 names = listed(list(map(str, several)))
@@ -106,8 +109,12 @@ class Sources:
             )
         )
 
+        yield lambda file: re.search("(?i)maifi|NewGame", self.text(file))
+
     def _commands_for(self, program: PurePosixPath) -> Commands:
         word, runs_it = _as_a_word(program), [f"./{_PROGRAM}"]
+        if program.name == "__main__.py" and program.parent.parts:
+            return Commands([PYTHON, "-m", ".".join(program.parent.parts)])
         if program.suffix == ".py":
             return Commands([PYTHON, word])
         if program.suffix in _JAVASCRIPT:
@@ -123,14 +130,35 @@ class Sources:
             sources = self._compiled_with(program, ".java")
             return Commands(
                 ["java", "-cp", path, f"{package[1]}.{program.stem}" if package else program.stem],
-                ["javac", "-cp", path, "-d", _CLASSES, *sources],
+                ["javac", "-cp", path, "-d", _CLASSES, *self._encoding_of(sources), *sources],
             )
         sources = self._compiled_with(program, *_C, *_CPP)
         compiler = "c++" if any(source.endswith(_CPP) for source in sources) else "cc"
         headers = sorted({f"-I{file.parent}" for file in self.ending(".h", ".hpp")} - {"-I."})
         return Commands(
-            runs_it, [compiler, "-O2", *headers, "-o", _PROGRAM, *sources, "-lm", "-pthread"]
+            runs_it,
+            [
+                compiler,
+                "-O2",
+                *self._standard(),
+                *headers,
+                "-o",
+                _PROGRAM,
+                *sources,
+                "-lm",
+                "-pthread",
+            ],
         )
+
+    def _standard(self) -> list[str]:
+        """A Makefile does not say what it makes, but it does say which language it needs."""
+        makefiles = (file for file in self.files if file.name.lower() == "makefile")
+        return re.findall(r"-std=[\w+]+", "".join(map(self.text, makefiles)))[:1]
+
+    def _encoding_of(self, sources: list[str]) -> list[str]:
+        """Eclipse on Windows saves in an old code page, and javac then refuses even a comment."""
+        content = b"\n".join(read_start(self._folder / source) for source in sources)
+        return ["-encoding", "ISO-8859-1"] * (not is_text(content.decode(errors="surrogateescape")))
 
     def _compiled_with(self, program: PurePosixPath, *suffixes: str) -> list[str]:
         """It, and the other sources, less tests, other programs and what it includes."""

@@ -4,7 +4,6 @@ So what was handed in stays as it was, and a later change to it cannot reach the
 """
 
 import os
-import re
 import tempfile
 from collections.abc import Collection
 from contextlib import suppress
@@ -15,11 +14,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp.system import tree
-from maifi_udp.text.wording import printable
+from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.errors import MachineError, SettingError
-from maifi_udp.tournament.intake import remarks
 from maifi_udp.tournament.intake.describing import commands_in, described
 from maifi_udp.tournament.intake.inbox import HandIn
+from maifi_udp.tournament.intake.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.intake.rooting import find_root
 from maifi_udp.tournament.intake.unpacking import overlay, unpack
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
@@ -62,35 +61,55 @@ class Desk:
             tree.remove(folder)
 
     def receive(self, hand_in: HandIn) -> tuple[LocalBot, Submission]:
-        """Whatever is wrong with it becomes the bot's `flaw`. Raises only `MachineError`."""
-        submission, source = hand_in.submission, hand_in.source
-        if source is None:
-            return replace(hand_in.blank(), flaw=NOTHING_HANDED_IN), submission
+        """The first of its choices that makes a bot, or else a blank with a `flaw`.
+
+        It raises only `MachineError`.
+        """
+        passed_over: dict[str, str] = {}
+        for label, sources in hand_in.choices.items():
+            bot, noticed = self._open(hand_in, sources)
+            if bot.flaw is None:
+                noticed += _on_the_choice(hand_in, label, passed_over)
+                remarks = [*hand_in.submission.remarks, *noticed]
+                return bot, replace(hand_in.submission, source=label, remarks=remarks)
+            passed_over[label] = bot.flaw
+        source, flaw = next(iter(passed_over.items()), (None, NOTHING_HANDED_IN))
+        return replace(hand_in.blank(), flaw=flaw), replace(hand_in.submission, source=source)
+
+    def _open(self, hand_in: HandIn, sources: list[Path]) -> tuple[LocalBot, list[str]]:
         folder = self.scratch / str(next(self._numbers))
         wrapping = folder.with_suffix(".wrapping")
         try:
             with problems_in():
-                bot, noticed = self._unwrap(hand_in.name, source, wrapping, folder)
-            return bot, replace(submission, remarks=[*submission.remarks, *noticed])
+                return self._unwrap(hand_in.name, sources, wrapping, folder)
         except SettingError as error:
             flaw = str(error)
         except OSError as error:
             blame.check_for_a_shortage(error, f"write {self._store}")
-            file = os.fsdecode(error.filename2 or error.filename or source)
+            file = os.fsdecode(error.filename2 or error.filename or sources[0])
             flaw = f"{Path(file).name[:99]}: {error.strerror}; make it readable, or rename it"
         tree.remove(wrapping)
-        flaw = re.sub(re.escape(f"{folder}{os.sep}"), "", flaw)
-        return replace(hand_in.blank(), flaw=printable(flaw[:_LONGEST_FLAW])), submission
+        flaw = flaw.replace(f"{folder}{os.sep}", "")
+        return replace(hand_in.blank(), flaw=printable(flaw[:_LONGEST_FLAW])), []
 
     def _unwrap(
-        self, name: str, source: Path, wrapping: Path, folder: Path
+        self, name: str, sources: list[Path], wrapping: Path, folder: Path
     ) -> tuple[LocalBot, list[str]]:
         spec, commands = self._spec, commands_in(self._spec.given)
         wrapping.mkdir()
-        unpack(source, wrapping / "top", commands, self._left_out)
+        unpack(sources, wrapping / "top", commands, self._left_out)
         find_root(wrapping / "top", commands).rename(folder)
-        noticed = list(remarks.on_borrowed_code(folder))  # Before the organiser's files come.
+        noticed = list(on_borrowed_code(folder))  # Before the organiser's files come.
         if spec.provide:
             overlay(Path(spec.provide), folder)
         bot = replace(described(name, folder, spec.given), cwd=str(folder))
-        return bot, [*noticed, *remarks.on_packages(bot, folder)]
+        return bot, [*noticed, *on_packages(bot, folder)]
+
+
+def _on_the_choice(hand_in: HandIn, label: str, passed_over: dict[str, str]) -> list[str]:
+    others = [
+        f"{other} ({passed_over[other].partition(';')[0]})" if other in passed_over else other
+        for other, files in hand_in.choices.items()
+        if not set(files) <= set(hand_in.choices[label])
+    ]
+    return [f"is judged by {label}, and not by {listed(others)}"] if others else []

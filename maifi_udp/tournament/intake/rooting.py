@@ -35,7 +35,7 @@ def find_root(folder: Path, commands: str) -> Path:
             if parts[1:] or (archives := archives + 1) > _MOST_NESTED_ARCHIVES:
                 names = listed([printable(each.name) for each in parts])
                 raise SettingError(f"it holds further archives ({names}); hand in a single one")
-            unpack(parts[0], root := folder.with_name(f"{folder.name}-{archives}"), commands)
+            unpack(parts, root := folder.with_name(f"{folder.name}-{archives}"), commands)
             parts[0].unlink()
         elif parts != folders:
             break

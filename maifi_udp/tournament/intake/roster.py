@@ -17,6 +17,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ID_HEADER = re.compile(
     r"(?i:\b|_)(?i:id|identifier|login|username|number)\b|[a-z]I[Dd]$|(?i:netid)"
 )
+_PART_OF_A_NAME = re.compile(r"(first|last|given|family|sur|fore)[ _]?name", re.IGNORECASE)
 # How a spreadsheet may hold a number, or Moodle a participant's.
 _WRAPPED_ID = re.compile(r"""(?:="|'|Participant )?(.*?)(?:"|[.,]0+)?""", re.DOTALL)
 _ROUNDED_ID = re.compile(r"\d[.,]?\d*E\+\d+")
@@ -55,7 +56,7 @@ class Roster:
         with problems_in(f"{path}: "):
             header, *rows = _from_its_header(_rows_of(data))
             column = _column_of_ids(header, rows, {key for n in file_names for key in _keys_in(n)})
-            titles = _titles(header, rows)
+            titles, self.id_column = _titles(header, rows), header.cell(column)
             for row in rows:
                 with problems_in(f"line {row.line}: "):
                     cells = {title: row.cell(place) for place, title in titles.items()}
@@ -98,9 +99,12 @@ def _rows_of(data: bytes) -> list[_Row]:
         return sum(len(row.cells) > 1 for row in rows), sum(len(row.cells) for row in rows)
 
     try:
-        return max(map(split_at, ",;\t|"), key=evenness)
+        rows = max(map(split_at, ",;\t|"), key=evenness)
     except csv.Error as error:
         raise SettingError(f"{error}; save it as CSV again") from None
+    if str(text).count('"') % 2 and any("\n" in cell for row in rows for cell in row.cells):
+        raise SettingError("a quotation mark is not closed, and swallows a line; close it")
+    return rows
 
 
 def _from_its_header(rows: list[_Row]) -> list[_Row]:
@@ -116,6 +120,8 @@ def _from_its_header(rows: list[_Row]) -> list[_Row]:
 def _column_of_ids(header: _Row, rows: list[_Row], handed_in: set[_Key]) -> int:
     def merit(column: int) -> tuple[bool, bool, bool, int]:
         title, found = header.cell(column), {_key_of(row.id_in(column)) for row in rows} & handed_in
+        if _PART_OF_A_NAME.search(title):  # Another student may share it.
+            found.clear()
         return bool(found), title.lower() == "id", bool(_ID_HEADER.search(title)), len(found)
 
     column = max(range(len(header.cells)), key=merit)

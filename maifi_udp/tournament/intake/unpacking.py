@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -21,25 +20,35 @@ _MOST_SCRIPTS_READ = 20
 _SCRIPT = re.compile(r"bot\.toml.*|makefile|.*\.sh", re.IGNORECASE)
 _PARTS_OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include")
 # Canvas puts the student and two numbers before a file's name, and counts its versions after it.
-_RENAMED = re.compile(
-    r"([^_]*_(late_)?\d+_\d+_|.*_assignsubmission_file_)?(?P<own>.+?)(-\d+| ?\(\d+\))*",
-    re.IGNORECASE,
-)
+_OF_CANVAS = re.compile(r"([^_]*(?:_late)?_\d+)_\d+_", re.IGNORECASE)
+_RENAMED = re.compile(r"(.*_assignsubmission_file_)?(?P<own>.+?)(-\d+| ?\(\d+\))*", re.DOTALL)
 _PUBLIC_CLASS = re.compile(rb"^\W*public\s+(?:final\s+)?class\s+(\w+)", re.MULTILINE)
 
 
-def can_be_a_bot(source: Path) -> bool:
-    """By its kind alone."""
-    with suppress(OSError):
-        is_code = is_source(source.name) or source.suffix == ".jar"
-        return source.is_dir() or (source.is_file() and (is_code or members.is_an_archive(source)))
-    return False
+def uploader_of(file: Path) -> str | None:
+    """As Canvas names one."""
+    found = _OF_CANVAS.match(file.name)
+    return found[1] if found else None
 
 
-def unpack(source: Path, target: Path, commands: str, left_out: Collection[Path] = ()) -> None:
-    """Into a new folder. `commands` is the text of the contest's own. It may raise `OSError`."""
+def own_name(file: Path) -> PurePosixPath:
+    """The one that it had before a course site renamed it."""
+    name = PurePosixPath(_OF_CANVAS.sub("", file.name, 1) if uploader_of(file) else file.name)
+    renamed = _RENAMED.fullmatch(name.stem)
+    stem = renamed["own"] if renamed and is_text(name.stem) else "bot"
+    return PurePosixPath(stem + name.suffix.lower())
+
+
+def unpack(
+    sources: Sequence[Path], target: Path, commands: str, left_out: Collection[Path] = ()
+) -> None:
+    """One hand-in or several plain files, into a new folder. It may raise `OSError`.
+
+    `commands` is the text of the contest's own.
+    """
+    source = next(filter(_can_be_a_bot, sources), sources[0])
     source.stat()
-    if not can_be_a_bot(source):
+    if not _can_be_a_bot(source):
         raise SettingError(
             f"{printable(source.name)} is not a folder, a zip, a tarball or a source file; "
             "hand in one of those"
@@ -55,7 +64,9 @@ def unpack(source: Path, target: Path, commands: str, left_out: Collection[Path]
                 problem = f"its archive has the link {str(link)!r}, which leads outside its folder"
                 raise SettingError(f"{problem}; put the file itself there")
     else:
-        _write([members.of_a_file(source, _own_name(source), source.stat())], target)
+        files = filter(Path.is_file, sources)
+        listed = [members.of_a_file(file, _name_for(file), file.stat()) for file in files]
+        _write(_outside(listed[::-1], ()), target)
 
 
 def overlay(provided: Path, target: Path) -> None:
@@ -70,15 +81,19 @@ def overlay(provided: Path, target: Path) -> None:
     _write(listed, target)
 
 
-def _own_name(file: Path) -> PurePosixPath:
-    """The one that it had before a course site renamed it. Java and imports go by that."""
+def _can_be_a_bot(source: Path) -> bool:
+    """By its kind alone."""
+    is_code = is_source(source.name) or source.suffix == ".jar"
+    return source.is_dir() or (source.is_file() and (is_code or members.is_an_archive(source)))
+
+
+def _name_for(file: Path) -> PurePosixPath:
+    """Java insists on that of its public class."""
     if file.suffix == ".java":
         with file.open("rb") as content:
             if public := _PUBLIC_CLASS.search(content.read(_BYTES_AT_ONCE)):
                 return PurePosixPath(public[1].decode() + file.suffix)
-    renamed = _RENAMED.fullmatch(file.stem)
-    stem = renamed["own"] if renamed and is_text(file.stem) else "bot"
-    return PurePosixPath(stem + file.suffix.lower())
+    return own_name(file)
 
 
 def _wanted(listed: list[Member], commands: str) -> list[Member]:

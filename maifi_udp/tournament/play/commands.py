@@ -50,7 +50,12 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
         return f"{program!r} holds {character}; type the command again"
     if os.sep in program:
         file = os.path.join(bot.cwd or "", program)
+        if bot.is_submission and not bot.build:
+            return f"{file!r} does not exist; add a build that makes it, or check the path"
         return f"{file!r} does not exist; check the path, and quote it if it has spaces"
+    if program == "py" or program.endswith(".exe"):
+        instead = "python3" if program.startswith("py") else f"./{program.removesuffix('.exe')}"
+        return f"{program!r} is a command of Windows; write {instead}"
     if program in BOTS:
         return f"{program!r} is not on PATH; did you mean {BUILTIN}{program}?"
     if os.path.isfile(os.path.join(bot.cwd or "", program)):

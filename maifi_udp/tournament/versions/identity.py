@@ -111,7 +111,8 @@ def compare(
         for part in dict.fromkeys([*entry.fingerprint, "link", "build"])
         if not part.startswith("file ") and entry.fingerprint.get(part) != now.get(part)
     ]
-    result.changes = settings or result.changes
+    is_a_submission = isinstance(entrant, LocalBot) and entrant.is_submission
+    result.changes = settings + result.changes if is_a_submission else settings or result.changes
     return result
 
 

@@ -228,3 +228,13 @@ def test_check_says_what_is_wrong_and_needs_no_secret(name, content, says):
     assert line.startswith("maifi-udp: a would not play: ")
     assert says in line
     assert sorted(path.name for path in Path().iterdir()) == [name, "cup.toml"]
+
+
+def test_a_program_left_over_from_a_mac_is_built_again():
+    program("make")
+    files = {
+        "Makefile": "bot: source\r\n\tcp source bot\r\n",
+        "source": "#!/usr/bin/env python3\n" + BOT,
+    }
+    files |= {"bot": b"\xcf\xfa\xed\xfe", "bot.toml": "build = 'make'\ncommand = './bot'"}
+    cli("check", save("a.zip", zipped(files)))

@@ -1,13 +1,15 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
+from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.spec.settings import Spec
-from tests.tournament.intake.handing_in import save
+from tests.tournament.intake.handing_in import save, zipped
 
 CLEAN = 'Name,ID,Section\n"Müller, Zoë",0123,1\nAnn Lee,456,2\n'
 NAMES = ["mullerzoe_123_456_bot-2.zip", "Ann Lee_456_assignsubmission_file_"]
@@ -60,6 +62,8 @@ def test_an_id_is_a_whole_word_of_a_name(content, name, ids):
         ("a,b\nx,y", "call the column of ids 'id'"),
         (CLEAN + "Other,123,1", "line 4: the id 123 is there twice"),
         (CLEAN + "Other,1.23457E+11,1", "line 4: a spreadsheet has rounded"),
+        ('id,name\n123,"A\n456,B\n', "a quotation mark is not closed"),
+        ("First name,Last name\nAnn,Lee", "call the column of ids 'id'"),
         (b"PK\3\4", "save it as CSV"),
     ],
 )
@@ -68,20 +72,40 @@ def test_a_roster_that_cannot_be_read_names_the_cure(content, says):
         read(content)
 
 
-def test_of_two_entries_the_later_plays():
+def judged(ages, **settings):
+    """How each bot was handed in, given the age of each file."""
+    for name, age in ages.items():
+        code = "import solver" if "main" in name else "x"
+        content = (
+            zipped({"x.pdf" if "report" in name else "bot.py": "x"}) if ".zip" in name else code
+        )
+        os.utime(save(Path("teams", name), content), (1e9 - age, 1e9 - age))
+    spec = Spec(submissions="teams/*", **settings)
+    with closing(Desk(Path("store").absolute(), spec)) as desk:
+        return {each.name: desk.receive(each)[1] for each in Inbox(spec, []).hand_ins}
+
+
+def test_of_two_entries_the_later_plays_unless_it_is_no_bot():
     save("roster.csv", "id\n1\n2\n3\n4")
-    ages = {"1_b.zip": 9, "1_a.zip": 0, "2_bot-9.zip": 0, "2_bot-10.zip": 1, "3.py": 9, "3.pdf": 0}
-    for name, age in (ages | {"x.zip": 0}).items():
-        os.utime(save(Path("teams", name), ""), (1e9 - age, 1e9 - age))
-    found = Inbox(Spec(submissions="teams/*", roster="roster.csv"), []).hand_ins
-    assert {each.name: each.submission.source for each in found} == {
+    ages = {"1_b.zip": 9, "1_a.zip": 0, "2_bot-9.zip": 0, "2_bot-10.zip": 1, "x.zip": 0}
+    found = judged(ages | {"3.py": 9, "3.pdf": 0, "3_report.zip": 0}, roster="roster.csv")
+    assert {name: each.source for name, each in found.items()} == {
         "1": "1_a.zip",
         "2": "2_bot-10.zip",
         "3": "3.py",
         "4": None,
         "x": "x.zip",
     }
-    assert found[0].submission.remarks == ["is judged by 1_a.zip, and not by 1_b.zip"]
+    assert found["1"].remarks == ["is judged by 1_a.zip, and not by 1_b.zip"]
+    assert "3_report.zip (it has no bot.toml, and no program" in found["3"].remarks[0]
+
+
+@pytest.mark.parametrize(("roster", "name"), [("roster.csv", "7"), (None, "lee_7")])
+def test_the_files_of_one_upload_to_canvas_are_one_entry(roster, name):
+    save("roster.csv", "id\n7")
+    files = ["lee_7_93_weights.csv", "lee_7_92_solver-1.py", "lee_7_91_main-1.py"]
+    found = judged(dict.fromkeys(files, 0) | {"lee_7_80_old.py": 99}, roster=roster)
+    assert found[name].source == " + ".join(files)
 
 
 def test_no_two_entries_share_a_name():
