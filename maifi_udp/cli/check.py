@@ -23,11 +23,11 @@ def check(
     """Build a bot as a contest would, play a few games, and say what is wrong with it."""
     import asyncio
 
-    from maifi_udp.tournament.engine.rehearsal import rehearse
+    from maifi_udp.tournament.engine.home_check import check_at_home
 
     def say(line: str) -> None:
         options.say(line)
         sys.stdout.flush()
 
     with options.one_line_for(TournamentError):
-        say(f"{asyncio.run(rehearse(path, contest, sandbox=sandbox, say=say))} would play")
+        say(f"{asyncio.run(check_at_home(path, contest, sandbox=sandbox, say=say))} would play")

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from enum import StrEnum
 from itertools import count
@@ -66,8 +67,6 @@ def tournament(
     ] = Format.TABLE,
 ) -> None:
     """Play bots on the same boards, and say which is better. With no bots: three built-in ones."""
-    import asyncio
-
     from maifi_udp.tournament.spec.contest_file import read_contest
 
     with options.one_line_for(TournamentError):
@@ -85,18 +84,25 @@ def tournament(
                 # So that the same command goes on with the same contest.
                 keywords.setdefault("db", file.with_suffix(".db"))
         new_file = [] if "db" in keywords else ["--db", keywords.setdefault("db", _unused_name())]
-        log_to_stderr(verbose=False)
-        try:
-            asyncio.run(_run(Spec(**keywords), Path(keywords["db"]), output_format))
-        except asyncio.CancelledError:
-            resume = as_a_command(["maifi-udp", *_without_redo(sys.argv[1:]), *new_file])
-            where = sys.stderr if output_format is Format.JSON else sys.stdout
-            print(f"stopped; the games so far are kept. To resume:\n{resume}", file=where)
-            raise typer.Exit(130) from None
+        play_and_print(Spec(**keywords), output_format, new_file)
+
+
+def play_and_print(spec: Spec, output_format: Format, to_resume: Sequence[str] = ()) -> None:
+    """`to_resume` is what this command would need besides, to go on with the same file."""
+    import asyncio
+
+    log_to_stderr(verbose=False)
+    try:
+        asyncio.run(_run(spec, Path(spec.db or ""), output_format))
+    except asyncio.CancelledError:
+        resume = as_a_command(["maifi-udp", *_without_redo(sys.argv[1:]), *to_resume])
+        where = sys.stderr if output_format is Format.JSON else sys.stdout
+        print(f"stopped; the games so far are kept. To resume:\n{resume}", file=where)
+        raise typer.Exit(130) from None
 
 
 async def _run(spec: Spec, path: Path, output_format: Format) -> None:
-    _cancel_on_signal()
+    cancel_on_signal()
     from maifi_udp.tournament.workers.local import LocalWorkers
 
     async with AsyncExitStack() as stack:
@@ -127,7 +133,7 @@ async def _play(spec: Spec, path: Path, output_format: Format, workers: "Workers
         console.print(checks.success(spec.require, standings), soft_wrap=True)
 
 
-def _cancel_on_signal() -> None:
+def cancel_on_signal() -> None:
     import asyncio
 
     task = asyncio.current_task()

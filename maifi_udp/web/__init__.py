@@ -4,6 +4,7 @@ A module imports another as `maifi/NAME.js`, and each page's import map says whe
 """
 
 import json
+import re
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
@@ -21,13 +22,16 @@ def assets() -> dict[str, str]:
     }
 
 
-def bundle(page: str) -> str:
-    """A page with its stylesheets and the modules written into it, so that it loads nothing."""
-    modules = {
-        f"maifi/{name}": "data:text/javascript;base64," + b64encode(text.encode()).decode()
-        for name, text in assets().items()
-        if name.endswith(".js")
-    }
-    styles = assets()["style.css"] + assets()[page.replace(".html", ".css")]
-    html = assets()[page].replace("/*STYLE*/", styles, 1)
+def bundle(page: str, *styles: str) -> str:
+    """A page with its stylesheets and modules written into it, so that it loads nothing."""
+    modules: dict[str, str] = {}
+    waiting = [assets()[page]]
+    while waiting:
+        for name in re.findall(r'"maifi/(\w+\.js)"', waiting.pop()):
+            if f"maifi/{name}" not in modules:
+                waiting.append(text := assets()[name])
+                address = "data:text/javascript;base64," + b64encode(text.encode()).decode()
+                modules[f"maifi/{name}"] = address
+    style = "".join(assets()[name] for name in ("style.css", *styles))
+    html = assets()[page].replace("/*STYLE*/", style, 1)
     return html.replace("/*MODULES*/", json.dumps({"imports": modules}), 1)

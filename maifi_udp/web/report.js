@@ -4,6 +4,7 @@ import { byId, counted, element, pause } from "maifi/dom.js";
 import { patch } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
 import { plotSweep } from "maifi/sweep.js";
+import { table } from "maifi/table.js";
 import { plotMoveTimes, plotTradeOff } from "maifi/times.js";
 import { ReplayViewer } from "maifi/replay.js";
 
@@ -82,7 +83,7 @@ function showBot({ name, rank, figures, remarks: lines }, columns, losses, isWho
   const figure = (term, text) => element("div", {}, element("dt", {}, term), element("dd", {}, text || "none"));
   fill("way-back", ...(data.only ? [] : [link({}, "‹ All bots")]));
   fill("bot-name", name);
-  fill("bot-figures", figure("rank", `${rank} of ${data.entrants}`), ...columns.map((column, i) => figure(column, figures[i])));
+  fill("bot-figures", ...(data.entrants > 1 ? [figure("rank", `${rank} of ${data.entrants}`)] : []), ...columns.map((column, i) => figure(column, figures[i])));
 
   const held = new Set(data.samples.map(({ key }) => key));
   const rows = losses.map(({ stage, kind, why, games, points, numbers, replays }) => {
@@ -116,15 +117,6 @@ function showVerdicts(verdicts) {
   );
   fill("before-verdicts", ...data.before_verdicts.map((line) => element("p", {}, line)));
   fill("verdicts", ...panels);
-}
-
-// Each row is its key and its cells. On a phone, a cell shows its column's name itself.
-function table(columns, rows) {
-  const cells = (tag, texts) => texts.map((text, i) => element(tag, { "data-column": columns[i] }, text));
-  return [
-    element("thead", {}, element("tr", {}, ...cells("th", columns))),
-    element("tbody", {}, ...rows.map(([key, texts]) => element("tr", { "data-key": key }, ...cells("td", texts)))),
-  ];
 }
 
 const quietly = (lines) => lines.map((line) => element("p", { class: "quiet" }, line));

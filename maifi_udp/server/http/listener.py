@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, cast
 
 from aiohttp import web
+from aiohttp.typedefs import Middleware
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.server.http.replies import MAX_BODY_BYTES, error_response, json_errors
@@ -75,9 +76,14 @@ class _Connection(web.RequestHandler):
 
 @asynccontextmanager
 async def listening(
-    sockets: Sequence[socket.socket], routes: Iterable[web.RouteDef], traffic: Traffic
+    sockets: Sequence[socket.socket],
+    routes: Iterable[web.RouteDef],
+    traffic: Traffic,
+    *middlewares: Middleware,
 ) -> AsyncIterator[None]:
-    app = web.Application(middlewares=[json_errors(traffic)], client_max_size=MAX_BODY_BYTES)
+    app = web.Application(
+        middlewares=[json_errors(traffic), *middlewares], client_max_size=MAX_BODY_BYTES
+    )
     app.add_routes(routes)
     runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()

@@ -234,7 +234,8 @@ class Narrator:
                     f"changed the bot, its results mix two versions: run again with {_redo(name)}"
                 )
         yield from self._about_files(drifts, told=self._admitted.drifts)
-        if any(self._contest.bots[name].withdrawals for name in self._admitted.submissions):
+        entries = self._admitted.submissions if self._plan.spec.submissions else ()
+        if any(self._contest.bots[name].withdrawals for name in entries):
             yield "once an entry is mended, run this again with --accept-changes"
         for bot in (bot for bot in self._admitted.local if not bot.is_submission):
             withdrawals, redo = self._contest.bots[bot.name].withdrawals.values(), _redo(bot.name)

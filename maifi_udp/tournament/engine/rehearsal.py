@@ -1,36 +1,26 @@
-"""Takes one hand-in through a contest's own steps, with none of its secrets and no results file."""
+"""Takes one hand-in through a contest's own steps, with no results file and none of its boards."""
 
-import os
 import shlex
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from maifi_udp.settings import Given
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.engine.staging import plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
-from maifi_udp.tournament.errors import CannotRunError, MachineError, SettingError
 from maifi_udp.tournament.intake import building
-from maifi_udp.tournament.intake.inbox import lone_hand_in
+from maifi_udp.tournament.intake.inbox import HandIn
 from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.trial import StageTrial, try_out
-from maifi_udp.tournament.model.contest import Entry
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.contest import version_of
+from maifi_udp.tournament.model.entrants import PYTHON, LocalBot
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.play.commands import likely_mistake
 from maifi_udp.tournament.play.starting import check_the_machine
-from maifi_udp.tournament.sandbox import bubblewrap
-from maifi_udp.tournament.spec.contest_file import read_contest
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.versions.bot_files import Surroundings
+from maifi_udp.tournament.versions.identity import fingerprint, known_files
 from maifi_udp.tournament.workers.local import LocalWorkers
 
-_OF_THE_WHOLE_CONTEST = ("bots", "vary", "roster", "cluster", "until_decided", "until_best")
 #: By what a cause holds. The other causes name their own cures.
 _CURES = {
     "its build failed": "mend what it says, or give another build in bot.toml",
@@ -41,75 +31,46 @@ _CURES = {
 }
 
 
-async def rehearse(
-    source: Path, contest_file: Path | None, *, sandbox: bool | None, say: Callable[[str], None]
-) -> str:
-    """Return the bot's name if it would play, and else raise `CannotRunError`."""
-    if not os.path.exists(source):
-        raise SettingError(f"{source} does not exist; give a bot's folder, archive or source file")
-    keys = read_contest(contest_file, {}) if contest_file else {}
-    keys |= {"submissions": source, "sandbox": _uses_the_sandbox(keys, sandbox, say)}
-    spec = Spec(**_with_what_is_here(keys, say))
-    schedule, hand_in = plan_schedule(spec, None), lone_hand_in(source)
-    check_the_machine(terms := schedule.stages[0].terms)
-    secrets = spec.organisers_files()
-    with TemporaryDirectory() as store, closing(Desk(Path(store, "bots"), spec, secrets)) as desk:
-        bot, submission = desk.receive(hand_in)
-        log = BotLog(desk.scratch / "check", Entry(id=1, name=bot.name))
-        if terms.sandbox:
-            (bot,) = with_their_views([bot], Surroundings([], []), [], secrets, spec.mounts or [])
-        problem = bot.flaw
-        if problem is None:
-            for line in _about(bot, submission.remarks):
-                say(line)
-            problem = await building.build(bot, terms, spec.build_time, log)
+class Rehearsal:
+    """Making it opens the hand-in. It raises only for a fault of the settings or the machine."""
+
+    def __init__(self, spec: Spec, hand_in: HandIn, desk: Desk) -> None:
+        self._spec, self._schedule = spec, plan_schedule(spec, None)
+        self._terms = self._schedule.stages[0].terms
+        check_the_machine(self._terms)
+        self.bot, self.submission = desk.receive(hand_in)
+        around = Surroundings([] if self.bot.flaw else [self.bot], ())
+        #: The hash that a contest would know it by.
+        self.version = version_of(fingerprint(self.bot, around), known_files(self.bot, around))
+        if self._terms.sandbox:
+            (self.bot,) = with_their_views(
+                [self.bot], around, [], spec.organisers_files(), spec.mounts or []
+            )
+
+    async def play(self, log: BotLog, say: Callable[[str], None]) -> str | None:
+        """Build it and try it. Unless it finishes a game in every stage, say why, and the cure."""
+        bot, schedule = self.bot, self._schedule
+        if bot.flaw:
+            return bot.flaw
+        for line in _about(bot, self.submission.remarks):
+            say(line)
+        problem = await building.build(bot, self._terms, self._spec.build_time, log)
         if problem is None:
             async with LocalWorkers(1) as workers:
                 trials = await try_out(bot, schedule.stages, schedule.boards, workers, log)
             for trial in trials:
                 say(_outcome_of(trial))
             problem = next(filter(None, (trial.problem for trial in trials)), None)
-    if problem is None:
-        return bot.name
-    for line in ["its output ends:"] * bool(log.tail()) + [f"| {line}" for line in log.tail()]:
-        say(line.replace(f"{bot.cwd}{os.sep}", ""))
-    cure = next((f"; {cure}" for sign, cure in _CURES.items() if sign in problem), "")
-    raise CannotRunError(f"{bot.name} would not play: {problem}{cure}", bots=[bot.name])
-
-
-def _uses_the_sandbox(keys: Given, wanted: bool | None, say: Callable[[str], None]) -> bool:
-    if wanted is not None or keys.get("sandbox") is False:
-        return bool(wanted)
-    try:
-        bubblewrap.check()
-    except MachineError as error:
-        say(f"note: it runs with no sandbox, since {error}")
-        return False
-    return True
-
-
-def _with_what_is_here(keys: Given, say: Callable[[str], None]) -> dict[str, Any]:
-    def with_its_boards(table: Given) -> dict[str, Any]:
-        if "boards" not in table or os.path.exists(table["boards"]):
-            return dict(table)
-        say(f"note: the boards in {table['boards']} are not here, so drawn ones stand in")
-        return {**table, "boards": None, "first_click": "opening"}
-
-    here = with_its_boards({key: keys[key] for key in keys.keys() - _OF_THE_WHOLE_CONTEST})
-    here["stages"] = list(map(with_its_boards, keys.get("stages", ())))
-    here["mounts"] = list(filter(os.path.exists, keys.get("mounts", ()))) if here["sandbox"] else []
-    if sys.platform != "linux":
-        here["memory"] = None
-    if "provide" in here and not os.path.isdir(here["provide"]):
-        raise SettingError(f"the contest adds the files in {here['provide']}; get that folder too")
-    return here
+        if problem is None:
+            return None
+        return problem + next((f"; {cure}" for sign, cure in _CURES.items() if sign in problem), "")
 
 
 def _about(bot: LocalBot, remarks: list[str]) -> Iterator[str]:
     if bot.build:
         is_a_line = bot.build[:2] == ["/bin/sh", "-c"]
         yield f"build: {bot.build[-1] if is_a_line else shlex.join(bot.build)}"
-    yield f"command: {shlex.join(bot.words())}"
+    yield f"command: {shlex.join(bot.command).replace(shlex.quote(PYTHON), 'python', 1)}"
     yield from (f"note: it {remark}" for remark in remarks)
     if mistake := likely_mistake(bot):
         yield f"warning: {mistake}"

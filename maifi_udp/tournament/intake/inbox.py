@@ -4,13 +4,14 @@ import glob
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
+from maifi_udp.settings import PathName
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.members import ARCHIVE
@@ -54,6 +55,18 @@ class Inbox:
         #: Lines for the organiser.
         self.notices: list[str] = []
         self._taken = {entrant.name for entrant in spec.entrants}
+        if spec.hand_ins is None:
+            self._search(spec, not_bots)
+        else:
+            self._take_as_given(spec.hand_ins, spec.roster)
+
+    def _take_as_given(self, sources: Mapping[str, Path | None], roster: PathName | None) -> None:
+        rows = dict(Roster(Path(roster), list(sources)).students) if roster else {}
+        for name, source in sources.items():
+            choices = {source.name: [source]} if source else {}
+            self.hand_ins.append(HandIn(name, choices, Submission(student=rows.get(name, {}))))
+
+    def _search(self, spec: Spec, not_bots: Collection[Path]) -> None:
         #: Each match, with the part of its path that the pattern leaves open.
         self._labels = self._matches(str(spec.submissions), not_bots) if spec.submissions else {}
         strangers, remarks = list(self._labels), []

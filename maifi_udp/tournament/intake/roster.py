@@ -128,7 +128,7 @@ def _column_of_ids(header: _Row, rows: list[_Row], handed_in: set[_Key]) -> int:
     is_data = _key_of(header.id_in(column)) in handed_in or any(map(str.isdigit, header.cells))
     if is_data and not any(map(_ID_HEADER.search, header.cells)):
         raise SettingError("its first row is a student's; put a header above it, such as id,name")
-    if not any(merit(column)):
+    if handed_in and not any(merit(column)):
         raise SettingError("no entry's name holds any of its ids; call the column of ids 'id'")
     return column
 

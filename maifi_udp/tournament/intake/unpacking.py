@@ -55,10 +55,10 @@ def unpack(
         )
     target.mkdir()
     if source.is_dir():
-        _write(_wanted(members.in_a_folder(source, left_out), commands), target)
+        _write(wanted(members.in_a_folder(source, left_out), commands), target)
     elif members.is_an_archive(source):
         with members.in_an_archive(source) as listed:
-            _write(listed := _wanted(listed, commands), target)
+            _write(listed := wanted(listed, commands), target)
         for link in (member.path for member in listed if member.link is not None):
             if not Path(os.path.realpath(target / link)).is_relative_to(target.resolve()):
                 problem = f"its archive has the link {str(link)!r}, which leads outside its folder"
@@ -96,7 +96,7 @@ def _name_for(file: Path) -> PurePosixPath:
     return own_name(file)
 
 
-def _wanted(listed: list[Member], commands: str) -> list[Member]:
+def wanted(listed: list[Member], commands: str) -> list[Member]:
     """An environment or a build's cache was made for another machine, so it stays only if named."""
     if any(len(member.path.parts) > _MOST_DEPTH for member in listed):
         raise SettingError(f"its folders are nested over {_MOST_DEPTH} deep; hand in less")

@@ -24,14 +24,14 @@ HANG_SECONDS = 5.0
 
 _FLAGS = {"shape": "board", "from_files": "boards"}
 _LIMITS = "Sandbox and limits"
-_SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([MmGg])(?:i?[Bb])?$"
+_SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([KkMmGg])(?:i?[Bb])?$"
 Size = Annotated[str, Meta(pattern=_SIZE, description='a size such as "512MB" or "2GB"')]
 
 
 def in_bytes(size: str) -> int:
     found = re.match(_SIZE, size)
     assert found is not None
-    return int(float(found[1]) * (1 << 30 if found[2] in "Gg" else 1 << 20))
+    return int(float(found[1]) * 1024 ** " KMG".index(found[2].upper()))
 
 
 class Scoring(StrEnum):

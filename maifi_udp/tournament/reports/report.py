@@ -158,7 +158,7 @@ class Report:
 
 
 def report_page(data: bytes) -> str:
-    return bundle("report.html").replace("/*DATA*/", data.decode(), 1)
+    return bundle("report.html", "report.css").replace("/*DATA*/", data.decode(), 1)
 
 
 def _for(seconds: float) -> Callable[[], bool]:

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -37,6 +37,8 @@ class Standing:
     #: Its mean, from 0 to 1. With several stages each game is weighed by its points.
     score: float
     contest: Contest
+    #: What it is ranked by. The lowest is the best.
+    merit: tuple[Any, ...]
 
     @property
     def points(self) -> float:
@@ -251,18 +253,25 @@ def _ranked(contest: Contest, merit_in_a_race: Callable[[str], Any] | None) -> l
         )
         for name, sheet in sheets.items()
     }
-    in_order = sorted(merits.values())
     return [
         Standing(
             contest.bots[name],
-            bisect_left(in_order, merits[name]) + 1,
+            rank,
             sheets[name],
             points[name],
             scores[name],
             contest,
+            merits[name],
         )
-        for name in sorted(merits, key=lambda name: (merits[name], name))
+        for name, rank in ranks(merits).items()
     ]
+
+
+def ranks(merits: Mapping[str, Any]) -> dict[str, int]:
+    """In order. The merits may come from several contests, if those have equal stages."""
+    in_order = sorted(merits.values())
+    names = sorted(merits, key=lambda name: (merits[name], name))
+    return {name: bisect_left(in_order, merits[name]) + 1 for name in names}
 
 
 def _total(points: Iterable[float], decimals: int = 6) -> float:

@@ -19,7 +19,7 @@ _SETTINGS = declared(Spec)
 _TOP_KEYS = {
     name: kind
     for name, kind in keys_of(Spec).items()
-    if name not in ("bots", "stages", "contest_file", "redo", "remove")
+    if name not in ("bots", "stages", "contest_file", "hand_ins", "secrets", "redo", "remove")
 } | {"bot": list, "stage": list}
 _TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
 del _TABLE_KEYS["bot"]["policy"]
@@ -34,6 +34,7 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
     with problems_in(f"{path}: "):
         if not (document := parse_toml(text)):
             raise SettingError("it is empty; add a [[bot]] with a name and a command")
+        document.pop("league", None)  # Only a league reads that table.
         bots, stages = (_read_tables(document, key, path.parent) for key in ("bot", "stage"))
         keys = _with_paths_from(path.parent, checked_table(document, _TOP_KEYS))
         check_distinct(name for name, _ in bots)

@@ -155,11 +155,15 @@ class Spec(
     vary: Mapping[str, Collection[Any]] = field(default_factory=dict, metadata=UNCHECKED)
     #: The TOML file that it was read from, which no bot may see.
     contest_file: PathName | None = None
+    #: A league gives these in place of `submissions`: what each team has handed in, if anything.
+    hand_ins: Mapping[str, Path | None] | None = field(default=None, metadata=UNCHECKED)
+    #: Further paths that no bot may see.
+    secrets: Sequence[Path] = field(default=(), metadata=UNCHECKED)
 
     def __post_init__(self) -> None:
         if self.stage_specs and self.stages and self.boards:
             raise SettingError("each stage has its own boards; give boards in its [[stage]]")
-        if self.submissions is None:
+        if self.submissions is None and self.hand_ins is None:
             for key in (
                 key for key in keys_of(SubmissionSettings) if key in self.given and key != "link"
             ):
@@ -178,7 +182,7 @@ class Spec(
     def organisers_files(self) -> list[Path]:
         """They belong to no bot, and no bot may see them."""
         boards = [stage.boards for stage in self.stage_specs.values()]
-        files = [self.contest_file, self.roster, self.provide, self.boards, *boards]
+        files = [self.contest_file, self.roster, self.provide, self.boards, *boards, *self.secrets]
         return list(map(Path, filter(None, files)))
 
     @cached_property
