@@ -22,10 +22,12 @@ from maifi_udp.tournament.intake.trial import try_out
 from maifi_udp.tournament.model.contest import version_of
 from maifi_udp.tournament.model.entrants import Entrant, LocalBot, Refusal, Submission
 from maifi_udp.tournament.model.records import KnownFiles
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.spec.bots import words_of
 from maifi_udp.tournament.spec.checking import problems_in
+from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.versions.bot_files import Surroundings
 from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
@@ -55,6 +57,10 @@ class Admission:
         return [each for each in self.entrants.values() if isinstance(each, LocalBot)]
 
     @property
+    def _handed_in(self) -> list[LocalBot]:
+        return [bot for bot in self.local if bot.is_submission]
+
+    @property
     def runnable(self) -> list[LocalBot]:
         return [bot for bot in self.local if bot.name not in self.unfit]
 
@@ -81,7 +87,8 @@ class Admission:
             bot, self.submissions[hand_in.name] = self._desk.receive(hand_in)
             self.entrants[bot.name] = bot
         self._confine()
-        self._check_the_default_command()
+        if spec.command and any(bot.command == words_of(spec.command) for bot in self._handed_in):
+            check_the_default_command(spec, plan.terms)
         changed: dict[str, str] = {}
         contenders = [bot for bot in self.local[:] if self._sort(bot, changed)]
         for remote in plan.remote:
@@ -178,19 +185,6 @@ class Admission:
             error = BotChangedError if changed else CannotRunError
             raise error(*changed.values(), *lines, bots=[*changed, *stoppers])
 
-    def _check_the_default_command(self) -> None:
-        """It is the organiser's own, so no team forfeits for want of its program."""
-        spec = self.plan.spec
-        if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
-            usual = LocalBot(name="", command=words_of(spec.command))
-            is_used = any(bot.is_submission and bot.command == usual.command for bot in self.local)
-            if (
-                is_used
-                and os.sep not in usual.command[0]
-                and (why := why_it_cannot_run(usual, in_a_sandbox=self.plan.terms.sandbox))
-            ):
-                raise MachineError(f"the contest's own command cannot run: {why}")
-
     def _confine(self) -> None:
         plan = self.plan
         if plan.spec.cluster is None or any(bot.build for bot in self.local):
@@ -200,6 +194,15 @@ class Admission:
                 self.local, self.surroundings, self._sources, plan.run_files, plan.spec.mounts or []
             )
             self.entrants |= {bot.name: bot for bot in bots}
+
+
+def check_the_default_command(spec: Spec, terms: Terms) -> None:
+    """It is the organiser's own, so no team forfeits for want of its program."""
+    if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
+        usual = LocalBot(name="", command=words_of(spec.command))
+        why = why_it_cannot_run(usual, in_a_sandbox=terms.sandbox)
+        if why and os.sep not in usual.command[0]:
+            raise MachineError(f"the contest's own command cannot run: {why}")
 
 
 def _has_changed(bot: Entrant, drift: Drift) -> str:

@@ -61,7 +61,7 @@ class Inbox:
             self._take_as_given(spec.hand_ins, spec.roster)
 
     def _take_as_given(self, sources: Mapping[str, Path | None], roster: PathName | None) -> None:
-        rows = dict(Roster(Path(roster), list(sources)).students) if roster else {}
+        rows = dict(Roster(Path(roster), ()).students) if roster else {}
         for name, source in sources.items():
             choices = {source.name: [source]} if source else {}
             self.hand_ins.append(HandIn(name, choices, Submission(student=rows.get(name, {}))))

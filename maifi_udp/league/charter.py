@@ -1,0 +1,138 @@
+"""A league's file: a contest file with a `[league]` table, and the places that follow from it."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any
+
+from maifi_udp.settings import up_to
+from maifi_udp.system import tree
+from maifi_udp.text.files import read_text
+from maifi_udp.text.toml import parse_toml
+from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.contest import Schedule
+from maifi_udp.tournament.model.terms import Size, in_bytes
+from maifi_udp.tournament.spec.bots import SubmissionSettings
+from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
+from maifi_udp.tournament.spec.contest_file import read_contest
+from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.versions.stamps import stamp
+
+_NOT_IN_A_LEAGUE = {
+    "until_decided": "each version plays the same number of games",
+    "until_best": "each version plays the same number of games",
+    "vary": "each version plays the same stages",
+    "cluster": "it plays on its own machine",
+}
+# So that `check` and `tournament` can use the same file.
+_PASSED_OVER = ("submissions", "require", "watch", "fresh_boards")
+_FOR_THE_FINAL = ("seed", "roster", "baseline", "db", "bots")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeagueSettings:
+    title: str = "Minesweeper league"
+    uploads_per_day: Annotated[int, up_to(10_000)] = 10
+    upload_size: Size = "20MB"
+    closes_at: Any = None
+
+
+class Charter:
+    """Making it raises `SettingError` for any mistake in the file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path = path.absolute()
+        self.folder = path.with_suffix(".league")
+        keys = read_contest(path, {})
+        self._keys = {key: value for key, value in keys.items() if key not in _PASSED_OVER}
+        self._keys |= {"sandbox": True, "db": keys.get("db", path.with_suffix(".db"))}
+        with problems_in(f"{path.name}: "):
+            table = parse_toml(read_text(path)).get("league", {})
+            if not isinstance(table, dict):
+                raise SettingError("league must be a table that starts with [league]")
+            with problems_in("[league]: "):
+                given = checked_table(
+                    table, keys_of(LeagueSettings), above=keys_of(Spec), header="[league]"
+                )
+                self.settings = LeagueSettings(**given)
+                #: In seconds since 1970.
+                self.closes_at = _moment(self.settings.closes_at)
+            for key, why in _NOT_IN_A_LEAGUE.items():
+                if keys.get(key):
+                    raise SettingError(f"a league has no {key}, since {why}; leave it out")
+            if keys.get("sandbox") is False:
+                raise SettingError("a league always uses the sandbox; leave out sandbox = false")
+            for name, bot in self.yardsticks.items():
+                if bot.remote:
+                    raise SettingError(f"a league has no remote entrant; take {name!r} out")
+            self.schedule: Schedule = Plan(self.final_spec({}, None), None, None).schedule
+
+    @property
+    def yardsticks(self) -> Mapping[str, Any]:
+        return self._keys.get("bots", {})  # type: ignore[no-any-return]
+
+    @property
+    def chosen_seed(self) -> str | None:
+        return self.schedule.stages[0].terms.seed if "seed" in self._keys else None
+
+    @property
+    def roster(self) -> Path | None:
+        return Path(self._keys["roster"]) if "roster" in self._keys else None
+
+    @property
+    def upload_bytes(self) -> int:
+        return in_bytes(self.settings.upload_size)
+
+    @cached_property
+    def rules_key(self) -> str:
+        """Two scores can share a table only if they were earned under the same one."""
+        stages = [
+            (stage.name, stage.points, stage.games, asdict(stage.terms) | {"seed": None})
+            for stage in self.schedule.stages
+        ]
+        defaults = {key: self._keys.get(key) for key in keys_of(SubmissionSettings)}
+        provided = (
+            tree.walk(folder := Path(self._keys["provide"])) if "provide" in self._keys else ()
+        )
+        files = [
+            (str(path.relative_to(folder)), stamp(path)) for path, _ in provided if path.is_file()
+        ]
+        rules = [stages, self.schedule.boards, defaults, files]
+        return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
+
+    def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Spec:
+        """For one bot, on a seed that is drawn for it. With no upload it is a yardstick."""
+        keys = {key: value for key, value in self._keys.items() if key not in _FOR_THE_FINAL}
+        return Spec(
+            **{**keys, "jobs": jobs, "accept_changes": upload is None},
+            bots={} if upload else {name: self.yardsticks[name]},
+            hand_ins={name: upload} if upload else {},
+            secrets=[self.folder, *filter(None, [self.roster]), Path(self._keys["db"])],
+        )
+
+    def final_spec(
+        self, uploads: Mapping[str, Path | None], seed: str | None, **flags: Any
+    ) -> Spec:
+        keys = {"seed": seed, **self._keys, **flags}
+        return Spec(**keys, hand_ins=uploads, secrets=[self.folder])
+
+
+def _moment(given: object) -> float | None:
+    """A time with no zone is this machine's, and a day alone lasts to its end."""
+    if isinstance(given, str):
+        with suppress(ValueError):
+            given = (datetime if ":" in given else date).fromisoformat(given.strip())
+    with suppress(ValueError, OverflowError):
+        if isinstance(given, datetime):
+            return given.timestamp()
+        if isinstance(given, date):
+            return datetime.combine(given + timedelta(days=1), time()).timestamp()
+    if given is not None:
+        raise SettingError("closes_at must be a date or a time, such as 2027-03-01T17:00:00+01:00")
+    return None

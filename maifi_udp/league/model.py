@@ -1,0 +1,68 @@
+"""Teams, their versions and their scores, as plain values."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from maifi_udp.tournament.errors import TournamentError
+
+
+class LeagueError(TournamentError):
+    """The league cannot do what was asked. The message names the cause and the cure."""
+
+
+class State(StrEnum):
+    """What became of an upload. These are part of the league's format."""
+
+    WAITING = "waiting"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    #: A newer upload came while it waited.
+    REPLACED = "replaced"
+    #: It has the content of an accepted version, which became the active one in its place.
+    DUPLICATE = "duplicate"
+    #: The fault was ours, so it costs no quota.
+    FAILED = "failed"
+
+
+class Team(Struct, frozen=True):
+    id: int
+    name: str
+    is_yardstick: bool
+    #: The numbers of its active version, and of the one whose score is in the table. That is
+    #: the same, except while the active one has yet to be scored.
+    active: int | None
+    shown: int | None
+
+
+class Version(Struct, frozen=True):
+    id: int
+    team: str
+    #: It counts the team's uploads, from 1.
+    number: int
+    uploaded_at: float
+    state: State
+    #: Its path from the folder of versions. None once it has been pruned.
+    upload: str | None
+    hash: str | None
+    cause: str | None
+    #: Whether it has a score under today's rules.
+    is_scored: bool
+    is_a_yardstick: bool
+
+
+class Score(Struct, frozen=True):
+    """All of it is public."""
+
+    #: What `scoring.standings.ranks` takes.
+    merit: list[Any]
+    #: Its row of the results' JSON, less its rank.
+    summary: dict[str, Any]
+    #: In words, by column.
+    figures: dict[str, str]
+
+
+class Final(Struct, frozen=True):
+    scores: dict[str, Score]
+    digest: str

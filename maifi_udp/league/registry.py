@@ -1,0 +1,329 @@
+"""The league's own SQLite file. Each method is one transaction, and is on disk when it returns.
+
+The server, `invite` and `final` may all have it open. docs/league-reference.md has its tables.
+"""
+
+import secrets
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from maifi_udp.league.model import Final, LeagueError, Score, State, Team, Version
+from maifi_udp.seeds import random_seed
+
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"MAIL")
+_SECONDS_TO_WAIT_FOR_OTHERS = 10
+_TABLES = (
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE teams (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        token_hash TEXT UNIQUE,
+        is_yardstick INTEGER NOT NULL DEFAULT 0,
+        is_removed INTEGER NOT NULL DEFAULT 0,
+        active INTEGER,
+        shown INTEGER
+    )""",
+    """CREATE TABLE versions (
+        id INTEGER PRIMARY KEY,
+        team INTEGER NOT NULL REFERENCES teams,
+        number INTEGER NOT NULL,
+        uploaded_at REAL NOT NULL,
+        state TEXT NOT NULL,
+        upload TEXT,
+        hash TEXT,
+        cause TEXT,
+        UNIQUE (team, number)
+    )""",
+    """CREATE TABLE scores (
+        version INTEGER NOT NULL REFERENCES versions,
+        rules TEXT NOT NULL,
+        scored_at REAL NOT NULL,
+        mean REAL NOT NULL,
+        score TEXT NOT NULL,
+        PRIMARY KEY (version, rules)
+    )""",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_TEAMS = "SELECT id, name, is_yardstick, active, shown FROM teams WHERE NOT is_removed"
+_IS_SCORED = "EXISTS (SELECT 1 FROM scores WHERE version = versions.id AND rules = :rules)"
+_VERSIONS = f"""
+    SELECT versions.id, name, number, uploaded_at, state, upload, hash, cause, {_IS_SCORED},
+        is_yardstick
+    FROM versions JOIN teams ON team = teams.id WHERE NOT is_removed"""
+_SCORES = """FROM scores JOIN versions ON version = versions.id JOIN teams ON team = teams.id
+    WHERE rules = :rules AND NOT is_removed"""
+_OF_ITS_TEAM = "id = (SELECT team FROM versions WHERE id = :id)"
+
+
+class Registry:
+    """It raises `LeagueError` if the file cannot be used, as on a full disk."""
+
+    def __init__(self, folder: Path, rules: str, seed: str | None = None) -> None:
+        """Only scores under these `rules` count. A new file gets this seed, or draws one."""
+        self._path, self._rules = folder / "league.db", rules
+        try:
+            folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise LeagueError(f"cannot make {folder}: {error.strerror}; mend that") from None
+        with self._explained():
+            self._db = sqlite3.connect(
+                self._path, _SECONDS_TO_WAIT_FOR_OTHERS, isolation_level=None
+            )
+        try:
+            self._prepare(seed)
+        except LeagueError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def edition(self) -> tuple[int, int]:
+        """It changes with every change, by this process or another."""
+        return self._rows("PRAGMA data_version")[0][0], self._db.total_changes
+
+    @property
+    def seed(self) -> str:
+        """That of the final."""
+        return self._fact("seed") or ""
+
+    @property
+    def is_frozen(self) -> bool:
+        return self._fact("frozen_at") is not None
+
+    @property
+    def final(self) -> Final | None:
+        text = self._fact("final")
+        return msgspec.json.decode(text, type=Final) if text else None
+
+    def freeze(self, now: float) -> None:
+        self._rows("INSERT OR IGNORE INTO facts VALUES ('frozen_at', :now)", now=now)
+
+    def publish(self, final: Final) -> None:
+        self._rows("REPLACE INTO facts VALUES ('final', :final)", final=_as_json(final))
+
+    def teams(self) -> dict[str, Team]:
+        return {row[1]: _as(Team, row) for row in self._rows(f"{_TEAMS} ORDER BY id")}
+
+    def names_ever_used(self) -> set[str]:
+        return {name for (name,) in self._rows("SELECT name FROM teams")}
+
+    def team_of(self, token: str) -> Team | None:
+        rows = self._rows(f"{_TEAMS} AND token_hash = :hash", hash=_hash(token))
+        return _as(Team, rows[0]) if rows else None
+
+    def invite(self, names: Sequence[str]) -> dict[str, str]:
+        """A new token for each. Only its hash is kept."""
+        tokens = {name: secrets.token_hex(24) for name in names}
+        with self.transaction():
+            for name, token in tokens.items():
+                self._enrol(name, is_yardstick=False)
+                self._rows(
+                    "UPDATE teams SET token_hash = :hash WHERE name = :name",
+                    hash=_hash(token),
+                    name=name,
+                )
+        return tokens
+
+    def remove(self, names: Sequence[str]) -> None:
+        """Their versions stay, in case they are invited again."""
+        with self.transaction():
+            for name in names:
+                statement = "UPDATE teams SET is_removed = 1, token_hash = NULL WHERE name = :name"
+                self._rows(statement, name=name)
+
+    def set_yardsticks(self, names: Collection[str], now: float) -> None:
+        """Each is a team with one version, and no token."""
+        with self.transaction():
+            self._rows("UPDATE teams SET is_removed = 1 WHERE is_yardstick")
+            for name in names:
+                if (team := self._enrol(name, is_yardstick=True)).active is None:
+                    self.accept(self.add_version(team, f"yardstick-{team.id}/-", now), "")
+
+    def versions(self, team: str | None = None) -> list[Version]:
+        """Oldest first."""
+        return self._versions("name = :team" if team else "1", team=team)
+
+    def waiting(self) -> list[Version]:
+        return self._versions("state = :state", state=State.WAITING)
+
+    def active(self) -> list[Version]:
+        return self._versions("number = active")
+
+    def uploads(self) -> set[str]:
+        """Of removed teams too."""
+        return {upload for (upload,) in self._rows("SELECT upload FROM versions") if upload}
+
+    def add_version(
+        self, team: Team, upload: str, now: float, busy: Collection[int] = ()
+    ) -> Version:
+        """It replaces any of the team's that wait, but for those whose ids are `busy`."""
+        with self.transaction():
+            versions = self.versions(team.name)
+            for each in versions:
+                if each.state is State.WAITING and each.id not in busy:
+                    self.settle(each, State.REPLACED, "a newer upload came while it waited")
+            self._rows(
+                """INSERT INTO versions (team, number, uploaded_at, state, upload)
+                VALUES (:team, :number, :now, :state, :upload)""",
+                team=team.id,
+                number=len(versions) + 1,
+                now=now,
+                state=State.WAITING,
+                upload=upload,
+            )
+            return self.versions(team.name)[-1]
+
+    def settle(
+        self, version: Version, state: State, cause: str | None, hash: str | None = None
+    ) -> None:
+        self._rows(
+            """UPDATE versions SET state = :state, cause = :cause, hash = coalesce(:hash, hash)
+            WHERE id = :id""",
+            state=state,
+            cause=cause,
+            hash=hash,
+            id=version.id,
+        )
+
+    def accept(self, version: Version, hash: str) -> None:
+        with self.transaction():
+            self.settle(version, State.ACCEPTED, None, hash)
+            self.activate(version)
+
+    def activate(self, version: Version) -> None:
+        with self.transaction():
+            statement = f"UPDATE teams SET active = :number WHERE {_OF_ITS_TEAM}"
+            self._rows(statement, number=version.number, id=version.id)
+            self._show_if_scored(version)
+
+    def set_upload(self, version: Version, upload: str | None) -> None:
+        self._rows(
+            "UPDATE versions SET upload = :upload WHERE id = :id", upload=upload, id=version.id
+        )
+
+    def record(self, version: Version, score: Score, now: float) -> None:
+        with self.transaction():
+            self._rows(
+                """INSERT INTO scores VALUES (:id, :rules, :now, :mean, :score)
+                ON CONFLICT (version, rules) DO UPDATE SET mean = :mean, score = :score""",
+                id=version.id,
+                now=now,
+                mean=score.summary["score"],
+                score=_as_json(score),
+            )
+            self._show_if_scored(version)
+
+    def shown_scores(self) -> dict[str, Score]:
+        return dict(self._scores("name", "number = shown"))
+
+    def scores_of(self, team: str) -> dict[int, Score]:
+        """By the number of the version."""
+        return dict(self._scores("number", "name = :team", team=team))
+
+    def history(self) -> list[tuple[str, float, float]]:
+        """The team, the time and the mean of each score, oldest first."""
+        return self._rows(f"SELECT name, scored_at, mean {_SCORES} ORDER BY scored_at")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """It makes several calls one."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _prepare(self, seed: str | None) -> None:
+        self._rows("PRAGMA synchronous = EXTRA")
+        if not self._rows("SELECT 1 FROM sqlite_master"):
+            with self.transaction():
+                if not self._rows("SELECT 1 FROM sqlite_master"):  # Another may have been quicker.
+                    for statement in _TABLES:
+                        self._rows(statement)
+                    self._rows(
+                        "INSERT INTO facts VALUES ('seed', :seed)", seed=seed or random_seed()
+                    )
+        if self._rows("PRAGMA application_id") != [(_APPLICATION_ID,)]:
+            raise LeagueError(f"{self._path} is not a league's file; move it away")
+        if (found := self._rows("PRAGMA user_version")[0][0]) > FORMAT:
+            problem = f"{self._path} has the newer format {found}, and this release reads {FORMAT}"
+            raise LeagueError(f"{problem}; upgrade maifi-udp")
+        if seed not in (None, self.seed):
+            raise LeagueError(
+                "the hash of another seed has been published; take seed out of the file"
+            )
+
+    def _enrol(self, name: str, *, is_yardstick: bool) -> Team:
+        self._rows(
+            """INSERT INTO teams (name, is_yardstick) VALUES (:name, :kind)
+            ON CONFLICT (name) DO UPDATE SET is_removed = 0""",
+            name=name,
+            kind=is_yardstick,
+        )
+        team: Team = _as(Team, self._rows(f"{_TEAMS} AND name = :name", name=name)[0])
+        if team.is_yardstick != is_yardstick:
+            kind = "a [[bot]]" if team.is_yardstick else "a team"
+            raise LeagueError(f"the name {name!r} belongs to {kind}; give another")
+        return team
+
+    def _show_if_scored(self, version: Version) -> None:
+        self._rows(
+            f"""UPDATE teams SET shown = active WHERE {_OF_ITS_TEAM} AND active = :number
+            AND EXISTS (SELECT 1 FROM scores WHERE version = :id AND rules = :rules)""",
+            id=version.id,
+            number=version.number,
+        )
+
+    def _versions(self, condition: str, **values: object) -> list[Version]:
+        rows = self._rows(f"{_VERSIONS} AND {condition} ORDER BY versions.id", **values)
+        return [_as(Version, row) for row in rows]
+
+    def _scores(self, key: str, condition: str, **values: object) -> Iterator[tuple[Any, Score]]:
+        for found, text in self._rows(f"SELECT {key}, score {_SCORES} AND {condition}", **values):
+            yield found, msgspec.json.decode(text, type=Score)
+
+    def _fact(self, name: str) -> str | None:
+        rows = self._rows("SELECT value FROM facts WHERE name = :name", name=name)
+        return rows[0][0] if rows else None
+
+    def _rows(self, statement: str, /, **values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(statement, {"rules": self._rules, **values}).fetchall()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            is_damaged = getattr(error, "sqlite_errorname", "") in (
+                "SQLITE_CORRUPT",
+                "SQLITE_NOTADB",
+            )
+            cure = (
+                "restore a copy" if is_damaged else "check that its disk has room, and is writable"
+            )
+            raise LeagueError(f"{self._path}: {error}; {cure}") from None
+
+
+def _as(kind: Any, row: Sequence[object]) -> Any:
+    return msgspec.convert(dict(zip(kind.__struct_fields__, row, strict=True)), kind, strict=False)
+
+
+def _as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _hash(token: str) -> str:
+    """A token is too long to be guessed, so it needs no salt and no slow hash."""
+    return sha256(token.encode(errors="replace")).hexdigest()

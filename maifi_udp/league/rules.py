@@ -1,0 +1,61 @@
+"""The league's rules of fairness. They have no clock, and are handed `now` in seconds."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from maifi_udp.league.model import State, Team, Version
+
+DAY = 86_400
+#: Besides those in use, the files of so many of a team's last accepted and other uploads stay.
+VERSIONS_KEPT = 5
+
+_WRONG_TOKENS_IN_A_BURST, _SECONDS_PER_WRONG_TOKEN = 10, 6.0
+_MOST_ADDRESSES = 10_000
+
+
+class Quota(NamedTuple):
+    left: int
+    #: When a spent one allows an upload again.
+    renews_at: float | None
+
+
+def quota(versions: Iterable[Version], per_day: int, now: float) -> Quota:
+    """A day is the last 24 hours, so that no time zone is favoured and midnight doubles nothing."""
+    charged = (each.uploaded_at for each in versions if each.state is not State.FAILED)
+    recent = sorted(at for at in charged if at > now - DAY)
+    left = max(0, per_day - len(recent))
+    return Quota(left, None if left else recent[-per_day] + DAY)
+
+
+def in_turn(versions: Iterable[Version], served_at: Mapping[str, float]) -> list[Version]:
+    """The team that was served longest ago comes first."""
+    return sorted(versions, key=lambda each: (served_at.get(each.team, float("-inf")), each.id))
+
+
+def to_prune(team: Team, versions: Sequence[Version], busy: Collection[int]) -> list[Version]:
+    """Of a team's versions, oldest first, those whose files may go. `busy` holds ids."""
+    with_files = [each for each in versions if each.upload]
+    accepted = [each for each in with_files if each.state is State.ACCEPTED]
+    others = [each for each in with_files if each.state not in (State.ACCEPTED, State.WAITING)]
+    return [
+        each
+        for each in (*accepted[:-VERSIONS_KEPT], *others[:-VERSIONS_KEPT])
+        if each.number not in (team.active, team.shown) and each.id not in busy
+    ]
+
+
+class WrongTokens:
+    """A bucket for each address. Right tokens pass regardless, since a class may share one."""
+
+    def __init__(self) -> None:
+        self._empty_at: OrderedDict[str, float] = OrderedDict()
+
+    def wait_after_one(self, address: str, now: float) -> float:
+        """0, unless it has sent too many."""
+        empty_at = max(self._empty_at.pop(address, now), now)
+        wait = max(0.0, empty_at - now - (_WRONG_TOKENS_IN_A_BURST - 1) * _SECONDS_PER_WRONG_TOKEN)
+        self._empty_at[address] = empty_at if wait else empty_at + _SECONDS_PER_WRONG_TOKEN
+        if len(self._empty_at) > _MOST_ADDRESSES:
+            self._empty_at.popitem(last=False)
+        return wait
