@@ -1,0 +1,114 @@
+"""The process that tries or evaluates one version. `jobs.py` is the server's side of it."""
+
+import asyncio
+import os
+import pickle
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+
+from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried
+from maifi_udp.league.scores import public_score
+from maifi_udp.system import tree
+from maifi_udp.text.wording import in_megabytes
+from maifi_udp.tournament import events
+from maifi_udp.tournament.engine.engine import run_tournament
+from maifi_udp.tournament.engine.rehearsal import Rehearsal
+from maifi_udp.tournament.errors import (
+    BotChangedError,
+    ConflictError,
+    DamagedFileError,
+    InternalError,
+    TournamentError,
+)
+from maifi_udp.tournament.intake.building import size_of
+from maifi_udp.tournament.intake.inbox import Inbox
+from maifi_udp.tournament.intake.receiving import Desk
+from maifi_udp.tournament.model.contest import Entry
+from maifi_udp.tournament.reports.report import Report, report_page
+from maifi_udp.tournament.storage.botlog import BotLog, Log
+from maifi_udp.tournament.storage.reader import open_results
+
+# Each team may have a version unpacked at any time, so this is what bounds the disk.
+_MOST_EXPANSION, _LEAST_ROOM = 10, 16 << 20
+_SECONDS_OF_GRADING = 10
+
+
+async def _try(order: Order) -> Tried:
+    name, folder = order.version.team, order.folder
+    spec = order.charter.version_spec(name, folder.upload)
+    log = BotLog(folder.results, Entry(id=0, name="trial"), Log.BUILD)
+    room = max(_LEAST_ROOM, _MOST_EXPANSION * order.charter.upload_bytes)
+    lines: list[str] = []
+    with closing(Desk(folder.builds, spec)) as desk:
+        desk.clear_up_after_others()
+        rehearsal = Rehearsal(spec, Inbox(spec, ()).hand_ins[0], desk)
+        if not rehearsal.bot.flaw and (same := (order.known or {}).get(rehearsal.version)):
+            return Tried(rehearsal.version, same_as=same)
+        if rehearsal.bot.cwd and size_of(Path(rehearsal.bot.cwd)) > room:
+            return Tried("", f"it has over {in_megabytes(room)} once unpacked; hand in less")
+        problem = await rehearsal.play(log, lines.append)
+    log.write("summary", "".join(f"{line}\n" for line in (*lines, problem) if line).encode())
+    return Tried("" if rehearsal.bot.flaw else rehearsal.version, problem)
+
+
+async def _evaluate(order: Order) -> Scored:
+    version, folder = order.version, order.folder
+    upload = None if version.is_a_yardstick else folder.upload
+    spec = order.charter.version_spec(version.team, upload, order.jobs)
+    folder.upload.parent.mkdir(parents=True, exist_ok=True)
+    rules = folder.upload.with_name("results.rules")
+    if not (rules.exists() and rules.read_text() == order.charter.rules_key):
+        folder.forget_its_games()
+        rules.write_text(order.charter.rules_key)
+
+    def on_event(event: events.Event) -> None:
+        if isinstance(event, events.Progress):
+            _send(Progress(event.played, event.total or 0))
+
+    try:
+        standings = await run_tournament(spec, folder.results, on_event)
+    except (BotChangedError, ConflictError, DamagedFileError):  # Its games can be had again.
+        folder.forget_its_games()
+        raise
+    tree.remove(folder.builds)
+    (bot,) = standings.bots
+    with open_results(folder.results) as file:
+        title = f"{version.team}, version {version.number}"
+        data = Report(only=bot.name).data(file, standings, seconds=_SECONDS_OF_GRADING, title=title)
+        folder.report.write_text(report_page(data), encoding="utf-8")
+        withdrawal = bot.entry.withdrawal if bot.only_forfeits else None
+        return Scored(public_score(file, bot), withdrawal.cause if withdrawal else None)
+
+
+def _send(message: Progress | Outcome) -> None:
+    with suppress(BrokenPipeError):
+        os.write(sys.stdout.fileno(), msgspec.json.encode(message) + b"\n")
+
+
+async def _main(order: Order) -> None:
+    work: asyncio.Task[Outcome] = asyncio.create_task(
+        _evaluate(order) if order.known is None else _try(order)
+    )
+    loop = asyncio.get_running_loop()
+
+    def on_server_gone() -> None:
+        loop.remove_reader(sys.stdin)
+        work.cancel()
+
+    loop.add_reader(sys.stdin, on_server_gone)
+    try:
+        _send(await work)
+    except InternalError:
+        raise
+    except (TournamentError, OSError) as error:
+        _send(Hindered(str(error)))
+    except asyncio.CancelledError:
+        pass
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, pickle.UnpicklingError):  # The server died as it gave the order.
+        asyncio.run(_main(pickle.load(sys.stdin.buffer)))

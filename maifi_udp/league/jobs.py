@@ -1,0 +1,91 @@
+"""A trial or an evaluation of one version, as the server orders it from a process of its own.
+
+The order goes to that process as a pickle, and each line that it prints is one message. It stops
+when its standard input closes, so it never outlives the server.
+"""
+
+import asyncio
+import pickle
+import sys
+from asyncio.subprocess import PIPE
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from maifi_udp.league.charter import Charter
+from maifi_udp.league.model import Score, Version
+from maifi_udp.league.shelf import VersionFolder
+
+_SECONDS_TO_STOP = 10
+
+
+class Order(NamedTuple):
+    charter: Charter
+    version: Version
+    folder: VersionFolder
+    #: For a trial: the numbers of the team's accepted versions, by hash. None for an evaluation.
+    known: Mapping[str, int] | None = None
+    jobs: int = 1
+
+
+class Progress(Struct, tag=True):
+    played: int
+    total: int
+
+
+class Tried(Struct, tag=True):
+    hash: str
+    #: Why it cannot play.
+    problem: str | None = None
+    same_as: int | None = None
+
+
+class Scored(Struct, tag=True):
+    score: Score
+    #: Why it played no game at all, though it had passed its trial.
+    problem: str | None = None
+
+
+class Hindered(Struct, tag=True):
+    """By the machine, so it is to be tried again later."""
+
+    problem: str
+
+
+Outcome: TypeAlias = Tried | Scored | Hindered
+_decode: Callable[[bytes], Progress | Outcome] = msgspec.json.Decoder(Progress | Outcome).decode
+
+
+async def carry_out(order: Order, on_progress: Callable[[Progress], None]) -> Outcome | None:
+    """None if its process died. Cancelling it lets that save its games first."""
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "maifi_udp.league.job_process"),
+            stdin=PIPE,
+            stdout=PIPE,
+            start_new_session=True,  # Ctrl-C is for the server.
+        )
+    except OSError as error:
+        return Hindered(f"cannot start a process: {error.strerror}")
+    assert process.stdin is not None
+    assert process.stdout is not None
+    process.stdin.write(pickle.dumps(order))
+    try:
+        async for line in process.stdout:
+            if not line.endswith(b"\n"):
+                break
+            if not isinstance(message := _decode(line), Progress):
+                return message
+            on_progress(message)
+        return None
+    finally:
+        process.stdin.close()
+        try:
+            await asyncio.wait_for(process.wait(), _SECONDS_TO_STOP)
+        except TimeoutError:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()

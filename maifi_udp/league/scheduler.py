@@ -1,0 +1,227 @@
+"""Decides which versions are tried and evaluated when, and enters each outcome in the registry.
+
+Trials have lanes of their own, so that none waits behind an evaluation. An evaluation gives up its
+lane after a while if others wait, and goes on from the same game at its team's next turn.
+"""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from math import ceil, inf
+
+from maifi_udp.league import rules
+from maifi_udp.league.charter import Charter
+from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried, carry_out
+from maifi_udp.league.model import LeagueError, State, Version
+from maifi_udp.league.registry import Registry
+from maifi_udp.league.shelf import Shelf
+from maifi_udp.system import tree, usable_cores
+from maifi_udp.text.wording import for_a_terminal
+
+log = logging.getLogger(__name__)
+
+TURN_SECONDS = 20.0
+_TICK_SECONDS = 0.25
+_LONGEST_PAUSE = 30.0
+_MOST_DEATHS = 3
+_OUR_FAULT = "the league failed while it tried this version; upload it again, at no cost in quota"
+
+
+@dataclass
+class Job:
+    version: Version
+    is_a_trial: bool
+    task: asyncio.Task[None] = field(init=False)
+    started_at: float = field(default_factory=time.monotonic)
+    #: The first and the last that it has told of.
+    first: Progress | None = None
+    progress: Progress | None = None
+
+    def note(self, progress: Progress) -> None:
+        self.first, self.progress = self.first or progress, progress
+
+    @property
+    def has_had_its_turn(self) -> bool:
+        """Not before a game has ended, or one that is longer than a turn would never end."""
+        has_played = self.first != self.progress
+        return has_played and time.monotonic() - self.started_at > TURN_SECONDS
+
+
+class Scheduler:
+    def __init__(self, charter: Charter, registry: Registry, shelf: Shelf) -> None:
+        self._charter, self._registry, self._shelf = charter, registry, shelf
+        #: By the id of their version.
+        self.jobs: dict[int, Job] = {}
+        self._waiting: list[Version] = []
+        self._unscored: list[Version] = []
+        self._edition: object = None
+        self._has_news = asyncio.Event()
+        self._served_at: dict[str, float] = {}
+        self._paused_until: dict[int, float] = {}
+        self._setbacks, self._deaths = Counter[int](), Counter[int]()
+        # A yardstick may have changed since the last start, which only the engine can tell.
+        self._looked_at: set[int] = set()
+        cores = charter.final_spec({}, None).jobs or usable_cores()
+        stages = charter.schedule.stages
+        shards = sum(ceil(stage.games / stage.terms.shard_games) for stage in stages)
+        self._cores_for_each = min(cores, shards)
+        self._lanes = {True: max(2, cores), False: cores // self._cores_for_each}
+
+    def wake(self) -> None:
+        self._has_news.set()
+
+    def place_of(self, version: Version) -> int | None:
+        """In its queue, from 1. None if it is in none."""
+        self._refresh()
+        queue = self._queue(of_trials=version.state is State.WAITING)
+        return next((n for n, each in enumerate(queue, 1) if each.id == version.id), None)
+
+    async def run(self, *, until_all_are_tried: bool = False) -> None:
+        try:
+            while True:
+                self._has_news.clear()
+                try:
+                    self._refresh()
+                    self._fill_the_lanes()
+                except LeagueError as error:
+                    log.warning("%s", error)
+                if until_all_are_tried and not self._waiting:
+                    return
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_TICK_SECONDS):
+                        await self._has_news.wait()
+        finally:
+            for job in self.jobs.values():
+                _stop(job)
+            await asyncio.gather(*(job.task for job in self.jobs.values()), return_exceptions=True)
+
+    def prune(self, name: str) -> None:
+        """The row goes first, so that nothing is promised of a folder that is half gone."""
+        if team := self._registry.teams().get(name):
+            versions = self._registry.versions(name)
+            for version in rules.to_prune(team, versions, self.jobs):
+                self._registry.set_upload(version, None)
+                self._shelf.discard(version.upload or "")
+            for each in versions:
+                if each.upload and each.number != team.active and each.id not in self.jobs:
+                    tree.remove(self._shelf.of(each.upload).builds)
+
+    def _refresh(self) -> None:
+        if (edition := self._registry.edition) != self._edition:
+            self._waiting = self._registry.waiting()
+            self._unscored = [
+                each
+                for each in ([] if self._registry.is_frozen else self._registry.active())
+                if not each.is_scored or (each.is_a_yardstick and each.id not in self._looked_at)
+            ]
+            self._edition = edition
+
+    def _queue(self, *, of_trials: bool) -> list[Version]:
+        versions = self._waiting if of_trials else rules.in_turn(self._unscored, self._served_at)
+        return [each for each in versions if each.id not in self.jobs]
+
+    def _fill_the_lanes(self) -> None:
+        now, wanted = time.monotonic(), {each.id for each in self._unscored}
+        for is_a_trial, lanes in self._lanes.items():
+            running = [job for job in self.jobs.values() if job.is_a_trial == is_a_trial]
+            teams, is_crowded = {job.version.team for job in running}, False
+            for version in self._queue(of_trials=is_a_trial):
+                # A team's uploads are settled in their order, so the last one ends up active.
+                if version.team not in teams and self._paused_until.get(version.id, -inf) <= now:
+                    if is_crowded := len(running) >= lanes:
+                        break
+                    running.append(self._start(version, is_a_trial=is_a_trial))
+                teams.add(version.team)
+            for job in () if is_a_trial else running:
+                if job.version.id not in wanted or (is_crowded and job.has_had_its_turn):
+                    _stop(job)
+
+    def _start(self, version: Version, *, is_a_trial: bool) -> Job:
+        own = self._registry.versions(version.team) if is_a_trial else ()
+        known = {each.hash or "": each.number for each in own if each.state is State.ACCEPTED}
+        folder = self._shelf.of(version.upload)
+        order = Order(
+            self._charter, version, folder, known if is_a_trial else None, self._cores_for_each
+        )
+        job = self.jobs[version.id] = Job(version, is_a_trial)
+        job.task = asyncio.create_task(self._see_through(job, order))
+        job.task.add_done_callback(lambda _: self._end(job))
+        return job
+
+    async def _see_through(self, job: Job, order: Order) -> None:
+        outcome = await carry_out(order, job.note)
+        try:
+            self._enter(job, outcome)
+        except LeagueError as error:
+            self._put_off(job.version, str(error))
+
+    def _end(self, job: Job) -> None:
+        del self.jobs[job.version.id]
+        if not job.is_a_trial:
+            self._served_at[job.version.team] = time.monotonic()
+        with suppress(LeagueError):  # The next time will do.
+            self.prune(job.version.team)
+        self._edition = None
+        self.wake()
+
+    def _enter(self, job: Job, outcome: Outcome | None) -> None:
+        registry, version = self._registry, job.version
+        if version.team not in registry.teams():  # It has been removed meanwhile.
+            return None
+        match outcome:
+            case Hindered(problem):
+                return self._put_off(version, problem)
+            case None:
+                self._deaths[version.id] += 1
+                if not (job.is_a_trial and self._deaths[version.id] >= _MOST_DEATHS):
+                    return self._put_off(version, "its process died")
+                registry.settle(version, State.FAILED, _OUR_FAULT)
+            case Tried(hash, None, None):
+                registry.accept(version, hash)
+            case Tried(hash, _, int(number)):
+                self._take_as(version, registry.versions(version.team)[number - 1])
+            case Tried(hash, problem):
+                registry.settle(version, State.REJECTED, problem, hash or None)
+            case Scored():
+                self._enter_the_score(version, outcome)
+        for counts in (self._setbacks, self._deaths, self._paused_until):
+            counts.pop(version.id, None)
+        return None
+
+    def _take_as(self, version: Version, earlier: Version) -> None:
+        """The same content is never played twice, or a team could try until it got lucky."""
+        registry, cause = self._registry, f"it is the same as version {earlier.number}"
+        with registry.transaction():
+            registry.settle(version, State.DUPLICATE, cause, earlier.hash)
+            if earlier.upload is None:
+                registry.set_upload(earlier, version.upload)
+                registry.set_upload(version, None)
+            registry.activate(earlier)
+
+    def _enter_the_score(self, version: Version, outcome: Scored) -> None:
+        registry, team = self._registry, self._registry.teams()[version.team]
+        with registry.transaction():
+            # One that has played nothing must not take the place of one that has.
+            if outcome.problem and team.shown and team.shown != team.active == version.number:
+                registry.settle(version, State.REJECTED, outcome.problem)
+                registry.activate(registry.versions(team.name)[team.shown - 1])
+            else:
+                registry.record(version, outcome.score, time.time())
+        if version.is_a_yardstick:
+            self._looked_at.add(version.id)
+
+    def _put_off(self, version: Version, problem: str) -> None:
+        self._setbacks[version.id] += 1
+        pause = min(_LONGEST_PAUSE, 2 ** min(self._setbacks[version.id], 10) / 2)
+        self._paused_until[version.id] = time.monotonic() + pause
+        what = f"version {version.number} of {version.team} will be tried again: {problem}"
+        log.warning("%s", for_a_terminal(what))
+
+
+def _stop(job: Job) -> None:
+    """A second cancellation would cut its saving short."""
+    if not job.task.cancelling():
+        job.task.cancel()

@@ -1,0 +1,22 @@
+"""What the public may know of a bot's results."""
+
+from maifi_udp.league.model import Score
+from maifi_udp.tournament.reports import exports, phrases
+from maifi_udp.tournament.scoring.standings import Standing
+from maifi_udp.tournament.storage.reader import ResultsFile
+
+# The other keys hold a team's own words, its commands or its seed.
+_PUBLIC = (
+    *("name", "points", "games", "wins", "win_rate", "ci95", "score", "score_ci95", "outcomes"),
+    *("time_us", "move_time_us", "timing", "withdrawn_at", "relaunches"),
+    *("cpu_seconds", "play_cpu_seconds", "peak_memory_bytes"),
+)
+
+
+def public_score(file: ResultsFile, bot: Standing) -> Score:
+    summary, contest = exports.bot_summary(file, bot), bot.contest
+    figures = {"points": f"{bot.points:.15g}"} if contest.ranks_by_points else {}
+    figures |= zip(("score", "95% interval"), phrases.mean_score(bot), strict=True)
+    figures |= {"games": str(bot.sheet.games), "wins": str(bot.sheet.wins)}
+    public = {key: summary[key] for key in _PUBLIC} | {"stage_points": bot.stage_points}
+    return Score(list(bot.merit), public, figures)
