@@ -8,13 +8,17 @@ INSTALLED_FROM := pyproject.toml maifi_udp/__init__.py hatch_build.py $(CORE) $(
 # Many tests wait on clocks, so six at a time keep two cores busy.
 PYTEST := $(BIN)/pytest --numprocesses 6 --dist loadgroup
 
-.PHONY: serve demo test test-plain lint bench clean
+.PHONY: serve demo league test test-plain lint bench clean
 
 serve: .venv/.has-run
 	$(BIN)/maifi-udp serve $(ARGS)
 
 demo: .venv/.has-run
 	$(BIN)/maifi-udp tournament $(ARGS)
+
+league: .venv/.has-run
+	$(BIN)/maifi-udp league invite examples/league.toml demo
+	$(BIN)/maifi-udp league serve examples/league.toml $(ARGS)
 
 test: .venv/.has-test
 	$(PYTEST) $(ARGS)

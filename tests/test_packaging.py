@@ -64,6 +64,7 @@ def test_with_no_compiler_the_wheel_is_plain_and_serves(tmp_path):
             "maifi_udp.cli; maifi_udp.cli.make_app()",
             {"aiohttp", "distributed", "sqlite3", "maifi_udp.sudoku"},
         ),
+        ("maifi_udp.league.job_process", {"aiohttp", "typer", "rich"}),
         ("maifi_udp.cli.replay, maifi_udp.tournament.analysis.grading", {"asyncio", "rich"}),
     ],
 )

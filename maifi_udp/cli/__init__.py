@@ -14,12 +14,12 @@ from maifi_udp.cli.options import complain
 
 COMMANDS = (
     *("serve", "play", "tournament", "results", "analyze", "replay", "verify", "boards"),
-    *("init", "check"),
+    *("init", "check", "league", "submit"),
 )
 
 
 def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
-    """Each command is the function of its name, in the module of its name."""
+    """Each command is the function or the group of its name, in the module of its name."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -28,7 +28,11 @@ def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_top_level)
     for name in commands:
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
     return app
 
 

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -25,9 +24,6 @@ def check(
 
     from maifi_udp.tournament.engine.home_check import check_at_home
 
-    def say(line: str) -> None:
-        options.say(line)
-        sys.stdout.flush()
-
     with options.one_line_for(TournamentError):
-        say(f"{asyncio.run(check_at_home(path, contest, sandbox=sandbox, say=say))} would play")
+        name = asyncio.run(check_at_home(path, contest, sandbox=sandbox, say=options.say_at_once))
+    options.say(f"{name} would play")

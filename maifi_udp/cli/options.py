@@ -54,6 +54,10 @@ def say(*lines: str, aside: bool = False) -> None:
         print(for_a_terminal(line), file=sys.stderr if aside else sys.stdout)
 
 
+def say_at_once(line: str) -> None:
+    print(for_a_terminal(line), flush=True)
+
+
 def complain(problem: str) -> None:
     print("maifi-udp:", for_a_terminal(" ".join(problem.splitlines())), file=sys.stderr)
 

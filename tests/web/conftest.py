@@ -25,13 +25,16 @@ def visit(browser):
         pages.append(page)
         home = "/".join(url.split("/")[:3])
 
+        def is_ours(address):
+            return address.removeprefix("blob:").startswith(home)
+
         def on_console(line):
             if line.type == "error" and not any(text in line.text for text in may_log):
                 problems.append(line.text)
 
         page.on("console", on_console)
         page.on("pageerror", problems.append)
-        page.on("request", lambda sent: sent.url.startswith(home) or problems.append(sent.url))
+        page.on("request", lambda sent: is_ours(sent.url) or problems.append(sent.url))
         page.goto(url)
         return page
 

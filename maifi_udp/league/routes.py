@@ -1,0 +1,249 @@
+"""The league over HTTP. A team's token is the only thing that says whose a request is."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from math import ceil
+from typing import IO
+
+import msgspec
+from aiohttp import web
+from aiohttp.http_exceptions import HttpProcessingError
+from aiohttp.typedefs import Handler
+
+from maifi_udp.league import rules
+from maifi_udp.league.charter import Charter
+from maifi_udp.league.model import LeagueError, State, Team, Version
+from maifi_udp.league.registry import Registry
+from maifi_udp.league.scheduler import Scheduler
+from maifi_udp.league.shelf import Shelf, VersionFolder
+from maifi_udp.league.views import Views
+from maifi_udp.server.http.replies import json_response, read_body
+from maifi_udp.text.wording import counted
+from maifi_udp.web import bundle
+
+log = logging.getLogger(__name__)
+
+UPLOAD_SECONDS, SILENT_SECONDS = 120.0, 15.0
+_UPLOADS_AT_ONCE, _UPLOADS_AT_ONCE_FOR_A_TEAM = 64, 2
+_BYTES_OF_A_LOG = 1 << 16
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
+    "img-src data:; connect-src 'self'; frame-src blob:; frame-ancestors 'self'; form-action 'none'"
+)
+
+
+class Refused(Exception):
+    def __init__(self, status: int, code: str, detail: str, *, retry_after: float = 0) -> None:
+        super().__init__(detail)
+        self.response = _json({"code": code, "detail": detail}, status)
+        if retry_after:
+            self.response.headers["Retry-After"] = str(ceil(retry_after))
+        if status == 401:
+            self.response.headers["WWW-Authenticate"] = "Bearer"
+
+
+class _Choice(msgspec.Struct):
+    version: int
+
+
+@web.middleware
+async def refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
+    response: web.StreamResponse
+    try:
+        response = await handler(request)
+    except Refused as refusal:
+        response = refusal.response
+    except web.HTTPNotFound:
+        response = Refused(404, "not_found", "no such route; the league's page is at /").response
+    except (LeagueError, OSError) as error:
+        log.warning("%s", error)
+        detail = "the league cannot use its disk just now; try again later, at no cost in quota"
+        response = Refused(503, "unavailable", detail, retry_after=60).response
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+class Routes:
+    def __init__(
+        self, charter: Charter, registry: Registry, shelf: Shelf, scheduler: Scheduler
+    ) -> None:
+        self._charter, self._registry = charter, registry
+        self._shelf, self._scheduler = shelf, scheduler
+        self._views = Views(charter, registry, scheduler)
+        self._wrong_tokens = rules.WrongTokens()
+        self._uploading = Counter[int]()
+
+    def all(self) -> list[web.RouteDef]:
+        return [
+            _page("/", "league.html"),
+            _page("/team", "team.html"),
+            web.get("/healthz", _health),
+            web.get("/api/standings", self._standings),
+            web.get("/api/team", self._team),
+            web.post("/api/versions", self._upload),
+            web.get(r"/api/versions/{number:[0-9]{1,9}}/log", self._log),
+            web.get(r"/api/versions/{number:[0-9]{1,9}}/report", self._report),
+            web.put("/api/active", self._choose),
+        ]
+
+    async def _standings(self, request: web.Request) -> web.Response:
+        body, tag = self._views.standings(time.time())
+        is_known = any(each.value == tag for each in request.if_none_match or ())
+        response = web.Response(status=304) if is_known else json_response(body)
+        response.etag, response.headers["Cache-Control"] = tag, "no-cache"
+        return response
+
+    async def _team(self, request: web.Request) -> web.Response:
+        return _json(self._views.team(self._whose(request), time.time()))
+
+    async def _upload(self, request: web.Request) -> web.Response:
+        team = self._whose(request)
+        self._check_that_it_may_upload(team)
+        self._check_the_size(request.content_length or 0)
+        with (
+            self._a_turn_to_upload(team),
+            self._shelf.new_upload(request.query.get("name", "")) as (upload, file),
+        ):
+            await self._receive(request, file)
+            await asyncio.to_thread(self._shelf.sync, upload)
+            with self._registry.transaction():  # Much may have changed while it came in.
+                self._check_that_it_may_upload(self._whose(request))
+                version = self._registry.add_version(
+                    team, upload, time.time(), self._scheduler.jobs
+                )
+        with suppress(LeagueError):
+            self._scheduler.prune(team.name)
+        self._scheduler.wake()
+        return _json(self._views.version(version, team), 202)
+
+    async def _log(self, request: web.Request) -> web.Response:
+        texts = []
+        for path in self._folder_for(request).logs():
+            with path.open("rb") as file:
+                file.seek(max(0, path.stat().st_size - _BYTES_OF_A_LOG))
+                texts.append(file.read(_BYTES_OF_A_LOG).decode(errors="replace"))
+        return web.Response(text="".join(texts).lstrip("\n"))
+
+    async def _report(self, request: web.Request) -> web.StreamResponse:
+        if not (report := self._folder_for(request).report).exists():
+            raise Refused(404, "not_found", "this version has no replays; it must be scored first")
+        return web.FileResponse(report, headers={"Content-Type": "text/html; charset=utf-8"})
+
+    async def _choose(self, request: web.Request) -> web.Response:
+        self._whose(request)
+        try:
+            number = msgspec.json.decode(await read_body(request), type=_Choice).version
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise Refused(400, "malformed", 'the body must be like {"version": 3}') from None
+        with self._registry.transaction():
+            self._check_that_it_is_open()
+            version = self._version(self._whose(request), number)
+            if version.state is not State.ACCEPTED:
+                detail = f"version {number} is {version.state}; choose one that was accepted"
+                raise Refused(409, "not_accepted", detail)
+            self._folder_of(version)
+            self._registry.activate(version)
+        self._scheduler.wake()
+        return await self._team(request)
+
+    def _whose(self, request: web.Request) -> Team:
+        scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() == "bearer" and (team := self._registry.team_of(token.strip())):
+            return team
+        if wait := self._wrong_tokens.wait_after_one(request.remote or "", time.monotonic()):
+            detail = "too many wrong tokens; wait, and ask the organiser for a new one"
+            raise Refused(429, "wrong_tokens", detail, retry_after=wait)
+        detail = "the token is missing or wrong; ask the organiser for a new one"
+        raise Refused(401, "wrong_token", detail)
+
+    def _version(self, team: Team, number: int) -> Version:
+        versions = self._registry.versions(team.name)
+        if not 0 < number <= len(versions):
+            raise Refused(404, "not_found", f"your team has no version {number}; see /api/team")
+        return versions[number - 1]
+
+    def _folder_for(self, request: web.Request) -> VersionFolder:
+        return self._folder_of(
+            self._version(self._whose(request), int(request.match_info["number"]))
+        )
+
+    def _folder_of(self, version: Version) -> VersionFolder:
+        if version.upload is None:
+            detail = f"the files of version {version.number} are no longer kept; upload it again"
+            raise Refused(410, "pruned", detail)
+        return self._shelf.of(version.upload)
+
+    def _check_that_it_is_open(self) -> None:
+        if self._views.is_closed(time.time()):
+            raise Refused(403, "closed", "the league has closed, and your active version stands")
+
+    def _check_that_it_may_upload(self, team: Team) -> None:
+        self._check_that_it_is_open()
+        per_day, now = self._charter.settings.uploads_per_day, time.time()
+        if at := rules.quota(self._registry.versions(team.name), per_day, now).renews_at:
+            spent = f"your team has made its {counted(per_day, 'upload')} for 24 hours"
+            detail = f"{spent}; try again in {counted(ceil((at - now) / 60), 'minute')}"
+            raise Refused(429, "quota", detail, retry_after=at - now)
+
+    def _check_the_size(self, size: int) -> None:
+        if size > self._charter.upload_bytes:
+            most = self._charter.settings.upload_size
+            raise Refused(413, "too_large", f"an upload may have at most {most}; send less")
+
+    @contextmanager
+    def _a_turn_to_upload(self, team: Team) -> Iterator[None]:
+        uploading = self._uploading
+        if (
+            uploading[team.id] >= _UPLOADS_AT_ONCE_FOR_A_TEAM
+            or uploading.total() >= _UPLOADS_AT_ONCE
+        ):
+            detail = "too many uploads are under way; try again in a moment"
+            raise Refused(429, "busy", detail, retry_after=5)
+        uploading[team.id] += 1
+        try:
+            yield
+        finally:
+            uploading[team.id] -= 1
+
+    async def _receive(self, request: web.Request, file: IO[bytes]) -> None:
+        try:
+            async with asyncio.timeout(UPLOAD_SECONDS):
+                while part := await asyncio.wait_for(request.content.readany(), SILENT_SECONDS):
+                    self._check_the_size(file.tell() + len(part))
+                    file.write(part)
+        except TimeoutError:
+            raise Refused(408, "too_slow", "the upload took too long; send it again") from None
+        except (ConnectionError, web.RequestPayloadError, HttpProcessingError):
+            raise Refused(400, "malformed", "the upload was cut off; send it again") from None
+        if not file.tell() or request.content_type == "multipart/form-data":
+            detail = "the body must be the archive itself, as from curl --data-binary @bot.zip"
+            raise Refused(400, "malformed", detail)
+        file.flush()
+
+
+def _page(path: str, name: str) -> web.RouteDef:
+    html = bundle(name, "report.css", "league.css")
+
+    async def page(request: web.Request) -> web.Response:
+        headers = {"Content-Security-Policy": _PAGE_POLICY}
+        return web.Response(text=html, content_type="text/html", headers=headers)
+
+    return web.get(path, page)
+
+
+async def _health(request: web.Request) -> web.Response:
+    return json_response(b'{"status":"ok"}')
+
+
+def _json(value: object, status: int = 200) -> web.Response:
+    return json_response(msgspec.json.encode(value), status)

@@ -1,0 +1,76 @@
+// A league's public page. It asks for the standings again and again, which costs little while they are unchanged.
+import { byId, counted, element, pause, percent, svgElement } from "maifi/dom.js";
+import { patch } from "maifi/patch.js";
+import { plotRates } from "maifi/plot.js";
+import { table } from "maifi/table.js";
+
+const REFRESH_MS = 2000;
+const fill = (id, ...children) => patch(byId(id), ...children);
+
+function render(league) {
+  const { title, bots, final, closed, being_scored: beingScored } = league;
+  document.title = title;
+  fill("title", title);
+  fill("table-title", final ? "The final" : "Standings");
+  byId("provisional").hidden = final;
+  byId("entering").hidden = closed;
+  byId("nobody").hidden = bots.length > 0;
+  byId("scores").hidden = byId("standings").hidden = !bots.length;
+
+  const columns = Object.keys(bots[0]?.figures ?? {});
+  const all = bots.flatMap(({ history }) => history);
+  const [times, scores] = [0, 1].map((axis) => all.map((point) => point[axis]).sort((a, b) => a - b));
+  const rows = bots.map(({ name, rank, figures, history, is_yardstick: isYardstick }) => {
+    const label = element("span", {}, name, isYardstick ? element("span", { class: "tag" }, "yardstick") : "");
+    const cells = columns.map((column) => figures[column]);
+    return [name, [rank, label, ...cells, isYardstick ? "" : progress(history, times, scores)]];
+  });
+  fill("standings", ...table(["#", "bot", ...columns, "progress"], rows));
+  fill("being-scored", beingScored.length ? `A new version is being scored for: ${beingScored.join(", ")}.` : "");
+  fill("plot", ...plotRates(bots.map(asRate)));
+
+  fill("rules", ...league.rules.map((rule) => element("li", {}, rule)));
+  const outcome = final ? ` Its seed was ${league.seed}, and the digest of its records is ${league.digest}.` : "";
+  fill("seed", `The SHA-256 of the final's seed is ${league.seed_sha256}.${outcome}`);
+  const address = new URL(".", location).href;
+  fill("commands", `maifi-udp init my-bot --language python\nMAIFI_TOKEN=your-token maifi-udp submit my-bot --to ${address}`);
+}
+
+const asRate = ({ name, score, score_ci95: ci95, figures }) => ({
+  name,
+  ci95,
+  win_rate: score,
+  rate_in_words: `${figures.score}, ${figures["95% interval"]}`,
+});
+
+// A team's scores over time. Every team's line has the same two scales.
+function progress(history, times, scores) {
+  if (!history.length) return "";
+  const place = (value, values) => (value - values[0]) / (values.at(-1) - values[0] || 1);
+  const points = history.map(([time, score]) => [4 + 112 * place(time, times), 22 - 18 * place(score, scores)]);
+  const label = `Its scores, oldest first: ${history.map(([, score]) => percent(score)).join(", ")}`;
+  return svgElement(
+    "svg",
+    { class: "progress", viewBox: "0 0 120 26", role: "img", "aria-label": label },
+    svgElement("title", {}, label),
+    svgElement("polyline", { points: points.join(" ") }),
+    ...points.map(([cx, cy]) => svgElement("circle", { cx, cy, r: 2 })),
+  );
+}
+
+function timeLeft({ closed, final, closes_at: closesAt }) {
+  if (closed) return final ? "Finished" : "Closed; the final is to come";
+  if (!closesAt) return "Open for uploads";
+  const minutes = Math.max(1, Math.ceil((new Date(closesAt) - Date.now()) / 60_000));
+  const parts = [[Math.floor(minutes / 1440), "day"], [Math.floor(minutes / 60) % 24, "hour"], [minutes % 60, "minute"]];
+  const left = parts.slice(parts.findIndex(([number]) => number)).slice(0, 2);
+  return `Closes in ${left.map((part) => counted(...part)).join(" ")}, on ${new Date(closesAt).toLocaleString()}`;
+}
+
+for (let league, shown; ; await pause(REFRESH_MS)) {
+  const reply = await fetch("api/standings").catch(() => null);
+  const text = reply?.ok ? await reply.text().catch(() => null) : null;
+  byId("trouble").hidden = text !== null;
+  if (text !== null && text !== shown) render((league = JSON.parse((shown = text))));
+  if (league) fill("time-left", timeLeft(league));
+}
