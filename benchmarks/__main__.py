@@ -17,6 +17,7 @@ NAMES = (
     "tournament",
     "clock",
     "cluster",
+    "league",
     "solver",
     "analysis",
     "verdict",
