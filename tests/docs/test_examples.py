@@ -54,7 +54,7 @@ def run_console(code, env):
 def test_the_examples_run(page, serve, in_tmp):
     server = serve("--game", "sudoku" if page.stem == "sudoku" else "minesweeper")
     for folder in ("clients", "examples"):
-        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.db*"))
+        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.db*", "*.league"))
     for tool in ("bwrap", "javac") if page.stem in ("contests", "handing-in") else ():
         program(tool)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
@@ -86,7 +86,10 @@ def test_the_commands_that_are_not_run_parse():
     calls = [call[1] for line in lines if (call := re.search(r"maifi-udp (\w+ [^|>]*)", line))]
     assert len(calls) > 5
     for name, *arguments in map(shlex.split, calls):
-        COMMANDS[name].make_context(name, arguments)
+        command = COMMANDS[name]
+        if hasattr(command, "commands"):
+            command = command.commands[arguments.pop(0)]
+        command.make_context(name, arguments)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +98,7 @@ def test_the_commands_that_are_not_run_parse():
         ("serve", "operating"),
         ("tournament", "tournament-reference"),
         ("check", "submissions"),
+        ("submit", "league-reference"),
         ("analyze", "analysis"),
         ("replay", "analysis"),
     ],
