@@ -50,7 +50,7 @@ async def _try(order: Order) -> Tried:
         if rehearsal.bot.cwd and size_of(Path(rehearsal.bot.cwd)) > room:
             return Tried("", f"it has over {in_megabytes(room)} once unpacked; hand in less")
         problem = await rehearsal.play(log, lines.append)
-    log.write("summary", "".join(f"{line}\n" for line in (*lines, problem) if line).encode())
+    log.write("summary", "".join(f"{line}\n" for line in lines).encode())
     return Tried("" if rehearsal.bot.flaw else rehearsal.version, problem)
 
 
