@@ -119,7 +119,7 @@ class Charter:
     def final_spec(
         self, uploads: Mapping[str, Path | None], seed: str | None, **flags: Any
     ) -> Spec:
-        keys = {"seed": seed, **self._keys, **flags}
+        keys = {"seed": seed, "accept_changes": True, **self._keys, **flags}  # As of a yardstick.
         return Spec(**keys, hand_ins=uploads, secrets=[self.folder])
 
 

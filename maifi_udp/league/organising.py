@@ -51,10 +51,13 @@ class League:
                 raise LeagueError(
                     "whom shall it invite? Name the teams, or add a roster to the file"
                 )
-            known = self.registry.names_ever_used()
-            students = Roster(self.charter.roster, ()).students
-            names = [student.id for student in students if student.id not in known]
+            names = self._uninvited()
+        if self.registry.is_frozen:
+            raise LeagueError("the final has begun, so no team can enter any more")
+        spellings = {name.casefold(): name for name in self.registry.names_ever_used()}
         for name in map(checked_name, names):
+            if (other := spellings.setdefault(name.casefold(), name)) != name:
+                raise LeagueError(f"there is a team {other!r}; spell it so, or give another name")
             if name in self.charter.yardsticks:
                 raise LeagueError(f"the name {name!r} belongs to a [[bot]]; give another")
         return self.registry.invite(names)
@@ -95,11 +98,15 @@ class League:
     async def freeze(self, say: Say, **flags: object) -> Spec:
         """Close the uploads, wait for the trials of the last ones, and return the final's spec."""
         self._check_the_machine()
-        spec = self._final_spec(flags)
-        with open_if_any(
-            path := Path(spec.db or "")
-        ) as file:  # Refuse now, while nothing is closed.
-            Plan(spec, path, file.load() if file else None)
+        with open_if_any(path := Path(self._final_spec(flags).db or "")) as file:
+            kept = file.load(with_sheets=False) if file else None
+        if self.registry.final and kept is None:
+            raise LeagueError(f"the final is published, and {path} is not its file; give that --db")
+        teams = [*(self._final_spec(flags).hand_ins or ()), *self.charter.yardsticks]
+        flags["remove"] = [name for name in (kept.bots if kept else ()) if name not in teams]
+        Plan(
+            spec := self._final_spec(flags), path, kept
+        )  # It refuses now, while nothing is closed.
         if not (any((spec.hand_ins or {}).values()) or self.registry.waiting()):
             raise LeagueError("no team has a version yet, so the league stays open")
         self.registry.freeze(time.time())
@@ -120,9 +127,15 @@ class League:
             scores = {bot.name: public_score(file, bot) for bot in standings.bots}
             self.registry.publish(Final(scores, file.digest()))
 
+    def _uninvited(self) -> list[str]:
+        known, roster = self.registry.names_ever_used(), self.charter.roster
+        students = Roster(roster, ()).students if roster else []
+        return [student.id for student in students if student.id not in known]
+
     def _final_spec(self, flags: dict[str, object]) -> Spec:
         teams = self.registry.teams()
         uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
+        uploads |= dict.fromkeys(self._uninvited())
         for version in self.registry.active():
             if version.team in uploads:
                 uploads[version.team] = self.shelf.of(version.upload).upload

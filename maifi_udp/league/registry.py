@@ -71,6 +71,7 @@ class Registry:
         self._path, self._rules = folder / "league.db", rules
         try:
             folder.mkdir(mode=0o700, exist_ok=True)
+            folder.chmod(0o700)  # It may have come from a backup.
         except OSError as error:
             raise LeagueError(f"cannot make {folder}: {error.strerror}; mend that") from None
         with self._explained():

@@ -136,7 +136,7 @@ class Routes:
 
     async def _report(self, request: web.Request) -> web.StreamResponse:
         if not (report := self._folder_for(request).report).exists():
-            raise Refused(404, "not_found", "this version has no replays; it must be scored first")
+            raise Refused(404, "not_found", "only a version that was scored has replays")
         return web.FileResponse(report, headers={"Content-Type": "text/html; charset=utf-8"})
 
     async def _choose(self, request: web.Request) -> web.Response:
@@ -192,7 +192,8 @@ class Routes:
         per_day, now = self._charter.settings.uploads_per_day, time.time()
         if at := rules.quota(self._registry.versions(team.name), per_day, now).renews_at:
             spent = f"your team has made its {counted(per_day, 'upload')} for 24 hours"
-            detail = f"{spent}; try again in {counted(ceil((at - now) / 60), 'minute')}"
+            hours, minutes = divmod(ceil((at - now) / 60), 60)
+            detail = f"{spent}; try again in {hours} h {minutes} min"
             raise Refused(429, "quota", detail, retry_after=at - now)
 
     def _check_the_size(self, size: int) -> None:

@@ -20,6 +20,7 @@ from maifi_udp.league.registry import Registry
 from maifi_udp.league.shelf import Shelf
 from maifi_udp.system import tree, usable_cores
 from maifi_udp.text.wording import for_a_terminal
+from maifi_udp.tournament.play.blame import AGAIN
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +73,10 @@ class Scheduler:
 
     def wake(self) -> None:
         self._has_news.set()
+
+    def is_delayed(self, version: Version) -> bool:
+        """By a fault of ours or of the machine."""
+        return version.id in self._setbacks
 
     def place_of(self, version: Version) -> int | None:
         """In its queue, from 1. None if it is in none."""
@@ -212,12 +217,15 @@ class Scheduler:
                 registry.record(version, outcome.score, time.time())
         if version.is_a_yardstick:
             self._looked_at.add(version.id)
+            if outcome.problem:
+                log.warning("%s", for_a_terminal(f"{team.name} cannot play: {outcome.problem}"))
 
     def _put_off(self, version: Version, problem: str) -> None:
         self._setbacks[version.id] += 1
         pause = min(_LONGEST_PAUSE, 2 ** min(self._setbacks[version.id], 10) / 2)
         self._paused_until[version.id] = time.monotonic() + pause
         what = f"version {version.number} of {version.team} will be tried again: {problem}"
+        what = what.replace(f", {AGAIN}", "")
         log.warning("%s", for_a_terminal(what))
 
 

@@ -23,6 +23,7 @@ _SLOWEST_LOOKS = 3.0
 _SECONDS_BETWEEN_COUNTS = 5.0
 _SECONDS_OF_PATIENCE = 60.0
 _LINES_OF_THE_LOG = 40
+_UNSETTLED = ("waiting", "trying", "queued", "playing")
 
 
 class _Unanswered(LeagueError):
@@ -102,13 +103,15 @@ async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> d
             ) from None
         version = team["versions"][number - 1]
         state, line = version["state"], _in_words(version)
+        if version["delayed"] and state in _UNSETTLED:
+            state, line = "delayed", "a fault of the league's machine delays it; tell the organiser"
         if line and (
             state != said[0]
             or (line != said[1] and answered_at - said_at > _SECONDS_BETWEEN_COUNTS)
         ):
             say(line)
             said, said_at = (state, line), answered_at
-        if state not in ("waiting", "trying", "queued", "playing"):
+        if version["state"] not in _UNSETTLED:
             return team
 
 

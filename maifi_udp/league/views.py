@@ -68,6 +68,7 @@ class Views:
             "cause": version.cause,
             "hash": version.hash,
             "place": place,
+            "delayed": self._scheduler.is_delayed(version),
             "progress": progress and {"played": progress.played, "games": progress.total},
             "result": score and score.summary | {"figures": score.figures},
             "has_files": version.upload is not None,

@@ -57,7 +57,8 @@ function render() {
   fill("versions", ...team.versions.map(item).reverse());
 }
 
-function inWords({ state, place, progress }) {
+function inWords({ state, place, progress, delayed }) {
+  if (delayed && UNSETTLED.includes(state)) return "delayed by a fault of the league's machine; tell the organiser";
   return (
     {
       waiting: `waiting for its trial, in place ${place} of the queue`,
@@ -93,7 +94,8 @@ function item(version) {
 async function upload(files) {
   complain("");
   const [file] = files;
-  if (files.length !== 1 || !file.name.includes(".")) return complain("Pack your bot's folder into one zip, and drop that.");
+  const isAFolder = !file?.name.includes(".") && file?.size <= 4096; // A browser does not say.
+  if (files.length !== 1 || isAFolder) return complain("Pack your bot's folder into one zip, and drop that.");
   if (file.size > team.upload_bytes) return complain(`That file is over the ${team.upload_bytes.toLocaleString()} bytes that an upload may have.`);
   fill("news", `Sending ${file.name}…`);
   await ask(`versions?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });

@@ -115,7 +115,7 @@ def test_each_refusal_has_its_status():
         assert [post(b"x", each).status for each in [None, *[old] * 10]] == [401] * 10 + [429]
         assert league.settled(token) == ["rejected"]
         assert (
-            "try again in 1440 minutes" in submit(save("a.py", BOT), league, token, status=1).stderr
+            "try again in 24 h 0 min" in submit(save("a.py", BOT), league, token, status=1).stderr
         )
         assert len(list(Path("cup.league/versions").iterdir())) == 1
         assert "being served already" in refused("league", "serve", "cup.toml", "--port", 0)
@@ -185,6 +185,7 @@ def test_a_full_disk_costs_neither_an_upload_nor_quota():
         league.upload(token, bot_zip(weights="0" * 400_000))
         wait_for(lambda: "will be tried again" in Path("league.log").read_text())
         assert league.call("GET", "/api/team", token).json["uploads_left"] == 9
+        assert league.versions(token)[0]["delayed"]
     with serving() as league:
         assert league.settled(token) == ["scored"]
 
@@ -235,12 +236,18 @@ def test_old_files_are_pruned():
 
 def test_the_final_tries_the_last_uploads_itself_if_no_server_runs():
     write_league()
-    (token,) = invite("a")
+    token, _ = invite("a", "gone")
+    assert "there is a team 'a'" in refused("league", "invite", "cup.toml", "A")
     assert "the league stays open" in refused("league", "final", "cup.toml")
     with serving() as league:
         league.upload(token, bot_zip(**{"bot.toml": "build = 'sleep 1'"}))
     assert "waiting for the trials of 1 upload" in cli("league", "final", "cup.toml").stdout
-    assert "0 to play" in cli("league", "final", "cup.toml").stdout
+    cli("league", "remove", "cup.toml", "gone")
+    save("roster.csv", "id\nabsent")
+    write_league("games = 4", "roster = 'roster.csv'")
+    cli("league", "final", "cup.toml")
+    assert [bot["name"] for bot in summary()["bots"]] == ["a", "absent"]
+    assert "the final is published" in refused("league", "final", "cup.toml", "--db", "again.db")
     assert summary()["bots"][0]["outcomes"]["forfeit"] == 0
 
 
