@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from time import monotonic
+from time import perf_counter
 
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.errors import RulesError
@@ -24,7 +24,7 @@ def drawn_board(rules: Rules, seed: str) -> list[str]:
     return _with_start(_started(rules, seed, start), start)
 
 
-def no_guess_board(rules: Rules, seed: str, clock: Callable[[], float] = monotonic) -> list[str]:
+def no_guess_board(rules: Rules, seed: str, clock: Callable[[], float] = perf_counter) -> list[str]:
     """The first of the seeds SEED, SEED/2, SEED/3 and so on that needs no guess from its start."""
     start, give_up_at = _middle(rules.outline), clock() + MOST_SECONDS
     for draw in range(1, MOST_DRAWS + 1):

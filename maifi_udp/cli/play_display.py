@@ -21,7 +21,7 @@ class PlayDisplay:
         self.played = 0
         self._won = 0
         self._bot = bot
-        self._started = time.monotonic()
+        self._started = time.perf_counter()
         self._console = Console(highlight=False)
         self._progress = Progress(
             bot, BarColumn(), MofNCompleteColumn(), "won {task.fields[won]}", TimeRemainingColumn()
@@ -37,7 +37,7 @@ class PlayDisplay:
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._live.stop()
         if self.played:
-            seconds = time.monotonic() - self._started
+            seconds = time.perf_counter() - self._started
             print(
                 f"{self._bot} won {self._won} of {counted(self.played, 'game')} "
                 f"({self._won / self.played:.1%}) in {seconds:.1f} s"

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import monotonic
+from time import perf_counter
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -19,13 +19,13 @@ def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
     bar = Progress(
         *columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False
     )
-    task, shown_at = bar.add_task(what, total=total), monotonic()
+    task, shown_at = bar.add_task(what, total=total), perf_counter()
 
     def update(done: int) -> None:
         nonlocal shown_at
         pause = _SECONDS_BETWEEN_FRAMES if console.is_terminal else _SECONDS_BETWEEN_LINES
-        if monotonic() - shown_at >= pause:
-            shown_at = monotonic()
+        if perf_counter() - shown_at >= pause:
+            shown_at = perf_counter()
             if console.is_terminal:
                 bar.update(task, completed=done, refresh=True)
             else:

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 from typing import Annotated
 
 import typer
@@ -180,7 +180,7 @@ def serve(
 
             with options.one_line_for(StateError):
                 service = DurableService(
-                    settings, listen.trust.untrusted_source, state, monotonic()
+                    settings, listen.trust.untrusted_source, state, perf_counter()
                 )
             on_exit.callback(service.shut_down)
             listen = replace(listen, cookie_key=service.cookie_key)

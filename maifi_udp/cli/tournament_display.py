@@ -1,6 +1,6 @@
 """Shows a run's events: live standings on a terminal, and plain lines in a pipe."""
 
-from time import monotonic
+from time import perf_counter
 from typing import Self
 
 from rich.console import Console, Group
@@ -23,7 +23,7 @@ class Display:
         self._live = Live(
             console=console, auto_refresh=False, transient=True, redirect_stdout=False
         )
-        self._last_line_at, self._last_line_played = monotonic(), 0
+        self._last_line_at, self._last_line_played = perf_counter(), 0
 
     def __enter__(self) -> Self:
         return self
@@ -40,10 +40,10 @@ class Display:
             self._live.start()
             self._live.update(self._standings(event), refresh=True)
         elif (
-            monotonic() - self._last_line_at >= _SECONDS_BETWEEN_LINES
+            perf_counter() - self._last_line_at >= _SECONDS_BETWEEN_LINES
             and event.played != self._last_line_played
         ):
-            self._last_line_at, self._last_line_played = monotonic(), event.played
+            self._last_line_at, self._last_line_played = perf_counter(), event.played
             self._console.print(event.text, soft_wrap=True)
 
     def _standings(self, progress: Progress) -> Group:

@@ -160,7 +160,7 @@ class Routes:
         scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() == "bearer" and (team := self._registry.team_of(token.strip())):
             return team
-        if wait := self._wrong_tokens.wait_after_one(request.remote or "", time.monotonic()):
+        if wait := self._wrong_tokens.wait_after_one(request.remote or "", time.perf_counter()):
             detail = "too many wrong tokens; wait, and ask the organiser for a new one"
             raise Refused(429, "wrong_tokens", detail, retry_after=wait)
         detail = "the token is missing or wrong; ask the organiser for a new one"

@@ -36,7 +36,7 @@ class Job:
     version: Version
     is_a_trial: bool
     task: asyncio.Task[None] = field(init=False)
-    started_at: float = field(default_factory=time.monotonic)
+    started_at: float = field(default_factory=time.perf_counter)
     #: The first and the last that it has told of.
     first: Progress | None = None
     progress: Progress | None = None
@@ -48,7 +48,7 @@ class Job:
     def has_had_its_turn(self) -> bool:
         """Not before a game has ended, or one that is longer than a turn would never end."""
         has_played = self.first != self.progress
-        return has_played and time.monotonic() - self.started_at > TURN_SECONDS
+        return has_played and time.perf_counter() - self.started_at > TURN_SECONDS
 
 
 class Scheduler:
@@ -129,7 +129,7 @@ class Scheduler:
         return [each for each in versions if each.id not in self.jobs]
 
     def _fill_the_lanes(self) -> None:
-        now, wanted = time.monotonic(), {each.id for each in self._unscored}
+        now, wanted = time.perf_counter(), {each.id for each in self._unscored}
         for is_a_trial, lanes in self._lanes.items():
             running = [job for job in self.jobs.values() if job.is_a_trial == is_a_trial]
             teams, is_crowded = {job.version.team for job in running}, False
@@ -166,7 +166,7 @@ class Scheduler:
     def _end(self, job: Job) -> None:
         del self.jobs[job.version.id]
         if not job.is_a_trial:
-            self._served_at[job.version.team] = time.monotonic()
+            self._served_at[job.version.team] = time.perf_counter()
         with suppress(LeagueError):  # The next time will do.
             self.prune(job.version.team)
         self._edition = None
@@ -223,7 +223,7 @@ class Scheduler:
     def _put_off(self, version: Version, problem: str) -> None:
         self._setbacks[version.id] += 1
         pause = min(_LONGEST_PAUSE, 2 ** min(self._setbacks[version.id], 10) / 2)
-        self._paused_until[version.id] = time.monotonic() + pause
+        self._paused_until[version.id] = time.perf_counter() + pause
         what = f"version {version.number} of {version.team} will be tried again: {problem}"
         what = what.replace(f", {AGAIN}", "")
         log.warning("%s", for_a_terminal(what))

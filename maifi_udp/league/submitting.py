@@ -7,7 +7,7 @@ import stat
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 import aiohttp
@@ -88,15 +88,15 @@ class _Remote:
 
 async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> dict[str, Any]:
     """It outlasts a restart of the league."""
-    started = answered_at = said_at = monotonic()
+    started = answered_at = said_at = perf_counter()
     said, pause = ("", ""), 0.0
     while True:
         await asyncio.sleep(pause)
-        pause = min(_SLOWEST_LOOKS, _SECONDS_BETWEEN_LOOKS + (monotonic() - started) / 30)
+        pause = min(_SLOWEST_LOOKS, _SECONDS_BETWEEN_LOOKS + (perf_counter() - started) / 30)
         try:
-            team, answered_at = await league.ask("GET", "team"), monotonic()
+            team, answered_at = await league.ask("GET", "team"), perf_counter()
         except _Unanswered as error:
-            if monotonic() - answered_at < _SECONDS_OF_PATIENCE:
+            if perf_counter() - answered_at < _SECONDS_OF_PATIENCE:
                 continue
             raise LeagueError(
                 f"{error}. Version {number} is safe, and will still be tried"

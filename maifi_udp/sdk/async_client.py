@@ -1,7 +1,7 @@
 import asyncio
 from collections.abc import Coroutine
 from functools import cached_property
-from time import monotonic
+from time import perf_counter
 from typing import Any, Self
 
 from maifi_udp.protocol.messages import GameInfo, MaifiRequest
@@ -27,7 +27,7 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
         loop = asyncio.get_running_loop()
         async with self._one_in_flight:
             await asyncio.sleep(0)  # A quick server would otherwise never let other tasks run.
-            now = monotonic()
+            now = perf_counter()
             conversation.begin(request, now)
             while True:
                 self._send_if_due(now)
@@ -39,7 +39,7 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
                 except OSError:
                     datagram = b""
                     self._on_unreachable()
-                now = monotonic()
+                now = perf_counter()
                 if datagram and (board := conversation.receive(datagram, now)):
                     return board
 

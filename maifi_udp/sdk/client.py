@@ -1,6 +1,6 @@
 import os
 from functools import cached_property
-from time import monotonic
+from time import perf_counter
 from typing import Self
 
 from maifi_udp.core import twin
@@ -23,7 +23,7 @@ class Client(BaseClient[GameInfo]):
 
     def request(self, request: MaifiRequest) -> GameInfo:
         conversation, patience = self._conversation, self._patience
-        conversation.begin(request, now := monotonic())
+        conversation.begin(request, now := perf_counter())
         while True:
             due = conversation.due(now)
             try:
@@ -37,7 +37,7 @@ class Client(BaseClient[GameInfo]):
                 patience.about_to_sleep()
             else:
                 patience.polling_paid()
-            now = monotonic()
+            now = perf_counter()
             if datagram and (board := conversation.receive(datagram, now)):
                 return board
 

@@ -1,7 +1,7 @@
 """One send and one wait, on a connected socket."""
 
 import socket
-from time import monotonic
+from time import perf_counter
 
 RECEIVE_BYTES = 65_536
 
@@ -17,8 +17,8 @@ def exchange(
         sock.setblocking(False)
     if datagram:
         sock.send(datagram)
-    give_up_at = monotonic() + poll_seconds
-    while poll_seconds and monotonic() < give_up_at:
+    give_up_at = perf_counter() + poll_seconds
+    while poll_seconds and perf_counter() < give_up_at:
         try:
             return sock.recv(RECEIVE_BYTES), False
         except BlockingIOError:

@@ -64,7 +64,7 @@ async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], Non
     udp_port = udp_sockets[0].getsockname()[1]
     urls = [url("udp", listen.host, udp_port)]
     traffic = {"udp": Traffic(), "http": Traffic()}
-    gate = CookieGate(key=listen.cookie_key, clock_offset=time.time() - time.monotonic())
+    gate = CookieGate(key=listen.cookie_key, clock_offset=time.time() - time.perf_counter())
     stop = _event_on_signal()
 
     async with AsyncExitStack() as stack:

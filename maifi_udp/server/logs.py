@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter
 
 
 class RateLimit(logging.Filter):
     """A token bucket for one level. The next line that passes says how many were left out."""
 
     def __init__(
-        self, level: int, burst: int, per_second: float, clock: Callable[[], float] = monotonic
+        self, level: int, burst: int, per_second: float, clock: Callable[[], float] = perf_counter
     ) -> None:
         super().__init__()
         self._level = level

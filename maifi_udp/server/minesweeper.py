@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import asyncio
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from maifi_udp.protocol.codec import MAIFI_DECODER, Decoder
@@ -51,5 +51,5 @@ class HostedMinesweeper:
 
     async def housekeeping(self) -> None:
         while True:
-            expired = self._service.expire(monotonic(), _EXPIRED_PER_PASS)
+            expired = self._service.expire(perf_counter(), _EXPIRED_PER_PASS)
             await asyncio.sleep(0 if expired == _EXPIRED_PER_PASS else _SWEEP_SECONDS)

@@ -17,7 +17,7 @@ import asyncio
 import select
 import socket
 from math import inf
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from maifi_udp.core import twin
@@ -115,7 +115,7 @@ class PollingTransport(asyncio.DatagramTransport):
         self._take_turn()
 
     def _go_on(self, left_at: float) -> None:
-        away = monotonic() - left_at
+        away = perf_counter() - left_at
         self._quickest_pass = min(self._quickest_pass, away)
         if away > _BUSY_PASS * self._quickest_pass:
             self._turn_seconds = _SHORTEST_TURN_SECONDS
@@ -138,24 +138,24 @@ class PollingTransport(asyncio.DatagramTransport):
         if not is_empty and self._fair is not None and self._is_behind():
             self._next_turn = self._loop.call_soon(self._take_fair_turn, self._fair, True)
         elif not is_empty:
-            self._next_turn = self._loop.call_soon(self._go_on, monotonic())
+            self._next_turn = self._loop.call_soon(self._go_on, perf_counter())
         elif served <= 1 or not patience.seconds:
             patience.about_to_sleep()
 
     def _is_behind(self) -> bool:
         if (behind := self.pump.behind_seconds) <= _BEHIND_SECONDS:
             return False
-        return behind > self._turn_seconds + _BEHIND_SECONDS or monotonic() >= self._calm_until
+        return behind > self._turn_seconds + _BEHIND_SECONDS or perf_counter() >= self._calm_until
 
     def _take_fair_turn(self, fair: FairQueue, needs_intake: bool) -> None:
         """It takes no more in while every client is quick and patient, and so soon runs dry."""
-        pump, now = self.pump, monotonic()
+        pump, now = self.pump, perf_counter()
         turn_ends, intake_at = now + _SHORTEST_TURN_SECONDS, now
         try:
             while now < turn_ends:
                 if needs_intake and now >= intake_at:
                     fair.add(pump.take(_MOST_IN_AN_INTAKE))
-                    now = monotonic()
+                    now = perf_counter()
                     intake_at, needs_intake = now + _SECONDS_BETWEEN_INTAKES, fair.is_lopsided
                 if not fair:
                     break
@@ -163,7 +163,7 @@ class PollingTransport(asyncio.DatagramTransport):
                 try:
                     pump.hand_on(*fair.take())
                 finally:
-                    now = monotonic()
+                    now = perf_counter()
                     fair.charge(now - started)
                 needs_intake |= now - started > _SECONDS_BETWEEN_INTAKES
         finally:

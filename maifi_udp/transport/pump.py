@@ -4,7 +4,7 @@ import select
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from maifi_udp.transport.pktinfo import PktinfoSocket
@@ -56,7 +56,7 @@ class Pump:
         Returns how many were served, and whether it was the socket that ended the turn.
         """
         recvfrom, received = self._recvfrom, self._received
-        now = monotonic()
+        now = perf_counter()
         turn_ends, give_up_at = now + turn_seconds, now + patience
         served, empty_at = 0, now
         while now < turn_ends:
@@ -65,13 +65,13 @@ class Pump:
             except OSError:
                 # Usually the socket is empty. Windows also reports here that an earlier reply
                 # found no listener, which must not stop the reading.
-                now = empty_at = monotonic()
+                now = empty_at = perf_counter()
                 if now >= give_up_at and not self._nap():
                     return served, True
             else:
                 received(data, address)
                 served += 1
-                now = monotonic()
+                now = perf_counter()
                 give_up_at = now + patience
         self.behind_seconds = now - empty_at
         return served, False

@@ -3,7 +3,7 @@
 import socket
 import sys
 from struct import Struct
-from time import monotonic, time_ns
+from time import perf_counter, time_ns
 from typing import Any
 
 _SO_TIMESTAMPNS = 35  # Linux's number; `socket` has no name for it.
@@ -18,7 +18,7 @@ def enable_stamps(sock: socket.socket) -> None:
 
 
 class StampedSocket:
-    """`recvfrom` and `sendto`, which note their times on `pump`, as `monotonic` would give them."""
+    """`recvfrom` and `sendto`, which note their times on `pump`, as `perf_counter` would give them."""
 
     def __init__(self, sock: socket.socket, pump: Any) -> None:
         self._sock, self._pump = sock, pump
@@ -29,12 +29,12 @@ class StampedSocket:
         for _, _, stamp in stamps:  # It is a time of day, so only its age is used.
             seconds, nanoseconds = _TIMESPEC.unpack(stamp)
             age = max(0, time_ns() - seconds * 10**9 - nanoseconds)
-        self._pump.arrived_at = monotonic() - age / 1e9
+        self._pump.arrived_at = perf_counter() - age / 1e9
         return data, address
 
     def sendto(self, data: bytes, address: Any) -> int:
-        self._pump.sending_at = monotonic()
+        self._pump.sending_at = perf_counter()
         try:
             return self._sock.sendto(data, address)
         finally:
-            self._pump.sent_at = monotonic()
+            self._pump.sent_at = perf_counter()

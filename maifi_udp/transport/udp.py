@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter
 from typing import Any, cast
 
 from maifi_udp.protocol.codec import Decoder, RequestT, Undecodable
@@ -28,7 +28,7 @@ class _Responder:
         trust: Trust | None = None,
         gate: CookieGate | None = None,
         traffic: Traffic | None = None,
-        clock: Callable[[], float] = monotonic,
+        clock: Callable[[], float] = perf_counter,
     ) -> None:
         self._decode_tidy: Callable[[bytes], Any] = decoder.decode_tidy
         self._decode: Callable[[bytes], Any] = decoder.decode

@@ -1,7 +1,7 @@
 """The datagram protocol of any game, over HTTP."""
 
 from collections.abc import Callable, Hashable
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from aiohttp import web
@@ -25,7 +25,7 @@ def request_routes(
             return error_response(traffic, http_request, failure.refusal, failure.id)
         try:
             request.session = _named_session(http_request) or request.session
-            return json_response(handle(request, client_of(http_request), monotonic()))
+            return json_response(handle(request, client_of(http_request), perf_counter()))
         except Exception as error:
             return error_response(traffic, http_request, error, request.id)
 
@@ -34,7 +34,7 @@ def request_routes(
 
 def peek_routes(peek: Callable[[Hashable, float], bytes]) -> list[web.RouteDef]:
     async def get(request: web.Request) -> web.Response:
-        return json_response(peek(_named_session(request) or client_of(request), monotonic()))
+        return json_response(peek(_named_session(request) or client_of(request), perf_counter()))
 
     return [web.get(path, get) for path in _PATHS]
 

@@ -1,6 +1,6 @@
 """MinesweeperAPI's games on a server. An ID is a session name, so MAIFI reaches the same game."""
 
-from time import monotonic
+from time import perf_counter
 
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.errors import Refusal
@@ -28,20 +28,20 @@ class ServedGames:
         )
         self._service.shared_games += 1  # First, so that it is stored with the game.
         try:
-            self._service.handle(new_game, client, monotonic())
+            self._service.handle(new_game, client, perf_counter())
         except Refusal as refusal:
             self._service.shared_games -= 1
             raise Refusal(refusal.code, refusal.detail.replace("mines ", "mine_count ")) from None
         return name
 
     def has(self, game_id: str) -> bool:
-        return self._service.has_a_board(game_id, monotonic())
+        return self._service.has_a_board(game_id, perf_counter())
 
     def view(self, game_id: str) -> BoardView:
         return self._service.view(game_id)
 
     def open_cell(self, game_id: str, x: int, y: int, client: tuple[str]) -> str | None:
-        return self._service.open_cell(game_id, x, y, client, monotonic())
+        return self._service.open_cell(game_id, x, y, client, perf_counter())
 
     def delete(self, game_id: str) -> None:
         self._service.close(game_id)

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 
 from aiohttp import web
 
@@ -31,7 +31,7 @@ class Wall:
     def __init__(self, service: GameService, udp_port: int) -> None:
         self._service = service
         self._udp_port = udp_port
-        self._started = monotonic()
+        self._started = perf_counter()
         self._taken_at = float("-inf")
         # All viewers share these, until the next snapshot.
         self._summary = b""
@@ -42,7 +42,7 @@ class Wall:
 
     async def _reply(self, request: web.Request) -> web.Response:
         """`?boards=3,17` names the sessions whose boards are wanted. One that is gone is null."""
-        now = monotonic()
+        now = perf_counter()
         if now - self._taken_at >= _SNAPSHOT_SECONDS:
             self._summary, self._tiles, self._taken_at = self._summarise(now), {}, now
         words = request.query.get("boards", "").split(",")[:WALL_BOARDS]

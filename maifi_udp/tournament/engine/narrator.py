@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from itertools import islice
-from time import monotonic
+from time import perf_counter
 
 from maifi_udp.system import usable_cores
 from maifi_udp.text.wording import counted, for_a_terminal, listed, printable
@@ -106,14 +106,14 @@ class Narrator:
             if bot.name in names
         )
         played, left = sum(score.games for score in scores), self._games_left()
-        since, played_before = self._pace_from = self._pace_from or (monotonic(), played)
+        since, played_before = self._pace_from = self._pace_from or (perf_counter(), played)
         lines = [f"{played} of {counted(played + left, 'game')} played"]
         if race:
             lines = [phrases.progress_of_a_race(played, race)]
         elif rules:
             lines = list(self._about_duels(played))
         elif played > played_before:
-            seconds = round((monotonic() - since) * left / (played - played_before))
+            seconds = round((perf_counter() - since) * left / (played - played_before))
             lines[0] += f", about {timedelta(seconds=seconds)} left"
         self._tell(events.Progress(_text(lines), played, None if rules else played + left, scores))
 

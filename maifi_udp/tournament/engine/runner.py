@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from maifi_udp.tournament.engine.tasks import task_group
@@ -70,14 +70,14 @@ class Runner:
                 is_waiting = self._shards or not all(seat.done() for seat in hosting)
                 if not (is_waiting or any(map(ledger.owed, self._bots))):
                     return
-                if monotonic() >= next_tick:
+                if perf_counter() >= next_tick:
                     await asyncio.sleep(
                         0
                     )  # New shards go out first, since a tick waits for the disk.
                     on_tick()
-                    next_tick = monotonic() + _TICK_SECONDS
+                    next_tick = perf_counter() + _TICK_SECONDS
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(next_tick - monotonic()):
+                    async with asyncio.timeout(next_tick - perf_counter()):
                         await self._has_news.wait()
                 self._has_news.clear()
                 await self._workers.refresh()
@@ -105,10 +105,10 @@ class Runner:
                     f"the process for {_named(games)} of {bot.name!r} died {_TRIES_PER_SHARD} "
                     "times; see whether memory ran out, and run the same command again"
                 )
-            deck, started = ledger.contest.deck.part(missing), monotonic()
+            deck, started = ledger.contest.deck.part(missing), perf_counter()
             shard = Shard(deck, bot, missing, self._exit_time, self._workers.poll_seconds)
             await self._workers.run(shard, partial(self._take_batch, bot, log, games))
-            self._cutter.note_pace(bot.name, missing, monotonic() - started)
+            self._cutter.note_pace(bot.name, missing, perf_counter() - started)
 
     def _is_playing(self, bot: LocalBot) -> bool:
         """False also if another version has taken its name."""

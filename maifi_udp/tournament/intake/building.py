@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 
 from msgspec.structs import replace
 
@@ -127,7 +127,7 @@ async def _supervise(
     process: BotProcess, terms: Terms, seconds: float, check_its_folder: Callable[[], str | None]
 ) -> str | None:
     """Until it ends, or passes a limit."""
-    usage, clock, started = Usage(terms.limits), BuildClock(), monotonic()
+    usage, clock, started = Usage(terms.limits), BuildClock(), perf_counter()
     usage.roots, usage.disks = process.roots, process.disks
     while True:
         await asyncio.wait([process.exited], timeout=_TICK_SECONDS)
@@ -136,7 +136,7 @@ async def _supervise(
         if problem or process.exited.done():
             return problem
         cpu, is_busy = work_of(process.roots())
-        if clock.tick(monotonic() - started, cpu, is_busy=is_busy) > seconds:
+        if clock.tick(perf_counter() - started, cpu, is_busy=is_busy) > seconds:
             return f"it took more than {in_seconds(seconds)} (build_time)"
 
 

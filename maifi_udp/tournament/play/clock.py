@@ -13,7 +13,7 @@ core could hold the seat up and work meanwhile, so there its CPU time counts eve
 """
 
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter
 from typing import Protocol
 
 from maifi_udp.system.scheduler import Reading
@@ -42,7 +42,7 @@ class BotClock:
     def __init__(
         self,
         read: Callable[[], Reading] = Reading,
-        wall: Callable[[], float] = monotonic,
+        wall: Callable[[], float] = perf_counter,
         *,
         stretch: float = STRETCH_SECONDS,
         shares_a_core: bool = False,

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from hmac import compare_digest
 from math import inf
-from time import monotonic
+from time import perf_counter
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
@@ -154,9 +154,9 @@ class RemoteSeat:
         self._save_off_the_clock()
 
     def _save_off_the_clock(self) -> None:
-        started = monotonic()
+        started = perf_counter()
         self._save()
-        self._clock.excuse(monotonic() - started)
+        self._clock.excuse(perf_counter() - started)
 
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:

@@ -6,7 +6,7 @@ The page formats no figure of its own, so it cannot differ from the terminal.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from math import inf
-from time import monotonic
+from time import perf_counter
 
 from msgspec import Raw
 
@@ -162,8 +162,8 @@ def report_page(data: bytes) -> str:
 
 
 def _for(seconds: float) -> Callable[[], bool]:
-    until = monotonic() + seconds
-    return lambda: monotonic() < until
+    until = perf_counter() + seconds
+    return lambda: perf_counter() < until
 
 
 def _script_safe(value: object) -> bytes:

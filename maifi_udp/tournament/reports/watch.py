@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from math import inf
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 
 from aiohttp import web
 
@@ -51,7 +51,7 @@ class LiveReport:
         async def data(request: web.Request) -> web.Response:
             if request.query.get("after") == str(self._edition):
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._has_ended.wait(), self._stale_at - monotonic())
+                    await asyncio.wait_for(self._has_ended.wait(), self._stale_at - perf_counter())
             return json_response(await self._current())
 
         return [web.get("/", page), web.get("/report.json", data)]
@@ -61,19 +61,19 @@ class LiveReport:
         async with self._one_at_a_time:
             self._stale_at = 0.0
             self._has_ended.set()
-        if monotonic() < self._watched_until:
+        if perf_counter() < self._watched_until:
             await self._current()
             await asyncio.sleep(_LAST_LOOK_SECONDS)
 
     async def _current(self) -> bytes:
         async with self._one_at_a_time:
-            if (started := monotonic()) >= self._stale_at:
+            if (started := perf_counter()) >= self._stale_at:
                 is_final = self._has_ended.is_set()
                 snapshot = self._contest.only(self._contest.stages)
                 self._data = await asyncio.to_thread(self._read, snapshot, is_final)
                 self._edition += 1
-                rest = max(_FRESH_SECONDS, _REST_PER_SECOND_OF_WORK * (monotonic() - started))
-                self._stale_at = inf if is_final else monotonic() + rest
+                rest = max(_FRESH_SECONDS, _REST_PER_SECOND_OF_WORK * (perf_counter() - started))
+                self._stale_at = inf if is_final else perf_counter() + rest
                 self._watched_until = self._stale_at + _SECONDS_UNTIL_NOBODY_WATCHES
             return self._data
 
