@@ -1,4 +1,4 @@
-"""Compiles the core as part of any install. If it cannot, the install goes on without it.
+"""Compiles the core as part of any install. The install goes on without what cannot be compiled.
 
 maifi_udp/core.py says which modules are compiled, and how they are found.
 """
@@ -10,12 +10,15 @@ import runpy
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
@@ -34,7 +37,9 @@ _DIRECTIVES = {
 }
 # A fused multiply-add rounds differently, and would change the deep bot's moves on some machines.
 _FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-fno-plt", "-g0"]
+_MSVC_FLAGS = ["/O2", "/fp:precise"]
 _LINUX_ONLY = {"_pump.pyx", "_exchange.pyx"}
+_HEADER = PACKAGE / "portable.h"
 _COMPILER_VARIABLES = ("CC", "CFLAGS", "LDFLAGS", "LDSHARED", "ARCHFLAGS")
 
 
@@ -61,48 +66,88 @@ class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         self._scratch.cleanup()
 
 
-def build_core(target: Path) -> None:
+class Toolchain(NamedTuple):
+    system: str
+    suffix: str
+    #: It makes a module's library from its C file, and raises if it cannot.
+    compile: Callable[[str, Path, Path], None]
+
+
+def build_core(target: Path, toolchain: Toolchain) -> None:
     declarations = sorted(PACKAGE.rglob("*.pxd"))
     twins = [
         pyx
         for pyx in PACKAGE.rglob("*.pyx")
-        if sys.platform == "linux" or pyx.name not in _LINUX_ONLY
+        if toolchain.system == "linux" or pyx.name not in _LINUX_ONLY
     ]
     sources = [*twins, *(pxd.with_suffix(".py") for pxd in declarations)]
     sources.sort(key=lambda source: -source.stat().st_size)  # Short ones fill in at the end.
+    manifest = target / CORE["MANIFEST"].replace(CORE["SUFFIX"], toolchain.suffix)
     target.mkdir(exist_ok=True)
-    (target / CORE["MANIFEST"]).unlink(missing_ok=True)
+    manifest.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         probe = Path(scratch, "probe.c")
         probe.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return 0; }\n")
-        _compile("probe", probe, probe.with_suffix(".so"))
+        toolchain.compile("probe", probe, probe.with_suffix(".so"))
         cache = ROOT / "build" / "core" if os.access(ROOT, os.W_OK) else Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
         with ProcessPoolExecutor(min(os.cpu_count() or 1, len(sources))) as processes:
-            libraries = list(processes.map(partial(_library, cache, declarations), sources))
-        for source, library in zip(sources, libraries, strict=True):
-            installed = target / (_module(source) + CORE["SUFFIX"])
+            found = processes.map(partial(_library, toolchain, cache, declarations), sources)
+            libraries = usable(dict(zip(sources, found, strict=True)))
+        for source, library in libraries.items():
+            installed = target / (_module(source) + toolchain.suffix)
             installed.unlink(missing_ok=True)  # A running process may have the old one mapped.
             shutil.copy(library, installed)
 
     lines = []
-    for source in [*sources, *declarations, *sorted(PACKAGE.rglob("*.pxi"))]:
+    for source in [*sources, *declarations, *sorted(PACKAGE.rglob("*.pxi")), _HEADER]:
         path = source.relative_to(PACKAGE).as_posix()
-        lines.append(
-            f"{CORE['checksum'](path)} {path} {_module(source) if source in sources else ''}\n"
-        )
-    (target / CORE["MANIFEST"]).write_text("".join(lines), encoding="utf-8")
+        module = _module(source) if source in libraries else CORE["FAILED"] * (source in sources)
+        lines.append(f"{CORE['checksum'](path)} {path} {module}\n")
+    manifest.write_text("".join(lines), encoding="utf-8")
 
 
-def _library(cache: Path, declarations: list[Path], source: Path) -> Path:
+def usable(libraries: dict[Path, Path | None]) -> dict[Path, Path]:
+    """Modules that know each other's memory layout go all together. Any other stands alone."""
+
+    def is_entangled(source: Path) -> bool:
+        texts = (each.read_text(encoding="utf-8") for each in (source, *_included_by(source)))
+        return source.suffix == ".py" or any(re.search(r"maifi_udp\S* cimport", t) for t in texts)
+
+    has_a_gap = any(source.suffix == ".py" and not built for source, built in libraries.items())
+    return {
+        source: built
+        for source, built in libraries.items()
+        if built and not (has_a_gap and is_entangled(source))
+    }
+
+
+def _library(
+    toolchain: Toolchain, cache: Path, declarations: list[Path], source: Path
+) -> Path | None:
     """Built, unless the cache has one that was made from the same files in the same way."""
-    included = declarations if source.suffix == ".py" else _included_by(source)
+    from Cython.Build import cythonize
+    from setuptools import Extension
+
+    included = declarations if source.suffix == ".py" else [*_included_by(source), _HEADER]
     inputs = [Path(__file__), source, *included]
-    tools = (sys.version, version("Cython"), *map(os.environ.get, _COMPILER_VARIABLES))
+    tools = (
+        sys.version,
+        toolchain.suffix,
+        version("Cython"),
+        *map(os.environ.get, _COMPILER_VARIABLES),
+    )
     key = hashlib.sha256(repr([*tools, *map(Path.read_bytes, inputs)]).encode()).hexdigest()
-    library = cache / f"{_module(source)}-{key[:16]}"
-    if not library.exists():
-        _compile(_module(source), source, library)
+    library, module = cache / f"{_module(source)}-{key[:16]}", _module(source)
+    try:
+        if not library.exists():
+            with tempfile.TemporaryDirectory(dir=cache) as scratch:
+                wanted = [Extension(module, [os.path.relpath(source)])]
+                (made,) = cythonize(wanted, build_dir=scratch, compiler_directives=_DIRECTIVES)
+                toolchain.compile(module, Path(made.sources[0]), library)
+    except Exception as error:  # Each tool has errors of its own.
+        print(f"{module} was not compiled: {error}", file=sys.stderr)
+        return None
     return library
 
 
@@ -118,20 +163,18 @@ def _module(source: Path) -> str:
 def _compile(module: str, source: Path, library: Path) -> None:
     from setuptools import Distribution, Extension
 
+    flags = _MSVC_FLAGS if sysconfig.get_platform().startswith("win") else _FLAGS
+    extension = Extension(module, [str(source)], [str(PACKAGE)], extra_compile_args=flags)
     with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
-        flags = [] if os.name == "nt" else _FLAGS
-        extensions = [Extension(module, [str(source)], extra_compile_args=flags)]
-        if source.suffix != ".c":
-            from Cython.Build import cythonize
-
-            extensions[0].sources = [os.path.relpath(source)]
-            extensions = cythonize(extensions, build_dir=scratch, compiler_directives=_DIRECTIVES)
-        command = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
+        # Its folders would be repeated below the scratch one, and Windows has short paths.
+        extension.sources = [os.path.basename(shutil.copy(source, scratch))]
+        command = Distribution({"ext_modules": [extension]}).get_command_obj("build_ext")
         command.build_lib = command.build_temp = scratch
-        command.ensure_finalized()
-        command.run()
-        os.replace(command.get_ext_fullpath(module), library)
+        with chdir(scratch):
+            command.ensure_finalized()
+            command.run()
+            os.replace(command.get_ext_fullpath(module), library)
 
 
 if __name__ == "__main__":
-    build_core(Path(sys.argv[1]))
+    build_core(Path(sys.argv[1]), Toolchain(sys.platform, CORE["SUFFIX"], _compile))

@@ -3,8 +3,8 @@
 A module with a `.pxd` beside it is compiled from its own `.py`. A `_name.pyx` is the twin of
 `name.py`: the same interface, written again where speed needs C data or system calls.
 
-The libraries lie apart from their sources, and are used all together or not at all, because they
-know each other's memory layout. So one that is older than its source can never hide an edit.
+The libraries lie apart from their sources, and a change to any source rules them all out, because
+they know each other's memory layout. So one that is older than its source can never hide an edit.
 """
 
 import os
@@ -21,6 +21,10 @@ BUILT = "_built"
 SUFFIX = EXTENSION_SUFFIXES[0]
 #: A line for each source: its checksum, its path, and the module that was built from it, if any.
 MANIFEST = f"sources{SUFFIX}.txt"
+#: It stands there for a module that could not be built.
+FAILED = "!"
+#: The one module that has no plain form.
+SEARCH = "maifi_udp.solver.search._search"
 
 T = TypeVar("T")
 
@@ -39,8 +43,9 @@ def twin(plain: T) -> T:
     return cast(T, getattr(import_module(name), named.__name__))
 
 
-def is_compiled() -> bool:
-    return bool(_libraries)
+def is_compiled(module: str | None = None) -> bool:
+    """Whether this module is, or by default any."""
+    return module in _libraries if module else bool(_libraries)
 
 
 def why_plain() -> str:
@@ -48,7 +53,9 @@ def why_plain() -> str:
 
 
 def description() -> str:
-    return "core: compiled" if _libraries else f"core: plain Python, because {_why_plain}"
+    if not _libraries:
+        return f"core: plain Python, because {_why_plain}"
+    return f"core: compiled, but {_why_plain}" if _why_plain else "core: compiled"
 
 
 class _Finder:
@@ -64,7 +71,7 @@ class _Finder:
 
 
 def _choose() -> tuple[dict[str, str], str]:
-    """The library of each compiled module; or none, and the reason."""
+    """The library of each compiled module, and why any is missing."""
     if os.environ.get("MAIFI_PURE_PYTHON", "0") not in ("", "0"):
         return {}, "MAIFI_PURE_PYTHON is set; unset it for the faster one"
     try:
@@ -74,8 +81,10 @@ def _choose() -> tuple[dict[str, str], str]:
             return {}, "its sources have changed since the build; run make, or install again"
     except OSError:
         return {}, "no faster one was built; install again with a C compiler and Python's headers"
-    modules = [module for _, _, *built in rows for module in built]
-    return {module: os.path.join(PACKAGE, BUILT, module + SUFFIX) for module in modules}, ""
+    modules = [module for _, _, *built in rows for module in built if module != FAILED]
+    failed = ", ".join(source for _, source, *built in rows if FAILED in built)
+    why = failed and f"{failed} could not be built; install with pip -v to see why"
+    return {module: os.path.join(PACKAGE, BUILT, module + SUFFIX) for module in modules}, why
 
 
 _libraries, _why_plain = _choose()

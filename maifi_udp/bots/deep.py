@@ -112,7 +112,7 @@ def checked_effort(effort: float | str) -> float:
 
 
 def why_deep_cannot_play() -> str | None:
-    if core.is_compiled():
+    if core.is_compiled(core.SEARCH):
         return None
     return f"deep needs the compiled core, which is not in use because {core.why_plain()}"
 

@@ -3,13 +3,13 @@
 # For an expert board, reaching OpenSSL through `hashlib` takes longer than the hashing does, and
 # much longer while its code is not in the CPU's cache. The tests hold the two against each other.
 
-cdef extern from *:
+cdef extern from "portable.h":
     """
-    #define SHAKE_EACH(i, count) _Pragma("GCC unroll 25") for (int i = 0; i < count; i++)
+    #define SHAKE_EACH(i, count) MAIFI_UNROLL for (int i = 0; i < count; i++)
     #define SHAKE_TURN(lane, bits) ((lane) << (bits) | (lane) >> (-(bits) & 63))
 
-    static inline __attribute__((always_inline)) void
-    shake_round(const uint64_t *restrict from, uint64_t *restrict to, uint64_t constant) {
+    MAIFI_INLINE void
+    shake_round(const uint64_t *__restrict from, uint64_t *__restrict to, uint64_t constant) {
         static const int turns[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
                                       25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
         uint64_t parity[5], change[5], row[5];

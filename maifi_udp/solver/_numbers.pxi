@@ -1,26 +1,16 @@
 # Whole numbers of a fixed number of 64-bit limbs, least first. The caller leaves them enough room.
 
-cdef extern from *:
-    """
-    #include <stdint.h>
-    static inline int add_product(uint64_t *sum, uint64_t a, uint64_t b) {
-        uint64_t product;
-        return __builtin_mul_overflow(a, b, &product) | __builtin_add_overflow(*sum, product, sum);
-    }
-    """
-    # For one limb. It says whether that overflowed.
+cdef extern from "portable.h":
     bint add_product(uint64_t *sum, uint64_t a, uint64_t b) noexcept
-    ctypedef unsigned long long two_limbs "unsigned __int128"
+    uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c, uint64_t *high) noexcept
 
 
 cdef inline void add_multiple(uint64_t *total, const uint64_t *number, uint64_t times, int limbs) noexcept:
-    cdef two_limbs carry = 0
+    cdef uint64_t carry = 0
     cdef int limb
     if times:
         for limb in range(limbs):
-            carry += <two_limbs> number[limb] * times + total[limb]
-            total[limb] = <uint64_t> carry
-            carry >>= 64
+            total[limb] = multiply_add(number[limb], times, total[limb], &carry)
 
 
 cdef inline void divide(uint64_t *number, uint32_t divisor, int limbs) noexcept:

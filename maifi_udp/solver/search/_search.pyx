@@ -12,16 +12,16 @@ from math import comb
 
 from maifi_udp.solver.search import answers
 
-cdef extern from *:
+cdef extern from "portable.h":
     """
     /* Cython loops over an array with a pointer that is not const, even if the array is. */
     #if defined(__clang__)
     #pragma clang diagnostic ignored "-Wincompatible-pointer-types-discards-qualifiers"
-    #else
+    #elif defined(__GNUC__)
     #pragma GCC diagnostic ignored "-Wdiscarded-qualifiers"
     #endif
     """
-    int lowest_bit "__builtin_ctzll" (unsigned long long) noexcept
+    int lowest_bit(uint64_t) noexcept
 
 # Chances that differ by less than this are equal.
 cdef double ROUNDING = 1e-9

@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from maifi_udp.core import is_compiled
+from maifi_udp.core import SEARCH, is_compiled
 from maifi_udp.game.board import Board
 from maifi_udp.game.minefield import protected_cells
 from maifi_udp.protocol.messages import GameInfo
@@ -100,7 +100,7 @@ class _Sight:
     @cached_property
     def forced(self) -> list[Cell]:
         """The guesses that cost nothing to take early. Only the compiled core can find them."""
-        return start_search(self.info).forced_guesses(_FORCED_STEPS) if is_compiled() else []
+        return start_search(self.info).forced_guesses(_FORCED_STEPS) if is_compiled(SEARCH) else []
 
     @cached_property
     def _plainly_safe(self) -> set[Cell]:

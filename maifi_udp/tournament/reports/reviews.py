@@ -37,7 +37,7 @@ def caveats(review: Review) -> list[str]:
 
 
 def on_the_core() -> list[str]:
-    return [] if core.is_compiled() else [_NO_SEARCH + core.why_plain()]
+    return [] if core.is_compiled(core.SEARCH) else [_NO_SEARCH + core.why_plain()]
 
 
 def summary(review: Review) -> dict[str, object]:
