@@ -64,7 +64,7 @@ public class UdpClient {
         clues.forEach((cell, count) -> { if (around(cell, closed).size() == count) mines.addAll(around(cell, closed)); });
         closed.removeAll(mines);
         clues.forEach((cell, count) -> { if (around(cell, mines).size() == count) safe.addAll(around(cell, closed)); });
-        return (safe.isEmpty() ? closed.stream().limit(1) : safe.stream().limit(1000)).toList(); // 1,000 fit a datagram.
+        return (safe.isEmpty() ? closed.stream().limit(1) : safe.stream().limit(200)).toList(); // 200 fit any datagram.
     }
 
     static List<Cell> around(Cell cell, Set<Cell> among) {

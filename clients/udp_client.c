@@ -1,16 +1,28 @@
-/* A Minesweeper bot to copy: MAIFI over UDP, on POSIX alone. It is also valid C++.
+/* A Minesweeper bot to copy: MAIFI over UDP, with no library. On Windows it needs MinGW. It is also valid C++.
  *
- *     cc -O2 -o udp_client udp_client.c && ./udp_client --games 100
+ *     gcc -O2 -o udp_client udp_client.c && ./udp_client --games 100
  *
  * It finds the server in MAIFI_HOST and MAIFI_PORT. Put your own logic in `choose`.
  */
-#include <netdb.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/time.h>
+#ifndef _WIN32
+#include <netdb.h>
+#include <poll.h>
+#include <sys/socket.h>
+#else /* Winsock is looked up as the bot runs, so that one build line serves on every system. */
+#include <ws2tcpip.h>
+#define WINSOCK(name) ((__typeof__(&name))(void (*)(void))GetProcAddress(LoadLibraryA("ws2_32"), #name))
+#define getaddrinfo(...) WINSOCK(getaddrinfo)(__VA_ARGS__)
+#define socket(...) WINSOCK(socket)(__VA_ARGS__)
+#define connect(...) WINSOCK(connect)(__VA_ARGS__)
+#define send(...) WINSOCK(send)(__VA_ARGS__)
+#define recv(...) WINSOCK(recv)(__VA_ARGS__)
+#define poll(...) WINSOCK(WSAPoll)(__VA_ARGS__)
+__attribute__((constructor)) static void start_winsock(void) { WSADATA data; WINSOCK(WSAStartup)(0x202, &data); }
+#endif
 
 #define FAIL(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
 #define EACH_CELL for (int x = 0; x < width; x++) for (int y = 0; y < height; y++)
@@ -36,7 +48,8 @@ static void ask(const char *fields) {
         int size = snprintf(request, sizeof request, "{%s,\"id\":%lld,\"session\":\"%.70s\",\"cookie\":\"%s\"}",
                             fields, id, setting("MAIFI_SESSION", ""), cookie);
         send(server, request, size, 0);
-        struct pollfd readable = {server, POLLIN, 0};
+        struct pollfd readable;
+        readable.fd = server, readable.events = POLLIN;
         while (poll(&readable, 1, wait) > 0) {
             size = recv(server, reply, sizeof reply - 1, 0);
             reply[size < 0 ? 0 : size] = '\0';
@@ -74,8 +87,8 @@ static void move(void) {
     choose(marks);
     /* With `after`, a server that has lost the game says so, and deals no other. */
     char *end = fields + sprintf(fields, "\"message\":\"ActionFieldBatch\",\"after\":%lld,\"actions\":[", id);
-    int actions = 0; /* 1,000 fit a datagram. */
-    EACH_CELL if (marks[x][y] == 'r' && actions++ < 1000)
+    int actions = 0; /* 200 fit a datagram, even on macOS. */
+    EACH_CELL if (marks[x][y] == 'r' && actions++ < 200)
         end += sprintf(end, "%s{\"action\":\"reveal\",\"x\":%d,\"y\":%d}", actions > 1 ? "," : "", x, y);
     strcpy(end, "]"), strcpy(before, reply);
     ask(fields);

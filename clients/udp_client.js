@@ -54,7 +54,7 @@ function choose(layout) {
   const mines = new Set(clues.filter((c) => around(c).length === Number(c.shown)).flatMap(around));
   const isDone = (clue) => around(clue).filter((c) => mines.has(c)).length === Number(clue.shown);
   const safe = [...new Set(clues.filter(isDone).flatMap(around))].filter((c) => !mines.has(c));
-  if (safe.length > 0) return safe.slice(0, 1000); // 1,000 fit a datagram.
+  if (safe.length > 0) return safe.slice(0, 200); // 200 fit any datagram.
   return [cells.find((cell) => isClosed(cell) && !mines.has(cell))];
 }
 

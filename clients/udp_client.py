@@ -65,7 +65,7 @@ def choose(layout: list[str]) -> list[Cell]:
     ]
     mines = {cell for count, around in clues if count == len(around) for cell in around}
     safe = {cell for count, around in clues if count == len(around & mines) for cell in around}
-    return sorted(safe - mines)[:1000] or [min(closed - mines)]  # 1,000 fit a datagram.
+    return sorted(safe - mines)[:200] or [min(closed - mines)]  # 200 fit any datagram.
 
 
 def main() -> None:

@@ -102,8 +102,8 @@ fn choose(layout: &[&str]) -> Vec<Cell> {
         full.flat_map(|(cell, _)| around(*cell, &closed)).collect()
     };
     let mines = beside_full(&closed);
-    let safe: Vec<Cell> = beside_full(&mines).difference(&mines).take(1000).copied().collect();
-    if safe.is_empty() { closed.difference(&mines).take(1).copied().collect() } else { safe } // 1,000 fit a datagram.
+    let safe: Vec<Cell> = beside_full(&mines).difference(&mines).take(200).copied().collect();
+    if safe.is_empty() { closed.difference(&mines).take(1).copied().collect() } else { safe } // 200 fit any datagram.
 }
 
 fn main() {

@@ -45,8 +45,8 @@ class _Starter(NamedTuple):
 
 _STARTERS = {
     Language.PYTHON: _Starter("udp_client.py", "bot.py", None, "python3 bot.py"),
-    Language.C: _Starter("udp_client.c", "bot.c", "cc -O2 -o bot *.c -lm", "./bot"),
-    Language.CPP: _Starter("udp_client.c", "bot.cpp", "c++ -O2 -o bot *.cpp", "./bot"),
+    Language.C: _Starter("udp_client.c", "bot.c", "gcc -O2 -o bot *.c -lm", "./bot"),
+    Language.CPP: _Starter("udp_client.c", "bot.cpp", "g++ -O2 -o bot *.cpp", "./bot"),
     Language.JAVA: _Starter("UdpClient.java", "Bot.java", "javac *.java", "java Bot"),
     Language.JAVASCRIPT: _Starter("udp_client.js", "bot.js", None, "node bot.js"),
     Language.RUST: _Starter("udp_client.rs", "bot.rs", "rustc -O --edition 2021 bot.rs", "./bot"),
@@ -63,7 +63,7 @@ def files_for(language: Language) -> dict[str, str]:
     code = (folder / sample).read_text(encoding="utf-8").replace(sample, file)
     code = re.sub(rf"\b{Path(sample).stem}\b", Path(file).stem, code)
     return {
-        file: code.replace(" cc -O2", " c++ -O2") if language is Language.CPP else code,
+        file: code.replace(" gcc -O2", " g++ -O2") if language is Language.CPP else code,
         "bot.toml": f'build = "{build}"\n' * bool(build) + f'command = "{command}"\n',
         "README.md": _README.format(file=file, commands="\n".join(filter(None, [build, command]))),
     }
