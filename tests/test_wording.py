@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 
-from maifi_udp.text.wording import as_a_command, counted, in_runs, in_seconds
+from maifi_udp.system.shell import as_a_command
+from maifi_udp.text.wording import counted, in_runs, in_seconds
 
 
 def test_counted():

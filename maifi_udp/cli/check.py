@@ -20,10 +20,9 @@ def check(
     ] = None,
 ) -> None:
     """Build a bot as a contest would, play a few games, and say what is wrong with it."""
-    import asyncio
-
+    from maifi_udp.system import loop
     from maifi_udp.tournament.engine.home_check import check_at_home
 
     with options.one_line_for(TournamentError):
-        name = asyncio.run(check_at_home(path, contest, sandbox=sandbox, say=options.say_at_once))
+        name = loop.run(check_at_home(path, contest, sandbox=sandbox, say=options.say_at_once))
     options.say(f"{name} would play")

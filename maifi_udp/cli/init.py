@@ -6,7 +6,7 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.starters import Language, files_for
-from maifi_udp.text.wording import as_a_command
+from maifi_udp.system.shell import as_a_command
 
 
 def init(

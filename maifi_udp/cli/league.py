@@ -29,17 +29,15 @@ def serve(
     """Take uploads, score them and serve the pages, until Ctrl-C."""
     import asyncio
 
-    from maifi_udp.cli.tournament import cancel_on_signal
+    from maifi_udp.cli.tournament import cancelled_by_a_signal
     from maifi_udp.transport.bind import BindError
 
     async def run(opened: "League") -> None:
-        cancel_on_signal()
-        await opened.serve(
-            host.strip("[]"),
-            port,
-            options.say_at_once,
-            lambda line: options.complain(f"warning: {line}"),
-        )
+        with cancelled_by_a_signal():
+            await opened.serve(host.strip("[]"), port, options.say_at_once, warn)
+
+    def warn(line: str) -> None:
+        options.complain(f"warning: {line}")
 
     log_to_stderr(verbose=False)
     with _opened(file) as opened, options.one_line_for(BindError), suppress(asyncio.CancelledError):
@@ -60,6 +58,7 @@ def invite(
     with _opened(file) as opened:
         tokens = opened.invite(names or ())
     rows = ((as_cell(name), token) for name, token in tokens.items())
+    options.export_as_utf8()
     csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
     if not tokens:
         options.complain("the whole roster has been invited; for a new token, name the student")

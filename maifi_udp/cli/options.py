@@ -1,5 +1,6 @@
 """Checks that several commands share, and the way in which a command fails."""
 
+import io
 import math
 import sys
 from collections.abc import Iterable, Iterator
@@ -52,6 +53,12 @@ def say(*lines: str, aside: bool = False) -> None:
     """For lines that may hold a user's text. An aside goes to standard error."""
     for line in lines:
         print(for_a_terminal(line), file=sys.stderr if aside else sys.stdout)
+
+
+def export_as_utf8() -> None:
+    """A file that another program reads must not depend on a code page, or get other line ends."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def say_at_once(line: str) -> None:

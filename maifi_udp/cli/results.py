@@ -94,6 +94,8 @@ def results(
 def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -> None:
     from maifi_udp.tournament.reports import exports, marks
 
+    if output_format is not Format.TABLE:
+        options.export_as_utf8()
     match output_format:
         case Format.TABLE:
             from maifi_udp.tournament.reports.tables import plain_console, print_results

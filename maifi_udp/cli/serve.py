@@ -172,8 +172,6 @@ def serve(
         )
         if state is None:
             service = GameService(settings, listen.trust.untrusted_source)
-        elif os.name != "posix":
-            raise typer.TyperException("--state needs a POSIX system; on Windows, use WSL")
         else:
             from maifi_udp.server.state.file import StateError
             from maifi_udp.server.state.service import DurableService

@@ -1,11 +1,9 @@
 import gc
 import json
-import os
-import signal
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AbstractContextManager, AsyncExitStack
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -17,7 +15,7 @@ from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
-from maifi_udp.text.wording import as_a_command
+from maifi_udp.system.shell import as_a_command
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
 from maifi_udp.tournament.spec.checking import checked_flags
@@ -91,9 +89,11 @@ def play_and_print(spec: Spec, output_format: Format, to_resume: Sequence[str] =
     """`to_resume` is what this command would need besides, to go on with the same file."""
     import asyncio
 
+    from maifi_udp.system import loop
+
     log_to_stderr(verbose=False)
     try:
-        asyncio.run(_run(spec, Path(spec.db or ""), output_format))
+        loop.run(_run(spec, Path(spec.db or ""), output_format))
     except asyncio.CancelledError:
         resume = as_a_command(["maifi-udp", *_without_redo(sys.argv[1:]), *to_resume])
         where = sys.stderr if output_format is Format.JSON else sys.stdout
@@ -102,10 +102,10 @@ def play_and_print(spec: Spec, output_format: Format, to_resume: Sequence[str] =
 
 
 async def _run(spec: Spec, path: Path, output_format: Format) -> None:
-    cancel_on_signal()
     from maifi_udp.tournament.workers.local import LocalWorkers
 
     async with AsyncExitStack() as stack:
+        stack.enter_context(cancelled_by_a_signal())
         # A local worker loads its modules while this process loads the rest of its own.
         workers = None if spec.cluster else await stack.enter_async_context(LocalWorkers(spec.jobs))
         await _play(spec, path, output_format, workers)
@@ -133,20 +133,15 @@ async def _play(spec: Spec, path: Path, output_format: Format, workers: "Workers
         console.print(checks.success(spec.require, standings), soft_wrap=True)
 
 
-def cancel_on_signal() -> None:
+def cancelled_by_a_signal() -> AbstractContextManager[None]:
     import asyncio
+
+    from maifi_udp.system.loop import on_stop_signal
 
     task = asyncio.current_task()
     assert task is not None
-
-    def cancel_once(*_: object) -> None:  # A second Ctrl-C must not cut the saving short.
-        if not task.cancelling():
-            task.cancel()
-
-    if os.name == "posix":
-        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-        for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
-            task.get_loop().add_signal_handler(number, cancel_once)
+    # A second Ctrl-C must not cut the saving short.
+    return on_stop_signal(lambda: task.cancelling() or task.cancel(), or_hangup=True)
 
 
 def _unused_name() -> str:

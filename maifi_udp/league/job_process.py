@@ -11,7 +11,7 @@ import msgspec
 
 from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried
 from maifi_udp.league.scores import public_score
-from maifi_udp.system import tree
+from maifi_udp.system import loop, tree
 from maifi_udp.text.wording import in_megabytes
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.engine import run_tournament
@@ -60,9 +60,9 @@ async def _evaluate(order: Order) -> Scored:
     spec = order.charter.version_spec(version.team, upload, order.jobs)
     folder.upload.parent.mkdir(parents=True, exist_ok=True)
     rules = folder.upload.with_name("results.rules")
-    if not (rules.exists() and rules.read_text() == order.charter.rules_key):
+    if not (rules.exists() and rules.read_text("ascii") == order.charter.rules_key):
         folder.forget_its_games()
-        rules.write_text(order.charter.rules_key)
+        rules.write_text(order.charter.rules_key, "ascii")
 
     def on_event(event: events.Event) -> None:
         if isinstance(event, events.Progress):
@@ -92,13 +92,7 @@ async def _main(order: Order) -> None:
     work: asyncio.Task[Outcome] = asyncio.create_task(
         _evaluate(order) if order.known is None else _try(order)
     )
-    loop = asyncio.get_running_loop()
-
-    def on_server_gone() -> None:
-        loop.remove_reader(sys.stdin)
-        work.cancel()
-
-    loop.add_reader(sys.stdin, on_server_gone)
+    loop.when_input_ends(work.cancel)
     try:
         _send(await work)
     except InternalError:
@@ -111,4 +105,4 @@ async def _main(order: Order) -> None:
 
 if __name__ == "__main__":
     with suppress(EOFError, pickle.UnpicklingError):  # The server died as it gave the order.
-        asyncio.run(_main(pickle.load(sys.stdin.buffer)))
+        loop.run(_main(pickle.load(sys.stdin.buffer)))

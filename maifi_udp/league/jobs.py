@@ -6,10 +6,7 @@ when its standard input closes, so it never outlives the server.
 
 import asyncio
 import pickle
-import sys
-from asyncio.subprocess import PIPE
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 import msgspec
@@ -18,6 +15,7 @@ from msgspec import Struct
 from maifi_udp.league.charter import Charter
 from maifi_udp.league.model import Score, Version
 from maifi_udp.league.shelf import VersionFolder
+from maifi_udp.system import loop
 
 _SECONDS_TO_STOP = 10
 
@@ -62,12 +60,7 @@ _decode: Callable[[bytes], Progress | Outcome] = msgspec.json.Decoder(Progress |
 async def carry_out(order: Order, on_progress: Callable[[Progress], None]) -> Outcome | None:
     """None if its process died. Cancelling it lets that save its games first."""
     try:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "maifi_udp.league.job_process"),
-            stdin=PIPE,
-            stdout=PIPE,
-            start_new_session=True,  # Ctrl-C is for the server.
-        )
+        process = await loop.start_helper("maifi_udp.league.job_process")
     except OSError as error:
         return Hindered(f"cannot start a process: {error.strerror}")
     assert process.stdin is not None
@@ -86,6 +79,5 @@ async def carry_out(order: Order, on_progress: Callable[[Progress], None]) -> Ou
         try:
             await asyncio.wait_for(process.wait(), _SECONDS_TO_STOP)
         except TimeoutError:
-            with suppress(ProcessLookupError):
-                process.kill()
+            loop.kill(process)
             await process.wait()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import logging
-import signal
 import socket
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from maifi_udp import core
 from maifi_udp.protocol.codec import Decoder
+from maifi_udp.system import loop
 from maifi_udp.transport.bind import TCP, UDP, bind, url
 from maifi_udp.transport.cookies import CookieGate
 from maifi_udp.transport.fairness import FairQueue
@@ -55,8 +55,7 @@ class Listen:
 
 def run(game: HostedGame, listen: Listen, announce: Callable[[str], None]) -> None:
     """Serve until SIGINT or SIGTERM. Raises `BindError` if it cannot listen."""
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(_serve(game, listen, announce))
+    loop.run(_serve(game, listen, announce))
 
 
 async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], None]) -> None:
@@ -65,9 +64,10 @@ async def _serve(game: HostedGame, listen: Listen, announce: Callable[[str], Non
     urls = [url("udp", listen.host, udp_port)]
     traffic = {"udp": Traffic(), "http": Traffic()}
     gate = CookieGate(key=listen.cookie_key, clock_offset=time.time() - time.perf_counter())
-    stop = _event_on_signal()
+    stop = asyncio.Event()
 
     async with AsyncExitStack() as stack:
+        stack.enter_context(loop.on_stop_signal(stop.set))
         for sock in udp_sockets:
             protocol = RequestProtocol(
                 game.decoder,
@@ -102,17 +102,6 @@ def _bind(listen: Listen) -> tuple[list[socket.socket], list[socket.socket]]:
         if listen.http and listen.http_port is not None:
             sockets += bind(listen.host, listen.http_port, (TCP,))
     return [s for s in sockets if s.type == UDP], [s for s in sockets if s.type == TCP]
-
-
-def _event_on_signal() -> asyncio.Event:
-    event = asyncio.Event()
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        try:
-            loop.add_signal_handler(number, event.set)
-        except NotImplementedError:  # Windows.
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(event.set))
-    return event
 
 
 def _say_who_is_trusted(sockets: list[socket.socket], trust: Trust) -> None:

@@ -1,7 +1,7 @@
 """What differs from one operating system to another.
 
-The functions named here work on any system. `process` and `locks` need a POSIX one, and `usage`
-and `scheduler` read nothing but zeros outside Linux.
+Each module is a front that works on any system, but for those that are named after one. Outside
+Linux, `procfs` and `scheduler` read nothing but zeros.
 """
 
 import sys

@@ -14,6 +14,8 @@ from queue import SimpleQueue
 from subprocess import PIPE, Popen
 from typing import Any, TypeVar
 
+from maifi_udp.system.shell import APART
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -41,9 +43,8 @@ def map_in_processes(function: Callable[[T], R], tasks: Iterable[T], jobs: int) 
     with ExitStack() as stack:
         threads = ThreadPoolExecutor(jobs)
         for _ in range(jobs):
-            # In a session of its own, since Ctrl-C is for the caller.
             command = [sys.executable, "-P", "-m", __name__]
-            process = Popen(command, stdin=PIPE, stdout=PIPE, start_new_session=True)
+            process = Popen(command, stdin=PIPE, stdout=PIPE, **APART)
             stack.callback(process.communicate)
             stack.callback(process.kill)
             idle.put(process)

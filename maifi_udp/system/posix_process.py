@@ -1,4 +1,4 @@
-"""A bot's process, which never blocks on its output and never outlives its shard."""
+"""A bot's process on Linux and macOS, in a process group that a guardian kills."""
 
 import asyncio
 import os
@@ -10,10 +10,13 @@ import termios
 import tty
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
+from maifi_udp.system.exits import Exit
 from maifi_udp.system.procfs import children_of
 from maifi_udp.system.usage import Disk
+
+assert sys.platform != "win32"
 
 # The guardian leads the bot's process group, and kills it when its input closes: that is, when the
 # shard is done or dead, even by SIGKILL. PDEATHSIG would spare grandchildren. It is also told the
@@ -44,15 +47,6 @@ def adopt_orphans(wanted: bool) -> None:
         import ctypes
 
         _adopts = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, wanted, 0, 0, 0) == 0 and wanted
-
-
-class Exit(NamedTuple):
-    #: Negative for a signal.
-    status: int
-    #: Of the process, and of those descendants that it waited for.
-    cpu_seconds: float
-    #: 0 if it cannot be told.
-    peak_bytes: int
 
 
 class BotProcess:
@@ -205,14 +199,3 @@ def _output_channel() -> tuple[int, int]:
         ours, theirs = os.pipe()
     os.set_blocking(ours, False)
     return ours, theirs
-
-
-def describe_exit(status: int) -> str:
-    if status >= 0:
-        return f"it exited with status {status}"
-    name = (
-        "Killed, as when memory runs out"
-        if -status == signal.SIGKILL
-        else signal.strsignal(-status)
-    )
-    return f"it was killed by signal {-status} ({name})"

@@ -1,6 +1,7 @@
 """Reads Linux's `/proc` (proc(5)). What is not there, as on any other system, reads as empty."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -36,6 +37,8 @@ def children_of(pid: int) -> list[int]:
 
 def process_tree(roots: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
     """These processes and their descendants, each with the folders of its threads."""
+    if sys.platform != "linux":
+        return
     waiting, by_parent = list(roots), None if _lists_children() else _children_by_parent()
     while waiting:
         pid = waiting.pop()

@@ -5,9 +5,10 @@ only when the machine has made a new process or thread, which its newest process
 """
 
 import os
+import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from time import clock_gettime
 from typing import NamedTuple
 
 from maifi_udp.system.procfs import process_tree, status_fields
@@ -34,11 +35,11 @@ class _OpenFile:
     def __init__(self, path: str) -> None:
         self._descriptor = -1
         with suppress(OSError):
-            self._descriptor = os.open(path, os.O_RDONLY)
+            self._descriptor = os.open(path, os.O_RDONLY) if sys.platform == "linux" else -1
 
     def words(self) -> list[bytes]:
         try:
-            return os.pread(self._descriptor, 128, 0).split()
+            return os.pread(self._descriptor, 128, 0).split() if self._descriptor >= 0 else []
         except OSError:
             return []
 
@@ -84,7 +85,9 @@ class Meter:
             self._newest_pid, is_partial = newest, self._look_again()
         for pid, before in self._cpu.items():
             try:
-                self._cpu[pid] = now = clock_gettime(~pid << 3 | 2)  # As `clock_getcpuclockid`.
+                self._cpu[pid] = now = time.clock_gettime(
+                    ~pid << 3 | 2
+                )  # As `clock_getcpuclockid`.
                 ran += now - before
             except OSError:
                 self._newest_pid, is_partial = None, True
@@ -123,7 +126,7 @@ def work_of(roots: list[int]) -> tuple[float, bool]:
     for pid, threads in process_tree(roots):
         ticks += sum(map(int, status_fields(f"/proc/{pid}")[_CPU_TIMES]))
         is_busy |= any(status_fields(folder)[:1] in ([b"R"], [b"D"]) for folder in threads)
-    return ticks / os.sysconf("SC_CLK_TCK"), is_busy
+    return ticks and ticks / os.sysconf("SC_CLK_TCK"), is_busy
 
 
 @contextmanager

@@ -4,8 +4,10 @@ import os
 import shutil
 import stat
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -38,6 +40,19 @@ def identity(status: os.stat_result) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
+def changed_at(status: os.stat_result) -> int:
+    """In nanoseconds. Only on Windows can a program set it, and `st_ctime` is the file's birth."""
+    return max(status.st_ctime_ns, status.st_mtime_ns * (sys.platform == "win32"))
+
+
+def alias(place: Path, target: str | os.PathLike[str]) -> None:
+    """A second name for a file. On Windows a link needs a privilege, so it is a copy."""
+    if sys.platform == "win32":
+        shutil.copy(place.parent / target, place)
+    else:
+        place.symlink_to(target)
+
+
 def fail(error: OSError) -> None:
     raise error
 
@@ -57,7 +72,12 @@ def copy(source: Path, target: Path, skips: Callable[[Path], bool]) -> None:
 
 def remove(folder: Path) -> None:
     """A build may leave folders that are locked, or nested deeper than Python can follow."""
-    if folder.exists():
+    if sys.platform == "win32":
+        for path, _ in walk(folder):
+            with suppress(OSError):
+                path.chmod(stat.S_IWRITE)
+        shutil.rmtree(folder, ignore_errors=True)
+    elif folder.exists():
         script = 'chmod -R u+rwX -- "$0"; rm -rf -- "$0"'
         subprocess.run(
             ["/bin/sh", "-c", script, folder], env={"PATH": os.defpath}, capture_output=True

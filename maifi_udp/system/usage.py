@@ -1,10 +1,12 @@
-"""The memory, threads and disks of a bot's processes, held against its limits. It needs Linux."""
+"""The memory, threads and disks of a bot's processes, held against its limits."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from maifi_udp.system import portable
 from maifi_udp.system.procfs import contents, process_tree
 from maifi_udp.text.wording import in_megabytes
 
@@ -28,6 +30,8 @@ class Disk(NamedTuple):
 
 def can_be_measured() -> bool:
     """Whether this system tells enough for a limit to be enforced."""
+    if sys.platform != "linux":
+        return portable.footprint([os.getpid()])[1] > 0
     threads = dict(process_tree([os.getpid()])).get(os.getpid())
     return bool(threads and _bytes_in(contents(f"/proc/{os.getpid()}/status"), b"VmRSS:"))
 
@@ -48,20 +52,29 @@ class Usage:
     def check(self) -> None:
         if self.breach is not None:
             return
+        limits = self._limits
+        if sys.platform == "linux":
+            threads, size = self._footprint()
+        else:
+            threads, size = portable.footprint(self.roots())
+        self.peak_bytes = max(self.peak_bytes, size)
+        if limits and threads > limits.processes:
+            self.breach = f"it passed its limit of {limits.processes} processes and threads"
+        elif limits and limits.memory and self.peak_bytes > limits.memory:
+            self.breach = f"it passed its memory limit of {in_megabytes(limits.memory)}"
+        if limits and any(map(_is_over, self.disks)):
+            self.breach = f"it wrote more than {in_megabytes(limits.disk)}"
+
+    def _footprint(self) -> tuple[int, int]:
         pids, threads = [], -1  # A sandbox has one of its own.
         for pid, folders in process_tree(self.roots()):
             pids.append(pid)
             threads += len(folders)
-            if self._limits and threads > (most := self._limits.processes):
-                self.breach = f"it passed its limit of {most} processes and threads"
-                return
-        self._weigh(pids)
-        for disk in self.disks:
-            room = os.statvfs(disk.descriptor)
-            if self._limits and (room.f_blocks - room.f_bfree) * room.f_frsize > disk.most_bytes:
-                self.breach = f"it wrote more than {in_megabytes(self._limits.disk)}"
+            if self._limits and threads > self._limits.processes:
+                return threads, 0
+        return threads, self._weigh(pids)
 
-    def _weigh(self, pids: list[int]) -> None:
+    def _weigh(self, pids: list[int]) -> int:
         most = self._limits and self._limits.memory
         statuses = [contents(f"/proc/{pid}/status") for pid in pids]
         together = sum(_bytes_in(status, b"VmRSS:") for status in statuses)
@@ -74,9 +87,14 @@ class Usage:
             counted = sum(_bytes_in(status, b"RssShmem:") for status in statuses)
             together += max(0, _in_memory_files(pids) - counted)
         highest = (_bytes_in(status, b"VmHWM:") for status in statuses)
-        self.peak_bytes = max(self.peak_bytes, together, *highest)
-        if most and self.peak_bytes > most:
-            self.breach = f"it passed its memory limit of {in_megabytes(most)}"
+        return max([together, *highest])
+
+
+def _is_over(disk: Disk) -> bool:
+    if sys.platform == "win32":  # Only a sandbox has such disks.
+        return False
+    room = os.statvfs(disk.descriptor)
+    return (room.f_blocks - room.f_bfree) * room.f_frsize > disk.most_bytes
 
 
 def _in_memory_files(pids: list[int]) -> int:
@@ -88,7 +106,7 @@ def _in_memory_files(pids: list[int]) -> int:
                 with suppress(OSError):
                     if os.readlink(link).startswith("/memfd:"):
                         status = link.stat()
-                        sizes[status.st_ino] = 512 * status.st_blocks
+                        sizes[status.st_ino] = 512 * getattr(status, "st_blocks", 0)
     return sum(sizes.values())
 
 

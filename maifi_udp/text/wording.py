@@ -1,9 +1,8 @@
 """Small helpers for the sentences that users read."""
 
 import re
-import shlex
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 _MOST_LISTED = 5
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -64,14 +63,3 @@ def printable(name: str) -> str:
 def for_a_terminal(line: str) -> str:
     """With its control characters spelt out, so that a user's text cannot drive the terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], line)
-
-
-def as_a_command(words: Iterable[str]) -> str:
-    """A line that a shell splits into these words. It is safe to print on a terminal."""
-
-    def quoted(word: str) -> str:
-        if not _CONTROL.search(word):
-            return shlex.quote(word)
-        return "$'" + for_a_terminal(re.sub(r"['\\]", r"\\\g<0>", word)) + "'"
-
-    return " ".join(map(quoted, words))

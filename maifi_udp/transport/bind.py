@@ -3,10 +3,14 @@
 import errno
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from itertools import product
 
-_BUFFER_BYTES = 4 << 20  # Room for bursts; macOS also needs it to send more than 9,216 bytes.
+from maifi_udp.transport.pktinfo import HAS_PKTINFO
+
+# Room for bursts. macOS needs it to send over 9,216 bytes, and refuses a size that is too high.
+_BUFFER_BYTES = (1 << 18, 4 << 20)
 _TRIES_FOR_A_FREE_PORT = 20
 _NO_SUCH_FAMILY = (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
 
@@ -64,20 +68,34 @@ def _bind_all(
                     raise _explain(error, address, port, kind) from None
                 port = sockets[-1].getsockname()[1]
         on_failure.pop_all()
-    return sockets
+    return [*sockets, *(each for sock in sockets for each in _for_each_address(sock))]
 
 
-def _bind_one(address: str, port: int, kind: socket.SocketKind) -> socket.socket:
+def _for_each_address(wildcard: socket.socket) -> Iterator[socket.socket]:
+    """Only on Linux can a wildcard's reply leave from the address that was asked (`pktinfo.py`)."""
+    host, port = wildcard.getsockname()[:2]
+    if not HAS_PKTINFO and wildcard.type == UDP and host in ("0.0.0.0", "::"):
+        from maifi_udp.system.portable import own_addresses
+
+        for address in own_addresses():
+            with suppress(OSError):  # The wildcard then serves it.
+                if host == "::" or ":" not in address:
+                    yield _bind_one(address, port, UDP, beside_a_wildcard=True)
+
+
+def _bind_one(
+    address: str, port: int, kind: socket.SocketKind, *, beside_a_wildcard: bool = False
+) -> socket.socket:
     family, _, _, _, target = socket.getaddrinfo(address, port, type=kind)[0]
     sock = socket.socket(family, kind)
     try:
         if address == "::":
             sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
         if kind == UDP:
-            for option in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+            for option, size in product((socket.SO_RCVBUF, socket.SO_SNDBUF), _BUFFER_BYTES):
                 with suppress(OSError):
-                    sock.setsockopt(socket.SOL_SOCKET, option, _BUFFER_BYTES)
-        elif os.name == "posix":
+                    sock.setsockopt(socket.SOL_SOCKET, option, size)
+        if os.name == "posix" and (kind == TCP or beside_a_wildcard):
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         sock.bind(target)
         if kind == TCP:

@@ -8,6 +8,9 @@ import socket
 import sys
 from typing import Any
 
+#: Elsewhere `bind` gives each address a socket of its own.
+HAS_PKTINFO = sys.platform == "linux"
+
 _IP_PKTINFO = 8  # Linux's number; `socket` has the name only from Python 3.12.
 _ANCILLARY_BYTES = 64
 _ANY_INTERFACE = bytes(4)
@@ -15,7 +18,7 @@ _ANY_INTERFACE = bytes(4)
 
 def enable_pktinfo(sock: socket.socket) -> bool:
     """Have the socket tell where each datagram arrived, if it needs to, and say whether it does."""
-    if sys.platform != "linux" or sock.getsockname()[0] not in ("0.0.0.0", "::"):
+    if not HAS_PKTINFO or sock.getsockname()[0] not in ("0.0.0.0", "::"):
         return False
     if sock.family == socket.AF_INET6:
         sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)

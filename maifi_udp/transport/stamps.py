@@ -18,13 +18,16 @@ def enable_stamps(sock: socket.socket) -> None:
 
 
 class StampedSocket:
-    """`recvfrom` and `sendto`, which note their times on `pump`, as `perf_counter` would give them."""
+    """`recvfrom` and `sendto`, which note their times on `pump`, by `perf_counter`."""
 
     def __init__(self, sock: socket.socket, pump: Any) -> None:
         self._sock, self._pump = sock, pump
 
     def recvfrom(self, size: int) -> tuple[bytes, Any]:
-        data, stamps, _, address = self._sock.recvmsg(size, _ANCILLARY_BYTES)
+        if sys.platform == "linux":
+            data, stamps, _, address = self._sock.recvmsg(size, _ANCILLARY_BYTES)
+        else:
+            (data, address), stamps = self._sock.recvfrom(size), list[Any]()
         age = 0
         for _, _, stamp in stamps:  # It is a time of day, so only its age is used.
             seconds, nanoseconds = _TIMESPEC.unpack(stamp)

@@ -18,7 +18,8 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 
-_FORKS = multiprocessing.get_context("forkserver")
+_CAN_FORK = sys.platform == "linux"  # macOS has the call, but its libraries do not survive it.
+_FORKS = multiprocessing.get_context("forkserver" if _CAN_FORK else None)
 _PRELOADED = [__name__, "tests.support.warm"]
 
 
@@ -33,12 +34,13 @@ preload()
 def popen(command, env, **options):
     """A `Fork` where that behaves as a fresh interpreter would, and else a `subprocess.Popen`."""
     if (
-        command[:2] == [sys.executable, "-m"]
+        _CAN_FORK
+        and command[:2] == [sys.executable, "-m"]
         and options.keys() <= {"stdout", "stderr", "process_group"}
         and _starts_alike(env)
     ):
         return Fork(command[2:], env, **options)
-    return subprocess.Popen(command, env=env, encoding="utf-8", **options)
+    return subprocess.Popen(command, env=env, encoding="utf-8", errors="replace", **options)
 
 
 def _starts_alike(env):

@@ -72,7 +72,8 @@ class Server:
 @contextmanager
 def running_server(*flags, env=None):
     with (
-        tempfile.NamedTemporaryFile() as log,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        open(Path(folder, "log"), "wb") as log,
         background([*MAIFI, "serve", "--port", 0, *flags], env, stderr=log) as process,
     ):
         urls = [process.stdout.readline().strip() for _ in range(1 if "--no-http" in flags else 2)]

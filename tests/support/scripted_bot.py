@@ -45,7 +45,8 @@ def leave_descendants():
     stubborn = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(100)"
     child = subprocess.Popen([sys.executable, "-c", stubborn])
     with open("pids", "a") as file:
-        print(os.getpid(), child.pid, os.getppid(), file=file)
+        parent = [os.getppid()] if os.name == "posix" else []  # Wine cannot tell.
+        print(os.getpid(), child.pid, *parent, file=file)
 
 
 def compute(seconds):

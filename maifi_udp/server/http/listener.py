@@ -7,15 +7,21 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 from aiohttp import web
 from aiohttp.typedefs import Middleware
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.server.http.replies import MAX_BODY_BYTES, error_response, json_errors
+from maifi_udp.system.loop import most_connections
 from maifi_udp.transport.traffic import Traffic
 
-MAX_CONNECTIONS = 512  # Well under the usual limit of 1,024 open files.
+MAX_CONNECTIONS = most_connections()
+
+# The limit is a loop's, and each remote entrant's seat has a listener of its own.
+_by_loop: "WeakKeyDictionary[object, OrderedDict[_Connection, asyncio.Transport]]"
+_by_loop = WeakKeyDictionary()
 
 # aiohttp's own lines quote request paths, which hold session names.
 _unheard = logging.Logger("aiohttp", level=logging.CRITICAL + 1)
@@ -88,7 +94,7 @@ async def listening(
     runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()
     loop = asyncio.get_running_loop()
-    by_silence: OrderedDict[_Connection, asyncio.Transport] = OrderedDict()
+    by_silence = _by_loop.setdefault(loop, OrderedDict())
 
     def connection() -> _Connection:
         return _Connection(

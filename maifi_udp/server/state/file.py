@@ -7,17 +7,18 @@ LMDB trusts its file, so one is first walked by a child process, which may crash
 """
 
 import errno
-import faulthandler
-import fcntl
 import os
-import resource
 import stat
+import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from io import FileIO
 from pathlib import Path
 
 import lmdb
+
+from maifi_udp.system.locks import lock_file
 
 FORMAT = 1
 
@@ -29,6 +30,19 @@ _MAGIC, _HEADER_BYTES = 0xBEEFC0DE, 32
 _FIRST_BYTES = 256 << 10
 _GROWTH = 0.25
 _MOST_SECONDS_TO_WALK = 60
+
+_WALK = """
+import lmdb, os, sys
+if os.name == "posix":
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crash here is an answer.
+env = lmdb.open(sys.argv[1], subdir=False, lock=False, readonly=True)
+if (env.info()["last_pgno"] + 1) * env.stat()["psize"] > os.path.getsize(sys.argv[1]):
+    sys.exit(1)
+env.copyfd(os.open(os.devnull, os.O_WRONLY), compact=True)  # It visits every page, even a free one.
+with env.begin(buffers=True) as transaction:
+    sys.exit(sum(1 for _ in transaction.cursor()) != env.stat()["entries"])
+"""
 
 #: A session's label, deal record and play record.
 Row = tuple[int, bytes, bytes]
@@ -51,9 +65,10 @@ class StateFile:
         self._env: lmdb.Environment | None = None
         with ExitStack() as on_failure:
             try:
-                self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NONBLOCK, 0o600)
+                self._file = open(path, "r+b", buffering=0, opener=_made_if_missing)  # noqa: SIM115
+                self._descriptor = self._file.fileno()
                 on_failure.callback(self.close)
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                lock_file(self._file)
             except BlockingIOError:
                 cure = "stop it, or give another --state"
                 raise StateError(f"another server is using {path}; {cure}") from None
@@ -69,7 +84,7 @@ class StateFile:
     def close(self) -> None:
         if self._env is not None:
             self._env.close()
-        os.close(self._descriptor)
+        self._file.close()
 
     def own_record(self) -> bytes | None:
         """The server's. None if the file is new."""
@@ -101,7 +116,7 @@ class StateFile:
             self._env.close()
         self._env, size = None, self._size()
         try:
-            os.fchmod(self._descriptor, 0o600)  # It holds every game's mines, and sessions' names.
+            self.path.chmod(0o600)  # It holds every game's mines, and sessions' names.
             self._env = lmdb.open(
                 str(self.path),
                 size or _FIRST_BYTES,
@@ -111,11 +126,12 @@ class StateFile:
                 sync=False,
             )
             self._begin = self._env.begin
-            _allocate(self._descriptor, 0, self._size())  # A copy may have holes.
+            _allocate(self._file, 0, self._size())  # A copy may have holes.
             self._commit([(_FORMAT_KEY, b"%d" % FORMAT), (_SERVER_KEY, own)])
         except (OSError, lmdb.Error, WriteError) as error:
             if not size:
-                os.ftruncate(self._descriptor, 0)
+                with suppress(OSError):
+                    os.ftruncate(self._descriptor, 0)
             cause = getattr(error, "strerror", None) or error
             raise StateError(f"cannot write {self.path}: {cause}; free some disk space") from None
 
@@ -164,9 +180,10 @@ class StateFile:
         size = self._size()
         more = (int(size * _GROWTH) // _FIRST_BYTES + 1) * _FIRST_BYTES
         try:
-            _allocate(self._descriptor, size, more)
+            _allocate(self._file, size, more)
         except OSError as error:
-            os.ftruncate(self._descriptor, size)
+            with suppress(OSError):  # Windows cannot shorten a file that is mapped.
+                os.ftruncate(self._descriptor, size)
             raise WriteError(error.strerror) from None
         self._env.set_mapsize(size + more)
 
@@ -184,10 +201,10 @@ class StateFile:
         foreign = StateError(
             f"{self.path} is damaged, or is no state file; give --state another path"
         )
-        header = os.pread(self._descriptor, _HEADER_BYTES, 0)
+        header = self._file.read(_HEADER_BYTES)
         if _MAGIC.to_bytes(4, sys.byteorder) not in header:
             raise foreign
-        if not _can_be_walked(self.path, self._size()):
+        if not _can_be_walked(self.path):
             raise self.damaged("its pages do not add up")
         self._env = _reader(self.path)
         if self._env.stat()["entries"]:  # Else its first server was killed as it started.
@@ -204,30 +221,25 @@ def _reader(path: Path) -> lmdb.Environment:
     return lmdb.open(str(path), subdir=False, lock=False, readonly=True)
 
 
-def _can_be_walked(path: Path, size: int) -> bool:
-    if child := os.fork():
-        return not os.waitpid(child, 0)[1]
-    is_sound = False
-    try:
-        faulthandler.disable()  # A crash here is an answer, and needs no report.
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (_MOST_SECONDS_TO_WALK,) * 2)  # Links may loop.
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(nowhere, 2)
-        env = _reader(path)
-        if (env.info()["last_pgno"] + 1) * env.stat()["psize"] <= size:
-            env.copyfd(nowhere, compact=True)  # This visits every page, and counts the free ones.
-            with env.begin(buffers=True) as transaction:
-                is_sound = sum(1 for _ in transaction.cursor()) == env.stat()["entries"]
-    finally:
-        os._exit(not is_sound)
+def _made_if_missing(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_CREAT | getattr(os, "O_NONBLOCK", 0), 0o600)
 
 
-def _allocate(descriptor: int, start: int, length: int) -> None:
-    if hasattr(os, "posix_fallocate"):
-        os.posix_fallocate(descriptor, start, length)
-    elif (
-        os.pwrite(descriptor, os.pread(descriptor, length, start).ljust(length, b"\0"), start)
-        < length
-    ):
+def _can_be_walked(path: Path) -> bool:
+    command = [sys.executable, "-P", "-c", _WALK, str(path)]
+    with suppress(subprocess.TimeoutExpired):  # Links may loop.
+        return not subprocess.run(
+            command, capture_output=True, timeout=_MOST_SECONDS_TO_WALK
+        ).returncode
+    return False
+
+
+def _allocate(file: FileIO, start: int, length: int) -> None:
+    if sys.platform == "linux":
+        os.posix_fallocate(file.fileno(), start, length)
+        return
+    file.seek(start)
+    content = file.read(length).ljust(length, b"\0")
+    file.seek(start)
+    if file.write(content) < length:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -5,12 +5,15 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
+from maifi_udp.system import loop
 from maifi_udp.tournament.events import Event, Progress
 
 T = TypeVar("T")
+
+_SECONDS_TO_NOTICE_CTRL_C = 0.25
 
 
 class Background(Generic[T]):
@@ -27,9 +30,11 @@ class Background(Generic[T]):
 
     def next_event(self) -> Event | None:
         """Wait for one. It is None at the end. A slow caller is spared progress that is stale."""
-        while isinstance(event := self._events.get(), Progress) and self._latest is not event:
-            pass
-        return event
+        while True:
+            with suppress(Empty):  # On Windows, Ctrl-C does not end a wait.
+                event = self._events.get(timeout=_SECONDS_TO_NOTICE_CTRL_C)
+                if not isinstance(event, Progress) or self._latest is event:
+                    return event
 
     def cancel(self) -> None:
         """The work ends as soon as it has saved its games, and `outcome` is then done."""
@@ -57,7 +62,7 @@ class Background(Generic[T]):
             return await task
 
         try:
-            self.outcome.set_result(asyncio.run(until_unwanted()))
+            self.outcome.set_result(loop.run(until_unwanted()))
         except BaseException as error:
             self.outcome.set_exception(error)
         finally:

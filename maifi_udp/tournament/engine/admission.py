@@ -1,8 +1,6 @@
 """Settles which version of each bot plays. It changes nothing but the desk's own folders."""
 
 import asyncio
-import os
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -10,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from maifi_udp.system.shell import as_a_command, has_a_folder
 from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
@@ -201,13 +200,13 @@ def check_the_default_command(spec: Spec, terms: Terms) -> None:
     if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
         usual = LocalBot(name="", command=words_of(spec.command))
         why = why_it_cannot_run(usual, in_a_sandbox=terms.sandbox)
-        if why and os.sep not in usual.command[0]:
+        if why and not has_a_folder(usual.command[0]):
             raise MachineError(f"the contest's own command cannot run: {why}")
 
 
 def _has_changed(bot: Entrant, drift: Drift) -> str:
     changed = f"bot {bot.name!r} has changed since it played ({listed(drift.changes)})"
-    redo = shlex.join(["--redo", bot.name])
+    redo = as_a_command(["--redo", bot.name])
     if getattr(bot, "is_submission", False):
         return f"{changed}; play it afresh with {redo}, or every changed one with --accept-changes"
     cure = _FILES_CURE if "file " in drift.changes[0] else ""

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.seeds import random_seed
+from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.admission import Admission
@@ -49,8 +50,6 @@ async def run_tournament(
     spec: Spec, path: Path, on_event: Callable[[events.Event], None], workers: Workers | None = None
 ) -> Standings:
     """Play what the results file at `path` lacks. By default the spec chooses the workers."""
-    if os.name != "posix":
-        raise MachineError("running bots needs a POSIX system; on Windows, use WSL")
     with open_if_any(path) as file:
         kept = file.load() if file else None
         plan = Plan(spec, path, kept)
@@ -251,7 +250,7 @@ async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
     bots = [
         replace(bot, cwd=None, copy=None) if bot.is_submission else bot
         for bot in admitted.runnable
-        if not (bot.is_submission and os.sep in bot.command[0])
+        if not (bot.is_submission and has_a_folder(bot.command[0]))
     ]
     async with connect(spec.cluster, bots, terms, keep_going=spec.keep_going) as workers:
         yield workers

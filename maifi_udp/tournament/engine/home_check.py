@@ -1,7 +1,6 @@
 """A team's own rehearsal, on a machine that may have no sandbox and none of the secrets."""
 
 import os
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -66,8 +65,6 @@ def _with_what_is_here(keys: Given, say: Callable[[str], None]) -> dict[str, Any
     here = with_its_boards({key: keys[key] for key in keys.keys() - _OF_THE_WHOLE_CONTEST})
     here["stages"] = list(map(with_its_boards, keys.get("stages", ())))
     here["mounts"] = list(filter(os.path.exists, keys.get("mounts", ()))) if here["sandbox"] else []
-    if sys.platform != "linux":
-        here["memory"] = None
     if "provide" in here and not os.path.isdir(here["provide"]):
         raise SettingError(f"the contest adds the files in {here['provide']}; get that folder too")
     return here

@@ -1,7 +1,5 @@
 """Puts what happens in a run into words, and hands them to the caller as events."""
 
-import os
-import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
@@ -9,6 +7,7 @@ from itertools import islice
 from time import perf_counter
 
 from maifi_udp.system import usable_cores
+from maifi_udp.system.shell import as_a_command, relative
 from maifi_udp.text.wording import counted, for_a_terminal, listed, printable
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.admission import Admission
@@ -90,10 +89,10 @@ class Narrator:
                     ]
                     if entry.submission:  # The summary gives each cause once.
                         has_a_log = self._where and name in logs and logs[name].tail()
-                        log = f"; see {os.path.relpath(logs[name].path)}" if has_a_log else ""
+                        log = f"; see {relative(logs[name].path)}" if has_a_log else ""
                         lines = [f"{name} is withdrawn{where}{log}"]
                     elif name in logs and (tail := logs[name].tail()):
-                        log = f" ({os.path.relpath(logs[name].path)})" if self._where else ""
+                        log = f" ({relative(logs[name].path)})" if self._where else ""
                         lines += [f"  its output ends{log}:", *(f"  | {line}" for line in tail)]
                     self._tell(events.Withdrawn(_text(lines), name, cause))
 
@@ -218,7 +217,7 @@ class Narrator:
                 "faster, and a bot that limits its own search by wall time plays worse"
             )
         for name in sorted(self._contest.bots.keys() - self._names) if spec.submissions else ():
-            cure = shlex.join(["--remove", name])
+            cure = as_a_command(["--remove", name])
             yield f"warning: {name} is still ranked, though its entry is gone; {cure} takes it out"
         for name, reason in admitted.unfit.items():
             if name not in admitted.submissions:
@@ -259,7 +258,7 @@ class Narrator:
             if files := [
                 locate(bot, name) for name in drift.changed_neighbours if name not in named
             ]:
-                bots_by_files[listed([printable(os.path.relpath(file)) for file in files])].append(
+                bots_by_files[listed([printable(relative(file)) for file in files])].append(
                     bot.name
                 )
         for files_named, names in bots_by_files.items():
@@ -275,4 +274,4 @@ def _text(lines: Iterable[str]) -> str:
 
 
 def _redo(name: str) -> str:
-    return shlex.join(["--redo", name])
+    return as_a_command(["--redo", name])

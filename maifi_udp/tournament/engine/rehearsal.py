@@ -1,8 +1,8 @@
 """Takes one hand-in through a contest's own steps, with no results file and none of its boards."""
 
-import shlex
 from collections.abc import Callable, Iterator
 
+from maifi_udp.system.shell import as_a_command, line_in
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.engine.staging import plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
@@ -68,9 +68,9 @@ class Rehearsal:
 
 def _about(bot: LocalBot, remarks: list[str]) -> Iterator[str]:
     if bot.build:
-        is_a_line = bot.build[:2] == ["/bin/sh", "-c"]
-        yield f"build: {bot.build[-1] if is_a_line else shlex.join(bot.build)}"
-    yield f"command: {shlex.join(bot.command).replace(shlex.quote(PYTHON), 'python', 1)}"
+        yield f"build: {line_in(bot.build) or as_a_command(bot.build)}"
+    words = ["python" if word == PYTHON else word for word in bot.command]
+    yield f"command: {as_a_command(words)}"
     yield from (f"note: it {remark}" for remark in remarks)
     if mistake := likely_mistake(bot):
         yield f"warning: {mistake}"

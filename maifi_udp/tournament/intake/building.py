@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from maifi_udp.system import tree
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.scheduler import work_of
+from maifi_udp.system.shell import has_a_folder
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
 from maifi_udp.tournament.errors import MachineError
@@ -64,7 +65,7 @@ async def build(
 
 def why_it_cannot_start(bot: LocalBot, terms: Terms, *, runs_here: bool) -> str | None:
     """For one that has been built. A cluster's workers look for its program themselves."""
-    is_checked_here = runs_here or bot.build or os.sep in bot.command[0]
+    is_checked_here = runs_here or bot.build or has_a_folder(bot.command[0])
     if is_checked_here and (why := why_it_cannot_run(bot, in_a_sandbox=terms.sandbox)):
         why = why.replace(f"{bot.copy}{os.sep}", "")
         return f"after its build, {why}" if bot.build else f"it cannot run: {why}"

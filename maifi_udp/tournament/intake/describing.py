@@ -8,6 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp.settings import Given, applied
+from maifi_udp.system import tree
+from maifi_udp.system.shell import has_a_folder, in_a_shell
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.errors import SettingError
@@ -39,7 +41,7 @@ def described(name: str, folder: Path, defaults: Given) -> LocalBot:
         given = {**defaults, "command": command, "build": build, **own}
     how = applied(given, SubmissionSettings())
     # Unlike a bot, a build often needs a shell, as for `javac *.java`.
-    build = ["/bin/sh", "-c", how.build] if isinstance(how.build, str) else how.build or None
+    build = in_a_shell(how.build) if isinstance(how.build, str) else how.build or None
     if build and not build[0]:
         raise SettingError("its build starts with an empty word; name a program, or leave it out")
     bot = _with_its_habits(name, words_of(how.command or [], name), own, defaults)
@@ -87,7 +89,7 @@ def _fits(folder: Path, given: Given) -> bool:
         return False
     match Sources(folder).programs():
         case [program] if program.suffix == place.suffix and not place.is_symlink():
-            place.symlink_to(program)
+            tree.alias(place, program)
             return True
     return False
 
@@ -102,14 +104,14 @@ def _link_other_cases(folder: Path, given: Given) -> None:
                 each for each in os.listdir(place.parent) if each.lower() == place.name.lower()
             ]
             if len(alike) == 1:
-                place.symlink_to(alike[0])
+                tree.alias(place, alike[0])
 
 
 def _files_named(given: Given) -> Iterator[str]:
     """As patterns from its folder."""
     words = re.findall(r"""[^\s"';&|<>=()]+""", commands_in(given))[:_MOST_FILES_NAMED]
     for number, word in enumerate(words):
-        is_handed_in = number == 0 and os.sep in word and not given.get("build")
+        is_handed_in = number == 0 and has_a_folder(word) and not given.get("build")
         if word in _NEEDED_BY:
             yield _NEEDED_BY[word]
         elif (is_source(word) or word.endswith(".jar") or is_handed_in) and not re.search(

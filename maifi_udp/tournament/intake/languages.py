@@ -1,5 +1,6 @@
 """The one evident program of a folder, and its language's usual commands."""
 
+import os
 import re
 import stat
 from collections.abc import Callable, Collection, Iterator
@@ -126,7 +127,7 @@ class Sources:
             return Commands(runs_it, ["rustc", *options, "-o", _PROGRAM, word])
         if program.suffix == ".java":
             package = re.search(r"^\W*package\s+([\w.]+)", self.text(program), re.MULTILINE)
-            path = ":".join([_CLASSES, *map(str, self.ending(".jar"))])
+            path = os.pathsep.join([_CLASSES, *map(str, self.ending(".jar"))])
             sources = self._compiled_with(program, ".java")
             return Commands(
                 ["java", "-cp", path, f"{package[1]}.{program.stem}" if package else program.stem],

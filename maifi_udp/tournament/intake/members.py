@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import posixpath
 import re
 import stat
 import struct
@@ -162,7 +163,7 @@ def _in_a_tarball(reader: Any) -> Iterator[Member]:
             yield Member(path, link=info.linkname)
         elif info.islnk():
             yield Member(
-                path, link=os.path.relpath(f"/{_inside(info.linkname)}", f"/{path.parent}")
+                path, link=posixpath.relpath(f"/{_inside(info.linkname)}", f"/{path.parent}")
             )
         else:
             yield Member(path if info.isdir() else PurePosixPath())

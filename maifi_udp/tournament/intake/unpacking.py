@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from maifi_udp.system import tree
+from maifi_udp.system.shell import is_a_legal_name
 from maifi_udp.text.wording import is_text, printable
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake import members
@@ -145,6 +146,9 @@ def _write(listed: list[Member], target: Path) -> None:
     """Links come last, when every folder is a real one, so that nothing is written through one."""
     if len(listed) > MAX_FILES or sum(member.size for member in listed) > MAX_BYTES:
         raise SettingError(TOO_MUCH)
+    for name in {part for member in listed for part in member.path.parts}:
+        if not is_a_legal_name(name):
+            raise SettingError(f"this system cannot have a file called {name[:99]!r}; rename it")
     folders: set[PurePosixPath] = set()
     for member in listed:
         folders.update(member.path.parents, () if member.content or member.link else [member.path])

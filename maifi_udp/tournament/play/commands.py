@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Mapping
@@ -10,7 +9,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from maifi_udp.bots import BOTS, why_unavailable, with_options
+from maifi_udp.system import shell
 from maifi_udp.tournament.model.entrants import BUILTIN, LocalBot
+from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.versions.bot_files import is_source, locate, matches
 
@@ -48,12 +49,12 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
     if odd := re.search(r"[^\S ]|[“”‘’]", program):
         character = unicodedata.name(odd[0], "a control character")
         return f"{program!r} holds {character}; type the command again"
-    if os.sep in program:
+    if shell.has_a_folder(program):
         file = os.path.join(bot.cwd or "", program)
         if bot.is_submission and not bot.build:
             return f"{file!r} does not exist; add a build that makes it, or check the path"
         return f"{file!r} does not exist; check the path, and quote it if it has spaces"
-    if program == "py" or program.endswith(".exe"):
+    if not shell.IS_WINDOWS and (program == "py" or program.endswith(".exe")):
         instead = "python3" if program.startswith("py") else f"./{program.removesuffix('.exe')}"
         return f"{program!r} is a command of Windows; write {instead}"
     if program in BOTS:
@@ -98,12 +99,7 @@ def likely_mistake(bot: LocalBot) -> str | None:
 
 
 def _find(bot: LocalBot, program: str) -> str | None:
-    if os.sep in program:
-        file = os.path.join(bot.cwd or "", program)
-        return file if os.path.isfile(file) else None
-    folders = bot.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
-    path = os.pathsep.join(os.path.join(bot.cwd or "", folder) for folder in folders)
-    return shutil.which(program, path=path)
+    return shell.find_program(program, bot.cwd, runtimes.search_path(bot.env))
 
 
 def _as_shell_syntax(bot: LocalBot) -> str | None:
@@ -122,11 +118,17 @@ def _as_shell_syntax(bot: LocalBot) -> str | None:
 
 
 def _runs(bot: LocalBot, program: str) -> bool:
-    return (file := _find(bot, program)) is not None and os.access(file, os.X_OK)
+    return (file := _find(bot, program)) is not None and shell.is_a_program(file)
 
 
 def _why_it_cannot_start(bot: LocalBot, file: str) -> str | None:
-    if not os.access(file, os.X_OK):
+    if shell.IS_WINDOWS:  # It has no run bit, and reads no #! line.
+        return (
+            None
+            if shell.is_a_program(file)
+            else f"{file!r} is no program; put its interpreter first"
+        )
+    if not shell.is_a_program(file):
         return f"{file!r} is not executable; chmod +x it, or put its interpreter first"
     try:
         with open(file, "rb") as content:

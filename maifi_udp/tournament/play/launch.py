@@ -218,7 +218,7 @@ class Launch:
                 await process.terminate(_GRACE_SECONDS)
         finally:
             ended = await process.close()
-            record.cpu_us = round(max(ended.cpu_seconds, self._clock.cpu_seconds) * 1e6)
+            record.cpu_us = round(max(ended.cpu_seconds, self._clock.cpu_seconds) * 1e6) or None
             record.peak_bytes = max(ended.peak_bytes, usage.peak_bytes) or None
 
     def _check_for_room(self) -> None:

@@ -141,6 +141,8 @@ def _input_of(bot: LocalBot) -> Iterator[IO[bytes] | None]:
 def _environment(bot: LocalBot, terms: Terms) -> dict[str, str]:
     # Its output goes to a terminal, but ends in a log, where colours would be litter.
     env = (system.environment() if terms.sandbox else dict(os.environ)) | {"TERM": "dumb"} | bot.env
+    if not (terms.sandbox or bot.builtin or bot.function):  # Those run in our own Python.
+        env = runtimes.with_this_package(env | {"PATH": runtimes.search_path(bot.env)})
     env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
     return runtimes.within(terms.limits, env) if terms.limits else env
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 from rich.console import Console
 from rich.text import Text
 
-from maifi_udp.text.wording import as_a_command, counted, decimals_for, for_a_terminal
+from maifi_udp.system.shell import as_a_command
+from maifi_udp.text.wording import counted, decimals_for, for_a_terminal
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest

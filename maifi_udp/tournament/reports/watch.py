@@ -1,7 +1,6 @@
 """Serves the report on loopback while a tournament runs."""
 
 import asyncio
-import shlex
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from math import inf
@@ -12,6 +11,7 @@ from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
+from maifi_udp.system.shell import as_a_command
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.scoring.standings import Standings
@@ -82,7 +82,9 @@ class LiveReport:
             standings = Standings(snapshot)
             if is_final:
                 save = ["maifi-udp", "results", file.path_as_argument, "--format", "html"]
-                return self._report.data(file, standings, save=shlex.join(save) + " > report.html")
+                return self._report.data(
+                    file, standings, save=as_a_command(save) + " > report.html"
+                )
             return self._report.data(
                 file,
                 standings,

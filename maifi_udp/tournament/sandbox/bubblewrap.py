@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import re
-import resource
 import shutil
 import socket
 import subprocess
@@ -165,7 +164,9 @@ def failure(said: str) -> MachineError:
 def check() -> None:
     """Raise `MachineError`, unless a bot can run here in a sandbox."""
     if sys.platform != "linux":
-        raise MachineError("the sandbox needs Linux; run the contest there, or in a Linux VM")
+        raise MachineError(
+            "the sandbox needs Linux; run it there, or try a contest with --no-sandbox"
+        )
     if shutil.which("bwrap") is None:
         raise MachineError(
             "the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`"
@@ -204,6 +205,8 @@ def _is_recent() -> bool:
 
 def _rlimits(limits: ResourceLimits) -> list[tuple[int, int]]:
     """None is on the size of a file: that would also hit the empty memory files of .NET."""
+    import resource  # Windows has none, and must be able to load this module to be refused.
+
     rlimits = [(resource.RLIMIT_CORE, 0)]
     # Before Linux 5.14 this counted all the user's processes, and not those of one namespace.
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 14):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from msgspec.structs import replace
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.settings import Choice, PathName, up_to
 from maifi_udp.settings.board import XAxis
+from maifi_udp.system.shell import split
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.spec.checking import UNCHECKED, Checked, checks_its_keywords
@@ -143,7 +143,7 @@ def parse_bot_flag(text: str) -> tuple[str, Bot]:
 
 def words_of(command: str | list[str], name: str = "a bot") -> list[str]:
     try:
-        words = shlex.split(command) if isinstance(command, str) else command
+        words = split(command) if isinstance(command, str) else command
     except ValueError as error:
         raise SettingError(
             f"the command of {name!r}, {command!r}: {error}; mend its quotes"

@@ -28,6 +28,7 @@ import cloudpickle
 
 from maifi_udp.core import PACKAGE
 from maifi_udp.settings import PathName
+from maifi_udp.system.shell import relative
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import PackedFunction
 
@@ -57,7 +58,7 @@ def pack(function: Callable[..., object], cwd: PathName | None) -> PackedFunctio
             setting="policy",
         ) from error
     return PackedFunction(
-        packed.getvalue(), digest, sorted(os.path.relpath(file, cwd) for file in content.files)
+        packed.getvalue(), digest, sorted(relative(file, cwd) for file in content.files)
     )
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from maifi_udp.system.locks import lock_bytes, lock_file, unlock_bytes
+from maifi_udp.system.locks import HAS_LASTING_LOCKS, lock_bytes, lock_file, unlock_bytes
 from maifi_udp.tournament.errors import FileInUseError, ResultsFileError
 from maifi_udp.tournament.storage.botlog import log_folder
 
@@ -23,7 +23,7 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
         doing, cure = "write", "that you can write"
         try:
             folder.mkdir(exist_ok=True)
-            beside = stack.enter_context((folder / ".lock").open("wb"))
+            beside = stack.enter_context((folder / ".lock").open("ab"))
             itself = stack.enter_context(path.open("a+b"))
             doing, cure = "lock", "on a local disk"
             # Runners of format 1 know only this lock, and other systems have no better one.
@@ -45,6 +45,9 @@ def guarding_the_log(path: Path, itself: IO[bytes]) -> Iterator[None]:
     A program that runs a tournament may well do that, as to copy it. The next program to close
     the file would then find no lock, and delete the write-ahead log under the runner.
     """
+    if not HAS_LASTING_LOCKS:  # Opening the index would then only drop SQLite's own.
+        yield
+        return
     with open(f"{path.resolve()}-shm", "rb") as index:
         lock_bytes(index, _INDEX_IN_USE_BYTE, shared=True)
         lock_bytes(itself, _SHARED_BYTES, shared=True)

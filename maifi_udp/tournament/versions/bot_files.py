@@ -9,11 +9,13 @@ import re
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from maifi_udp.system import tree
+from maifi_udp.system.shell import find_program, has_a_folder
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
 from maifi_udp.tournament.storage.opening import is_marked_as_ours
@@ -130,9 +132,12 @@ def _named_paths(bot: LocalBot) -> Iterator[str]:
     yield from bot.function.files if bot.function else ()
     for place, word in enumerate(bot.words()):
         name = word.partition("=")[2] if word.startswith("-") else word
-        is_looked_up = place == 0 and os.sep not in word
+        is_looked_up = place == 0 and not has_a_folder(word)
         if name and not is_looked_up and os.path.exists(locate(bot, name)) and _may_read(bot, name):
             yield name
+        elif place == 0 and not is_looked_up and (file := find_program(name, bot.cwd, "")):
+            # Windows also finds it without its extension.
+            yield from filter(partial(_may_read, bot), [name + os.path.splitext(file)[1]])
 
 
 def _home(bot: LocalBot) -> str | None:

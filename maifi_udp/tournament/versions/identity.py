@@ -13,6 +13,8 @@ from math import inf
 from pathlib import Path
 
 from maifi_udp.bots import REVISIONS
+from maifi_udp.system import tree
+from maifi_udp.system.shell import is_a_program
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.contest import Entry, Run
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
@@ -166,7 +168,7 @@ def _compare_files(
 def _is_code(bot: LocalBot, name: str) -> bool:
     program = os.path.basename(bot.command[0])
     may_build_it = program in _BUILDERS or program.endswith(".sh")
-    is_built = name.endswith(_BUILT_SUFFIXES) or os.access(locate(bot, name), os.X_OK)
+    is_built = name.endswith(_BUILT_SUFFIXES) or is_a_program(locate(bot, name))
     return is_source(name) or (is_built and (_is_named(bot, name) or not may_build_it))
 
 
@@ -178,7 +180,7 @@ def _is_named(bot: LocalBot, name: str) -> bool:
 def _changed_at(path: Path) -> float:
     """For a file that is gone, when the nearest folder above it changed."""
     return next(
-        os.stat(above).st_ctime
+        tree.changed_at(os.stat(above)) / 1e9
         for above in (path, *path.absolute().parents)
         if os.path.exists(above)
     )

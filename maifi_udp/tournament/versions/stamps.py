@@ -4,6 +4,8 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
+from maifi_udp.system import tree
+
 _MOST_BYTES_HASHED_IF_ROUGH = 1 << 18
 
 
@@ -15,7 +17,7 @@ def stamp(path: Path, *, may_be_rough: bool = False) -> str | None:
         return None
     if may_be_rough and status.st_size > _MOST_BYTES_HASHED_IF_ROUGH:
         return f"{status.st_size}:{status.st_mtime_ns}"
-    return _sha256(path, status.st_size, status.st_ctime_ns)
+    return _sha256(path, status.st_size, tree.changed_at(status))
 
 
 def has_stamp(path: Path, known: str) -> bool:

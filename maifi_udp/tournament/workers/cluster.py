@@ -8,8 +8,9 @@ import asyncio
 import logging
 import os
 import uuid
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from importlib import metadata
 from typing import Any
 
@@ -17,6 +18,7 @@ import distributed
 from msgspec.structs import replace
 
 from maifi_udp import __version__
+from maifi_udp.system import loop
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
@@ -51,18 +53,18 @@ class ClusterWorkers:
         self._bots = bots
         self._terms = terms
         self._may_forfeit = {bot.name for bot in bots if keep_going or bot.is_submission}
-        self._topic = f"maifi-udp-{uuid.uuid4().hex}"
+        self.topic = f"maifi-udp-{uuid.uuid4().hex}"
         self._listeners: dict[str, Callable[[bytes], None]] = {}
         self._failure: Exception | None = None
         self._checked: set[str] = set()
-        client.subscribe_topic(self._topic, self._on_event)
+        client.subscribe_topic(self.topic, self._on_event)
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
         key = f"maifi_shard-{uuid.uuid4().hex}"
         env = {name: os.environ.get(name) for name in _SET_BY_DASK}
         self._listeners[key] = on_batch
         future = self._client.submit(
-            _run_on_worker, shard, env, __version__, self._topic, key, key=key
+            _run_on_worker, shard, env, __version__, self.topic, key, key=key
         )
         try:
             await future
@@ -145,6 +147,7 @@ async def connect(
     with _dask_logging_nothing():
         async with _connection(address) as client:
             workers = ClusterWorkers(client, address, bots, terms, keep_going)
+            await client.run_on_scheduler(_keep_no_events, workers.topic)
             await workers.refresh()
             yield workers
 
@@ -180,6 +183,15 @@ async def _connection(address: str) -> AsyncIterator[Any]:
         yield client
     finally:
         await client.close()
+
+
+def _keep_no_events(topic: str, dask_scheduler: Any) -> None:
+    """The scheduler would keep the last thousand batches of each run for good, with their boards.
+
+    Dask has no public way to say so, and one that has changed inside still plays.
+    """
+    with suppress(AttributeError):
+        dask_scheduler._broker._topics[topic].events = deque(maxlen=0)
 
 
 def _wrong_version(worker: str, found: str, wanted: str) -> MachineError:
@@ -229,4 +241,4 @@ def _run_on_worker(
         if playing.done():
             playing.result()
 
-    asyncio.run(run_while_wanted())  # On return it cancels the shard, if that still runs.
+    loop.run(run_while_wanted())  # On return it cancels the shard, if that still runs.

@@ -1,11 +1,8 @@
 """Runs shards in processes of this machine."""
 
 import asyncio
-import os
 import random
-import signal
-import sys
-from asyncio.subprocess import PIPE, Process
+from asyncio.subprocess import Process
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Self
@@ -13,7 +10,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
-from maifi_udp.system import own_cores, usable_cores
+from maifi_udp.system import loop, own_cores, usable_cores
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
@@ -35,8 +32,6 @@ class LocalWorkers:
 
     async def __aenter__(self) -> Self:
         """It starts a process at once, which loads while the runner gets ready."""
-        if os.name != "posix":
-            raise MachineError("running bots needs a POSIX system; on Windows, use WSL")
         self._idle.append(await self._start())
         return self
 
@@ -74,13 +69,7 @@ class LocalWorkers:
 
     async def _start(self) -> Process:
         try:
-            return await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "maifi_udp.tournament.workers.shard_process"),
-                stdin=PIPE,
-                stdout=PIPE,
-                env=self._env,
-                start_new_session=True,  # Ctrl-C is for the runner; a bot must not crash on it.
-            )
+            return await loop.start_helper("maifi_udp.tournament.workers.shard_process", self._env)
         except OSError as error:
             problem = f"cannot start a seat's process: {error.strerror}"
             raise MachineError(f"{problem}; lower --jobs, and run the same command again") from None
@@ -112,8 +101,6 @@ async def _stop(process: Process, reading: asyncio.Task[bool]) -> None:
 
 
 async def _kill(process: Process, *readers: asyncio.Task[bool]) -> None:
-    if process.returncode is None:
-        with suppress(ProcessLookupError):  # `process.kill` may reap it behind asyncio's back.
-            os.kill(process.pid, signal.SIGKILL)
+    loop.kill(process)
     await asyncio.gather(*readers, return_exceptions=True)
     await process.communicate()

@@ -15,6 +15,7 @@ from importlib import import_module
 
 import msgspec
 
+from maifi_udp.system import loop
 from maifi_udp.system.process import adopt_orphans
 from maifi_udp.system.scheduler import on_one_core
 from maifi_udp.tournament.errors import MachineError
@@ -67,7 +68,7 @@ class Outbox:
 
 
 def _write(data: bytes) -> None:
-    with suppress(BrokenPipeError):
+    with suppress(OSError):  # The runner is gone.
         while data:
             data = data[os.write(sys.stdout.fileno(), data) :]
 
@@ -115,13 +116,7 @@ async def _main(shard: Shard) -> None:
         outbox = Outbox(writer)
         flushing = asyncio.create_task(outbox.keep_flushing())
         playing = asyncio.create_task(_play(shard, outbox))
-        loop = asyncio.get_running_loop()
-
-        def on_runner_gone() -> None:
-            loop.remove_reader(sys.stdin)
-            playing.cancel()
-
-        loop.add_reader(sys.stdin, on_runner_gone)
+        loop.when_input_ends(playing.cancel)
         with suppress(asyncio.CancelledError):
             await playing
         flushing.cancel()
@@ -141,4 +136,4 @@ if __name__ == "__main__":
     gc.freeze()
     while shard := _next_shard():
         with on_one_core(shard.core):
-            asyncio.run(_main(shard))
+            loop.run(_main(shard))
