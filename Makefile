@@ -1,51 +1,53 @@
 # Each target sets up what it needs in .venv. Pass flags with ARGS: make serve ARGS="--preset expert"
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 # Installing compiles these and notes the version, so a change to either installs again.
-CORE := $(shell find maifi_udp -name '*.pxd' -o -name '*.pyx' -o -name '*.pxi')
+CORE := $(shell find maifi_udp -name '*.pxd' -o -name '*.pyx' -o -name '*.pxi' -o -name '*.h')
 INSTALLED_FROM := pyproject.toml maifi_udp/__init__.py hatch_build.py $(CORE) $(patsubst %.pxd,%.py,$(filter %.pxd,$(CORE)))
 # Many tests wait on clocks, so six at a time keep two cores busy.
 PYTEST := $(BIN)/pytest --numprocesses 6 --dist loadgroup
 
 .PHONY: serve demo league test test-plain lint bench clean
 
-serve: .venv/.has-run
+serve: $(VENV)/.has-run
 	$(BIN)/maifi-udp serve $(ARGS)
 
-demo: .venv/.has-run
+demo: $(VENV)/.has-run
 	$(BIN)/maifi-udp tournament $(ARGS)
 
-league: .venv/.has-run
+league: $(VENV)/.has-run
 	$(BIN)/maifi-udp league invite examples/league.toml demo
 	$(BIN)/maifi-udp league serve examples/league.toml $(ARGS)
 
-test: .venv/.has-test
+test: $(VENV)/.has-test
 	$(PYTEST) $(ARGS)
 
-test-plain: .venv/.has-test
+test-plain: $(VENV)/.has-test
 	MAIFI_PURE_PYTHON=1 $(PYTEST) $(addprefix tests/,game gym protocol service transport sdk solver/test_odds.py bots/test_bots.py tournament/play) $(ARGS)
 
-lint: .venv/.has-test .venv/.has-lint
+lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	for system in win32 darwin; do $(BIN)/mypy --platform $$system --config-file .ci/mypy-elsewhere.ini || exit; done
 	$(BIN)/lint-imports
 
-bench: .venv/.has-test
+bench: $(VENV)/.has-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf .venv build dist maifi_udp/_built .*_cache
+	rm -rf $(VENV) build dist maifi_udp/_built .*_cache
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "maifi-udp needs Python 3.11 or later; run: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/.has-run: $(INSTALLED_FROM) | $(BIN)/pip
+$(VENV)/.has-run: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/.has-%: $(INSTALLED_FROM) | $(BIN)/pip
+$(VENV)/.has-%: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
