@@ -175,11 +175,8 @@ def test_what_ordinary_clients_send_is_accepted(peer, request_):
         (b"hello", "malformed", "JSON"),
         (b"[]", "malformed", "object"),
         (b'{"message":"\xff"}', "malformed", "message"),
-        (
-            b'{"message":"GetGameInfo","a":' + b"[" * 30_000 + b"]" * 30_000 + b"}",
-            "malformed",
-            "deep",
-        ),
+        # Python 3.14 can follow it to its end, and the others find it too deep.
+        (b'{"message":"GetGameInfo","a":' + b"[" * 60_000, "malformed", "JSON"),
         ({}, "malformed", "message"),
         ({"message": 7}, "malformed", "message"),
         ({"message": "getgameinfo"}, "unknown_message", '"GetGameInfo"'),

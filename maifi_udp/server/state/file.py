@@ -11,8 +11,8 @@ import os
 import stat
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
 from io import FileIO
 from pathlib import Path
 
@@ -62,6 +62,7 @@ class StateFile:
     def __init__(self, path: Path) -> None:
         """Become its only owner. It is made if it is missing."""
         self.path = path
+        self._readers = ExitStack()  # One that was left halfway must end before the map does.
         self._env: lmdb.Environment | None = None
         with ExitStack() as on_failure:
             try:
@@ -82,6 +83,7 @@ class StateFile:
             on_failure.pop_all()
 
     def close(self) -> None:
+        self._readers.close()
         if self._env is not None:
             self._env.close()
         self._file.close()
@@ -92,6 +94,9 @@ class StateFile:
 
     def rows(self) -> Iterator[Row]:
         """By label. Raises `ValueError` if a record is missing."""
+        return self._readers.enter_context(closing(self._rows()))
+
+    def _rows(self) -> Generator[Row, None, None]:
         if self._env is None:
             return
         with self._env.begin() as transaction:

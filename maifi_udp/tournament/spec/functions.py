@@ -35,7 +35,10 @@ from maifi_udp.tournament.model.entrants import PackedFunction
 _INSTALLED = (PACKAGE, sysconfig.get_path("stdlib"), sysconfig.get_path("scripts"))
 _CACHED = type(lru_cache(len))
 # A dataclass's own docstring holds addresses, and the others come and go.
-_NO_PART_OF_A_CLASS = re.compile(r"__(doc|dict|weakref|firstlineno|slotnames)__|_abc_impl")
+_NO_PART_OF_A_CLASS = re.compile(
+    r"__(doc|dict|weakref|firstlineno|slotnames|static_attributes|annotate_func|annotations_cache)__"
+    r"|_abc_impl"
+)
 
 
 def pack(function: Callable[..., object], cwd: PathName | None) -> PackedFunction:

@@ -92,7 +92,7 @@ def test_an_environment_stays_if_the_bot_uses_it():
                     "strict",
                 )
             ),
-            "hand in less",
+            "hand in less|is damaged",
         ),
         (zipped(dict.fromkeys(map(str, range(20_001)), "")), "hand in less"),
         (zipped({"a/" * 2000 + "b": ""}), "nested over 100 deep"),
@@ -113,7 +113,8 @@ def test_an_environment_stays_if_the_bot_uses_it():
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_what_makes_no_bot_says_why_and_writes_nothing_outside(content, says):
-    assert says in received("a.zip", content)[0].flaw
+    flaw = received("a.zip", content)[0].flaw
+    assert any(each in flaw for each in says.split("|")), flaw
     assert [str(path) for path, _ in tree.walk(Path())] == [".", "inbox", "inbox/a.zip"]
 
 

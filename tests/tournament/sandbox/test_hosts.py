@@ -19,7 +19,10 @@ for word; do
 done
 exec {} "$@"
 """
-MEMORY_FILE = "import os; file = os.memfd_create('x'); os.ftruncate(file, 2 << 40)\n"
+MEMORY_FILE = """
+import ctypes, os
+os.ftruncate(file := ctypes.CDLL(None).memfd_create(b"x", 0), 2 << 40)
+"""
 
 
 @pytest.fixture(params=["recent", "0.6.1"])
@@ -105,7 +108,7 @@ print("errors", json.dumps(errors))
 
 def test_a_python_with_no_memory_files_that_is_started_by_a_winding_path():
     Path("site").mkdir()
-    Path("site/sitecustomize.py").write_text("import os; del os.memfd_create")
+    Path("site/sitecustomize.py").write_text("import os; vars(os).pop('memfd_create', None)")
     Path("detour").mkdir()
     python = os.path.relpath(sys.executable, "detour")
     flags = ["--sandbox", "--games", "1", "--bot", "builtin:exact", "--db", "../cup.db"]

@@ -107,8 +107,7 @@ def test_odds_and_a_sweep_equal_a_local_runs(cluster):
     scores = "SELECT outcome, odds, fatal_move FROM games ORDER BY game"
     assert query(scores) == query(scores, "local.db")
     assert query("SELECT 1 FROM games WHERE fatal_move < moves")
-    kept = cluster.client.get_events()
-    assert [len(kept[topic]) for topic in kept if topic.startswith("maifi-udp")] == [0]
+    assert [topic for topic in cluster.client.get_events() if "maifi" in topic] == []
 
 
 def test_results_equal_a_local_runs(cluster, local_results):
