@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from maifi_udp.game.board import Board, State
+from maifi_udp.luck.odds_board import OddsBoard
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import DamagedFileError
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.odds import OddsBoard
 from maifi_udp.tournament.model.records import (
     GameRecord,
     Move,

@@ -11,13 +11,13 @@ from math import inf
 
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.rules import Rules
+from maifi_udp.luck.odds_board import OddsBoard
 from maifi_udp.protocol.messages import MaifiRequest, NewGame
 from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Entrant, Link
-from maifi_udp.tournament.model.odds import OddsBoard
 from maifi_udp.tournament.model.records import TOO_LATE, GameRecord, Outcome
 from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play.clock import BotClock

@@ -12,9 +12,9 @@ from maifi_udp.bots import ExactBot, SimpleBot
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.minefield import protected_cells
 from maifi_udp.game.rules import Rules, resolve
+from maifi_udp.luck.odds_board import OddsBoard
 from maifi_udp.solver import TooComplex, mine_probabilities, supposing
 from maifi_udp.tournament.model import odds
-from maifi_udp.tournament.model.odds import OddsBoard
 from tests.bots.offline import info_of
 
 GAMES = 2000
