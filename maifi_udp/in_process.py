@@ -1,6 +1,7 @@
 """A game with no socket: `Client`'s calls, straight into the session that a server would hold."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Self
 
 from maifi_udp.protocol.codec import MAIFI_DECODER, Undecodable
@@ -15,7 +16,31 @@ class Game(Player[GameInfo]):
     """Plays as `Client` does against `maifi-udp serve`, with the same results and errors."""
 
     def __init__(self) -> None:
-        self._handle: Callable[[MaifiRequest], GameInfo] = DirectSession().handle
+        self.__setstate__((DirectSession(), False))
+
+    def __getstate__(self) -> tuple[DirectSession, bool]:
+        """It leaves out `_handle`, since `copy` would share a method of a compiled class."""
+        return self._session, self._handle is _refuse_as_closed
+
+    def __setstate__(self, state: tuple[DirectSession, bool]) -> None:
+        self._session, is_closed = state
+        self._handle: Callable[[MaifiRequest], GameInfo]
+        self._handle = _refuse_as_closed if is_closed else self._session.handle
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)
+
+    def resampled(self, seed: str | int | None = None) -> Self:
+        """A copy whose hidden mines are drawn afresh, evenly among the layouts that fit its board.
+
+        It raises `maifi_udp.bots.TooComplex` if those cannot be counted.
+        """
+        from maifi_udp.luck.resampling import resample, seed_for_a_copy
+
+        copy = deepcopy(self)
+        if (board := copy._session.board) is not None:
+            resample(board, seed_for_a_copy(seed))
+        return copy
 
     def __enter__(self) -> Self:
         return self

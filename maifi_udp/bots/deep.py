@@ -79,12 +79,17 @@ class DeepBot:
         self._effort = (
             effort if isinstance(effort, Effort) else Effort().times(checked_effort(effort))
         )
-        self._search = start_search(info)
+        self._search, self._seen = start_search(info), info
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its search is compiled, and knows nothing that the last board does not show."""
+        return type(self), (self._seen, self._effort)
 
     def moves(self, info: GameInfo) -> list[tuple[int, int]]:
         if info.state != "inprogress":
             raise ValueError(f"the game's state is {info.state!r}, so there is no move to make")
         self._search.read(info.layout)
+        self._seen = info
         if safe := self._search.safe_cells():
             return safe
         shown = "".join(info.layout)

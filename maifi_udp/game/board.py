@@ -65,6 +65,17 @@ class Board:
         if rules.open_cells is not None:
             self._open_start(rules.open_cells)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A compiled class has no copy of its own. A subclass may have more to it."""
+        state = self._field, self.progress(), getattr(self, "__dict__", None)
+        return type(self), (self.rules, self._seed), state
+
+    def __setstate__(self, state: tuple[bytes, Progress, dict[str, object] | None]) -> None:
+        field, (visible, *rest), more = state
+        self.restore(field, (bytearray(visible), *rest))  # type: ignore[arg-type]
+        if more:
+            vars(self).update(more)
+
     def move(self, action: str, cell: int) -> bool:
         if action == "reveal":
             return self.reveal(cell)
@@ -144,6 +155,12 @@ class Board:
     def secrets(self) -> tuple[str, bytes]:
         """Its seed until the mines are laid, and then its field. Never for the player's eyes."""
         return self._seed, self._field
+
+    def forget_the_mines(self, seed: str) -> None:
+        """Before the first cell is opened, so that they are laid by this seed."""
+        if self._field:
+            raise ValueError("the mines have been laid")
+        self._seed = seed
 
     def lay_again(self, field: bytes) -> None:
         """Move the hidden mines. The new field must fit all that the player has seen."""

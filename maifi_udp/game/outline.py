@@ -34,6 +34,12 @@ class Outline:
         self.blank = self.frame(rows)
         self.playable = self.blank.count(CLOSED)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Outline, (self.blank[self.rows].split(BORDER),)
+
+    def __deepcopy__(self, memo: object) -> "Outline":
+        return self
+
     def frame(self, rows: Iterable[bytes]) -> bytes:
         """Lay rows out as one run."""
         border = BORDER * self.origin

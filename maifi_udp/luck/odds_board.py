@@ -41,6 +41,10 @@ class OddsBoard(Board):
     def score(self) -> float:
         return round(self.odds, _DECIMALS) if self.state is State.WON else 0.0
 
+    def draw_from(self, seed: str) -> None:
+        """From now on. It must be one that has played no part in where the mines lie."""
+        self._draws_from = seed
+
     def reveal(self, cell: int) -> bool:
         if (
             self.visible[cell] == CLOSED

@@ -6,7 +6,7 @@ of the bots' moves, so a change to how they are built needs new `bots.REVISIONS`
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from maifi_udp.protocol.messages import GameInfo
 
@@ -31,6 +31,20 @@ class Knowledge:
         self._unknown_around: dict[int, set[int]] = {}
         self._mines_around: dict[int, int] = {}
         self._to_recheck: set[int] = set()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A compiled class has no copy of its own."""
+        blank = GameInfo("inprogress", len(self._rows), self.width, self.mines_left, self._rows)
+        around = self._unknown_around, self._mines_around
+        return (
+            Knowledge,
+            (blank,),
+            (self._rows, self.unknown, self.mines, self._to_recheck, *around),
+        )
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._rows, self.unknown, self.mines, self._to_recheck = state[:4]
+        self._unknown_around, self._mines_around = state[4:]
 
     def position(self, cell: int) -> tuple[int, int]:
         return cell % self.width, cell // self.width
