@@ -4,7 +4,7 @@
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uint16_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from maifi_udp.game.rules import FirstClick
 
@@ -18,9 +18,44 @@ cdef enum:
     PROTECTED = 2
     # A run of up to this many cells needs no memory from the heap.
     SMALL = 1024
+    # Seeds are hashed side by side for boards that need no more of their stream than this.
+    MOST_BLOCKS = 16
 
 
 def lay_mines(rules, str seed not None, first_cell):
+    return _laid(rules, seed.encode(), first_cell, NULL, 0)
+
+
+def lay_many(list orders not None):
+    cdef uint64_t[4 * 25] lanes
+    cdef uint64_t[25] one
+    cdef uint64_t[4 * RATE * MOST_BLOCKS] streams
+    cdef Py_ssize_t start, side, lane, block, blocks, mines
+    cdef Py_ssize_t together = len(orders) // 4 * 4 if shake_has_vectors() else 0
+    cdef list fields = [], seeds
+    cdef bytes seed
+    for start in range(0, together, 4):
+        seeds, mines = [], 0
+        for side in range(4):
+            rules, text, _ = orders[start + side]
+            seed, mines = (<str?> text).encode(), max(mines, <Py_ssize_t> rules.mines)
+            seeds.append(seed)
+            _absorb(one, seed, len(seed))
+            for lane in range(25):
+                lanes[4 * lane + side] = one[lane]
+        # A protected cell takes a draw, but gets no mine. A board that needs more hashes for itself.
+        blocks = min(<Py_ssize_t> MOST_BLOCKS, (mines + 2 + RATE) // RATE)
+        for block in range(blocks):
+            shake_permute_four(lanes)
+            memcpy(&streams[4 * RATE * block], lanes, 4 * RATE * sizeof(uint64_t))
+        for side in range(4):
+            rules, _, first_cell = orders[start + side]
+            fields.append(_laid(rules, seeds[side], first_cell, &streams[side], blocks))
+    return fields + [lay_mines(*order) for order in orders[together:]]
+
+
+cdef bytes _laid(rules, bytes seed, first_cell, const uint64_t *stream, Py_ssize_t blocks):
+    """`stream` has so many of the seed's first blocks, with its words four apart."""
     outline = rules.outline
     cdef bytes blank = outline.blank, fixed = rules.fixed_mines
     cdef Py_ssize_t size = len(blank), stride = outline.stride
@@ -46,7 +81,7 @@ def lay_mines(rules, str seed not None, first_cell):
         memset(marks, 0, size)
         for place in range(protected_count):
             marks[protected[place]] = PROTECTED
-        _draw_mines(marks, cells, blank, rules.mines, seed.encode())
+        _draw_mines(marks, cells, blank, rules.mines, seed, stream, blocks)
         for place in range(protected_count):
             marks[protected[place]] = 0
         return _as_layout(marks, size, stride)
@@ -55,21 +90,49 @@ def lay_mines(rules, str seed not None, first_cell):
             PyMem_Free(cells)
 
 
-cdef _draw_mines(unsigned char *marks, uint16_t *cells, bytes blank, Py_ssize_t missing, bytes seed):
+# The playable cells of the last small outline, since board after board has the same one.
+cdef bytes _listed_blank = None
+cdef uint16_t[SMALL] _listed_cells
+cdef Py_ssize_t _listed_count = 0
+
+
+cdef Py_ssize_t _list_cells(uint16_t *cells, bytes blank) noexcept:
+    global _listed_blank, _listed_count
     cdef const char *run = blank
-    cdef Py_ssize_t count = 0, cell, place = 0, start, word
+    cdef Py_ssize_t count = 0, cell
+    if blank is _listed_blank:
+        memcpy(cells, _listed_cells, _listed_count * sizeof(uint16_t))
+        return _listed_count
     for cell in range(len(blank)):
         cells[count] = cell
         count += run[cell] == b" "
+    if len(blank) <= SMALL:
+        memcpy(_listed_cells, cells, count * sizeof(uint16_t))
+        _listed_blank, _listed_count = blank, count
+    return count
 
+
+cdef _draw_mines(
+    unsigned char *marks, uint16_t *cells, bytes blank, Py_ssize_t missing, bytes seed,
+    const uint64_t *stream, Py_ssize_t blocks,
+):
+    cdef Py_ssize_t count = _list_cells(cells, blank), cell, place = 0, start, word, apart, block = 0
     cdef uint64_t[25] lanes
+    cdef const uint64_t *words
     cdef Py_ssize_t[RATE] others
-    _absorb(lanes, seed, len(seed))
     while missing and place < count:
-        shake_permute(lanes)
-        start = place
+        if block < blocks:
+            words, apart = stream + 4 * RATE * block, 4
+        else:
+            if block == blocks:
+                _absorb(lanes, seed, len(seed))
+                for word in range(blocks):
+                    shake_permute(lanes)
+            shake_permute(lanes)
+            words, apart = lanes, 1
+        block, start = block + 1, place
         for word in range(min(RATE, count - start)):  # Apart from the swaps, these can overlap.
-            others[word] = start + word + _remainder(lanes[word], count - start - word)
+            others[word] = start + word + _remainder(words[apart * word], count - start - word)
         while missing and place < min(start + RATE, count):
             cell = cells[others[place - start]]
             cells[others[place - start]] = cells[place]

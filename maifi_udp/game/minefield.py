@@ -19,6 +19,11 @@ def lay_mines(rules: Rules, seed: str, first_cell: int | None) -> bytes:
     return field_of(rules.outline, rules.fixed_mines or _draw_mines(rules, seed, first_cell))
 
 
+def lay_many(orders: list[tuple[Rules, str, int]]) -> list[bytes]:
+    """`lay_mines` for each. The compiled twin hashes several seeds at once."""
+    return [lay_mines(*order) for order in orders]
+
+
 def field_of(outline: Outline, mines: bytes | bytearray) -> bytes:
     """As `lay_mines`, from a run with 1 at each mine."""
     marks = int.from_bytes(mines)

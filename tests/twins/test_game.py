@@ -3,7 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maifi_udp.game.minefield import lay_mines
+from maifi_udp.game.minefield import lay_many, lay_mines
 from maifi_udp.game.rules import FirstClick, resolve
 from maifi_udp.protocol.rendering import encode_game_info
 from tests.support.processes import compiled_twin
@@ -31,6 +31,26 @@ def test_mines_are_laid_alike(shape, first_click, density, seed, data):
     plain, compiled = (lay(rules, seed, first) for lay in (lay_mines, compiled_twin(lay_mines)))
     assert len(plain) == len(compiled)
     assert [plain[cell] for cell in cells] == [compiled[cell] for cell in cells]
+
+
+@st.composite
+def orders(draw):
+    shape = draw(shapes().filter(lambda rows: len(rows) * len(rows[0]) < 1000))
+    outline = resolve(shape=shape, mines=0).outline
+    mines = draw(st.integers(0, outline.playable - outline.largest_opening()))
+    rules = resolve(shape=shape, mines=mines, first_click=draw(st.sampled_from(FirstClick)))
+    return rules, draw(SEEDS), draw(st.sampled_from(outline.playable_cells()))
+
+
+@given(st.lists(orders(), max_size=9))
+def test_many_are_laid_as_each_would_be(many):
+    assert compiled_twin(lay_many)(many) == [compiled_twin(lay_mines)(*order) for order in many]
+
+
+def test_expert_boards_are_laid_as_each_would_be():
+    rules = resolve(preset="expert")
+    many = [(rules, "s" * (n % 150) + str(n), rules.outline.cell(n % 30, 3)) for n in range(999)]
+    assert compiled_twin(lay_many)(many) == [compiled_twin(lay_mines)(*order) for order in many]
 
 
 @given(shapes(), st.none() | st.integers(0, 2**53 - 1), st.integers(0, 2**53 - 1))

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maifi_udp.game.outline import rectangle
-from maifi_udp.game.showing import layout_of, observations_of
+from maifi_udp.game.showing import PLANES, layout_of, observations_of, one_hot_of
 from tests.support.processes import compiled_twin
 
 
@@ -18,5 +18,10 @@ def test_both_show_the_same(width, height, data):
     assert compiled_twin(observations_of)(runs, width, height) == observations_of(
         runs, width, height
     )
+    values = observations_of(runs, width, height)[0]
+    plain, compiled = (bytearray(b"?" * PLANES * len(values)) for _ in range(2))
+    one_hot_of(values, width * height, plain)
+    compiled_twin(one_hot_of)(values, width * height, compiled)
+    assert plain == compiled
     for function in (layout_of, compiled_twin(layout_of)):
         assert [function(run, width, height) for run in runs] == layouts
