@@ -7,10 +7,19 @@ except ImportError as error:
         'maifi_udp.gym needs Gymnasium; in the project\'s folder, run: pip install ".[gym]"'
     ) from error
 
+from maifi_udp.gym.encoding import info_of, observation_of
 from maifi_udp.gym.environments import MinesweeperEnv, MinesweeperVectorEnv
-from maifi_udp.gym.playing import observation_of, play
+from maifi_udp.gym.playing import as_bot, evaluate, play
 
-__all__ = ["MinesweeperEnv", "MinesweeperVectorEnv", "observation_of", "play"]
+__all__ = [
+    "MinesweeperEnv",
+    "MinesweeperVectorEnv",
+    "as_bot",
+    "evaluate",
+    "info_of",
+    "observation_of",
+    "play",
+]
 
 gymnasium.register(
     "maifi/Minesweeper-v0",

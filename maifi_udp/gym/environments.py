@@ -2,70 +2,113 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from copy import deepcopy
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Env
 from gymnasium.error import ResetNeeded
+from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from maifi_udp.game.episodes import Episodes, step_all
 from maifi_udp.gym.drawing import RENDER_MODES, checked_mode, render
-from maifi_udp.gym.task import Observation, Task
+from maifi_udp.gym.encoding import Observation, one_of
+from maifi_udp.gym.task import Task
+from maifi_udp.luck.resampling import resample, seed_for_a_copy
 
 _METADATA = {"render_modes": RENDER_MODES, "render_fps": 4}
+_NO_LIMIT = _GENERATOR_WAS_SET = -1  # As Gymnasium spells each.
 
 
-class MinesweeperEnv(Env[Observation, Any]):
+class _Boards:
+    """What the two kinds have in common."""
+
+    np_random: Any
+    np_random_seed: Any
+    _np_random: Any
+    _np_random_seed: Any
+
+    def _set_up(self, render_mode: str | None, task: dict[str, Any]) -> None:
+        self._task = Task(**task)
+        self._everyone: list[Episodes] = []
+        self.render_mode = checked_mode(render_mode)
+        if (seed := self._task.seed) and seed.isdecimal() and str(int(seed)) == seed:
+            self._np_random, self._np_random_seed = np_random(int(seed))
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)
+
+    def resampled(self, seed: str | int | None = None) -> Self:
+        """A copy whose hidden mines, and later boards, are drawn afresh.
+
+        Each layout that fits what a board shows is equally likely. It raises
+        `maifi_udp.bots.TooComplex` if those cannot be counted.
+        """
+        copy, text = deepcopy(self), seed_for_a_copy(seed)
+        for place, episodes in enumerate(copy._started()):
+            episodes.seed = f"{text} {place}"
+            resample(episodes.board, episodes.seed)
+        return copy
+
+    def _started(self) -> list[Episodes]:
+        if not self._everyone:
+            raise ResetNeeded("call reset first")
+        return self._everyone
+
+    def _unasked_seed(self) -> int | str | None:
+        """For a `reset` that is given none. None is to go on with the series in hand."""
+        if self.np_random_seed == _GENERATOR_WAS_SET:
+            return int(self.np_random.integers(1 << 62))
+        if self._everyone:
+            return None
+        return self.np_random_seed if self._task.seed is None else self._task.seed
+
+
+class MinesweeperEnv(_Boards, Env[Observation, Any]):
     metadata = _METADATA
 
     def __init__(self, render_mode: str | None = None, **task: Any) -> None:
         """Takes the arguments of `Task`."""
-        self._task = Task(**task)
-        self._episodes: Episodes | None = None
+        self._set_up(render_mode, task)
         self.observation_space = self._task.observation_space
         self.action_space = self._task.action_space
-        self.render_mode = checked_mode(render_mode)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        rules = self._task.rules_in(options)
         super().reset(seed=seed)
-        if seed is None and self._episodes is not None:
-            self._episodes.deal()
-        else:
-            self._episodes = self._task.episodes(seed)
+        before = self._everyone[0] if self._everyone else None
+        text = self._unasked_seed() if seed is None else seed
+        self._everyone = [self._task.started(before, text, rules, starts_over=seed is not None)]
         return self._observe()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not 0 <= (cell := operator.index(action)) < self._task.cells:
             raise self._task.bad_action(action)
-        episodes = self._started()
+        (episodes,) = self._started()
         reward = episodes.step(cell)
         observation, info = self._observe()
+        if episodes.terminated or episodes.truncated:
+            info["is_success"] = episodes.is_won
         return observation, reward, episodes.terminated, episodes.truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """True for each closed cell, by action."""
-        mask: NDArray[np.bool_] = self._observe()[1]["action_mask"].view(np.bool_)
-        return mask
+        return self._task.action_masks(self._started()).reshape(-1)
 
     def render(self) -> Any:
-        return render(self._started().board, self.render_mode)
-
-    def _started(self) -> Episodes:
-        if self._episodes is None:
-            raise ResetNeeded("call reset first")
-        return self._episodes
+        return render(self._started()[0].board, self.render_mode)
 
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
-        observations, masks = self._task.observe([self._started().board.visible])
-        return observations[0], {"action_mask": masks[0]}
+        observations, infos = self._task.observe(self._everyone)
+        return one_of(observations, 0), one_of(infos, 0)
 
 
-class MinesweeperVectorEnv(VectorEnv[Observation, Any, Any]):
+class MinesweeperVectorEnv(_Boards, VectorEnv[Observation, Any, Any]):
     metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
@@ -73,20 +116,27 @@ class MinesweeperVectorEnv(VectorEnv[Observation, Any, Any]):
         num_envs: int = 1,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **task: Any,
     ) -> None:
         """Takes the arguments of `Task`. `max_episode_steps` can only shorten its limit."""
         if num_envs < 1:
             raise ValueError("num_envs must be at least 1")
-        self._task = Task(**task)
-        self._task.max_steps = min(self._task.max_steps, max_episode_steps or self._task.max_steps)
-        self._everyone: list[Episodes] = []
-        self.num_envs = num_envs
+        if autoreset_mode not in [*AutoresetMode, *(modes := [m.value for m in AutoresetMode])]:
+            raise ValueError(f"autoreset_mode cannot be {autoreset_mode!r}; use {', '.join(modes)}")
+        self._set_up(render_mode, task)
+        if max_episode_steps is not None and max_episode_steps != _NO_LIMIT:
+            if max_episode_steps < 1:
+                raise ValueError("max_episode_steps must be at least 1, or -1 for no limit")
+            terms = self._task.terms
+            self._task.terms = terms._replace(most_steps=min(terms.most_steps, max_episode_steps))
+        self.num_envs, self.autoreset_mode = num_envs, AutoresetMode(autoreset_mode)
+        self.metadata = _METADATA | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space = self._task.observation_space
         self.single_action_space = self._task.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self.render_mode = checked_mode(render_mode)
+        self._needs_a_reset = np.zeros(num_envs, np.bool_)
 
     def reset(
         self,
@@ -95,56 +145,65 @@ class MinesweeperVectorEnv(VectorEnv[Observation, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
         """One seed stands for itself and those after it, as in Gymnasium's own vectors."""
-        count, chosen = self.num_envs, (options or {}).get("reset_mask")
-        seeds: Sequence[int | None] = [None] * count
-        if isinstance(seed, Sequence):
-            seeds = seed
-        elif seed is not None:
-            super().reset(seed=int(seed))
-            seeds = range(seed, seed + count)
-        if len(seeds) != count:
+        count, rules = self.num_envs, self._task.rules_in(options, "reset_mask")
+        chosen = (options or {}).get("reset_mask") if self._everyone else None
+        chosen = np.ones(count, np.bool_) if chosen is None else np.array(chosen, np.bool_)
+        if chosen.shape != (count,):
+            raise ValueError(f"reset_mask must hold {count} booleans")
+        if seed is not None and not isinstance(seed, Sequence):
+            super().reset(seed=(seed := int(seed)))
+            seed = range(seed, seed + count)
+        if len(seeds := [None] * count if seed is None else seed) != count:
             raise ValueError(f"give one seed, or {count} of them")
-        if not self._everyone:
-            self._everyone = list(map(self._task.episodes, seeds))
-        else:
-            for place in range(count) if chosen is None else np.flatnonzero(chosen).tolist():
-                if seeds[place] is None:
-                    self._everyone[place].deal()
-                else:
-                    self._everyone[place] = self._task.episodes(seeds[place])
-        return self._observe(self._runs())
+        unasked = self._unasked_seed() if None in seeds else None
+        everyone: list[Any] = self._everyone or [None] * count
+        for place in np.flatnonzero(chosen).tolist():
+            given, usual = seeds[place], unasked + place if isinstance(unasked, int) else unasked
+            everyone[place] = self._task.started(
+                everyone[place],
+                usual if given is None else given,
+                rules,
+                starts_over=given is not None,
+            )
+        self._everyone, self._needs_a_reset = everyone, self._needs_a_reset & ~chosen
+        observations, infos = self._task.observe(everyone)
+        return observations, _marked(infos, chosen)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
-        cells = np.asarray(actions)
-        if cells.shape != (self.num_envs,) or cells.dtype.kind not in "iu":
-            raise ValueError(f"give {self.num_envs} actions, each a whole number")
-        for extreme in (cells.min(), cells.max()):
-            if not 0 <= extreme < self._task.cells:
-                raise self._task.bad_action(extreme)
-        runs, rewards, *endings = step_all(self._started(), cells.tolist())
-        terminated, truncated = (np.frombuffer(each, np.bool_) for each in endings)
-        observations, info = self._observe(runs)
-        return observations, np.array(rewards), terminated, truncated, info
+        everyone, cells = self._started(), self._task.checked_actions(actions, self.num_envs)
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._needs_a_reset.any():
+            raise ResetNeeded('a game has ended; reset it, with options={"reset_mask": ...}')
+        runs, rewards, endings = step_all(everyone, cells)
+        terminated, truncated, won = np.frombuffer(endings, np.bool_).reshape(3, -1)
+        ended = self._needs_a_reset = terminated | truncated
+        last: dict[str, Any] = _marked({"is_success": won}, ended) if ended.any() else {}
+        if last and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            last, runs = self._deal_at_once(ended, last), []
+        observations, infos = self._task.observe(everyone, runs)
+        infos = _marked(infos, np.ones(self.num_envs, np.bool_)) | last
+        return observations, np.fromiter(rewards, float, len(cells)), terminated, truncated, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """For each board, True for each closed cell, by action."""
-        masks: NDArray[np.bool_] = self._observe(self._runs())[1]["action_mask"].view(np.bool_)
-        return masks
+        return self._task.action_masks(self._started())
 
     def render(self) -> Any:
         return tuple(render(each.board, self.render_mode) for each in self._started())
 
-    def _started(self) -> list[Episodes]:
-        if not self._everyone:
-            raise ResetNeeded("call reset first")
-        return self._everyone
+    def _deal_at_once(self, ended: NDArray[np.bool_], last: dict[str, Any]) -> dict[str, Any]:
+        """The games that have ended leave their last observations and infos in the step's."""
+        places = np.flatnonzero(ended).tolist()
+        observations, infos = self._task.observe([self._everyone[place] for place in places])
+        final = np.full(self.num_envs, None, object)
+        for row, place in enumerate(places):
+            final[place] = one_of(observations, row)
+            self._everyone[place].deal()
+        for key, rows in infos.items():
+            infos[key] = np.zeros((self.num_envs, *rows.shape[1:]), rows.dtype)
+            infos[key][ended] = rows
+        return _marked({"final_obs": final, "final_info": _marked(infos, ended) | last}, ended)
 
-    def _runs(self) -> list[bytearray]:
-        return [each.board.visible for each in self._started()]
 
-    def _observe(self, runs: list[bytearray]) -> tuple[Observation, dict[str, Any]]:
-        observations, masks = self._task.observe(runs)
-        return observations, {
-            "action_mask": masks,
-            "_action_mask": np.ones(self.num_envs, np.bool_),
-        }
+def _marked(infos: dict[str, Any], boards: NDArray[np.bool_]) -> dict[str, Any]:
+    """Beside each key, Gymnasium has one that says which boards it holds for."""
+    return infos | {f"_{key}": boards.copy() for key in infos}

@@ -1,8 +1,10 @@
-"""What one environment and a vector of them share: their arguments, spaces and observations."""
+"""What one environment and a vector of them share: their arguments, boards and observations."""
 
 import operator
-from collections.abc import Sequence
-from typing import Literal, TypeAlias
+import warnings
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
@@ -10,12 +12,17 @@ from numpy.typing import NDArray
 
 from maifi_udp.core import twin
 from maifi_udp.game import showing
-from maifi_udp.game.episodes import Episodes
-from maifi_udp.game.rules import resolve
+from maifi_udp.game.board import Board
+from maifi_udp.game.episodes import Episodes, Terms
+from maifi_udp.game.rules import DEFAULT_RULES, Rules, resolve
+from maifi_udp.gym.encoding import Encoding, Kind, Observation
+from maifi_udp.luck.odds_board import OddsBoard
+from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.sdk.player import rows_of
-from maifi_udp.seeds import checked_seed, random_seed
+from maifi_udp.seeds import checked_seed
+from maifi_udp.solver import TooComplex, mine_probabilities
 
-Observation: TypeAlias = NDArray[np.int8]
+_BOARD_KEYS = ("preset", "width", "height", "mines", "first_click", "shape", "minefield")
 
 _observations_of = twin(showing.observations_of)
 
@@ -24,57 +31,122 @@ class Task:
     def __init__(
         self,
         *,
-        preset: str | None = None,
-        width: int | None = None,
-        height: int | None = None,
-        mines: int | None = None,
-        first_click: str | None = None,
         seed: str | int | None = None,
-        shape: Sequence[str] | None = None,
-        minefield: Sequence[str] | None = None,
-        reward: Literal["win", "progress"] = "win",
+        reward: Literal["win", "progress", "odds"] = "win",
+        mine_penalty: float = 0.0,
         max_steps: int | None = None,
+        observation: Kind = "grid",
+        mine_count: bool = False,
+        odds: bool = False,
+        **board: Any,
     ) -> None:
-        """Raises `ValueError` for a board that cannot exist."""
-        if reward not in ("win", "progress"):
-            raise ValueError(f'reward cannot be {reward!r}; use "win" or "progress"')
+        """`board` is as for `new_game`. Raises `ValueError` for one that cannot exist."""
+        if unknown := board.keys() - _BOARD_KEYS:
+            raise TypeError(f"the environment has no argument {min(unknown)!r}")
+        if reward not in ("win", "progress", "odds"):
+            raise ValueError(f'reward cannot be {reward!r}; use "win", "progress" or "odds"')
         if max_steps is not None and max_steps < 1:
             raise ValueError("max_steps must be at least 1")
-        width, height, mines = (
-            None if n is None else operator.index(n) for n in (width, height, mines)
+        if not 0 <= mine_penalty < inf:
+            raise ValueError("mine_penalty is taken off the reward, so it must be 0 or more")
+        self._rewards_odds = reward == "odds"
+        self.rules = self._resolved(DEFAULT_RULES, board, seeded=seed is not None)
+        self._size = height, width = self.rules.outline.height, self.rules.outline.width
+        self.cells = width * height
+        self.seed = None if seed is None else checked_seed(seed)
+        odds_board = OddsBoard if self._rewards_odds else None
+        self.terms = Terms(
+            max_steps or self.cells, reward == "progress", float(mine_penalty), odds_board
         )
-        self.rules = resolve(
-            preset=preset,
-            width=width,
-            height=height,
-            mines=mines,
-            first_click=first_click,
-            shape=rows_of(shape),
-            minefield=rows_of(minefield),
-            seeded=seed is not None,
-        )
-        self._outline = outline = self.rules.outline
-        self.cells = outline.width * outline.height
-        self.max_steps = max_steps or self.cells
-        self.observation_space = spaces.Box(
-            showing.NOT_PLAYABLE, 8, (outline.height, outline.width), np.int8
-        )
+        self._encoding, self._tells_odds = Encoding(observation, mine_count), odds
+        self.observation_space = self._encoding.space(height, width)
         self.action_space: spaces.Space[np.int64] = spaces.Discrete(self.cells)
-        self._seed = None if seed is None else checked_seed(seed)
-        self._rewards_progress = reward == "progress"
 
-    def episodes(self, seed: int | None) -> Episodes:
-        """Without a seed, it takes the task's own, or else draws one."""
-        text = self._seed if seed is None else str(seed)
-        text = random_seed() if text is None else text
-        return Episodes(self.rules, text, self.max_steps, self._rewards_progress)
+    def rules_in(self, options: Mapping[str, Any] | None, *others: str) -> Rules | None:
+        """Those that the options of a `reset` ask for, if any. `others` are known keys too."""
+        for key in (options or {}).keys() - {*_BOARD_KEYS, *others}:
+            known = ", ".join([*_BOARD_KEYS, *others])
+            warnings.warn(f"reset ignores the option {key!r}; it takes {known}", stacklevel=3)
+        if not (board := {key: options[key] for key in _BOARD_KEYS if options and key in options}):
+            return None
+        rules = self._resolved(self.rules, board)
+        if (rules.outline.height, rules.outline.width) != self._size:
+            size = "{1}x{0}".format(*self._size)
+            raise ValueError(f"every board here is {size}; pad a smaller one with N, as a shape")
+        return rules
 
-    def observe(self, runs: list[bytearray]) -> tuple[Observation, NDArray[np.int8]]:
-        """These boards' observations and action masks. A space's `sample` takes a mask as int8."""
-        count, width, height = len(runs), self._outline.width, self._outline.height
-        values, masks = _observations_of(runs, width, height)
-        observations: Observation = np.ndarray((count, height, width), np.int8, values)
-        return observations, np.ndarray((count, self.cells), np.int8, masks)
+    def started(
+        self,
+        before: Episodes | None,
+        seed: int | str | None,
+        rules: Rules | None,
+        *,
+        starts_over: bool,
+    ) -> Episodes:
+        """With no seed it goes on with its series. It keeps its rules, unless it `starts_over`."""
+        rules = rules or (self.rules if before is None or starts_over else before.rules)
+        if before is None or seed is not None:
+            return Episodes(rules, str(seed), self.terms)
+        before.rules = rules
+        before.deal()
+        return before
+
+    def observe(
+        self, everyone: Sequence[Episodes], runs: list[bytearray] | None = None
+    ) -> tuple[Observation, dict[str, NDArray[Any]]]:
+        """A batch of their observations, and of each part of their infos."""
+        height, width = self._size
+        values, masks = _observations_of(runs or [e.board.visible for e in everyone], width, height)
+        mines = self._encoding.mine_count and [each.board.rules.mines for each in everyone]
+        # A space's `sample` takes a mask as int8.
+        infos: dict[str, NDArray[Any]] = {
+            "action_mask": np.ndarray((len(everyone), self.cells), np.int8, masks)
+        }
+        if self._tells_odds:
+            infos["mine_probabilities"] = np.stack([_chances(each.board) for each in everyone])
+        return self._encoding.batch(values, height, width, mines), infos
+
+    def action_masks(self, everyone: Sequence[Episodes]) -> NDArray[np.bool_]:
+        masks = _observations_of([each.board.visible for each in everyone], *self._size[::-1])[1]
+        return np.ndarray((len(everyone), self.cells), np.bool_, masks)
+
+    def checked_actions(self, actions: Any, count: int) -> list[int]:
+        cells = np.asarray(actions)
+        if cells.shape != (count,) or cells.dtype.kind not in "iu":
+            raise ValueError(f"give {count} actions, each a whole number")
+        for extreme in (cells.min(), cells.max()):
+            if not 0 <= extreme < self.cells:
+                raise self.bad_action(extreme)
+        return cells.tolist()  # type: ignore[no-any-return]
 
     def bad_action(self, action: object) -> ValueError:
         return ValueError(f"an action is y * width + x, from 0 to {self.cells - 1}, not {action}")
+
+    def _resolved(self, base: Rules, board: Mapping[str, Any], *, seeded: bool = False) -> Rules:
+        given = {key: value for key, value in board.items() if value is not None}
+        given |= {
+            key: operator.index(given[key]) for key in given.keys() & {"width", "height", "mines"}
+        }
+        given |= {key: rows_of(given[key]) for key in given.keys() & {"shape", "minefield"}}
+        rules = resolve(base, **given, seeded=seeded)
+        if self._rewards_odds and rules.fixed_mines is not None:
+            raise ValueError(
+                'a minefield has no odds, since it was not dealt at random; use reward="win"'
+            )
+        return rules
+
+
+def _chances(board: Board) -> NDArray[np.float32]:
+    outline = board.outline
+    grid = np.zeros((outline.height, outline.width), np.float32)
+    if not board.finished:
+        layout = outline.unframe(board.visible)
+        info = GameInfo("inprogress", outline.height, outline.width, board.rules.mines, layout)
+        try:
+            chances = mine_probabilities(info)
+        except TooComplex:
+            grid[:] = np.nan
+        else:  # They come row by row.
+            is_closed = np.frombuffer("".join(layout).encode(), np.uint8) == ord(" ")
+            grid.reshape(-1)[is_closed] = list(chances.values())
+    return grid

@@ -5,7 +5,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
 from maifi_udp import Game
-from maifi_udp.gym import MinesweeperVectorEnv, observation_of, play
+from maifi_udp.gym import MinesweeperVectorEnv, observation_of
 
 NAME = "maifi/Minesweeper-v0"
 
@@ -73,8 +73,3 @@ def test_the_vector_equals_the_single_one_step_for_step(reward):
     np.testing.assert_equal(native.reset(), looped.reset())
     with pytest.raises(ValueError, match="not 12"):
         native.step(np.full(6, 12))
-
-
-def test_a_policy_that_is_stuck_gives_its_games_up():
-    assert play(lambda board: 1, 2, client=Game(), minefield=["*.*."]) == (0, 2)
-    assert play(lambda board: np.argmax(board == -1), 2, client=Game(), minefield=["..*"]) == (2, 2)
