@@ -2,6 +2,8 @@
 
 import statistics
 import time
+import timeit
+from collections.abc import Callable
 from functools import partial
 
 import gymnasium
@@ -12,6 +14,9 @@ from benchmarks import harness
 from benchmarks.harness import Figures, paired, report, serving, target
 from benchmarks.scripts import expert_games
 from maifi_udp import Client, Game
+from maifi_udp.game.board import Board
+from maifi_udp.game.rules import resolve
+from maifi_udp.gym.encoding import Encoding
 
 BOARDS, STEPS = 1024, 20
 
@@ -28,14 +33,34 @@ def run() -> None:
     target("Game / Client", pairs.ratio("p50"), "×", at_most=0.1)
 
     make = partial(gymnasium.make_vec, "maifi/Minesweeper-v0", BOARDS, preset="expert")
-    sides = [_Stepper(make()), _Stepper(make(vectorization_mode="sync"))]
-    pairs = paired(12, *(side.run for side in sides))
-    report(
-        "steps a second, native and SyncVectorEnv",
-        "{:,.0f} and {:,.0f}".format(*pairs.medians("per_second")),
+    for play, stepper, least in (("surviving", _Survivor, 25), ("random", _Stepper, 20)):
+        sides = [stepper(make()), stepper(make(vectorization_mode="sync"))]
+        pairs = paired(12, *(side.run for side in sides))
+        report(
+            f"{play} play: steps a second, native and SyncVectorEnv",
+            "{:,.0f} and {:,.0f}".format(*pairs.medians("per_second")),
+        )
+        report("steps to a deal", f"{1 / pairs.medians('deals_a_step')[0]:.1f}")
+        target(
+            f"{play} play: native / SyncVectorEnv", pairs.ratio("per_second"), "×", at_least=least
+        )
+    _one_hot()
+
+
+def _one_hot() -> None:
+    stepper = _Stepper(gymnasium.make_vec("maifi/Minesweeper-v0", BOARDS, preset="expert"))
+    stepper.run()
+    values, encoding = bytearray(stepper.boards), Encoding("one_hot")
+    planes = partial(encoding.batch, values, 16, 30, None)
+    filled = partial(np.full, planes().shape, 1, np.int8)
+
+    def timed(make: Callable[[], object]) -> Figures:
+        return {"seconds": statistics.median(timeit.repeat(make, number=1, repeat=20))}
+
+    pairs = paired(20, partial(timed, planes), partial(timed, filled))
+    target(
+        "one-hot planes / filling an array of their size", pairs.ratio("seconds"), "×", at_most=2
     )
-    report("steps to a deal", f"{pairs.medians('steps_to_a_deal')[0]:.1f}")
-    target("native / SyncVectorEnv", pairs.ratio("per_second"), "×", at_least=20)
 
 
 def _moves(player: Client | Game, requests: list[dict]) -> Figures:
@@ -57,15 +82,48 @@ class _Stepper:
 
     def __init__(self, env: gymnasium.vector.VectorEnv) -> None:
         self._env, self._random = env, np.random.default_rng(1)
-        _, self._info = env.reset(seed=1)
+        self.boards, self._info = env.reset(seed=1)
+        self._ended = np.zeros(BOARDS, bool)
+
+    def choose(self) -> np.ndarray:
+        return self._any_of(self._info["action_mask"])
 
     def run(self) -> Figures:
         seconds = endings = 0.0
         for _ in range(STEPS):
-            masks = self._info["action_mask"]
-            actions = (self._random.random(masks.shape, np.float32) * masks).argmax(axis=1)
+            actions = self.choose()
             started = time.perf_counter()
-            _, _, terminated, _, self._info = self._env.step(actions)
+            self.boards, _, self._ended, _, self._info = self._env.step(actions)
             seconds += time.perf_counter() - started
-            endings += terminated.sum()
-        return {"per_second": BOARDS * STEPS / seconds, "steps_to_a_deal": BOARDS * STEPS / endings}
+            endings += self._ended.sum()
+        return {"per_second": BOARDS * STEPS / seconds, "deals_a_step": endings / (BOARDS * STEPS)}
+
+    def _any_of(self, masks: np.ndarray) -> np.ndarray:
+        return (self._random.random(masks.shape, np.float32) * masks).argmax(axis=1)
+
+
+class _Survivor(_Stepper):
+    """Opens safe cells at random, as if it knew the mines, and so wins every game."""
+
+    def __init__(self, env: gymnasium.vector.VectorEnv) -> None:
+        super().__init__(env)
+        self._games, self._is_safe = (
+            [0] * BOARDS,
+            np.stack([self._safe(n, 0) for n in range(BOARDS)]),
+        )
+        for _ in range(15):  # Until its boards are at all stages of a game.
+            self.run()
+
+    def choose(self) -> np.ndarray:
+        for place in np.flatnonzero(self._ended):  # This step deals it a new board.
+            self._games[place] += 1
+            self._is_safe[place] = self._safe(place, self._games[place])
+        masks = self._info["action_mask"]
+        return np.where(masks.all(axis=1), 0, self._any_of(masks & self._is_safe))
+
+    @staticmethod
+    def _safe(place: int, game: int) -> np.ndarray:
+        """After a first click on the cell 0."""
+        board = Board(resolve(preset="expert"), f"{1 + place}/{game}" if game else str(1 + place))
+        board.reveal(board.outline.cell(0, 0))
+        return np.array([cell != "*" for cell in "".join(board.minefield())])
