@@ -51,7 +51,7 @@ def _one_hot() -> None:
     stepper = _Stepper(gymnasium.make_vec("maifi/Minesweeper-v0", BOARDS, preset="expert"))
     stepper.run()
     values, encoding = bytearray(stepper.boards), Encoding("one_hot")
-    planes = partial(encoding.batch, values, 16, 30, None)
+    planes = partial(encoding.encode, values, (BOARDS, 16, 30), None)
     filled = partial(np.full, planes().shape, 1, np.int8)
 
     def timed(make: Callable[[], object]) -> Figures:

@@ -28,7 +28,7 @@ cdef class Episodes:
     cdef _reward_by_the_odds(self, board)
 
 @cython.locals(
-    episodes=Episodes, count=Py_ssize_t, place=Py_ssize_t, rewards=list, runs=list,
+    episodes=Episodes, count=Py_ssize_t, place=Py_ssize_t, runs=list,
     endings=bytearray, reward=double,
 )
 cpdef tuple step_all(list everyone, list actions)

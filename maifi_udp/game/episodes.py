@@ -1,5 +1,6 @@
 """Games as reinforcement learning has them: numbered actions, rewards and a limit on steps."""
 
+from array import array
 from typing import Any, NamedTuple
 
 from maifi_udp.core import twin
@@ -92,7 +93,7 @@ class Episodes:
 
 def step_all(
     everyone: list[Episodes], actions: list[int]
-) -> tuple[list[bytearray], list[float], bytearray]:
+) -> tuple[list[bytearray], "array[float]", bytearray]:
     """Step each, or deal it afresh if its last step ended it.
 
     Returns their visible runs and their rewards, and then in three rows whether each is
@@ -100,7 +101,7 @@ def step_all(
     """
     count = len(everyone)
     _lay_together(everyone, actions)
-    runs, rewards, endings = [], [0.0] * count, bytearray(3 * count)
+    runs, rewards, endings = [], array("d", bytes(8 * count)), bytearray(3 * count)
     for place in range(count):
         episodes = everyone[place]
         if episodes.terminated or episodes.truncated:

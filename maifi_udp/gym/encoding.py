@@ -35,16 +35,15 @@ class Encoding:
         mines = spaces.Box(0, height * width, (1,), np.int32)
         return spaces.Dict(board=board, mines=mines) if self.mine_count else board
 
-    def batch(self, values: bytearray, height: int, width: int, mines: Any) -> Observation:
-        """From the cells of some boards. `mines` has each one's number, if that is wanted."""
-        count = len(values) // (height * width)
+    def encode(self, values: bytearray, shape: tuple[int, ...], mines: Any) -> Observation:
+        """From the cells of one board or many. `mines` has each one's number, if that is wanted."""
         if self.observation == "one_hot":
-            boards = np.empty((count, showing.PLANES, height, width), np.int8)
-            _one_hot_of(values, height * width, boards)
+            boards = np.empty((*shape[:-2], showing.PLANES, *shape[-2:]), np.int8)
+            _one_hot_of(values, shape[-2] * shape[-1], boards)
         else:
-            boards = np.ndarray((count, height, width), np.int8, values)
+            boards = np.ndarray(shape, np.int8, values)
         if self.mine_count:
-            return {"board": boards, "mines": np.array(mines, np.int32).reshape(count, 1)}
+            return {"board": boards, "mines": np.array(mines, np.int32).reshape(*shape[:-2], 1)}
         return boards
 
 
@@ -57,8 +56,7 @@ def observation_of(
 ) -> Observation:
     """The board as an environment with these arguments would show it."""
     values = bytearray("".join(info.layout), "ascii").translate(showing.AS_OBSERVATION)
-    batch = Encoding(observation, mine_count).batch(values, info.height, info.width, info.mines)
-    return one_of(batch, 0)
+    return Encoding(observation, mine_count).encode(values, (info.height, info.width), info.mines)
 
 
 def info_of(observation: Observation, mines: int | None = None) -> GameInfo:

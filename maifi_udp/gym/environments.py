@@ -84,14 +84,14 @@ class MinesweeperEnv(_Boards, Env[Observation, Any]):
         before = self._everyone[0] if self._everyone else None
         text = self._unasked_seed() if seed is None else seed
         self._everyone = [self._task.started(before, text, rules, starts_over=seed is not None)]
-        return self._observe()
+        return self._task.observe_one(self._everyone[0].board)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not 0 <= (cell := operator.index(action)) < self._task.cells:
             raise self._task.bad_action(action)
         (episodes,) = self._started()
         reward = episodes.step(cell)
-        observation, info = self._observe()
+        observation, info = self._task.observe_one(episodes.board)
         if episodes.terminated or episodes.truncated:
             info["is_success"] = episodes.is_won
         return observation, reward, episodes.terminated, episodes.truncated, info
@@ -102,10 +102,6 @@ class MinesweeperEnv(_Boards, Env[Observation, Any]):
 
     def render(self) -> Any:
         return render(self._started()[0].board, self.render_mode)
-
-    def _observe(self) -> tuple[Observation, dict[str, Any]]:
-        observations, infos = self._task.observe(self._everyone)
-        return one_of(observations, 0), one_of(infos, 0)
 
 
 class MinesweeperVectorEnv(_Boards, VectorEnv[Observation, Any, Any]):
@@ -181,7 +177,7 @@ class MinesweeperVectorEnv(_Boards, VectorEnv[Observation, Any, Any]):
             last, runs = self._deal_at_once(ended, last), []
         observations, infos = self._task.observe(everyone, runs)
         infos = _marked(infos, np.ones(self.num_envs, np.bool_)) | last
-        return observations, np.fromiter(rewards, float, len(cells)), terminated, truncated, infos
+        return observations, np.frombuffer(rewards), terminated, truncated, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """For each board, True for each closed cell, by action."""

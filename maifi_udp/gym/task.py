@@ -104,7 +104,16 @@ class Task:
         }
         if self._tells_odds:
             infos["mine_probabilities"] = np.stack([_chances(each.board) for each in everyone])
-        return self._encoding.batch(values, height, width, mines), infos
+        return self._encoding.encode(values, (len(everyone), height, width), mines), infos
+
+    def observe_one(self, board: Board) -> tuple[Observation, dict[str, Any]]:
+        """It is quicker than a batch of one."""
+        height, width = self._size
+        values, mask = _observations_of([board.visible], width, height)
+        info: dict[str, Any] = {"action_mask": np.ndarray(self.cells, np.int8, mask)}
+        if self._tells_odds:
+            info["mine_probabilities"] = _chances(board)
+        return self._encoding.encode(values, self._size, board.rules.mines), info
 
     def action_masks(self, everyone: Sequence[Episodes]) -> NDArray[np.bool_]:
         masks = _observations_of([each.board.visible for each in everyone], *self._size[::-1])[1]
