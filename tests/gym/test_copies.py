@@ -1,5 +1,4 @@
 import copy
-import pickle
 from collections import Counter
 from itertools import combinations
 
@@ -9,24 +8,13 @@ import pytest
 
 import maifi_udp.gym  # noqa: F401 (it registers the environment)
 from maifi_udp import Game
-from maifi_udp.bots import DeepBot, ExactBot, SimpleBot
+from maifi_udp.bots import ExactBot
+from tests.support.copying import pickled, played_out
 
 NAME = "maifi/Minesweeper-v0"
 
 
-def pickled(original):
-    return pickle.loads(pickle.dumps(original))
-
-
 every_copier = pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy, pickled])
-
-
-def played_out(game, bot, info):
-    seen = []
-    while info.state == "inprogress":
-        for cell in bot.moves(info):
-            seen.append(info := game.reveal(*cell))
-    return seen
 
 
 @every_copier
@@ -40,22 +28,6 @@ def test_a_copy_of_a_game_goes_its_own_way(copier, is_begun):
     assert game.game_info() == info
     assert len(ahead) > 5
     assert played_out(game, ExactBot(info), info) == ahead
-
-
-@pytest.mark.parametrize("copier", [copy.deepcopy, pickled])
-@pytest.mark.parametrize("kind", [ExactBot, DeepBot, SimpleBot])
-def test_a_copy_of_a_bot_learns_nothing_for_its_original(copier, kind):
-    def begun():
-        game = Game()
-        bot = kind(game.new_game("intermediate", seed=3, first_click="opening"))
-        *_, info = (game.reveal(*cell) for cell in bot.moves(game.reveal(8, 8)))
-        return game, bot, info
-
-    game, bot, info = begun()
-    ahead, never_copied = played_out(copy.copy(game), copier(bot), info), played_out(*begun())
-    assert len(ahead) > 5
-    assert ahead[-1] == never_copied[-1]  # It may open the same cells in another order.
-    assert played_out(game, bot, info) == never_copied
 
 
 @every_copier
