@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maifi_udp.game.outline import rectangle
+from maifi_udp.luck import odds_board
 from maifi_udp.protocol.codec import MAIFI_DECODER
 from maifi_udp.system.scheduler import Reading
-from maifi_udp.tournament.model import odds
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.model.records import (
@@ -241,7 +241,7 @@ def test_counting_the_odds_is_not_on_the_bots_clock(monkeypatch):
         table.now += 0.04
         return set()
 
-    monkeypatch.setattr(odds, "plainly_safe", slowly)
+    monkeypatch.setattr(odds_board, "plainly_safe", slowly)
     table = Table(replace(TERMS, score="odds"))
     table.ask(new_game())
     for _ in range(3):

@@ -12,9 +12,9 @@ from maifi_udp.bots import ExactBot, SimpleBot
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.minefield import protected_cells
 from maifi_udp.game.rules import Rules, resolve
+from maifi_udp.luck import odds_board
 from maifi_udp.luck.odds_board import OddsBoard
 from maifi_udp.solver import TooComplex, mine_probabilities, supposing
-from maifi_udp.tournament.model import odds
 from tests.bots.offline import info_of
 
 GAMES = 2000
@@ -109,8 +109,8 @@ def test_guesses_that_are_played_for_real_add_no_bias(monkeypatch):
             raise TooComplex
         return mine_probabilities(info)
 
-    monkeypatch.setattr(odds, "mine_probabilities", sometimes_too_complex)
-    monkeypatch.setattr(odds, "LEAST_ODDS", 0.6)
+    monkeypatch.setattr(odds_board, "mine_probabilities", sometimes_too_complex)
+    monkeypatch.setattr(odds_board, "LEAST_ODDS", 0.6)
     assert_no_bias(BOARDS["safe"], exact)
 
 
