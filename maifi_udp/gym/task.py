@@ -16,8 +16,7 @@ from maifi_udp.game.board import Board
 from maifi_udp.game.episodes import Episodes, Terms
 from maifi_udp.game.rules import DEFAULT_RULES, Rules, resolve
 from maifi_udp.gym.encoding import Encoding, Kind, Observation
-from maifi_udp.luck.odds_board import OddsBoard
-from maifi_udp.protocol.messages import GameInfo
+from maifi_udp.luck.odds_board import OddsBoard, position_of
 from maifi_udp.sdk.player import rows_of
 from maifi_udp.seeds import checked_seed
 from maifi_udp.solver import TooComplex, mine_probabilities
@@ -149,13 +148,12 @@ def _chances(board: Board) -> NDArray[np.float32]:
     outline = board.outline
     grid = np.zeros((outline.height, outline.width), np.float32)
     if not board.finished:
-        layout = outline.unframe(board.visible)
-        info = GameInfo("inprogress", outline.height, outline.width, board.rules.mines, layout)
+        info = position_of(board)
         try:
             chances = mine_probabilities(info)
         except TooComplex:
             grid[:] = np.nan
         else:  # They come row by row.
-            is_closed = np.frombuffer("".join(layout).encode(), np.uint8) == ord(" ")
+            is_closed = np.frombuffer("".join(info.layout).encode(), np.uint8) == ord(" ")
             grid.reshape(-1)[is_closed] = list(chances.values())
     return grid

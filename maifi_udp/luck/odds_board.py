@@ -66,7 +66,7 @@ class OddsBoard(Board):
             return 0.0
         if not self.is_laid and protected_cells(self.rules, cell):
             return 0.0
-        self._safe |= plainly_safe(info := self._info())
+        self._safe |= plainly_safe(info := position_of(self))
         if position in self._safe:
             return 0.0
         try:
@@ -81,7 +81,7 @@ class OddsBoard(Board):
 
         A cell changes only as often as its chance has changed, now that the guess is to be safe.
         """
-        outline, (_, field), info = self.outline, self.secrets(), self._info()
+        outline, (_, field), info = self.outline, self.secrets(), position_of(self)
         was, will_be = Supposition(info), Supposition(info)
         x, y = outline.position(guess)
         was.suppose(y * outline.width + x, is_mined=True)
@@ -114,7 +114,9 @@ class OddsBoard(Board):
     def _cell_at(self, place: int) -> int:
         return self.outline.cell(place % self.outline.width, place // self.outline.width)
 
-    def _info(self) -> GameInfo:
-        outline = self.outline
-        layout = outline.unframe(self.visible)
-        return GameInfo("inprogress", outline.height, outline.width, self.rules.mines, layout)
+
+def position_of(board: Board) -> GameInfo:
+    """What the player sees of a game in progress, as the solver takes it."""
+    outline = board.outline
+    layout = outline.unframe(board.visible)
+    return GameInfo("inprogress", outline.height, outline.width, board.rules.mines, layout)

@@ -5,7 +5,7 @@ from random import Random
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.minefield import field_of
-from maifi_udp.luck.odds_board import OddsBoard
+from maifi_udp.luck.odds_board import OddsBoard, position_of
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.seeds import checked_seed, random_seed
 from maifi_udp.solver import mine_probabilities
@@ -25,9 +25,7 @@ def resample(board: Board, seed: str) -> None:
         board.forget_the_mines(seed)  # They depend on the first click.
     elif not board.finished:
         outline, marks = board.outline, bytearray(len(board.visible))
-        layout = outline.unframe(board.visible)
-        info = GameInfo("inprogress", outline.height, outline.width, board.rules.mines, layout)
-        for place in _mines_that_fit(info, Random(seed)):
+        for place in _mines_that_fit(position_of(board), Random(seed)):
             marks[outline.cell(place % outline.width, place // outline.width)] = 1
         board.lay_again(field_of(outline, marks))
 
