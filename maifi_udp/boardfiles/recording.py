@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from importlib.util import find_spec
+from tempfile import TemporaryDirectory
 
 from maifi_udp.boardfiles.lines import Damaged
 
@@ -31,7 +32,10 @@ def read(kind: str, data: bytes) -> list[str]:
         raise Damaged(f"reading .{kind} files needs ms-toollib; {cure}")
     command = [sys.executable, "-P", "-c", _READER, kind]
     try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS)
+        with TemporaryDirectory() as folder:  # It leaves a crash.log where it dies.
+            done = subprocess.run(
+                command, input=data, capture_output=True, timeout=_SECONDS, cwd=folder
+            )
         board = json.loads(done.stdout)
     except (subprocess.TimeoutExpired, ValueError):
         board = None
