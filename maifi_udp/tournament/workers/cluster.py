@@ -9,7 +9,7 @@ import logging
 import os
 import uuid
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from importlib import metadata
 from typing import Any
@@ -234,11 +234,20 @@ def _run_on_worker(
                 lambda batch: worker.log_event(topic, (key, batch)),
             )
 
-    async def run_while_wanted() -> None:
-        playing = asyncio.create_task(play())
-        while is_wanted() and not playing.done():
-            await asyncio.wait([playing], timeout=_WANTED_CHECK_SECONDS)
-        if playing.done():
-            playing.result()
+    run_while_wanted(play, is_wanted)
 
-    loop.run(run_while_wanted())  # On return it cancels the shard, if that still runs.
+
+def run_while_wanted(
+    work: Callable[[], Coroutine[Any, Any, None]], is_wanted: Callable[[], bool]
+) -> None:
+    async def supervise() -> None:
+        working = asyncio.create_task(work())
+        while is_wanted() and not working.done():
+            await asyncio.wait([working], timeout=_WANTED_CHECK_SECONDS)
+        # The loop's shutdown would cancel asyncio's own tasks too, and then wait for ever on a
+        # process that was just starting.
+        working.cancel()
+        with suppress(asyncio.CancelledError):
+            await working
+
+    loop.run(supervise())

@@ -163,6 +163,21 @@ def test_a_shard_ends_when_its_runner_is_gone(cluster, number):
         assert_all_gone(pids)
 
 
+def test_a_shard_that_is_cancelled_as_it_starts_frees_its_thread():
+    script = """if True:
+        import asyncio
+        from maifi_udp.tournament.workers.cluster import run_while_wanted
+        from maifi_udp.tournament.workers.local import LocalWorkers
+
+        async def play():
+            async with LocalWorkers(1):
+                await asyncio.Event().wait()
+
+        run_while_wanted(play, lambda: False)
+    """
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
 def test_a_worker_killed_mid_shard(local_results):
     with new_cluster() as cluster:
         doomed = cluster.add_worker("--no-nanny")
