@@ -60,7 +60,9 @@ class LocalWorkers:
         reading = asyncio.create_task(_read_batches(process.stdout, on_batch))
         is_reusable = False
         try:
-            is_reusable = await asyncio.shield(reading)
+            # A cancellation spares it. `shield` would also log its later error, from Python 3.14.
+            await asyncio.wait([reading])
+            is_reusable = reading.result()
         finally:
             if is_reusable:
                 self._idle.append(process)
@@ -87,7 +89,7 @@ async def _read_batches(stream: asyncio.StreamReader, on_batch: Callable[[bytes]
 async def _uninterrupted(cleaning_up: asyncio.Future[Any]) -> None:
     """A cancellation takes effect only after it, so that it leaves no process behind."""
     try:
-        await asyncio.shield(cleaning_up)
+        await asyncio.wait([cleaning_up])
     finally:
         await cleaning_up
 
