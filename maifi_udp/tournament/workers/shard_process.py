@@ -9,6 +9,7 @@ import gc
 import os
 import sys
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
@@ -21,7 +22,7 @@ from maifi_udp.system.scheduler import on_one_core
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.model.entrants import Link
-from maifi_udp.tournament.model.records import Timing
+from maifi_udp.tournament.model.records import LaunchRecord, Timing
 from maifi_udp.tournament.play.launch import Launch
 from maifi_udp.tournament.workers.shard import (
     END_OF_SHARD,
@@ -41,16 +42,18 @@ class Outbox:
     """Writes from a thread, so that a slow runner never runs down a bot's clock."""
 
     def __init__(self, writer: ThreadPoolExecutor) -> None:
-        self._events: list[Event] = []
-        self._output = bytearray()
+        #: Each with the number of bytes that had been printed before it.
+        self._events: list[tuple[Event, int]] = []
+        self._output, self._printed = bytearray(), 0
         self._writer = writer
         self._writing: Future[None] | None = None
 
     def add(self, event: Event) -> None:
-        self._events.append(event)
+        self._events.append((event, self._printed))
 
     def add_output(self, text: bytes) -> None:
         self._output += text
+        self._printed += len(text)
         del self._output[:-_OUTPUT_BYTES_PER_FLUSH]
 
     async def keep_flushing(self) -> None:
@@ -60,11 +63,22 @@ class Outbox:
                 self.flush()
 
     def flush(self) -> None:
-        # Output goes first: it explains the fault that follows it.
-        batch = [Output(bytes(self._output)), *self._events] if self._output else self._events
-        if batch:
+        if batch := list(self._in_order()):
             self._writing = self._writer.submit(_write, frame(batch))
-        self._events, self._output = [], bytearray()
+        self._events = []
+
+    def _in_order(self) -> Iterator[Event]:
+        """A launch's output comes before its end, and never before the end of an earlier one."""
+        for event, printed in self._events:
+            if isinstance(event, LaunchRecord):
+                yield from self._take_output(printed)
+            yield event
+        yield from self._take_output(self._printed)
+
+    def _take_output(self, up_to: int) -> Iterator[Output]:
+        if (size := len(self._output) - (self._printed - up_to)) > 0:
+            yield Output(bytes(self._output[:size]))
+            del self._output[:size]
 
 
 def _write(data: bytes) -> None:
