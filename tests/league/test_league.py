@@ -5,7 +5,7 @@ import resource
 import shutil
 import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -198,7 +198,8 @@ def test_a_trial_that_keeps_dying_is_our_failure():
 
         def has_failed():
             for job in psutil.Process(league.process.pid).children():
-                job.kill()
+                with suppress(psutil.NoSuchProcess):  # The last round's may just be going.
+                    job.kill()
             return league.states(token) == ["failed"]
 
         wait_for(has_failed)

@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -157,7 +158,8 @@ def test_nothing_outlives_a_killed_runner():
 
         def daemons():
             tree = psutil.Process(runner.pid).children(recursive=True)
-            return any(each.memory_info().rss > 90e6 for each in tree if each.is_running()) and tree
+            with suppress(psutil.NoSuchProcess):  # Some live only while the bot starts.
+                return any(each.memory_info().rss > 90e6 for each in tree) and tree
 
         tree = wait_for(daemons)
         runner.send_signal(signal.SIGKILL)
