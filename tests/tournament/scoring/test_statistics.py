@@ -62,7 +62,8 @@ def test_the_interval_covers_the_true_lead_all_over_a_grid(games):
     low, high = np.array([paired_interval(split) for split in splits]).T
     lead = (truths[:, 0] - truths[:, 1])[:, None]
     coverage = (chances(splits, truths) * ((low <= lead) & (lead <= high))).sum(axis=1)
-    assert 0.95 <= coverage.min() <= 0.98
+    assert coverage.min() >= 0.95
+    assert coverage.min().round(12) <= 0.98  # For one game it is 0.98, but for the sum's last bit.
 
 
 @pytest.mark.parametrize(
