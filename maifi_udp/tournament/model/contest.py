@@ -166,11 +166,24 @@ class Contest:
         return self.has_stages and not (is_a_sweep or self.judging.stops_early)
 
     @property
+    def most_points(self) -> float:
+        return round(sum(stage.most_points for stage in self.stages), 6)
+
+    @property
+    def is_scored_for_speed(self) -> bool:
+        """In any of its stages."""
+        return any(stage.terms.is_a_race for stage in self.stages)
+
+    @property
     def is_a_class(self) -> bool:
         """Its organiser wants marks for many submissions, and no verdict on each pair."""
         compares = self.judging.baseline is not None or self.judging.stops_early
         has_submissions = any(entry.submission for entry in self.bots.values())
         return has_submissions and len(self.bots) > 2 and not compares
+
+    @property
+    def has_board_files(self) -> bool:
+        return any(stage.terms.from_files for stage in self.stages)
 
     @property
     def draws_boards(self) -> bool:

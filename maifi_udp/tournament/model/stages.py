@@ -74,6 +74,10 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
             first, _ = ends.pop()
         return replace(self, ends=(*ends, (first, highest_in_use + more)))
 
+    @property
+    def most_points(self) -> float:
+        return round(self.points * self.games, 6)
+
     def describe(self, until: str | None, *, with_points: bool) -> str:
         games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
         if self.terms.is_graded:

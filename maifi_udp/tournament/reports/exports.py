@@ -178,9 +178,8 @@ def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: T
 
 
 def _game_columns(contest: Contest) -> list[str]:
-    has_files = any(stage.terms.from_files for stage in contest.stages)
     has_odds = any(stage.terms.scores_odds for stage in contest.stages)
-    more = {"board": has_files, "stage": contest.has_stages, "odds": has_odds}
+    more = {"board": contest.has_board_files, "stage": contest.has_stages, "odds": has_odds}
     return _GAME_COLUMNS + [column for column, is_wanted in more.items() if is_wanted]
 
 

@@ -22,7 +22,7 @@ _NO_SEARCH = "a forced guess may pass for a mistake, since the compiled core is 
 def caveats(review: Review) -> list[str]:
     contest = review.contest
     notes = mixed_versions(map(contest.bot, review.names)) + on_the_core()
-    if any(stage.terms.from_files for stage in contest.stages):
+    if contest.has_board_files:
         notes.append(
             "luck cannot be removed or judged for boards from files, since their mines were not "
             "dealt at random; the grades assume that they were"

@@ -28,11 +28,10 @@ def curves(standings: Standings) -> list[dict[str, object]]:
                     "ci95": bot.score_ci95,
                     "in_words": f"{line}, {name}={value}: {', '.join(in_words)}",
                 }
-    is_timed = any(stage.terms.is_a_race for stage in standings.contest.stages)
     return [
         {
             "name": name,
-            "is_a_rate": not is_timed,
+            "is_a_rate": not standings.contest.is_scored_for_speed,
             "places": (places := _places([value for line in lines.values() for value in line])),
             "lines": [
                 {"name": line, "points": [(x, points[v]) for v, x in places if v in points]}

@@ -145,7 +145,7 @@ def other_rows(contest: Contest) -> dict[str, list[Row]]:
 def _settings(contest: Contest) -> dict[str, object]:
     bots = contest.bots.values()
     uses = {
-        "boards": any(stage.terms.from_files for stage in contest.stages),
+        "boards": contest.has_board_files,
         "stop_rule": contest.judging.stops_early,
         "stages": contest.has_stages,
         "series": any(entry.series for entry in bots),
