@@ -135,9 +135,20 @@ class Standings:
         """By default it is judged as the contest says. A runner has its `race` at hand."""
         self.contest = contest
         self.judging = judging or contest.judging
-        if race is None and contest.judging.until_best:
-            race = Race(contest.judging, list(contest.bots), contest.stages[0]).look(contest.sheets)
-        self.race = race
+        self._given_race = race
+
+    @cached_property
+    def race(self) -> Race | None:
+        """Like every figure here, it reads the scoresheets only when it is asked for."""
+        contest = self.contest
+        if self._given_race is not None or not contest.judging.until_best:
+            return self._given_race
+        return Race(contest.judging, list(contest.bots), contest.stages[0]).look(contest.sheets)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """The contest looks at every bot to tell, and a report asks for each bot and verdict."""
+        return self.contest.is_complete
 
     @cached_property
     def bots(self) -> list[Standing]:

@@ -181,3 +181,10 @@ def test_a_report_holds_back_boards_that_a_remote_entrant_has_yet_to_play():
     page = cli("results", "cup.db", "--format", "html").stdout
     shown = set(re.findall(r'{"game":(\d+),"runs"', page))
     assert 0 < max(map(int, shown)) <= 12
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("format-*.db")), ids=lambda path: path.stem)
+def test_the_csv_of_any_kind_of_run_has_a_row_for_each_game(path):
+    shutil.copy(path, "cup.db")
+    _, *lines = cli("results", "cup.db", "--format", "csv").stdout.splitlines()
+    assert [(len(lines),)] == query("SELECT count(*) FROM games")
