@@ -106,7 +106,11 @@ def _as_shell_syntax(bot: LocalBot) -> str | None:
     program, *rest = bot.words()
     cure = "put env before it, or set env in a TOML file"
     if _ASSIGNMENT.match(program):
-        return f"{_NO_SHELL}, so {program!r} sets no variable; {cure}"
+        whole_name = f"{bot.name}={program.partition('=')[0]}"
+        or_else = f". If the bot's name is {whole_name!r}, write it without '='"
+        return f"{_NO_SHELL}, so {program!r} sets no variable; {cure}" + or_else * (
+            not bot.is_submission
+        )
     if program in _SHELL_WORDS or program.startswith("("):
         return f"{_NO_SHELL}, so {program!r} means nothing; use sh -c '...'"
     # `--bot "DEPTH=2 python bot.py"` reads as a bot called DEPTH.

@@ -21,6 +21,8 @@ from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot
 from maifi_udp.tournament.spec.checking import UNCHECKED, Checked, checks_its_keywords
 
 MAX_NAME = 64
+# What stands between two "=", unless it could be a variable, a path or a quoted word.
+_REST_OF_A_NAME = re.compile(r"""(?![A-Za-z_]\w*=)([^\s/\\'"]+)=""")
 
 Policy: TypeAlias = Callable[[GameInfo], Iterable[SupportsIndex]]
 Paths = Annotated[
@@ -134,10 +136,12 @@ def in_long_form(bot: Any) -> Bot:
 
 
 def parse_bot_flag(text: str) -> tuple[str, Bot]:
-    """`NAME=COMMAND`, or a command alone."""
+    """`NAME=COMMAND`, or a command alone. The name may hold a value, as `edge=0.01` does."""
     name, equals, command = text.partition("=")
     if not equals or re.search(r"\s-|^env\s", name):  # That "=" is part of the command.
         name, command = name_for(text), text
+    elif more := _REST_OF_A_NAME.match(command):
+        name, command = f"{name}={more[1]}", command[more.end() :]
     return name.strip(), Bot(command=words_of(command, name.strip()))
 
 
@@ -176,4 +180,5 @@ def checked_name(name: object) -> str:
 def check_distinct(names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
-            raise SettingError(f"duplicate name {name!r}; give each bot a name of its own")
+            cure = 'give each bot a name of its own, which in a flag is "NAME=COMMAND"'
+            raise SettingError(f"duplicate name {name!r}; {cure}")

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from maifi_udp.tournament.spec.bots import parse_bot_flag
 from tests.support.processes import cli, refused
 from tests.tournament.cups import cup, summary
 
@@ -65,6 +66,27 @@ def test_a_mistake_in_the_toml_names_the_key_and_the_file(text, says):
 def test_a_bad_flag_is_one_line(flags, says):
     Path("field").write_text("*.")
     assert says in refused("tournament", *flags.split())
+
+
+@pytest.mark.parametrize(
+    ("flag", "name", "command"),
+    [
+        ("edge=0.01=python bot.py", "edge=0.01", ["python", "bot.py"]),
+        ("a=1,b=2=./bot --depth=3", "a=1,b=2", ["./bot", "--depth=3"]),
+        ("a=1=./runs/rate=0.1/bot", "a=1", ["./runs/rate=0.1/bot"]),
+        ("a=./runs/rate=0.1/bot", "a", ["./runs/rate=0.1/bot"]),
+        ("a=python bot.py x=1", "a", ["python", "bot.py", "x=1"]),
+    ],
+)
+def test_a_bots_name_may_hold_a_value(flag, name, command):
+    found, bot = parse_bot_flag(flag)
+    assert (found, bot.command) == (name, command)
+
+
+def test_a_name_that_reads_as_a_variable_gets_both_cures():
+    line = refused("tournament", "--bot", "mode=fast=python bot.py")
+    assert "put env before it" in line
+    assert "If the bot's name is 'mode=fast'" in line
 
 
 def test_a_choice_may_have_capitals():
