@@ -5,23 +5,28 @@ import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from maifi_udp import __version__, core
+from maifi_udp.cli.help import tidy
 from maifi_udp.cli.options import complain
 
-COMMANDS = (
-    *("serve", "play", "tournament", "results", "analyze", "replay", "verify", "boards"),
-    *("init", "check", "league", "submit"),
-)
+_GROUPS = {
+    "Compare bots": ("tournament", "results", "analyze", "replay", "boards"),
+    "Serve games": ("serve", "play"),
+    "Enter a contest": ("init", "check", "submit"),
+    "Run a contest": ("league", "verify"),
+}
+#: Each with its group in the help.
+COMMANDS = {name: group for group, names in _GROUPS.items() for name in names}
 
 
 def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     """Each command is the function or the group of its name, in the module of its name."""
     app = typer.Typer(
-        add_completion=False,
+        add_completion=commands is COMMANDS,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
         context_settings={"help_option_names": ["-h", "--help"]},
@@ -30,10 +35,16 @@ def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     for name in commands:
         command = getattr(import_module(f"{__name__}.{name}"), name)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            app.add_typer(command, name=name, rich_help_panel=COMMANDS[name])
         else:
-            app.command()(command)
+            app.command(rich_help_panel=COMMANDS[name])(command)
     return app
+
+
+def make_command(commands: Iterable[str] = COMMANDS) -> Any:
+    """The app as Typer builds it, with its help laid out."""
+    tidy(built := typer.main.get_command(make_app(commands)))
+    return built
 
 
 def _print_version(wanted: bool) -> None:
@@ -53,7 +64,10 @@ def _top_level(
         ),
     ] = False,
 ) -> None:
-    """Where Minesweeper bots play and are measured. Try `maifi-udp tournament`."""
+    """Where Minesweeper bots play and are measured.
+
+    To see a first verdict, run `maifi-udp tournament`. Each command has its own `--help`.
+    """
 
 
 def main() -> None:
@@ -64,8 +78,8 @@ def main() -> None:
     try:
         arguments = sys.argv[1:] or ["--help"]
         # Loading the other commands would take longer than some of them run.
-        app = make_app(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
-        status = app(arguments, prog_name="maifi-udp", standalone_mode=False)
+        command = make_command(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
+        status = command(arguments, prog_name="maifi-udp", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         complain(error.format_message())

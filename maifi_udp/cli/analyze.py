@@ -35,7 +35,10 @@ def analyze(
     ] = Format.TABLE,
     save_boards: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Write the position before each certain mistake there."),
+        typer.Option(
+            metavar="DIR",
+            help="Write the position before each certain mistake there, as a new board file.",
+        ),
     ] = None,
     save_positions: Annotated[
         Path | None,
@@ -45,7 +48,11 @@ def analyze(
         int | None, typer.Option(min=1, max=256, help="Processes at once. Default: one per core.")
     ] = None,
 ) -> None:
-    """Grade every guess against the exact odds, and say why each bot loses."""
+    """Grade every guess against the exact odds, and say why each bot loses.
+
+    It lists each bot's five worst mistakes, by the risk that it could have spared itself. Each
+    stage gets tables of its own. It keeps about 40 bytes for each game, or twice that with stages.
+    """
     from maifi_udp.cli.progress import progress
     from maifi_udp.tournament.analysis.review import Review
     from maifi_udp.tournament.reports import review_table, reviews, tables

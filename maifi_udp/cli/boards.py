@@ -15,7 +15,7 @@ from maifi_udp.settings.board import BoardSettings
 from maifi_udp.text.files import UnreadableFile
 
 
-@with_flags(BoardSettings)
+@with_flags(BoardSettings, defaults={"first_click": "none, or opening under `--no-guess`"})
 def boards(
     given: Given,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them.")],
@@ -26,7 +26,12 @@ def boards(
 ) -> None:
     """Write seeded board files, for `tournament --boards`.
 
-    With `--no-guess`, or a `--first-click` that protects, each has its start open.
+    It writes board-1.txt, board-2.txt and so on, prints their seed, and never overwrites another
+    board. Every cell is closed, unless a `--first-click` that protects opens the middle one.
+
+    With `--no-guess` the middle cell starts open too, as an opening unless you ask for `safe`.
+    Board n then tries the seeds SEED/n, SEED/n/2 and so on. If 20,000 draws or 20 seconds bring no
+    such board, the rules have too many mines, and the command gives up.
     """
     from maifi_udp.boardfiles.making import drawn_board, no_guess_board
     from maifi_udp.cli.progress import progress

@@ -1,7 +1,7 @@
 """Makes command-line flags of declared settings."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from enum import EnumType
 from functools import wraps
@@ -15,9 +15,16 @@ from maifi_udp.settings import Setting, bare_type, declared, is_a_duration
 Command = Callable[..., None]
 
 
-def with_flags(*groups: type[Any]) -> Callable[[Command], Command]:
-    """Give a command a flag for each setting. Its first parameter gets those given."""
-    settings = declared(*groups)
+def with_flags(
+    *groups: type[Any], common: Collection[str] = (), defaults: Mapping[str, str] = {}
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each setting. Its first parameter gets those given.
+
+    The `common` ones leave their panels for the top of its help. `defaults` says in words what
+    this command does without a flag, where that is not the usual.
+    """
+    every = declared(*groups)
+    settings = {name: every[name] for name in common} | every
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -28,7 +35,13 @@ def with_flags(*groups: type[Any]) -> Callable[[Command], Command]:
             )
 
         _, *own = inspect.signature(command).parameters.values()
-        parameters = [*own, *(_parameter(name, setting) for name, setting in settings.items())]
+        parameters = [
+            *own,
+            *(
+                _parameter(name, setting, name in common, defaults.get(name))
+                for name, setting in settings.items()
+            ),
+        ]
         # Typer reads both of these.
         gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -37,19 +50,21 @@ def with_flags(*groups: type[Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _parameter(name: str, setting: Setting) -> inspect.Parameter:
+def _parameter(
+    name: str, setting: Setting, is_common: bool, default: str | None
+) -> inspect.Parameter:
     kind, flag = bare_type(setting.type), setting.flag
     if get_origin(kind) is list:
         kind = GenericAlias(list, bare_type(get_args(kind)[0]))
     if is_a_duration(setting.type):  # It may have a unit.
         kind, flag = str, replace(flag, metavar="TIME")
-    default = f" Default: {setting.default}." if setting.default else ""
+    default = default or flag.default or str(setting.default or "").removesuffix(".0")
     word = name.replace("_", "-")
     option = typer.Option(
         f"--{word}/--no-{word}" if flag.can_be_negated else f"--{word}",
-        help=flag.help + default,
+        help=f"{flag.help} Default: {default}." if default else flag.help,
         metavar=flag.metavar,
-        rich_help_panel=flag.panel,
+        rich_help_panel=None if is_common else flag.panel,
         case_sensitive=not isinstance(kind, EnumType),
     )
     annotation = Annotated[kind | None, option]  # type: ignore[valid-type]

@@ -23,7 +23,7 @@ _File = Annotated[Path, typer.Argument(help="A contest file, with a `[league]` t
 @league.command()
 def serve(
     file: _File,
-    host: Annotated[str, typer.Option(help="Where to listen.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(metavar="HOST", help="Where to listen.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
 ) -> None:
     """Take uploads, score them and serve the pages, until Ctrl-C."""

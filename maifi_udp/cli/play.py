@@ -21,13 +21,15 @@ class BotName(StrEnum):
     DEEP = "deep"
 
 
-@with_flags(BoardSettings)
+@with_flags(
+    BoardSettings, defaults=dict.fromkeys(("preset", "first_click", "seed"), "the server's")
+)
 def play(
     given: Given,
     bot: Annotated[BotName, typer.Option(help="The reference bot that plays.")] = BotName.EXACT,
     effort: Annotated[
         str | None,
-        typer.Option(metavar="N", help="For deep: search N times as long as at an effort of 1."),
+        typer.Option(metavar="N", help="For deep: search about N times as long, from 0.1 to 100."),
     ] = None,
     games: Annotated[
         int | None,
@@ -37,7 +39,10 @@ def play(
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Draw the board as it goes.")] = False,
     host: Annotated[
-        str | None, typer.Option(help="Default: MAIFI_HOST, or 127.0.0.1.", rich_help_panel=_SERVER)
+        str | None,
+        typer.Option(
+            metavar="HOST", help="Default: MAIFI_HOST, or 127.0.0.1.", rich_help_panel=_SERVER
+        ),
     ] = None,
     port: Annotated[
         int | None,
@@ -52,7 +57,7 @@ def play(
         ),
     ] = 10.0,
 ) -> None:
-    """Play a reference bot against a running server. Board flags left out take the server's."""
+    """Play a reference bot against a running server."""
     from maifi_udp.bots import play_game, with_options
     from maifi_udp.cli.play_display import PlayDisplay
     from maifi_udp.sdk.client import Client

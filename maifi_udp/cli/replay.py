@@ -28,7 +28,9 @@ def replay(
     position: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="MOVE", help="Print only the position before this move, as a board file."
+            min=1,
+            metavar="MOVE",
+            help="Print only the position before this move, as a board file with no flags.",
         ),
     ] = None,
     minefield: Annotated[

@@ -28,7 +28,7 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
-@with_flags(Comparing, Requirements)
+@with_flags(Comparing, Requirements, defaults=dict.fromkeys(("baseline", "margin"), "the file's"))
 def results(
     flags: Given,
     file: options.ResultsArgument,
@@ -45,7 +45,10 @@ def results(
         typer.Option(metavar="DIR", help="Write a folder for each bot there, to hand to its team."),
     ] = None,
 ) -> None:
-    """Print a tournament's results, even while it runs."""
+    """Print a tournament's results, or make its report, even while it runs.
+
+    `--baseline` and `--margin` judge the same games another way, and do not change the file.
+    """
     from maifi_udp.tournament.reports import checks, phrases
     from maifi_udp.tournament.scoring.standings import Standings
     from maifi_udp.tournament.storage.reader import open_results

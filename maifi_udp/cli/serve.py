@@ -41,19 +41,25 @@ def serve(
             "--host",
             "--ip",
             "-i",
-            help="An IPv4 or IPv6 address, or a name.",
+            metavar="HOST",
+            help="An IPv4 or IPv6 address, or a name. `localhost` and `::` listen on both.",
             rich_help_panel=_NETWORK,
         ),
     ] = "127.0.0.1",
     port: Annotated[
         int,
         typer.Option(
-            "--port", "-p", min=0, max=65535, help="0 picks a free one.", rich_help_panel=_NETWORK
+            "--port",
+            "-p",
+            min=0,
+            max=65535,
+            help="For UDP and HTTP; 0 picks a free one.",
+            rich_help_panel=_NETWORK,
         ),
     ] = 8080,
     http_port: Annotated[
         int | None,
-        typer.Option(min=0, max=65535, help="If not the same as UDP's.", rich_help_panel=_NETWORK),
+        typer.Option(min=0, max=65535, help="Put HTTP on another port.", rich_help_panel=_NETWORK),
     ] = None,
     no_http: Annotated[
         bool, typer.Option("--no-http", help="Serve UDP alone.", rich_help_panel=_NETWORK)
@@ -66,7 +72,7 @@ def serve(
         typer.Option(
             min=0,
             max=1_000_000,
-            help="Microseconds to poll for the next request before sleeping.",
+            help="Microseconds to poll for the next request before sleeping; 0 never polls.",
             rich_help_panel=_NETWORK,
         ),
     ] = round(DEFAULT_POLL_SECONDS * 1e6),

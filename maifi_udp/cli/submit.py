@@ -11,10 +11,19 @@ def submit(
     path: Annotated[Path, typer.Argument(help="Your bot's folder, archive or source file.")],
     to: Annotated[str, typer.Option(metavar="URL", help="The league's address.")],
     token: Annotated[
-        str, typer.Option(envvar="MAIFI_TOKEN", show_default=False, help="Your team's token.")
+        str,
+        typer.Option(
+            envvar="MAIFI_TOKEN",
+            show_default=False,
+            help="Your team's token. Default: MAIFI_TOKEN.",
+            show_envvar=False,
+        ),
     ] = "",
 ) -> None:
-    """Upload a bot to a league, and follow it until it has been scored."""
+    """Upload a bot to a league, and follow it until it has been scored.
+
+    It exits with 0 if the version was accepted.
+    """
     import asyncio
 
     from maifi_udp.league import submitting

@@ -31,7 +31,7 @@ class Format(StrEnum):
     JSON = "json"
 
 
-@with_flags(Spec)
+@with_flags(Spec, common=("games", "preset", "score", "until_decided", "db", "watch"))
 def tournament(
     flags: Given,
     file: Annotated[
@@ -41,14 +41,16 @@ def tournament(
         list[str] | None,
         typer.Option(
             metavar="NAME=COMMAND",
-            help="A bot, or `builtin:` and `deep`, `exact`, `simple` or `random`. Repeatable.",
+            help="A bot: any command, or `builtin:` and `deep`, `exact`, `simple` or `random`. "
+            "It replaces a TOML file's bot of that name. Repeatable. "
+            "Default: exact, simple and random.",
         ),
     ] = None,
     remote: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="A seat for a bot that runs elsewhere.",
+            help="A seat for a bot that runs elsewhere. Repeatable.",
             rich_help_panel="Remote entrants",
         ),
     ] = None,
@@ -58,13 +60,32 @@ def tournament(
             metavar="NAME=V1,V2",
             help="A stage for each value of a board setting or a clock, or else a bot for each "
             "value of `{NAME}` in its command. Repeatable.",
+            rich_help_panel="Verdict",
         ),
     ] = None,
     output_format: Annotated[
-        Format, typer.Option("--format", help="With json, all else goes to standard error.")
+        Format,
+        typer.Option(
+            "--format",
+            help="With json, all else goes to standard error.",
+            rich_help_panel="Results file",
+        ),
     ] = Format.TABLE,
 ) -> None:
-    """Play bots on the same boards, and say which is better. With no bots: three built-in ones."""
+    """Play bots on the same boards, and say which is better.
+
+    ```sh
+    # Hold your bot against a strong one.
+    maifi-udp tournament --bot "mine=python bot.py" --bot builtin:exact
+
+    # Learn whether a change helped, in as few games as that takes.
+    maifi-udp tournament --bot "old=python old.py" --bot "new=python new.py" \\
+      --score odds --until-decided
+
+    # Play the contest that a file describes, and watch it in a browser.
+    maifi-udp tournament class.toml --watch
+    ```
+    """
     from maifi_udp.tournament.spec.contest_file import read_contest
 
     with options.one_line_for(TournamentError):

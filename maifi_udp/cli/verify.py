@@ -16,7 +16,12 @@ def verify(
         str | None, typer.Option(metavar="HEX", help="The digest that the organiser published.")
     ] = None,
 ) -> None:
-    """Replay every game, and check that none was changed or deleted. Exits 1 if one was."""
+    """Replay every game, and check that none was changed or deleted.
+
+    It exits with 1 if one was, or if the records no longer have the digest that the runner stored.
+    A file whose run did not finish passes, with a warning. Whoever can edit the file can forge the
+    stored digest too, so check against the published one with `--digest`.
+    """
     from maifi_udp.tournament.analysis.verification import Verification
     from maifi_udp.tournament.reports.phrases import mixed_versions
     from maifi_udp.tournament.storage.reader import open_results

@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any
 
-from maifi_udp.settings import up_to
+from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
@@ -37,10 +37,19 @@ _FOR_THE_FINAL = ("seed", "roster", "baseline", "db", "bots")
 
 @dataclass(frozen=True, kw_only=True)
 class LeagueSettings:
-    title: str = "Minesweeper league"
-    uploads_per_day: Annotated[int, up_to(10_000)] = 10
-    upload_size: Size = "20MB"
-    closes_at: Any = None
+    title: Annotated[str, Key("The heading of the pages.")] = "Minesweeper league"
+    uploads_per_day: Annotated[int, up_to(10_000), Key("A team's uploads in any 24 hours.")] = 10
+    upload_size: Annotated[
+        Size,
+        Key("The largest upload. Unpacked, it may be ten times that, or 16 MB if that is more."),
+    ] = "20MB"
+    closes_at: Annotated[
+        Any,
+        Key(
+            "The date or time at which uploads and changes of version end. A time with no zone is "
+            "the machine's, and a date alone lasts to its end. Default: never."
+        ),
+    ] = None
 
 
 class Charter:

@@ -49,12 +49,20 @@ else:
 
 
 @dataclass(frozen=True)
-class Flag:
+class Key:
+    """What the manual says of a setting that has no flag."""
+
     help: str
+
+
+@dataclass(frozen=True)
+class Flag(Key):
     panel: str | None = None
     metavar: str | None = None
     #: It also has a form with `--no-`, to override a file.
     can_be_negated: bool = False
+    #: In words, for a field whose own default is None.
+    default: str | None = None
 
     @property
     def is_path(self) -> bool:
@@ -64,6 +72,7 @@ class Flag:
 class Setting(NamedTuple):
     type: Any
     default: Any
+    #: For a `Key`, it has only the help.
     flag: Flag
 
 
@@ -71,12 +80,13 @@ def up_to(most: int) -> Meta:
     return Meta(ge=1, le=most, description=f"a whole number from 1 to {most}")
 
 
-def declared(*groups: type[Any]) -> dict[str, Setting]:
-    """The fields that are `Annotated` with a `Flag`, which comes last."""
+def declared(*groups: type[Any], by: type[Key] = Flag) -> dict[str, Setting]:
+    """The fields that are `Annotated` with a `Flag`, or with any `Key`. That comes last."""
     settings = {}
     for field in (field for group in groups for field in fields(group)):
         *parts, flag = get_args(field.type) or [None]
-        if isinstance(flag, Flag):
+        if isinstance(flag, by):
+            flag = flag if isinstance(flag, Flag) else Flag(flag.help)
             kind = Annotated[tuple(parts)] if parts[1:] else parts[0]
             default = None if field.default is MISSING else field.default  # As for an empty list.
             settings[field.name] = Setting(kind, default, flag)

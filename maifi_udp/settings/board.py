@@ -11,7 +11,9 @@ from maifi_udp.seeds import checked_seed
 from maifi_udp.settings import Choice, Flag, PathName
 
 _PANEL = "Board"
-_SIZES = ", ".join("{}×{} with {} mines".format(*size) for size in PRESETS.values())
+_SIZES = ", ".join(
+    "{} is {}×{} with {} mines".format(name, *size) for name, size in PRESETS.items()
+)
 
 
 class XAxis(StrEnum):
@@ -21,18 +23,24 @@ class XAxis(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleSettings:
-    preset: Annotated[Choice[Preset] | None, Flag(f"{_SIZES}. Default: the first.", _PANEL)] = None
+    preset: Annotated[
+        Choice[Preset] | None, Flag(f"The size: {_SIZES}.", _PANEL, default="beginner")
+    ] = None
     width: Annotated[int | None, Flag("Columns; overrides the preset.", _PANEL)] = None
     height: Annotated[int | None, Flag("Rows; overrides the preset.", _PANEL)] = None
     mines: Annotated[int | None, Flag("Mines; overrides the preset.", _PANEL)] = None
     first_click: Annotated[
         Choice[FirstClick] | None,
-        Flag("Keep the first cell free (default), its neighbours too, or nothing.", _PANEL),
+        Flag(
+            "Keep mines from the first cell, from its neighbours too, or from none.",
+            _PANEL,
+            default="safe",
+        ),
     ] = None
     board: Annotated[
         PathName | None,
         Flag(
-            "A shape or a minefield: a text grid, .mbf, .mine, .rawvf or CS171 world.",
+            "A board file with a shape. `serve` and `play` also take a minefield.",
             _PANEL,
             "FILE",
         ),
@@ -48,7 +56,13 @@ class RuleSettings:
 @dataclass(frozen=True, kw_only=True)
 class BoardSettings(RuleSettings):
     seed: Annotated[
-        str | int | None, Flag("Repeatable boards: game n has the seed SEED/n.", _PANEL)
+        str | int | None,
+        Flag(
+            "Repeatable boards: game n has the seed SEED/n.",
+            _PANEL,
+            "SEED",
+            default="drawn at random",
+        ),
     ] = None
 
     def series(self) -> str | None:

@@ -3,18 +3,9 @@ import socket
 
 import pytest
 
-from maifi_udp import __version__, core
-from maifi_udp.cli import COMMANDS
+from maifi_udp import core
 from tests.support.processes import DATA, cli, refused
 from tests.support.wire import GET, Http, Udp, new_game, reveal
-
-
-def test_version_and_help():
-    assert cli("--version").stdout == f"maifi-udp {__version__}\n{core.description()}\n"
-    overview = cli().stdout
-    for command in COMMANDS:
-        assert command in overview
-        assert "--help" in cli(command, "--help").stdout
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -13,14 +13,13 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
-from maifi_udp.cli import make_app
+from maifi_udp.cli import make_command
 from maifi_udp.tournament.spec.contest_file import read_contest
 from tests.support.processes import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(make_app()).commands
+COMMANDS = make_command().commands
 SEPARATOR = "-=-=-"
 
 

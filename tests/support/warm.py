@@ -5,7 +5,6 @@ import pkgutil
 from importlib import import_module
 
 import pytest  # noqa: F401 (each fork imports the main module again)
-import typer
 
 import maifi_udp.tournament
 from maifi_udp import cli
@@ -26,5 +25,5 @@ for package in (cli, maifi_udp.tournament):
 for name in _OTHERS:
     import_module(name)
 # Typer loads its converters only as it first parses.
-typer.main.get_command(cli.make_app()).commands["tournament"].make_context("", ["--games", "1"])
+cli.make_command().commands["tournament"].make_context("", ["--games", "1"])
 gc.freeze()

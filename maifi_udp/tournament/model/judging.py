@@ -28,7 +28,7 @@ class Comparing:
     margin: Annotated[
         float,
         Meta(ge=0, le=50, description="a number of points from 0 to 50"),
-        Flag("A difference in win rate or score that is too small to matter.", _PANEL, "POINTS"),
+        Flag("A lead that is too small to matter, in wins per 100 games.", _PANEL, "POINTS"),
     ] = 1.0
 
     def comparisons(self, names: Collection[str]) -> list[tuple[str, str]]:
@@ -56,7 +56,7 @@ class Judging(Comparing):
     until_best: Annotated[
         bool,
         Flag(
-            "Stop each bot once it is beaten, and name the best. It has the same cap.",
+            "Stop each bot once it is beaten, and name the best. `--games` is then the cap.",
             _PANEL,
         ),
     ] = False

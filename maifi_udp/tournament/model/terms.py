@@ -46,15 +46,22 @@ class StageConditions:
 
     score: Annotated[
         Choice[Scoring],
-        Flag("`odds` takes the luck out of a comparison; `speed` rewards quick wins.", "Verdict"),
+        Flag(
+            "What a game scores: `odds` takes the luck out, and `speed` rewards quick wins.",
+            "Verdict",
+        ),
     ] = Scoring.WINS
-    move_time: Annotated[Seconds, Flag("To open the next cell: seconds, or as 2ms.", "Clocks")] = (
-        5.0
-    )
-    game_time: Annotated[Seconds, Flag("For a game: seconds, or as 500us.", "Clocks")] = 60.0
-    start_time: Annotated[Seconds, Flag("Seconds to start up.", "Clocks")] = 30.0
+    move_time: Annotated[
+        Seconds, Flag("The time to open the next cell: seconds, or with a unit, as 2ms.", "Clocks")
+    ] = 5.0
+    game_time: Annotated[Seconds, Flag("The time for a whole game.", "Clocks")] = 60.0
+    start_time: Annotated[
+        Seconds, Flag("The time from a launch to its first request for a board.", "Clocks")
+    ] = 30.0
     shard_games: Annotated[
-        int, up_to(MAX_SHARD_GAMES), Flag("Games in one unit of work; 50 for speed.", "Scale")
+        int,
+        up_to(MAX_SHARD_GAMES),
+        Flag("Games for one launch of a bot; 50 under `--score speed`.", "Scale"),
     ] = 200
 
     @property
@@ -79,7 +86,14 @@ class Conditions(StageConditions):
         bool, Flag("Give each bot boards of its own.", "Remote entrants")
     ] = False
     sandbox: Annotated[
-        bool, Flag("Shut each bot in a sandbox; needs bubblewrap.", _LIMITS, can_be_negated=True)
+        bool,
+        Flag(
+            "Shut each bot and build in a sandbox, which needs Linux and bubblewrap. "
+            "`--no-sandbox` tries such a contest at home: without its mounts or a missing roster, "
+            "and into NAME.no-sandbox.db.",
+            _LIMITS,
+            can_be_negated=True,
+        ),
     ] = False
     memory: Annotated[
         Size | None, Flag("Resident memory of all a bot's processes, as 512MB.", _LIMITS, "SIZE")
@@ -88,7 +102,9 @@ class Conditions(StageConditions):
         Size, Flag("What a bot may write, with `--sandbox` or `--memory`.", _LIMITS, "SIZE")
     ] = "256MB"
     processes: Annotated[
-        int, up_to(100_000), Flag("A bot's processes and threads, with either of those.", _LIMITS)
+        int,
+        up_to(100_000),
+        Flag("A bot's processes and threads, with `--sandbox` or `--memory`.", _LIMITS),
     ] = 256
 
     @property

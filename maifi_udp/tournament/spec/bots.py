@@ -13,7 +13,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.settings import Choice, PathName, up_to
+from maifi_udp.settings import Choice, Key, PathName, up_to
 from maifi_udp.settings.board import XAxis
 from maifi_udp.system.shell import split
 from maifi_udp.tournament.errors import SettingError
@@ -36,11 +36,20 @@ _Variables = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class HowItRuns:
-    command: str | list[str] | None = None
-    env: _Variables = field(default_factory=dict)
-    link: Choice[Link] | None = None
-    x_axis: Choice[XAxis] = XAxis.COLUMN
-    action_replies: bool = True
+    command: Annotated[
+        str | list[str] | None,
+        Key(
+            "What to run, as a line or a list of words. `{host}` and `{port}` stand for the seat's "
+            "address, a first word `{python}` for the tournament's Python, and a word may start "
+            "with `~`. No shell runs it, so use `sh -c '...'` for anything more."
+        ),
+    ] = None
+    env: Annotated[_Variables, Key("Further variables for it.")] = field(default_factory=dict)
+    link: Annotated[Choice[Link] | None, Key("What it speaks. Default: as `--link` says.")] = None
+    x_axis: Annotated[Choice[XAxis], Key("What its `x` counts.")] = XAxis.COLUMN
+    action_replies: Annotated[
+        bool, Key("Make it false for a bot that never reads the reply to a move.")
+    ] = True
 
     def habits(self, usual_link: str) -> dict[str, Any]:
         """The fields that every entrant has, but for its name."""
@@ -52,20 +61,48 @@ class HowItRuns:
 class SubmissionSettings(HowItRuns):
     """All that a `bot.toml` can say. A contest gives its defaults under the same keys."""
 
-    build: str | list[str] | None = None
+    build: Annotated[
+        str | list[str] | None,
+        Key("What builds it: a line for `/bin/sh` (on Windows, for `cmd`), or a list of words."),
+    ] = None
 
 
 @checks_its_keywords
 @dataclass(frozen=True, kw_only=True)
 class Bot(HowItRuns, Checked):
-    """The long form of a bot. Its keywords are the keys of a `[[bot]]` table, and `policy`."""
+    """The long form of a bot. Its keywords are the keys of a `[[bot]]` table, but for `name`.
 
-    #: A function that is given the board, and returns the (x, y) of the cell to open.
+    In place of `command` it can have `policy`, a function that is given a `GameInfo` and returns
+    the `(x, y)` of a cell to open. That may be a lambda, a bound method or an object with
+    `__call__`, but not a class or an `async` function. An exception is a crash, and so is a result
+    that is no cell of the board. Choosing an open cell changes nothing, so a function that keeps
+    doing it runs out of time.
+
+    The function is copied with cloudpickle when the `Tournament` is made, and every launch starts
+    from that copy. So a random generator of your own repeats its numbers in each launch, though
+    the functions of the module `random` do not.
+
+    - One from a script or a notebook travels whole. It is known by its code and the values that it
+      uses, but for the state of random generators. Another version of Python compiles other code,
+      and so makes a new version of it.
+    - One from a module of your own is imported afresh, without any global that you set since. It
+      is known by that module's file, and by the files of your modules that it imports.
+    - One from an installed package is known by its name.
+
+    The runner cannot tell which files a function opens. So it watches the current folder, as for
+    a bot in a shared one, unless `files` lists those that count. It never watches your script or
+    your notebooks.
+    """
+
     policy: Policy | None = field(default=None, metadata=UNCHECKED)
-    cwd: PathName | None = None
-    files: Paths | None = None
-    remote: bool = False
-    port: Annotated[int, up_to(65_535)] | None = None
+    cwd: Annotated[PathName | None, Key("Where it runs. Default: beside the TOML file.")] = None
+    files: Annotated[
+        Paths | None, Key("The files, folders and patterns that it is known by, from its `cwd`.")
+    ] = None
+    remote: Annotated[bool, Key("It runs on its own machine, and has no command.")] = False
+    port: Annotated[
+        Annotated[int, up_to(65_535)] | None, Key("The port of a remote entrant's seat.")
+    ] = None
 
     def __post_init__(self) -> None:
         if self.remote:

@@ -15,7 +15,7 @@ import msgspec
 from maifi_udp.game.errors import RulesError
 from maifi_udp.protocol.diagnosis import describe, suggest
 from maifi_udp.seeds import SeedError
-from maifi_udp.settings import Given, bare_type, declared, is_a_duration, seconds_in
+from maifi_udp.settings import Given, Key, bare_type, declared, is_a_duration, seconds_in
 from maifi_udp.text.files import UnreadableFile
 from maifi_udp.tournament.errors import SettingError
 
@@ -48,8 +48,11 @@ def checks_its_keywords(cls: ClassT) -> ClassT:
 
 def keys_of(cls: type[Any]) -> dict[str, Any]:
     """The type of each field."""
-    kinds = {field.name: field.metadata.get("checked_as", field.type) for field in fields(cls)}
-    return kinds | {name: setting.type for name, setting in declared(cls).items()}
+    kinds = {name: setting.type for name, setting in declared(cls, by=Key).items()}
+    return {
+        field.name: field.metadata.get("checked_as", kinds.get(field.name, field.type))
+        for field in fields(cls)
+    }
 
 
 @contextmanager

@@ -16,13 +16,13 @@ from maifi_udp.tournament.spec.settings import DRAWING_SETTINGS, SIZE_SETTINGS, 
 from maifi_udp.tournament.spec.sweep import PATH_SETTINGS, Sweep
 
 _SETTINGS = declared(Spec)
-_TOP_KEYS = {
+TOP_KEYS = {
     name: kind
     for name, kind in keys_of(Spec).items()
     if name not in ("bots", "stages", "contest_file", "hand_ins", "secrets", "redo", "remove")
 } | {"bot": list, "stage": list}
-_TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
-del _TABLE_KEYS["bot"]["policy"]
+TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
+del TABLE_KEYS["bot"]["policy"]
 
 
 def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
             raise SettingError("it is empty; add a [[bot]] with a name and a command")
         document.pop("league", None)  # Only a league reads that table.
         bots, stages = (_read_tables(document, key, path.parent) for key in ("bot", "stage"))
-        keys = _with_paths_from(path.parent, checked_table(document, _TOP_KEYS))
+        keys = _with_paths_from(path.parent, checked_table(document, TOP_KEYS))
         check_distinct(name for name, _ in bots)
         if isinstance(vary := keys.get("vary"), dict):
             paths = {name: vary[name] for name in PATH_SETTINGS if name in vary}
@@ -74,7 +74,7 @@ def _read_tables(document: dict[str, Any], key: str, folder: Path) -> list[Any]:
         raise SettingError(f"{key} must be tables that each start with {header}")
     for number, table in enumerate(tables, 1):
         with problems_in(f"{header} number {number}: "):
-            keys = checked_table(table, _TABLE_KEYS[key], above=_TOP_KEYS, header=header)
+            keys = checked_table(table, TABLE_KEYS[key], above=TOP_KEYS, header=header)
             read.append(_bot(keys, folder) if key == "bot" else _with_paths_from(folder, keys))
     return read
 

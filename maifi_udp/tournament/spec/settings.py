@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 from msgspec.structs import replace
 
-from maifi_udp.settings import Choice, Flag, PathName, Seconds, up_to
+from maifi_udp.settings import Choice, Flag, Key, PathName, Seconds, up_to
 from maifi_udp.settings.board import BoardSettings, RuleSettings
 from maifi_udp.settings.network import TrustSettings
 from maifi_udp.tournament.errors import SettingError
@@ -42,7 +42,7 @@ MAX_STAGES = 100
 SIZE_SETTINGS = ("preset", "width", "height", "mines", "board", "boards")
 DRAWING_SETTINGS = ("preset", "width", "height", "mines", "board", "first_click", "games")
 
-_SCALE, _REMOTE, _CONTEST = "Scale", "Remote entrants", "Contest"
+_SCALE, _REMOTE, _CONTEST, _FILE = "Scale", "Remote entrants", "Contest", "Results file"
 _Names = Annotated[list[str], Meta(description="a list of names")]
 
 
@@ -59,12 +59,13 @@ class GameSettings:
 class RosterChanges:
     """These are for one run, so a contest file cannot have them."""
 
-    redo: Annotated[_Names, Flag("Drop this bot's games, and play it afresh.", metavar="NAME")] = (
-        field(default_factory=list)
-    )
-    remove: Annotated[_Names, Flag("Take this bot out of the file.", metavar="NAME")] = field(
-        default_factory=list
-    )
+    redo: Annotated[
+        _Names,
+        Flag("Drop this bot's games and its log, and play it afresh. Repeatable.", _FILE, "NAME"),
+    ] = field(default_factory=list)
+    remove: Annotated[
+        _Names, Flag("Take this bot and its games out of the file. Repeatable.", _FILE, "NAME")
+    ] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +73,13 @@ class RunSettings(TrustSettings):
     """What may differ from one run on a results file to the next."""
 
     db: Annotated[
-        PathName | None, Flag("The results file to make or to resume.", metavar="FILE")
+        PathName | None,
+        Flag(
+            "The results file to make or to resume. Default: a new one, but a TOML file with "
+            "stages or submissions has its own, as NAME.db.",
+            _FILE,
+            "FILE",
+        ),
     ] = None
     submissions: Annotated[
         PathName | None,
@@ -80,7 +87,7 @@ class RunSettings(TrustSettings):
     ] = None
     roster: Annotated[
         PathName | None,
-        Flag("A CSV list of students, whose ids are in those names.", _CONTEST, "FILE"),
+        Flag("A CSV list of students, whose ids are in the entries' names.", _CONTEST, "FILE"),
     ] = None
     provide: Annotated[
         PathName | None,
@@ -89,7 +96,7 @@ class RunSettings(TrustSettings):
     accept_changes: Annotated[
         bool, Flag("Play each changed bot afresh, if its new version can play.", _CONTEST)
     ] = False
-    build_time: Annotated[Seconds, Flag("Seconds for a submission's build.", _CONTEST)] = 60.0
+    build_time: Annotated[Seconds, Flag("The time for a submission's build.", _CONTEST)] = 60.0
     link: Annotated[Choice[Link], Flag("What a seat speaks, unless its bot says.", _CONTEST)] = (
         Link.UDP
     )
@@ -97,23 +104,35 @@ class RunSettings(TrustSettings):
         Paths | None,
         Flag("Let sandboxed bots read this too. Repeatable.", "Sandbox and limits", "PATH"),
     ] = None
-    watch: Annotated[bool, Flag("Serve a live report on loopback while it runs.")] = False
-    keep_going: Annotated[bool, Flag("Forfeit the bots that cannot run, and play the rest.")] = (
-        False
-    )
+    watch: Annotated[
+        bool, Flag("Serve a live report on loopback, and save it beside the results at the end.")
+    ] = False
+    keep_going: Annotated[
+        bool, Flag("Forfeit the bots that cannot run, and play the rest.", _CONTEST)
+    ] = False
     fresh_boards: Annotated[
         bool,
         Flag("Play the bots that join or are redone on boards that nobody has seen.", _CONTEST),
     ] = False
-    exit_time: Annotated[Seconds, Flag("Seconds to exit after the last game.", "Clocks")] = 30.0
+    exit_time: Annotated[
+        Seconds, Flag("The time for a bot to exit after its last game.", "Clocks")
+    ] = 30.0
     jobs: Annotated[
         Annotated[int, up_to(MAX_JOBS)] | None,
         Flag("Bots running at once. Default: one per core.", _SCALE),
     ] = None
-    cluster: Annotated[str | None, Flag("A Dask scheduler.", _SCALE, "tcp://HOST:PORT")] = None
-    host: Annotated[str, Flag("Where their seats listen.", _REMOTE)] = "127.0.0.1"
+    cluster: Annotated[
+        str | None, Flag("Play on the workers of this Dask scheduler.", _SCALE, "tcp://HOST:PORT")
+    ] = None
+    host: Annotated[str, Flag("Where remote entrants' seats listen.", _REMOTE, "HOST")] = (
+        "127.0.0.1"
+    )
     deadline: Annotated[
-        Seconds | None, Flag("Seconds until their unplayed games forfeit.", _REMOTE)
+        Seconds | None,
+        Flag(
+            "The time that this run gives remote entrants to finish. Default: no limit.",
+            _REMOTE,
+        ),
     ] = None
 
 
@@ -122,8 +141,12 @@ class RunSettings(TrustSettings):
 class Stage(StageConditions, GameSettings, RuleSettings, Checked):
     """A part of a contest. Its keywords are the keys of a `[[stage]]` table."""
 
-    name: str = ""
-    points: Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")] = 1
+    name: Annotated[str, Key("What it is known by. It is required.")] = ""
+    points: Annotated[
+        float,
+        Meta(ge=0, le=1e6, description="a number from 0 to 1000000"),
+        Key("What a win is worth, or a game that scores 1."),
+    ] = 1
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -151,8 +174,11 @@ class Spec(
         default_factory=dict, metadata=UNCHECKED
     )
     stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
-    #: The values to try for each of these names.
-    vary: Mapping[str, Collection[Any]] = field(default_factory=dict, metadata=UNCHECKED)
+    vary: Annotated[
+        Mapping[str, Collection[Any]],
+        Meta(description="a table of lists"),
+        Key("The values to try for each name. A flag replaces the list of the same name."),
+    ] = field(default_factory=dict, metadata=UNCHECKED)
     #: The TOML file that it was read from, which no bot may see.
     contest_file: PathName | None = None
     #: A league gives these in place of `submissions`: what each team has handed in, if anything.
