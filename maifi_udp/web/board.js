@@ -31,17 +31,20 @@ export class BoardView {
 
   // `hit` is the mine that was opened, `mark` a cell to outline and `aim` the next; each is [x, y].
   // `odds` are percentages of a mine: one for most closed cells, and [x, y, percent] for the others.
-  show(layout, { hit = null, mark = null, aim = null, odds = null } = {}) {
+  // `before` is the layout before the last move.
+  show(given, { hit = null, mark = null, aim = null, odds = null, before = null } = {}) {
+    const layout = given.some((row) => row.includes("X")) ? withFlagsJudged(given, before) : given;
     const unusual = new Map(odds?.[1].map(([x, y, percent]) => [`${x} ${y}`, percent]));
     this.scene = { layout, hit, mark, aim, usual: odds?.[0], unusual };
-    const open = layout.join("").replace(/\D/g, "").length;
-    this.canvas.ariaLabel = `${layout[0].length} by ${layout.length} board, ${counted(open, "cell")} open`;
+    const [open, wrong] = [/\d/g, /W/g].map((kind) => layout.join("").match(kind)?.length ?? 0);
+    const flags = wrong ? `, ${counted(wrong, "wrong flag")}` : "";
+    this.canvas.ariaLabel = `${layout[0].length} by ${layout.length} board, ${counted(open, "cell")} open${flags}`;
     this.paint();
   }
 
   oddsAt(x, y) {
     const { layout, usual, unusual } = this.scene;
-    return usual !== undefined && " FX".includes(layout[y][x]) ? (unusual.get(`${x} ${y}`) ?? usual) : undefined;
+    return usual !== undefined && " FWX".includes(layout[y][x]) ? (unusual.get(`${x} ${y}`) ?? usual) : undefined;
   }
 
   cellAt({ clientX, clientY }) {
@@ -91,7 +94,7 @@ export class BoardView {
           paintOdds(pen, percent, colours, x * size, y * size, side, detailed && shown === " ");
           pen.font = digitFont;
         }
-        if (ink && detailed) paintSymbol(pen, shown, ink, x * size, y * size, side);
+        if (ink && detailed) paintSymbol(pen, shown, colours, x * size, y * size, side);
         else if (ink && !isHit) paintTint(pen, shown, ink, x * size, y * size, side);
       }
     });
@@ -123,9 +126,13 @@ export class BoardView {
   }
 }
 
+// A lost layout shows every mine, so the flags that are left in it are the wrong ones. They become W.
+const withFlagsJudged = (layout, before) =>
+  layout.map((row, y) => row.replace(/[FX]/g, (shown, x) => (shown === "F" ? "W" : before?.[y]?.[x] === "F" ? "F" : "X")));
+
 function readColours() {
   const style = getComputedStyle(document.documentElement);
-  const names = { closed: "closed", open: "open", hit: "hit", mark: "accent", X: "mine", F: "flag", text: "text", safe: "safe" };
+  const names = { closed: "closed", open: "open", hit: "hit", mark: "accent", X: "mine", F: "flag", W: "quiet", text: "text", safe: "safe" };
   for (let digit = 1; digit <= 8; digit++) names[digit] = `n${digit}`;
   return Object.fromEntries(
     Object.entries(names).map(([key, name]) => [key, style.getPropertyValue(`--${name}`).trim()]),
@@ -137,12 +144,16 @@ const SHAPES = {
   X: new Path2D("M14.6 10a4.6 4.6 0 1 1-9.2 0a4.6 4.6 0 1 1 9.2 0M9.3 3h1.4v14H9.3zM3 9.3h14v1.4H3zM5.6 4.6l9.8 9.8l-1 1L4.6 5.6zM14.4 4.6l1 1l-9.8 9.8l-1-1z"),
   F: new Path2D("M7 4l8.5 3.5L8.4 10.6V14.6H11V16H4.5V14.6H7z"),
 };
+SHAPES.W = SHAPES.F;
+const CROSS = new Path2D("M3 4.2L4.2 3L17 15.8L15.8 17zM15.8 3L17 4.2L4.2 17L3 15.8z");
 
-function paintSymbol(pen, shown, ink, left, top, side) {
-  pen.fillStyle = ink;
+function paintSymbol(pen, shown, colours, left, top, side) {
+  pen.fillStyle = colours[shown];
   if (shown in SHAPES) {
     pen.setTransform(side / 20, 0, 0, side / 20, left, top);
     pen.fill(SHAPES[shown]);
+    pen.fillStyle = colours.hit;
+    if (shown === "W") pen.fill(CROSS);
     pen.resetTransform();
   } else {
     pen.fillText(shown, left + side / 2, top + side * 0.55);

@@ -2,7 +2,7 @@
 import { byId } from "maifi/dom.js";
 
 const LONG_PRESS_MS = 450;
-const SLACK_PIXELS = 10;
+const SLACK_PIXELS = 10; // A finger trembles, and a hand that clicks may not have stopped.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 // `act` takes a cell, or null for the cursor's, and whether to flag it.
@@ -36,25 +36,33 @@ export function listen(view, { act, moveCursor, newGame }) {
   });
 }
 
+// A press does one thing at most, and only to the cell on which it began.
 function listenToPointer(view, act) {
   const { canvas } = view;
   let press = null;
-  const flagOnce = (event) => {
-    if (view.scene && !press?.hasFlagged) act(view.cellAt(event), true);
-    if (press) press.hasFlagged = true;
+  const useUp = (isFlag) => {
+    if (press) act(press.cell, isFlag);
+    forget();
+  };
+  const forget = () => {
+    clearTimeout(press?.timer);
+    press = null;
   };
   canvas.onpointerdown = (event) => {
-    clearTimeout(press?.timer);
-    press = event.pointerType === "mouse" ? null : { event, timer: setTimeout(flagOnce, LONG_PRESS_MS, event) };
+    forget();
+    if (view.scene) press = { event, cell: view.cellAt(event), timer: event.button ? null : setTimeout(useUp, LONG_PRESS_MS, true) };
   };
-  canvas.onpointermove = ({ clientX, clientY }) => {
-    if (press && Math.hypot(clientX - press.event.clientX, clientY - press.event.clientY) > SLACK_PIXELS) clearTimeout(press.timer);
+  canvas.onpointermove = (event) => {
+    const hasLeft = press && String(view.cellAt(event)) !== String(press.cell);
+    if (hasLeft && Math.hypot(event.clientX - press.event.clientX, event.clientY - press.event.clientY) > SLACK_PIXELS) forget();
   };
-  canvas.onpointerup = canvas.onpointercancel = () => clearTimeout(press?.timer);
-  canvas.onclick = (event) => press?.hasFlagged || act(view.cellAt(event), false);
+  canvas.onpointerup = () => clearTimeout(press?.timer);
+  canvas.onpointercancel = forget;
+  canvas.onpointerleave = ({ pointerType }) => pointerType === "mouse" && forget();
+  canvas.onclick = () => useUp(false);
   // Android sends this for a long press too, and iOS does not.
   canvas.oncontextmenu = (event) => {
     event.preventDefault();
-    flagOnce(event);
+    useUp(true);
   };
 }

@@ -35,16 +35,21 @@ export async function ask(fields, onSilence) {
 
 export async function resume(onSilence) {
   const request = kept.pending;
-  const body = JSON.stringify(request, null, 1).replace(/,\n/g, ",").replace(/\n ?/g, "");
   for (;;) {
     try {
-      const options = { method: "POST", body, signal: AbortSignal.timeout(ANSWER_MS) };
+      const options = { method: "POST", body: JSON.stringify(request), signal: AbortSignal.timeout(ANSWER_MS) };
       const reply = await (await fetch(`maifi/${kept.session}`, options)).json();
       keep({ pending: null, ...(reply.message === "GameInfo" && { after: request.id }) });
-      return { request, body, reply };
+      return { request, reply };
     } catch {
       onSilence();
       await pause(RETRY_MS);
     }
   }
 }
+
+// The session's board, or null if the server is silent. It changes nothing.
+export const peek = () =>
+  fetch(`maifi/${kept.session}`, { cache: "no-store", signal: AbortSignal.timeout(ANSWER_MS) })
+    .then((reply) => (reply.ok ? reply.json() : null))
+    .catch(() => null);

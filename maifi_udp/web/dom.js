@@ -8,6 +8,10 @@ export const element = (tag, attributes, ...children) =>
 export const svgElement = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+export const paragraphs = (lines, name = "") => lines.map((line) => element("p", { class: name }, line));
+
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
 export const percent = (rate) => `${(100 * rate).toFixed(1)}%`;
 
 export const count = (number) => Math.round(number).toLocaleString("en-US");

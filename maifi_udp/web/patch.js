@@ -1,5 +1,8 @@
 // Updates a page in place, so that a refresh keeps the reader's selection, focus and open panels.
 // Text that is selected stays as it is until the next update after it is let go.
+import { byId } from "maifi/dom.js";
+
+export const fill = (id, ...children) => patch(byId(id), ...children);
 
 export function patch(parent, ...wanted) {
   const unused = new Map([...parent.childNodes].map((node, index) => [keyOf(node, index), node]));

@@ -1,6 +1,7 @@
 // A team's own page in a league. The token travels only in a header, and stays only in this tab.
-import { byId, counted, element, pause } from "maifi/dom.js";
-import { patch } from "maifi/patch.js";
+import { byId, capitalised, counted, element, pause } from "maifi/dom.js";
+import { fill } from "maifi/patch.js";
+import { showTrouble } from "maifi/trouble.js";
 
 const BUSY_MS = 500;
 const IDLE_MS = 4000;
@@ -8,7 +9,6 @@ const UNSETTLED = ["waiting", "trying", "queued", "playing"];
 const ACCEPTED = ["accepted", "queued", "playing", "scored"];
 const NO_ANSWER = "The league does not answer; trying again.";
 
-const fill = (id, ...children) => patch(byId(id), ...children);
 const when = (time) => new Date(time).toLocaleString();
 let team = null;
 let askedAt = 0;
@@ -23,20 +23,15 @@ async function ask(route, options = {}) {
   if (refusal?.code?.startsWith("wrong_token")) signOut();
   const tooLarge = reply?.status === 413 && "that file is too large"; // A proxy says so in HTML.
   const detail = refusal?.detail ?? tooLarge;
-  complain(detail ? `${detail[0].toUpperCase()}${detail.slice(1)}.` : NO_ANSWER);
+  showTrouble(detail ? `${capitalised(detail)}.` : NO_ANSWER);
   return null;
-}
-
-function complain(text) {
-  fill("trouble", text);
-  byId("trouble").hidden = !text;
 }
 
 async function refresh() {
   askedAt = Date.now();
   const fresh = sessionStorage.token && (await (await ask("team"))?.json());
   if (fresh && sessionStorage.token) team = fresh;
-  if (fresh && byId("trouble").textContent === NO_ANSWER) complain("");
+  if (fresh && byId("trouble").textContent === NO_ANSWER) showTrouble("");
   render();
 }
 
@@ -92,11 +87,11 @@ function item(version) {
 }
 
 async function upload(files) {
-  complain("");
+  showTrouble("");
   const [file] = files;
   const isAFolder = !file?.name.includes(".") && file?.size <= 4096; // A browser does not say.
-  if (files.length !== 1 || isAFolder) return complain("Pack your bot's folder into one zip, and drop that.");
-  if (file.size > team.upload_bytes) return complain(`That file is over the ${team.upload_bytes.toLocaleString()} bytes that an upload may have.`);
+  if (files.length !== 1 || isAFolder) return showTrouble("Pack your bot's folder into one zip, and drop that.");
+  if (file.size > team.upload_bytes) return showTrouble(`That file is over the ${team.upload_bytes.toLocaleString()} bytes that an upload may have.`);
   fill("news", `Sending ${file.name}…`);
   await ask(`versions?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
   await refresh();
@@ -131,7 +126,7 @@ function signOut() {
 
 byId("sign-in").addEventListener("submit", async (event) => {
   event.preventDefault();
-  complain("");
+  showTrouble("");
   sessionStorage.token = byId("token").value.split(",").at(-1).trim(); // They may paste the whole line.
   byId("token").value = "";
   await refresh();
@@ -149,7 +144,7 @@ byId("file").addEventListener("change", async ({ target }) => {
 byId("versions").addEventListener("click", async ({ target }) => {
   const { key, number } = target.dataset;
   if (!number) return;
-  complain("");
+  showTrouble("");
   opener = target;
   if (key !== "activate") return view(key, number);
   const buttons = target.parentNode;

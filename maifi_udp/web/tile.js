@@ -9,13 +9,18 @@ export const isIdle = ({ idle }) => idle >= IDLE_SECONDS;
 
 export const tally = ({ won, lost }) => `${count(won)} won, ${count(lost)} lost`;
 
+// Labels start over when a server does, so a link also says whose label it is.
+export const followLink = (label, identity) => `#follow/${label}/${identity}`;
+
 export class Tile {
-  constructor(label, isLarge) {
+  constructor(label, identity, isLarge) {
     this.label = label;
+    this.identity = identity;
+    this.hasEnded = false;
     this.view = new BoardView(isLarge ? { fitsWindow: true } : { maxCell: 24, maxHeight: 250 });
     this.caption = element("div", { class: "caption" });
     this.record = element("div", { class: "caption quiet" });
-    const [tag, link] = isLarge ? ["div", {}] : ["a", { href: `#follow/${label}` }];
+    const [tag, link] = isLarge ? ["div", {}] : ["a", { href: followLink(label, identity) }];
     this.card = element(tag, { class: "card", ...link }, this.caption, this.record, this.view.box);
     this.drawn = "";
   }
@@ -33,6 +38,13 @@ export class Tile {
     this.session = session;
     if (layout && this.drawn !== String(layout)) this.view.show(layout, { hit });
     this.drawn = String(layout);
+  }
+
+  end() {
+    this.hasEnded = true;
+    this.card.removeAttribute("href");
+    this.card.classList.add("ended");
+    this.caption.querySelector(".state")?.replaceWith(element("span", { class: "state quiet" }, "ended"));
   }
 
   remove() {

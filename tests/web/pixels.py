@@ -1,5 +1,11 @@
 """Reads what a page has really drawn."""
 
+import os
+
+import pytest
+
+IS_FIREFOX = os.environ.get("BROWSER_TO_TEST") == "firefox"
+EMULATED = pytest.mark.skipif(IS_FIREFOX, reason="Playwright fakes no touch or dark mode there")
 PHONE = {"viewport": {"width": 360, "height": 700}}
 
 _CORNER_OF_CELL = """(canvas, [x, y, columns]) => {
@@ -19,3 +25,8 @@ def ground(canvas, x, y, columns):
 
 def fits_the_window(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def step_back(page):
+    """Within one document, where `go_back` would wait for ever in Firefox."""
+    page.evaluate("history.back()")

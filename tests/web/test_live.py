@@ -8,20 +8,31 @@ from playwright.sync_api import expect
 from maifi_udp import Client
 from tests.support.processes import free_port, running_server
 from tests.support.wire import GET, Udp, new_game
-from tests.web.pixels import PHONE, fits_the_window, ground
+from tests.web.pixels import EMULATED, PHONE, fits_the_window, ground, step_back
 
 pytestmark = pytest.mark.xdist_group("live page")  # So that they share one browser.
+
+DOWN = ["ERR_CONNECTION", "ERR_EMPTY", "ERR_SOCKET", "409"]
+LOSE_ONE_REPLY = """() => {
+    const fetchIt = fetch;
+    fetch = async (address, options) => {
+        const reply = await fetchIt(address, options);
+        if (options.method !== "POST") return reply;
+        fetch = fetchIt;
+        throw new Error("lost");
+    };
+}"""
 
 
 def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
     server = serve()
     page = visit(server.urls[1])
-    expect(page.locator("#empty")).to_contain_text("No games yet")
+    expect(page.locator("#wall-heading")).to_have_text("No games yet")
     with Client(port=server.port, session="hush-hush") as bot:
         bot.new_game(minefield=["*.*.N", "....."])
         board = page.locator("#wall canvas")
         expect(board).to_have_attribute("aria-label", "5 by 2 board, 0 cells open")
-        expect(page.locator("#empty")).to_be_hidden()
+        expect(page.locator("#wall-heading")).to_have_text("Playing now")
         bot.reveal(1, 0)
         expect(board).to_have_attribute("aria-label", "5 by 2 board, 1 cell open")
         assert [ground(board, x, 0, 5) for x in (0, 1, 4)] == ["closed", "open", "nothing"]
@@ -31,14 +42,14 @@ def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
         bot.reveal(2, 0)
         expect(page.locator("#following .state")).to_have_text("lost")
         assert ground(page.locator("#following canvas"), 2, 0, 5) == "hit"
-    page.go_back()
+    step_back(page)
     expect(page.locator("#wall .card")).to_contain_text("0 won, 1 lostlast: lost")
     expect(page.locator("#win-rate")).to_have_text("0.0%")
     expect(page.locator("#sessions")).to_have_text("1")
     assert "hush" not in page.content()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=EMULATED)])
 def test_the_largest_board_on_a_phone(serve, visit, scheme):
     server = serve()
     with Client(port=server.port) as bot:
@@ -96,20 +107,29 @@ def click_cell(page, x, y, columns):
     board.click(position={"x": (x + 0.5) * side, "y": (y + 0.5) * side})
 
 
-def test_the_hint_works_as_pasted_and_comes_back_when_the_bot_stops(serve, visit):
+def copied(page, button):
+    """What the clipboard holds once the button has been pressed."""
+    button.click()
+    expect(button).to_have_text("Copied")
+    page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
+    page.keyboard.press("Control+v")
+    return page.evaluate("document.body.removeChild(document.activeElement).value")
+
+
+def test_the_hint_works_as_copied_and_the_wall_says_when_the_bot_stops(serve, visit):
     server = serve()
     page = visit(server.urls[1] + "/#play")
     expect(page.locator("#play-status")).to_have_text("10 mines left")
     page.click("#live-link")
     expect(page.locator("#sessions")).to_have_text("1")
     expect(page.locator("#wall .card")).to_have_count(0)
-    command = page.inner_text("#start-command") + " --games 1"
+    command = copied(page, page.locator("#hint button")) + " --games 1"
     subprocess.run(command, shell=True, env={"PATH": "/bin"}, check=True, capture_output=True)
     with Udp(server.port) as stopped:
         stopped.ask(GET)
-    expect(page.locator("#empty")).to_be_hidden()
+    expect(page.locator("#wall-heading")).to_have_text("Playing now")
     expect(page.locator("#wall .state").last).to_have_text("idle", timeout=15_000)
-    expect(page.locator("#empty")).to_contain_text("No bot is playing now")
+    expect(page.locator("#wall-heading")).to_contain_text("No bot is playing now")
 
 
 def test_with_16_bots_tiles_keep_their_places_and_the_rest_can_be_reached(serve, visit, stack):
@@ -134,21 +154,21 @@ def test_with_16_bots_tiles_keep_their_places_and_the_rest_can_be_reached(serve,
 
 
 def test_a_restart_is_never_taken_for_the_same_game_or_player(visit, tmp_path):
-    flags, down = ("--port", free_port()), ["ERR_CONNECTION", "ERR_EMPTY", "ERR_SOCKET", "409"]
+    flags = ("--port", free_port())
     with running_server(*flags) as server, Udp(server.port) as bot:
         bot.ask(GET)
         follower, player = (
-            visit(server.urls[1] + view, may_log=down) for view in ("/#follow/1", "/#play")
+            visit(server.urls[1] + view, may_log=DOWN) for view in ("/#follow/1", "/#play")
         )
         expect(follower.locator("#following .state")).to_be_visible()
         status = player.locator("#play-status")
         player.select_option("#preset", "expert")
         expect(status).to_have_text("99 mines left")
     click_cell(player, 1, 1, 30)
-    expect(status).to_contain_text("does not answer")
+    expect(player.locator("#trouble")).to_contain_text("does not answer")
     with running_server(*flags) as server, Udp(server.port) as another:
         another.ask(GET)
-        expect(status).to_contain_text("no longer has this game")
+        expect(player.locator("#trouble")).to_contain_text("no longer has this game")
         expect(player.locator("#play-board canvas")).to_have_attribute(
             "aria-label", "30 by 16 board, 0 cells open"
         )
@@ -160,16 +180,19 @@ def test_a_restart_is_never_taken_for_the_same_game_or_player(visit, tmp_path):
 def test_a_hung_server_and_a_lost_reply_cost_no_move(serve, visit, tmp_path):
     (tmp_path / "field").write_text("*.*.")
     server = serve("--board", tmp_path / "field")
-    page = visit(server.urls[1] + "/#play", may_log=["ERR_FAILED"])
+    page = visit(server.urls[1] + "/#play")
     status = page.locator("#play-status")
     expect(status).to_have_text("2 mines left")
+    # A hidden page does not look between moves, so it is the click that meets the silence.
+    page.evaluate("Object.defineProperty(document, 'hidden', { value: true }), 0")
     server.process.send_signal(signal.SIGSTOP)
     click_cell(page, 1, 0, 4)
-    expect(status).to_contain_text("does not answer")
+    expect(page.locator("#trouble")).to_contain_text("does not answer")
     server.process.send_signal(signal.SIGCONT)
-    expect(status).to_have_text("2 mines left")
+    expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.locator("#exchanges summary").first).to_have_text("reveal 1, 0 → inprogress")
 
-    page.route("**/maifi/*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.evaluate(LOSE_ONE_REPLY)
     click_cell(page, 2, 0, 4)
     click_cell(page, 0, 0, 4)
     for _ in range(2):
@@ -179,6 +202,7 @@ def test_a_hung_server_and_a_lost_reply_cost_no_move(serve, visit, tmp_path):
         page.reload()
 
 
+@EMULATED
 def test_play_on_a_phone_beside_six_other_tabs(serve, browser):
     server = serve()
     with browser.new_context(has_touch=True, **PHONE) as tabs:
@@ -208,3 +232,110 @@ def test_play_on_a_phone_beside_six_other_tabs(serve, browser):
         page.go_back()
         expect(status).to_have_text("97 mines left")
         expect(page.locator("#preset")).to_have_value("expert")
+
+
+def test_no_tile_moves_when_a_session_ends(serve, visit, stack):
+    server = serve("--max-sessions", 3)
+    peer, page = stack.enter_context(Udp(server.port)), visit(server.urls[1])
+    for name in "abc":
+        peer.ask(new_game(session=name))
+    expect(page.locator("#wall b")).to_have_text(["#1", "#2", "#3"])
+    places = [card.bounding_box() for card in page.locator("#wall .card").all()]
+    peer.ask(new_game(session="d"))  # It evicts the first.
+    expect(page.locator("#wall b")).to_have_text(["#4", "#2", "#3"])
+    assert [card.bounding_box() for card in page.locator("#wall .card").all()] == places
+
+
+def test_an_outage_is_seen_from_anywhere_and_a_tile_stays_its_own_player(visit):
+    flags = ("--port", free_port())
+    with running_server(*flags) as server, Udp(server.port) as bot:
+        for name in "abcd":
+            bot.ask(new_game(session=name))
+        wall, player = (visit(server.urls[1] + v, may_log=DOWN, **PHONE) for v in ("", "/#play"))
+        expect(wall.locator("#wall b")).to_have_count(4)
+        expect(player.locator("#play-status")).to_have_text("10 mines left")
+    wall.locator("#wall .card").last.scroll_into_view_if_needed()
+    expect(wall.locator("#trouble")).to_be_in_viewport(ratio=1)
+    place = wall.evaluate("scrollY")
+    wall.locator("#wall .card").first.dispatch_event("click")
+    with running_server(*flags) as server, Udp(server.port) as another:
+        another.ask(GET)
+        expect(wall.locator("#gone")).to_contain_text("restarted")
+        expect(wall.locator("#following .card")).to_have_count(0)
+        expect(player.locator("#trouble")).to_contain_text("restarted")  # With no click.
+        step_back(wall)
+        expect(wall.locator("#wall .state")).to_have_text(["playing", *["ended"] * 3])
+        assert wall.evaluate("scrollY") == place
+
+
+@pytest.fixture
+def playing(serve, visit, tmp_path):
+    """A server, and its Play page on a row of five cells with mines at 0, 2 and 4."""
+    (tmp_path / "field").write_text("*.*.*")
+    server = serve("--board", tmp_path / "field")
+    page = visit(server.urls[1] + "/#play")
+    expect(page.locator("#play-status")).to_have_text("3 mines left")
+    return server, page
+
+
+def test_holding_the_mouse_flags_and_dragging_does_nothing(playing):
+    _, page = playing
+    box = page.locator("#play-board canvas").bounding_box()
+    counters = page.locator("#counters").bounding_box()
+    assert counters["y"] + counters["height"] <= box["y"]
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    page.mouse.down()
+    expect(page.locator("#play-status")).to_have_text("2 mines left")
+    page.mouse.up()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 5)
+    page.mouse.up()
+    click_cell(page, 1, 0, 5)
+    expect(page.locator("#exchanges summary")).to_contain_text(["reveal 1", "flag 0", "NewGame"])
+    expect(page.locator("#exchanges summary")).to_have_count(3)
+
+
+def test_a_lost_board_keeps_right_flags_and_crosses_out_wrong_ones(playing):
+    _, page = playing
+    page.click("#flag-mode")
+    for x in (0, 1):
+        click_cell(page, x, 0, 5)
+    page.click("#flag-mode")
+    click_cell(page, 2, 0, 5)
+    board = page.locator("#play-board canvas")
+    expect(board).to_have_attribute("aria-label", "5 by 1 board, 0 cells open, 1 wrong flag")
+    assert [ground(board, x, 0, 5) for x in (0, 1, 4)] == ["closed", "open", "open"]
+
+
+def test_a_game_under_way_is_timed_and_not_thrown_away_unasked(playing):
+    _, page = playing
+    timer, answers = page.locator("#timer"), [True, False, False]
+    page.on("dialog", lambda asked: asked.accept() if answers.pop() else asked.dismiss())
+    expect(timer).to_have_text("0:00")
+    click_cell(page, 1, 0, 5)
+    expect(timer).not_to_have_text("0:00")
+    page.keyboard.press("n")
+    page.select_option("#preset", "expert")
+    expect(page.locator("#preset")).to_have_value("")
+    page.reload()
+    expect(timer).not_to_have_text("0:00")
+    page.select_option("#preset", "expert")
+    expect(page.locator("#play-status")).to_have_text("99 mines left")
+    assert (timer.inner_text(), answers) == ("0:00", [])
+
+
+def test_the_json_that_is_shown_works_over_udp(playing):
+    server, page = playing
+    click_cell(page, 1, 0, 5)
+    expect(page.locator("#exchanges summary")).to_have_count(2)
+    move = json.loads(copied(page, page.locator("#exchanges button").first))
+    deal = json.loads(page.locator("#exchanges .request").last.text_content())
+    with Udp(server.port) as peer:
+        assert peer.ask(move) == json.loads(page.locator("#exchanges .reply").first.inner_text())
+        assert peer.ask(move | {"x": 3})["state"] == "won"
+        expect(page.locator("#play-status")).to_have_text("You won.")
+        assert peer.ask(deal)["layout"] == ["     "]
+        expect(page.locator("#play-status")).to_have_text("3 mines left")
+    page.click("#flag-mode")
+    click_cell(page, 0, 0, 5)
+    expect(page.locator("#play-status")).to_have_text("2 mines left")
