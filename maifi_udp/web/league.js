@@ -1,11 +1,11 @@
 // A league's public page. It asks for the standings again and again, which costs little while they are unchanged.
+import { withCopyButton } from "maifi/copy.js";
 import { byId, counted, element, pause, percent, svgElement } from "maifi/dom.js";
-import { patch } from "maifi/patch.js";
+import { fill } from "maifi/patch.js";
 import { plotRates } from "maifi/plot.js";
 import { table } from "maifi/table.js";
 
 const REFRESH_MS = 2000;
-const fill = (id, ...children) => patch(byId(id), ...children);
 
 function render(league) {
   const { title, bots, final, closed, being_scored: beingScored } = league;
@@ -27,7 +27,7 @@ function render(league) {
   });
   fill("standings", ...table(["#", "bot", ...columns, "progress"], rows));
   fill("being-scored", beingScored.length ? `A new version is being scored for: ${beingScored.join(", ")}.` : "");
-  fill("plot", ...plotRates(bots.map(asRate)));
+  fill("plot", ...plotRates(bots.map(asRate), "mean score"));
 
   fill("rules", ...league.rules.map((rule) => element("li", {}, rule)));
   const outcome = final ? ` Its seed was ${league.seed}, and the digest of its records is ${league.digest}.` : "";
@@ -67,6 +67,7 @@ function timeLeft({ closed, final, closes_at: closesAt }) {
   return `Closes in ${left.map((part) => counted(...part)).join(" ")}, on ${new Date(closesAt).toLocaleString()}`;
 }
 
+withCopyButton(byId("commands"));
 for (let league, shown; ; await pause(REFRESH_MS)) {
   const reply = await fetch("api/standings").catch(() => null);
   const text = reply?.ok ? await reply.text().catch(() => null) : null;

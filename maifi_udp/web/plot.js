@@ -6,7 +6,7 @@ const MOST_TICK_GAPS = 5;
 const SHARE_OFF_THE_SCALE = 0.15;
 
 // Win rates as dots on their intervals, one row for each bot.
-export function plotRates(bots) {
+export function plotRates(bots, axisName) {
   if (!bots.length) return [];
   const ends = bots.flatMap(({ ci95 }) => ci95.map((rate) => 100 * rate));
   const ticks = axisTicks(Math.min(...ends), Math.max(...ends));
@@ -22,11 +22,11 @@ export function plotRates(bots) {
     );
   });
   const labels = ticks.map((t) => svgElement("text", { x: place(t), y: 16 }, `${t}%`));
-  return [...botRows, row("", "win rate axis", ...labels)];
+  return [...botRows, axisRow(axisName, labels)];
 }
 
 // One bot's lead over another as games accumulate. Each point is [games, lead, low, high].
-export function plotLead({ a, b, history, margin }) {
+export function plotLead({ a, b, history, margin, unit }) {
   const games = history.at(-1)[0];
   const fitted = history.filter(([count]) => count >= SHARE_OFF_THE_SCALE * games).flatMap((point) => point.slice(2));
   const ticks = axisTicks(Math.min(-margin, ...fitted), Math.max(margin, ...fitted));
@@ -51,11 +51,12 @@ export function plotLead({ a, b, history, margin }) {
       svgElement("text", { class: "side", x: -6, y: `${y(t)}%` }, t > 0 ? `+${t}` : t),
     ]),
     ...counts.map((count) => svgElement("text", { x: `${x(count)}%`, y: "100%", dy: 18 }, count)),
+    ...axisNames("games played", `lead, ${unit}`),
     shapes,
   );
   const caption =
-    `The lead of ${a} over ${b} in points, by games played. ` +
-    "The blue band is its interval. Close around 0 lies the margin, a lead too small to matter.";
+    `The line is the lead of ${a} over ${b}, and the blue band is its 95% interval. ` +
+    "The grey band around 0 is the margin, a lead too small to matter.";
   return [element("div", { class: "lead" }, chart), element("p", { class: "quiet" }, caption)];
 }
 
@@ -66,6 +67,20 @@ export const row = (name, label, ...shapes) =>
     element("span", {}, name),
     svgElement("svg", { role: "img", "aria-label": label }, ...shapes),
   );
+
+export const axisRow = (name, labels) =>
+  element(
+    "div",
+    { class: "plot-row axis" },
+    element("span", {}),
+    svgElement("svg", { "aria-hidden": true }, ...labels, svgElement("text", { class: "axis-name", x: "50%", y: 36 }, name)),
+  );
+
+// For a chart with room around it. The upright axis is named above itself, so that it reads level.
+export const axisNames = (across, up) => [
+  svgElement("text", { class: "axis-name", x: "50%", y: "100%", dy: 38 }, across),
+  svgElement("text", { class: "axis-name upright", x: -40, y: -18 }, up),
+];
 
 export const share = (value, ticks) => (100 * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
 

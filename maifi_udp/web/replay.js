@@ -1,6 +1,5 @@
 // Steps through recorded games, one or two side by side.
 import { byId, element } from "maifi/dom.js";
-import { patch } from "maifi/patch.js";
 import { RunPanel } from "maifi/run.js";
 
 const STEP_MS = 160;
@@ -10,25 +9,25 @@ const WIDEST_FOR_A_PHONE_TO_PAIR = 12;
 const phone = matchMedia("(max-width: 700px)");
 
 export class ReplayViewer {
-  // `onChoice` gets the key of the sample that the reader picks, and must offer that one.
-  constructor(onChoice) {
+  constructor(onStep) {
+    this.onStep = onStep;
     this.sample = null;
     this.panels = [];
     this.timer = null;
     this.scrub = byId("scrub");
-    const jumps = {
+    // These are pressed again and again, so they must not move the page under the pointer.
+    const steps = {
       first: () => 0,
       back: () => this.step - 1,
       forward: () => this.step + 1,
       last: () => this.lastStep,
       guess: () => this.beforeGuesses.find((step) => step > this.step) ?? this.beforeGuesses[0],
-      parting: () => this.sample.parting,
-      fatal: () => this.fatalRun.fatal,
     };
-    for (const [id, target] of Object.entries(jumps)) byId(id).onclick = () => this.jump(target());
-    this.scrub.oninput = () => this.jump(this.step);
+    for (const [id, target] of Object.entries(steps)) byId(id).onclick = () => this.stopAt(target());
+    this.scrub.oninput = () => this.stopAt(this.step);
+    byId("parting").onclick = () => this.bringToView(this.sample.parting);
+    byId("fatal").onclick = () => this.bringToView(this.fatalRun.fatal);
     byId("run").onclick = () => (this.timer ? this.pause() : this.play());
-    byId("sample").onchange = () => onChoice(byId("sample").value);
     phone.addEventListener("change", () => this.sample && this.open(this.sample, this.step));
   }
 
@@ -40,33 +39,14 @@ export class ReplayViewer {
     return Number(this.scrub.max);
   }
 
-  // Lists these samples, and opens the one with this key. `bot` names whose view this is, if anyone's,
-  // and `names` has all the bots in rank order.
-  offer(samples, key, bot, names) {
-    // A live report's samples change, and that must not interrupt a replay.
-    const stays = this.sample && this.offered === location.hash;
-    const listed = stays ? [this.sample, ...samples.filter((each) => each.key !== this.sample.key)] : samples;
-    const groups = grouped(listed, bot, names);
-    const chosen = stays ? this.sample : (listed.find((each) => each.key === key) ?? groups[0]?.[1][0]);
-    this.offered = location.hash;
-    byId("viewer").hidden = !chosen;
-    const option = (each) => element("option", { value: each.key, "data-key": each.key }, titleOf(each));
-    patch(byId("sample"), ...groups.map(([label, own]) => element("optgroup", { label, "data-key": label }, ...own.map(option))));
-    byId("sample").value = chosen?.key;
-    // A loss opens at its end, which is what the reader came for.
-    if (!stays) this.open(chosen, chosen?.kind ? (chosen.runs[0].fatal ?? chosen.runs[0].moves.length) : 0);
-  }
-
-  open(sample, step) {
-    this.pause();
+  // A game opens at the move that ended it, which is what the reader came for.
+  open(sample, step = sample.runs.at(-1).fatal ?? sample.runs.at(-1).moves.length) {
+    this.close();
     this.sample = sample;
-    if (!sample) return;
     const { runs, parting, remark } = sample;
     const isStacked = phone.matches && runs[0].solution[0].length > WIDEST_FOR_A_PHONE_TO_PAIR;
     const heightShare = HEIGHT_FOR_BOARDS / (isStacked ? runs.length : 1);
-    const onPoint = (text) => (byId("pointed").textContent = text);
-    for (const { view } of this.panels) view.dispose();
-    this.panels = runs.map((run) => new RunPanel(sample, run, { heightShare, onPoint }));
+    this.panels = runs.map((run) => new RunPanel(sample, run, { heightShare, onPoint: (at) => this.point(at) }));
     byId("runs").replaceChildren(...this.panels.map(({ panel }) => panel));
     byId("commentary").replaceChildren(...this.panels.map(({ words }) => words));
     byId("viewer").classList.toggle("stacked", isStacked);
@@ -82,19 +62,42 @@ export class ReplayViewer {
     this.show(step);
   }
 
-  jump(step) {
+  close() {
+    this.pause();
+    for (const { view } of this.panels.splice(0)) view.dispose();
+    this.sample = this.pointed = null;
+    byId("theatre").style.minHeight = "";
+  }
+
+  stopAt(step) {
     this.pause();
     this.show(step);
-    byId("theatre").scrollIntoView({ block: "nearest" });
+  }
+
+  bringToView(step) {
+    this.stopAt(step);
+    byId("runs").scrollIntoView({ block: "nearest" });
   }
 
   show(step) {
     this.scrub.value = step;
     for (const panel of this.panels) panel.show(this.step);
+    this.point(this.pointed);
+    // If the page got shorter, it would scroll.
+    const theatre = byId("theatre");
+    theatre.style.minHeight = `${theatre.offsetHeight}px`;
+    this.onStep();
+  }
+
+  // It takes a board's view and a cell of it, or null.
+  point(pointed) {
+    const [view, x, y] = (this.pointed = pointed) ?? [];
+    const percent = view?.oddsAt(x, y);
+    byId("pointed").textContent = percent === undefined ? "" : `x=${x} y=${y}: ${percent}% chance of a mine`;
   }
 
   play() {
-    this.jump(this.step === this.lastStep ? 0 : this.step);
+    this.bringToView(this.step === this.lastStep ? 0 : this.step);
     byId("run").textContent = "Pause";
     this.timer = setInterval(() => {
       this.show(this.step + 1);
@@ -107,22 +110,4 @@ export class ReplayViewer {
     this.timer = null;
     byId("run").textContent = "Play";
   }
-}
-
-function titleOf({ title, kind, runs }) {
-  const [a, b] = runs;
-  return b ? `${title}: ${a.bot} won, ${b.bot} lost` : `${title}: ${a.bot}, ${kind ?? "won"}`;
-}
-
-// Pairs of a heading and its samples by game. A bot's own view starts with its own games.
-function grouped(samples, bot, names) {
-  const rankOf = ({ runs }) => names.indexOf(runs[0].bot);
-  const heading = ({ runs: [a, b] }) => (b ? `${a.bot} won, and ${b.bot} lost` : a.bot);
-  const isSecondary = ({ runs }) => runs.length === (bot ? 2 : 1);
-  const inOrder = [...samples].sort(
-    (a, b) => isSecondary(a) - isSecondary(b) || rankOf(a) - rankOf(b) || heading(a).localeCompare(heading(b)) || a.game - b.game,
-  );
-  const groups = new Map(inOrder.map((sample) => [heading(sample), []]));
-  for (const sample of inOrder) groups.get(heading(sample)).push(sample);
-  return [...groups];
 }

@@ -1,126 +1,138 @@
 // A tournament's report: all the bots, or one. While the tournament runs, it asks for fresh data.
-// The address says what is shown, so Back and a shared link both work: #stage=NAME&bot=NAME&replay=KEY.
-import { byId, counted, element, pause } from "maifi/dom.js";
-import { patch } from "maifi/patch.js";
+import { address, followTheAddress, go, link, notePlace, wanted } from "maifi/address.js";
+import { showBot } from "maifi/bot.js";
+import { byLesson, offer } from "maifi/chooser.js";
+import { withCopyButton } from "maifi/copy.js";
+import { byId, counted, element, paragraphs, pause } from "maifi/dom.js";
+import { fill } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
+import { ReplayViewer } from "maifi/replay.js";
 import { plotSweep } from "maifi/sweep.js";
 import { table } from "maifi/table.js";
 import { plotMoveTimes, plotTradeOff } from "maifi/times.js";
-import { ReplayViewer } from "maifi/replay.js";
 
 const RETRY_MS = 1000;
 const PLOTS_OPEN_AT_FIRST = 2;
 
+const viewer = new ReplayViewer(notePlace);
 let data = JSON.parse(byId("data").textContent);
 let isCutOff = false;
-
-const wanted = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
-// A link keeps the stage, unless it names another.
-const address = (fields) =>
-  `#${new URLSearchParams(Object.entries({ stage: wanted("stage"), ...fields }).filter(([, value]) => value))}`;
-const link = (fields, text, attributes) => element("a", { href: address(fields), ...attributes }, text);
-const fill = (id, ...children) => patch(byId(id), ...children);
-const viewer = new ReplayViewer((replay) => (location.hash = address({ bot: wanted("bot"), replay })));
 
 function render() {
   const shown = data.tables.find(({ stage }) => stage === wanted("stage")) ?? data.tables[0];
   const bot = shown.bots.find(({ name }) => name === (data.only ?? wanted("bot")));
   const isWhole = shown === data.tables[0] && data.tables.length > 1;
   const inStage = (things) => things.filter(({ stage }) => isWhole || stage === shown.stage);
-  showHeader(shown);
+  showHeader(shown, bot);
   byId("overview").hidden = Boolean(bot);
   byId("bot").hidden = !bot;
-  if (bot) showBot(bot, shown.columns, inStage(new Map(data.losses).get(bot.name)), isWhole);
+  if (bot) showBot(data, bot, shown.columns, inStage(new Map(data.losses).get(bot.name)), isWhole);
   else showOverview(shown, isWhole);
-  showMoveTimes((bot ? [bot] : shown.bots).filter(({ moves }) => moves), shown.time_caveats);
-  fill("time-verdicts", ...(bot ? [] : shown.time_verdicts).map((line) => element("p", {}, line)));
-  showVerdicts(inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name)));
-
-  const samples = inStage(data.samples).filter(({ runs }) => !bot || runs.some((run) => run.bot === bot.name));
-  viewer.offer(samples, wanted("replay"), bot?.name, shown.bots.map(({ name }) => name));
-  const held = `This page holds ${counted(samples.length, "replay")}${bot ? " of this bot" : ""}.`;
-  fill("sample-note", data.only ? held : `${held} The command maifi-udp replay shows any other game.`);
+  showTimes(bot ? [bot] : shown.bots, shown.time_caveats, isWhole);
+  // In a long table the groups say all this, and each bot's own view has its verdicts.
+  const isGrouped = !bot && shown.groups.length > 0;
+  const verdicts = inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name));
+  showVerdicts(isGrouped ? [] : verdicts, bot ? [] : shown.time_verdicts);
+  fill("before-groups", ...paragraphs(isGrouped ? data.before_verdicts : [], "remark"));
+  showReplays(inStage(data.samples).filter((each) => !bot || each.bot === bot.name), shown, bot);
 }
 
-function showHeader(shown) {
-  const boards = data.independent ? "each bot on boards of its own" : "the same boards for every bot";
-  const state = data.edition ? "Running" : data.complete ? "Finished" : "Unfinished";
-  const doubt = isCutOff ? ". The runner does not answer; trying again." : "";
+function showHeader(shown, bot) {
+  const hasStages = data.tables.length > 1;
   document.title = data.title;
   fill("title", data.title);
-  const hasStages = data.tables.length > 1;
+  fill("summary", `${hasStages && shown.stage ? `The stage ${shown.stage}: ` : ""}${(bot ?? shown).summary}`);
+
+  const state = data.edition ? "Running" : data.complete ? "Finished" : "Provisional";
+  fill("progress", isCutOff ? `Last seen: ${shown.progress}. The runner does not answer; trying again.` : `${state}: ${shown.progress}`);
+  byId("progress").className = data.complete && !isCutOff ? "status" : "status unsettled";
+  const boards = data.independent ? "Each bot has boards of its own." : "Every bot plays the same boards.";
+  fill("terms", ...paragraphs([...shown.terms, ...(data.only || data.entrants < 2 ? [] : [boards])]));
+
   const tab = (each) => link({ stage: each.stage, bot: wanted("bot") }, each.stage ?? "All stages", { "aria-current": each === shown });
-  fill("terms", [...(hasStages ? [] : shown.terms), ...(data.only ? [] : [boards])].join("; "));
   fill("stages", ...(hasStages ? data.tables.map(tab) : []));
-  fill("stage-terms", ...(hasStages ? shown.terms.map((line) => element("p", {}, line)) : []));
-  fill("progress", `${isCutOff ? "Last seen" : state}: ${data.progress}${doubt}`);
+  const unknown = { stage: shown.stage, bot: bot?.name };
+  const missing = Object.keys(unknown).filter((what) => wanted(what) && wanted(what) !== unknown[what]);
+  fill("missing", ...paragraphs(missing.map((what) => `This report has no ${what} called ${wanted(what)}.`), "remark"));
+
+  fill("source", data.file ? `From the results file ${data.file}.` : "");
   fill("seed", data.seed === null ? "" : `Seed: ${data.seed}`);
-  fill("save-command", data.save ?? "");
-  byId("save").hidden = !data.save;
+  byId("saved").hidden = !data.saved;
+  byId("saved-where").hidden = !data.saved?.address;
+  fill("saved-address", data.saved?.address ?? "");
+  fill("saved-problem", data.saved?.problem ?? "");
 }
 
-function showOverview({ bots, columns, time_caveats }, isWhole) {
-  const rows = bots.map(({ name, rank, figures }) => [name, [rank, link({ bot: name }, name), ...figures]]);
-  fill("leaderboard", ...table(["#", "bot", ...columns], rows));
-  fill("remarks", ...remarks(bots.flatMap((bot) => bot.remarks)));
+function showOverview({ bots, groups, columns, remarks }, isWhole) {
+  const byName = new Map(bots.map((bot) => [bot.name, bot]));
+  const row = ({ name, rank, figures }) => [`bot ${name}`, [rank ?? "", link({ bot: name }, name), ...figures]];
+  const group = ([heading, names], index) => [
+    [`group ${index}`, element("b", { class: "group" }, heading)],
+    ...names.map((name) => row(byName.get(name))),
+  ];
+  fill("leaderboard", ...table(["#", "bot", ...columns], groups.length ? groups.flatMap(group) : bots.map(row)));
+  byId("on-groups").hidden = !groups.length;
+  fill("remarks", ...paragraphs(remarks, "remark"));
   fill("curves", ...data.sweeps.map(plotSweep));
   byId("sweeps").hidden = !data.sweeps.length;
-  fill("plot", ...plotRates(bots));
+  fill("plot", ...plotRates(bots.filter(({ rank }) => rank), "win rate"));
   byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
-  const timed = bots.filter(({ time }) => time);
-  fill("trade-off", ...plotTradeOff(timed));
-  fill("trade-off-caveats", ...quietly(time_caveats));
-  byId("speed").hidden = isWhole || !timed.length;
 }
 
-function showMoveTimes(bots, caveats) {
-  fill("spreads", ...plotMoveTimes(bots));
-  fill("time-caveats", ...quietly(caveats));
-  byId("move-times").hidden = !bots.length;
+function showTimes(bots, caveats, isWhole) {
+  const [inGames, inMoves] = ["time", "moves"].map((kind) => bots.filter((bot) => bot[kind]));
+  fill("trade-off", ...plotTradeOff(inGames));
+  fill("spreads", ...plotMoveTimes(inMoves));
+  for (const id of ["trade-off-caveats", "time-caveats"]) fill(id, ...paragraphs(caveats, "quiet"));
+  byId("speed").hidden = isWhole || inGames.length < 2;
+  byId("move-times").hidden = !inMoves.length;
 }
 
-function showBot({ name, rank, figures, remarks: lines }, columns, losses, isWhole) {
-  const figure = (term, text) => element("div", {}, element("dt", {}, term), element("dd", {}, text || "none"));
-  fill("way-back", ...(data.only ? [] : [link({}, "‹ All bots")]));
-  fill("bot-name", name);
-  fill("bot-figures", ...(data.entrants > 1 ? [figure("rank", `${rank} of ${data.entrants}`)] : []), ...columns.map((column, i) => figure(column, figures[i])));
-
-  const held = new Set(data.samples.map(({ key }) => key));
-  const rows = losses.map(({ stage, kind, why, games, points, numbers, replays }) => {
-    const replay = replays.find((key) => held.has(key));
-    const toReplay = replay ? link({ bot: name, replay }, `game ${parseInt(replay)}`) : "";
-    return [`${stage} ${kind} ${why}`, [kind, why, ...(isWhole ? [stage] : []), games, points, numbers, toReplay]];
-  });
-  fill("losses", ...table(["loss", "why", ...(isWhole ? ["stage"] : []), "games", "points", "which games", "replay"], rows));
-  byId("losses").hidden = !rows.length;
-  byId("no-losses").hidden = rows.length > 0;
-  fill("bot-remarks", ...remarks(lines));
-  fill("output-lines", data.output?.join("\n") ?? "");
-  byId("output").hidden = !data.output?.length;
-}
-
-function showVerdicts(verdicts) {
+function showVerdicts(verdicts, onTimes) {
   byId("comparisons").hidden = !verdicts.length;
   byId("fixed-count").hidden = data.until_decided;
   byId("for-speed").hidden = !data.is_a_race;
-  const panels = verdicts.map((verdict, index) =>
-    element(
-      "details",
-      {
-        "data-key": JSON.stringify([verdict.stage, ...[verdict.a, verdict.b].sort()]),
-        class: verdict.separated ? "separated" : "",
-        ...(index < PLOTS_OPEN_AT_FIRST && { open: "" }),
-      },
-      element("summary", {}, verdict.stage ? `${verdict.stage}: ${verdict.text}` : verdict.text),
-      ...(verdict.history.length > 1 ? plotLead(verdict) : []),
-    ),
-  );
-  fill("before-verdicts", ...data.before_verdicts.map((line) => element("p", {}, line)));
+  const panels = verdicts.map((verdict, index) => {
+    const attributes = {
+      "data-key": JSON.stringify([verdict.stage, ...[verdict.a, verdict.b].sort()]),
+      class: verdict.separated ? "verdict separated" : "verdict",
+    };
+    const text = verdict.stage ? `${verdict.stage}: ${verdict.text}` : verdict.text;
+    if (verdict.history.length < 2) return element("p", attributes, text);
+    const open = index < PLOTS_OPEN_AT_FIRST && { open: "" };
+    return element("details", { ...attributes, ...open }, element("summary", {}, text), ...plotLead(verdict));
+  });
+  fill("before-verdicts", ...paragraphs(data.before_verdicts));
   fill("verdicts", ...panels);
+  fill("time-verdicts", ...paragraphs(onTimes));
 }
 
-const quietly = (lines) => lines.map((line) => element("p", { class: "quiet" }, line));
-const remarks = (lines) => lines.map((line) => element("p", { class: "remark" }, line));
+function showReplays(samples, { bots }, bot) {
+  const names = bots.map(({ name }) => name);
+  const key = wanted("replay");
+  // A live report's samples change, and that must not interrupt a replay.
+  const chosen = viewer.sample ?? data.samples.find((each) => each.key === key) ?? byLesson(samples, names)[0];
+  const isMissing = key && key !== chosen?.key;
+  fill("no-such-replay", isMissing ? `The link names a replay that this page does not hold${chosen ? ", so another is shown" : ""}.` : "");
+  const held = `This page holds ${counted(samples.length, "game")}${bot ? " of this bot" : ""}.`;
+  byId("replays").hidden = !chosen && !isMissing;
+  fill("sample-note", data.only ? held : `${held} The command maifi-udp replay shows any other.`);
+  byId("viewer").hidden = !chosen;
+  if (!chosen) return;
+  const listed = byLesson([chosen, ...samples.filter((each) => each.key !== chosen.key)], names);
+  const placeOnScreen = () => ({ viewerTop: byId("replays").getBoundingClientRect().top });
+  offer(listed, chosen, names, (replay) => go(address({ bot: wanted("bot"), replay }), placeOnScreen()));
+  if (!viewer.sample) viewer.open(chosen);
+}
+
+function arrive(place) {
+  getSelection().removeAllRanges();
+  viewer.close();
+  render();
+  if (place?.step !== undefined && viewer.sample) viewer.show(place.step);
+  const replaysTop = byId("replays").getBoundingClientRect().top + scrollY;
+  scrollTo(0, place?.top ?? (wanted("replay") ? replaysTop - (place?.viewerTop ?? 0) : 0));
+}
 
 async function follow() {
   while (data.edition) {
@@ -137,14 +149,8 @@ async function follow() {
   }
 }
 
-addEventListener("hashchange", () => {
-  getSelection().removeAllRanges();
-  render();
-  if (wanted("replay")) byId("viewer").scrollIntoView({ block: "nearest" });
-  else scrollTo(0, 0);
-});
 // What was held back while it was selected may be the final figure.
-document.addEventListener("selectionchange", () => data.save && getSelection().isCollapsed && render());
-render();
-if (wanted("replay")) byId("viewer").scrollIntoView();
+document.addEventListener("selectionchange", () => data.saved && getSelection().isCollapsed && render());
+withCopyButton(byId("saved-address"));
+followTheAddress(arrive, () => ({ top: scrollY, step: viewer.sample ? viewer.step : undefined }));
 follow();

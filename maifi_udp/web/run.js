@@ -1,6 +1,6 @@
 // One bot's side of a replay: its board, and what is said of the move on it.
 import { BoardView } from "maifi/board.js";
-import { element } from "maifi/dom.js";
+import { capitalised, element } from "maifi/dom.js";
 import { ACTION_NAMES, layoutAfter } from "maifi/layouts.js";
 
 export class RunPanel {
@@ -8,20 +8,18 @@ export class RunPanel {
     this.run = run;
     this.parting = parting;
     this.view = new BoardView({ maxCell: 44, heightShare });
-    this.view.canvas.onpointermove = this.view.canvas.onpointerdown = (event) => {
-      const [x, y] = this.view.cellAt(event);
-      const percent = this.view.oddsAt(x, y);
-      onPoint(percent === undefined ? "" : `x=${x} y=${y}: ${percent}%`);
-    };
+    const { canvas } = this.view;
+    canvas.onpointermove = canvas.onpointerdown = (event) => onPoint([this.view, ...this.view.cellAt(event)]);
+    canvas.onpointerleave = ({ pointerType }) => pointerType === "mouse" && onPoint(null);
     this.status = element("p", { class: "move" });
-    const result = element("span", { class: run.outcome === "won" ? "won" : "lost" }, run.outcome);
+    const result = element("span", { class: run.outcome === "won" ? "won" : "lost" }, run.in_words);
     const caption = element("div", { class: "caption" }, element("b", {}, run.bot), element("span", {}, `${title}: `, result));
     this.panel = element("div", { class: "run" }, caption, this.view.box, this.status);
     this.words = element("div", { class: "words" });
   }
 
   show(wantedStep) {
-    const { moves, outcome, fatal, guesses, odds } = this.run;
+    const { moves, outcome, in_words, fatal, guesses, odds } = this.run;
     const step = Math.min(wantedStep, moves.length);
     const [action, ...cell] = moves[step - 1] ?? [];
     const isOver = step === moves.length;
@@ -31,22 +29,23 @@ export class RunPanel {
     this.view.show(layoutAfter(this.run, step), {
       mark: step ? cell : null,
       hit: isFatal ? cell : null,
+      before: isOver && step ? layoutAfter(this.run, step - 1) : null,
       aim: next && moves[step].slice(1),
       odds: odds[(isFatal ? made : next)?.odds],
     });
 
     const move = step ? `: ${ACTION_NAMES[action]} x=${cell[0]} y=${cell[1]}` : "";
-    const ending = isFatal ? ", the fatal move" : isSpared ? ", where it would have died" : isOver && !fatal ? `, ${outcome}` : "";
+    const ending = isFatal ? ", the fatal move" : isSpared ? ", where it would have died" : isOver && !fatal ? `, ${in_words}` : "";
     const hasParted = wantedStep === this.parting;
     this.status.textContent = `Move ${step} of ${moves.length}${move}${ending}${hasParted ? "; here they part" : ""}`;
     this.status.classList.toggle("lost", isSpared || (isOver && !fatal && outcome !== "won") || isFatal);
     this.panel.classList.toggle("parted", hasParted);
     const lines = [
-      made && !isFatal && `this move was graded ${made.text}`,
-      next && `next it guesses x=${moves[step][1]} y=${moves[step][2]}, which is graded ${next.text}`,
+      made && !isFatal && `Here it ${made.text}`,
+      next && `Next, at x=${moves[step][1]} y=${moves[step][2]}, it ${next.text}`,
       ...(isOver ? this.run.ending : []),
     ].filter(Boolean);
     const heading = lines.length ? [element("b", {}, this.run.bot)] : [];
-    this.words.replaceChildren(...heading, ...lines.map((line) => element("p", {}, line)));
+    this.words.replaceChildren(...heading, ...lines.map((line) => element("p", {}, `${capitalised(line)}.`)));
   }
 }

@@ -1,6 +1,6 @@
 // The score against a varied setting, with a line for each way that all the rest was set.
 import { element, svgElement } from "maifi/dom.js";
-import { axisTicks, share } from "maifi/plot.js";
+import { axisNames, axisTicks, share } from "maifi/plot.js";
 
 const COLOURS = 6;
 const MOST_LABELS = 8;
@@ -35,7 +35,7 @@ export function plotSweep({ name, is_a_rate, places, lines }) {
       svgElement("text", { class: "side", x: -6, y: y(t) }, is_a_rate ? `${+(100 * t).toPrecision(9)}%` : t),
     ]),
     ...places.filter((_, i) => i % step === 0).map(([value, place]) => svgElement("text", { x: x(place), y: "100%", dy: 18 }, value)),
-    svgElement("text", { x: "50%", y: "100%", dy: 36 }, name),
+    ...axisNames(name, is_a_rate ? "win rate" : "mean score"),
     ...drawn,
   );
   const legend = lines.map((line, index) => element("li", { class: `series-${index % COLOURS}` }, line.name));

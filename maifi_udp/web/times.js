@@ -1,8 +1,8 @@
 // The report's plots of time, on a logarithmic axis of microseconds.
 import { element, svgElement } from "maifi/dom.js";
-import { axisTicks, row, share } from "maifi/plot.js";
+import { axisNames, axisRow, axisTicks, row, share } from "maifi/plot.js";
 
-// With more bots than this, one that is beaten is named only when it is pointed at.
+// With more bots than this, or with no room for it, one that is beaten is named only when it is pointed at.
 const MOST_NAMED = 12;
 const LONGEST_LABEL = 18;
 const UNITS = ["µs", "ms", "s"];
@@ -19,9 +19,9 @@ export function plotTradeOff(bots) {
   const dots = bots.map(({ name, time, win_rate, rate_in_words }) => {
     const [cx, cy] = [axis.place(time.micros), y(100 * win_rate)];
     const short = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL)}…` : name;
-    const isNamed = time.is_unbeaten || bots.length <= MOST_NAMED;
     // A label goes below those that it would cover.
     const covered = placed.filter(([x, height]) => Math.abs(x - cx) < 20 && Math.abs(height - cy) < 5).length;
+    const isNamed = time.is_unbeaten || (bots.length <= MOST_NAMED && covered < 2);
     if (isNamed) placed.push([cx, cy]);
     const toTheLeft = cx > 60;
     const side = { class: toTheLeft ? "label end" : "label", dx: toTheLeft ? -11 : 11, dy: 13 * covered };
@@ -42,8 +42,7 @@ export function plotTradeOff(bots) {
     ]),
     ...axis.grid(),
     ...axis.labels({ y: "100%", dy: 20 }),
-    svgElement("text", { x: "50%", y: "100%", dy: 38 }, "median time for a game"),
-    svgElement("text", { class: "label", x: -40, y: -18 }, "games won"),
+    ...axisNames("time for a typical game", "win rate"),
     ...dots,
   );
   return [element("div", { class: "trade-off" }, chart)];
@@ -65,7 +64,7 @@ export function plotMoveTimes(bots) {
       svgElement("circle", { cx: median, cy: "50%", r: 4 }),
     );
   });
-  return [...rows, row("", "time axis", ...axis.labels({ y: 16 }))];
+  return [...rows, axisRow("time for a move", axis.labels({ y: 16 }))];
 }
 
 // The powers of ten that span these times.

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import chdir, closing
 from itertools import pairwise
 from math import log10
@@ -12,13 +13,18 @@ from playwright.sync_api import expect
 
 from maifi_udp import Client
 from maifi_udp.bots import ExactBot, play_game
+from maifi_udp.tournament.analysis.grading import Grade
+from maifi_udp.tournament.analysis.losses import FORCED
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.storage.reader import open_results
 from tests.support.processes import DATA, cli
-from tests.tournament.cups import cup, started_cup
-from tests.web.pixels import PHONE, fits_the_window, ground
+from tests.tournament.cups import cup, scripted, started_cup
+from tests.web.pixels import PHONE, fits_the_window, ground, step_back
 
 pytestmark = pytest.mark.xdist_group("report")  # So that they share one browser.
+
+CUT_OFF = "all => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length"
 
 
 def report(db):
@@ -35,7 +41,10 @@ def test_a_replay_steps_to_its_last_move(in_tmp, visit):
     expect(page.locator("#remarks")).to_contain_text("faulty forfeits from game 25")
     assert fits_the_window(page)
 
+    page.select_option("#sample-bot", "simple")
+    page.select_option("#sample-cause", "lost a board that exact won")
     winner, loser = page.locator(".run .move").all()
+    page.click("#first")
     expect(winner).to_contain_text("Move 0 of")
     page.click("#forward")
     expect(winner).to_contain_text("Move 1 of")
@@ -61,12 +70,52 @@ def cells(page, table):
     return [row.locator("td").all_inner_texts() for row in page.locator(f"{table} tbody tr").all()]
 
 
-def test_figures_and_verdicts_are_the_terminals(fixture_report, visit):
+def test_it_opens_with_the_verdict_and_has_the_terminals_figures(fixture_report, visit):
     page, terminal = visit(fixture_report), cli("results", DATA / "format-2.db").stdout
+    expect(page.locator("h1")).to_have_text("A tournament of 4 bots")
+    expect(page.locator("#summary")).to_contain_text("95% sure that its true lead is from")
     lines = [" ".join(line.split()) for line in terminal.splitlines()]
-    assert [" ".join(row) for row in cells(page, "#leaderboard")] == lines[4:8]
-    assert page.locator("#verdicts summary").all_inner_texts() == lines[9:11]
+    shown = [" ".join(row) for row in cells(page, "#leaderboard")]
+    shown += page.locator("#verdicts summary").all_inner_texts()
+    figures = re.compile(r"[-+]?[\d.]*\d").findall
+    expected = [figures(line) for line in lines[4:8] + lines[9:11]]
+    assert [figures(line.replace("per 100", "")) for line in shown] == expected
     assert page.locator("#verdicts polygon").count() == 2
+    assert not re.search(r"\d mine\b|p50|p99|\bpoints?\b|_guess", page.inner_text("body"))
+    for plot in page.locator("#plot, .lead, .trade-off, #spreads").all():
+        assert plot.locator(".axis-name").count() == 1 + (plot.get_attribute("id") is None)
+
+
+def test_it_opens_on_a_mistake(fixture_report, visit):
+    page = visit(fixture_report)
+    assert page.input_value("#sample-cause") in ("opened a known mine", "guessed needlessly")
+    expect(page.locator(".run .move")).to_contain_text("the fatal move")
+
+
+def test_a_class_is_told_in_groups_and_a_crash_with_its_traceback(in_tmp, visit):
+    stage = "s" * 64
+    Path("cup.toml").write_text(
+        f"games = 30\n[[stage]]\nname = '{stage}'\n[[stage]]\nname = 'b'\npoints = 2"
+    )
+    kinds = dict.fromkeys("abc", "builtin:exact") | dict.fromkeys("de", "builtin:random")
+    bots = [f"--bot={name}={command}" for name, command in kinds.items()]
+    cup("cup.toml", "--seed", 1, *bots, "--bot", "f=" + scripted("1-99=crash"))
+    for size in ({}, PHONE):
+        page = visit(report("cup.db"), **size)
+        expect(page.locator("#summary")).to_contain_text(
+            re.compile(r"a, b and c share .* \d+ of 90 points")
+        )
+        expect(page.locator(".group")).to_have_text(
+            [re.compile(f"Group {n}: .* these 3 bots apart") for n in (1, 2)]
+        )
+        expect(page.locator("#comparisons")).to_be_hidden()
+        page.click("#leaderboard a >> text=f")
+        beside = page.locator("#losses tr:has-text('Crashed') + tr pre").first
+        expect(beside).to_contain_text("a last word")
+        for view in ("", "bot=f", "bot=d", f"stage={stage}", f"stage={stage}&bot=d"):
+            page.goto(f"{page.url.partition('#')[0]}#{view}")
+            assert fits_the_window(page)
+            assert page.locator(".scroll").evaluate_all(CUT_OFF) == 0
 
 
 def test_the_trade_off_marks_the_bots_that_nobody_beats_at_both(in_tmp, visit):
@@ -93,44 +142,93 @@ def test_a_bots_view_has_every_loss_and_a_replay_of_each_kind(fixture_report, vi
     expect(page.locator("#bot-name")).to_have_text("faulty")
     losses = cells(page, "#losses")
     assert sum(int(row[2]) for row in losses) == 30
-    assert ["crash", "it exited with status 1", "11", "36.7", "2, 15 to 24", "game 2"] in losses
+    assert ["Crashed", "it exited with status 1", "11", "36.7%", "2, 15 to 24", "game 2"] in losses
     (graded,) = json.loads(cli("analyze", db, "--bot", "faulty", "--format", "json").stdout)["bots"]
-    assert {row[0]: int(row[2]) for row in losses if row[0] in graded["losses"]} == {
-        grade: count for grade, count in graded["losses"].items() if count
-    }
-    assert [row[0] for row in losses if not row[5]] == ["forfeit"]
+    shown = Counter({row[0].lower(): int(row[2]) for row in losses})
+    assert shown[DEEDS[FORCED]] == graded["forced_losses"]
+    for grade in ("known_mine", "needless_guess"):
+        assert shown[DEEDS[grade]] == graded["losses"][grade]
+    assert sum(shown[DEEDS[each]] for each in (*Grade, FORCED)) == sum(graded["losses"].values())
+    assert [row[0] for row in losses if not row[5]] == ["Forfeited"]
 
     page.locator("#losses a").last.click()
-    expect(page.locator(".run .caption")).to_contain_text(f"{losses[-1][5]}: mine")
+    expect(page.locator(".run .caption")).to_contain_text(f"{losses[-1][5]}: hit a mine")
     page.click("#fatal")
     said = cli("replay", db, "--bot", "faulty", "--game", losses[-1][5].split()[1]).stdout
-    assert page.locator(".words p").all_inner_texts() == said.rpartition("\n\n")[2].splitlines()
+    ending, *_, odds = said.rpartition("\n\n")[2].splitlines()
+    expect(page.locator(".words")).to_contain_text(f"Hit a {ending}.")
+    expect(page.locator(".words")).to_contain_text(odds.removeprefix("the "))
 
 
 def test_the_odds_are_on_the_board_before_a_guess(fixture_report, visit):
     page = visit(fixture_report + "#bot=simple")
     page.click("#guess")
-    pattern = r"next it guesses x=(\d+) y=(\d+), .* had a ([\d.]+)% chance"
+    pattern = r"Next, at x=(\d+) y=(\d+), .* had a ([\d.]+)% chance"
     x, y, chance = map(float, re.search(pattern, page.inner_text("#commentary")).groups())
     canvas = page.locator(".run canvas")
     side = canvas.bounding_box()["width"] / 9
     canvas.hover(position={"x": (x + 0.5) * side, "y": (y + 0.5) * side})
-    expect(page.locator("#pointed")).to_have_text(f"x={x:g} y={y:g}: {chance:.0f}%")
+    expect(page.locator("#pointed")).to_have_text(
+        f"x={x:g} y={y:g}: {chance:.0f}% chance of a mine"
+    )
     assert ground(canvas, int(x), int(y), 9) != "closed"
+    page.locator("#first").dispatch_event("click")  # The pointer stays where it is.
+    expect(page.locator("#pointed")).to_be_empty()
+
+
+@pytest.mark.parametrize("size", [{}, PHONE], ids=["laptop", "phone"])
+def test_the_step_button_stays_under_the_pointer(fixture_report, visit, size):
+    page = visit(fixture_report + "#bot=simple", **size)
+    page.locator("#losses a").last.click()
+    page.click("#first")
+    box = page.locator("#forward").bounding_box()
+    for step in range(1, int(page.get_attribute("#scrub", "max")) + 1):
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+        assert page.input_value("#scrub") == str(step)
+        assert page.locator("#forward").bounding_box() == box
+
+
+def test_a_link_works_again_and_back_finds_the_place(fixture_report, visit):
+    page = visit(fixture_report + "#bot=simple", **PHONE)
+    link, board = page.locator("#losses a").last, page.locator(".run canvas")
+    for _ in range(2):
+        link.scroll_into_view_if_needed()
+        expect(board).not_to_be_in_viewport()
+        link.click()
+        expect(board).to_be_in_viewport()
+        expect(page.locator(".run .move")).to_contain_text("the fatal move")
+        page.click("#first")
+    page.click("#forward")
+    place = page.evaluate("scrollY")
+    page.locator("#way-back a").dispatch_event("click")
+    assert page.evaluate("scrollY") == 0
+    step_back(page)
+    expect(page.locator(".run .move")).to_contain_text("Move 1 of")
+    assert page.evaluate("scrollY") == place
+
+
+def test_a_bad_link_says_so(fixture_report, visit):
+    page = visit(fixture_report + "#replay=999-1")
+    expect(page.locator("#no-such-replay")).to_contain_text("does not hold, so another is shown")
+    expect(page.locator("#no-such-replay")).to_be_in_viewport()
+    page.goto(fixture_report + "#bot=nobody&stage=none")
+    expect(page.locator("#missing p")).to_contain_text(["no stage called none", "no bot called"])
+    expect(page.locator("#no-such-replay")).to_be_hidden()
 
 
 def test_after_back_the_menu_and_the_boards_name_the_same_game(fixture_report, visit):
     page = visit(fixture_report)
-    titles = page.locator("#sample option").all_inner_texts()
-    for index in (1, 2):
-        page.select_option("#sample", index=index)
-        expect(page.locator(".run .caption").first).to_contain_text(titles[index].split(":")[0])
+    menu, caption, titles = "#sample-game option:checked", page.locator(".run .caption").first, []
+    for index in (None, 1, 2):
+        if index:
+            page.select_option("#sample-game", index=index)
+        titles.append(page.locator(menu).inner_text())
+    assert len(set(titles)) == 3
     page.goto("about:blank")
-    for index in (2, 1, 0):
-        page.go_back()
-        expect(page.locator("#sample option:checked")).to_have_text(titles[index])
-        for caption in page.locator(".run .caption").all():
-            expect(caption).to_contain_text(titles[index].split(":")[0] + ":")
+    for title in reversed(titles):
+        page.go_back() if title == titles[-1] else step_back(page)
+        expect(page.locator(menu)).to_have_text(title)
+        expect(caption).to_contain_text(f"{title}:")
 
 
 def test_on_a_phone_long_names_hide_nothing(in_tmp, visit):
@@ -139,8 +237,8 @@ def test_on_a_phone_long_names_hide_nothing(in_tmp, visit):
     cup("--seed", 1, "--games", 4, "--width", 30, "--mines", 30, "--bot", bots[0], "--bot", bots[1])
     page = visit(report("cup.db"), viewport={"width": 390, "height": 750})
     assert fits_the_window(page)
-    cut_off = "cells => cells.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).length"
-    assert page.locator("td, .plot-row > span").evaluate_all(cut_off) == 0
+    assert page.locator("td, .plot-row > span").evaluate_all(CUT_OFF) == 0
+    page.select_option("#sample-cause", f"lost a board that {name.format(1)} won")
     page.click("#parting")
     for shown in page.locator(".run canvas, #forward").all():
         expect(shown).to_be_in_viewport(ratio=1)
@@ -151,7 +249,8 @@ def test_it_says_where_first_click_protection_moved_a_mine(in_tmp, visit):
     board = ("--first-click", "opening", "--mines", 12, "--seed", 1, "--games", 4)
     cup(*board, "--bot", "builtin:exact", "--bot", "builtin:random")
     page = visit(report("cup.db"))
-    game = page.input_value("#sample").split("-")[0]
+    page.select_option("#sample-cause", "lost a board that exact won")
+    game = page.input_value("#sample-game").split("-")[0]
     a, b = (
         cli("replay", "cup.db", "--bot", bot, "--game", game, "--minefield").stdout.split()
         for bot in ("exact", "random")
@@ -166,16 +265,20 @@ def test_a_stage_can_be_shown_alone_and_feedback_shows_one_bot(in_tmp, visit):
     )
     cup("cup.toml", "--seed", 1, "--bot", "builtin:exact", "--bot", "builtin:random")
     page = visit(report("cup.db"))
-    assert page.locator("#leaderboard th").all_inner_texts()[2:5] == ["points", "a<b", "c"]
+    assert page.locator("#leaderboard th").all_inner_texts()[2:5] == [
+        "points (of 9)",
+        "a<b (of 3)",
+        "c (of 6)",
+    ]
     page.click("#stages a >> text=c")
     expect(page.locator("#verdicts summary")).to_have_text([re.compile("^c: exact and random")])
     page.click("#leaderboard >> text=random")
     expect(page.locator(".run .caption")).to_contain_text("(c)")
-    assert sum(int(row[3]) for row in cells(page, "#losses")) == 6
+    assert sum(map(int, page.locator('td[data-column="points lost"]').all_inner_texts())) == 6
 
     cli("results", "cup.db", "--feedback", "out")
     page = visit(Path("out/random/report.html").absolute().as_uri(), **PHONE)
-    expect(page.locator("#bot-figures")).to_contain_text("2 of 2")
+    expect(page.locator("#summary")).to_have_text("random ranks 2 of 2, with 0 of 9 points.")
     assert sum(int(row[3]) for row in cells(page, "#losses")) == 6
     assert fits_the_window(page)
 
@@ -217,6 +320,8 @@ def test_a_name_stays_text(in_tmp, visit):
     )
     page = visit(report("cup.db"))
     assert page.locator("#leaderboard td:nth-child(2)").all_inner_texts() == names
+    page.select_option("#sample-bot", names[1])
+    page.select_option("#sample-cause", f"lost a board that {names[0]} won")
     assert page.locator(".run .caption b").all_inner_texts() == names
     page.locator("#leaderboard a").last.click()
     expect(page.locator("#bot-name")).to_have_text(names[1])
@@ -241,10 +346,13 @@ def test_watch_follows_a_run_to_its_end(in_tmp, visit):
             play_game(client, ExactBot, client.new_game())
         expect(progress).to_have_text("Finished: 2 games", timeout=20_000)
         assert runner.wait(20) == 0
+        assert "the report is saved as cup.db.html" in runner.stdout.read()
     assert page.evaluate("getSelection().toString()") == "ann"
     assert cells(page, "#leaderboard")[0][:3] == ["1", "ann", "2"]
     expect(page.locator("#seed")).to_contain_text("Seed: ")
-    expect(page.locator("#save")).to_contain_text("maifi-udp results cup.db --format html >")
+    saved = visit(page.inner_text("#saved-address"))
+    expect(saved.locator("#progress")).to_have_text("Finished: 2 games")
+    expect(saved.locator("#saved")).to_be_hidden()
 
 
 def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_tmp, visit):
@@ -263,4 +371,4 @@ def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_
     page.locator("#losses a").first.click()
     expect(page.locator(".run .move")).to_contain_text("where it would have died")
     page.click("#last")
-    expect(page.locator("#commentary")).to_contain_text("it scores 0.")
+    expect(page.locator("#commentary")).to_contain_text("It scores 0.")

@@ -1,1 +1,1 @@
-"""What the records mean: statistics, standings and replays."""
+"""What the records mean: replays, verification, grading and luck."""

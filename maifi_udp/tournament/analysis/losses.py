@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from maifi_udp.tournament.analysis.grading import Grade, Grader
@@ -11,11 +12,13 @@ from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import FAULTS, GameRecord, Outcome
 from maifi_udp.tournament.storage.reader import ResultsFile
 
-# Grading is held to a few seconds for a whole file. A game costs its cells, and a little more.
-_CELLS_GRADED = 8_000_000
+# A report grades every loss up to about 50,000 expert games, and else only a quick sample. A game
+# costs its cells, and a little more.
+_MOST_CELLS_GRADED, _CELLS_IN_A_SAMPLE = 40_000_000, 8_000_000
 _CELLS_FOR_ANY_GAME = 300
 _FEWEST_GRADED = 3
-_FORCED = "a forced guess, which no play could have avoided"
+WITHDRAWN = "withdrawn: "
+FORCED = "no play could have avoided it"
 
 
 class Loss(NamedTuple):
@@ -24,6 +27,10 @@ class Loss(NamedTuple):
     grade: Grade | None = None
     #: For a fault, or a forced guess.
     cause: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return FORCED if self.cause == FORCED else self.grade or self.outcome
 
     def order(self) -> tuple[int, int]:
         """Faults and forfeits first, and then the worst guesses."""
@@ -43,18 +50,19 @@ class LossSorter:
         contest: Contest,
         entry: Entry,
         has_time: Callable[[], bool],
-        shares: int,
+        share: float,
     ) -> dict[Loss, Sequence[int]]:
         """The games of each kind of loss, in order. `contest` must have a single stage.
 
-        It gets one of so many equal `shares` of the grading that a report may do.
+        Of the losses at a mine, it grades this `share`, from the first on.
         """
         sheet, kinds = contest.sheets[entry.name], defaultdict(list)
-        mines, graded = list(sheet.games_ending(Outcome.MINE)), _most_graded(contest, shares)
+        mines = list(sheet.games_ending(Outcome.MINE))
+        graded = max(_FEWEST_GRADED, ceil(share * len(mines)))
         forfeits = list(sheet.games_ending(Outcome.FORFEIT))
         if withdrawal := entry.withdrawal:
             missed = bisect_left(forfeits, withdrawal.first_forfeit)
-            kinds[Loss(Outcome.FORFEIT, cause=f"withdrawn: {withdrawal.cause}")] = forfeits[missed:]
+            kinds[Loss(Outcome.FORFEIT, cause=WITHDRAWN + withdrawal.cause)] = forfeits[missed:]
             del forfeits[missed:]
         for game in [*sheet.games_ending(*FAULTS), *forfeits, *mines[:graded]]:
             key, outcome = (entry.name, game), sheet.outcome(game)
@@ -67,10 +75,14 @@ class LossSorter:
         return {loss: kinds[loss] for loss in in_order if kinds[loss]}
 
 
-def _most_graded(contest: Contest, shares: int) -> int:
-    outline = contest.deck.rules(contest.blocks[0].start).outline
-    cost = (outline.width * outline.height + _CELLS_FOR_ANY_GAME) * shares
-    return max(_FEWEST_GRADED, _CELLS_GRADED // cost)
+def share_to_grade(stages: Iterable[Contest], names: Sequence[str]) -> float:
+    """Of these bots' losses at a mine. It is all of them, unless that would take too long."""
+    cost = 0
+    for contest in stages:
+        outline = contest.deck.rules(contest.blocks[0].start).outline
+        mines = sum(contest.sheets[name].count(Outcome.MINE) for name in names)
+        cost += mines * (outline.width * outline.height + _CELLS_FOR_ANY_GAME)
+    return 1.0 if cost <= _MOST_CELLS_GRADED else _CELLS_IN_A_SAMPLE / cost
 
 
 def _kind_of(contest: Contest, entry: Entry, record: GameRecord) -> Loss:
@@ -81,4 +93,6 @@ def _kind_of(contest: Contest, entry: Entry, record: GameRecord) -> Loss:
     *_, (_, fatal) = grader.moves()
     if fatal is None:
         return Loss(Outcome.MINE)
-    return Loss(Outcome.MINE, fatal.grade, _FORCED if fatal.is_forced else None)
+    if fatal.is_forced:  # It is no mistake, even where another cell was safer.
+        return Loss(Outcome.MINE, Grade.SAFEST_GUESS, FORCED)
+    return Loss(Outcome.MINE, fatal.grade)

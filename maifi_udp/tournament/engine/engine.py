@@ -13,6 +13,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 
 from msgspec.structs import replace
 
@@ -36,7 +37,7 @@ from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
+from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder, saved_report
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
 from maifi_udp.tournament.versions.identity import Drift, compare
@@ -66,20 +67,29 @@ async def run_tournament(
         desk.clear_up_after_others()  # Only now is this known to be the only runner.
         seats = engine.begin(stack)
         engine.narrator.introduce(seats, was_edited=was_edited, has_workers=workers.capacity > 0)
-        if spec.watch:
-            from maifi_udp.tournament.reports.watch import watching
+        async with AsyncExitStack() as watch:
+            if spec.watch:
+                from maifi_udp.tournament.reports.watch import watching
 
-            address = await stack.enter_async_context(watching(plan.contest, path))
-            on_event(events.Watching(f"watch: {address}", address))
-        try:
-            await engine.play(workers, seats)
-        except BaseException:  # It was cancelled, or the machine or `on_event` failed.
-            with suppress(TournamentError, OSError):
-                engine.narrator.break_off(engine.seal())
-            raise
-        drifts = engine.seal(tells_the_seed=True)
+                report = watching(plan.contest, path, _report_for(spec, path), engine.narrator.note)
+                address = await watch.enter_async_context(report)
+                on_event(events.Watching(f"watch: {address}", address))
+            try:
+                await engine.play(workers, seats)
+            except BaseException:  # It was cancelled, or the machine or `on_event` failed.
+                with suppress(TournamentError, OSError):
+                    engine.narrator.break_off(engine.seal())
+                raise
+            drifts = engine.seal(tells_the_seed=True)
         engine.narrator.conclude(standings := Standings(plan.contest), drifts)
         return standings
+
+
+def _report_for(spec: Spec, path: Path) -> Path:
+    """With no `db`, the results' folder is deleted after the run, so it needs another."""
+    return (
+        saved_report(path.resolve()) if spec.db else Path(mkdtemp(prefix="maifi-"), "report.html")
+    )
 
 
 class _Engine:

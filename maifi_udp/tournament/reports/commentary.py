@@ -1,6 +1,9 @@
-"""What is said of a recorded game, by `replay` and in the report."""
+"""What is said of a recorded game, by `replay` and in the report.
 
-from collections.abc import Iterator
+`names` has other words for the grades and the outcomes.
+"""
+
+from collections.abc import Iterator, Mapping
 
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Guess
@@ -8,9 +11,9 @@ from maifi_udp.tournament.model.records import GameRecord
 from maifi_udp.tournament.reports.time_phrases import in_micros
 
 
-def on_guess(guess: Guess, request_start: int) -> str:
+def on_guess(guess: Guess, request_start: int, names: Mapping[str, str] = {}) -> str:
     """`request_start` is the first move of the request that held the guess."""
-    line = f"{guess.grade}: the cell had {guess.odds_in_words()}"
+    line = f"{names.get(guess.grade, guess.grade)}: the cell had {guess.odds_in_words()}"
     if request_start < guess.move:
         line += f" (as seen before move {request_start}, where its batch began)"
     if guess.was_spared:
@@ -19,12 +22,15 @@ def on_guess(guess: Guess, request_start: int) -> str:
     return line
 
 
-def on_ending(record: GameRecord, last_guess: Guess | None, request_start: int) -> Iterator[str]:
+def on_ending(
+    record: GameRecord, last_guess: Guess | None, request_start: int, names: Mapping[str, str] = {}
+) -> Iterator[str]:
+    outcome = names.get(record.outcome, record.outcome)
     length = f"{counted(record.moves, 'move')} and {in_micros(record.think_us)}"
     if record.fatal_move:
-        yield f"{record.outcome} at move {record.fatal_move}; played on, it took {length}"
+        yield f"{outcome} at move {record.fatal_move}; played on, it took {length}"
     else:
-        yield f"{record.outcome} after {length}"
+        yield f"{outcome} after {length}"
     if record.odds:
         yield f"it scores {record.odds:.3f}, the chance that its guesses had of all being safe"
     elif record.fatal_move:

@@ -1,7 +1,8 @@
 """Every figure and sentence of the standings. The terminal and the report both show these."""
 
-from collections.abc import Iterable, Iterator
-from math import ceil
+from collections.abc import Iterable, Iterator, Mapping
+from math import ceil, floor, log10
+from typing import NamedTuple
 
 from maifi_udp.text.wording import counted, decimals_for, in_megabytes, in_seconds, listed
 from maifi_udp.tournament.model.contest import Contest, Entry
@@ -24,29 +25,72 @@ _CAUSES_SHOWN = 4
 _MOST_DECIMALS = 9
 
 
+class Unit(NamedTuple):
+    """What a lead is told in."""
+
+    one: str
+    many: str
+    #: How many of it make a hundredth of what was at stake.
+    scale: float = 1
+
+    def counted(self, hundredths: float) -> str:
+        count = round(hundredths * self.scale, 6)
+        return f"{count:.15g} {self.one if count == 1 else self.many}"
+
+
+class Column(NamedTuple):
+    #: For a terminal, and for a page.
+    short: str
+    plain: str
+
+
+POINTS = Unit("point", "points")
+
+
 def points_in_a_verdict(contest: Contest) -> str | None:
     """What they are, where that is not plain."""
-    if any(stage.terms.is_a_race for stage in contest.stages):
+    if contest.is_scored_for_speed:
         return "verdicts on scores, where a point is 0.01:"
     return "verdicts on win rates, in percentage points:" if contest.has_stages else None
 
 
-def columns(contest: Contest) -> list[str]:
+def columns(contest: Contest) -> list[Column]:
     """The names of a bot's `figures`."""
+
+    def same(*names: str) -> list[Column]:
+        return [Column(name, name) for name in names]
+
+    has_points = contest.ranks_by_points
+    total = Column("points", f"points (of {contest.most_points:.15g})")
+    mean = "mean score" if contest.is_scored_for_speed else "win rate"
+    mean += " by the odds" * all(stage.terms.scores_odds for stage in contest.stages)
     if len(contest.stages) > 1:
-        score = [
-            "points" if contest.ranks_by_points else "score",
-            *(stage.name or "" for stage in contest.stages),
-            "games",
-            "wins",
-        ]
+        stages = (
+            Column(each.name or "", f"{each.name}" + f" (of {each.most_points:.15g})" * has_points)
+            for each in contest.stages
+        )
+        score = [total if has_points else Column("score", mean), *stages]
+        score += same("games", "wins")
     else:
-        score = ["games", "wins", "rate", *["score"] * contest.terms.is_graded, "95% interval"]
-        score = [*["points"] * contest.ranks_by_points, *score, "think p50", "p99"]
-    return [*score, "cpu", "memory", "losses"]
+        score = [
+            *[total] * has_points,
+            *same("games", "wins"),
+            Column("rate", "win rate"),
+            *[Column("score", mean)] * contest.terms.is_graded,
+            *same("95% interval"),
+            Column("think p50", "a typical game took"),
+            Column("p99", "99 in 100 took under"),
+        ]
+    return [
+        *score,
+        Column("cpu", "CPU time"),
+        Column("memory", "most memory"),
+        Column("losses", "games lost"),
+    ]
 
 
-def figures(bot: Standing, standings: Standings) -> list[str]:
+def figures(bot: Standing, standings: Standings, names: Mapping[str, str] = {}) -> list[str]:
+    """`names` has other words for the outcomes."""
     sheet, contest = bot.sheet, standings.contest
     if len(contest.stages) > 1 and not contest.ranks_by_points:
         score = [mean_score(each.bot(bot.name))[0] for each in (standings, *standings.parts)]
@@ -59,7 +103,11 @@ def figures(bot: Standing, standings: Standings) -> list[str]:
             score[-1:] = mean_score(bot)
         score += map(in_micros, bot.game_times) if bot.game_times else "--"
         score = [f"{bot.points:.15g}", *score] if contest.ranks_by_points else score
-    losses = (f"{n} {name}" for name, n in bot.outcomes.items() if n and name != Outcome.WON)
+    losses = (
+        f"{n} {names.get(name, name)}"
+        for name, n in bot.outcomes.items()
+        if n and name != Outcome.WON
+    )
     cpu = bot.play_cpu_seconds if bot.timings <= _TELL_CPU_IN_PLAY else bot.cpu_seconds
     return [
         *score,
@@ -76,7 +124,7 @@ def win_rate(bot: Standing) -> tuple[str, str]:
 
 def mean_score(bot: Standing) -> tuple[str, str]:
     """As `win_rate`. Unless speed has a part in it, it is an estimate of that."""
-    if any(stage.terms.is_a_race for stage in bot.contest.stages):
+    if bot.contest.is_scored_for_speed:
         return f"{bot.score:.3f}", "{:.3f}-{:.3f}".format(*bot.score_ci95)
     return _in_percent(bot, bot.score, bot.score_ci95)
 
@@ -185,7 +233,7 @@ def progress_of_a_race(games: int, race: Race) -> str:
     return f"{played}; {counted(len(race.running), 'bot')} left, led by {race.running[0]}"
 
 
-def on_the_race(standings: Standings) -> Iterator[str]:
+def on_the_race(standings: Standings, unit: Unit = POINTS) -> Iterator[str]:
     """It leads up to the verdict of the final."""
     if (race := standings.race) is None or race.final is None:
         return
@@ -199,7 +247,7 @@ def on_the_race(standings: Standings) -> Iterator[str]:
             f"{listed(others)} may still be better, so run again with a higher --games"
         )
     elif others:
-        margin = counted(race.margin, "point")
+        margin = unit.counted(race.margin)
         yield f"{leader} led the race {after}; {listed(others)} cannot be over {margin} better"
     else:
         yield f"{leader} won the race {after}, when every other bot had been beaten"
@@ -212,69 +260,72 @@ def on_the_race(standings: Standings) -> Iterator[str]:
 
 
 def on_boards_from_files(contest: Contest) -> list[str]:
-    has_files = any(stage.terms.from_files for stage in contest.stages)
-    return [_NO_FAIR_SAMPLE] if has_files and len(contest.bots) > 1 else []
+    return [_NO_FAIR_SAMPLE] if contest.has_board_files and len(contest.bots) > 1 else []
 
 
-def verdict(pair: Pair, *, can_go_on: bool = True) -> str:
+def verdict(pair: Pair, unit: Unit = POINTS, *, can_go_on: bool = True) -> str:
     """Without `can_go_on`, it says nothing of further games."""
     both, margin = f"{pair.a} and {pair.b}", pair.margin
     if not pair.judged.games:
         why = "too few games that count" if pair.common.games else "no game"
         return f"{both} are not separated: they have {why} in common"
+    evidence = _evidence(pair, unit)
     if pair.verdict is Verdict.WITHIN_MARGIN:
-        return f"{both} are within {counted(margin, 'point')} of each other: {_evidence(pair)}"
+        return f"{both} are within {unit.counted(margin)} of each other: {evidence}"
     if pair.verdict is Verdict.UNDECIDED and pair.ci95[0] * pair.ci95[1] > 0:
         why = f"a {TOLERANCE:.0%} change of time could explain it"
-        return f"{both} are not separated: {_evidence(pair)}; {why}"
+        return f"{both} are not separated: {evidence}; {why}"
     if pair.verdict is Verdict.UNDECIDED:
-        return f"{both} are not separated: {_evidence(pair)}{_outlook(pair) if can_go_on else ''}"
+        return f"{both} are not separated: {evidence}{_outlook(pair, unit) if can_go_on else ''}"
     winner, loser = (pair.a, pair.b) if pair.verdict is Verdict.A else (pair.b, pair.a)
-    return f"{winner} beats {loser} by {_evidence(pair)}"
+    return f"{winner} beats {loser} by {evidence}"
 
 
-def verdict_in(standings: Standings, pair: Pair) -> str:
-    return verdict(pair, can_go_on=standings.can_go_on(pair) and not standings.parts)
+def verdict_in(standings: Standings, pair: Pair, unit: Unit = POINTS) -> str:
+    return verdict(pair, unit, can_go_on=standings.can_go_on(pair) and not standings.parts)
 
 
-def points(interval: tuple[float, float], margin: float, lead: float = 0.0) -> list[str]:
-    """The interval's ends and the lead, in signed points.
+def points(
+    interval: tuple[float, float], margin: float, lead: float = 0.0, unit: Unit = POINTS
+) -> list[str]:
+    """The interval's ends and the lead, with their signs.
 
     They get enough decimals that no end is rounded onto 0 or the margin, or across it.
     """
-    low, high = (100 * end for end in interval)
+    low, high, lead = (100 * unit.scale * each for each in (*interval, lead))
+    margin *= unit.scale
 
     def sides(end: float) -> list[tuple[bool, bool]]:
         return [(end < line, end > line) for line in (-margin, 0, margin)]
 
-    decimals = decimals_for(interval)
+    decimals = max(0, decimals_for(interval) - floor(log10(unit.scale)))
     while decimals < _MOST_DECIMALS and any(
         sides(round(end, decimals)) != sides(end) for end in (low, high)
     ):
         decimals += 1
-    return [f"{value:+z.{decimals}f}" for value in (low, high, 100 * lead)]
+    return [f"{value:+z.{decimals}f}" for value in (low, high, lead)]
 
 
-def _evidence(pair: Pair) -> str:
-    low, high, lead = points(pair.ci95, pair.margin, pair.judged.lead)
+def _evidence(pair: Pair, unit: Unit) -> str:
+    low, high, lead = points(pair.ci95, pair.margin, pair.judged.lead, unit)
     if pair.separated:  # Told from the winner's side.
         low, high = (low, high) if pair.verdict is Verdict.A else (high, low)
         low, high, lead = low[1:], high[1:], lead[1:]
     if pair.judging.until_decided:  # Stopping inflates the lead, so the interval comes first.
         when = "decided at" if pair.decided_at else "as of"
-        return f"{low} to {high} points (95% interval; {when} game {pair.judged.games})"
+        return f"{low} to {high} {unit.many} (95% interval; {when} game {pair.judged.games})"
     shown = min(pair.p_holm, SIGNIFICANCE - 0.001) if pair.separated else pair.p_holm
     p = "p < 0.001" if shown < 0.001 else f"p = {shown:.3f}"
-    return f"{lead} points (95% interval {low} to {high}), {p}"
+    return f"{lead} {unit.many} (95% interval {low} to {high}), {p}"
 
 
-def _outlook(pair: Pair) -> str:
+def _outlook(pair: Pair, unit: Unit) -> str:
     to_settle, to_margin = pair.games_to_settle(), pair.games_to_margin()
     clauses = []
     if to_settle is not None:
         clauses.append(f"{_about(to_settle)} would settle a difference of this size")
     if to_margin is not None and (to_settle is None or to_margin < to_settle):
-        margin = counted(pair.judging.margin, "point")
+        margin = unit.counted(pair.judging.margin)
         clauses.append(f"{_about(to_margin)} like these would put them within {margin}")
     return "".join(f"; {clause}" for clause in clauses)
 

@@ -3,7 +3,7 @@
 The page formats no figure of its own, so it cannot differ from the terminal.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from itertools import chain, islice, zip_longest
 from math import inf
 from time import perf_counter
@@ -11,12 +11,15 @@ from time import perf_counter
 from msgspec import Raw
 
 from maifi_udp.protocol.codec import encode
-from maifi_udp.text.wording import counted, in_runs
-from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
-from maifi_udp.tournament.analysis.losses import Loss, LossSorter
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.analysis.losses import LossSorter, share_to_grade
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.records import FAULTS, Outcome
-from maifi_udp.tournament.reports import phrases, samples, sweeps, time_phrases
+from maifi_udp.tournament.reports import headline, phrases, samples, sweeps, time_phrases
+from maifi_udp.tournament.reports.groups import groups
+from maifi_udp.tournament.reports.last_words import last_words_of
+from maifi_udp.tournament.reports.loss_rows import loss_rows
+from maifi_udp.tournament.reports.plain_words import DEEDS, unit_of_a_lead
+from maifi_udp.tournament.reports.roll_call import each_once
 from maifi_udp.tournament.reports.samples import Sample
 from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.scoring.pairs import Pair
@@ -29,12 +32,6 @@ MAX_DATA_BYTES = 4_500_000
 MAX_SAMPLES = 600
 _POINTS_IN_A_PLOT = 50
 _MOVE_SHARES = (0.01, 0.25, 0.5, 0.75, 0.99)
-_KINDS_SHOWN = 20
-_MINES_NAMED, _FAULTS_NAMED = 10, 100
-_WITHOUT_A_CAUSE = {
-    Outcome.MINE: "not graded on this page; maifi-udp analyze grades every game",
-    Outcome.RESIGNED: "it asked for a new game before this one was over",
-}
 
 
 class Report:
@@ -57,32 +54,35 @@ class Report:
         `extras` are added as they are.
         """
         contest, stages, has_time = standings.contest, standings.by_stage, _for(seconds)
-        shares = len(stages) * len(contest.bots)
-        losses: dict[str, list[object]] = {bot.name: [] for bot in self._bots(standings)}
+        bots = self._bots(standings)
+        share = share_to_grade((part.contest for part in stages), [bot.name for bot in bots])
+        last_words = last_words_of(file.path, contest, [bot.entry for bot in bots])
+        losses: dict[str, list[object]] = {bot.name: [] for bot in bots}
         chosen = []
         for part in stages:
             own = {
-                bot.name: self._sorter.sort(file, part.contest, bot.entry, has_time, shares)
+                bot.name: self._sorter.sort(file, part.contest, bot.entry, has_time, share)
                 for bot in self._bots(part)
             }
             for name, kinds in own.items():
-                rows = _with_rare_causes_joined(kinds).items()
-                losses[name] += (_loss(part.contest, name, *row) for row in rows)
+                losses[name] += loss_rows(part.contest, name, kinds, last_words.get(name, {}))
             chosen.append(samples.choose(part.contest, self._pairs(part), own))
 
-        is_secret = self._only or (contest.seed_was_drawn and not contest.seed_was_shown)
+        was_told = standings.is_complete and (contest.seed_was_shown or not contest.seed_was_drawn)
+        shows_the_seed = contest.draws_boards and was_told and not self._only
+        on_the_race = phrases.on_the_race(standings, unit_of_a_lead(standings))
         data = {
-            "title": file.path and file.path.name,
+            "title": headline.title([self._only] if self._only else list(contest.bots)),
+            "file": None if self._only else file.path and file.path.name,
             "only": self._only,
             "independent": contest.terms.independent_boards,
-            "progress": _progress(standings, self._bots(standings)),
-            "complete": not any(contest.games_left(bot.name) for bot in self._bots(standings)),
-            "seed": contest.terms.seed if contest.draws_boards and not is_secret else None,
-            "is_a_race": any(stage.terms.is_a_race for stage in contest.stages),
+            "complete": standings.is_complete,
+            "seed": contest.terms.seed if shows_the_seed else None,
+            "is_a_race": contest.is_scored_for_speed,
             "until_decided": standings.judging.until_decided,
             "before_verdicts": []
             if self._only
-            else [*phrases.on_boards_from_files(contest), *phrases.on_the_race(standings)],
+            else [*phrases.on_boards_from_files(contest), *on_the_race],
             "sweeps": [] if self._only else sweeps.curves(standings),
             "entrants": len(contest.bots),
             "tables": [self._table(file, each) for each in (standings, *standings.parts)],
@@ -95,8 +95,8 @@ class Report:
             **extras,
         }
         in_turn = islice(filter(None, chain.from_iterable(zip_longest(*chosen))), MAX_SAMPLES)
-        room = MAX_DATA_BYTES - len(_script_safe(data))
-        return _script_safe(
+        room = MAX_DATA_BYTES - len(script_safe(data))
+        return script_safe(
             data | {"samples": self._pack(file, contest, in_turn, room, _for(seconds))}
         )
 
@@ -107,15 +107,20 @@ class Report:
         return [] if self._only else standings.main_pairs()
 
     def _table(self, file: ResultsFile, standings: Standings) -> dict[str, object]:
-        contest = standings.contest
+        contest, bots = standings.contest, self._bots(standings)
+        remarks = {bot.name: list(phrases.remarks(bot, contest)) for bot in bots}
         return {
             "stage": None if standings.parts else contest.stages[0].name,
             "terms": contest.describe_games(),
-            "columns": phrases.columns(contest),
+            "progress": _progress(standings, bots),
+            "summary": None if self._only else headline.on_the_winner(standings),
+            "remarks": list(each_once(remarks)),
+            "groups": [] if self._only else groups(standings),
+            "columns": [column.plain for column in phrases.columns(contest)],
             "bots": [
-                _bot(standings, bot)
+                _bot(standings, bot, remarks[bot.name])
                 | {"time": _time(standings, bot), "moves": self._moves(file, bot)}
-                for bot in self._bots(standings)
+                for bot in bots
             ],
             "time_verdicts": list(
                 filter(None, (time_phrases.verdict(standings, p) for p in self._pairs(standings)))
@@ -131,11 +136,9 @@ class Report:
             self._move_spreads[key] = bot.sheet.games, spread
         if spread is None:
             return None
-        words = [
-            f"p{100 * share:g} {in_micros(us)}"
-            for share, us in zip(_MOVE_SHARES, spread, strict=True)
-        ]
-        return {"micros": spread, "in_words": ", ".join(words)}
+        *_, typical, _, slow = map(in_micros, spread)
+        in_words = f"a typical move took {typical}, and 99 in 100 took under {slow}"
+        return {"micros": spread, "in_words": in_words}
 
     def _pack(
         self,
@@ -149,7 +152,7 @@ class Report:
         for sample in chosen:
             packed = known.get(sample)
             if packed is None and has_time() and (fresh := samples.pack(file, contest, sample)):
-                packed = _script_safe(fresh)
+                packed = script_safe(fresh)
             if packed is not None:
                 if (room := room - len(packed) - 1) < 0:
                     break
@@ -166,14 +169,15 @@ def _for(seconds: float) -> Callable[[], bool]:
     return lambda: perf_counter() < until
 
 
-def _script_safe(value: object) -> bytes:
+def script_safe(value: object) -> bytes:
     return encode(value).replace(b"<", rb"\u003c")
 
 
 def _progress(standings: Standings, bots: list[Standing]) -> str:
     played = sum(bot.sheet.games for bot in bots)
     if not (left := sum(standings.contest.games_left(bot.name) for bot in bots)):
-        return counted(played, "game")
+        waits = "" if standings.is_complete else " played, but other bots have more to play"
+        return counted(played, "game") + waits
     if standings.race:
         return phrases.progress_of_a_race(played, standings.race)
     if not standings.judging.until_decided:
@@ -182,16 +186,17 @@ def _progress(standings: Standings, bots: list[Standing]) -> str:
     return phrases.progress_until_decided(played, sum(map(bool, verdicts)), len(verdicts))
 
 
-def _bot(standings: Standings, bot: Standing) -> dict[str, object]:
+def _bot(standings: Standings, bot: Standing, remarks: list[str]) -> dict[str, object]:
     rate, interval, in_words = _rate(bot)
     return {
         "name": bot.name,
-        "rank": bot.rank,
-        "figures": phrases.figures(bot, standings),
+        "rank": bot.rank if bot.sheet.games else None,
+        "summary": headline.on_one_bot(standings, bot),
+        "figures": phrases.figures(bot, standings, DEEDS),
         "win_rate": rate if bot.sheet.games else None,
         "ci95": interval,
         "rate_in_words": ", ".join(in_words),
-        "remarks": list(phrases.remarks(bot, standings.contest)),
+        "remarks": remarks,
     }
 
 
@@ -216,41 +221,6 @@ def _time(standings: Standings, bot: Standing) -> dict[str, object] | None:
     return {"micros": median, "in_words": in_micros(median), "is_unbeaten": not is_beaten}
 
 
-def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss, Sequence[int]]:
-    """A cause may quote the bot's own request, so there can be one for every game."""
-    shown: dict[Loss, Sequence[int]] = {}
-    rare: dict[Loss, list[int]] = {}
-    for loss, games in losses.items():
-        if len(shown) < _KINDS_SHOWN or loss.outcome not in FAULTS:
-            shown[loss] = games
-        else:
-            others = Loss(loss.outcome, cause="other causes; results --format csv has each")
-            shown[others] = rare.setdefault(others, [])
-            rare[others] += games
-    for games in rare.values():
-        games.sort()
-    return shown
-
-
-def _loss(contest: Contest, name: str, loss: Loss, games: Sequence[int]) -> dict[str, object]:
-    meaning = loss.cause or (loss.grade and GRADE_MEANINGS[loss.grade])
-    (stage,), share = contest.stages, len(games) / contest.sheets[name].games
-    return {
-        "stage": stage.name,
-        "kind": loss.grade or loss.outcome,
-        "why": meaning or _WITHOUT_A_CAUSE.get(loss.outcome, ""),
-        "games": len(games),
-        "points": f"{len(games) * stage.points:.10g}"
-        if contest.ranks_by_points
-        else f"{100 * share:.1f}",
-        "numbers": in_runs(games, _MINES_NAMED if loss.outcome is Outcome.MINE else _FAULTS_NAMED),
-        # The page links to the first of these that it holds.
-        "replays": [
-            samples.key_of(contest, Sample(game, (name,))) for game in games[: samples.OF_A_KIND]
-        ],
-    }
-
-
 def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
     contest = standings.contest
     history = (
@@ -258,12 +228,19 @@ def _verdict(standings: Standings, pair: Pair) -> dict[str, object]:
         if standings.parts
         else pair.history(contest.sheets, standings.judged_stage, _POINTS_IN_A_PLOT)
     )
+    unit = unit_of_a_lead(standings)
+    is_early = not (standings.is_complete or pair.judging.until_decided)
+    overall = phrases.OVERALL if contest.ranks_by_points else "all stages"
     return {
-        "stage": phrases.OVERALL if standings.parts else contest.stages[0].name,
+        "stage": overall if standings.parts else contest.stages[0].name,
+        "unit": unit.many,
         "a": pair.a,
         "b": pair.b,
-        "text": phrases.verdict_in(standings, pair),
-        "separated": pair.separated,
-        "margin": pair.margin,
-        "history": [(games, *(round(100 * x, 4) for x in rest)) for games, *rest in history],
+        "text": "not a verdict yet, but so far " * is_early
+        + phrases.verdict_in(standings, pair, unit),
+        "separated": pair.separated and not is_early,
+        "margin": pair.margin * unit.scale,
+        "history": [
+            (games, *(round(100 * unit.scale * x, 6) for x in rest)) for games, *rest in history
+        ],
     }

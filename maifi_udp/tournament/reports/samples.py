@@ -9,19 +9,29 @@ from msgspec import Struct
 
 from maifi_udp.protocol.messages import ACTION_NUMBERS
 from maifi_udp.text.wording import listed
-from maifi_udp.tournament.analysis.grading import Cell, Grader
-from maifi_udp.tournament.analysis.losses import Loss
+from maifi_udp.tournament.analysis.grading import Cell, Grade, Grader
+from maifi_udp.tournament.analysis.losses import FORCED, Loss
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.scoresheet import ONLY_A
 from maifi_udp.tournament.reports import commentary
+from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 OF_A_KIND = 3
 # On a larger board, grading a whole game takes seconds, so only its last move is graded.
 _MOST_CELLS_GRADED_THROUGHOUT = 2500
+# The lower, the more a game has to teach. Certain mistakes come first, and then two bots at once.
+_LESSONS: dict[str, int] = {
+    Grade.KNOWN_MINE: 0,
+    Grade.NEEDLESS_GUESS: 0,
+    Grade.RISKIER_GUESS: 2,
+    Grade.SAFEST_GUESS: 3,
+    Outcome.WON: 5,
+}
+_LESSON_OF_TWO_BOTS, _LESSON_OF_ANY_OTHER_LOSS = 1, 4
 
 
 class Sample(NamedTuple):
@@ -49,6 +59,7 @@ class _Guess(Struct):
 class _Run(Struct):
     bot: str
     outcome: Outcome
+    in_words: str
     #: The move that lost it at a mine. It is the last one, unless the game went on for its odds.
     fatal: int | None
     ending: list[str]
@@ -84,13 +95,19 @@ def pack(file: ResultsFile, contest: Contest, sample: Sample) -> dict[str, objec
             return None
         runs.append(_run(contest, name, record))
     parting = _parting(*runs) if len(runs) == 2 else None
+    kind = sample.loss.kind if sample.loss else Outcome.WON
+    cause, lesson = DEEDS[kind], _LESSONS.get(kind, _LESSON_OF_ANY_OTHER_LOSS)
+    if len(runs) == 2:
+        cause, lesson = f"lost a board that {sample.bots[0]} won", _LESSON_OF_TWO_BOTS
     return {
         "game": sample.game,
         "runs": runs,
         "key": key_of(contest, sample),
         "title": contest.deck.title(sample.game),
         "stage": contest.deck.stage_of(sample.game).name,
-        "kind": sample.loss and (sample.loss.grade or sample.loss.outcome),
+        "bot": sample.bots[-1],
+        "cause": cause,
+        "lesson": lesson,
         "parting": parting,
         "remark": _moved_mines(*runs) if len(runs) == 2 else None,
     }
@@ -141,13 +158,15 @@ def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
             request, chances = grader.request_start, grader.seen_chances
             if chances and request not in odds:
                 odds[request] = _odds(chances)
-            text = commentary.on_guess(guess, request)
+            names: dict[str, str] = {guess.grade: DEEDS[FORCED if guess.is_forced else guess.grade]}
+            text = commentary.on_guess(guess, request, names)
             guesses.append(_Guess(guess.move, text, len(odds) - 1 if chances else None))
     return _Run(
         name,
         record.outcome,
+        DEEDS[record.outcome],
         record.real_moves if record.outcome is Outcome.MINE else None,
-        list(commentary.on_ending(record, guess, grader.request_start)),
+        list(commentary.on_ending(record, guess, grader.request_start, DEEDS)),
         replay.start if contest.deck.terms_of(record.game).from_files else None,
         replay.board.solution(),
         moves,

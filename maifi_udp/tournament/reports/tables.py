@@ -76,7 +76,9 @@ def _tables(standings: Standings) -> Iterator[tuple[list[str], list[list[str]]]]
     """Each one's columns and rows. Stages whose points do not count get rows of their own."""
     is_apart = bool(standings.parts) and not standings.contest.ranks_by_points
     parts = standings.parts if is_apart else [standings]
-    for columns, alike in groupby(parts, lambda part: phrases.columns(part.contest)):
+    for columns, alike in groupby(
+        parts, lambda part: [each.short for each in phrases.columns(part.contest)]
+    ):
         rows = [
             [
                 *[part.contest.stages[0].name or ""] * is_apart,

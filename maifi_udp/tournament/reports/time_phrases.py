@@ -15,7 +15,7 @@ _HOW = {
     Timing.WALL: "are wall time, with any waits for a core, which only Linux tells",
     Timing.CLUSTER: "are from the machines of a cluster",
     Timing.REMOTE: "include a network's delays",
-    Timing.EARLIER: "are from the rougher clock of a release before 1.4",
+    Timing.EARLIER: "are from the rougher clock of release 1.3 or earlier",
 }
 
 

@@ -1,7 +1,7 @@
-"""Serves the report on loopback while a tournament runs."""
+"""Serves the report on loopback while a tournament runs, and saves it at the end."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from math import inf
 from pathlib import Path
@@ -11,9 +11,9 @@ from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
-from maifi_udp.system.shell import as_a_command
+from maifi_udp.system.shell import relative
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.reports.report import Report, report_page
+from maifi_udp.tournament.reports.report import Report, report_page, script_safe
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.transport.bind import TCP, bind, url
@@ -21,6 +21,7 @@ from maifi_udp.transport.traffic import Traffic
 
 _HOST = "127.0.0.1"
 _SECONDS_OF_GRADING = 0.1
+_SECONDS_OF_GRADING_WHEN_STOPPED = 1.0
 _FRESH_SECONDS = 1.0
 _REST_PER_SECOND_OF_WORK = 4  # A large file's report must not take over a core.
 _SECONDS_UNTIL_NOBODY_WATCHES = 30.0
@@ -34,10 +35,12 @@ class LiveReport:
     no timer, which a browser would slow down in a hidden tab until the runner had gone.
     """
 
-    def __init__(self, contest: Contest, path: Path) -> None:
-        self._contest, self._path = contest, path
+    def __init__(self, contest: Contest, path: Path, saved_as: Path) -> None:
+        self._contest, self._path, self._saved_as = contest, path, saved_as
         self._report = Report()
+        self._seconds = _SECONDS_OF_GRADING
         self._data = b""
+        self._last_line = ""
         self._edition = 0
         self._stale_at = 0.0
         self._watched_until = float("-inf")
@@ -56,14 +59,16 @@ class LiveReport:
 
         return [web.get("/", page), web.get("/report.json", data)]
 
-    async def show_the_end(self) -> None:
-        """Give any open page the final results."""
+    async def end(self, seconds_of_grading: float) -> str:
+        """Save the final report, and give it to any open page. It returns a line for the user."""
         async with self._one_at_a_time:
-            self._stale_at = 0.0
+            self._stale_at, self._seconds = 0.0, seconds_of_grading
             self._has_ended.set()
-        if perf_counter() < self._watched_until:
-            await self._current()
+        is_watched = perf_counter() < self._watched_until
+        await self._current()
+        if is_watched:
             await asyncio.sleep(_LAST_LOOK_SECONDS)
+        return self._last_line
 
     async def _current(self) -> bytes:
         async with self._one_at_a_time:
@@ -80,29 +85,34 @@ class LiveReport:
     def _read(self, snapshot: Contest, is_final: bool) -> bytes:
         with open_results(self._path) as file:
             standings = Standings(snapshot)
-            if is_final:
-                save = ["maifi-udp", "results", file.path_as_argument, "--format", "html"]
-                return self._report.data(
-                    file, standings, save=as_a_command(save) + " > report.html"
-                )
-            return self._report.data(
-                file,
-                standings,
-                seconds=_SECONDS_OF_GRADING,
-                edition=self._edition + 1,
-                seed=None,
-            )
+            if not is_final:
+                extras = {"edition": self._edition + 1, "seed": None}
+                return self._report.data(file, standings, seconds=self._seconds, **extras)
+            data = self._report.data(file, standings, seconds=self._seconds)
+        try:
+            self._saved_as.unlink(missing_ok=True)  # A bot may have left a link in its place.
+            self._saved_as.write_text(report_page(data), encoding="utf-8")
+        except OSError as error:
+            cure = "maifi-udp results --format html makes it again"
+            self._last_line = f"warning: cannot save {self._saved_as}: {error.strerror}; {cure}"
+            farewell = {"problem": self._last_line}
+        else:
+            self._last_line = f"the report is saved as {relative(self._saved_as)}"
+            farewell = {"address": self._saved_as.as_uri()}
+        return b'{"saved":%b,%b' % (script_safe(farewell), data[1:])
 
 
 @asynccontextmanager
-async def watching(contest: Contest, path: Path) -> AsyncIterator[str]:
-    """Yields the page's address."""
+async def watching(
+    contest: Contest, path: Path, saved_as: Path, say: Callable[[str], None]
+) -> AsyncIterator[str]:
+    """Yields the page's address. At the end, `say` is told where the report has gone."""
     sockets = bind(_HOST, 0, (TCP,))
-    report = LiveReport(contest, path)
+    report = LiveReport(contest, path, saved_as)
     async with listening(sockets, report.routes(), Traffic()):
         try:
             yield url("http", _HOST, sockets[0].getsockname()[1])
         except asyncio.CancelledError:
-            await report.show_the_end()
+            say(await report.end(_SECONDS_OF_GRADING_WHEN_STOPPED))
             raise
-        await report.show_the_end()
+        say(await report.end(inf))

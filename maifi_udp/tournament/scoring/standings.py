@@ -229,6 +229,22 @@ class Standings:
         neighbours = {(a.name, b.name) for a, b in pairwise(self.bots) if not a.only_forfeits}
         return [pair for pair in self.pairs if (pair.a, pair.b) in neighbours]
 
+    def tiers(self) -> list[list[Standing]]:
+        """Runs of neighbours in rank. Each ends before a bot that is separated from one of it.
+
+        It needs a verdict on every two bots. Those that never played are kept apart.
+        """
+        pairs = {(pair.a, pair.b): pair for pair in self.pairs}
+        tiers: list[list[Standing]] = []
+        for bot in self.bots:
+            if not tiers or any(
+                above.only_forfeits != bot.only_forfeits or pairs[above.name, bot.name].separated
+                for above in tiers[-1]
+            ):
+                tiers.append([])
+            tiers[-1].append(bot)
+        return tiers
+
 
 def _worths(contest: Contest, sheet: Scoresheet) -> list[float]:
     """Of a game in each stage. Under the stop rule, a stage counts the same at any length."""

@@ -1,5 +1,7 @@
 """A bot's output, in a file of capped size."""
 
+import re
+from collections import defaultdict
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +11,8 @@ from maifi_udp.tournament.model.contest import Entry
 MAX_LOG_BYTES = 1 << 20
 _TAIL_BYTES = 2000
 _TAIL_LINES = 12
+_HEADING = re.compile(rb"\n--- ([^\n]*) ---\n")
+_SOURCE = re.compile(rb"games? \d+( to \d+)?")
 
 
 def log_folder(path: Path) -> Path:
@@ -19,11 +23,16 @@ def builds_folder(path: Path) -> Path:
     return path.with_name(path.name + ".builds")
 
 
+def saved_report(path: Path) -> Path:
+    return path.with_name(path.name + ".html")
+
+
 def kept_beside(path: Path) -> list[Path]:
     """A results file, and all that may come to lie beside it."""
     real = path.resolve()
     journals = (Path(f"{real}{suffix}") for suffix in ("-wal", "-shm", "-journal"))
-    return [real, *journals, log_folder(path), log_folder(real), builds_folder(real)]
+    folders = log_folder(path), log_folder(real), builds_folder(real)
+    return [real, *journals, *folders, saved_report(real)]
 
 
 def last_lines(output: bytes) -> list[str]:
@@ -73,6 +82,19 @@ class BotLog:
         """All that is kept. None if nothing was written."""
         kept = [path.read_bytes() for path in (self._older, self.path) if path.exists()]
         return b"".join(kept) if kept else None
+
+    def last_words(self) -> dict[str, list[str]]:
+        """For each remark, what a launch printed just before the last such one."""
+        _, *pieces = _HEADING.split(self.contents() or b"")
+        source, found = b"", {}
+        printed: dict[bytes, bytes] = defaultdict(bytes)
+        for heading, text in zip(pieces[::2], pieces[1::2], strict=True):
+            if _SOURCE.fullmatch(heading):
+                source = heading
+            elif output := printed.pop(source, b"").lstrip(b"\r\n").rstrip():
+                found[heading.decode(errors="replace")] = output
+            printed[source] = (printed[source] + text)[-_TAIL_BYTES:]
+        return {remark: last_lines(output) for remark, output in found.items()}
 
     def tail(self) -> list[str]:
         return last_lines(self.last_output)

@@ -6,6 +6,7 @@ from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.scoring.standings import Standings
 
 MARKS = {
     "W": Outcome.WON,
@@ -55,6 +56,14 @@ def play(ledger, name, marks):
     for game, mark in enumerate(marks, 1):
         if mark != " ":
             ledger.add(name, record(game, mark))
+
+
+def standings_of(field, sizes, points=(), **judging):
+    """Takes each bot's marks, as `play` does."""
+    ledger = ledger_of(field, stages_of(*sizes, points=points), **judging)
+    for name, marks in field.items():
+        play(ledger, name, marks)
+    return Standings(ledger.contest)
 
 
 def marks_of(contest, name):

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.scoring.statistics import Split, WeighedSplit, paired_interval, weighed
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import ledger_of, play, stages_of
+from tests.tournament.ledger import contests
 
 SIZES = (12, 8, 10)
 games = st.text("WL", min_size=sum(SIZES), max_size=sum(SIZES))
@@ -17,10 +16,7 @@ worths = st.tuples(*[st.sampled_from([0, 0.1, 1, 2.5, 100])] * len(SIZES))
 
 
 def standings_of(field, sizes=SIZES, points=(), **judging):
-    ledger = ledger_of(field, stages_of(*sizes, points=points), **judging)
-    for name, marks in field.items():
-        play(ledger, name, marks)
-    return Standings(ledger.contest)
+    return contests.standings_of(field, sizes, points, **judging)
 
 
 @settings(max_examples=examples(40))

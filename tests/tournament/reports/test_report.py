@@ -1,0 +1,108 @@
+"""What a report holds. `tests/web` checks how its page shows that."""
+
+import json
+import re
+from pathlib import Path
+
+from maifi_udp.tournament import Tournament, events
+from maifi_udp.tournament.analysis import losses
+from maifi_udp.tournament.model.contest import Entry
+from maifi_udp.tournament.reports.report import Report
+from maifi_udp.tournament.reports.roll_call import each_once
+from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.storage.botlog import BotLog
+from maifi_udp.tournament.storage.reader import open_results
+from tests.tournament.cups import cup, hand_in, query, scripted, write_class
+
+
+def data(only=None):
+    with open_results(Path("cup.db")) as file:
+        return json.loads(Report(only).data(file, Standings(file.load())))
+
+
+def test_every_loss_is_graded_or_else_the_grades_are_called_a_sample(monkeypatch):
+    cup("--games", 40, "--mines", 30, "--seed", 1, "--bot", "builtin:random")
+    ((_, rows),) = data()["losses"]
+    assert sum(row["games"] for row in rows) == 40
+    assert "hit a mine" not in [row["deed"] for row in rows]
+
+    for budget in ("_MOST_CELLS_GRADED", "_CELLS_IN_A_SAMPLE"):
+        monkeypatch.setattr(losses, budget, 10 * (81 + losses._CELLS_FOR_ANY_GAME))
+    ((_, (*_, rest)),) = data()["losses"]
+    assert (rest["deed"], rest["games"]) == ("hit a mine", 30)
+    assert "a sample: 10 of its 40" in rest["why"]
+
+
+def test_an_unfinished_run_has_no_seed_and_no_final_rank():
+    cup("--games", 4, "--seed", "hush", "--bot", "builtin:exact", "--bot", "builtin:random")
+    assert (data()["seed"], data("exact")["complete"]) == ("hush", True)
+    query("DELETE FROM games WHERE bot = 2 AND game > 2")
+    assert "hush" not in json.dumps(data())
+    assert data()["verdicts"][0]["text"].startswith("not a verdict yet")
+    own = data("exact")
+    assert not own["complete"]
+    assert own["tables"][0]["progress"] == "4 games played, but other bots have more to play"
+
+
+def test_the_last_words_before_each_remark_are_those_of_its_own_shard():
+    log = BotLog(Path("cup.db"), Entry(id=1, name="a"))
+    log.write("games 1 to 9", b"Traceback\r\n")
+    log.write("game 10", b"all is well\r\n")
+    log.write("games 1 to 9", b"KeyError\r\n")
+    log.remark("games 1 to 9", "it exited")
+    log.remark("games 1 to 9", "it was silent")
+    log.remark("game 10", "it hung")
+    assert log.last_words() == {"it exited": ["Traceback", "KeyError"], "it hung": ["all is well"]}
+
+
+def test_crashes_in_quick_succession_each_keep_their_own_output():
+    cup("--games", 6, "--bot", "a=" + scripted("1-6=crash"))
+    pieces = Path("cup.db.logs/1-a.log").read_text().split("--- it exited with status 1 ---")
+    assert [piece.count("a last word") for piece in pieces] == [1] * 6 + [0]
+
+
+def test_a_crash_has_its_output_but_not_while_a_remote_entrant_could_learn_from_it():
+    cup("--games", 3, "--bot", "a=" + scripted("2=crash"))
+    (crash,) = (row for row in data()["losses"][0][1] if row["deed"] == "crashed")
+    assert "a last word" in crash["output"]
+    cup("--bot", "a=" + scripted("2=crash"), "--remote", "late", "--deadline", 0.01)
+    assert "a last word" in json.dumps(data())
+    query("DELETE FROM games WHERE bot = 2")
+    assert "a last word" not in json.dumps(data())
+
+
+def test_an_entry_that_never_played_has_its_traceback_or_its_builds_error():
+    hand_in("typo", **{"bot.py": "print("})
+    hand_in("unbuilt", "build = 'echo no such header; false'")
+    write_class("games = 2")
+    cup("cup.toml")
+    printed = {name: "\n".join(row["output"]) for name, (row,) in data()["losses"]}
+    assert re.search(r"print\(.*SyntaxError", printed["typo"], re.DOTALL)
+    assert data("typo")["tables"][0]["bots"][0]["summary"].startswith("typo forfeits every game: ")
+    assert "no such header" in printed["unbuilt"]
+
+
+def test_a_lead_for_speed_is_on_the_scale_of_the_score():
+    cup("--games", 20, "--score", "speed", "--bot", "builtin:exact", "--bot", "builtin:random")
+    summary = data()["tables"][0]["summary"]
+    score, lead = re.search(r"score of (0\.\d{3}), .* by (0\.\d{3}) in score", summary).groups()
+    assert 0 < float(lead) <= float(score)
+
+
+def test_a_remark_on_many_bots_is_made_once():
+    remarks = {"a": ["a is late", "the games of a mix"], "b": ["b is late"]}
+    assert list(each_once(remarks)) == ["each of a, b is late", "the games of a mix"]
+
+
+def test_a_watched_run_leaves_its_report_even_with_no_results_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    told = []
+    Tournament(bots={"a": "builtin:simple"}, games=2, watch=True).run(told.append)
+    (notice,) = (each.text for each in told if isinstance(each, events.Notice))
+    path = Path(re.fullmatch("the report is saved as (.*)", notice)[1])
+    assert "How a played" in path.read_text()
+
+
+def test_a_report_that_cannot_be_saved_costs_no_run():
+    Path("cup.db.html").mkdir()
+    assert "warning: cannot save" in cup("--games", 2, "--bot", "builtin:simple", "--watch")
