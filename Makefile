@@ -9,7 +9,7 @@ INSTALLED_FROM := pyproject.toml maifi_udp/__init__.py hatch_build.py $(CORE) $(
 # Many tests wait on clocks, so six at a time keep two cores busy.
 PYTEST := $(BIN)/pytest --numprocesses 6 --dist loadgroup
 
-.PHONY: serve demo league test test-plain lint bench clean
+.PHONY: serve demo league test test-plain test-firefox lint bench clean
 
 serve: $(VENV)/.has-run
 	$(BIN)/maifi-udp serve $(ARGS)
@@ -26,6 +26,9 @@ test: $(VENV)/.has-test
 
 test-plain: $(VENV)/.has-test
 	MAIFI_PURE_PYTHON=1 $(PYTEST) $(addprefix tests/,game gym protocol service transport sdk solver/test_odds.py bots/test_bots.py tournament/play) $(ARGS)
+
+test-firefox: $(VENV)/.has-test
+	BROWSER_TO_TEST=firefox $(PYTEST) tests/web $(ARGS)
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -1,16 +1,27 @@
+"""The tests run in Chromium, or with BROWSER_TO_TEST=firefox in the machine's own Firefox."""
+
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.processes import program
+from tests.web.pixels import IS_FIREFOX
 
+# Playwright loses track of a page that Firefox brings back from memory.
+NO_PAGE_CACHE = {"browser.sessionhistory.max_total_viewers": 0}
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must be gone before any asyncio test.
 def browser():
-    chromium = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=NO_NETWORK)
+        if IS_FIREFOX:  # This channel speaks WebDriver BiDi.
+            path = program("firefox-esr", "firefox")
+            browser = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=NO_PAGE_CACHE
+            )
+        else:
+            path = program("chromium", "chromium-browser", "google-chrome")
+            browser = playwright.chromium.launch(executable_path=path, args=NO_NETWORK)
         yield browser
         browser.close()
 
@@ -33,7 +44,7 @@ def visit(browser):
                 problems.append(line.text)
 
         page.on("console", on_console)
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error.message))
         page.on("request", lambda sent: is_ours(sent.url) or problems.append(sent.url))
         page.goto(url)
         return page
