@@ -1,4 +1,4 @@
 """Speed and memory targets, each a ratio to a baseline in the same run where one exists.
 
-The method is in docs/performance.md. They need Linux, two cores and a C compiler.
+The method is in docs/topics/performance.md. They need Linux, two cores and a C compiler.
 """

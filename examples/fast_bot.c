@@ -1,4 +1,4 @@
-/* A quick Minesweeper bot to race against. docs/fast-bots.md explains it.
+/* A quick Minesweeper bot to race against. docs/how-to/race.md explains it.
  *
  *     cc -O2 -o fast_bot examples/fast_bot.c
  *     maifi-udp tournament --score speed --bot fast=./fast_bot --bot builtin:exact

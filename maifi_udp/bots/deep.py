@@ -1,4 +1,4 @@
-"""The strongest reference bot. docs/bots.md says how it chooses."""
+"""The strongest reference bot. docs/topics/reference-bots.md says how it chooses."""
 
 from contextlib import suppress
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Seeded minefields. A seed keeps its board in every release: see "Seeds" in docs/protocol.md."""
+"""Seeded minefields. A seed keeps its board in every release: see docs/reference/protocol.md."""
 
 from collections.abc import Iterator
 from hashlib import shake_256

@@ -1,6 +1,6 @@
 """The league's own SQLite file. Each method is one transaction, and is on disk when it returns.
 
-The server, `invite` and `final` may all have it open. docs/league-reference.md has its tables.
+The server, `invite` and `final` may all have it open. docs/reference/league.md has its tables.
 """
 
 import secrets

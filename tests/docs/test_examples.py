@@ -18,7 +18,7 @@ from maifi_udp.cli import make_command
 from maifi_udp.tournament.spec.contest_file import read_contest
 from tests.support.processes import ROOT, program
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = make_command().commands
 SEPARATOR = "-=-=-"
 
@@ -54,7 +54,7 @@ def test_the_examples_run(page, serve, in_tmp):
     server = serve("--game", "sudoku" if page.stem == "sudoku" else "minesweeper")
     for folder in ("clients", "examples"):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.db*", "*.league"))
-    for tool in ("bwrap", "javac") if page.stem in ("contests", "handing-in") else ():
+    for tool in ("bwrap", "javac") if page.stem in ("class", "hand-in") else ():
         program(tool)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     env = os.environ | server.env | {"PATH": path}
@@ -94,10 +94,10 @@ def test_the_commands_that_are_not_run_parse():
 @pytest.mark.parametrize(
     ("command", "page"),
     [
-        ("serve", "operating"),
-        ("tournament", "tournament-reference"),
-        ("check", "submissions"),
-        ("submit", "league-reference"),
+        ("serve", "reference/server"),
+        ("tournament", "topics/tournaments"),
+        ("check", "reference/submissions"),
+        ("submit", "reference/league"),
         ("analyze", "analysis"),
         ("replay", "analysis"),
     ],

@@ -1,4 +1,4 @@
-"""The rules as docs/protocol.md words them, written for plainness and not for speed."""
+"""The rules as docs/reference/protocol.md words them, written for plainness and not for speed."""
 
 import hashlib
 

@@ -1,7 +1,7 @@
 """The results file's tables, and how an older file gets the newer ones.
 
 A released format opens in every later release, and its tables and columns keep their meaning. So a
-new format only adds, and comes with a fixture. docs/results-format.md describes the tables.
+new format only adds, and comes with a fixture. docs/reference/results.md describes the tables.
 """
 
 import sqlite3

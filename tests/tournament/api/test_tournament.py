@@ -166,7 +166,7 @@ def test_a_wrong_setting_is_refused_at_once(keywords, setting, says):
 
 def test_an_editor_sees_every_setting_and_the_manual_every_export():
     assert declared(Tournament).keys() < inspect.signature(Tournament).parameters.keys()
-    manual = (ROOT / "docs" / "python-reference.md").read_text()
+    manual = (ROOT / "docs/reference/python.md").read_text()
     assert [name for name in tournament.__all__ if f"`{name}" not in manual] == []
     errors = [getattr(tournament, name) for name in tournament.__all__ if name.endswith("Error")]
     assert all(issubclass(error, TournamentError) for error in errors)
