@@ -1,4 +1,8 @@
-"""A bot's clock, with C bots of fixed work: idle and busy, in the sandbox and out."""
+"""A bot's clock, with C bots of fixed work: idle and busy, in the sandbox and out.
+
+A game has 30 moves, or 10 for the tricks and the verdicts, which take 20 µs a move. The baseline is
+a seat in C, which keeps the same clock and has no game.
+"""
 
 import statistics
 import subprocess

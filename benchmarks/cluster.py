@@ -1,4 +1,8 @@
-"""Two Dask workers on loopback, against two local jobs."""
+"""Two Dask workers on loopback, against two local jobs.
+
+Each busy core sends up to ten batches a second through the scheduler. More workers were not
+measured.
+"""
 
 import logging
 from functools import partial

@@ -1,4 +1,8 @@
-"""What `--score odds` saves between deep and exact on expert, and what `--until-best` saves."""
+"""What `--score odds` saves between deep and exact on expert, and what `--until-best` saves.
+
+For equal bots, each board's two scores are swapped at random. The times, and the games of
+`--until-best`, add up four whole commands on either side.
+"""
 
 import shlex
 import sys
@@ -25,8 +29,8 @@ PAIR = ("--bot", "builtin:deep", "--bot", "builtin:exact", "--preset", "expert")
 BOARDS, RUNS, ROUNDS = 10_000, 1000, 4
 
 EDGE_BOT = shlex.join([sys.executable, str(Path(__file__).parent.parent / "examples/edge_bot.py")])
-# The best lies near 0.01, with three close to it. The six highest are about 2 points worse, and the
-# six below 0 are 10 or more.
+# The best lies near 0.01, with three close to it. The six highest are about 2 points worse, and
+# play some 700 games each before they drop out. The six below 0 are 10 or more.
 BONUSES = "-0.8,-0.4,-0.2,-0.1,-0.05,-0.02,0.003,0.01,0.02,0.04,0.15,0.2,0.3,0.4,0.6,0.9"
 SWEEP = ("--bot", f"edge={EDGE_BOT} {{bonus}}", "--vary", f"bonus={BONUSES}", "--mines", 15)
 

@@ -1,4 +1,8 @@
-"""What a state file costs, and how a polite client fares beside a rude one."""
+"""What a state file costs, and how a polite client fares beside a rude one.
+
+The rude client is in Python, and shares a core with the polite one. A faster flood can overflow the
+socket's buffer during a single slow request.
+"""
 
 import json
 import multiprocessing

@@ -1,4 +1,8 @@
-"""A full server, and the worst that one legal request can ask."""
+"""A full server, and the worst that one legal request can ask.
+
+The slowest datagram found is 1,900 flags and a first click, with 62,490 mines. Those need 500 KB of
+SHAKE-256, and laying them is over half of the work.
+"""
 
 import random
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""Ten million good and bad datagrams from churning clients, beside one well-behaved bot."""
+"""Ten million good and bad datagrams from churning clients, beside one well-behaved bot.
+
+They come from 200,000 sockets, half of them untrusted, and fill the table of sessions after about
+three million. A game that is left under way outlasts the run, and takes the place of a smaller idle
+session. So memory can creep up, within `--max-sessions`.
+"""
 
 import json
 import random

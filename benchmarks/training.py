@@ -1,4 +1,9 @@
-"""A move in process, and the steps a second of the vector environment."""
+"""A move in process, and the steps a second of the vector environment.
+
+Play that survives deals a board every 482 steps. Half of such a step is the moves, which wait for
+memory since each board is an object of its own. Random play needs six blocks of SHAKE-256 and a
+hundred draws for each deal; with AVX2, four boards' seeds are hashed at once.
+"""
 
 import statistics
 import time

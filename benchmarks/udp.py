@@ -1,4 +1,9 @@
-"""Round trips and throughput on whole expert games, with HTTP listening."""
+"""Round trips and throughput on whole expert games, with HTTP listening.
+
+The C client polls, so its own wake-up is not measured. It sends one reveal for each request, with
+the deals, and checks that each game is won again. The server's own tail is the deal, the first
+click and the last move, which run too seldom for their code to stay in the CPU's cache.
+"""
 
 import sys
 import time

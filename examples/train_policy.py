@@ -3,7 +3,8 @@
     python train_policy.py            # About a minute. It needs: pip install ".[gym]"
 
 A network looks at the 5×5 patch around a closed cell, and learns from its own games whether
-opening that cell hits a mine. The policy opens the cell that it fears least.
+opening that cell hits a mine. The policy opens the cell that it fears least, and wins about one
+beginner game in five.
 """
 
 import argparse

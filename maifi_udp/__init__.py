@@ -1,7 +1,4 @@
-"""A Minesweeper server for bots, and the clients that talk to it.
-
-The names below load on first use, so that a bot's process starts quickly.
-"""
+"""The clients that play against a server, and a game that needs none."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -28,6 +25,7 @@ __all__ = [
     "SessionLostError",
 ]
 
+# Each name loads on first use, so that a bot's process starts quickly.
 _HOMES = {
     "Action": "protocol.messages",
     "GameInfo": "protocol.messages",

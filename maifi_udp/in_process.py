@@ -13,7 +13,11 @@ from maifi_udp.service.direct import DirectSession
 
 
 class Game(Player[GameInfo]):
-    """Plays as `Client` does against `maifi-udp serve`, with the same results and errors."""
+    """It has the methods of `Client`, with the same results and errors, and needs no server.
+
+    `copy.copy`, `copy.deepcopy` and `pickle` give an independent game, with the same mines and the
+    same games to come.
+    """
 
     def __init__(self) -> None:
         self.__setstate__((DirectSession(), False))

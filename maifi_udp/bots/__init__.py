@@ -1,4 +1,9 @@
-"""Reference bots. They see only what `GameInfo` shows, and the same board gets the same moves."""
+"""Reference bots. They see only what `GameInfo` shows, and the same board gets the same moves.
+
+They treat a flagged cell as closed, and can be deep-copied and pickled. `BOTS` has each class by
+its name. `REVISIONS` has a number for each that rises when its moves change, and `REVISION` rises
+with any of them.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial

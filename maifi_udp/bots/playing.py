@@ -11,7 +11,7 @@ _ACTIONS_PER_DATAGRAM = 1500
 
 
 class Bot(Protocol):
-    """Plays one game."""
+    """Plays one game, so make a new one for each, from its first board."""
 
     def __init__(self, info: GameInfo) -> None: ...
 

@@ -1,4 +1,12 @@
-"""Minesweeper for Gymnasium, on the engine that judges tournaments. Importing it registers it."""
+"""Minesweeper for Gymnasium, on the engine that judges tournaments.
+
+Importing it registers `maifi/Minesweeper-v0`. A policy is a function from an observation to an
+action. Give `evaluate`, `play` and `as_bot` the `observation` and `mine_count` that it learnt on.
+
+`maifi_udp.gym.sb3.MinesweeperVecEnv(num_envs, **arguments)` is a `VecEnv` of Stable-Baselines3 with
+action masks, and needs `pip install sb3-contrib`. Its boards share one vector environment,
+`vector`, so `get_attr` and `set_attr` reach them all, and `set_options` takes one dict.
+"""
 
 try:
     import gymnasium

@@ -68,10 +68,50 @@ class _Boards:
 
 
 class MinesweeperEnv(_Boards, Env[Observation, Any]):
+    """One board. An action is `y * width + x`, and opens that cell.
+
+    Choosing a cell that is open or not playable changes nothing, but counts as a step. An action
+    outside the board raises `ValueError`, and so does a board that cannot exist.
+
+    **Arguments.**
+
+    - `preset`, `width`, `height`, `mines`, `first_click`, `shape` and `minefield` are as for
+      `new_game`. The board is beginner unless they say otherwise.
+    - `seed` is used if the first `reset` has none.
+    - `observation="grid"` is an int8 array of height × width. A cell is 0 to 8 if it is open, −1
+      if it is closed, and −2 if it is not playable. A lost board shows no mine.
+    - `observation="one_hot"` is an int8 array of 10 × height × width. Planes 0 to 8 mark the open
+      cells with those numbers, and the last marks the closed ones.
+    - `mine_count=True` makes the observation a dict of `board` and `mines`.
+    - `reward="win"`, the default, gives 1 for a win. `"progress"` gives each step the share of the
+      safe cells that it opened. `"odds"` gives the game's score under `--score odds` at its end,
+      which has the same mean as a win but varies less. A `minefield` has no odds.
+    - `mine_penalty` is taken off the reward for opening a mine. Under `"odds"` it is weighed by
+      the chance of one.
+    - `odds=True` adds `mine_probabilities` to the info: a grid of each closed cell's chance of a
+      mine, all 0 once the game is over. Counting them takes far longer than the step.
+    - `max_steps` truncates a game, by default after width × height steps.
+    - `render_mode` is `"ansi"` or `"rgb_array"`.
+
+    **The info** has `action_mask`, with 1 for each closed cell, which a space's `sample` takes. At
+    a game's end it has `is_success`, which under `"odds"` is true only if no guess was spared.
+
+    **Seeds.** After `reset(seed=S)` the board is that of `new_game(seed=S)`. The games after it
+    are `S/1`, `S/2` and so on, which are those of `tournament --seed S`, so test on another
+    seed than you trained on. With no seed at all, S is `np_random_seed`, and if you set
+    `np_random`, each `reset` with no seed draws S from it.
+
+    **Another board.** `reset(options={"mines": 20})` takes the board's arguments, and warns of any
+    other key. The new board must have the same size, so pad a smaller one with `N` as a `shape`.
+    It lasts until a `reset` gives another board or a seed.
+
+    **Copies** by `copy` or `pickle` are independent, with the same mines and games to come.
+    Gymnasium's wrappers need `deepcopy`.
+    """
+
     metadata = _METADATA
 
     def __init__(self, render_mode: str | None = None, **task: Any) -> None:
-        """Takes the arguments of `Task`."""
         self._set_up(render_mode, task)
         self.observation_space = self._task.observation_space
         self.action_space = self._task.action_space
@@ -105,6 +145,13 @@ class MinesweeperEnv(_Boards, Env[Observation, Any]):
 
 
 class MinesweeperVectorEnv(_Boards, VectorEnv[Observation, Any, Any]):
+    """Many boards, stepped in one compiled call. It has all that `MinesweeperEnv` has.
+
+    `max_episode_steps` can only shorten `max_steps`, and −1 adds no limit. `autoreset_mode` is any
+    of Gymnasium's three. By default, the step after an ending ignores its action and deals a new
+    game. In the options of `reset`, `reset_mask` chooses the boards.
+    """
+
     metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
@@ -115,7 +162,6 @@ class MinesweeperVectorEnv(_Boards, VectorEnv[Observation, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **task: Any,
     ) -> None:
-        """Takes the arguments of `Task`. `max_episode_steps` can only shorten its limit."""
         if num_envs < 1:
             raise ValueError("num_envs must be at least 1")
         if autoreset_mode not in [*AutoresetMode, *(modes := [m.value for m in AutoresetMode])]:

@@ -52,7 +52,9 @@ def evaluate(
     """Play the series `seed/1`, `seed/2` and so on. `arguments` are those of the environment.
 
     The policy is given up to `batch` boards that are in play, and returns an action for each. Every
-    game is played to its end, since those that end first are mostly lost.
+    game is played to its end, since those that end first are mostly lost. One that the
+    environment would truncate is given up. It returns `win_rate`, its 95% Wilson interval `ci95`,
+    `won` and `played`.
     """
     if games < 1 or batch < 1:
         raise ValueError("games and batch must each be at least 1")
@@ -82,7 +84,7 @@ def play(
 
     With a seed, the games have the seeds `seed/1`, `seed/2` and so on. It uses `client`, which may
     be a `Game`, or else a `Client` of its own. Where the environment would truncate, as for a
-    policy that keeps choosing an open cell, it gives the game up.
+    policy that keeps choosing an open cell, it gives the game up. It returns `won` and `played`.
     """
     bot, won, played = as_bot(policy, observation=observation, mine_count=mine_count), 0, 0
     with Client() if client is None else nullcontext(client) as player:

@@ -1,6 +1,12 @@
 """The league's own SQLite file. Each method is one transaction, and is on disk when it returns.
 
-The server, `invite` and `final` may all have it open. docs/reference/league.md has its tables.
+The server, `invite` and `final` may all have it open.
+
+- `facts` has the final's `seed`, `frozen_at` once the final has begun, and the `final` as JSON.
+- `teams` has the SHA-256 of each token, and the numbers of the version that is `active` and of the
+  one that is `shown` in the table.
+- `versions` has each upload, with its state and its path.
+- `scores` has a version's public figures as JSON, under a hash of the `rules`.
 """
 
 import secrets

@@ -50,7 +50,7 @@ class ActionField(Request):
 
 
 class Action(Struct, gc=False):
-    """One step of a batch."""
+    """One step of a batch: `"reveal"`, `"flag"` or `"unflag"`, and its cell."""
 
     action: ActionName
     x: Coordinate

@@ -10,7 +10,10 @@ from maifi_udp.sdk.exchange import RECEIVE_BYTES
 
 
 class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
-    """`Client` for asyncio: await each request. Tasks that share one client take turns."""
+    """`Client` for asyncio: await each request.
+
+    Tasks that share one client take turns, so use several clients to play side by side.
+    """
 
     async def __aenter__(self) -> Self:
         return self

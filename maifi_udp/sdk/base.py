@@ -26,10 +26,7 @@ class BaseClient(Player[Answer]):
         session: str | None = None,
         timeout: float = 10.0,
     ) -> None:
-        """Defaults: `MAIFI_HOST` or 127.0.0.1, `MAIFI_PORT` or 8080, and `MAIFI_SESSION`.
-
-        A request is repeated until its reply comes, for at most `timeout` seconds.
-        """
+        """Defaults: `MAIFI_HOST` or 127.0.0.1, `MAIFI_PORT` or 8080, and `MAIFI_SESSION`."""
         self.host = host or os.environ.get("MAIFI_HOST") or "127.0.0.1"
         self.port = _checked_port(os.environ.get("MAIFI_PORT") or 8080 if port is None else port)
         self.session = session or os.environ.get("MAIFI_SESSION") or None
@@ -46,6 +43,7 @@ class BaseClient(Player[Answer]):
         self._socket = self._connect()
 
     def close(self) -> None:
+        """Close the socket, as leaving a `with` block does."""
         self._socket.close()
 
     def _connect(self) -> socket.socket:

@@ -13,7 +13,20 @@ _exchange = twin(exchange)
 
 
 class Client(BaseClient[GameInfo]):
-    """Plays one session over UDP. Each request returns the board. Use it from one thread."""
+    """Plays one session over UDP. Each request returns the board. Use it from one thread.
+
+    It numbers its requests, answers cookies, and sends `after`, so a game that the server has lost
+    is never replaced unnoticed. To pause for over a minute before a game's first move, name the
+    session.
+
+    A request is repeated until its reply comes, for at most `timeout` seconds, which leave out any
+    time in which the process was stopped. The first wait is twice the usual round trip, and it
+    then doubles, up to half a second.
+
+    It polls for a reply for 0.2 ms before it sleeps, because waking up takes longer than a move.
+    It stops polling when the server is far away or needs the same core, and never polls if
+    `MAIFI_NO_POLL` is set.
+    """
 
     def __enter__(self) -> Self:
         return self

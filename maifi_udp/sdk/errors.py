@@ -7,7 +7,7 @@ class NoReplyError(MaifiError, TimeoutError):
 
 
 class ServerError(MaifiError):
-    """The server refused the request, which changed nothing. `code` says why."""
+    """The server refused the request, which changed nothing. `code` and `detail` say why."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)

@@ -47,6 +47,7 @@ class Player(Generic[Answer]):
         )
 
     def game_info(self) -> Answer:
+        """Ask for the board, with `GetGameInfo`."""
         return self.request(GetGameInfo())
 
     def reveal(self, x: int, y: int) -> Answer:
@@ -54,9 +55,11 @@ class Player(Generic[Answer]):
         return self.request(ActionField("reveal", x, y))
 
     def flag(self, x: int, y: int) -> Answer:
+        """Put a flag on a closed cell."""
         return self.request(ActionField("flag", x, y))
 
     def unflag(self, x: int, y: int) -> Answer:
+        """Take a flag off."""
         return self.request(ActionField("unflag", x, y))
 
     def batch(self, actions: Iterable[Action]) -> Answer:

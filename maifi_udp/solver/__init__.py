@@ -1,4 +1,8 @@
-"""Counts the layouts of mines that fit a board. It sees only what a player sees."""
+"""Counts the layouts of mines that fit a board. It sees only what a player sees.
+
+The compiled code counts a frontier's layouts in 64 bits. On boards much larger than expert that
+often overflows, and the plain code then counts the position.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -190,7 +190,10 @@ class BotProcess:
 
 
 def _output_channel() -> tuple[int, int]:
-    """Our end and the bot's. A terminal if possible: C holds back what it prints to a pipe."""
+    """Our end and the bot's. A terminal if possible: C holds back what it prints to a pipe.
+
+    A line without its newline still needs `fflush`.
+    """
     try:
         ours, theirs = os.openpty()
         tty.setraw(theirs)

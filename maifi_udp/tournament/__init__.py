@@ -1,9 +1,4 @@
-"""Tournaments: any bots, the same boards, and a verdict with its error bar.
-
-    results = Tournament(bots={"exact": "builtin:exact", "mine": my_function}).run()
-
-Most names load on first use, so that the process which holds a seat starts quickly.
-"""
+"""Tournaments: any bots, the same boards, and a verdict with its error bar."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -50,6 +45,7 @@ __all__ = [
     "read_results",
 ]
 
+# Most names load on first use, so that the process which holds a seat starts quickly.
 _HOMES = {"Bot": "spec.bots", "Stage": "spec.settings", "Tournament": "api.tournament"}
 
 if not TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.

@@ -18,7 +18,7 @@ from pathlib import Path
 
 
 class TournamentError(Exception):
-    """Each argument is one line for the user."""
+    """Any error of a tournament. Each argument is a line that names a cause and its cure."""
 
     def __str__(self) -> str:
         return "\n".join(self.args)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Event:
-    #: One or more lines, which are safe to print on a terminal.
+    """`text` is one or more lines, which are safe to print on a terminal."""
+
     text: str
 
     def __str__(self) -> str:
@@ -44,27 +45,32 @@ class Watching(Event):
 
 @dataclass(frozen=True)
 class Withdrawn(Event):
+    """A bot forfeits the rest of a stage."""
+
     bot: str
     cause: str
 
 
 class Score(NamedTuple):
+    """One bot so far. `score` is its mean, from 0 to 1."""
+
     bot: str
     games: int
     wins: int
     points: float
-    #: Its mean, from 0 to 1.
     score: float
 
 
 @dataclass(frozen=True)
 class Progress(Event):
-    """It comes a few times a second, once the games that it counts are in the file."""
+    """It comes a few times a second, once the games that it counts are in the file.
+
+    A slow caller gets only the latest. `total` is None under a stop rule, where nobody knows how
+    far there is to go, and `scores` is in rank order.
+    """
 
     played: int
-    #: None under the stop rule, where nobody knows how far there is to go.
     total: int | None
-    #: In rank order.
     scores: tuple[Score, ...]
 
 

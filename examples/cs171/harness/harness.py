@@ -2,6 +2,9 @@
 
 There, coordinates count from the bottom left, and an agent learns one number for each cell that it
 uncovers. So the harness keeps a flood to itself, and answers from it when the agent gets there.
+
+In a world whose start floods, the agent starts on the first 0 of the flood, which may not be the
+cell that the file names.
 """
 
 import re

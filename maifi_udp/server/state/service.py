@@ -1,4 +1,9 @@
-"""The game service, with every change stored before its reply is given."""
+"""The game service, with every change stored before its reply is given.
+
+That covers the boards and seeds, what is dealt next, the last ids and replies, and the cookie key,
+but not the counts of `/metrics`. A stored game keeps its board under other flags, even past a new
+limit.
+"""
 
 import gc
 import logging

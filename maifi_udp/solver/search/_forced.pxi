@@ -4,6 +4,10 @@
 # one, could *swap* with as many of those safe cells without changing any number that can be seen,
 # then every layout that kills at this cell has a double that no play can tell from it. This one test
 # finds the pair, the 2×2 block, the chain and the pseudo-50/50.
+#
+# In a block, two mines swap from one diagonal to the other. In a chain, each cell shares one mine with
+# the next, and every mine moves one place along. In a pseudo-50/50 both cells may also be safe, and
+# opening one kills only in layouts that would have ended in a coin toss.
 
 cdef enum:
     MOST_SWAPPED = 24

@@ -20,7 +20,12 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """It has a private copy of the games, so it outlasts any change to the results file."""
+    """What a run played. It prints as `maifi-udp results` does, and a notebook shows it as HTML.
+
+    It has a private copy of the games in the temporary folder, so it outlasts any change to the
+    results file. `warnings` has those of the run that returned it. `failed_checks` has a line for
+    each check of `require` that was not shown to hold, for which `run` raises nothing.
+    """
 
     def __init__(
         self, file: ResultsFile, *, required: Sequence[str] = (), keeps_its_file: bool = True
@@ -35,9 +40,7 @@ class Results:
         self._saved_logs = (
             {} if keeps_its_file else {name: log.contents() for name, log in logs.items()}
         )
-        #: A line for each check of `require` and each bot for which it was not shown to hold.
         self.failed_checks = list(checks.failures(required, self._standings, self._file))
-        #: Those of the run that returned it. They are shown with the table, since it printed none.
         self.warnings: list[str] = []
 
     def __repr__(self) -> str:
@@ -80,7 +83,7 @@ class Results:
 
 
 class Analysis:
-    """Why each bot loses, and its win rate with the luck removed."""
+    """Why each bot loses, and its win rate with the luck removed. It prints as a table."""
 
     def __init__(self, review: Review) -> None:
         self._review = review

@@ -33,8 +33,16 @@ _KEYWORDS = {name.replace("_", "-"): name for name in keys_of(Spec)} | {
 class Tournament(Spec):
     """Plays bots on the same boards, and says which is better.
 
-    Its keywords are the keys of a contest file, with `bots` and `stages` for the tables. Making it
-    raises `SettingError` if one of them is wrong.
+    Its keywords are the keys of a contest file, and making it raises `SettingError` if one is
+    wrong. A path may be a `Path`, and a time a `timedelta`. These differ from a file's:
+
+    - `bots` is a dict from each name to a command, a function or a `Bot`.
+    - `stages` is a list, in which each is a `Stage` or a dict of its keys.
+    - `redo` and `remove` are lists of names, as for their flags.
+    - Without `db`, the games are played in a temporary folder that is then deleted.
+
+    It runs in any thread, inside a running event loop, and in a script with no `__main__` guard.
+    It prints nothing and handles no signal.
     """
 
     def __post_init__(self) -> None:
@@ -58,7 +66,10 @@ class Tournament(Spec):
         return cls(**read_contest(Path(path), given))
 
     def run(self, on_event: Callable[[Event], object] | None = None) -> Results:
-        """Play whatever is missing. `on_event` is called in this thread.
+        """Play whatever is missing, and return the `Results`.
+
+        `on_event` is called in this thread while the games go on in another, so a slow one delays
+        no bot.
 
         It raises a `TournamentError` if the run cannot start or go on. Then, as after Ctrl-C or
         an exception in `on_event`, the games are saved and every process has ended.
@@ -77,7 +88,10 @@ class Tournament(Spec):
         return engine.outcome.result()
 
     async def run_async(self, on_event: Callable[[Event], object] | None = None) -> Results:
-        """As `run`, without blocking the event loop. Cancelling it is as Ctrl-C is there."""
+        """As `run`, without blocking the event loop. Cancelling it is as Ctrl-C is there.
+
+        `on_event` may be an `async` function.
+        """
         engine = Background(self._play)
         engine.start()
         try:

@@ -1,4 +1,10 @@
-"""What is kept of a game and of a launch. All of it is part of the results format."""
+"""What is kept of a game and of a launch. All of it is part of the results format.
+
+`trail` has the moves that changed the board, in order. Each is the unsigned LEB128 of `3 * (y *
+width + x) + action`, where reveal is 0, flag 1 and unflag 2, and x is always the column. `requests`
+has two such numbers for each request with a move in it: how many of the moves it made, and its time
+in microseconds.
+"""
 
 from collections.abc import Iterator
 from enum import StrEnum

@@ -211,5 +211,6 @@ def _rlimits(limits: ResourceLimits) -> list[tuple[int, int]]:
     # Before Linux 5.14 this counted all the user's processes, and not those of one namespace.
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 14):
         # It holds back a fork bomb until the seat has counted, and can name the cause.
+        # It does not bind root, whose bot can start many processes before they are counted.
         rlimits.append((resource.RLIMIT_NPROC, 2 * limits.processes + 8))
     return rlimits

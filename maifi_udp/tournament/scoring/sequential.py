@@ -6,6 +6,9 @@ does not, the bet is at best fair, and the wealth ever grows 40-fold with a chan
 interval at every game at once (Waudby-Smith and Ramdas, 2024).
 
 Results files store games and not intervals, so the stakes and the looks must stay as they are.
+
+At a stake s, a game whose difference is d multiplies the wealth by 1 + s(d - m)/(1 + m). With k
+comparisons the bar is 40k.
 """
 
 from enum import StrEnum

@@ -129,7 +129,7 @@ class ResultsFile:
         return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
 
     def digest(self) -> str:
-        """SHA-256 of all the records, each row as a line of JSON."""
+        """SHA-256 of the rows of `_DIGESTED`, each a line of compact JSON with blobs in Base64."""
         digest, encoder = sha256(), msgspec.json.Encoder()
         for query in _DIGESTED:
             cursor = self._db.execute(query)

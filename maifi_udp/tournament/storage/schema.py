@@ -1,7 +1,31 @@
 """The results file's tables, and how an older file gets the newer ones.
 
 A released format opens in every later release, and its tables and columns keep their meaning. So a
-new format only adds, and comes with a fixture. docs/reference/results.md describes the tables.
+new format only adds, and comes with a fixture.
+
+- `settings` has each `value` as JSON: the seed, the board, the clocks, `games` and the like.
+  Without `score`, the file is scored by wins. Under the stop rule `games` is the cap, `settled`
+  holds the games of each bot that may not be dropped, and `late_faults` any fault in a game that
+  was. With stages, `games` is the highest game number, and `withdrawals` lists each as a bot's
+  name, the stage's id, the first forfeit and the cause, while `bots` has the earliest. Likewise
+  `stops` and `protected` stand in for `stopped_at` and `settled`, each as a name, a stage's id and
+  a game.
+- `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
+  is the last game under the stop rule, and `series` a seed of the bot's own. A bot of format 1 is
+  known by its `fingerprint`. These are JSON: `files`, a stamp of each file that it is known by;
+  `provisional`, the stages whose forfeits the next run takes back, with 0 for a file without
+  stages; `changed_files`; `variant`, the name that a sweep copied, as `of`, and its `values`;
+  `submission`, its `source`, `student`, `remarks`, and any `refusal` with a `version` and a
+  `cause`.
+- `games` and `launches` hold the `GameRecord` and `LaunchRecord` of model/records.py, which also
+  says how `trail` and `requests` are packed. The column `barren` is the field `opened_nothing`.
+- `boards` has each board file's `name`, and its `minefield` as rows with newlines between them.
+- `stages` has `settings` as JSON: the board, the clocks, `points` and `variant`. `stage_games` has
+  their blocks of game numbers.
+- `decisions` has each verdict of the stop rule, by the ids of two bots.
+- `runs` has each use of the file, with times in seconds since 1970. It is `finished` if it left no
+  game unplayed, and its `digest` is null if it was killed.
+- `earlier_versions` has what is kept of a bot that was redone or removed.
 """
 
 import sqlite3
