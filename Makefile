@@ -9,7 +9,7 @@ INSTALLED_FROM := pyproject.toml maifi_udp/__init__.py hatch_build.py $(CORE) $(
 # Many tests wait on clocks, so six at a time keep two cores busy.
 PYTEST := $(BIN)/pytest --numprocesses 6 --dist loadgroup
 
-.PHONY: serve demo league test test-plain test-firefox lint bench clean
+.PHONY: serve demo league test test-plain test-firefox lint docs bench clean
 
 serve: $(VENV)/.has-run
 	$(BIN)/maifi-udp serve $(ARGS)
@@ -37,11 +37,15 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 	for system in win32 darwin; do $(BIN)/mypy --platform $$system --config-file .ci/mypy-elsewhere.ini || exit; done
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.has-docs
+	$(BIN)/python -m manual
+	$(BIN)/zensical $(or $(ARGS),build --strict --clean)
+
 bench: $(VENV)/.has-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf $(VENV) build dist maifi_udp/_built .*_cache
+	rm -rf $(VENV) build dist maifi_udp/_built .*cache
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "maifi-udp needs Python 3.11 or later; run: make PYTHON=python3.11")'

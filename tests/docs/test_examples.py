@@ -18,7 +18,7 @@ from maifi_udp.cli import make_command
 from maifi_udp.tournament.spec.contest_file import read_contest
 from tests.support.processes import ROOT, program
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 COMMANDS = make_command().commands
 SEPARATOR = "-=-=-"
 
@@ -30,9 +30,13 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def pages_with(*languages):
     pages = [page for page in PAGES if blocks(page, *languages)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", pages, ids=name_of)
 
 
 def run_console(code, env):
@@ -76,12 +80,9 @@ def test_the_toml_reads(page, tmp_path):
 
 
 def test_the_commands_that_are_not_run_parse():
-    lines = [
-        line
-        for page in PAGES
-        for _, code in blocks(page, "sh", "ini")
-        for line in code.replace("\\\n", "").splitlines()
-    ]
+    scripts = [code for page in PAGES for _, code in blocks(page, "sh", "ini")]
+    scripts.append((ROOT / "benchmarks/strength.sh").read_text(encoding="utf-8"))
+    lines = [line for code in scripts for line in code.replace("\\\n", "").splitlines()]
     calls = [call[1] for line in lines if (call := re.search(r"maifi-udp (\w+ [^|>]*)", line))]
     assert len(calls) > 5
     for name, *arguments in map(shlex.split, calls):
@@ -91,26 +92,26 @@ def test_the_commands_that_are_not_run_parse():
         command.make_context(name, arguments)
 
 
-@pytest.mark.parametrize(
-    ("command", "page"),
-    [
-        ("serve", "reference/server"),
-        ("tournament", "topics/tournaments"),
-        ("check", "reference/submissions"),
-        ("submit", "reference/league"),
-        ("analyze", "analysis"),
-        ("replay", "analysis"),
-    ],
-)
-def test_every_flag_is_in_the_manual(command, page):
-    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    flags = [
-        flag for option in COMMANDS[command].params for flag in option.opts if flag.startswith("-")
-    ]
-    assert [flag for flag in flags if not re.search(f"`{flag}[` ]", text)] == []
+def test_the_generated_pages_are_fresh():
+    subprocess.run([sys.executable, "-m", "manual", "--check"], cwd=ROOT, check=True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_flag_that_a_page_names_exists():
+    known = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    known += "--help"
+    for page in PAGES:
+        for flag in re.findall(r"`(--[a-z-]+)", page.read_text(encoding="utf-8")):
+            assert re.search(rf"{flag}\b(?!-)", known), (page, flag)
+
+
+@pytest.mark.parametrize("listing", ["docs/README.md", "mkdocs.yml"])
+def test_the_contents_and_the_sites_menu_list_every_page(listing):
+    listed = re.findall(r"[\w/-]+\.md", (ROOT / listing).read_text(encoding="utf-8"))
+    pages = {page.relative_to(ROOT / "docs").as_posix() for page in (ROOT / "docs").rglob("*.md")}
+    assert {"README.md", *listed} == pages
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import pickle
+import re
 import shutil
 import signal
 import sqlite3
@@ -166,8 +167,9 @@ def test_a_wrong_setting_is_refused_at_once(keywords, setting, says):
 
 def test_an_editor_sees_every_setting_and_the_manual_every_export():
     assert declared(Tournament).keys() < inspect.signature(Tournament).parameters.keys()
-    manual = (ROOT / "docs/reference/python.md").read_text()
-    assert [name for name in tournament.__all__ if f"`{name}" not in manual] == []
+    manual = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
+    section = manual.split("\n## maifi_udp.tournament\n")[1].split("\n## ")[0]
+    assert set(tournament.__all__) <= set(re.findall(r"(?:### |`)(\w+)", section))
     errors = [getattr(tournament, name) for name in tournament.__all__ if name.endswith("Error")]
     assert all(issubclass(error, TournamentError) for error in errors)
 
