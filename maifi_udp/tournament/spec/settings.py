@@ -75,10 +75,11 @@ class RunSettings(TrustSettings):
     db: Annotated[
         PathName | None,
         Flag(
-            "The results file to make or to resume. Default: a new one, but a TOML file with "
-            "stages or submissions has its own, as NAME.db.",
+            "The results file to make or to resume. A TOML file with stages or submissions has "
+            "its own, as NAME.db.",
             _FILE,
             "FILE",
+            default="a new one",
         ),
     ] = None
     submissions: Annotated[
@@ -119,7 +120,7 @@ class RunSettings(TrustSettings):
     ] = 30.0
     jobs: Annotated[
         Annotated[int, up_to(MAX_JOBS)] | None,
-        Flag("Bots running at once. Default: one per core.", _SCALE),
+        Flag("Bots running at once.", _SCALE, default="one per core"),
     ] = None
     cluster: Annotated[
         str | None, Flag("Play on the workers of this Dask scheduler.", _SCALE, "tcp://HOST:PORT")
@@ -130,8 +131,7 @@ class RunSettings(TrustSettings):
     deadline: Annotated[
         Seconds | None,
         Flag(
-            "The time that this run gives remote entrants to finish. Default: no limit.",
-            _REMOTE,
+            "The time that this run gives remote entrants to finish.", _REMOTE, default="no limit"
         ),
     ] = None
 
