@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, AsyncExitStack
 from enum import StrEnum
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -161,8 +162,9 @@ def cancelled_by_a_signal() -> AbstractContextManager[None]:
 
     task = asyncio.current_task()
     assert task is not None
-    # A second Ctrl-C must not cut the saving short.
-    return on_stop_signal(lambda: task.cancelling() or task.cancel(), or_hangup=True)
+    # Only once: a second Ctrl-C must not cut the saving short. `task.cancelling()` cannot tell
+    # whether there was a first, since an expiring `asyncio.timeout` sets it too.
+    return on_stop_signal(cache(task.cancel), or_hangup=True)
 
 
 def _unused_name() -> str:
