@@ -92,7 +92,8 @@ def test_a_late_move_over_http_is_told_that_it_lost():
 def test_a_check_of_time_gives_built_in_bots_a_launch_for_each_shard():
     flags = ("--games", 20, "--shard-games", 10, "--mines", 1, "--baseline", "a")
     bots = ("--bot", "a=builtin:simple", "--bot", "b=builtin:simple")
-    cup(*flags, *bots, "--require", "faster", status=3)
+    # The clock may call either copy faster by chance, but neither can win more games.
+    cup(*flags, *bots, "--require", "faster", "--require", "better", status=3)
     assert query("SELECT count(*) FROM launches") == [(4,)]
 
 
