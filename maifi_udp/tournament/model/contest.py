@@ -175,6 +175,11 @@ class Contest:
         return any(stage.terms.is_a_race for stage in self.stages)
 
     @property
+    def is_scored_by_the_odds(self) -> bool:
+        """In any of its stages."""
+        return any(stage.terms.scores_odds for stage in self.stages)
+
+    @property
     def is_a_class(self) -> bool:
         """Its organiser wants marks for many submissions, and no verdict on each pair."""
         compares = self.judging.baseline is not None or self.judging.stops_early

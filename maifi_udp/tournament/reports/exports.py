@@ -178,8 +178,11 @@ def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: T
 
 
 def _game_columns(contest: Contest) -> list[str]:
-    has_odds = any(stage.terms.scores_odds for stage in contest.stages)
-    more = {"board": contest.has_board_files, "stage": contest.has_stages, "odds": has_odds}
+    more = {
+        "board": contest.has_board_files,
+        "stage": contest.has_stages,
+        "odds": contest.is_scored_by_the_odds,
+    }
     return _GAME_COLUMNS + [column for column, is_wanted in more.items() if is_wanted]
 
 

@@ -81,9 +81,8 @@ def _score(bot: Standing) -> str:
         return f"{counted(bot.points, 'point')} from {counted(bot.sheet.games, 'game')}"
     if contest.ranks_by_points:
         return f"{bot.points:.15g} of {counted(contest.most_points, 'point')}"
-    kind = "mean score" if contest.is_scored_for_speed else "win rate"
-    is_an_estimate = any(stage.terms.scores_odds for stage in contest.stages)
-    return f"{'an estimated' if is_an_estimate else 'a'} {kind} of {phrases.mean_score(bot)[0]}"
+    article = "an estimated" if contest.is_scored_by_the_odds else "a"
+    return f"{article} {phrases.name_of_the_mean(contest)} of {phrases.mean_score(bot)[0]}"
 
 
 def _from_the_leaders_side(standings: Standings, pair: Pair) -> list[str]:

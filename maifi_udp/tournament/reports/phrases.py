@@ -54,6 +54,10 @@ def points_in_a_verdict(contest: Contest) -> str | None:
     return "verdicts on win rates, in percentage points:" if contest.has_stages else None
 
 
+def name_of_the_mean(contest: Contest) -> str:
+    return "mean score" if contest.is_scored_for_speed else "win rate"
+
+
 def columns(contest: Contest) -> list[Column]:
     """The names of a bot's `figures`."""
 
@@ -62,7 +66,7 @@ def columns(contest: Contest) -> list[Column]:
 
     has_points = contest.ranks_by_points
     total = Column("points", f"points (of {contest.most_points:.15g})")
-    mean = "mean score" if contest.is_scored_for_speed else "win rate"
+    mean = name_of_the_mean(contest)
     mean += " by the odds" * all(stage.terms.scores_odds for stage in contest.stages)
     if len(contest.stages) > 1:
         stages = (
