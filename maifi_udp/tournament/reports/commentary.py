@@ -1,9 +1,9 @@
 """What is said of a recorded game, by `replay` and in the report.
 
-`names` has other words for the grades and the outcomes.
+The report gives each a `deed`, which is its own words for the grade or the outcome.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.grading import Guess
@@ -11,9 +11,9 @@ from maifi_udp.tournament.model.records import GameRecord
 from maifi_udp.tournament.reports.time_phrases import in_micros
 
 
-def on_guess(guess: Guess, request_start: int, names: Mapping[str, str] = {}) -> str:
+def on_guess(guess: Guess, request_start: int, deed: str = "") -> str:
     """`request_start` is the first move of the request that held the guess."""
-    line = f"{names.get(guess.grade, guess.grade)}: the cell had {guess.odds_in_words()}"
+    line = f"{deed or guess.grade}: the cell had {guess.odds_in_words()}"
     if request_start < guess.move:
         line += f" (as seen before move {request_start}, where its batch began)"
     if guess.was_spared:
@@ -23,9 +23,9 @@ def on_guess(guess: Guess, request_start: int, names: Mapping[str, str] = {}) ->
 
 
 def on_ending(
-    record: GameRecord, last_guess: Guess | None, request_start: int, names: Mapping[str, str] = {}
+    record: GameRecord, last_guess: Guess | None, request_start: int, deed: str = ""
 ) -> Iterator[str]:
-    outcome = names.get(record.outcome, record.outcome)
+    outcome = deed or record.outcome
     length = f"{counted(record.moves, 'move')} and {in_micros(record.think_us)}"
     if record.fatal_move:
         yield f"{outcome} at move {record.fatal_move}; played on, it took {length}"

@@ -158,15 +158,15 @@ def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
             request, chances = grader.request_start, grader.seen_chances
             if chances and request not in odds:
                 odds[request] = _odds(chances)
-            names: dict[str, str] = {guess.grade: DEEDS[FORCED if guess.is_forced else guess.grade]}
-            text = commentary.on_guess(guess, request, names)
+            deed = DEEDS[FORCED if guess.is_forced else guess.grade]
+            text = commentary.on_guess(guess, request, deed)
             guesses.append(_Guess(guess.move, text, len(odds) - 1 if chances else None))
     return _Run(
         name,
         record.outcome,
         DEEDS[record.outcome],
         record.real_moves if record.outcome is Outcome.MINE else None,
-        list(commentary.on_ending(record, guess, grader.request_start, DEEDS)),
+        list(commentary.on_ending(record, guess, grader.request_start, DEEDS[record.outcome])),
         replay.start if contest.deck.terms_of(record.game).from_files else None,
         replay.board.solution(),
         moves,
