@@ -5,11 +5,10 @@ With `--check` it writes nothing, and fails if one of those pages is stale.
 
 import os
 import sys
-from pathlib import Path
 
 os.environ["MAIFI_PURE_PYTHON"] = "1"  # Compiled twins have no docstrings.
 
-from manual import commands, contest_file, packages, python_api, staging
+from manual import ROOT, commands, contest_file, packages, python_api, staging
 
 PAGES = {
     "commands.md": commands,
@@ -23,7 +22,7 @@ NOTICE = "<!-- `make docs` writes this page from the code, so edit it there. -->
 def main() -> None:
     stale = []
     for name, module in PAGES.items():
-        path = Path(__file__).parents[1] / "docs" / "reference" / name
+        path = ROOT / "docs" / "reference" / name
         text = "\n\n".join([NOTICE, *filter(None, module.blocks())]) + "\n"
         if "--check" not in sys.argv:
             path.write_text(text, encoding="utf-8", newline="\n")

@@ -5,9 +5,8 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
+from manual import ROOT
 from manual.markdown import table
-
-ROOT = Path(__file__).parents[1]
 
 
 def blocks() -> Iterator[str]:

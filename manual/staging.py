@@ -5,9 +5,9 @@ A site has only its own pages, so each file of the project that the manual links
 
 import re
 import shutil
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from manual import ROOT
+
 STAGED = ROOT / "build" / "docs"
 # From a page in a folder of docs/.
 _LINK_OUT = re.compile(r"\]\(\.\./\.\./([^)#]+)\)")
