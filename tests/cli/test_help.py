@@ -1,13 +1,12 @@
 import os
 import re
 import subprocess
-import sys
 
 import pytest
 
 from maifi_udp import __version__, core
 from maifi_udp.cli import COMMANDS
-from tests.support.processes import cli
+from tests.support.processes import ON_THE_PATH, cli
 
 
 def test_the_version_says_which_core_runs():
@@ -45,6 +44,5 @@ def test_bash_completes_with_the_script_that_it_is_given(line, offered):
         COMP_WORDS=(maifi-udp {line}); COMP_CWORD={len(line.split())}
         _maifi_udp_completion maifi-udp; echo "${{COMPREPLY[@]}}"
     """
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    said = subprocess.check_output(["bash", "-c", script], env=os.environ | {"PATH": path})
+    said = subprocess.check_output(["bash", "-c", script], env=os.environ | ON_THE_PATH)
     assert said.decode().split() == [offered]

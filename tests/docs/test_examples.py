@@ -16,7 +16,7 @@ import pytest
 
 from maifi_udp.cli import make_command
 from maifi_udp.tournament.spec.contest_file import read_contest
-from tests.support.processes import ROOT, program
+from tests.support.processes import ON_THE_PATH, ROOT, program
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 COMMANDS = make_command().commands
@@ -60,8 +60,7 @@ def test_the_examples_run(page, serve, in_tmp):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.db*", "*.league"))
     for tool in ("bwrap", "javac") if page.stem in ("class", "hand-in") else ():
         program(tool)
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    env = os.environ | server.env | {"PATH": path}
+    env = os.environ | server.env | ON_THE_PATH
     for language, code in blocks(page, "console", "python"):
         if language == "console":
             run_console(code, env)

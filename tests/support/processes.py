@@ -21,6 +21,8 @@ from tests.support import forked
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
 MAIFI = [sys.executable, "-m", "maifi_udp"]
+# So that a shell finds this environment's `maifi-udp` and `python`.
+ON_THE_PATH = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
 
 
 def cli(*arguments, status=0, env=None):
