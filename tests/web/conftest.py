@@ -1,7 +1,7 @@
 """The tests run in Chromium, or with BROWSER_TO_TEST=firefox in the machine's own Firefox."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.processes import program
 from tests.web.pixels import IS_FIREFOX
@@ -9,6 +9,9 @@ from tests.web.pixels import IS_FIREFOX
 # Playwright loses track of a page that Firefox brings back from memory.
 NO_PAGE_CACHE = {"browser.sessionhistory.max_total_viewers": 0}
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+# These tests do not time a page. Beside other tests, one can need more than the usual 5 seconds.
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must be gone before any asyncio test.

@@ -9,7 +9,6 @@ from tests.web.pixels import PHONE, fits_the_window
 pytestmark = pytest.mark.xdist_group("league pages")  # So that they share one browser.
 
 MARKUP = "<img src=x onerror=alert(1)>"
-PATIENTLY = {"timeout": 60_000}
 DROP = """([name, bytes]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
@@ -28,7 +27,7 @@ def test_the_public_table_updates_itself_on_a_phone(in_tmp, visit):
         expect(page.locator("#commands")).to_contain_text(f"--to {league.address}/")
         for versions in (1, 2):
             league.upload(token, bot_zip(versions))
-            expect(page.locator(".progress circle")).to_have_count(versions, **PATIENTLY)
+            expect(page.locator(".progress circle")).to_have_count(versions)
         expect(page.locator('td[data-column="bot"]')).to_have_text(MARKUP)
         expect(page.locator("#plot .interval")).to_have_count(1)
         assert (fits_the_window(page), page.locator("img").count()) == (True, 0)
@@ -49,11 +48,11 @@ def test_a_team_uploads_and_goes_back_by_keyboard(in_tmp, visit):
 
         Path("bot.zip").write_bytes(bot_zip(1, "4-6=resign"))
         page.keyboard.press("Space")
-        expect(page.locator("#news")).to_have_text("Version 1: scored", **PATIENTLY)
+        expect(page.locator("#news")).to_have_text("Version 1: scored")
         page.evaluate(DROP, ["bot.py", list(f"exit('{MARKUP}')".encode())])
-        expect(page.locator("#versions li").first).to_contain_text(MARKUP, **PATIENTLY)
+        expect(page.locator("#versions li").first).to_contain_text(MARKUP)
         page.evaluate(DROP, ["bot.zip", list(bot_zip(2))])
-        expect(page.locator("#news")).to_have_text("Version 3: scored", **PATIENTLY)
+        expect(page.locator("#news")).to_have_text("Version 3: scored")
         expect(page.locator("#quota")).to_contain_text("0 of your 3 uploads")
 
         page.get_by_label("Make active, version 1").press("Enter")

@@ -128,7 +128,7 @@ def test_the_hint_works_as_copied_and_the_wall_says_when_the_bot_stops(serve, vi
     with Udp(server.port) as stopped:
         stopped.ask(GET)
     expect(page.locator("#wall-heading")).to_have_text("Playing now")
-    expect(page.locator("#wall .state").last).to_have_text("idle", timeout=15_000)
+    expect(page.locator("#wall .state").last).to_have_text("idle")
     expect(page.locator("#wall-heading")).to_contain_text("No bot is playing now")
 
 

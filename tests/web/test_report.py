@@ -54,7 +54,7 @@ def test_a_replay_steps_to_its_last_move(in_tmp, visit):
     page.locator("#scrub").fill("2")
     expect(winner).to_contain_text("Move 2 of")
     page.click("#run")
-    expect(winner).to_have_text(re.compile(r"Move (\d+) of \1: .*, won"), timeout=20_000)
+    expect(winner).to_have_text(re.compile(r"Move (\d+) of \1: .*, won"))
     expect(winner.locator("..").locator("canvas")).to_have_attribute(
         "aria-label", "9 by 7 board, 48 cells open"
     )
@@ -340,11 +340,11 @@ def test_watch_follows_a_run_to_its_end(in_tmp, visit):
         page.unroute("**/report.json*")
         with Client(port=int(invitation[1].rpartition(":")[2]), session=invitation[2]) as client:
             play_game(client, ExactBot, client.new_game())
-            expect(progress).to_have_text("Running: 1 of 2 games", timeout=15_000)
+            expect(progress).to_have_text("Running: 1 of 2 games")
             expect(page.locator("#seed")).to_be_empty()
             assert invitation[2] not in page.content()
             play_game(client, ExactBot, client.new_game())
-        expect(progress).to_have_text("Finished: 2 games", timeout=20_000)
+        expect(progress).to_have_text("Finished: 2 games")
         assert runner.wait(20) == 0
         assert "the report is saved as cup.db.html" in runner.stdout.read()
     assert page.evaluate("getSelection().toString()") == "ann"
