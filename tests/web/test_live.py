@@ -1,6 +1,9 @@
 import json
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
 
 import pytest
 from playwright.sync_api import expect
@@ -22,6 +25,28 @@ LOSE_ONE_REPLY = """() => {
         throw new Error("lost");
     };
 }"""
+NOTE_THE_ANSWER = """(button) =>
+    button.addEventListener("click", () => (button.dataset.answer = button.textContent))"""
+
+
+@contextmanager
+def kept_playing(server, *sessions):
+    """Asks in each session again and again, so that none falls idle while a slow page is read."""
+    is_over = Event()
+
+    def keep_asking():
+        with Udp(server.port) as peer:
+            while not is_over.wait(0.2):
+                for session in sessions:
+                    peer.ask(GET | {"session": session})
+
+    with ThreadPoolExecutor(1) as thread:
+        asking = thread.submit(keep_asking)
+        try:
+            yield
+        finally:
+            is_over.set()
+    asking.result()
 
 
 def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
@@ -32,7 +57,8 @@ def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
         bot.new_game(minefield=["*.*.N", "....."])
         board = page.locator("#wall canvas")
         expect(board).to_have_attribute("aria-label", "5 by 2 board, 0 cells open")
-        expect(page.locator("#wall-heading")).to_have_text("Playing now")
+        with kept_playing(server, "hush-hush"):
+            expect(page.locator("#wall-heading")).to_have_text("Playing now")
         bot.reveal(1, 0)
         expect(board).to_have_attribute("aria-label", "5 by 2 board, 1 cell open")
         assert [ground(board, x, 0, 5) for x in (0, 1, 4)] == ["closed", "open", "nothing"]
@@ -109,8 +135,9 @@ def click_cell(page, x, y, columns):
 
 def copied(page, button):
     """What the clipboard holds once the button has been pressed."""
+    button.evaluate(NOTE_THE_ANSWER)  # It shows only for a moment.
     button.click()
-    expect(button).to_have_text("Copied")
+    expect(button).to_have_attribute("data-answer", "Copied")
     page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
     page.keyboard.press("Control+v")
     return page.evaluate("document.body.removeChild(document.activeElement).value")
@@ -125,9 +152,9 @@ def test_the_hint_works_as_copied_and_the_wall_says_when_the_bot_stops(serve, vi
     expect(page.locator("#wall .card")).to_have_count(0)
     command = copied(page, page.locator("#hint button")) + " --games 1"
     subprocess.run(command, shell=True, env={"PATH": "/bin"}, check=True, capture_output=True)
-    with Udp(server.port) as stopped:
-        stopped.ask(GET)
-    expect(page.locator("#wall-heading")).to_have_text("Playing now")
+    with kept_playing(server, "stops"):
+        expect(page.locator("#wall .card")).to_have_count(2)
+        expect(page.locator("#wall-heading")).to_have_text("Playing now")
     expect(page.locator("#wall .state").last).to_have_text("idle")
     expect(page.locator("#wall-heading")).to_contain_text("No bot is playing now")
 
@@ -138,16 +165,18 @@ def test_with_16_bots_tiles_keep_their_places_and_the_rest_can_be_reached(serve,
         stack.enter_context(Udp(server.port)),
         visit(server.urls[1], viewport={"width": 1280, "height": 600}),
     )
-    orders = []
-    for game, numbers in enumerate([range(16), range(15, -1, -1), range(16)], 1):
-        for number in numbers:
-            peer.ask(new_game(session=f"s{number}"))
-        expect(page.locator("#wall .caption >> text=/game " + str(game) + "$/")).to_have_count(12)
-        orders.append(page.locator("#wall b").all_inner_texts())
+    names, orders = [f"s{number}" for number in range(16)], []
+    for game, sessions in enumerate([names, names[::-1], names], 1):
+        for session in sessions:
+            peer.ask(new_game(session=session))
+        with kept_playing(server, *sessions):
+            expect(page.locator(f"#wall .caption >> text=/game {game}$/")).to_have_count(12)
+            orders.append(page.locator("#wall b").all_inner_texts())
     assert orders[0] == orders[1] == orders[2]
-    expect(page.locator("#others a")).to_have_count(4)
-    label = page.locator("#others b").last.inner_text()
-    page.locator("#others a").last.click()
+    with kept_playing(server, *names):
+        expect(page.locator("#others a")).to_have_count(4)
+        label = page.locator("#others b").last.inner_text()
+        page.locator("#others a").last.click()
     expect(page.locator("#following b")).to_have_text(label)
     page.evaluate("scrollTo(0, 0)")
     expect(page.locator("#following canvas")).to_be_in_viewport(ratio=1)
@@ -258,8 +287,7 @@ def test_an_outage_is_seen_from_anywhere_and_a_tile_stays_its_own_player(visit):
     expect(wall.locator("#trouble")).to_be_in_viewport(ratio=1)
     place = wall.evaluate("scrollY")
     wall.locator("#wall .card").first.dispatch_event("click")
-    with running_server(*flags) as server, Udp(server.port) as another:
-        another.ask(GET)
+    with running_server(*flags) as server, kept_playing(server, "another"):
         expect(wall.locator("#gone")).to_contain_text("restarted")
         expect(wall.locator("#following .card")).to_have_count(0)
         expect(player.locator("#trouble")).to_contain_text("restarted")  # With no click.
