@@ -25,6 +25,9 @@ for name in ("MAIFI_HOST", "MAIFI_PORT", "MAIFI_SESSION"):
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A shell starts a background job with Ctrl-C ignored, which the tests' processes would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# So does nohup with a hang-up. A handler that does nothing is as deaf, and is not inherited.
+if os.name == "posix" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 # NumPy's threads would spin on cores that other tests need.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
