@@ -25,7 +25,7 @@ proof = {}  # The cookie, if the server asks for one.
 def ask(server: socket.socket, message: str, **fields: object) -> list[dict]:
     """The boards that a request returns. Sending it twice does no harm."""
     request = {"message": message, "id": next(ids), **fields}
-    for wait in (0.25, 0.5, 1, 1, 2, 2, 4):
+    for wait in (0.25, 0.5, 1, 2, 4, 8, 16):  # Ever longer: each copy makes a busy server busier.
         server.settimeout(wait)
         with contextlib.suppress(OSError):  # It was lost, or nothing listens.
             server.send(json.dumps(request | proof).encode())
