@@ -36,9 +36,10 @@ def kept_playing(server, *sessions):
 
     def keep_asking():
         with Udp(server.port) as peer:
-            while not is_over.wait(0.2):
+            while not is_over.is_set():
                 for session in sessions:
                     peer.ask(GET | {"session": session})
+                is_over.wait(0.2)
 
     with ThreadPoolExecutor(1) as thread:
         asking = thread.submit(keep_asking)
