@@ -17,6 +17,7 @@ let watching = null;
 // `server` is the identity of the one whose label `followed` is, if the address says.
 export async function watch(followed, server) {
   const visit = (watching = Symbol());
+  const address = location.hash;
   const totals = [];
   for (const [id, isShown] of Object.entries({ following: followed, everyone: !followed })) {
     byId(id).hidden = !isShown;
@@ -28,7 +29,8 @@ export async function watch(followed, server) {
     if (watching !== visit) return;
     showTrouble(snapshot === null ? NO_ANSWER : "");
     byId("live").classList.toggle("stale", snapshot === null);
-    if (snapshot && followed) showFollowed(snapshot, followed, (server ??= snapshot.wall.identity));
+    if (snapshot && followed && !server) completeAddress(address, followLink(followed, (server = snapshot.wall.identity)));
+    if (snapshot && followed) showFollowed(snapshot, followed, server);
     else if (snapshot) showWall(snapshot, totals);
     // A new tile has no board until the next snapshot.
     const isWaiting = snapshot && !followed && liveTiles().some((tile) => !tile.session);
@@ -52,8 +54,12 @@ async function fetchSnapshot(labels) {
   }
 }
 
+// The reader may have just left: a browser changes the address a moment before it tells the page.
+function completeAddress(typed, complete) {
+  if (location.hash === typed) history.replaceState(null, "", complete);
+}
+
 function showFollowed({ wall, boards: [session] }, label, server) {
-  if (location.hash !== followLink(label, server)) history.replaceState(null, "", followLink(label, server));
   const ending = server !== wall.identity ? "The server has restarted, so this session has ended." : session ? "" : "There is no such session now.";
   byId("gone").textContent = ending;
   if (ending) return followedTile?.end();

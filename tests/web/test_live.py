@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,16 @@ LOSE_ONE_REPLY = """() => {
         if (options.method !== "POST") return reply;
         fetch = fetchIt;
         throw new Error("lost");
+    };
+}"""
+LEAVE_AS_A_SNAPSHOT_ARRIVES = """(address) => {
+    const readIt = Response.prototype.json;
+    Response.prototype.json = async function () {
+        const body = await readIt.call(this);
+        if (!body.wall) return body;
+        Response.prototype.json = readIt;
+        location.hash = address;
+        return body;
     };
 }"""
 NOTE_THE_ANSWER = """(button) =>
@@ -74,6 +85,21 @@ def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
     expect(page.locator("#win-rate")).to_have_text("0.0%")
     expect(page.locator("#sessions")).to_have_text("1")
     assert "hush" not in page.content()
+
+
+@pytest.mark.parametrize("names_the_server", [True, False])
+def test_a_snapshot_never_undoes_the_readers_step(serve, visit, names_the_server):
+    server = serve()
+    with kept_playing(server, "a"):
+        page = visit(server.urls[1] + "/#follow/1")
+        expect(page).to_have_url(re.compile(r"#follow/1/\w+$"))
+        address = page.url if names_the_server else page.url.rpartition("/")[0]
+        page.click("#play-link")
+        expect(page.locator("#play-status")).to_have_text("10 mines left")
+        page.evaluate(LEAVE_AS_A_SNAPSHOT_ARRIVES, "#live")
+        page.evaluate("(address) => location.assign(address)", address)
+        expect(page.locator("#wall .card").first).to_be_visible()
+    assert page.evaluate("location.hash") == "#live"
 
 
 @pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=EMULATED)])
