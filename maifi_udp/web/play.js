@@ -34,7 +34,8 @@ export function startPlaying() {
 }
 
 function newGame() {
-  const isUnderWay = info?.state === "inprogress" && /[\dF]/.test(info.layout.join(""));
+  // By what is kept, since just after a reload the board has not come yet.
+  const isUnderWay = !kept.endedAt && kept.before?.some((row) => /[\dF]/.test(row));
   if (isUnderWay && !confirm("Give up this game, and start a new one?")) {
     byId("preset").value = kept.preset ?? "";
     return;

@@ -36,6 +36,10 @@ LEAVE_AS_A_SNAPSHOT_ARRIVES = """(address) => {
         return body;
     };
 }"""
+HOLD_REQUESTS_BACK = """{
+    const [fetchIt, isFree] = [fetch, new Promise((free) => (window.letRequestsGo = free))];
+    fetch = (...request) => isFree.then(() => fetchIt(...request));
+}"""
 NOTE_THE_ANSWER = """(button) =>
     button.addEventListener("click", () => (button.dataset.answer = button.textContent))"""
 
@@ -372,9 +376,11 @@ def test_a_game_under_way_is_timed_and_not_thrown_away_unasked(playing):
     page.keyboard.press("n")
     page.select_option("#preset", "expert")
     expect(page.locator("#preset")).to_have_value("")
+    page.add_init_script(HOLD_REQUESTS_BACK)  # It must ask even before the board is back.
     page.reload()
     expect(timer).not_to_have_text("0:00")
     page.select_option("#preset", "expert")
+    page.evaluate("letRequestsGo()")
     expect(page.locator("#play-status")).to_have_text("99 mines left")
     assert (timer.inner_text(), answers) == ("0:00", [])
 
