@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.processes import program
+from tests.web.deadlines import NO_DEADLINES
 from tests.web.pixels import IS_FIREFOX
 
 # Playwright loses track of a page that Firefox brings back from memory.
@@ -37,6 +38,7 @@ def visit(browser):
     def visit(url, *, may_log=(), **options):
         page = browser.new_page(**options)
         pages.append(page)
+        page.add_init_script(NO_DEADLINES)
         home = "/".join(url.split("/")[:3])
 
         def is_ours(address):

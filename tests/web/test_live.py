@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from maifi_udp import Client
 from tests.support.processes import free_port, running_server
 from tests.support.wire import GET, Udp, new_game
+from tests.web.deadlines import NO_DEADLINES, deadline
 from tests.web.pixels import EMULATED, PHONE, fits_the_window, ground, step_back
 
 pytestmark = pytest.mark.xdist_group("live page")  # So that they share one browser.
@@ -246,8 +247,9 @@ def test_a_hung_server_and_a_lost_reply_cost_no_move(serve, visit, tmp_path):
     # A hidden page does not look between moves, so it is the click that meets the silence.
     page.evaluate("Object.defineProperty(document, 'hidden', { value: true }), 0")
     server.process.send_signal(signal.SIGSTOP)
-    click_cell(page, 1, 0, 4)
-    expect(page.locator("#trouble")).to_contain_text("does not answer")
+    with deadline(page, "reply"):
+        click_cell(page, 1, 0, 4)
+        expect(page.locator("#trouble")).to_contain_text("does not answer")
     server.process.send_signal(signal.SIGCONT)
     expect(page.locator("#trouble")).to_be_hidden()
     expect(page.locator("#exchanges summary").first).to_have_text("reveal 1, 0 → inprogress")
@@ -266,6 +268,7 @@ def test_a_hung_server_and_a_lost_reply_cost_no_move(serve, visit, tmp_path):
 def test_play_on_a_phone_beside_six_other_tabs(serve, browser):
     server = serve()
     with browser.new_context(has_touch=True, **PHONE) as tabs:
+        tabs.add_init_script(NO_DEADLINES)
         for _ in range(6):
             tabs.new_page().goto(server.urls[1])
         page = tabs.new_page()
@@ -280,8 +283,9 @@ def test_play_on_a_phone_beside_six_other_tabs(serve, browser):
             tabs.new_cdp_session(page),
         )
         touch = [{"x": corner["x"] + 30, "y": corner["y"] + 30}]
-        finger.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": touch})
-        expect(status).to_have_text("98 mines left")
+        with deadline(page, "hold"):
+            finger.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": touch})
+            expect(status).to_have_text("98 mines left")
         finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
         page.click("#flag-mode")
@@ -343,8 +347,9 @@ def test_holding_the_mouse_flags_and_dragging_does_nothing(playing):
     counters = page.locator("#counters").bounding_box()
     assert counters["y"] + counters["height"] <= box["y"]
     page.mouse.move(box["x"] + 5, box["y"] + 5)
-    page.mouse.down()
-    expect(page.locator("#play-status")).to_have_text("2 mines left")
+    with deadline(page, "hold"):
+        page.mouse.down()
+        expect(page.locator("#play-status")).to_have_text("2 mines left")
     page.mouse.up()
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 5)
