@@ -29,7 +29,10 @@ export async function watch(followed, server) {
     if (watching !== visit) return;
     showTrouble(snapshot === null ? NO_ANSWER : "");
     byId("live").classList.toggle("stale", snapshot === null);
-    if (snapshot && followed && !server) completeAddress(address, followLink(followed, (server = snapshot.wall.identity)));
+    if (snapshot && followed && !server) {
+      server = snapshot.wall.identity;
+      completeAddress(address, followLink(followed, server));
+    }
     if (snapshot && followed) showFollowed(snapshot, followed, server);
     else if (snapshot) showWall(snapshot, totals);
     // A new tile has no board until the next snapshot.
