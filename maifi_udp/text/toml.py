@@ -7,6 +7,9 @@ from typing import Any
 
 from maifi_udp.text.files import UnreadableFile
 
+# The parser's memory grows with the square of a key's parts, and a key stands on one line.
+MOST_CHARACTERS, MOST_DOTS_IN_A_LINE = 1 << 16, 200
+
 _MAX_SHOWN = 80
 _QUOTES = "“”„‟‘’‚‛«»″′"
 _DASHES = "‐‑‒–—−"
@@ -18,6 +21,16 @@ def parse_toml(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UnreadableFile(f"not valid TOML: {_explain(text, str(error))}") from None
+
+
+def parse_untrusted_toml(text: str) -> dict[str, Any]:
+    """As `parse_toml`, within limits that keep a stranger's file cheap to read."""
+    if len(text) > MOST_CHARACTERS:
+        raise UnreadableFile(f"it has over {MOST_CHARACTERS} characters; shorten it")
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > MOST_DOTS_IN_A_LINE:
+            raise UnreadableFile(f"line {number} has over {MOST_DOTS_IN_A_LINE} dots; shorten it")
+    return parse_toml(text)
 
 
 def _explain(text: str, complaint: str) -> str:

@@ -11,7 +11,7 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.system import tree
 from maifi_udp.system.shell import has_a_folder, in_a_shell
 from maifi_udp.text.files import read_text
-from maifi_udp.text.toml import parse_toml
+from maifi_udp.text.toml import parse_untrusted_toml
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.languages import Sources
 from maifi_udp.tournament.intake.rooting import BOT_TOML
@@ -75,7 +75,7 @@ def _read_bot_toml(folder: Path) -> Given:
         raise SettingError("bot.toml is not a file of this folder; put a plain file there")
     text = read_text(file)
     with problems_in("bot.toml: "):
-        return checked_table(parse_toml(text), keys_of(SubmissionSettings))
+        return checked_table(parse_untrusted_toml(text), keys_of(SubmissionSettings))
 
 
 def _fits(folder: Path, given: Given) -> bool:

@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from maifi_udp.system import tree
-from maifi_udp.text.files import UnreadableFile, read_start, read_text
-from maifi_udp.text.toml import parse_toml
+from maifi_udp.text.files import read_start, read_text
+from maifi_udp.text.toml import parse_untrusted_toml
 from maifi_udp.text.wording import is_text, listed
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import PYTHON
+from maifi_udp.tournament.spec.checking import problems_in
 from maifi_udp.tournament.versions.bot_files import MARKERS
 
 _C, _CPP, _JAVASCRIPT = (".c",), (".cpp", ".cc", ".cxx"), (".js", ".mjs", ".cjs")
@@ -27,7 +28,7 @@ _ENTRY_POINTS = {
 _ASIDE = re.compile(
     r"(^|/)((tests?|old|backup)/|test_|setup\.py|conftest|__init__|build\.rs)|[_.]?[Tt]ests?\.\w+$"
 )
-_IMPORT = re.compile(r"^\s*(?:from|import)\b.*|\brequire\(.*", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:from|import)\b.*|\brequire\(.*", re.MULTILINE)
 _RUNS_BY_ITSELF = re.compile(r"""__name__\s*==\s*["']__main__|require\.main""")
 _USUAL_NAMES = ("bot", "main", "index", "__main__")
 _PROGRAM, _CLASSES = "maifi-bot", "maifi-classes"
@@ -126,7 +127,7 @@ class Sources:
             options = ["-O", "--edition=2021", "--crate-name=bot"]
             return Commands(runs_it, ["rustc", *options, "-o", _PROGRAM, word])
         if program.suffix == ".java":
-            package = re.search(r"^\W*package\s+([\w.]+)", self.text(program), re.MULTILINE)
+            package = re.search(r"^[^\w\n]*package\s+([\w.]+)", self.text(program), re.MULTILINE)
             path = os.pathsep.join([_CLASSES, *map(str, self.ending(".jar"))])
             sources = self._compiled_with(program, ".java")
             return Commands(
@@ -163,7 +164,8 @@ class Sources:
 
     def _compiled_with(self, program: PurePosixPath, *suffixes: str) -> list[str]:
         """It, and the other sources, less tests, other programs and what it includes."""
-        included = re.findall(r'#include\s*"(?:.*/)?(.+?)"', self.text(program))
+        paths = re.findall(r'#include\s*"([^"\n]+)"', self.text(program))
+        included = {PurePosixPath(path).name for path in paths}
         others = (
             file
             for file in self.ending(*suffixes)
@@ -177,9 +179,11 @@ class Sources:
     def _for_cargo(self) -> Commands | None:
         if PurePosixPath("Cargo.toml") not in self.files:
             return None
+        text = read_text(self._folder / "Cargo.toml")
+        with problems_in("Cargo.toml: "):
+            manifest = parse_untrusted_toml(text)
         name = None
-        with suppress(UnreadableFile, LookupError, TypeError):
-            manifest = parse_toml(read_text(self._folder / "Cargo.toml"))
+        with suppress(LookupError, TypeError):
             name = (manifest.get("bin") or [manifest["package"]])[0]["name"]
         if not (isinstance(name, str) and name.isprintable()):
             raise SettingError("its Cargo.toml names no program; add a bot.toml with its command")

@@ -23,7 +23,7 @@ _PARTS_OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts"
 # Canvas puts the student and two numbers before a file's name, and counts its versions after it.
 _OF_CANVAS = re.compile(r"([^_]*(?:_late)?_\d+)_\d+_", re.IGNORECASE)
 _RENAMED = re.compile(r"(.*_assignsubmission_file_)?(?P<own>.+?)(-\d+| ?\(\d+\))*", re.DOTALL)
-_PUBLIC_CLASS = re.compile(rb"^\W*public\s+(?:final\s+)?class\s+(\w+)", re.MULTILINE)
+_PUBLIC_CLASS = re.compile(rb"^[^\w\n]*public\s+(?:final\s+)?class\s+(\w+)", re.MULTILINE)
 
 
 def uploader_of(file: Path) -> str | None:
@@ -107,7 +107,7 @@ def wanted(listed: list[Member], commands: str) -> list[Member]:
             each for each in _outside(kept, environments) if _SCRIPT.fullmatch(each.path.name)
         )
         text = " ".join([commands, *map(_start_of, islice(scripts, _MOST_SCRIPTS_READ))])
-        named = set(re.findall(r"([\w.-]+)/", text))
+        named = set(re.findall(r"(?<![\w.-])([\w.-]+)/", text))
         kept = _outside(kept, {folder for folder in environments if folder.name not in named})
     return kept
 

@@ -220,3 +220,35 @@ def test_missing_packages_are_named():
     wanted = "msgspec==1 # fast\r\nNo_Such>=2\r\n-r x\r\npywin32; os_name == 'nt'".encode("utf-16")
     (remark,) = received("a", {"bot.py": "x", "requirements.txt": wanted})[1].remarks
     assert remark.startswith("needs No_Such by its requirements.txt")
+
+
+DEEP_KEY = ".".join("a" * 30_000)
+
+
+@pytest.mark.parametrize("name", ["bot.toml", "Cargo.toml"])
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (f"{DEEP_KEY} = 1", "line 1 has over 200 dots"),
+        (f"\n[{DEEP_KEY}]", "line 2 has over 200 dots"),
+        (f"x = {{{DEEP_KEY} = 1}}", "line 1 has over 200 dots"),
+        ("#" * 70_000, "it has over 65536 characters"),
+    ],
+    ids=["key", "table", "inline", "long"],
+)
+def test_an_entrys_toml_past_the_limits_is_not_parsed(name, text, says):
+    assert received("a", {name: text, "bot.py": "x"})[0].flaw.startswith(f"{name}: {says}")
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"bot.py": "\n" * 1_000_000 + "x", "other.py": "x"}, "bot.py"),
+        ({"Bot.java": "\n" * 1_000_000 + MAIN_JAVA}, "Bot"),
+        ({"bot.c": MAIN_C + '#include "' + "/" * 1_000_000}, "./maifi-bot"),
+        (PLAIN | VENV | {f"{n}.sh": "a" * 65_000 for n in range(20)}, "bot.py"),
+    ],
+    ids=["python", "java", "c", "scripts"],
+)
+def test_a_source_that_would_stall_a_backtracking_search_is_read(files, command):
+    assert received("a", files)[0].command[-1] == command
