@@ -5,14 +5,12 @@ import os
 import pickle
 import sys
 from contextlib import closing, suppress
-from pathlib import Path
 
 import msgspec
 
 from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried
 from maifi_udp.league.scores import public_score
 from maifi_udp.system import loop, tree
-from maifi_udp.text.wording import in_megabytes
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.engine import run_tournament
 from maifi_udp.tournament.engine.rehearsal import Rehearsal
@@ -23,8 +21,8 @@ from maifi_udp.tournament.errors import (
     InternalError,
     TournamentError,
 )
-from maifi_udp.tournament.intake.building import size_of
 from maifi_udp.tournament.intake.inbox import Inbox
+from maifi_udp.tournament.intake.members import MAX_BYTES
 from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.reports.report import Report, report_page
@@ -42,13 +40,11 @@ async def _try(order: Order) -> Tried:
     log = BotLog(folder.results, Entry(id=0, name="trial"), Log.BUILD)
     room = max(_LEAST_ROOM, _MOST_EXPANSION * order.charter.upload_bytes)
     lines: list[str] = []
-    with closing(Desk(folder.builds, spec)) as desk:
+    with closing(Desk(folder.builds, spec, most_bytes=min(room, MAX_BYTES))) as desk:
         desk.clear_up_after_others()
         rehearsal = Rehearsal(spec, Inbox(spec, ()).hand_ins[0], desk)
         if not rehearsal.bot.flaw and (same := (order.known or {}).get(rehearsal.version)):
             return Tried(rehearsal.version, same_as=same)
-        if rehearsal.bot.cwd and size_of(Path(rehearsal.bot.cwd)) > room:
-            return Tried("", f"it has over {in_megabytes(room)} once unpacked; hand in less")
         problem = await rehearsal.play(log, lines.append)
     log.write("summary", "".join(f"{line}\n" for line in lines).encode())
     return Tried("" if rehearsal.bot.flaw else rehearsal.version, problem)

@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+#: What a file or a folder takes of a disk, besides its content.
+BYTES_FOR_ANY_FILE = 4096
+
 
 def walk(
     root: Path,

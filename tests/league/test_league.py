@@ -174,13 +174,23 @@ def test_it_carries_on_after_being_killed():
     assert not list(Path("cup.league").rglob("*.builds"))
 
 
-def test_a_full_disk_costs_neither_an_upload_nor_quota():
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+def small_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
+
+def test_an_upload_past_the_limit_is_rejected_before_it_can_fill_the_disk():
+    write_league(league=["upload_size = '1MB'"])
+    (token,) = invite("a")
+    with serving(preexec_fn=small_disk) as league:
+        league.upload(token, bot_zip(zeros=bytes(17 << 20)))
+        assert league.settled(token) == ["rejected"]
+        assert "16 MB once unpacked" in league.versions(token)[0]["cause"]
+
+
+def test_a_full_disk_costs_neither_an_upload_nor_quota():
     write_league()
     (token,) = invite("a")
-    with serving(preexec_fn=limit) as league:
+    with serving(preexec_fn=small_disk) as league:
         assert league.call("POST", "/api/versions", token, bytes(400_000)).status == 503
         league.upload(token, bot_zip(weights="0" * 400_000))
         wait_for(lambda: "will be tried again" in Path("league.log").read_text())

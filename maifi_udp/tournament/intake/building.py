@@ -30,7 +30,6 @@ from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
 
 _TICK_SECONDS = 0.1
-_BYTES_FOR_ANY_FILE = 4096
 
 
 def with_its_copy(bot: LocalBot, entry: Entry, results: Path) -> LocalBot:
@@ -84,7 +83,7 @@ def store(bot: LocalBot) -> None:
 
 async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> str | None:
     folder = Path(bot.copy or "")
-    size_before = size_of(folder)
+    size_before = _size_of(folder)
     try:
         process = await start_build(bot, terms, size_before, partial(log.write, "build"))
     except OSError as error:
@@ -93,7 +92,7 @@ async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> st
         return f"its build could not start {program}: {error.strerror}; is that installed?"
 
     def wrote_too_much(place: Path) -> str | None:
-        if terms.limits and size_of(place) - size_before > terms.limits.disk:
+        if terms.limits and _size_of(place) - size_before > terms.limits.disk:
             return f"it wrote more than {in_megabytes(terms.limits.disk)}"
         return None
 
@@ -111,7 +110,7 @@ async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> st
             problem = describe_exit(status) + quoting(log.contents() or b"", bot, of_a_build=True)
             # A compiler deletes what it could not finish, so the disk may look less than full.
             said = problem.encode() + (log.contents() or b"") + log.last_output
-            wanted = in_bytes(terms.disk) - (size_of(folder) - size_before)
+            wanted = in_bytes(terms.disk) - (_size_of(folder) - size_before)
             if not terms.sandbox:
                 blame.check_for_room(
                     [folder.parent, Path(tempfile.gettempdir())],
@@ -153,5 +152,5 @@ def _take_out(built: Path, folder: Path) -> str | None:
     return None
 
 
-def size_of(folder: Path) -> int:
-    return sum(_BYTES_FOR_ANY_FILE + status.st_size for _, status in tree.walk(folder))
+def _size_of(folder: Path) -> int:
+    return sum(tree.BYTES_FOR_ANY_FILE + status.st_size for _, status in tree.walk(folder))

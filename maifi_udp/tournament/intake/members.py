@@ -28,11 +28,11 @@ from maifi_udp.tournament.model.entrants import MAX_FILES
 from maifi_udp.tournament.versions.bot_files import is_litter
 
 MAX_BYTES = 1 << 30
-TOO_MUCH = f"it has over {MAX_FILES} files or {in_megabytes(MAX_BYTES)}; hand in less"
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGNORECASE)
 
 # These are higher than the limits, since an environment is listed before it is left out.
-_MOST_LISTED, _MOST_BYTES_LISTED = 5 * MAX_FILES, 4 * MAX_BYTES
+_MOST_LISTED = 5 * MAX_FILES
+_BYTES_LISTED_PER_BYTE_KEPT = 4
 _ZIP_LISTING_BYTES, _TAR_LISTING_BYTES = 300 * _MOST_LISTED, 1600 * _MOST_LISTED
 _ZIP_MARKS = (b"PK\3\4", b"PK\5\6")
 _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
@@ -56,6 +56,11 @@ class Member(NamedTuple):
     size: int = 0
     mode: int = 0
     changed_at: float = 0
+
+
+def too_much(most_bytes: int = MAX_BYTES) -> SettingError:
+    size = in_megabytes(most_bytes)
+    return SettingError(f"it has over {MAX_FILES} files or {size} once unpacked; hand in less")
 
 
 def in_a_folder(folder: Path, left_out: Collection[Path]) -> list[Member]:
@@ -91,7 +96,7 @@ def is_an_archive(path: Path) -> bool:
 
 
 @contextmanager
-def in_an_archive(path: Path) -> Iterator[list[Member]]:
+def in_an_archive(path: Path, most_bytes: int) -> Iterator[list[Member]]:
     """Its content tells its kind. Damage that shows while a member is read is explained too."""
     head, name = _head(path), printable(path.name)
     if head.startswith((b"Rar!", b"7z\xbc\xaf")):
@@ -101,7 +106,7 @@ def in_an_archive(path: Path) -> Iterator[list[Member]]:
     try:
         with opener(path) if opener else path.open("rb") as stream:
             reader = _Rationed(stream, _ZIP_LISTING_BYTES if is_a_zip else _TAR_LISTING_BYTES)
-            members = _all_of((_in_a_zip if is_a_zip else _in_a_tarball)(reader))
+            members = _all_of(_in_a_zip(reader) if is_a_zip else _in_a_tarball(reader, most_bytes))
             reader.ration = inf
             yield members
     except (*_DAMAGE, OSError) as error:
@@ -120,7 +125,7 @@ class _Rationed:
     def read(self, size: int = -1) -> bytes:
         self.ration -= max(size, 0)
         if self.ration < 0:
-            raise SettingError(TOO_MUCH)
+            raise too_much()
         return self._stream.read(size)
 
     def __getattr__(self, name: str) -> Any:
@@ -149,12 +154,13 @@ def _in_a_zip(reader: Any) -> Iterator[Member]:
             yield Member(_inside(name), content, None, info.file_size, mode, changed_at)
 
 
-def _in_a_tarball(reader: Any) -> Iterator[Member]:
+def _in_a_tarball(reader: Any, most_bytes: int) -> Iterator[Member]:
     archive, size = tarfile.TarFile(fileobj=reader), 0
     for info in archive:
         # Before the next header is read, since all that lies before it must be expanded.
-        if not 0 <= info.size <= MAX_BYTES or (size := size + info.size) > _MOST_BYTES_LISTED:
-            raise SettingError(TOO_MUCH)
+        size += info.size
+        if not 0 <= info.size <= most_bytes or size > _BYTES_LISTED_PER_BYTE_KEPT * most_bytes:
+            raise too_much(most_bytes)
         path = _inside(info.name)
         if info.isreg():
             content = partial(archive.extractfile, info)
@@ -180,7 +186,7 @@ def _inside(name: str) -> PurePosixPath:
 def _all_of(members: Iterator[Member]) -> list[Member]:
     listed = list(islice(members, _MOST_LISTED + 1))
     if len(listed) > _MOST_LISTED:
-        raise SettingError(TOO_MUCH)
+        raise too_much()
     return listed
 
 

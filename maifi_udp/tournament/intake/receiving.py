@@ -18,6 +18,7 @@ from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.intake.describing import commands_in, described
 from maifi_udp.tournament.intake.inbox import HandIn
+from maifi_udp.tournament.intake.members import MAX_BYTES
 from maifi_udp.tournament.intake.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.intake.rooting import find_root
 from maifi_udp.tournament.intake.unpacking import overlay, unpack
@@ -35,8 +36,14 @@ _LONGEST_FLAW = 400
 class Desk:
     """Its folders lie in `store`, until they are moved out or it is closed."""
 
-    def __init__(self, store: Path, spec: Spec, left_out: Collection[Path] = ()) -> None:
-        """`left_out` are the contest's own files, in case a hand-in's folder holds any."""
+    def __init__(
+        self, store: Path, spec: Spec, left_out: Collection[Path] = (), most_bytes: int = MAX_BYTES
+    ) -> None:
+        """`left_out` are the contest's own files, in case a hand-in's folder holds any.
+
+        `most_bytes` is the limit on a hand-in once it is unpacked.
+        """
+        self._most_bytes = most_bytes
         self._store, self._spec, self._numbers = store, spec, count(1)
         self._left_out = {path.resolve() for path in (store, *left_out)}
 
@@ -97,8 +104,8 @@ class Desk:
     ) -> tuple[LocalBot, list[str]]:
         spec, commands = self._spec, commands_in(self._spec.given)
         wrapping.mkdir()
-        unpack(sources, wrapping / "top", commands, self._left_out)
-        find_root(wrapping / "top", commands).rename(folder)
+        unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
+        find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
         noticed = list(on_borrowed_code(folder))  # Before the organiser's files come.
         if spec.provide:
             overlay(Path(spec.provide), folder)

@@ -21,7 +21,7 @@ _DOCUMENT = re.compile(
 _MOST_NESTED_ARCHIVES = 2
 
 
-def find_root(folder: Path, commands: str) -> Path:
+def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
     """`commands` is the text of the contest's own. An inner archive is unpacked beside `folder`."""
     root, archives = folder, 0
     named = {"src", *re.findall(r"[\w-]+", commands)}
@@ -35,8 +35,9 @@ def find_root(folder: Path, commands: str) -> Path:
             if parts[1:] or (archives := archives + 1) > _MOST_NESTED_ARCHIVES:
                 names = listed([printable(each.name) for each in parts])
                 raise SettingError(f"it holds further archives ({names}); hand in a single one")
-            unpack(parts, root := folder.with_name(f"{folder.name}-{archives}"), commands)
-            parts[0].unlink()
+            outer, root = root, folder.with_name(f"{folder.name}-{archives}")
+            unpack(parts, root, commands, most_bytes)
+            tree.remove(outer)
         elif parts != folders:
             break
         elif len(inner := _the_only_bot(folders, named)) == 1:

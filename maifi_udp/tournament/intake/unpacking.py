@@ -11,7 +11,7 @@ from maifi_udp.system.shell import is_a_legal_name
 from maifi_udp.text.wording import is_text, printable
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake import members
-from maifi_udp.tournament.intake.members import MAX_BYTES, TOO_MUCH, Member
+from maifi_udp.tournament.intake.members import MAX_BYTES, Member, too_much
 from maifi_udp.tournament.model.entrants import MAX_FILES
 from maifi_udp.tournament.versions.bot_files import MARKERS, is_litter, is_source
 
@@ -41,7 +41,11 @@ def own_name(file: Path) -> PurePosixPath:
 
 
 def unpack(
-    sources: Sequence[Path], target: Path, commands: str, left_out: Collection[Path] = ()
+    sources: Sequence[Path],
+    target: Path,
+    commands: str,
+    most_bytes: int,
+    left_out: Collection[Path] = (),
 ) -> None:
     """One hand-in or several plain files, into a new folder. It may raise `OSError`.
 
@@ -56,10 +60,10 @@ def unpack(
         )
     target.mkdir()
     if source.is_dir():
-        _write(wanted(members.in_a_folder(source, left_out), commands), target)
+        _write(wanted(members.in_a_folder(source, left_out), commands), target, most_bytes)
     elif members.is_an_archive(source):
-        with members.in_an_archive(source) as listed:
-            _write(listed := wanted(listed, commands), target)
+        with members.in_an_archive(source, most_bytes) as listed:
+            _write(listed := wanted(listed, commands), target, most_bytes)
         for link in (member.path for member in listed if member.link is not None):
             if not Path(os.path.realpath(target / link)).is_relative_to(target.resolve()):
                 problem = f"its archive has the link {str(link)!r}, which leads outside its folder"
@@ -67,7 +71,7 @@ def unpack(
     else:
         files = filter(Path.is_file, sources)
         listed = [members.of_a_file(file, _name_for(file), file.stat()) for file in files]
-        _write(_outside(listed[::-1], ()), target)
+        _write(_outside(listed[::-1], ()), target, most_bytes)
 
 
 def overlay(provided: Path, target: Path) -> None:
@@ -79,7 +83,7 @@ def overlay(provided: Path, target: Path) -> None:
             place.unlink()
         elif not is_a_folder:
             tree.remove(place)
-    _write(listed, target)
+    _write(listed, target, MAX_BYTES)
 
 
 def _can_be_a_bot(source: Path) -> bool:
@@ -142,10 +146,10 @@ def _start_of(member: Member) -> str:
         return content.read(_BYTES_AT_ONCE).decode(errors="replace")
 
 
-def _write(listed: list[Member], target: Path) -> None:
+def _write(listed: list[Member], target: Path, most_bytes: int) -> None:
     """Links come last, when every folder is a real one, so that nothing is written through one."""
-    if len(listed) > MAX_FILES or sum(member.size for member in listed) > MAX_BYTES:
-        raise SettingError(TOO_MUCH)
+    if len(listed) > MAX_FILES:
+        raise too_much(most_bytes)
     for name in {part for member in listed for part in member.path.parts}:
         if not is_a_legal_name(name):
             raise SettingError(f"this system cannot have a file called {name[:99]!r}; rename it")
@@ -153,16 +157,18 @@ def _write(listed: list[Member], target: Path) -> None:
     for member in listed:
         folders.update(member.path.parents, () if member.content or member.link else [member.path])
         if len(folders) > MAX_FILES:
-            raise SettingError(TOO_MUCH)
+            raise too_much(most_bytes)
+    room = most_bytes - tree.BYTES_FOR_ANY_FILE * len(folders.union(each.path for each in listed))
+    if sum(member.size for member in listed) > room:
+        raise too_much(most_bytes)
     for folder in sorted(folders):
         (target / folder).mkdir(exist_ok=True)
-    room = MAX_BYTES
     for member in listed:
         if content := member.content and member.content():
             with content, (place := target / member.path).open("xb") as file:
                 while part := content.read(_BYTES_AT_ONCE):
                     if (room := room - len(part)) < 0:  # An archive may lie about its sizes.
-                        raise SettingError(TOO_MUCH)
+                        raise too_much(most_bytes)
                     file.write(part)
             place.chmod(0o755 if member.mode & 0o111 else 0o644)
             os.utime(place, (member.changed_at, member.changed_at))

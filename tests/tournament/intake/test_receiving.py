@@ -118,12 +118,25 @@ def test_what_makes_no_bot_says_why_and_writes_nothing_outside(content, says):
     assert [str(path) for path, _ in tree.walk(Path())] == [".", "inbox", "inbox/a.zip"]
 
 
-def test_bytes_are_counted_as_they_come_out(monkeypatch):
-    monkeypatch.setattr("maifi_udp.tournament.intake.unpacking.MAX_BYTES", 1000)
-    archive = zipped({"bot.py": "x" * 5000})
-    assert "hand in less" in received("a.zip", archive)[0].flaw
-    liar = archive.replace((5000).to_bytes(4, "little"), (5).to_bytes(4, "little"))
-    assert "is damaged" in received("a.zip", liar)[0].flaw
+@pytest.mark.parametrize(
+    "archive",
+    [
+        zipped({"bot.py": "x" * 50_000}),
+        tarred({"bot.py": "x" * 50_000}),
+        zipped({"a.zip": zipped({"bot.py": "x" * 50_000})}),
+        zipped({f"{number}/bot.py": "x" for number in range(6)}),
+    ],
+    ids=["zip", "tarball", "nested", "many files"],
+)
+def test_the_limit_on_bytes_holds_for_every_kind_of_archive(archive):
+    assert "once unpacked" in received("a.zip", archive, most_bytes=40_000)[0].flaw
+    assert "once unpacked" not in (received("a.zip", archive, most_bytes=60_000)[0].flaw or "")
+
+
+def test_an_archive_that_understates_its_size_gains_nothing():
+    archive = zipped({"bot.py": "x" * 50_000})
+    liar = archive.replace((50_000).to_bytes(4, "little"), (5).to_bytes(4, "little"))
+    assert "is damaged" in received("a.zip", liar, most_bytes=40_000)[0].flaw
 
 
 @given(
