@@ -50,7 +50,8 @@ def replay(
     with options.one_line_for(TournamentError):
         with open_results(file) as opened:
             contest = opened.load(with_sheets=False)
-            entry, deck, blocks = contest.bot(bot), contest.deck, contest.blocks_of(bot)
+            entry = contest.bot(bot)
+            bot, deck, blocks = entry.name, contest.deck, contest.blocks_of(entry.name)
             record = opened.record(entry, game) if any(game in each for each in blocks) else None
             if record is None:
                 own = listed([f"{each[0]} to {each[-1]}" for each in blocks])

@@ -9,6 +9,7 @@ import typer
 from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.settings import Given, applied
+from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.model.judging import Comparing, Requirements
@@ -64,6 +65,8 @@ def results(
         required = applied(given, Requirements())
         needs_scores = bool(output_format is not Format.CSV or required.require or feedback)
         contest = opened.load(with_sheets=needs_scores).in_stage(stage)
+        if "baseline" in given:
+            given["baseline"] = KnownNames(contest.bots).spelling_of(given["baseline"])
         judging = applied(given, contest.judging)
         if judging.until_best and judging.baseline != contest.judging.baseline:
             raise typer.TyperException("the final of a race has its two bots; leave out --baseline")

@@ -14,6 +14,7 @@ from maifi_udp.league.scores import public_score
 from maifi_udp.league.shelf import Shelf
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
+from maifi_udp.text.names import KnownNames, tidied
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import Plan
@@ -54,16 +55,12 @@ class League:
             names = self._uninvited()
         if self.registry.is_frozen:
             raise LeagueError("the final has begun, so no team can enter any more")
-        spellings = {name.casefold(): name for name in self.registry.names_ever_used()}
-        for name in map(checked_name, names):
-            if (other := spellings.setdefault(name.casefold(), name)) != name:
-                raise LeagueError(f"there is a team {other!r}; spell it so, or give another name")
-            if name in self.charter.yardsticks:
-                raise LeagueError(f"the name {name!r} belongs to a [[bot]]; give another")
+        names = self._as_teams(names)
         return self.registry.invite(names)
 
     def remove(self, names: Sequence[str]) -> None:
         teams = [name for name, team in self.registry.teams().items() if not team.is_yardstick]
+        names = list(map(KnownNames(teams).spelling_of, names))
         for name in (name for name in names if name not in teams):
             cure = suggest(name, teams) if teams else "none has been invited"
             raise LeagueError(f"the league has no team {name!r}; {cure}")
@@ -103,7 +100,8 @@ class League:
         if self.registry.final and kept is None:
             raise LeagueError(f"the final is published, and {path} is not its file; give that --db")
         teams = [*(self._final_spec(flags).hand_ins or ()), *self.charter.yardsticks]
-        flags["remove"] = [name for name in (kept.bots if kept else ()) if name not in teams]
+        present = KnownNames(teams)
+        flags["remove"] = [name for name in (kept.bots if kept else ()) if name not in present]
         Plan(
             spec := self._final_spec(flags), path, kept
         )  # It refuses now, while nothing is closed.
@@ -127,8 +125,22 @@ class League:
             scores = {bot.name: public_score(file, bot) for bot in standings.bots}
             self.registry.publish(Final(scores, file.digest()))
 
+    def _as_teams(self, names: Sequence[str]) -> list[str]:
+        """Each name as its team spells it. One that only resembles a team's may be a mistake."""
+        known, teams = self.registry.names_ever_used(), []
+        for name in names:
+            typed = name if name in known else checked_name(tidied(name))
+            team = KnownNames(known).spelling_of(typed)
+            if tidied(team) != tidied(typed):
+                raise LeagueError(f"there is a team {team!r}; spell it so, or give another name")
+            if team in KnownNames(self.charter.yardsticks):
+                raise LeagueError(f"the name {team!r} belongs to a [[bot]]; give another")
+            known.add(team)
+            teams.append(team)
+        return teams
+
     def _uninvited(self) -> list[str]:
-        known, roster = self.registry.names_ever_used(), self.charter.roster
+        known, roster = KnownNames(self.registry.names_ever_used()), self.charter.roster
         students = Roster(roster, ()).students if roster else []
         return [student.id for student in students if student.id not in known]
 

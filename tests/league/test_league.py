@@ -262,6 +262,22 @@ def test_the_final_tries_the_last_uploads_itself_if_no_server_runs():
     assert summary()["bots"][0]["outcomes"]["forfeit"] == 0
 
 
+def test_a_name_that_is_spelt_another_way_makes_no_second_team_and_no_second_row():
+    save("roster.csv", "id,name\n0042,Ann Lee")
+    write_league("games = 4", "roster = 'roster.csv'")
+    (token,) = invite()
+    invite("Zoë", "sea lions")
+    invite("Zoe\u0308", "sea  lions")
+    save("roster.csv", "id,name\n42,Ann Lee")
+    assert invite() == []
+    cli("league", "remove", "cup.toml", "zoe\u0308")
+    with serving() as league:
+        league.upload(token, bot_zip())
+    cli("league", "final", "cup.toml")
+    students = {bot["name"]: bot["submission"]["student"] for bot in summary()["bots"]}
+    assert students == {"0042": {"id": "42", "name": "Ann Lee"}, "sea lions": {}}
+
+
 def test_uploads_end_at_the_closing_time():
     write_league(league=["closes_at = 2020-01-01"])
     (token,) = invite("a")

@@ -91,7 +91,7 @@ class Review:
     def __init__(self, file: ResultsFile, contest: Contest, names: Sequence[str] = ()) -> None:
         """It is for these bots, or else for all. It is empty until `grade` has been read."""
         self.file, self.contest = file, contest
-        self.names = [contest.bot(name).name for name in dict.fromkeys(names or contest.bots)]
+        self.names = list(dict.fromkeys(contest.bot(name).name for name in names or contest.bots))
         self.whole = {name: BotReview() for name in self.names}
         #: Each stage by itself, by id, since a rate over unlike boards means little.
         self.parts = {

@@ -69,8 +69,9 @@ class Results:
 
     def log(self, bot: str) -> str:
         """The end of what this bot printed, with the traceback of any exception."""
-        saved = self._saved_logs.get(self._contest.bot(bot).name)
-        return (saved or self._logs[bot].contents() or b"").decode(errors="replace")
+        name = self._contest.bot(bot).name
+        saved = self._saved_logs.get(name)
+        return (saved or self._logs[name].contents() or b"").decode(errors="replace")
 
     def analyze(self, *bots: str, stage: str | None = None, jobs: int | None = None) -> "Analysis":
         """Grade every guess of these bots, or of all, as `maifi-udp analyze` does."""

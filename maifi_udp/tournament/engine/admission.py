@@ -104,7 +104,7 @@ class Admission:
         contest, spec, name = self.plan.contest, self.plan.spec, bot.name
         has_a_score = name in contest.bots and contest.sheets[name].played() > 0
         is_guarded = has_a_score and name in self.submissions
-        is_wanted = name not in contest.bots or name in spec.redo
+        is_wanted = name not in contest.bots or name in self.plan.redo
         if isinstance(bot, LocalBot) and (reason := self._why_unfit(bot)):
             if is_guarded:
                 self._keep_the_earlier(bot, Refusal("", reason))

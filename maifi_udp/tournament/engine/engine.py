@@ -111,7 +111,7 @@ class _Engine:
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
         ledger.reschedule(plan.schedule)
         has_begun, fresh_seed = contest.highest_played > 0, random_seed()
-        for name in contest.bots.keys() & plan.spec.remove:
+        for name in contest.bots.keys() & plan.remove:
             ledger.remove(name)
         for name, bot in admitted.entrants.items():
             if name in admitted.joining:

@@ -1,9 +1,13 @@
 """Settles what a run will play: the spec, held against the results file. It only reads."""
 
 import os
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
+from msgspec import structs
+
+from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
 from maifi_udp.tournament.errors import SettingError
@@ -34,8 +38,15 @@ class Plan:
         self.inbox = Inbox(spec, self.run_files)
         #: Those that were handed in are blanks, until they have been admitted.
         self.entrants = [*spec.entrants, *(each.blank() for each in self.inbox.hand_ins)]
-        self.entrants = self.entrants or _usual_entrants(kept, spec.remove)
         check_distinct(entrant.name for entrant in self.entrants)
+        self._spell_names_as_stored()
+        names = KnownNames({*self.contest.bots, *(entrant.name for entrant in self.entrants)})
+        self.redo = list(map(names.spelling_of, spec.redo))
+        self.remove = list(map(names.spelling_of, spec.remove))
+        if baseline := self.schedule.judging.baseline:
+            judging = replace(self.schedule.judging, baseline=names.spelling_of(baseline))
+            self.schedule = self.schedule._replace(judging=judging)
+        self.entrants = self.entrants or _usual_entrants(kept, self.remove)
         if kept and path:
             check_against_the_file(self.schedule, kept, path)
         self._check_that_settings_agree()
@@ -48,6 +59,19 @@ class Plan:
     @property
     def remote(self) -> list[RemoteEntrant]:
         return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
+
+    def _spell_names_as_stored(self) -> None:
+        """A bot stays itself when a spreadsheet or another system has respelt its name."""
+        given = {entrant.name for entrant in self.entrants}
+        absent = KnownNames(self.contest.bots.keys() - given)
+        new = KnownNames(given - self.contest.bots.keys())
+
+        def as_stored(name: str) -> str:
+            stored = absent.spelling_of(name)
+            return stored if new.spelling_of(stored) == name else name
+
+        self.entrants = [structs.replace(e, name=as_stored(e.name)) for e in self.entrants]
+        self.inbox.hand_ins = [e._replace(name=as_stored(e.name)) for e in self.inbox.hand_ins]
 
     def _check_that_settings_agree(self) -> None:
         spec, stages = self.spec, self.schedule.stages
@@ -115,7 +139,7 @@ class Plan:
             self.schedule.judging,
             {bot.name: bot for bot in self.entrants},
         )
-        for name in spec.redo:
+        for name in self.redo:
             if isinstance(entrants.get(name), RemoteEntrant):
                 raise SettingError(
                     f"remote entrant {name!r} has seen its boards; start a new file", setting="redo"
@@ -124,7 +148,7 @@ class Plan:
                 raise SettingError(
                     f"--redo {name!r} names no bot of this run; add it with --bot", setting="redo"
                 )
-        for name in spec.remove:
+        for name in self.remove:
             if name not in self.contest.bots and not self.contest.earlier_versions_of(name):
                 raise SettingError(
                     f"--remove {name!r} names no bot of the results; check the name",
@@ -135,7 +159,7 @@ class Plan:
                     f"{name!r} would play again; take away its folder, or leave out --bot for it",
                     setting="remove",
                 )
-        names = [name for name in {**self.contest.bots, **entrants} if name not in spec.remove]
+        names = [name for name in {**self.contest.bots, **entrants} if name not in self.remove]
         if not judging.comparisons(names) and (flag := judging.stop_flag):
             raise SettingError(
                 f"{flag} needs two bots to compare; add one with --bot",

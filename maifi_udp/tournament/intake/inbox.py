@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from maifi_udp.settings import PathName
+from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.members import ARCHIVE
@@ -62,9 +63,11 @@ class Inbox:
 
     def _take_as_given(self, sources: Mapping[str, Path | None], roster: PathName | None) -> None:
         rows = dict(Roster(Path(roster), ()).students) if roster else {}
+        ids = KnownNames(rows)
         for name, source in sources.items():
             choices = {source.name: [source]} if source else {}
-            self.hand_ins.append(HandIn(name, choices, Submission(student=rows.get(name, {}))))
+            student = rows.get(ids.spelling_of(name), {})
+            self.hand_ins.append(HandIn(name, choices, Submission(student=student)))
 
     def _search(self, spec: Spec, not_bots: Collection[Path]) -> None:
         #: Each match, with the part of its path that the pattern leaves open.

@@ -9,6 +9,7 @@ from statistics import median_high
 from typing import NamedTuple, TypeAlias
 
 from maifi_udp.text.files import check_whole, read_start
+from maifi_udp.text.names import name_key
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.spec.bots import checked_name
 from maifi_udp.tournament.spec.checking import problems_in
@@ -144,9 +145,8 @@ def _titles(header: _Row, rows: list[_Row]) -> dict[int, str]:
 
 
 def _key_of(text: str) -> _Key:
-    """Its words. A spreadsheet drops the zeros before a number, so those never count."""
-    words = re.findall(r"[^\W_]+", text.casefold())
-    return tuple(word.lstrip("0") or "0" if word.isdigit() else word for word in words)
+    """The key of each of its words, since a file's name may join them in any way."""
+    return tuple(map(name_key, re.findall(r"[^\W_]+", name_key(text))))
 
 
 def _keys_in(file_name: str) -> Iterator[_Key]:

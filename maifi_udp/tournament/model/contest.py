@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from maifi_udp.protocol.diagnosis import suggest
+from maifi_udp.text.names import KnownNames
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant, Submission
@@ -263,12 +264,15 @@ class Contest:
 
     def bot(self, name: str) -> Entry:
         if name not in self.bots:
+            name = KnownNames(self.bots).spelling_of(name)
+        if name not in self.bots:
             raise SettingError(f"the results have no bot {name!r}; {suggest(name, self.bots)}")
         return self.bots[name]
 
     def in_stage(self, name: str | None) -> Self:
         """As `only`, for the stage that a user named. With no name it is the whole contest."""
         stages = {stage.name: stage for stage in self.stages if stage.name is not None}
+        name = name and KnownNames(stages).spelling_of(name)
         if name is not None and name not in stages:
             cure = suggest(name, stages) if stages else "they have none, so leave out --stage"
             raise SettingError(f"the results have no stage {name!r}; {cure}", setting="stage")

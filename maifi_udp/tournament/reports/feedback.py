@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from maifi_udp.system.shell import is_a_legal_name
+from maifi_udp.text.names import name_key
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.reports.exports import write_csv
@@ -49,7 +50,7 @@ def _folder_name(entry: Entry, contest: Contest) -> str:
     """The bot's name, unless that could lead elsewhere, or to another bot's folder."""
     name = entry.name
     others = [other for other in contest.bots.values() if other.id != entry.id]
-    taken = {each.casefold() for other in others for each in (other.name, other.file_stem)}
+    taken = {name_key(each) for other in others for each in (other.name, other.file_stem)}
     is_plain = not re.search(r"[/\\]|^\.", name) and len(name.encode()) <= _MOST_BYTES_IN_A_NAME
     is_plain &= is_a_legal_name(name)
-    return name if is_plain and name.casefold() not in taken else entry.file_stem
+    return name if is_plain and name_key(name) not in taken else entry.file_stem

@@ -89,6 +89,20 @@ def test_a_broken_resubmission_leaves_the_earlier_one_in_its_place(flags, files,
     assert "TOML" in says or "a typo" in Path("out/a/refused.log").read_text()
 
 
+def test_a_student_keeps_one_row_when_a_spreadsheet_has_saved_the_roster_again():
+    save("teams/lee_0042_1_bot.py", BOT)
+    save("roster.csv", "id,name\n0042,Ann Lee")
+    write_class("roster = 'roster.csv'", *STAGES)
+    cup("cup.toml")
+    before = marks()["0042"]
+    save("roster.csv", "id,name\n42,Ann Lee")
+    assert "0 to play" in cup("cup.toml")
+    assert marks() == {"0042": before | {"id": "42"}}
+    cup("cup.toml", "--redo", "42")
+    assert [len(bot["earlier_versions"]) for bot in summary()["bots"]] == [1]
+    cli("replay", "cup.db", "--bot", "42", "--game", 1)
+
+
 def test_each_changed_entry_plays_as_a_new_version():
     for name in "abc":
         hand_in(name)

@@ -45,6 +45,7 @@ def test_a_roster_is_read_as_spreadsheets_save_it(content):
     [
         (CLEAN, NAMES[0], ["0123", "456"]),
         (CLEAN, "x_1234.zip", []),
+        ("id\nzoë\nzoe", "Zoe\u0308_bot.zip", ["zoë"]),
         ("Identifier,Full name\nParticipant 456,Ann Lee", NAMES[1], ["456"]),
         ('id\n456.0\n\'77\n="88"', "456 77 88", ["456", "77", "88"]),
         ("id,login\n1,lee\n2,ann.lee", "hw-Ann.Lee.zip", ["ann.lee"]),
