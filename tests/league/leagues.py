@@ -63,6 +63,9 @@ class League:
     def versions(self, token):
         return self.call("GET", "/api/team", token).json["versions"]
 
+    def active(self, token):
+        return self.call("GET", "/api/team", token).json["active"]
+
     def states(self, token):
         return [version["state"] for version in self.versions(token)]
 

@@ -82,7 +82,7 @@ def test_the_same_content_plays_once_and_a_team_can_go_back():
     write_league()
     (token,) = invite("a")
     with serving() as league:
-        for archive in (bot_zip(1), bot_zip(2, "2-4=resign"), bot_zip(1, **{"README.md": ""})):
+        for archive in (bot_zip(1), bot_zip(2, "2-4=resign"), bot_zip(1, **{".DS_Store": ""})):
             league.upload(token, archive)
             states = league.settled(token)
         assert (states, len(seeds())) == (["scored", "scored", "duplicate"], 2)
@@ -92,6 +92,16 @@ def test_the_same_content_plays_once_and_a_team_can_go_back():
             assert (shown["active"], row["outcomes"]) == (True, shown["result"]["outcomes"])
         assert len(row["history"]) == 2
         assert [league.activate(token, each).status for each in (3, 9, "x")] == [409, 404, 400]
+
+
+def test_a_fix_to_a_package_alone_is_a_new_version():
+    write_league()
+    (token,) = invite("a")
+    with serving() as league:
+        for text in ("broken", "mended"):
+            league.upload(token, bot_zip(**{"node_modules/solver/index.js": text}))
+            league.settled(token)
+        assert (league.states(token), league.active(token)) == (["scored", "scored"], 2)
 
 
 def test_each_refusal_has_its_status():

@@ -111,7 +111,8 @@ class Admission:
                 return False
             self.unfit[name] = reason
         elif not is_wanted:
-            drift = compare(bot, contest.bots[name], self.surroundings, contest.runs)
+            copy = building.copy_of(contest.bots[name], self._path)
+            drift = compare(bot, contest.bots[name], self.surroundings, contest.runs, copy=copy)
             if not drift.changes:
                 self.drifts[name] = drift
             elif contest.was_never_launched(name):

@@ -143,6 +143,8 @@ class KnownFiles(Struct, kw_only=True):
     shares_folder: bool = False
     #: The run in which it last played, until what it wrote there has been noted.
     open_run: int | None = None
+    #: `own` has every file of a submission. Up to 1.5, documents and packages were left out.
+    has_every_file: bool = False
 
 
 class Move(NamedTuple):

@@ -83,6 +83,8 @@ class Surroundings:
 
     def listing(self, bot: LocalBot, *, shares_folder: bool = False) -> Listing:
         named = [os.path.normpath(name) for name in self.named_by(bot)]
+        if bot.is_submission:
+            return Listing(_distinct(named, _every_file(bot)), [], is_complete=True)
         if bot.files is not None:
             return Listing(
                 _distinct(named, _listed_files(bot, self._skipped)), [], is_complete=True
@@ -157,6 +159,24 @@ def _home(bot: LocalBot) -> str | None:
     return None
 
 
+def _every_file(bot: LocalBot) -> Iterator[str]:
+    """The files and links of a submission's folder, which holds only what it will run with."""
+    folder = locate(bot, "")
+    for path, status in tree.walk(folder):
+        if not stat.S_ISDIR(status.st_mode):
+            yield str(path.relative_to(folder))
+
+
+def is_an_opaque_link(bot: LocalBot, name: str) -> bool:
+    """Whether it is a submission's link that leads to no file of its own."""
+    path = locate(bot, name)
+    return (
+        bot.is_submission
+        and os.path.islink(path)
+        and not (_may_read(bot, name) and os.path.isfile(path))
+    )
+
+
 def _listed_files(bot: LocalBot, skipped: set[tuple[int, int]]) -> Iterator[str]:
     found = (
         name
@@ -185,10 +205,10 @@ def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[s
         return os.path.normpath(os.path.join(root, path.relative_to(start)))
 
     def skips(path: Path) -> bool:
-        is_foreign = not _may_read(bot, name_of(path)) or _identities([path]) <= skipped
+        is_foreign = _identities([path]) <= skipped
         return is_foreign or _is_left_out(path) or _belongs_to_results(path, skipped)
 
-    if _may_read(bot, root) and not _identities([start]) <= skipped:
+    if not _identities([start]) <= skipped:
         for path, status in tree.walk(start, skips=skips, follows_links=True):
             if stat.S_ISREG(status.st_mode):
                 yield name_of(path)
@@ -201,6 +221,12 @@ def _may_read(bot: LocalBot, name: str) -> bool:
     if not bot.is_submission:
         return True
     return Path(os.path.realpath(locate(bot, name))).is_relative_to(os.path.realpath(bot.cwd or ""))
+
+
+def is_aside(bot: LocalBot, name: str) -> bool:
+    """Whether the file is a document, a log or an export, or lies in a package or a cache."""
+    steps = (locate(bot, str(step)) for step in (Path(name), *Path(name).parents[:-1]))
+    return any(_is_left_out(step) or _belongs_to_results(step, set()) for step in steps)
 
 
 def _is_left_out(path: Path) -> bool:

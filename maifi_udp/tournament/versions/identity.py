@@ -19,7 +19,14 @@ from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.contest import Entry, Run
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.records import KnownFiles
-from maifi_udp.tournament.versions.bot_files import Surroundings, is_litter, is_source, locate
+from maifi_udp.tournament.versions.bot_files import (
+    Surroundings,
+    is_an_opaque_link,
+    is_aside,
+    is_litter,
+    is_source,
+    locate,
+)
 from maifi_udp.tournament.versions.stamps import has_stamp, stamp
 
 # A killed runner's last sign of life is a little old, and its bots get a moment to end.
@@ -81,9 +88,10 @@ def known_files(entrant: Entrant, around: Surroundings) -> KnownFiles:
         return KnownFiles()
     own, neighbours, is_complete = around.listing(entrant)
     return KnownFiles(
-        own={name: stamp(locate(entrant, name)) or "" for name in own},
+        own={name: _own_stamp(entrant, name) for name in own},
         neighbours={_key(name): _rough_stamp(entrant, name) for name in neighbours},
         shares_folder=not is_complete,
+        has_every_file=entrant.is_submission,
     )
 
 
@@ -94,10 +102,14 @@ def compare(
     runs: Mapping[int, Run],
     *,
     has_just_played: bool = False,
+    copy: Path | None = None,
 ) -> Drift:
+    """`copy` is where a submission's earlier version was built."""
     known = entry.files or _as_format_1_knew_it(entrant, entry, around)
     result = Drift(files=known)
-    if isinstance(entrant, LocalBot) and not entrant.builtin:
+    if isinstance(entrant, LocalBot) and entrant.is_submission:
+        result = _compare_submission(entrant, known, known_files(entrant, around), copy)
+    elif isinstance(entrant, LocalBot) and not entrant.builtin:
         played = inf, inf
         if run := runs.get(known.open_run or 0):
             played = run.started_at, inf if has_just_played else run.seen_at + _SECONDS_AFTER_A_KILL
@@ -127,6 +139,35 @@ def _as_format_1_knew_it(entrant: Entrant, entry: Entry, around: Surroundings) -
     return known
 
 
+def _compare_submission(
+    bot: LocalBot, known: KnownFiles, now: KnownFiles, copy: Path | None
+) -> Drift:
+    """A submission plays in a copy, so any difference in what was handed in is a change."""
+    before = known.own
+    if not known.has_every_file:
+        unlisted = (name for name in now.own if name not in before)
+        before = {name: before[name] for name in before if not is_litter(name)}
+        before |= {name: now.own[name] for name in unlisted if _was_there(bot, name, copy)}
+    changes = []
+    for name in now.own | before:
+        # An earlier release may have listed it by a path through a link.
+        if (found := now.own.get(name) or _own_stamp(bot, name)) != before.get(name):
+            state = "new " if name not in before else "" if found else "missing "
+            changes.append(f"{state}file {printable(name)}")
+    return Drift(changes, files=now)
+
+
+def _was_there(bot: LocalBot, name: str, copy: Path | None) -> bool:
+    """Whether a file that an older results file does not list is as it was when the bot played."""
+    path = locate(bot, name)
+    if copy is None or not copy.is_dir():  # Nothing is left to tell by, but the file's kind.
+        return path.is_symlink() or is_aside(bot, name)
+    if path.is_symlink() or not (copy / name).is_file():
+        return os.path.lexists(copy / name)
+    was_rewritten_by_the_build = (copy / name).stat().st_mtime > path.stat().st_mtime
+    return was_rewritten_by_the_build or stamp(copy / name) == stamp(path)
+
+
 def _compare_files(
     bot: LocalBot, known: KnownFiles, around: Surroundings, played: tuple[float, float]
 ) -> Drift:
@@ -139,8 +180,6 @@ def _compare_files(
     )
     result = Drift(files=files)
     gone = [name for name in known.own if not os.path.isfile(locate(bot, name))]
-    # Before 1.5, a submission was known by its litter too.
-    gone = [name for name in gone if not (bot.is_submission and is_litter(name))]
     own = {*listing.own, *(name for name in gone if listing.is_complete or _is_named(bot, name))}
     for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):
         path, key = locate(bot, name), _key(name)
@@ -184,6 +223,12 @@ def _changed_at(path: Path) -> float:
         for above in (path, *path.absolute().parents)
         if os.path.exists(above)
     )
+
+
+def _own_stamp(bot: LocalBot, name: str) -> str:
+    if is_an_opaque_link(bot, name):
+        return f"link to {os.readlink(locate(bot, name))!a}"
+    return stamp(locate(bot, name)) or ""
 
 
 def _rough_stamp(bot: LocalBot, name: str) -> str:

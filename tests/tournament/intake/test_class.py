@@ -10,7 +10,17 @@ import openpyxl
 import pytest
 
 from tests.support.processes import MAIFI, ROOT, cli, program, refused
-from tests.tournament.cups import causes, cup, games, hand_in, outcomes, rows, summary, write_class
+from tests.tournament.cups import (
+    causes,
+    cup,
+    games,
+    hand_in,
+    outcomes,
+    query,
+    rows,
+    summary,
+    write_class,
+)
 from tests.tournament.intake.handing_in import BOT, save, tarred, zipped
 
 STAGES = ("mines = 2", "games = 3", "[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'")
@@ -119,6 +129,47 @@ def test_each_changed_entry_plays_as_a_new_version():
         assert (is_new, len(bot["earlier_versions"])) == (bot["name"] == "a",) * 2
     assert Path("cup.db.logs/1-a.build.log").read_text().count("built") == 1
     assert "0 to play" in cup("cup.toml")
+
+
+@pytest.mark.parametrize(
+    "name", ["node_modules/solver/index.js", "openings.md", "book.log", ".cache/weights"]
+)
+def test_an_entrys_version_covers_every_file_that_it_runs_with(name):
+    save(hand_in("a") / name, "broken")
+    write_class("games = 1")
+    cup("cup.toml")
+    save(f"teams/a/{name}", "mended")
+    assert f"(file {name})" in refused("tournament", "cup.toml")
+    cup("cup.toml", "--accept-changes")
+    (bot,) = summary()["bots"]
+    assert [each["version"] != bot["version"] for each in bot["earlier_versions"]] == [True]
+
+
+def test_a_link_that_leads_elsewhere_than_before_is_a_change():
+    (link := hand_in("a") / "library").symlink_to("/usr/lib")
+    write_class("games = 1")
+    cup("cup.toml")
+    link.unlink()
+    link.symlink_to("/usr/share")
+    assert "(file library)" in refused("tournament", "cup.toml")
+
+
+@pytest.mark.parametrize("has_its_copy", [True, False])
+def test_a_class_that_release_1_5_played_resumes_and_notices_a_changed_package(has_its_copy):
+    save(hand_in("a") / "node_modules/solver.js", "broken")
+    write_class("games = 1")
+    cup("cup.toml")
+    as_in_1_5 = """json_remove(files, '$.has_every_file', '$.own."node_modules/solver.js"')"""
+    query(f"UPDATE bots SET files = {as_in_1_5}")
+    if has_its_copy:
+        save("teams/a/node_modules/solver.js", "mended")
+        assert "node_modules/solver.js" in refused("tournament", "cup.toml")
+        save("teams/a/node_modules/solver.js", "broken")
+    else:
+        shutil.rmtree("cup.db.builds")
+    assert "0 to play" in cup("cup.toml")
+    save("teams/a/node_modules/solver.js", "mended")
+    assert "node_modules/solver.js" in refused("tournament", "cup.toml")
 
 
 def test_a_changed_bot_of_the_organisers_own_is_tried_too():
