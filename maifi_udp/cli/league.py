@@ -1,5 +1,4 @@
 import csv
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -87,7 +86,6 @@ def final(
 
     from maifi_udp.cli.tournament import Format, play_and_print
 
-    os.umask(0o077)  # The results hold the seed, which is secret until they are complete.
     with _opened(file) as opened:
         spec = asyncio.run(opened.freeze(options.say_at_once, **{"db": db} if db else {}))
         play_and_print(spec, Format.TABLE)

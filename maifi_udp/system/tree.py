@@ -56,6 +56,18 @@ def alias(place: Path, target: str | os.PathLike[str]) -> None:
         place.symlink_to(target)
 
 
+def open_private(path: str, flags: int) -> int:
+    """An `opener` for `open`, by which a new file is its owner's alone."""
+    return os.open(path, flags, 0o600)
+
+
+def make_private(path: Path) -> None:
+    """Take away the rights of all but its owner, if it exists and its file system has any."""
+    with suppress(OSError):
+        if not path.is_symlink():
+            path.chmod(stat.S_IMODE(path.stat().st_mode) & 0o700)
+
+
 def fail(error: OSError) -> None:
     raise error
 

@@ -35,7 +35,8 @@ def write_feedback(file: ResultsFile, standings: Standings, folder: Path) -> Non
         contents = report_page(report).encode(), games.getvalue().encode(), run, build, refused
         own = folder / _folder_name(entry, contest)
         try:
-            own.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            own.mkdir(exist_ok=True)
             for name, content in zip(_FILES, contents, strict=True):
                 # A team may have had the folder, and a link could point at any of our files.
                 (own / name).unlink(missing_ok=True)

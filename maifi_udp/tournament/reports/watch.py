@@ -11,6 +11,7 @@ from aiohttp import web
 
 from maifi_udp.server.http.listener import listening
 from maifi_udp.server.http.replies import json_response
+from maifi_udp.system import tree
 from maifi_udp.system.shell import relative
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.report import Report, report_page, script_safe
@@ -91,7 +92,8 @@ class LiveReport:
             data = self._report.data(file, standings, seconds=self._seconds)
         try:
             self._saved_as.unlink(missing_ok=True)  # A bot may have left a link in its place.
-            self._saved_as.write_text(report_page(data), encoding="utf-8")
+            with open(self._saved_as, "xb", opener=tree.open_private) as saved:
+                saved.write(report_page(data).encode())
         except OSError as error:
             cure = "maifi-udp results --format html makes it again"
             self._last_line = f"warning: cannot save {self._saved_as}: {error.strerror}; {cure}"

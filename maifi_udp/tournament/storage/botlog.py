@@ -6,6 +6,7 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
+from maifi_udp.system import tree
 from maifi_udp.tournament.model.contest import Entry
 
 MAX_LOG_BYTES = 1 << 20
@@ -104,8 +105,8 @@ class BotLog:
             self._source = source
             text = f"\n--- {source} ---\n".encode() + text
         with suppress(OSError):  # Results matter more than logs.
-            self.path.parent.mkdir(exist_ok=True)
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
             if self.path.exists() and self.path.stat().st_size + len(text) > MAX_LOG_BYTES:
                 self.path.replace(self._older)
-            with self.path.open("ab") as file:
+            with open(self.path, "ab", opener=tree.open_private) as file:
                 file.write(text)

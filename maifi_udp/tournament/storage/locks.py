@@ -5,9 +5,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
+from maifi_udp.system import tree
 from maifi_udp.system.locks import HAS_LASTING_LOCKS, lock_bytes, lock_file, unlock_bytes
 from maifi_udp.tournament.errors import FileInUseError, ResultsFileError
-from maifi_udp.tournament.storage.botlog import log_folder
+from maifi_udp.tournament.storage.botlog import kept_beside, log_folder
 
 # SQLite locks these for as long as it uses a write-ahead log (sqlite.org/walformat.html).
 _SHARED_BYTES = range((1 << 30) + 2, (1 << 30) + 512)
@@ -22,9 +23,9 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
         doing, cure = "write", "that you can write"
         try:
-            folder.mkdir(exist_ok=True)
-            beside = stack.enter_context((folder / ".lock").open("ab"))
-            itself = stack.enter_context(path.open("a+b"))
+            folder.mkdir(mode=0o700, exist_ok=True)
+            beside = stack.enter_context(open(folder / ".lock", "ab", opener=tree.open_private))
+            itself = stack.enter_context(open(path, "a+b", opener=tree.open_private))
             doing, cure = "lock", "on a local disk"
             # Runners of format 1 know only this lock, and other systems have no better one.
             lock_file(beside)
@@ -35,6 +36,8 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
         except OSError as error:
             problem = f"cannot {doing} {path}: {error.strerror}; give --db a path {cure}"
             raise ResultsFileError(problem, path=path) from None
+        for each in kept_beside(path):  # They hold the seed, the roster and the entries' code.
+            tree.make_private(each)
         yield itself
 
 
