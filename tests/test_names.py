@@ -34,3 +34,8 @@ def test_a_name_is_respelt_only_if_one_known_name_fits():
         "ANN",
         "new",
     ]
+
+
+def test_a_typed_name_needs_the_right_case():
+    known = KnownNames(["0042", "Zoë"])
+    assert list(map(known.meant_by, ["42", "Zoe\u0308", "zoë"])) == ["0042", "Zoë", "zoë"]

@@ -66,7 +66,7 @@ def results(
         needs_scores = bool(output_format is not Format.CSV or required.require or feedback)
         contest = opened.load(with_sheets=needs_scores).in_stage(stage)
         if "baseline" in given:
-            given["baseline"] = KnownNames(contest.bots).spelling_of(given["baseline"])
+            given["baseline"] = KnownNames(contest.bots).meant_by(given["baseline"])
         judging = applied(given, contest.judging)
         if judging.until_best and judging.baseline != contest.judging.baseline:
             raise typer.TyperException("the final of a race has its two bots; leave out --baseline")

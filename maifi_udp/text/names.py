@@ -15,8 +15,11 @@ def tidied(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Two names are the same if their keys are. Case and leading zeros do not count either."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return _LEADING_ZEROS.sub("", tidied(folded))
+    return _with_its_case(name).casefold()
+
+
+def _with_its_case(name: str) -> str:
+    return _LEADING_ZEROS.sub("", tidied(unicodedata.normalize("NFKC", name)))
 
 
 class KnownNames:
@@ -34,3 +37,8 @@ class KnownNames:
         """The one known name that is the same. If there is none, or several, it is `name`."""
         alike = self._by_key.get(name_key(name), [])
         return alike[0] if len(alike) == 1 else name
+
+    def meant_by(self, typed: str) -> str:
+        """As `spelling_of`, for a name that a user typed. Another case may be another bot's."""
+        known = self.spelling_of(typed)
+        return known if _with_its_case(known) == _with_its_case(typed) else typed

@@ -264,7 +264,7 @@ class Contest:
 
     def bot(self, name: str) -> Entry:
         if name not in self.bots:
-            name = KnownNames(self.bots).spelling_of(name)
+            name = KnownNames(self.bots).meant_by(name)
         if name not in self.bots:
             raise SettingError(f"the results have no bot {name!r}; {suggest(name, self.bots)}")
         return self.bots[name]
@@ -272,7 +272,7 @@ class Contest:
     def in_stage(self, name: str | None) -> Self:
         """As `only`, for the stage that a user named. With no name it is the whole contest."""
         stages = {stage.name: stage for stage in self.stages if stage.name is not None}
-        name = name and KnownNames(stages).spelling_of(name)
+        name = name and KnownNames(stages).meant_by(name)
         if name is not None and name not in stages:
             cure = suggest(name, stages) if stages else "they have none, so leave out --stage"
             raise SettingError(f"the results have no stage {name!r}; {cure}", setting="stage")
