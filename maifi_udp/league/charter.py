@@ -16,12 +16,14 @@ from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.intake.secrets import Secrets, own_folders
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.terms import Size, in_bytes
 from maifi_udp.tournament.spec.bots import SubmissionSettings
 from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.spec.contest_file import read_contest
 from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.versions.stamps import stamp
 
 _NOT_IN_A_LEAGUE = {
@@ -101,16 +103,25 @@ class Charter:
     @cached_property
     def rules_key(self) -> str:
         """Two scores can share a table only if they were earned under the same one."""
+        provided = Secrets(self.final_spec({}, None), Path(self._keys["db"])).provided()
+        return self._key_with([Path(member.path) for member in provided])
+
+    def rules_key_of_1_5(self) -> str:
+        """The key of these rules in release 1.5, which counted every file in `provide`."""
+        if "provide" not in self._keys:
+            return self.rules_key
+        folder = Path(self._keys["provide"])
+        return self._key_with([path.relative_to(folder) for path, _ in tree.walk(folder)])
+
+    def _key_with(self, provided: list[Path]) -> str:
         stages = [
             (stage.name, stage.points, stage.games, asdict(stage.terms) | {"seed": None})
             for stage in self.schedule.stages
         ]
         defaults = {key: self._keys.get(key) for key in keys_of(SubmissionSettings)}
-        provided = (
-            tree.walk(folder := Path(self._keys["provide"])) if "provide" in self._keys else ()
-        )
+        folder = Path(self._keys.get("provide", ""))
         files = [
-            (str(path.relative_to(folder)), stamp(path)) for path, _ in provided if path.is_file()
+            (str(name), stamp(folder / name)) for name in provided if (folder / name).is_file()
         ]
         rules = [stages, self.schedule.boards, defaults, files]
         return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
@@ -118,11 +129,14 @@ class Charter:
     def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Spec:
         """For one bot, on a seed that is drawn for it. With no upload it is a yardstick."""
         keys = {key: value for key, value in self._keys.items() if key not in _FOR_THE_FINAL}
+        secrets = [self.folder, *kept_beside(Path(self._keys["db"])), *filter(None, [self.roster])]
+        if upload:
+            secrets += own_folders(self.final_spec({}, None))
         return Spec(
             **{**keys, "jobs": jobs, "accept_changes": upload is None},
             bots={} if upload else {name: self.yardsticks[name]},
             hand_ins={name: upload} if upload else {},
-            secrets=[self.folder, *filter(None, [self.roster]), Path(self._keys["db"])],
+            secrets=secrets,
         )
 
     def final_spec(

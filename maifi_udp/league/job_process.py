@@ -24,6 +24,7 @@ from maifi_udp.tournament.errors import (
 from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.intake.members import MAX_BYTES
 from maifi_udp.tournament.intake.receiving import Desk
+from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.storage.botlog import BotLog, Log
@@ -40,7 +41,7 @@ async def _try(order: Order) -> Tried:
     log = BotLog(folder.results, Entry(id=0, name="trial"), Log.BUILD)
     room = max(_LEAST_ROOM, _MOST_EXPANSION * order.charter.upload_bytes)
     lines: list[str] = []
-    with closing(Desk(folder.builds, spec, most_bytes=min(room, MAX_BYTES))) as desk:
+    with closing(Desk(folder.builds, spec, Secrets(spec, None), min(room, MAX_BYTES))) as desk:
         desk.clear_up_after_others()
         rehearsal = Rehearsal(spec, Inbox(spec, ()).hand_ins[0], desk)
         if not rehearsal.bot.flaw and (same := (order.known or {}).get(rehearsal.version)):

@@ -60,7 +60,7 @@ class League:
 
     def remove(self, names: Sequence[str]) -> None:
         teams = [name for name, team in self.registry.teams().items() if not team.is_yardstick]
-        names = list(map(KnownNames(teams).spelling_of, names))
+        names = list(map(KnownNames(teams).meant_by, names))
         for name in (name for name in names if name not in teams):
             cure = suggest(name, teams) if teams else "none has been invited"
             raise LeagueError(f"the league has no team {name!r}; {cure}")
@@ -79,6 +79,7 @@ class League:
             sockets = [stack.enter_context(each) for each in bind(host, port, (TCP,))]
             if {*charter.yardsticks} != {n for n, t in registry.teams().items() if t.is_yardstick}:
                 registry.set_yardsticks(charter.yardsticks, time.time())
+            registry.migrate_scores(charter.rules_key_of_1_5)
             self.shelf.keep_only(registry.uploads())
             scheduler = Scheduler(charter, registry, self.shelf)
             routes = Routes(charter, registry, self.shelf, scheduler).all()
@@ -130,9 +131,11 @@ class League:
         known, teams = self.registry.names_ever_used(), []
         for name in names:
             typed = name if name in known else checked_name(tidied(name))
-            team = KnownNames(known).spelling_of(typed)
-            if tidied(team) != tidied(typed):
-                raise LeagueError(f"there is a team {team!r}; spell it so, or give another name")
+            spellings = KnownNames(known)
+            team = spellings.meant_by(typed)
+            if team in spellings and team not in known:
+                other = spellings.spelling_of(team)
+                raise LeagueError(f"there is a team {other!r}; spell it so, or give another name")
             if team in KnownNames(self.charter.yardsticks):
                 raise LeagueError(f"the name {team!r} belongs to a [[bot]]; give another")
             known.add(team)
@@ -156,7 +159,7 @@ class League:
     def _check_the_machine(self) -> None:
         """Else each job would fail alike, with only the log to tell."""
         plan = Plan(spec := self.charter.final_spec({}, None), None, None)
-        check_the_machine(plan.terms)
+        check_the_machine(plan.terms, may_do_without=False)
         check_the_default_command(spec, plan.terms)
         yardsticks = (bot for bot in plan.local if bot.name in self.charter.yardsticks)
         reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=True) for bot in yardsticks}

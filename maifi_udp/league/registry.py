@@ -11,7 +11,7 @@ The server, `invite` and `final` may all have it open.
 
 import secrets
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -229,6 +229,12 @@ class Registry:
                 score=_as_json(score),
             )
             self._show_if_scored(version)
+
+    def migrate_scores(self, earlier_key: Callable[[], str]) -> None:
+        """Keep the scores that these same rules earned under another key."""
+        (count, current) = self._rows("SELECT count(*), total(rules = :rules) FROM scores")[0]
+        if count and not current:
+            self._rows("UPDATE scores SET rules = :rules WHERE rules = :key", key=earlier_key())
 
     def shown_scores(self) -> dict[str, Score]:
         return dict(self._scores("name", "number = shown"))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from maifi_udp.league.charter import Charter
 from tests.league.leagues import bot_zip, invite, serving, with_constants, write_league
 from tests.support.processes import DATA, cli, free_port, refused, wait_for
 from tests.tournament.cups import SUPPORT, assert_all_gone, query, summary
@@ -241,6 +242,40 @@ def test_a_bot_sees_nothing_of_the_league_even_in_a_mount():
     assert [each["sees"] for each in found] == [paths[:1]] * 2
 
 
+def test_providing_the_leagues_own_folder_leaks_nothing_and_litter_keeps_the_table():
+    save("roster.csv", "id\nspy")
+    save("model/bot.py", BOT)
+    model = "[[bot]]", "name = 'model'", "command = 'python model/bot.py'"
+    write_league("games = 1", "provide = '.'", "roster = 'roster.csv'", *model)
+    (token,) = invite()
+    save("tokens.csv", f"spy,{token}\n")
+    spy = f"import os; print('found', sorted(os.listdir()))\n{BOT}"
+    with serving() as league:
+        league.upload(token, zipped({"bot.py": spy}))
+        assert league.settled(token) == ["scored"]
+        log = league.call("GET", "/api/versions/1/log", token).text
+    cli("league", "final", "cup.toml")
+    log += next(Path("cup.db.logs").glob("*-spy.log")).read_text()
+    found = [line for line in log.splitlines() if line.startswith("found")]
+    assert found == ["found ['bot.py', 'league.log']"] * 3
+
+
+def test_litter_in_provide_changes_no_rule_and_the_table_of_1_5_stays():
+    save("kit", {"helper.py": "", ".DS_Store": ""})
+    write_league("games = 1", "provide = 'kit'")
+    (token,) = invite("a")
+    with serving() as league:
+        league.upload(token, bot_zip())
+        league.settled(token)
+        before = league.standings()
+    earlier_key = Charter(Path("cup.toml")).rules_key_of_1_5()
+    query(f"UPDATE scores SET rules = '{earlier_key}'", "cup.league/league.db")
+    for _ in range(2):
+        with serving() as league:
+            assert league.standings() == before
+        save("kit/__pycache__/helper.pyc", "")
+
+
 def test_old_files_are_pruned():
     write_league(league=["uploads_per_day = 99"])
     (token,) = invite("a")
@@ -280,7 +315,7 @@ def test_a_name_that_is_spelt_another_way_makes_no_second_team_and_no_second_row
     invite("Zoe\u0308", "sea  lions")
     save("roster.csv", "id,name\n42,Ann Lee")
     assert invite() == []
-    cli("league", "remove", "cup.toml", "zoe\u0308")
+    cli("league", "remove", "cup.toml", "Zoe\u0308")
     with serving() as league:
         league.upload(token, bot_zip())
     cli("league", "final", "cup.toml")

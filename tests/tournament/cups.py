@@ -100,9 +100,11 @@ def hand_in(name, bot_toml=None, **files):
     return folder
 
 
-def write_class(*lines):
-    """`cup.toml`, for the submissions in `teams`."""
+def write_class(*lines, sandbox=False):
+    """`cup.toml`, for the submissions in `teams`. With None, it says nothing of the sandbox."""
     usual = ['submissions = "teams/*"', f"command = {json.dumps(python('-S', 'bot.py'))}"]
+    if sandbox is not None:
+        usual.append(f"sandbox = {json.dumps(sandbox)}")
     Path("cup.toml").write_text("\n".join([*usual, *lines]))
 
 

@@ -1,10 +1,14 @@
 """No secret of a contest reaches a bot, or another user of the machine."""
 
 import os
+import subprocess
 from pathlib import Path
 
-from tests.support.processes import cli
-from tests.tournament.cups import cup, hand_in, write_class
+import pytest
+
+from tests.support.processes import MAIFI, cli, program, refused
+from tests.tournament.cups import causes, cup, hand_in, query, write_class
+from tests.tournament.intake.handing_in import BOT, save
 
 
 def open_to_others():
@@ -23,3 +27,86 @@ def test_what_a_run_writes_is_its_owners_alone_even_if_it_was_not(stack):
         Path(name).chmod(0o755)
     cup("cup.toml")
     assert open_to_others() == ["cup.toml", "teams"]
+
+
+def write_listing_bot(name="spy", *folders):
+    """It prints the path of every file that it finds in its own folder, and in these."""
+    tops = [".", *(str(Path(folder).absolute()) for folder in folders)]
+    code = f"""
+import os
+for top in {tops!r}:
+    for place, _, files in os.walk(top):
+        for file in files:
+            print("found", os.path.relpath(os.path.join(place, file), top))
+"""
+    program("bwrap")
+    return save(f"teams/{name}", {"bot.py": code + BOT})
+
+
+def found_by(name="spy"):
+    (log,) = Path("cup.db.logs").glob(f"*-{name}.log")
+    return {line[6:] for line in log.read_text().splitlines() if line.startswith("found ")}
+
+
+def write_secrets(folder):
+    """Returns the lines of a contest file that name them."""
+    save(folder, {"roster.csv": "id\nspy", "worlds/1.txt": "*..\n...", "far.txt": "..*\n..."})
+    Path(folder, "worlds/2.txt").symlink_to("../far.txt")
+    return f"roster = '{folder}/roster.csv'", f"boards = '{folder}/worlds'"
+
+
+@pytest.mark.parametrize(("provide", "helper"), [("kit/", "helper.py"), (".", "kit/helper.py")])
+def test_no_secret_is_provided(provide, helper):
+    write_listing_bot()
+    save("teams", {"rival.py": BOT, "grades.csv": ""})
+    save("kit", {"helper.py": "", "model/bot.py": BOT, "__pycache__/helper.pyc": ""})
+    model = "[[bot]]", "name = 'model'", "command = 'python3 kit/model/bot.py'"
+    write_class(f"provide = '{provide}'", *write_secrets("kit"), *model, sandbox=None)
+    assert "not provided" in cup("cup.toml")
+    assert found_by() == {"bot.py", helper}
+    assert "0 to play" in cup("cup.toml")
+
+
+def test_a_folder_of_boards_cannot_be_provided():
+    hand_in("a")
+    write_class("provide = 'kit/worlds'", *write_secrets("kit"))
+    assert "holds the boards" in refused("tournament", "cup.toml")
+
+
+def test_no_secret_comes_in_with_an_entrys_folder():
+    folder = write_listing_bot()
+    Path("teams/linked.py").symlink_to("spy/worlds/1.txt")
+    write_class(*write_secrets(folder), sandbox=None)
+    cup("cup.toml")
+    assert (found_by(), list(causes())) == ({"bot.py"}, ["spy"])
+
+
+@pytest.mark.parametrize("way", ["mounts = ['shared']", "provide = 'shared'"])
+def test_nothing_that_an_earlier_contest_left_is_shared(way):
+    save("shared", {"words.txt": "", "tokens.csv": f"otters,{'a' * 48}\n"})
+    cup("--games", 1, db="shared/old.db")
+    for kind, suffix in {"html": "html", "json": "json", "marks": "csv", "xlsx": "xlsx"}.items():
+        output = subprocess.check_output([*MAIFI, "results", "shared/old.db", "--format", kind])
+        save(f"shared/saved/old.{suffix}", output)
+    cli("results", "shared/old.db", "--feedback", "shared/feedback")
+    write_listing_bot("spy", "shared")
+    write_class("games = 1", way, sandbox=None)
+    cup("cup.toml")
+    assert found_by() == {"bot.py", "words.txt"}
+
+
+def test_entries_are_sandboxed_unless_that_is_declined_and_a_file_keeps_its_setting():
+    def is_sandboxed(db):
+        return query("SELECT value FROM settings WHERE name = 'sandbox'", db) == [("true",)]
+
+    program("bwrap")
+    hand_in("a")
+    write_class("games = 1", sandbox=None)
+    no_bubblewrap = {"PATH": ""}
+    assert "--no-sandbox" in refused("tournament", "cup.toml", env=no_bubblewrap)
+    assert not Path("cup.db").exists()
+    cup("cup.toml")
+    cup("cup.toml", "--no-sandbox", db="open.db", env=no_bubblewrap)
+    cup("cup.toml", "--games", 2, db="open.db", env=no_bubblewrap)
+    cup("--games", 1, db="own.db")
+    assert list(map(is_sandboxed, ["cup.db", "open.db", "own.db"])) == [True, False, False]

@@ -27,6 +27,7 @@ _KEYWORDS = {name.replace("_", "-"): name for name in keys_of(Spec)} | {
     "bot": "an entry in bots",
     "remote": "Bot(remote=True)",
     "stage": "stage",
+    "no-sandbox": "sandbox=False",
 }
 
 

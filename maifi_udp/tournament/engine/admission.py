@@ -48,7 +48,7 @@ class Admission:
         self.drifts: dict[str, Drift] = {}
         #: The log of each new version that was built and tried. If it passed, it is joining.
         self.tried: dict[str, BotLog] = {}
-        self._sources = [path for each in plan.inbox.hand_ins for path in each.sources]
+        self._sources = plan.inbox.sources
         self._identities: dict[str, tuple[dict[str, str], KnownFiles]] = {}
 
     @property
@@ -191,7 +191,7 @@ class Admission:
             check_the_machine(plan.terms)  # A cluster's workers check their own.
         if plan.terms.sandbox:
             bots = with_their_views(
-                self.local, self.surroundings, self._sources, plan.run_files, plan.spec.mounts or []
+                self.local, self.surroundings, self._sources, plan.secrets, plan.spec.mounts or []
             )
             self.entrants |= {bot.name: bot for bot in bots}
 

@@ -57,9 +57,7 @@ async def run_tournament(
         sealed = plan.contest.last_run and plan.contest.last_run.digest
         was_edited = bool(file and sealed and sealed != file.digest())
     async with AsyncExitStack() as stack:
-        desk = stack.enter_context(
-            closing(Desk(builds_folder(path.resolve()), spec, plan.run_files))
-        )
+        desk = stack.enter_context(closing(Desk(builds_folder(path.resolve()), spec, plan.secrets)))
         admitted = Admission(plan, path, desk)
         await admitted.settle(lambda line: on_event(events.Notice(line)))
         workers = workers or await stack.enter_async_context(_workers_for(admitted))

@@ -12,6 +12,7 @@ from maifi_udp.tournament.engine.rehearsal import Rehearsal
 from maifi_udp.tournament.errors import CannotRunError, MachineError, SettingError
 from maifi_udp.tournament.intake.inbox import lone_hand_in
 from maifi_udp.tournament.intake.receiving import Desk
+from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.sandbox import bubblewrap
 from maifi_udp.tournament.spec.contest_file import read_contest
@@ -32,7 +33,7 @@ async def check_at_home(
     spec = Spec(**_with_what_is_here(keys, say))
     with (
         TemporaryDirectory() as store,
-        closing(Desk(Path(store, "bots"), spec, spec.organisers_files())) as desk,
+        closing(Desk(Path(store, "bots"), spec, Secrets(spec, None))) as desk,
     ):
         rehearsal = Rehearsal(spec, lone_hand_in(source), desk)
         log = BotLog(desk.scratch / "check", Entry(id=1, name=(bot := rehearsal.bot).name))

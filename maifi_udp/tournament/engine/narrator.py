@@ -211,6 +211,8 @@ class Narrator:
     def _about_bots(self) -> Iterator[str]:
         admitted, spec = self._admitted, self._plan.spec
         yield from self._plan.inbox.notices
+        if withheld := [printable(str(path)) for path in self._plan.secrets.withheld()]:
+            yield f"note: not provided to the entries, since they are secret: {listed(withheld)}"
         if spec.jobs and spec.jobs > (cores := usable_cores()) and spec.cluster is None:
             yield (
                 f"warning: --jobs {spec.jobs} is more than the usable cores ({cores}). It plays no "

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
+from maifi_udp.tournament.intake.secrets import Secrets, run_files
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
@@ -19,7 +21,6 @@ from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
 from maifi_udp.tournament.spec.bots import check_distinct
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.storage.botlog import kept_beside
 
 # Those that are quick, and play on any install.
 _USUAL_BOTS = ("random", "simple", "exact")
@@ -28,29 +29,33 @@ _USUAL_BOTS = ("random", "simple", "exact")
 class Plan:
     def __init__(self, spec: Spec, path: Path | None, kept: Contest | None) -> None:
         """`kept` is what the file holds. It refuses wrong settings, and looks at no bot's files."""
-        self.spec = spec
+        self.spec, self._path = spec, path
         self.schedule = plan_schedule(spec, kept)
         self.terms = self.schedule.stages[0].terms
         #: What the run goes on with, or starts from.
         self.contest = kept or Contest(*self.schedule, seed_was_drawn=spec.seed is None)
         #: The results, the contest file and any board files, which belong to no bot.
-        self.run_files = [*(kept_beside(path) if path else ()), *spec.organisers_files()]
+        self.run_files = run_files(spec, path)
         self.inbox = Inbox(spec, self.run_files)
         #: Those that were handed in are blanks, until they have been admitted.
         self.entrants = [*spec.entrants, *(each.blank() for each in self.inbox.hand_ins)]
         check_distinct(entrant.name for entrant in self.entrants)
         self._spell_names_as_stored()
         names = KnownNames({*self.contest.bots, *(entrant.name for entrant in self.entrants)})
-        self.redo = list(map(names.spelling_of, spec.redo))
-        self.remove = list(map(names.spelling_of, spec.remove))
+        self.redo = list(map(names.meant_by, spec.redo))
+        self.remove = list(map(names.meant_by, spec.remove))
         if baseline := self.schedule.judging.baseline:
-            judging = replace(self.schedule.judging, baseline=names.spelling_of(baseline))
+            judging = replace(self.schedule.judging, baseline=names.meant_by(baseline))
             self.schedule = self.schedule._replace(judging=judging)
         self.entrants = self.entrants or _usual_entrants(kept, self.remove)
         if kept and path:
             check_against_the_file(self.schedule, kept, path)
         self._check_that_settings_agree()
         self._check_the_names()
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        return Secrets(self.spec, self._path, self.inbox.sources)
 
     @property
     def local(self) -> list[LocalBot]:

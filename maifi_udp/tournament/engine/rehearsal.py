@@ -43,9 +43,7 @@ class Rehearsal:
         #: The hash that a contest would know it by.
         self.version = version_of(fingerprint(self.bot, around), known_files(self.bot, around))
         if self._terms.sandbox:
-            (self.bot,) = with_their_views(
-                [self.bot], around, [], spec.organisers_files(), spec.mounts or []
-            )
+            (self.bot,) = with_their_views([self.bot], around, [], desk.secrets, spec.mounts or [])
 
     async def play(self, log: BotLog, say: Callable[[str], None]) -> str | None:
         """Build it and try it. Unless it finishes a game in every stage, say why, and the cure."""

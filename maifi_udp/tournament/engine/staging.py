@@ -51,7 +51,9 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
             cure = "keep its values in --vary" if name else "vary no board setting or clock"
         raise ConflictError(f"{played}; {cure}, or give another --db")
 
-    shared = asdict(kept.terms if kept else Terms(seed=random_seed()))
+    shared = asdict(
+        kept.terms if kept else Terms(seed=random_seed(), sandbox=bool(spec.submissions))
+    )
     blank = Terms(**{name: value for name, value in shared.items() if name not in keys_of(Stage)})
     stages, sizes, all_files = [], [], []
     for number, name in enumerate({**old, **tables}, 1):

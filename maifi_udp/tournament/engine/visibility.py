@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from maifi_udp.settings import PathName
 from maifi_udp.text.wording import is_text
+from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.sandbox import system
 from maifi_udp.tournament.versions.bot_files import Surroundings
@@ -17,17 +18,17 @@ def with_their_views(
     bots: Sequence[LocalBot],
     around: Surroundings,
     sources: Sequence[Path],
-    run_files: Sequence[Path],
+    secrets_of_the_run: Secrets,
     mounts: Sequence[PathName],
 ) -> list[LocalBot]:
-    """`sources` are the hand-ins, and `run_files` the results, the boards and the contest file."""
+    """`sources` are the hand-ins."""
     owned = {
         bot.name: [] if bot.builtin or bot.is_submission else around.possessions(bot)
         for bot in bots
     }
     handed_in = [Path(os.path.realpath(source)) for source in sources]
     installed = {Path(path).resolve() for path in system.paths()}
-    ours = [path.resolve() for path in run_files]
+    ours = secrets_of_the_run.of_the_contest
     # So that a folder that is handed in during the run is hidden too.
     inboxes = {source.parent for source in sources}
 
@@ -44,14 +45,14 @@ def with_their_views(
         entries = (
             each for each in handed_in if not any(p.is_relative_to(each) for p in (*own, cwd))
         )
-        secrets = [*ours, *rivals, *entries]
+        secrets = {*ours, *rivals, *entries}
         # The organiser's own command may name a script that lies outside its folder.
         is_seen_whole = cwd not in (Path.home().resolve(), Path(os.sep), Path("/tmp"))
         named = [path for path in own if not (is_seen_whole and path.is_relative_to(cwd))]
         shown = [
             str(path)
             for path in (*(Path(mount).absolute() for mount in mounts), *named)
-            if not any(path.resolve().is_relative_to(secret) for secret in secrets)
+            if secrets.isdisjoint([path.resolve(), *path.resolve().parents])
         ]
         closed = [inbox for inbox in inboxes if bot.is_submission or inbox.resolve() != cwd]
         hidden = filter(is_text, map(str, [*secrets, *closed]))  # The rest lie in an inbox.

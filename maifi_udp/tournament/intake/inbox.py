@@ -61,6 +61,10 @@ class Inbox:
         else:
             self._take_as_given(spec.hand_ins, spec.roster)
 
+    @property
+    def sources(self) -> list[Path]:
+        return [path for each in self.hand_ins for path in each.sources]
+
     def _take_as_given(self, sources: Mapping[str, Path | None], roster: PathName | None) -> None:
         rows = dict(Roster(Path(roster), ()).students) if roster else {}
         ids = KnownNames(rows)
@@ -97,7 +101,7 @@ class Inbox:
     def _matches(self, pattern: str, not_bots: Collection[Path]) -> dict[Path, str]:
         ours = {path.resolve() for path in not_bots}
         found = [Path(each) for each in sorted(glob.glob(pattern))]
-        found = [each for each in found if Path(os.path.realpath(each)) not in ours]
+        found = [each for each in found if not _leads_into(each, ours)]
         if skipped := [each for each in found if _is_no_entry(each)]:
             names = listed([printable(each.name) for each in skipped])
             self.notices.append(f"note: not taken for entries: {names}")
@@ -140,6 +144,12 @@ def lone_hand_in(source: Path) -> HandIn:
     source = Path(os.path.abspath(source))
     name = next(_names_for(_stem_of(source), source.name))
     return HandIn(name, {printable(source.name): [source]}, Submission())
+
+
+def _leads_into(entry: Path, places: set[Path]) -> bool:
+    """Whether it is one of these, or is a link to something inside one."""
+    real = Path(os.path.realpath(entry))
+    return real in places or (entry.is_symlink() and not places.isdisjoint(real.parents))
 
 
 def _is_no_entry(path: Path) -> bool:

@@ -5,7 +5,6 @@ So what was handed in stays as it was, and a later change to it cannot reach the
 
 import os
 import tempfile
-from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
@@ -21,6 +20,7 @@ from maifi_udp.tournament.intake.inbox import HandIn
 from maifi_udp.tournament.intake.members import MAX_BYTES
 from maifi_udp.tournament.intake.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.intake.rooting import find_root
+from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.intake.unpacking import overlay, unpack
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
 from maifi_udp.tournament.play import blame
@@ -37,15 +37,14 @@ class Desk:
     """Its folders lie in `store`, until they are moved out or it is closed."""
 
     def __init__(
-        self, store: Path, spec: Spec, left_out: Collection[Path] = (), most_bytes: int = MAX_BYTES
+        self, store: Path, spec: Spec, secrets: Secrets, most_bytes: int = MAX_BYTES
     ) -> None:
-        """`left_out` are the contest's own files, in case a hand-in's folder holds any.
-
-        `most_bytes` is the limit on a hand-in once it is unpacked.
-        """
-        self._most_bytes = most_bytes
+        """`most_bytes` is the limit on a hand-in once it is unpacked."""
+        self.secrets = secrets
         self._store, self._spec, self._numbers = store, spec, count(1)
-        self._left_out = {path.resolve() for path in (store, *left_out)}
+        self._most_bytes = most_bytes
+        self._left_out = {store.resolve(), *secrets.paths}
+        self._provided = secrets.provided()
 
     @cached_property
     def scratch(self) -> Path:
@@ -107,8 +106,7 @@ class Desk:
         unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
         find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
         noticed = list(on_borrowed_code(folder))  # Before the organiser's files come.
-        if spec.provide:
-            overlay(Path(spec.provide), folder)
+        overlay(self._provided, folder)
         bot = replace(described(name, folder, spec.given), cwd=str(folder))
         return bot, [*noticed, *on_packages(bot, folder)]
 

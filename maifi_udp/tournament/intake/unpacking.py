@@ -74,9 +74,8 @@ def unpack(
         _write(_outside(listed[::-1], ()), target, most_bytes)
 
 
-def overlay(provided: Path, target: Path) -> None:
+def overlay(listed: list[Member], target: Path) -> None:
     """The organiser's files take the place of any that the entry has under their names."""
-    listed = members.in_a_folder(provided, ())
     for member in listed[1:]:  # A folder comes before its entries, so no link is followed.
         place, is_a_folder = target / member.path, not (member.content or member.link)
         if place.is_symlink() or place.is_file():

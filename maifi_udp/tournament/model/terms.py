@@ -89,10 +89,11 @@ class Conditions(StageConditions):
         bool,
         Flag(
             "Shut each bot and build in a sandbox, which needs Linux and bubblewrap. "
-            "`--no-sandbox` tries such a contest at home: without its mounts or a missing roster, "
-            "and into NAME.no-sandbox.db.",
+            "`--no-sandbox` gives them your own rights, and needs no mounts. If the contest file "
+            "has `sandbox = true`, it plays into NAME.no-sandbox.db.",
             _LIMITS,
             can_be_negated=True,
+            default="on with submissions",
         ),
     ] = False
     memory: Annotated[

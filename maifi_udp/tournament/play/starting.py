@@ -22,10 +22,20 @@ _HOST = "127.0.0.1"
 OnOutput = Callable[[bytes], None]
 
 
-def check_the_machine(terms: Terms) -> None:
-    """Raise `MachineError`, unless it can hold a bot to these terms."""
-    if terms.sandbox:
-        bubblewrap.check()
+def check_the_machine(terms: Terms, *, may_do_without: bool = True) -> None:
+    """Raise `MachineError`, unless it can hold a bot to these terms.
+
+    The error names the way to play without the sandbox, if the user `may_do_without` one.
+    """
+    try:
+        if terms.sandbox:
+            bubblewrap.check()
+    except MachineError as error:
+        if may_do_without:
+            raise MachineError(
+                f"{error}. Or give the bots your own rights, with --no-sandbox"
+            ) from None
+        raise
     if terms.limits and not can_be_measured():
         raise MachineError(
             "the limits need Linux's /proc, which tells a bot's memory; "

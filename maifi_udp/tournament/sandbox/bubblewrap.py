@@ -164,9 +164,7 @@ def failure(said: str) -> MachineError:
 def check() -> None:
     """Raise `MachineError`, unless a bot can run here in a sandbox."""
     if sys.platform != "linux":
-        raise MachineError(
-            "the sandbox needs Linux; run it there, or try a contest with --no-sandbox"
-        )
+        raise MachineError("the sandbox needs Linux; run it there")
     if shutil.which("bwrap") is None:
         raise MachineError(
             "the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`"

@@ -43,8 +43,8 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
             keys["vary"] = vary | _with_paths_from(path.parent, paths)
         Sweep(keys.get("vary", {}))
         Spec(stages=stages)  # Now, so that a mistake in them is put down to the file.
-    if overrides.get("sandbox") is False and keys.get("sandbox"):
-        keys = _at_home(keys, path)
+    if overrides.get("sandbox") is False:
+        keys = _without_the_sandbox(keys, path, has_other_entries="submissions" in overrides)
     for name in SIZE_SETTINGS if stages else ():
         if name in overrides:
             raise SettingError(f"each stage has its own boards; give {name} in its [[stage]]")
@@ -60,12 +60,14 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
     }
 
 
-def _at_home(keys: dict[str, Any], path: Path) -> dict[str, Any]:
-    """A team tries the file without its sandbox, and without what only the organiser has."""
-    lacks_the_roster = not os.path.exists(keys.get("roster", path))
-    dropped = ("mounts", *["roster"] * lacks_the_roster)
-    own_results = str(Path(keys.get("db", path)).with_suffix(".no-sandbox.db"))
-    return {key: value for key, value in keys.items() if key not in dropped} | {"db": own_results}
+def _without_the_sandbox(keys: Given, path: Path, *, has_other_entries: bool) -> dict[str, Any]:
+    """A team may be trying the file at home, without what only the organiser has."""
+    kept = {key: value for key, value in keys.items() if key != "mounts"}
+    if keys.get("sandbox"):
+        kept["db"] = str(Path(keys.get("db", path)).with_suffix(".no-sandbox.db"))
+    if (keys.get("sandbox") or has_other_entries) and not os.path.exists(keys.get("roster", path)):
+        del kept["roster"]
+    return kept
 
 
 def _read_tables(document: dict[str, Any], key: str, folder: Path) -> list[Any]:

@@ -207,9 +207,12 @@ class Spec(
 
     def organisers_files(self) -> list[Path]:
         """They belong to no bot, and no bot may see them."""
-        boards = [stage.boards for stage in self.stage_specs.values()]
-        files = [self.contest_file, self.roster, self.provide, self.boards, *boards, *self.secrets]
-        return list(map(Path, filter(None, files)))
+        files = [self.contest_file, self.roster, self.provide, *self.secrets]
+        return [*map(Path, filter(None, files)), *self.board_paths()]
+
+    def board_paths(self) -> list[Path]:
+        paths = [self.boards, *(stage.boards for stage in self.stage_specs.values())]
+        return list(map(Path, filter(None, paths)))
 
     @cached_property
     def entrants(self) -> list[Entrant]:

@@ -19,6 +19,7 @@ from maifi_udp.system.shell import find_program, has_a_folder
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
 from maifi_udp.tournament.storage.opening import is_marked_as_ours
+from maifi_udp.tournament.storage.outputs import EXPORT
 
 MAX_NEIGHBOURS = 1000
 
@@ -35,10 +36,6 @@ _LITTER = re.compile(
 #: A folder that holds one of these is an environment or a cache.
 MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _BESIDE_RESULTS = re.compile(r"(-wal|-shm|-journal|\.logs|\.builds)$")
-# How our exports start, also as pandas saves them.
-_EXPORT = re.compile(
-    rb',?bot,(game,(outcome|move),|.*total,withdrawal)|{\s*"seed": ".*",\s*"bots": '
-)
 _SOURCE = re.compile(
     r"\.(c|cc|cjs|cpp|cs|cxx|go|h|hpp|hs|java|jl|js|kt|lua|mjs|ml|php|pl|py|r|rb|rs|scala|sh|swift|ts|zig)$",
     re.IGNORECASE,
@@ -116,6 +113,12 @@ class Surroundings:
         )
         nearby = _distinct(*(islice(_walk(bot, root, skipped), MAX_NEIGHBOURS) for root in roots))
         return Listing(_distinct(named, at_home), nearby, is_complete=home is not None)
+
+
+def own_folder(bot: LocalBot) -> Path | None:
+    """The real path of the folder that a bot has to itself, if it has one."""
+    home = _home(bot)
+    return None if home is None else Path(os.path.realpath(locate(bot, home)))
 
 
 def locate(bot: LocalBot, name: str) -> Path:
@@ -244,7 +247,7 @@ def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
     with suppress(OSError):
         if path.suffix in (".csv", ".json"):
             with path.open("rb") as file:
-                return _EXPORT.match(file.read(1024)) is not None
+                return EXPORT.match(file.read(1024)) is not None
     return False
 
 

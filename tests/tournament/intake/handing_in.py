@@ -10,6 +10,7 @@ from maifi_udp.system import tree
 from maifi_udp.tournament.intake.inbox import lone_hand_in
 from maifi_udp.tournament.intake.members import MAX_BYTES
 from maifi_udp.tournament.intake.receiving import Desk
+from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.spec.settings import Spec
 from tests.tournament.cups import SUPPORT
 
@@ -53,12 +54,14 @@ def save(path, content):
     return path
 
 
+def desk_for(spec, most_bytes=MAX_BYTES):
+    return closing(Desk(Path("store").absolute(), spec, Secrets(spec, None), most_bytes))
+
+
 def received(name, content, most_bytes=MAX_BYTES, **settings):
     """The bot, how it was handed in, and the names in its folder."""
     source = save(Path("inbox", name), content)
-    with closing(
-        Desk(Path("store").absolute(), Spec(submissions="*", **settings), (), most_bytes)
-    ) as desk:
+    with desk_for(Spec(submissions="*", **settings), most_bytes) as desk:
         bot, submission = desk.receive(lone_hand_in(source))
         walked = tree.walk(Path(bot.cwd)) if bot.cwd else ()
         files = {str(path.relative_to(bot.cwd)) for path, _ in walked if not path.is_dir()}

@@ -195,7 +195,7 @@ def test_redo_erases_no_stage_that_it_does_not_play():
 
 def test_a_team_tries_the_contest_file_at_home_with_results_of_its_own():
     hand_in("a")
-    write_class("sandbox = true", "mounts = ['/nowhere']", "roster = 'private.csv'", "games = 1")
+    write_class("mounts = ['/nowhere']", "roster = 'private.csv'", "games = 1", sandbox=True)
     cli("tournament", "cup.toml", "--no-sandbox", env={"PATH": ""})
     assert (causes("cup.no-sandbox.db"), Path("cup.db").exists()) == ({"a": None}, False)
 

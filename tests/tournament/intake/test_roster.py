@@ -1,15 +1,13 @@
 import os
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
-from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.spec.settings import Spec
-from tests.tournament.intake.handing_in import save, zipped
+from tests.tournament.intake.handing_in import desk_for, save, zipped
 
 CLEAN = 'Name,ID,Section\n"Müller, Zoë",0123,1\nAnn Lee,456,2\n'
 NAMES = ["mullerzoe_123_456_bot-2.zip", "Ann Lee_456_assignsubmission_file_"]
@@ -82,7 +80,7 @@ def judged(ages, **settings):
         )
         os.utime(save(Path("teams", name), content), (1e9 - age, 1e9 - age))
     spec = Spec(submissions="teams/*", **settings)
-    with closing(Desk(Path("store").absolute(), spec)) as desk:
+    with desk_for(spec) as desk:
         return {each.name: desk.receive(each)[1] for each in Inbox(spec, []).hand_ins}
 
 

@@ -51,7 +51,7 @@ def test_runtimes_fit_their_heaps_to_the_limit():
     """
     runs_first("node", "node litter.js", **{"litter.js": litter})
     runs_first("java", "java -Xms384m -version")
-    write_class("sandbox = true", "memory = '512MB'", "games = 1")
+    write_class("memory = '512MB'", "games = 1", sandbox=True)
     cup("cup.toml")
     assert outcomes("node") == outcomes("java") == ["played"]
 
@@ -66,7 +66,7 @@ def test_what_programs_expect_of_a_machine_is_there():
         build,
         **{"first.py": script, "main.rs": "fn main() {}"},
     )
-    write_class("sandbox = true", "memory = '512MB'", "games = 1")
+    write_class("memory = '512MB'", "games = 1", sandbox=True)
     cup("cup.toml")
     assert outcomes("a") == ["played"]
 
@@ -77,7 +77,7 @@ def test_what_is_written_stays_within_the_limits(either_bubblewrap):
     runs_first("disk", "head -c 9000000 /dev/zero > /tmp/x && sleep 9")
     hand_in("sparse", "build = 'truncate -s 1T hole'")
     hand_in("sound", "build = 'mv bot.py made; ln -s made bot.py'", weights="0" * 5_000_000)
-    write_class("sandbox = true", "memory = '80MB'", "disk = '2MB'", "games = 1")
+    write_class("memory = '80MB'", "disk = '2MB'", "games = 1", sandbox=True)
     cup("cup.toml", env=either_bubblewrap)
     notes = {row["bot"]: row["note"] for row in rows()}
     assert "it passed its memory limit" in notes["memory"]
@@ -100,7 +100,7 @@ errors = {{name: error_of(number) for name, number in numbers.items()}}
 print("errors", json.dumps(errors))
 """
     runs_first("a", "python -S calls.py", **{"calls.py": script})
-    write_class("sandbox = true", "games = 1")
+    write_class("games = 1", sandbox=True)
     cup("cup.toml", env=either_bubblewrap)
     line = Path("cup.db.logs/1-a.log").read_text().partition("errors")[2].splitlines()[0]
     assert json.loads(line) == dict.fromkeys(missing, ENOSYS) | dict.fromkeys(refused, EPERM)

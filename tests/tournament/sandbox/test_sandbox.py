@@ -73,11 +73,11 @@ def test_a_submission_sees_nothing_of_the_contest_even_in_a_folder_that_is_mount
     (folder / "link").symlink_to(here / "cup.db")
     before = sorted(folder.iterdir())
     write_class(
-        "sandbox = true",
         "mounts = ['.', 'worlds']",
         "disk = '8MB'",
         "shard_games = 2",
         "boards = 'worlds'",
+        sandbox=True,
     )
     cup("cup.toml", env={"HOME": str(here / "home"), "TEACHERS_TOKEN": "x"})
 
@@ -121,14 +121,14 @@ def test_an_entrants_variables_and_build_reach_outside_only_without_it(way, is_s
         env = f"env = {{ LD_PRELOAD = 'x.so', LD_LIBRARY_PATH = '{mark.parent}/teams/a' }}"
         folder = hand_in("a", env, **{"x.c": "#include <fcntl.h>\n" + source})
         subprocess.run([program("cc"), "-shared", "-o", "x.so", "x.c"], cwd=folder, check=True)
-    write_class(f"sandbox = {json.dumps(is_shut_in)}", "games = 1")
+    write_class("games = 1", sandbox=is_shut_in)
     cup("cup.toml")
     assert (mark.exists(), outcomes("a")) == (not is_shut_in, ["played"])
 
 
 def test_a_build_may_write_only_so_much():
     hand_in("a", "build = 'for n in 1 2 3; do head -c 1000000 /dev/zero > $n; done'")
-    write_class("sandbox = true", "games = 1", "disk = '2MB'")
+    write_class("games = 1", "disk = '2MB'", sandbox=True)
     cup("cup.toml")
     assert causes() == {"a": "its build failed: it wrote more than 2 MB"}
 
@@ -140,7 +140,7 @@ def test_faults_keep_their_causes_and_sigterm_its_grace():
         "runpy.run_path('bot.py')"
     )
     hand_in("a", "command = 'python -S saver.py 1=segfault 2=crash 3=hang'", **{"saver.py": saver})
-    write_class("sandbox = true", "games = 4", "move_time = 0.3")
+    write_class("games = 4", "move_time = 0.3", sandbox=True)
     cup("cup.toml")
     assert [row["note"] for row in rows()] == [
         "it was killed by signal 11 (Segmentation fault)",
@@ -153,7 +153,7 @@ def test_faults_keep_their_causes_and_sigterm_its_grace():
 
 def test_nothing_outlives_a_killed_runner():
     hand_in("a", "command = 'python -S bot.py 1=hoard-in-a-daemon'")
-    write_class("sandbox = true")
+    write_class(sandbox=True)
     with started_cup("cup.toml", "--games", 1) as runner:
 
         def daemons():
@@ -168,7 +168,7 @@ def test_nothing_outlives_a_killed_runner():
 
 def test_without_a_working_sandbox_nothing_runs():
     hand_in("a", "build = 'touch ran'")
-    write_class("sandbox = true")
+    write_class(sandbox=True)
     Path("bin").mkdir()
     path = {"PATH": os.path.abspath("bin")}
     assert "apt install bubblewrap" in refused("tournament", "cup.toml", env=path)

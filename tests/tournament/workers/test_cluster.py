@@ -130,7 +130,7 @@ def test_a_sandboxed_class_with_stages(cluster):
     check = f'test ! -e "{Path("cup.toml").absolute()}" && exec python -S built.py'
     hand_in("a", f"build = 'cp bot.py built.py'\ncommand = ['sh', '-c', '{check}']")
     hand_in("b", "command = 'no-such-program'")
-    write_class("sandbox = true", "games = 2", "[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'")
+    write_class("games = 2", "[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'", sandbox=True)
     cup("cup.toml", "--cluster", cluster.address)
     assert (outcomes("a"), outcomes("b")) == (["played"] * 4, ["forfeit"] * 4)
 
