@@ -64,7 +64,14 @@ def results(
         given = checked_flags(flags, Comparing, Requirements)
         required = applied(given, Requirements())
         needs_scores = bool(output_format is not Format.CSV or required.require or feedback)
-        contest = opened.load(with_sheets=needs_scores).in_stage(stage)
+        whole = opened.load(with_sheets=needs_scores)
+        has_entries = any(entry.submission for entry in whole.bots.values())
+        if feedback and has_entries and not whole.has_been_complete:
+            raise typer.TyperException(
+                "feedback would show boards that a changed entry could still play; "
+                "finish the contest first"
+            )
+        contest = whole.in_stage(stage)
         if "baseline" in given:
             given["baseline"] = KnownNames(contest.bots).meant_by(given["baseline"])
         judging = applied(given, contest.judging)

@@ -97,6 +97,11 @@ class Charter:
         return Path(self._keys["roster"]) if "roster" in self._keys else None
 
     @property
+    def has_stand_ins(self) -> bool:
+        """Whether versions play drawn boards in place of the files, which are for the final."""
+        return bool(self.schedule.boards) and not self._keys.get("same_boards")
+
+    @property
     def upload_bytes(self) -> int:
         return in_bytes(self.settings.upload_size)
 
@@ -124,6 +129,8 @@ class Charter:
             (str(name), stamp(folder / name)) for name in provided if (folder / name).is_file()
         ]
         rules = [stages, self.schedule.boards, defaults, files]
+        if self.has_stand_ins:
+            rules.append("stand-ins")
         return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
 
     def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Spec:
@@ -137,12 +144,14 @@ class Charter:
             bots={} if upload else {name: self.yardsticks[name]},
             hand_ins={name: upload} if upload else {},
             secrets=secrets,
+            has_stand_ins=self.has_stand_ins,
         )
 
     def final_spec(
         self, uploads: Mapping[str, Path | None], seed: str | None, **flags: Any
     ) -> Spec:
         keys = {"seed": seed, "accept_changes": True, **self._keys, **flags}  # As of a yardstick.
+        keys["same_boards"] = True  # No entry can change once the final has begun.
         return Spec(**keys, hand_ins=uploads, secrets=[self.folder])
 
 

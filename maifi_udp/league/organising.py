@@ -85,10 +85,6 @@ class League:
             routes = Routes(charter, registry, self.shelf, scheduler).all()
             async with listening(sockets, routes, Traffic(), refusals):
                 say(url("http", host, sockets[0].getsockname()[1]))
-                if charter.schedule.boards:
-                    warn(
-                        "boards from files are the same for every version, so teams can learn them"
-                    )
                 if charter.chosen_seed:
                     warn("a seed that a person chose can be guessed from its published hash")
                 await scheduler.run()

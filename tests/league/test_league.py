@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
+import pytest
 
 from maifi_udp.league.charter import Charter
 from tests.league.leagues import bot_zip, invite, serving, with_constants, write_league
@@ -274,6 +275,22 @@ def test_litter_in_provide_changes_no_rule_and_the_table_of_1_5_stays():
         with serving() as league:
             assert league.standings() == before
         save("kit/__pycache__/helper.pyc", "")
+
+
+@pytest.mark.parametrize("same_boards", [False, True])
+def test_board_files_are_kept_for_the_final(same_boards):
+    minefield = "\n".join(["*" * 9] + ["." * 9] * 8)
+    save("world.txt", minefield)
+    save("cup.toml", f"boards = 'world.txt'\nsame_boards = {json.dumps(same_boards)}")
+    (token,) = invite("a")
+    with serving() as league:
+        league.upload(token, bot_zip())
+        assert league.settled(token) == ["scored"]
+    cli("league", "final", "cup.toml")
+    (results,) = Path("cup.league").glob("versions/*/results.db")
+    ((practised,),) = query("SELECT minefield FROM boards", results)
+    assert (practised == minefield, practised.count("*")) == (same_boards, 9)
+    assert query("SELECT minefield FROM boards") == [(minefield,)]
 
 
 def test_old_files_are_pruned():

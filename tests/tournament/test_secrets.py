@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import MAIFI, cli, program, refused
-from tests.tournament.cups import causes, cup, hand_in, query, write_class
+from tests.tournament.cups import causes, contest, cup, games, hand_in, query, summary, write_class
 from tests.tournament.intake.handing_in import BOT, save
 
 
@@ -110,3 +110,60 @@ def test_entries_are_sandboxed_unless_that_is_declined_and_a_file_keeps_its_sett
     cup("cup.toml", "--games", 2, db="open.db", env=no_bubblewrap)
     cup("--games", 1, db="own.db")
     assert list(map(is_sandboxed, ["cup.db", "open.db", "own.db"])) == [True, False, False]
+
+
+def own_seeds():
+    return {bot["name"]: bot["own_seed"] for bot in summary()["bots"]}
+
+
+def test_a_changed_or_late_entry_gets_fresh_boards_once_the_contest_has_been_complete():
+    for name in ("changed", "steady"):
+        hand_in(name)
+    write_class("games = 2")
+    cup("cup.toml")
+    hand_in("changed", answers="")
+    hand_in("late")
+    cup("cup.toml", "--accept-changes", "--redo", "steady", "--bot", "own=builtin:exact")
+    fresh = own_seeds()["late"]
+    assert fresh not in (None, summary()["seed"])
+    assert own_seeds() == {"changed": fresh, "late": fresh, "steady": None, "own": None}
+    cup("cup.toml", "--redo", "changed")
+    assert own_seeds()["changed"] == fresh
+    hand_in("changed", answers="more")
+    hand_in("trusted")
+    cup("cup.toml", "--accept-changes", "--same-boards")
+    assert (own_seeds()["changed"], own_seeds()["trusted"]) == (None, None)
+    cli("verify", "cup.db")
+
+
+def test_until_a_contest_is_complete_there_is_no_feedback_and_a_late_entry_plays_its_boards():
+    hand_in("a")
+    write_class("games = 2")
+    cup("cup.toml")
+    query("DELETE FROM games WHERE game = 2")
+    query("UPDATE settings SET value = 'false' WHERE name = 'seed_was_shown'")
+    assert "finish the contest" in refused("results", "cup.db", "--feedback", "out")
+    hand_in("late")
+    cup("cup.toml")
+    assert own_seeds() == {"a": None, "late": None}
+
+
+@pytest.mark.parametrize("flags", [["--accept-changes"], ["--remote", "far", "--deadline", 0.1]])
+def test_boards_from_files_are_not_played_by_one_who_may_have_seen_them(flags):
+    hand_in("a")
+    save("world.txt", "*..\n...")
+    write_class("boards = 'world.txt'")
+    cup("cup.toml")
+    before = games()
+    if "--accept-changes" in flags:
+        hand_in("a", answers="")
+    assert "--same-boards" in refused("tournament", "cup.toml", *flags)
+    assert games() == before
+    cup("cup.toml", *flags, "--same-boards")
+
+
+def test_the_json_has_no_seed_while_a_remote_entrant_has_games_left():
+    with contest("--remote", "far", "--games", 1):
+        assert summary()["seed"] is None
+    cup("--remote", "far", "--deadline", 0.1)
+    assert len(summary()["seed"]) == 32

@@ -8,18 +8,31 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from maifi_udp.seeds import random_seed
 from maifi_udp.system.shell import as_a_command, has_a_folder
 from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.engine.visibility import with_their_views
-from maifi_udp.tournament.errors import BotChangedError, CannotRunError, MachineError, SettingError
+from maifi_udp.tournament.errors import (
+    BotChangedError,
+    BotError,
+    CannotRunError,
+    MachineError,
+    SettingError,
+)
 from maifi_udp.tournament.intake import building
 from maifi_udp.tournament.intake.describing import as_it_was_built
 from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.trial import try_out
 from maifi_udp.tournament.model.contest import version_of
-from maifi_udp.tournament.model.entrants import Entrant, LocalBot, Refusal, Submission
+from maifi_udp.tournament.model.entrants import (
+    Entrant,
+    LocalBot,
+    Refusal,
+    RemoteEntrant,
+    Submission,
+)
 from maifi_udp.tournament.model.records import KnownFiles
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
@@ -48,6 +61,8 @@ class Admission:
         self.drifts: dict[str, Drift] = {}
         #: The log of each new version that was built and tried. If it passed, it is joining.
         self.tried: dict[str, BotLog] = {}
+        #: For each bot that is joining, the seed of its boards if that is not the contest's.
+        self.series: dict[str, str | None] = {}
         self._sources = plan.inbox.sources
         self._identities: dict[str, tuple[dict[str, str], KnownFiles]] = {}
 
@@ -98,6 +113,40 @@ class Admission:
             async with LocalWorkers(spec.jobs) as workers:
                 await for_each(contenders, spec.jobs, lambda bot: self._try(bot, workers))
             self._refuse_to_start({})
+        self._choose_the_boards()
+
+    def _choose_the_boards(self) -> None:
+        """A bot that may have learnt the boards gets fresh ones. Files cannot be made fresh."""
+        contest, spec, fresh = self.plan.contest, self.plan.spec, random_seed()
+        joining = [bot for name, bot in self.entrants.items() if name in self.joining]
+        exposed = [] if spec.same_boards else [b.name for b in joining if self._may_know_boards(b)]
+        if exposed and contest.has_board_files:
+            raise BotError(
+                f"{listed(exposed)} may have seen replays of the boards from files, which cannot be "
+                "replaced; if nobody has seen them, add --same-boards, or else start a new --db",
+                bots=exposed,
+            )
+        for bot in joining:
+            if spec.fresh_boards or bot.name in exposed:
+                self.series[bot.name] = fresh
+            elif bot.name in self.submissions and self._is_unchanged(bot):
+                self.series[bot.name] = contest.bots[bot.name].series
+
+    def _may_know_boards(self, bot: Entrant) -> bool:
+        """An author's own bot may too, but there nobody gains by it."""
+        contest = self.plan.contest
+        if isinstance(bot, RemoteEntrant):  # A report shows the boards that have been played.
+            return contest.highest_played > 0
+        is_news = bot.is_submission and bot.name not in self.unfit and not self._is_unchanged(bot)
+        return is_news and self._has_been_complete
+
+    def _is_unchanged(self, bot: Entrant) -> bool:
+        entry = self.plan.contest.bots.get(bot.name)
+        return entry is not None and entry.version == version_of(*self.identity_of(bot))
+
+    @cached_property
+    def _has_been_complete(self) -> bool:
+        return self.plan.contest.has_been_complete
 
     def _sort(self, bot: Entrant, changed: dict[str, str]) -> bool:
         """True for a new version that must be tried, before it takes an earlier one's place."""

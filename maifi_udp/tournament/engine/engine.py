@@ -18,7 +18,6 @@ from tempfile import mkdtemp
 from msgspec.structs import replace
 
 from maifi_udp import __version__
-from maifi_udp.seeds import random_seed
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament import events
@@ -32,7 +31,7 @@ from maifi_udp.tournament.intake import building
 from maifi_udp.tournament.intake.receiving import NOTHING_HANDED_IN, Desk
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Run
-from maifi_udp.tournament.model.entrants import Entrant, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.entrants import Entrant, LocalBot
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
@@ -107,15 +106,13 @@ class _Engine:
         """Enter the plan in the ledger, open the remote seats, and only then change the file."""
         plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self._contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
+        contest.seed_was_shown = contest.has_been_complete  # Its last run may have been killed.
         ledger.reschedule(plan.schedule)
-        has_begun, fresh_seed = contest.highest_played > 0, random_seed()
         for name in contest.bots.keys() & plan.remove:
             ledger.remove(name)
         for name, bot in admitted.entrants.items():
             if name in admitted.joining:
-                # A report may have shown a latecomer the boards that have been played.
-                is_late = isinstance(bot, RemoteEntrant) and has_begun and contest.draws_boards
-                self._enter(bot, fresh_seed if plan.spec.fresh_boards or is_late else None)
+                self._enter(bot, admitted.series.get(name))
         for name, submission in admitted.submissions.items():
             ledger.amend(name, submission=submission)
         retried = {name for name in admitted.entrants if ledger.reinstate(name)}

@@ -185,27 +185,28 @@ class Narrator:
         return sum(map(self._contest.games_left, self._names))
 
     def _about_known_boards(self, games_left: int) -> Iterator[str]:
-        contest = self._contest
-        joining = [name for name in self._names if name in self._admitted.joining]
-        if not (contest.seed_was_shown and games_left):
+        """Submissions need no warning, since a changed one gets fresh boards."""
+        contest, admitted = self._contest, self._admitted
+        if self._plan.spec.same_boards or not (contest.seed_was_shown and games_left):
             return
+        names = [name for name in self._names if name not in admitted.submissions]
+        joining = [name for name in names if name in admitted.joining]
         late = [name for name in joining if not contest.bots[name].series]
         # A bot that is only being tried again has not changed, so it knows nothing new.
         exposed = [
             name
-            for name in self._names
+            for name in names
             if contest.games_left(name)
             and not contest.bots[name].series
             and (name in joining or contest.sheets[name].played())
         ]
-        is_a_contest = contest.seed_was_drawn or self._plan.spec.submissions
-        if is_a_contest and contest.draws_boards and exposed:
+        if contest.has_a_secret_seed and exposed:
             cure = " ".join(["--fresh-boards", *map(_redo, late)])
             yield (
                 "warning: this file was finished and its seed printed, so the new games' boards "
                 "are no secret" + (f"; for boards that nobody has seen, add {cure}" if late else "")
             )
-        if len(late) < len(joining) and contest.boards:
+        if self._plan.spec.fresh_boards and admitted.joining and contest.boards:
             yield "warning: boards from files cannot be fresh, so they are played as they are"
 
     def _about_bots(self) -> Iterator[str]:

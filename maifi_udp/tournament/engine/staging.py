@@ -16,6 +16,7 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings, RuleSettings
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.errors import ConflictError, SettingError
+from maifi_udp.tournament.intake.trial import drawn_like
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging
@@ -60,7 +61,11 @@ def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
         stage = old.get(name) or PlannedStage(id=number if name else 0, name=name, terms=blank)
         given = _merged(spec.given, tables[name], has_files=stage.terms.from_files)
         with problems_in(f"the stage {name!r}: " if name else ""):
-            files = _boards(given, kept.deck.boards_of(stage) if kept else [])
+            stored = kept.deck.boards_of(stage) if kept else []
+            if spec.has_stand_ins:
+                files = stored or list(map(drawn_like, _boards(given, [])))
+            else:
+                files = _boards(given, stored)
             terms = _terms(given, stage.terms)
         if terms.is_a_race and not stage.games and "shard_games" not in given:
             terms = replace(terms, shard_games=_SHARD_GAMES_IN_A_RACE)

@@ -91,17 +91,17 @@ def _stand_in(stage: PlannedStage, first_file: StoredBoard | None) -> Deck:
     stage = msgspec.structs.replace(stage, terms=terms, ends=((1, _GAMES),))
     if first_file is None:
         return Deck([stage])
-    return Deck([stage], {game: _like(first_file) for game in stage.numbers()})
+    return Deck([stage], {game: drawn_like(first_file) for game in stage.numbers()})
 
 
-def _like(board: StoredBoard) -> StoredBoard:
-    """Of its size and its number of mines, and with an open start if it has one."""
+def drawn_like(board: StoredBoard) -> StoredBoard:
+    """A random board of this one's size and mines, with an open start if this one has one."""
     rows = board.minefield.split("\n")
     size = len(rows[0]), len(rows), board.minefield.count("*")
 
     def drawn(start: FirstClick) -> StoredBoard:
         rules = resolve(width=size[0], height=size[1], mines=size[2], first_click=start)
-        return StoredBoard("", "\n".join(drawn_board(rules, random_seed())))
+        return StoredBoard(board.name, "\n".join(drawn_board(rules, random_seed())))
 
     with suppress(RulesError):  # A crowded board has no room for an opening.
         return drawn(FirstClick.OPENING if "o" in board.minefield else FirstClick.NONE)

@@ -227,6 +227,15 @@ class Contest:
     def is_complete(self) -> bool:
         return not any(map(self.games_left, self.bots))
 
+    @property
+    def has_been_complete(self) -> bool:
+        """Now or at any earlier time, so that its seed and its replays may have been handed out."""
+        return self.seed_was_shown or (bool(self.bots) and self.is_complete)
+
+    @property
+    def waits_for_a_remote_entrant(self) -> bool:
+        return any(each.is_remote and self.games_left(name) for name, each in self.bots.items())
+
     def last_game(self, name: str, stage: PlannedStage) -> int:
         return self.bots[name].stops.get(stage.id) or stage.last
 

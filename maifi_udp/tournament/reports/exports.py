@@ -40,7 +40,7 @@ def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
         "outcomes": bot.outcomes,
         "withdrawn_at": first,
         "withdrawal_cause": first and entry.withdrawals[stage_id].cause,
-        "own_seed": bot.entry.series,
+        "own_seed": None if entry.series and contest.waits_for_a_remote_entrant else entry.series,
         "relaunches": bot.relaunches.total(),
         "relaunch_causes": dict(bot.relaunches),
         "bad_exits": dict(bot.bad_exits),
@@ -114,7 +114,7 @@ def summary(file: ResultsFile, standings: Standings) -> dict[str, object]:
     }
     release = contest.last_run and contest.last_run.release
     return {
-        "seed": contest.terms.seed,
+        "seed": None if contest.waits_for_a_remote_entrant else contest.terms.seed,
         **_scores(file, standings),
         "stages": stages,
         **shared,

@@ -16,8 +16,7 @@ def last_words_of(
 
     They may show a board, so there are none while a remote entrant has games left.
     """
-    waits = any(each.is_remote and contest.games_left(name) for name, each in contest.bots.items())
-    if waits or results is None:
+    if contest.waits_for_a_remote_entrant or results is None:
         return {}
     found: dict[str, dict[str, list[str]]] = {}
     room = _MOST_CHARACTERS // len(contest.stages)  # Each stage's row may repeat them.

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from maifi_udp.settings import Given, declared
+from maifi_udp.settings import Given, Key, declared
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.errors import SettingError
@@ -19,7 +19,7 @@ _SETTINGS = declared(Spec)
 TOP_KEYS = {
     name: kind
     for name, kind in keys_of(Spec).items()
-    if name not in ("bots", "stages", "contest_file", "hand_ins", "secrets", "redo", "remove")
+    if name in declared(Spec, by=Key) and name not in ("redo", "remove")
 } | {"bot": list, "stage": list}
 TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
 del TABLE_KEYS["bot"]["policy"]

@@ -113,7 +113,14 @@ class RunSettings(TrustSettings):
     ] = False
     fresh_boards: Annotated[
         bool,
-        Flag("Play the bots that join or are redone on boards that nobody has seen.", _CONTEST),
+        Flag(
+            "Give new boards to your own bots that join or are redone, as late entries get.",
+            _CONTEST,
+        ),
+    ] = False
+    same_boards: Annotated[
+        bool,
+        Flag("Nobody has seen the boards, so late and changed entries play them too.", _CONTEST),
     ] = False
     exit_time: Annotated[
         Seconds, Flag("The time for a bot to exit after its last game.", "Clocks")
@@ -185,6 +192,8 @@ class Spec(
     hand_ins: Mapping[str, Path | None] | None = field(default=None, metadata=UNCHECKED)
     #: Further paths that no bot may see.
     secrets: Sequence[Path] = field(default=(), metadata=UNCHECKED)
+    #: Each board from a file is replaced by a drawn one that is like it.
+    has_stand_ins: bool = False
 
     def __post_init__(self) -> None:
         if self.stage_specs and self.stages and self.boards:
