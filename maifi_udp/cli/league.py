@@ -24,6 +24,10 @@ def serve(
     file: _File,
     host: Annotated[str, typer.Option(metavar="HOST", help="Where to listen.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
+    forget_missing: Annotated[
+        bool,
+        typer.Option("--forget-missing", help="Start without the uploads that are lost for good."),
+    ] = False,
 ) -> None:
     """Take uploads, score them and serve the pages, until Ctrl-C."""
     import asyncio
@@ -33,7 +37,9 @@ def serve(
 
     async def run(opened: "League") -> None:
         with cancelled_by_a_signal():
-            await opened.serve(host.strip("[]"), port, options.say_at_once, warn)
+            await opened.serve(
+                host.strip("[]"), port, options.say_at_once, warn, forgets_missing=forget_missing
+            )
 
     def warn(line: str) -> None:
         options.complain(f"warning: {line}")
@@ -65,7 +71,10 @@ def invite(
 
 @league.command()
 def remove(file: _File, names: Annotated[list[str], typer.Argument(help="The teams.")]) -> None:
-    """Take teams out of the table and the final. Inviting one again brings its versions back."""
+    """Take teams out of the table and the final. Inviting one again brings its versions back.
+
+    Once the final is published, a team that is removed stays in it, marked as disqualified.
+    """
     with _opened(file) as opened:
         opened.remove(names)
     options.say(*(f"{name} is removed" for name in names))
@@ -80,16 +89,33 @@ def final(
             metavar="FILE", help="The results file. Default: the league's name, with .db."
         ),
     ] = None,
+    now: Annotated[
+        bool, typer.Option("--now", help="Close the league even though closes_at is still ahead.")
+    ] = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Let the versions that cannot be played forfeit.")
+    ] = False,
 ) -> None:
-    """Close the uploads for good, and play every active version on one fresh series of boards."""
+    """Close the uploads for good, and play every active version on one fresh series of boards.
+
+    It first checks that each of them is there, and that this machine can start it. Once the final
+    is published, the command only prints it.
+    """
     import asyncio
 
     from maifi_udp.cli.tournament import Format, play_and_print
+    from maifi_udp.league.final import FinalRound
+    from maifi_udp.tournament import read_results
 
     with _opened(file) as opened:
-        spec = asyncio.run(opened.freeze(options.say_at_once, **{"db": db} if db else {}))
+        held = FinalRound(opened, db, keep_going=keep_going)
+        if held.is_published():
+            options.say("the final is published, and stays as it is")
+            print(read_results(held.path))
+            return
+        spec = asyncio.run(held.close_the_league(options.say_at_once, is_early_meant=now))
         play_and_print(spec, Format.TABLE)
-        opened.publish(Path(spec.db or ""))
+        held.publish()
 
 
 @contextmanager

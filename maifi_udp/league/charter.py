@@ -93,6 +93,11 @@ class Charter:
         return self.schedule.stages[0].terms.seed if "seed" in self._keys else None
 
     @property
+    def results(self) -> Path:
+        """The final's results file."""
+        return Path(self._keys["db"])
+
+    @property
     def roster(self) -> Path | None:
         return Path(self._keys["roster"]) if "roster" in self._keys else None
 
@@ -108,7 +113,7 @@ class Charter:
     @cached_property
     def rules_key(self) -> str:
         """Two scores can share a table only if they were earned under the same one."""
-        provided = Secrets(self.final_spec({}, None), Path(self._keys["db"])).provided()
+        provided = Secrets(self.final_spec({}, None), self.results).provided()
         return self._key_with([Path(member.path) for member in provided])
 
     def rules_key_of_1_5(self) -> str:
@@ -136,7 +141,7 @@ class Charter:
     def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Spec:
         """For one bot, on a seed that is drawn for it. With no upload it is a yardstick."""
         keys = {key: value for key, value in self._keys.items() if key not in _FOR_THE_FINAL}
-        secrets = [self.folder, *kept_beside(Path(self._keys["db"])), *filter(None, [self.roster])]
+        secrets = [self.folder, *kept_beside(self.results), *filter(None, [self.roster])]
         if upload:
             secrets += own_folders(self.final_spec({}, None))
         return Spec(
@@ -152,7 +157,7 @@ class Charter:
     ) -> Spec:
         keys = {"seed": seed, "accept_changes": True, **self._keys, **flags}  # As of a yardstick.
         keys["same_boards"] = True  # No entry can change once the final has begun.
-        return Spec(**keys, hand_ins=uploads, secrets=[self.folder])
+        return Spec(**keys, hand_ins=uploads, secrets=[self.folder], is_a_final=True)
 
 
 def _moment(given: object) -> float | None:

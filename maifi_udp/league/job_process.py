@@ -5,6 +5,8 @@ import os
 import pickle
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -51,6 +53,19 @@ async def _try(order: Order) -> Tried:
     return Tried("" if rehearsal.bot.flaw else rehearsal.version, problem)
 
 
+async def _recheck(order: Order) -> Tried:
+    """It leaves the version's folder alone, where an evaluation may be under way."""
+    spec = order.charter.version_spec(order.version.team, order.folder.upload)
+    with (
+        TemporaryDirectory() as scratch,
+        closing(Desk(Path(scratch, "builds"), spec, Secrets(spec, None))) as desk,
+    ):
+        log = BotLog(Path(scratch, "trial"), Entry(id=0, name="trial"))
+        rehearsal = Rehearsal(spec, Inbox(spec, ()).hand_ins[0], desk)
+        problem = await rehearsal.play(log, lambda line: None)
+    return Tried(rehearsal.version, None if rehearsal.has_started else problem)
+
+
 async def _evaluate(order: Order) -> Scored:
     version, folder = order.version, order.folder
     upload = None if version.is_a_yardstick else folder.upload
@@ -86,9 +101,8 @@ def _send(message: Progress | Outcome) -> None:
 
 
 async def _main(order: Order) -> None:
-    work: asyncio.Task[Outcome] = asyncio.create_task(
-        _evaluate(order) if order.known is None else _try(order)
-    )
+    job = _recheck if order.is_a_recheck else _evaluate if order.known is None else _try
+    work: asyncio.Task[Outcome] = asyncio.create_task(job(order))
     loop.when_input_ends(work.cancel)
     try:
         _send(await work)

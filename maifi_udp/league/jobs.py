@@ -27,6 +27,8 @@ class Order(NamedTuple):
     #: For a trial: the numbers of the team's accepted versions, by hash. None for an evaluation.
     known: Mapping[str, int] | None = None
     jobs: int = 1
+    #: The trial is of an accepted version, and only asks whether this machine can still start it.
+    is_a_recheck: bool = False
 
 
 class Progress(Struct, tag=True):

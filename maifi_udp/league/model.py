@@ -18,7 +18,7 @@ class State(StrEnum):
     WAITING = "waiting"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
-    #: A newer upload came while it waited.
+    #: A newer upload was accepted while it waited.
     REPLACED = "replaced"
     #: It has the content of an accepted version, which became the active one in its place.
     DUPLICATE = "duplicate"
@@ -41,6 +41,7 @@ class Version(Struct, frozen=True):
     team: str
     #: It counts the team's uploads, from 1.
     number: int
+    #: When its upload began.
     uploaded_at: float
     state: State
     #: Its path from the folder of versions. None once it has been pruned.
@@ -50,6 +51,8 @@ class Version(Struct, frozen=True):
     #: Whether it has a score under today's rules.
     is_scored: bool
     is_a_yardstick: bool
+    #: When its team last asked for it: by uploading it, perhaps again, or by making it active.
+    chosen_at: float
 
 
 class Score(Struct, frozen=True):
@@ -66,3 +69,5 @@ class Score(Struct, frozen=True):
 class Final(Struct, frozen=True):
     scores: dict[str, Score]
     digest: str
+    #: The public standings as they were published. Release 1.5 did not keep them.
+    standings: dict[str, Any] | None = None

@@ -1,35 +1,30 @@
-"""What an organiser does: serve the league, invite and remove teams, and hold the final."""
+"""What an organiser does: serve the league, and invite and remove teams."""
 
-import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from maifi_udp.league.charter import Charter
-from maifi_udp.league.model import Final, LeagueError
+from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
-from maifi_udp.league.scores import public_score
 from maifi_udp.league.shelf import Shelf
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, tidied
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.errors import CannotRunError
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.bots import checked_name
-from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.storage.reader import open_if_any, open_results
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
-_SECONDS_BETWEEN_LOOKS = 0.25
+_LOST = "the league lost its files; upload it again, at no cost in quota"
 
 Say = Callable[[str], None]
 
@@ -52,10 +47,10 @@ class League:
                 raise LeagueError(
                     "whom shall it invite? Name the teams, or add a roster to the file"
                 )
-            names = self._uninvited()
-        if self.registry.is_frozen:
+            names = self.uninvited()
+        names, final = self._as_teams(names), self.registry.final
+        if self.registry.is_frozen and not (final and {*names} <= final.scores.keys()):
             raise LeagueError("the final has begun, so no team can enter any more")
-        names = self._as_teams(names)
         return self.registry.invite(names)
 
     def remove(self, names: Sequence[str]) -> None:
@@ -66,21 +61,23 @@ class League:
             raise LeagueError(f"the league has no team {name!r}; {cure}")
         self.registry.remove(names)
 
-    async def serve(self, host: str, port: int, say: Say, warn: Say) -> None:
+    async def serve(
+        self, host: str, port: int, say: Say, warn: Say, *, forgets_missing: bool = False
+    ) -> None:
         """Until it is cancelled. It says its address once it is ready."""
         from maifi_udp.league.routes import Routes, refusals
         from maifi_udp.server.http.listener import listening
 
         charter, registry = self.charter, self.registry
-        self._check_the_machine()
-        with self._as_the_only_scheduler() as is_free, ExitStack() as stack:
+        self.check_the_machine()
+        with self.as_the_only_scheduler() as is_free, ExitStack() as stack:
             if not is_free:
                 raise LeagueError(f"{charter.path.name} is being served already; stop that first")
+            self._check_the_uploads(forgets_missing=forgets_missing)
             sockets = [stack.enter_context(each) for each in bind(host, port, (TCP,))]
             if {*charter.yardsticks} != {n for n, t in registry.teams().items() if t.is_yardstick}:
                 registry.set_yardsticks(charter.yardsticks, time.time())
             registry.migrate_scores(charter.rules_key_of_1_5)
-            self.shelf.keep_only(registry.uploads())
             scheduler = Scheduler(charter, registry, self.shelf)
             routes = Routes(charter, registry, self.shelf, scheduler).all()
             async with listening(sockets, routes, Traffic(), refusals):
@@ -88,39 +85,6 @@ class League:
                 if charter.chosen_seed:
                     warn("a seed that a person chose can be guessed from its published hash")
                 await scheduler.run()
-
-    async def freeze(self, say: Say, **flags: object) -> Spec:
-        """Close the uploads, wait for the trials of the last ones, and return the final's spec."""
-        self._check_the_machine()
-        with open_if_any(path := Path(self._final_spec(flags).db or "")) as file:
-            kept = file.load(with_sheets=False) if file else None
-        if self.registry.final and kept is None:
-            raise LeagueError(f"the final is published, and {path} is not its file; give that --db")
-        teams = [*(self._final_spec(flags).hand_ins or ()), *self.charter.yardsticks]
-        present = KnownNames(teams)
-        flags["remove"] = [name for name in (kept.bots if kept else ()) if name not in present]
-        Plan(
-            spec := self._final_spec(flags), path, kept
-        )  # It refuses now, while nothing is closed.
-        if not (any((spec.hand_ins or {}).values()) or self.registry.waiting()):
-            raise LeagueError("no team has a version yet, so the league stays open")
-        self.registry.freeze(time.time())
-        if waiting := self.registry.waiting():
-            say(f"uploads are closed; waiting for the trials of {counted(len(waiting), 'upload')}")
-        while self.registry.waiting():
-            with self._as_the_only_scheduler() as is_free:
-                if is_free:
-                    scheduler = Scheduler(self.charter, self.registry, self.shelf)
-                    await scheduler.run(until_all_are_tried=True)
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-        return self._final_spec(flags)
-
-    def publish(self, results: Path) -> None:
-        """Put the final in the place of the standings."""
-        with open_results(results) as file:
-            standings = Standings(file.load())
-            scores = {bot.name: public_score(file, bot) for bot in standings.bots}
-            self.registry.publish(Final(scores, file.digest()))
 
     def _as_teams(self, names: Sequence[str]) -> list[str]:
         """Each name as its team spells it. One that only resembles a team's may be a mistake."""
@@ -138,22 +102,48 @@ class League:
             teams.append(team)
         return teams
 
-    def _uninvited(self) -> list[str]:
+    def uninvited(self) -> list[str]:
         known, roster = KnownNames(self.registry.names_ever_used()), self.charter.roster
         students = Roster(roster, ()).students if roster else []
         return [student.id for student in students if student.id not in known]
 
-    def _final_spec(self, flags: dict[str, object]) -> Spec:
-        teams = self.registry.teams()
-        uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
-        uploads |= dict.fromkeys(self._uninvited())
-        for version in self.registry.active():
-            if version.team in uploads:
-                uploads[version.team] = self.shelf.of(version.upload).upload
-        return self.charter.final_spec(uploads, self.registry.seed, **flags)
+    def check_that_no_upload_is_unknown(self) -> None:
+        """One that is would be a team's work, which an older database has forgotten."""
+        before = self.registry.uploads()  # A server may be adding and pruning them meanwhile.
+        unknown = self.shelf.unknown(before)
+        if unknown := sorted({*unknown} & {*self.shelf.unknown(self.registry.uploads())}):
+            raise LeagueError(
+                f"league.db does not know the uploads {' '.join(unknown)} in {self.shelf.folder}; "
+                "restore the league.db that belongs with them, or move them out of that folder"
+            )
 
-    def _check_the_machine(self) -> None:
-        """Else each job would fail alike, with only the log to tell."""
+    def missing_uploads(self, versions: Sequence[Version]) -> LeagueError:
+        names = listed(
+            [f"{each.upload} (version {each.number} of {each.team})" for each in versions]
+        )
+        return LeagueError(
+            f"{self.shelf.folder} lacks {names}; restore them to those very paths, "
+            "or if they are lost for good, run league serve once with --forget-missing"
+        )
+
+    def _check_the_uploads(self, *, forgets_missing: bool) -> None:
+        """The registry and the folder must agree. Only the one scheduler may call this."""
+        registry = self.registry
+        self.check_that_no_upload_is_unknown()
+        kept = (each for each in registry.versions() if each.upload and not each.is_a_yardstick)
+        missing = [each for each in kept if not self.shelf.has(each.upload)]
+        if missing and not forgets_missing:
+            raise self.missing_uploads(missing)
+        for version in missing:
+            self.shelf.make_pending(version.upload or "")
+            with registry.transaction():
+                registry.set_upload(version, None)
+                if version.state is State.WAITING:
+                    registry.settle(version, State.FAILED, _LOST)
+        self.shelf.recover(registry.uploads())
+
+    def check_the_machine(self) -> None:
+        """Fail at once if the sandbox or a yardstick cannot run, since every job would fail."""
         plan = Plan(spec := self.charter.final_spec({}, None), None, None)
         check_the_machine(plan.terms, may_do_without=False)
         check_the_default_command(spec, plan.terms)
@@ -163,7 +153,7 @@ class League:
             raise CannotRunError(*cannot_run(unfit), bots=unfit)
 
     @contextmanager
-    def _as_the_only_scheduler(self) -> Iterator[bool]:
+    def as_the_only_scheduler(self) -> Iterator[bool]:
         with (self.charter.folder / "lock").open("ab") as file:
             try:
                 lock_file(file)

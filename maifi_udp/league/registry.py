@@ -3,6 +3,7 @@
 The server, `invite` and `final` may all have it open.
 
 - `facts` has the final's `seed`, `frozen_at` once the final has begun, and the `final` as JSON.
+  `chosen_at/ID` is when a team last asked for the version with that id, if after its upload.
 - `teams` has the SHA-256 of each token, and the numbers of the version that is `active` and of the
   one that is `shown` in the table.
 - `versions` has each upload, with its state and its path.
@@ -20,6 +21,7 @@ from typing import Any
 import msgspec
 
 from maifi_udp.league.model import Final, LeagueError, Score, State, Team, Version
+from maifi_udp.league.rules import order_of_choice
 from maifi_udp.seeds import random_seed
 
 FORMAT = 1
@@ -60,9 +62,10 @@ _TABLES = (
 )
 _TEAMS = "SELECT id, name, is_yardstick, active, shown FROM teams WHERE NOT is_removed"
 _IS_SCORED = "EXISTS (SELECT 1 FROM scores WHERE version = versions.id AND rules = :rules)"
+_CHOSEN_AT = "(SELECT value FROM facts WHERE facts.name = 'chosen_at/' || versions.id)"
 _VERSIONS = f"""
     SELECT versions.id, name, number, uploaded_at, state, upload, hash, cause, {_IS_SCORED},
-        is_yardstick
+        is_yardstick, coalesce({_CHOSEN_AT}, uploaded_at)
     FROM versions JOIN teams ON team = teams.id WHERE NOT is_removed"""
 _SCORES = """FROM scores JOIN versions ON version = versions.id JOIN teams ON team = teams.id
     WHERE rules = :rules AND NOT is_removed"""
@@ -76,6 +79,8 @@ class Registry:
         """Only scores under these `rules` count. A new file gets this seed, or draws one."""
         self._path, self._rules = folder / "league.db", rules
         try:
+            if not self._path.exists():
+                _check_that_it_is_new(self._path)
             folder.mkdir(mode=0o700, exist_ok=True)
             folder.chmod(0o700)  # It may have come from a backup.
         except OSError as error:
@@ -116,13 +121,18 @@ class Registry:
         self._rows("INSERT OR IGNORE INTO facts VALUES ('frozen_at', :now)", now=now)
 
     def publish(self, final: Final) -> None:
-        self._rows("REPLACE INTO facts VALUES ('final', :final)", final=_as_json(final))
+        """Only the first final is kept."""
+        self._rows("INSERT OR IGNORE INTO facts VALUES ('final', :final)", final=_as_json(final))
 
     def teams(self) -> dict[str, Team]:
         return {row[1]: _as(Team, row) for row in self._rows(f"{_TEAMS} ORDER BY id")}
 
     def names_ever_used(self) -> set[str]:
         return {name for (name,) in self._rows("SELECT name FROM teams")}
+
+    def removed_teams(self) -> set[str]:
+        rows = self._rows("SELECT name FROM teams WHERE is_removed AND NOT is_yardstick")
+        return {name for (name,) in rows}
 
     def team_of(self, token: str) -> Team | None:
         rows = self._rows(f"{_TEAMS} AND token_hash = :hash", hash=_hash(token))
@@ -170,25 +180,23 @@ class Registry:
         """Of removed teams too."""
         return {upload for (upload,) in self._rows("SELECT upload FROM versions") if upload}
 
-    def add_version(
-        self, team: Team, upload: str, now: float, busy: Collection[int] = ()
-    ) -> Version:
-        """It replaces any of the team's that wait, but for those whose ids are `busy`."""
+    def add_version(self, team: Team, upload: str, now: float) -> Version:
         with self.transaction():
-            versions = self.versions(team.name)
-            for each in versions:
-                if each.state is State.WAITING and each.id not in busy:
-                    self.settle(each, State.REPLACED, "a newer upload came while it waited")
             self._rows(
                 """INSERT INTO versions (team, number, uploaded_at, state, upload)
                 VALUES (:team, :number, :now, :state, :upload)""",
                 team=team.id,
-                number=len(versions) + 1,
+                number=len(self.versions(team.name)) + 1,
                 now=now,
                 state=State.WAITING,
                 upload=upload,
             )
             return self.versions(team.name)[-1]
+
+    def version(self, id: int) -> Version:
+        """As it is now. Its team must not have been removed."""
+        (version,) = self._versions("versions.id = :id", id=id)
+        return version
 
     def settle(
         self, version: Version, state: State, cause: str | None, hash: str | None = None
@@ -205,13 +213,48 @@ class Registry:
     def accept(self, version: Version, hash: str) -> None:
         with self.transaction():
             self.settle(version, State.ACCEPTED, None, hash)
-            self.activate(version)
+            self._put_forward(self.version(version.id))
 
-    def activate(self, version: Version) -> None:
+    def choose(self, version: Version, at: float) -> None:
+        """Its team asked for it at this time. One that was not accepted is to be tried again."""
         with self.transaction():
-            statement = f"UPDATE teams SET active = :number WHERE {_OF_ITS_TEAM}"
-            self._rows(statement, number=version.number, id=version.id)
-            self._show_if_scored(version)
+            if at > version.chosen_at:
+                statement = "REPLACE INTO facts VALUES ('chosen_at/' || :id, :at)"
+                self._rows(statement, id=version.id, at=repr(at))
+            if version.state is State.ACCEPTED:
+                self._activate_unless_outdated(self.version(version.id))
+            else:
+                self.settle(version, State.WAITING, None)
+
+    def take_as(self, version: Version, earlier: Version) -> None:
+        """The same content is never played twice, or a team could try until it got lucky."""
+        with self.transaction():
+            version, cause = self.version(version.id), f"it is the same as version {earlier.number}"
+            self.settle(version, State.DUPLICATE, cause, earlier.hash)
+            if earlier.upload is None:
+                self.set_upload(earlier, version.upload)
+                self.set_upload(version, None)
+            self.choose(earlier, version.chosen_at)
+            self._put_forward(self.version(earlier.id))
+
+    def take_back(self, version: Version, cause: str) -> bool:
+        """Reject an active version after all, unless its team has nothing to fall back on."""
+        with self.transaction():
+            others = [each for each in self.versions(version.team) if each.id != version.id]
+            kept = sorted((each for each in others if each.upload), key=order_of_choice)
+            accepted = [each for each in kept if each.state is State.ACCEPTED]
+            untried = [each for each in kept if each.state is State.REPLACED]
+            if accepted:
+                untried = [each for each in untried if each.chosen_at > accepted[-1].chosen_at]
+            if not (accepted or untried):
+                return False
+            self.settle(version, State.REJECTED, cause)
+            self._rows(f"UPDATE teams SET active = NULL WHERE {_OF_ITS_TEAM}", id=version.id)
+            for each in untried:
+                self.settle(each, State.WAITING, None)
+            if accepted:
+                self._activate(accepted[-1])
+            return True
 
     def set_upload(self, version: Version, upload: str | None) -> None:
         self._rows(
@@ -262,6 +305,7 @@ class Registry:
         if not self._rows("SELECT 1 FROM sqlite_master"):
             with self.transaction():
                 if not self._rows("SELECT 1 FROM sqlite_master"):  # Another may have been quicker.
+                    _check_that_it_is_new(self._path)
                     for statement in _TABLES:
                         self._rows(statement)
                     self._rows(
@@ -289,6 +333,24 @@ class Registry:
             kind = "a [[bot]]" if team.is_yardstick else "a team"
             raise LeagueError(f"the name {name!r} belongs to {kind}; give another")
         return team
+
+    def _put_forward(self, accepted: Version) -> None:
+        """The uploads that its team made before it need no trial any more."""
+        for each in self.versions(accepted.team):
+            if each.state is State.WAITING and order_of_choice(each) < order_of_choice(accepted):
+                self.settle(each, State.REPLACED, "a newer upload was accepted while it waited")
+        self._activate_unless_outdated(accepted)
+
+    def _activate_unless_outdated(self, version: Version) -> None:
+        """A team's latest action stands, however long a trial takes."""
+        active = self._versions("number = active AND name = :team", team=version.team)
+        if all(order_of_choice(each) <= order_of_choice(version) for each in active):
+            self._activate(version)
+
+    def _activate(self, version: Version) -> None:
+        statement = f"UPDATE teams SET active = :number WHERE {_OF_ITS_TEAM}"
+        self._rows(statement, number=version.number, id=version.id)
+        self._show_if_scored(version)
 
     def _show_if_scored(self, version: Version) -> None:
         self._rows(
@@ -327,6 +389,15 @@ class Registry:
                 "restore a copy" if is_damaged else "check that its disk has room, and is writable"
             )
             raise LeagueError(f"{self._path}: {error}; {cure}") from None
+
+
+def _check_that_it_is_new(path: Path) -> None:
+    """A league starts afresh only in a folder that holds no upload, and no copy of a league."""
+    for found in path.parent.glob("*/*"):
+        raise LeagueError(
+            f"{path} is missing or empty, but {found.parent} holds files; restore league.db "
+            f"from a backup to that very path, or for a new league move {path.parent.name} away"
+        )
 
 
 def _as(kind: Any, row: Sequence[object]) -> Any:

@@ -108,23 +108,45 @@ class Routes:
 
     async def _upload(self, request: web.Request) -> web.Response:
         team = self._whose(request)
-        self._check_that_it_may_upload(team)
+        self._check_that_it_is_open()
         self._check_the_size(request.content_length or 0)
+        versions = self._registry.versions(team.name)
+        if not self._may_be_a_copy(request.content_length, versions):
+            self._check_the_quota(versions)
+        began_at = rules.time_of_a_choice(versions, time.time())
         with (
             self._a_turn_to_upload(team),
             self._shelf.new_upload(request.query.get("name", "")) as (upload, file),
         ):
+            self._check_that_it_is_open()  # From here on a final sees it pending, and waits for it.
             await self._receive(request, file)
             await asyncio.to_thread(self._shelf.sync, upload)
             with self._registry.transaction():  # Much may have changed while it came in.
-                self._check_that_it_may_upload(self._whose(request))
-                version = self._registry.add_version(
-                    team, upload, time.time(), self._scheduler.jobs
-                )
-        with suppress(LeagueError):
+                version = self._register(self._whose(request), upload, began_at)
+        self._shelf.settle(upload, is_kept=version.upload == upload)
+        with suppress(LeagueError, OSError):
             self._scheduler.prune(team.name)
         self._scheduler.wake()
-        return _json(self._views.version(version, team), 202)
+        score = self._registry.scores_of(team.name).get(version.number)
+        return _json(self._views.version(version, self._whose(request), score), 202)
+
+    def _register(self, team: Team, upload: str, began_at: float) -> Version:
+        """The same bytes again cost nothing, since the first reply may have been lost."""
+        versions = self._registry.versions(team.name)
+        for each in reversed(versions):
+            if (
+                each.upload
+                and each.state is not State.FAILED
+                and self._shelf.is_a_copy(upload, of=each.upload)
+            ):
+                self._registry.choose(each, began_at)
+                return self._registry.version(each.id)
+        self._check_the_quota(versions)
+        return self._registry.add_version(team, upload, began_at)
+
+    def _may_be_a_copy(self, size: int | None, versions: list[Version]) -> bool:
+        files = (self._shelf.of(each.upload).upload for each in versions if each.upload)
+        return any(file.is_file() and size in (None, file.stat().st_size) for file in files)
 
     async def _log(self, request: web.Request) -> web.Response:
         texts = []
@@ -152,7 +174,8 @@ class Routes:
                 detail = f"version {number} is {version.state}; choose one that was accepted"
                 raise Refused(409, "not_accepted", detail)
             self._folder_of(version)
-            self._registry.activate(version)
+            versions = self._registry.versions(version.team)
+            self._registry.choose(version, rules.time_of_a_choice(versions, time.time()))
         self._scheduler.wake()
         return await self._team(request)
 
@@ -187,10 +210,9 @@ class Routes:
         if self._views.is_closed(time.time()):
             raise Refused(403, "closed", "the league has closed, and your active version stands")
 
-    def _check_that_it_may_upload(self, team: Team) -> None:
-        self._check_that_it_is_open()
+    def _check_the_quota(self, versions: list[Version]) -> None:
         per_day, now = self._charter.settings.uploads_per_day, time.time()
-        if at := rules.quota(self._registry.versions(team.name), per_day, now).renews_at:
+        if at := rules.quota(versions, per_day, now).renews_at:
             spent = f"your team has made its {counted(per_day, 'upload')} for 24 hours"
             hours, minutes = divmod(ceil((at - now) / 60), 60)
             detail = f"{spent}; try again in {hours} h {minutes} min"

@@ -12,6 +12,7 @@ VERSIONS_KEPT = 5
 
 _WRONG_TOKENS_IN_A_BURST, _SECONDS_PER_WRONG_TOKEN = 10, 6.0
 _MOST_ADDRESSES = 10_000
+_INSTANT = 0.001
 
 
 class Quota(NamedTuple):
@@ -31,6 +32,21 @@ def quota(versions: Iterable[Version], per_day: int, now: float) -> Quota:
 def in_turn(versions: Iterable[Version], served_at: Mapping[str, float]) -> list[Version]:
     """The team that was served longest ago comes first."""
     return sorted(versions, key=lambda each: (served_at.get(each.team, float("-inf")), each.id))
+
+
+def next_to_try(waiting: Iterable[Version]) -> list[Version]:
+    """Each team's latest, the oldest of those first. Its others wait in case that one fails."""
+    latest = {each.team: each for each in sorted(waiting, key=order_of_choice)}
+    return sorted(latest.values(), key=order_of_choice)
+
+
+def order_of_choice(version: Version) -> tuple[float, int]:
+    return version.chosen_at, version.id
+
+
+def time_of_a_choice(versions: Iterable[Version], now: float) -> float:
+    """It comes after the team's other choices, even if the machine's clock has been set back."""
+    return max([now, *(each.chosen_at + _INSTANT for each in versions)])
 
 
 def to_prune(team: Team, versions: Sequence[Version], busy: Collection[int]) -> list[Version]:

@@ -82,6 +82,10 @@ class Scheduler:
         """In its queue, from 1. None if it is in none."""
         self._refresh()
         queue = self._queue(of_trials=version.state is State.WAITING)
+        if version.id in self.jobs:
+            return None
+        if version.state is State.WAITING:  # It may wait behind a later upload of its team.
+            return next((n for n, each in enumerate(queue, 1) if each.team == version.team), 1)
         return next((n for n, each in enumerate(queue, 1) if each.id == version.id), None)
 
     async def run(self, *, until_all_are_tried: bool = False) -> None:
@@ -104,23 +108,32 @@ class Scheduler:
             await asyncio.gather(*(job.task for job in self.jobs.values()), return_exceptions=True)
 
     def prune(self, name: str) -> None:
-        """The row goes first, so that nothing is promised of a folder that is half gone."""
         if team := self._registry.teams().get(name):
             versions = self._registry.versions(name)
             for version in rules.to_prune(team, versions, self.jobs):
-                self._registry.set_upload(version, None)
-                self._shelf.discard(version.upload or "")
+                self._discard(version)
             for each in versions:
                 if each.upload and each.number != team.active and each.id not in self.jobs:
                     tree.remove(self._shelf.of(each.upload).builds)
 
+    def _discard(self, version: Version) -> None:
+        """The row goes before the files, so nothing is promised of a folder that is half gone."""
+        upload, is_kept = version.upload or "", True
+        self._shelf.make_pending(upload)
+        try:
+            self._registry.set_upload(version, None)
+            is_kept = False
+        finally:
+            self._shelf.settle(upload, is_kept=is_kept)
+
     def _refresh(self) -> None:
         if (edition := self._registry.edition) != self._edition:
-            self._waiting = self._registry.waiting()
+            self._waiting = rules.next_to_try(self._registry.waiting())
             self._unscored = [
                 each
                 for each in ([] if self._registry.is_frozen else self._registry.active())
-                if not each.is_scored or (each.is_a_yardstick and each.id not in self._looked_at)
+                if each.upload
+                and (not each.is_scored or (each.is_a_yardstick and each.id not in self._looked_at))
             ]
             self._edition = edition
 
@@ -134,7 +147,7 @@ class Scheduler:
             running = [job for job in self.jobs.values() if job.is_a_trial == is_a_trial]
             teams, is_crowded = {job.version.team for job in running}, False
             for version in self._queue(of_trials=is_a_trial):
-                # A team's uploads are settled in their order, so the last one ends up active.
+                # A team has one job of each kind at a time.
                 if version.team not in teams and self._paused_until.get(version.id, -inf) <= now:
                     if is_crowded := len(running) >= lanes:
                         break
@@ -167,7 +180,7 @@ class Scheduler:
         del self.jobs[job.version.id]
         if not job.is_a_trial:
             self._served_at[job.version.team] = time.perf_counter()
-        with suppress(LeagueError):  # The next time will do.
+        with suppress(LeagueError, OSError):  # The next time will do.
             self.prune(job.version.team)
         self._edition = None
         self.wake()
@@ -187,7 +200,7 @@ class Scheduler:
             case Tried(hash, None, None):
                 registry.accept(version, hash)
             case Tried(hash, _, int(number)):
-                self._take_as(version, registry.versions(version.team)[number - 1])
+                registry.take_as(version, registry.versions(version.team)[number - 1])
             case Tried(hash, problem):
                 registry.settle(version, State.REJECTED, problem, hash or None)
             case Scored():
@@ -196,24 +209,12 @@ class Scheduler:
             counts.pop(version.id, None)
         return None
 
-    def _take_as(self, version: Version, earlier: Version) -> None:
-        """The same content is never played twice, or a team could try until it got lucky."""
-        registry, cause = self._registry, f"it is the same as version {earlier.number}"
-        with registry.transaction():
-            registry.settle(version, State.DUPLICATE, cause, earlier.hash)
-            if earlier.upload is None:
-                registry.set_upload(earlier, version.upload)
-                registry.set_upload(version, None)
-            registry.activate(earlier)
-
     def _enter_the_score(self, version: Version, outcome: Scored) -> None:
         registry, team = self._registry, self._registry.teams()[version.team]
         with registry.transaction():
-            # One that has played nothing must not take the place of one that has.
-            if outcome.problem and team.shown and team.shown != team.active == version.number:
-                registry.settle(version, State.REJECTED, outcome.problem)
-                registry.activate(registry.versions(team.name)[team.shown - 1])
-            else:
+            # One that has played nothing must not take the place of one that can play.
+            is_new = team.shown != team.active == version.number and not registry.is_frozen
+            if not (outcome.problem and is_new and registry.take_back(version, outcome.problem)):
                 registry.record(version, outcome.score, time.time())
         if version.is_a_yardstick:
             self._looked_at.add(version.id)

@@ -1,16 +1,20 @@
 """The folders of the versions: an upload, and beside it all that is made of it."""
 
+import filecmp
 import os
 import re
 import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from maifi_udp.system import tree
 from maifi_udp.tournament.storage.botlog import builds_folder, log_folder
 from maifi_udp.tournament.versions.bot_files import is_source
+
+_OURS = re.compile("[0-9a-f]{16}")
+_PENDING = ".pending"
 
 
 class VersionFolder(NamedTuple):
@@ -40,33 +44,50 @@ class VersionFolder(NamedTuple):
 
 
 class Shelf:
+    """A folder is *pending* on its way in or out, and only the registry says which way it goes.
+
+    So after a kill nothing has to be guessed, and no other folder is ever deleted unasked.
+    """
+
     def __init__(self, league_folder: Path) -> None:
-        self._folder = league_folder / "versions"
+        self.folder = league_folder / "versions"
 
     def of(self, upload: str | None) -> VersionFolder:
         assert upload is not None
-        return VersionFolder(self._folder / upload)
+        return VersionFolder(self.folder / upload)
+
+    def has(self, upload: str | None) -> bool:
+        if upload is None:
+            return False
+        return self.pending_file(upload).is_file() or self.of(upload).upload.is_file()
+
+    def pending_file(self, upload: str) -> Path:
+        folder, name = upload.split("/")
+        return self.folder / f"{folder}{_PENDING}" / name
+
+    def pending(self) -> set[Path]:
+        return {each for each in self.folder.glob(f"*{_PENDING}") if _OURS.fullmatch(each.stem)}
 
     @contextmanager
     def new_upload(self, file_name: str) -> Iterator[tuple[str, IO[bytes]]]:
-        """Its path from the shelf, and the file to write. It is removed if the block fails."""
+        """Yields its path from the shelf, and the pending file to write. Then call `settle`."""
         is_code = is_source(file_name) or file_name.endswith(".jar")
         is_plain = re.fullmatch(r"\w[\w .()-]{0,99}", file_name, re.ASCII)
         name = "upload.zip"  # An archive's content tells its kind.
         if is_code:
             name = file_name if is_plain else f"bot.{file_name.rpartition('.')[2]}"
-        path = self._folder / (upload := f"{secrets.token_hex(8)}/{name}")
+        path = self.pending_file(upload := f"{secrets.token_hex(8)}/{name}")
         try:
             path.parent.mkdir(parents=True)
             with path.open("xb") as file:
                 yield upload, file
         except BaseException:
-            self.discard(upload)
+            tree.remove(path.parent)
             raise
 
     def sync(self, upload: str) -> None:
-        """Put it on the disk itself, with each name that leads to it."""
-        path = self._folder / upload
+        """Put a pending upload on the disk itself, with each name that leads to it."""
+        path = self.pending_file(upload)
         for place in (path, *path.parents[:3]):
             descriptor = os.open(place, os.O_RDONLY)
             try:
@@ -74,11 +95,32 @@ class Shelf:
             finally:
                 os.close(descriptor)
 
-    def discard(self, upload: str) -> None:
-        tree.remove((self._folder / upload).parent)
+    def is_a_copy(self, pending: str, of: str) -> bool:
+        new, old = self.pending_file(pending), self.of(of).upload
+        return new.name == old.name and old.is_file() and filecmp.cmp(new, old, shallow=False)
 
-    def keep_only(self, uploads: Collection[str]) -> None:
-        """The rest were cut off on their way in, or on their way out."""
-        kept = {(self._folder / upload).parent for upload in uploads}
-        for folder in set(self._folder.glob("*")) - kept:
-            tree.remove(folder)
+    def make_pending(self, upload: str) -> None:
+        with suppress(FileNotFoundError):
+            self.of(upload).upload.parent.rename(self.pending_file(upload).parent)
+
+    def settle(self, upload: str, *, is_kept: bool) -> None:
+        _settle(self.pending_file(upload).parent, is_kept)
+
+    def recover(self, uploads: Collection[str]) -> None:
+        """Settle what a killed server left pending. `uploads` are those that the registry has."""
+        kept = {self.pending_file(upload).parent for upload in uploads}
+        for folder in self.pending():
+            _settle(folder, folder in kept)
+
+    def unknown(self, uploads: Collection[str]) -> list[str]:
+        """The names of the versions' folders that none of these uploads lies in."""
+        names = (folder.name for folder in self.folder.glob("*"))
+        known = {upload.partition("/")[0] for upload in uploads}
+        return sorted(name for name in names if _OURS.fullmatch(name) and name not in known)
+
+
+def _settle(pending: Path, is_kept: bool) -> None:
+    if is_kept:
+        pending.rename(pending.with_suffix(""))
+    else:
+        tree.remove(pending)

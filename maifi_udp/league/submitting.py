@@ -134,7 +134,7 @@ def _in_words(version: dict[str, Any]) -> str | None:
         case "accepted":
             return "accepted, but not scored, since the league has closed or another is active now"
         case "duplicate":
-            return f"{version['cause']}, which is now active and is not played again"
+            return f"{version['cause']}, which is not played again"
     return None
 
 

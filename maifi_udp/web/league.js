@@ -20,8 +20,9 @@ function render(league) {
   const columns = Object.keys(bots[0]?.figures ?? {});
   const all = bots.flatMap(({ history }) => history);
   const [times, scores] = [0, 1].map((axis) => all.map((point) => point[axis]).sort((a, b) => a - b));
-  const rows = bots.map(({ name, rank, figures, history, is_yardstick: isYardstick }) => {
-    const label = element("span", {}, name, isYardstick ? element("span", { class: "tag" }, "yardstick") : "");
+  const rows = bots.map(({ name, rank, figures, history, disqualified, is_yardstick: isYardstick }) => {
+    const tag = disqualified ? "disqualified" : isYardstick && "yardstick";
+    const label = element("span", {}, name, tag ? element("span", { class: "tag" }, tag) : "");
     const cells = columns.map((column) => figures[column]);
     return [name, [rank, label, ...cells, isYardstick ? "" : progress(history, times, scores)]];
   });

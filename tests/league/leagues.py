@@ -2,7 +2,7 @@
 
 import json
 import signal
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import NamedTuple
@@ -82,12 +82,12 @@ class League:
 
 
 @contextmanager
-def serving(port=0, command=MAIFI, **options):
+def serving(*flags, port=0, command=MAIFI, **options):
     program("bwrap")
     with (
         Path("league.log").open("a") as log,
         background(
-            [*command, "league", "serve", "cup.toml", "--port", port], stderr=log, **options
+            [*command, "league", "serve", "cup.toml", "--port", port, *flags], stderr=log, **options
         ) as process,
     ):
         address = process.stdout.readline().strip()
@@ -105,3 +105,28 @@ def with_constants(**values):
     lines = [f"{name.replace('__', '.')} = {value}" for name, value in values.items()]
     code = ["from maifi_udp.league import routes, scheduler", *lines]
     return [MAIFI[0], "-c", "\n".join([*code, "from maifi_udp.cli import main", "main()"])]
+
+
+def start_an_upload(league, token, archive):
+    """It sends all but the last byte, and returns a function that sends that for the status."""
+    connection = HTTPConnection("127.0.0.1", league.port, timeout=30)
+    headers = {"Authorization": f"Bearer {token}", "Content-Length": len(archive)}
+    connection.request("POST", "/api/versions", archive[:-1], headers)
+    wait_for(lambda: list(Path("cup.league").glob("versions/*.pending")))
+
+    def finish():
+        with closing(connection):
+            connection.send(archive[-1:])
+            return connection.getresponse().status
+
+    return finish
+
+
+def league_with(**archives):
+    """Each team uploads its archive, which is scored. Returns their tokens."""
+    tokens = invite(*archives)
+    with serving() as league:
+        for token, archive in zip(tokens, archives.values(), strict=True):
+            league.upload(token, archive)
+        assert [league.settled(token) for token in tokens] == [["scored"]] * len(tokens)
+    return tokens

@@ -299,9 +299,9 @@ def test_old_files_are_pruned():
     with serving() as league:
         league.upload(token, bot_zip())
         league.settled(token)
-        for _ in range(9):
-            league.upload(token, b"no archive")
-        league.settled(token)
+        for number in range(9):
+            league.upload(token, b"no archive %d" % number)
+            league.settled(token)
         wait_for(lambda: len(list(Path("cup.league/versions").iterdir())) == 6)
         statuses = [league.call("GET", f"/api/versions/{n}/log", token).status for n in (1, 2, 10)]
         assert statuses == [200, 410, 200]
@@ -315,11 +315,7 @@ def test_the_final_tries_the_last_uploads_itself_if_no_server_runs():
     with serving() as league:
         league.upload(token, bot_zip(**{"bot.toml": "build = 'sleep 1'"}))
     assert "waiting for the trials of 1 upload" in cli("league", "final", "cup.toml").stdout
-    cli("league", "remove", "cup.toml", "gone")
-    save("roster.csv", "id\nabsent")
-    write_league("games = 4", "roster = 'roster.csv'")
-    cli("league", "final", "cup.toml")
-    assert [bot["name"] for bot in summary()["bots"]] == ["a", "absent"]
+    assert [bot["name"] for bot in summary()["bots"]] == ["a", "gone"]
     assert "the final is published" in refused("league", "final", "cup.toml", "--db", "again.db")
     assert summary()["bots"][0]["outcomes"]["forfeit"] == 0
 

@@ -12,7 +12,7 @@ from tests.league.leagues import write_league
 
 
 def version(number, state=State.ACCEPTED, team="a", at=0):
-    return Version(number, team, number, at, state, "upload", None, None, False, False)
+    return Version(number, team, number, at, state, "upload", None, None, False, False, at)
 
 
 def test_quota_comes_back_a_day_after_each_upload_and_our_failure_costs_none():
@@ -30,6 +30,16 @@ def test_quota_comes_back_a_day_after_each_upload_and_our_failure_costs_none():
 def test_teams_take_turns_however_early_they_uploaded():
     versions = [version(number, team=team) for number, team in enumerate("abcd")]
     assert [each.team for each in rules.in_turn(versions, {"a": 9, "b": 5})] == list("cdba")
+
+
+def test_each_teams_latest_choice_is_tried_first():
+    waiting = [version(1, at=1), version(2, team="b", at=2), version(3, at=3), version(4, at=0)]
+    assert [each.number for each in rules.next_to_try(waiting)] == [2, 3]
+
+
+def test_a_choice_is_the_latest_even_if_the_clock_was_set_back():
+    assert rules.time_of_a_choice([version(1, at=10)], now=20) == 20
+    assert 10 < rules.time_of_a_choice([version(1, at=10)], now=5) < 10.1
 
 
 def test_pruning_spares_what_is_in_use_and_the_latest_of_each_kind():

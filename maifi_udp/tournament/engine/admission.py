@@ -116,14 +116,14 @@ class Admission:
         self._choose_the_boards()
 
     def _choose_the_boards(self) -> None:
-        """A bot that may have learnt the boards gets fresh ones. Files cannot be made fresh."""
+        """A bot that may have learnt the boards gets fresh ones, unless they are files."""
         contest, spec, fresh = self.plan.contest, self.plan.spec, random_seed()
         joining = [bot for name, bot in self.entrants.items() if name in self.joining]
         exposed = [] if spec.same_boards else [b.name for b in joining if self._may_know_boards(b)]
         if exposed and contest.has_board_files:
             raise BotError(
-                f"{listed(exposed)} may have seen replays of the boards from files, which cannot be "
-                "replaced; if nobody has seen them, add --same-boards, or else start a new --db",
+                f"{listed(exposed)} may have seen replays of the boards from files, which cannot "
+                "be replaced; if nobody has seen them, add --same-boards, or else start a new --db",
                 bots=exposed,
             )
         for bot in joining:

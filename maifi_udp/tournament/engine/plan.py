@@ -11,7 +11,7 @@ from msgspec import structs
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
-from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.errors import ConflictError, SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.intake.secrets import Secrets, run_files
 from maifi_udp.tournament.model.contest import Contest
@@ -30,6 +30,9 @@ class Plan:
     def __init__(self, spec: Spec, path: Path | None, kept: Contest | None) -> None:
         """`kept` is what the file holds. It refuses wrong settings, and looks at no bot's files."""
         self.spec, self._path = spec, path
+        if kept and kept.is_a_final and not spec.is_a_final:
+            problem = f"{path} holds a league's final, which must not change; give another --db"
+            raise ConflictError(problem, path=path)
         self.schedule = plan_schedule(spec, kept)
         self.terms = self.schedule.stages[0].terms
         #: What the run goes on with, or starts from.

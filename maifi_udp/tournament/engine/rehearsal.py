@@ -39,6 +39,8 @@ class Rehearsal:
         self._terms = self._schedule.stages[0].terms
         check_the_machine(self._terms)
         self.bot, self.submission = desk.receive(hand_in)
+        #: Whether it has got as far as a game, however that ended.
+        self.has_started = False
         around = Surroundings([] if self.bot.flaw else [self.bot], ())
         #: The hash that a contest would know it by.
         self.version = version_of(fingerprint(self.bot, around), known_files(self.bot, around))
@@ -56,6 +58,7 @@ class Rehearsal:
         if problem is None:
             async with LocalWorkers(1) as workers:
                 trials = await try_out(bot, schedule.stages, schedule.boards, workers, log)
+            self.has_started = any(trial.games for trial in trials)
             for trial in trials:
                 say(_outcome_of(trial))
             problem = next(filter(None, (trial.problem for trial in trials)), None)

@@ -9,7 +9,7 @@ new format only adds, and comes with a fixture.
   was. With stages, `games` is the highest game number, and `withdrawals` lists each as a bot's
   name, the stage's id, the first forfeit and the cause, while `bots` has the earliest. Likewise
   `stops` and `protected` stand in for `stopped_at` and `settled`, each as a name, a stage's id and
-  a game.
+  a game. A league's final has `is_a_final`.
 - `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
   is the last game under the stop rule, and `series` a seed of the bot's own. A bot of format 1 is
   known by its `fingerprint`. These are JSON: `files`, a stamp of each file that it is known by;

@@ -1,0 +1,148 @@
+"""The one final of a league: it is checked, the uploads are closed, and it is published."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from maifi_udp.league.jobs import Hindered, Order, Tried, carry_out
+from maifi_udp.league.model import Final, LeagueError, Version
+from maifi_udp.league.organising import League
+from maifi_udp.league.scheduler import Scheduler
+from maifi_udp.league.scores import public_score
+from maifi_udp.league.standings import as_text, standings_now
+from maifi_udp.text.names import KnownNames
+from maifi_udp.text.wording import counted
+from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.tasks import for_each
+from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.storage.reader import open_if_any, open_results
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+
+
+class FinalRound:
+    """Each method raises a `TournamentError` that says what the organiser should mend."""
+
+    def __init__(self, league: League, db: Path | None, *, keep_going: bool) -> None:
+        """With `keep_going`, a version that cannot be played forfeits, and holds nothing up."""
+        self._league, self._charter, self._registry = league, league.charter, league.registry
+        self._keep_going = keep_going
+        self.path = db or self._charter.results
+
+    def is_published(self) -> bool:
+        """If it is, `path` must hold the very records that were published."""
+        if (final := self._registry.final) is None:
+            return False
+        with open_if_any(self.path) as file:
+            if file is None or file.digest() != final.digest:
+                problem = f"the final is published, and {self.path} is not its file"
+                raise LeagueError(f"{problem}; give that with --db, or restore it")
+        return True
+
+    async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Spec:
+        """Close the uploads, wait for the last ones and their trials, and return what to play."""
+        registry, closes_at = self._registry, self._charter.closes_at
+        if closes_at and time.time() < closes_at and not (is_early_meant or registry.is_frozen):
+            raise LeagueError(
+                f"the league is open until {as_text(closes_at)}; wait until then, "
+                "or add --now to close it for good at once"
+            )
+        self._league.check_the_machine()
+        self._spec()  # It refuses now, while nothing is closed.
+        self._league.check_that_no_upload_is_unknown()
+        if not (self._active() or registry.waiting()):
+            raise LeagueError("no team has a version yet, so the league stays open")
+        await self._check_the_versions(say)
+        registry.freeze(time.time())
+        await self._wait_for_the_last_uploads(say)
+        return self._spec()
+
+    def publish(self) -> None:
+        """Put the final in the place of the standings."""
+        with open_results(self.path) as file:
+            standings = Standings(contest := file.load())
+            withdrawals = (
+                (each.team, withdrawal)
+                for each in self._active()
+                if each.team in contest.bots
+                for withdrawal in contest.bots[each.team].withdrawals.values()
+            )
+            unstarted = {team: each.cause for team, each in withdrawals if each.is_provisional}
+            self._refuse_if_any(unstarted, "so the final is not published yet")
+            scores = {bot.name: public_score(file, bot) for bot in standings.bots}
+            final = Final(scores, file.digest())
+        table = standings_now(self._charter, self._registry, final, is_closed=True)
+        self._registry.publish(replace(final, standings=table))
+
+    def _active(self) -> list[Version]:
+        return [each for each in self._registry.active() if not each.is_a_yardstick]
+
+    async def _check_the_versions(self, say: Callable[[str], None]) -> None:
+        """Every upload that may play must be there, and this machine must be able to start it."""
+        registry, shelf = self._registry, self._league.shelf
+        outcome = "so nothing was played" if registry.is_frozen else "so the league stays as it is"
+        if lost := [each for each in registry.waiting() if not shelf.has(each.upload)]:
+            raise self._league.missing_uploads(lost)
+        problems = {
+            each.team: f"the upload of its version {each.number} is missing from {shelf.folder}"
+            for each in self._active()
+            if not shelf.has(each.upload)
+        }
+        self._refuse_if_any(problems, outcome)
+        if registry.is_frozen or self._keep_going or not self._active():
+            return
+
+        async def recheck(version: Version) -> None:
+            order = Order(self._charter, version, shelf.of(version.upload), is_a_recheck=True)
+            match await carry_out(order, lambda progress: None):
+                case Tried(problem=str(problem)):
+                    problems[version.team] = problem
+                case Hindered(problem):
+                    raise LeagueError(f"{problem}; {outcome}")
+                case None:
+                    problems[version.team] = "the process that tried it died"
+
+        say(f"checking that {counted(len(self._active()), 'active version')} can still play")
+        await for_each(self._active(), self._spec().jobs, recheck)
+        self._refuse_if_any(problems, outcome)
+
+    def _refuse_if_any(self, problems: dict[str, str], outcome: str) -> None:
+        if problems and not self._keep_going:
+            raise LeagueError(
+                *(f"{team} cannot play: {problem}" for team, problem in sorted(problems.items())),
+                f"{counted(len(problems), 'team')} cannot play, {outcome}; mend that and run this "
+                "again, or add --keep-going to let them forfeit",
+            )
+
+    async def _wait_for_the_last_uploads(self, say: Callable[[str], None]) -> None:
+        """If no server runs, their trials are held here."""
+        league, registry = self._league, self._registry
+        under_way = league.shelf.pending()
+        if count := len(registry.waiting()) + len(under_way):
+            say(f"uploads are closed; waiting for the trials of {counted(count, 'upload')}")
+        # An upload is registered before it stops pending, so it is always in one of the two.
+        while under_way & league.shelf.pending() or registry.waiting():
+            with league.as_the_only_scheduler() as is_free:
+                if is_free:
+                    league.shelf.recover(registry.uploads())
+                    scheduler = Scheduler(self._charter, registry, league.shelf)
+                    await scheduler.run(until_all_are_tried=True)
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    def _spec(self) -> Spec:
+        """For the teams as they are now. It is held against any games that the file has."""
+        league, teams = self._league, self._registry.teams()
+        uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
+        uploads |= dict.fromkeys(league.uninvited())
+        uploads |= {v.team: league.shelf.of(v.upload).upload for v in self._active() if v.upload}
+        with open_if_any(self.path) as file:
+            kept = file.load(with_sheets=False) if file else None
+        present = KnownNames([*uploads, *self._charter.yardsticks])
+        gone = [name for name in kept.bots if name not in present] if kept else []
+        spec = self._charter.final_spec(uploads, self._registry.seed, db=self.path, remove=gone)
+        Plan(spec, self.path, kept)
+        return spec

@@ -1,0 +1,80 @@
+"""The public table, as JSON."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any
+
+from maifi_udp.league.charter import Charter
+from maifi_udp.league.model import Final
+from maifi_udp.league.registry import Registry
+from maifi_udp.text.wording import counted, in_seconds
+from maifi_udp.tournament.scoring.standings import ranks
+
+_POINTS_OF_HISTORY = 30
+
+
+def public_standings(charter: Charter, registry: Registry, *, is_closed: bool) -> dict[str, Any]:
+    """Once the final is published, nothing in them changes but who is disqualified."""
+    if (final := registry.final) is None:
+        return standings_now(charter, registry, None, is_closed)
+    table = final.standings or standings_now(charter, registry, final, is_closed)
+    removed = registry.removed_teams()
+    bots = [bot | {"disqualified": bot["name"] in removed} for bot in table["bots"]]
+    return table | {"bots": bots}
+
+
+def standings_now(
+    charter: Charter, registry: Registry, final: Final | None, is_closed: bool
+) -> dict[str, Any]:
+    teams, history = registry.teams(), defaultdict(list)
+    scores = final.scores if final else registry.shown_scores()
+    for name, at, mean in registry.history():
+        history[name].append((round(at), round(mean, 4)))
+    unscored = [each.team for each in registry.active() if not each.is_scored]
+    return {
+        "title": charter.settings.title,
+        "rules": _rules(charter),
+        "closes_at": as_text(charter.closes_at),
+        "closed": is_closed,
+        "final": final is not None,
+        "seed_sha256": sha256(registry.seed.encode()).hexdigest(),
+        "seed": final and registry.seed,
+        "digest": final and final.digest,
+        "being_scored": [] if registry.is_frozen else unscored,
+        "bots": [
+            scores[name].summary
+            | {
+                "rank": rank,
+                "is_yardstick": name in teams and teams[name].is_yardstick,
+                "figures": scores[name].figures,
+                "history": history[name][-_POINTS_OF_HISTORY:],
+            }
+            for name, rank in ranks({name: each.merit for name, each in scores.items()}).items()
+        ],
+    }
+
+
+def _rules(charter: Charter) -> list[str]:
+    settings, stages = charter.settings, charter.schedule.stages
+    lines = [
+        f"{stage.describe(None, with_points=stage.name is not None)}. A bot has "
+        f"{in_seconds(stage.terms.move_time)} for a move, and "
+        f"{in_seconds(stage.terms.game_time)} for a game."
+        for stage in stages
+    ]
+    terms = stages[0].terms
+    memory = f"{terms.memory} of memory, " if terms.memory else ""
+    return [
+        *lines,
+        f"A bot runs with no network, {memory}{terms.disk} of disk and "
+        f"{counted(terms.processes, 'process')}.",
+        f"A team may make {counted(settings.uploads_per_day, 'upload')} in any 24 hours, "
+        f"of up to {settings.upload_size} each.",
+    ]
+
+
+def as_text(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,80 @@
+"""A league has one final: it is held when it is meant to be, on the right versions, and stays."""
+
+import shutil
+from pathlib import Path
+
+from tests.league.leagues import bot_zip, league_with, serving, start_an_upload, write_league
+from tests.support.processes import MAIFI, background, cli, refused, wait_for
+from tests.tournament.cups import outcomes, query, summary
+from tests.tournament.intake.handing_in import save
+
+FINAL = ("league", "final", "cup.toml")
+
+
+def is_closed():
+    return bool(query("SELECT 1 FROM facts WHERE name = 'frozen_at'", "cup.league/league.db"))
+
+
+def test_a_league_is_closed_early_only_on_request_and_its_last_upload_plays():
+    write_league(league=["closes_at = 2999-01-01"])
+    (token,) = league_with(a=bot_zip(orders="1-4=resign"))
+    assert ("--now" in refused(*FINAL), is_closed()) == (True, False)
+    with serving() as league:
+        finish = start_an_upload(league, token, bot_zip())
+        with background([*MAIFI, *FINAL, "--now"]) as final:
+            wait_for(is_closed)
+            assert finish() == 202
+            assert final.wait(90) == 0
+    assert outcomes("a") == ["played"] * 4
+
+
+def test_nothing_is_closed_while_an_active_version_is_missing_or_cannot_start():
+    tool = save("tools/library.py", "").absolute()
+    write_league("games = 4", "mounts = ['tools']")
+    needy = bot_zip(**{"bot.toml": f"""build = 'cp "{tool}" .'"""})
+    league_with(gone=bot_zip(), needy=needy, sound=bot_zip())
+    ((upload,),) = query("SELECT upload FROM versions WHERE team = 1", "cup.league/league.db")
+    shutil.move(Path("cup.league/versions", upload), "kept.zip")
+    assert "gone cannot play" in cli(*FINAL, status=1).stderr
+    shutil.move("kept.zip", Path("cup.league/versions", upload))
+    tool.unlink()
+    assert "needy cannot play: its build failed" in cli(*FINAL, status=1).stderr
+    assert (is_closed(), Path("cup.db").exists()) == (False, False)
+    cli(*FINAL, "--keep-going")
+    assert [set(outcomes(name)) for name in ("gone", "needy")] == [{"played"}, {"forfeit"}]
+
+
+def test_a_final_in_which_a_version_could_not_start_is_not_published():
+    tool = save("tools/library.py", "").absolute()
+    write_league("games = 4", "mounts = ['tools']")
+    league_with(needy=bot_zip(**{"bot.toml": f"""build = 'cp "{tool}" .'"""}))
+    query("INSERT INTO facts VALUES ('frozen_at', 0)", "cup.league/league.db")
+    tool.unlink()
+    assert "not published yet" in cli(*FINAL, status=1).stderr
+    tool.touch()
+    cli(*FINAL)
+    assert (outcomes("needy"), summary()["bots"][0]["own_seed"]) == (["played"] * 4, None)
+
+
+def test_a_published_final_never_changes_but_for_who_is_disqualified():
+    yardstick = "[[bot]]", "name = 'exact'", "command = 'builtin:exact'"
+    write_league("games = 4", *yardstick)
+    league_with(a=bot_zip(), cheat=bot_zip())
+    cli(*FINAL)
+    records = Path("cup.db").read_bytes()
+    with serving() as league:
+        published = league.standings()
+        assert [bot["disqualified"] for bot in published["bots"]] == [False] * 3
+        cli("league", "remove", "cup.toml", "cheat")
+        expected = [bot | {"disqualified": bot["name"] == "cheat"} for bot in published["bots"]]
+        assert league.standings() == published | {"bots": expected}
+
+    save("roster.csv", "id\nabsent")
+    write_league("games = 9", "roster = 'roster.csv'", league=["title = 'Another'"])
+    assert "cheat" in cli(*FINAL).stdout
+    assert "a league's final" in refused("tournament", "--db", "cup.db", "--games", 9)
+    assert "no team can enter" in refused("league", "invite", "cup.toml", "newcomer")
+    cli("league", "invite", "cup.toml", "cheat")
+    with serving() as league:
+        assert league.standings() == published
+    assert Path("cup.db").read_bytes() == records
