@@ -112,6 +112,7 @@ def final(
         if held.is_published():
             options.say("the final is published, and stays as it is")
             print(read_results(held.path))
+            options.say(*(f"{name} is disqualified" for name in held.disqualified()))
             return
         spec = asyncio.run(held.close_the_league(options.say_at_once, is_early_meant=now))
         play_and_print(spec, Format.TABLE)

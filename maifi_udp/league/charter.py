@@ -157,7 +157,7 @@ class Charter:
     ) -> Spec:
         keys = {"seed": seed, "accept_changes": True, **self._keys, **flags}  # As of a yardstick.
         keys["same_boards"] = True  # No entry can change once the final has begun.
-        return Spec(**keys, hand_ins=uploads, secrets=[self.folder], is_a_final=True)
+        return Spec(**keys, hand_ins=uploads, secrets=[self.folder])
 
 
 def _moment(given: object) -> float | None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +21,8 @@ from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
+from maifi_udp.tournament.storage.store import mark_as_published
+from maifi_udp.tournament.versions.stamps import stamp
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 
@@ -34,14 +37,25 @@ class FinalRound:
         self.path = db or self._charter.results
 
     def is_published(self) -> bool:
-        """If it is, `path` must hold the very records that were published."""
-        if (final := self._registry.final) is None:
-            return False
-        with open_if_any(self.path) as file:
-            if file is None or file.digest() != final.digest:
-                problem = f"the final is published, and {self.path} is not its file"
-                raise LeagueError(f"{problem}; give that with --db, or restore it")
+        """If it is, `path` must hold the very records that were published.
+
+        A registry from an older backup knows no final, and takes it from the file.
+        """
+        if self._registry.final is None:
+            with open_if_any(self.path) as file:
+                contest = file.load(with_sheets=False) if file else None
+            if not (contest and contest.is_published and contest.terms.seed == self._registry.seed):
+                return False
+            self._registry.freeze(time.time())
+            self._put_in_the_registry()
+        if not self._league.protect_the_final(self.path):
+            problem = f"the final is published, and {self.path} is not its file"
+            raise LeagueError(f"{problem}; give that with --db, or restore it")
         return True
+
+    def disqualified(self) -> list[str]:
+        final = self._registry.final
+        return sorted(self._registry.removed_teams().intersection(final.scores if final else ()))
 
     async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Spec:
         """Close the uploads, wait for the last ones and their trials, and return what to play."""
@@ -57,23 +71,29 @@ class FinalRound:
         if not (self._active() or registry.waiting()):
             raise LeagueError("no team has a version yet, so the league stays open")
         await self._check_the_versions(say)
+        registry.retry_false_duplicates()
         registry.freeze(time.time())
         await self._wait_for_the_last_uploads(say)
         return self._spec()
 
     def publish(self) -> None:
-        """Put the final in the place of the standings."""
+        """Put the final in the place of the standings, if every version could be started."""
         with open_results(self.path) as file:
-            standings = Standings(contest := file.load())
-            withdrawals = (
-                (each.team, withdrawal)
-                for each in self._active()
-                if each.team in contest.bots
-                for withdrawal in contest.bots[each.team].withdrawals.values()
-            )
-            unstarted = {team: each.cause for team, each in withdrawals if each.is_provisional}
-            self._refuse_if_any(unstarted, "so the final is not published yet")
-            scores = {bot.name: public_score(file, bot) for bot in standings.bots}
+            entries = file.load(with_sheets=False).bots
+        withdrawals = (
+            (each.team, withdrawal)
+            for each in self._active()
+            if each.team in entries
+            for withdrawal in entries[each.team].withdrawals.values()
+        )
+        unstarted = {team: each.cause for team, each in withdrawals if each.is_provisional}
+        self._refuse_if_any(unstarted, "so the final is not published yet")
+        mark_as_published(self.path)
+        self._put_in_the_registry()
+
+    def _put_in_the_registry(self) -> None:
+        with open_results(self.path) as file:
+            scores = {bot.name: public_score(file, bot) for bot in Standings(file.load()).bots}
             final = Final(scores, file.digest())
         table = standings_now(self._charter, self._registry, final, is_closed=True)
         self._registry.publish(replace(final, standings=table))
@@ -87,11 +107,7 @@ class FinalRound:
         outcome = "so nothing was played" if registry.is_frozen else "so the league stays as it is"
         if lost := [each for each in registry.waiting() if not shelf.has(each.upload)]:
             raise self._league.missing_uploads(lost)
-        problems = {
-            each.team: f"the upload of its version {each.number} is missing from {shelf.folder}"
-            for each in self._active()
-            if not shelf.has(each.upload)
-        }
+        problems = {each.team: why for each in self._active() if (why := self._why_not_whole(each))}
         self._refuse_if_any(problems, outcome)
         if registry.is_frozen or self._keep_going or not self._active():
             return
@@ -109,6 +125,14 @@ class FinalRound:
         say(f"checking that {counted(len(self._active()), 'active version')} can still play")
         await for_each(self._active(), self._spec().jobs, recheck)
         self._refuse_if_any(problems, outcome)
+
+    def _why_not_whole(self, version: Version) -> str | None:
+        shelf, upload = self._league.shelf, version.upload
+        if upload is None or not shelf.has(upload):
+            return f"the upload of its version {version.number} is missing from {shelf.folder}"
+        if self._registry.checksum(upload) not in (None, stamp(path := shelf.of(upload).upload)):
+            return f"{path} is not the file that it uploaded"
+        return None
 
     def _refuse_if_any(self, problems: dict[str, str], outcome: str) -> None:
         if problems and not self._keep_going:
@@ -138,7 +162,8 @@ class FinalRound:
         league, teams = self._league, self._registry.teams()
         uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
         uploads |= dict.fromkeys(league.uninvited())
-        uploads |= {v.team: league.shelf.of(v.upload).upload for v in self._active() if v.upload}
+        for version in filterfalse(self._why_not_whole, self._active()):
+            uploads[version.team] = league.shelf.of(version.upload).upload
         with open_if_any(self.path) as file:
             kept = file.load(with_sheets=False) if file else None
         present = KnownNames([*uploads, *self._charter.yardsticks])

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from maifi_udp.league.charter import Charter
@@ -12,15 +12,17 @@ from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.shelf import Shelf
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
-from maifi_udp.text.names import KnownNames, tidied
+from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import Plan
-from maifi_udp.tournament.errors import CannotRunError
+from maifi_udp.tournament.errors import CannotRunError, ResultsFileError
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.spec.bots import checked_name
+from maifi_udp.tournament.storage.reader import open_if_any
+from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
@@ -78,6 +80,9 @@ class League:
             if {*charter.yardsticks} != {n for n, t in registry.teams().items() if t.is_yardstick}:
                 registry.set_yardsticks(charter.yardsticks, time.time())
             registry.migrate_scores(charter.rules_key_of_1_5)
+            registry.retry_false_duplicates()
+            with suppress(ResultsFileError):  # The table does not need that file.
+                self.protect_the_final(charter.results)
             scheduler = Scheduler(charter, registry, self.shelf)
             routes = Routes(charter, registry, self.shelf, scheduler).all()
             async with listening(sockets, routes, Traffic(), refusals):
@@ -94,7 +99,9 @@ class League:
             spellings = KnownNames(known)
             team = spellings.meant_by(typed)
             if team in spellings and team not in known:
-                other = spellings.spelling_of(team)
+                other = min(each for each in known if name_key(each) == name_key(team))
+                if other in teams:
+                    raise LeagueError(f"{other!r} and {team!r} are the same name; give one")
                 raise LeagueError(f"there is a team {other!r}; spell it so, or give another name")
             if team in KnownNames(self.charter.yardsticks):
                 raise LeagueError(f"the name {team!r} belongs to a [[bot]]; give another")
@@ -114,8 +121,20 @@ class League:
         if unknown := sorted({*unknown} & {*self.shelf.unknown(self.registry.uploads())}):
             raise LeagueError(
                 f"league.db does not know the uploads {' '.join(unknown)} in {self.shelf.folder}; "
-                "restore the league.db that belongs with them, or move them out of that folder"
+                "restore a newer league.db if you have one, or else move them out of that folder"
             )
+
+    def protect_the_final(self, path: Path) -> bool:
+        """False unless the file holds the published final. Release 1.5 did not mark that."""
+        if (final := self.registry.final) is None:
+            return False
+        with open_if_any(path) as file:
+            if file is None or file.digest() != final.digest:
+                return False
+            is_marked = file.load(with_sheets=False).is_published
+        if not is_marked:
+            mark_as_published(path)
+        return True
 
     def missing_uploads(self, versions: Sequence[Version]) -> LeagueError:
         names = listed(

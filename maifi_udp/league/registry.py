@@ -4,6 +4,7 @@ The server, `invite` and `final` may all have it open.
 
 - `facts` has the final's `seed`, `frozen_at` once the final has begun, and the `final` as JSON.
   `chosen_at/ID` is when a team last asked for the version with that id, if after its upload.
+  `sha256/PATH` is the checksum of the upload at that path. Release 1.5 kept neither.
 - `teams` has the SHA-256 of each token, and the numbers of the version that is `active` and of the
   one that is `shown` in the table.
 - `versions` has each upload, with its state and its path.
@@ -179,6 +180,24 @@ class Registry:
     def uploads(self) -> set[str]:
         """Of removed teams too."""
         return {upload for (upload,) in self._rows("SELECT upload FROM versions") if upload}
+
+    def checksum(self, upload: str) -> str | None:
+        return self._fact(f"sha256/{upload}")
+
+    def note_checksum(self, upload: str, checksum: str | None) -> None:
+        statement = "REPLACE INTO facts VALUES ('sha256/' || :upload, :checksum)"
+        self._rows(statement, upload=upload, checksum=checksum)
+
+    def retry_false_duplicates(self) -> None:
+        """Release 1.5 took a change to a package for no change, and left the old code active."""
+        if self.is_frozen:
+            return
+        with self.transaction():
+            for active in self.active():
+                latest = max(self.versions(active.team), key=order_of_choice)
+                is_a_copy = latest.state is State.DUPLICATE and latest.hash == active.hash
+                if is_a_copy and latest.upload and latest.chosen_at > active.chosen_at:
+                    self.settle(latest, State.WAITING, None)
 
     def add_version(self, team: Team, upload: str, now: float) -> Version:
         with self.transaction():

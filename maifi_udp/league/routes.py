@@ -120,9 +120,11 @@ class Routes:
         ):
             self._check_that_it_is_open()  # From here on a final sees it pending, and waits for it.
             await self._receive(request, file)
-            await asyncio.to_thread(self._shelf.sync, upload)
+            checksum = await asyncio.to_thread(self._shelf.sync, upload)
             with self._registry.transaction():  # Much may have changed while it came in.
                 version = self._register(self._whose(request), upload, began_at)
+                if version.upload == upload:
+                    self._registry.note_checksum(upload, checksum)
         self._shelf.settle(upload, is_kept=version.upload == upload)
         with suppress(LeagueError, OSError):
             self._scheduler.prune(team.name)

@@ -12,6 +12,7 @@ from typing import IO, NamedTuple
 from maifi_udp.system import tree
 from maifi_udp.tournament.storage.botlog import builds_folder, log_folder
 from maifi_udp.tournament.versions.bot_files import is_source
+from maifi_udp.tournament.versions.stamps import stamp
 
 _OURS = re.compile("[0-9a-f]{16}")
 _PENDING = ".pending"
@@ -85,8 +86,8 @@ class Shelf:
             tree.remove(path.parent)
             raise
 
-    def sync(self, upload: str) -> None:
-        """Put a pending upload on the disk itself, with each name that leads to it."""
+    def sync(self, upload: str) -> str | None:
+        """Put a pending upload on the disk itself, with its folders. Returns its checksum."""
         path = self.pending_file(upload)
         for place in (path, *path.parents[:3]):
             descriptor = os.open(place, os.O_RDONLY)
@@ -94,6 +95,7 @@ class Shelf:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+        return stamp(path)
 
     def is_a_copy(self, pending: str, of: str) -> bool:
         new, old = self.pending_file(pending), self.of(of).upload

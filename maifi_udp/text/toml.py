@@ -19,8 +19,11 @@ def parse_toml(text: str) -> dict[str, Any]:
     """Raises `UnreadableFile`, with a message that does not name the file."""
     try:
         return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+    except tomllib.TOMLDecodeError as error:
         raise UnreadableFile(f"not valid TOML: {_explain(text, str(error))}") from None
+    except (ValueError, RecursionError):
+        problem = "a number is too long, or its brackets are nested too deep; simplify it"
+        raise UnreadableFile(f"not valid TOML: {problem}") from None
 
 
 def parse_untrusted_toml(text: str) -> dict[str, Any]:

@@ -36,6 +36,8 @@ def test_nothing_is_closed_while_an_active_version_is_missing_or_cannot_start():
     ((upload,),) = query("SELECT upload FROM versions WHERE team = 1", "cup.league/league.db")
     shutil.move(Path("cup.league/versions", upload), "kept.zip")
     assert "gone cannot play" in cli(*FINAL, status=1).stderr
+    save(Path("cup.league/versions", upload), bot_zip("another"))
+    assert "not the file that it uploaded" in cli(*FINAL, status=1).stderr
     shutil.move("kept.zip", Path("cup.league/versions", upload))
     tool.unlink()
     assert "needy cannot play: its build failed" in cli(*FINAL, status=1).stderr
@@ -71,10 +73,35 @@ def test_a_published_final_never_changes_but_for_who_is_disqualified():
 
     save("roster.csv", "id\nabsent")
     write_league("games = 9", "roster = 'roster.csv'", league=["title = 'Another'"])
-    assert "cheat" in cli(*FINAL).stdout
+    assert "cheat is disqualified" in cli(*FINAL).stdout
     assert "a league's final" in refused("tournament", "--db", "cup.db", "--games", 9)
     assert "no team can enter" in refused("league", "invite", "cup.toml", "newcomer")
     cli("league", "invite", "cup.toml", "cheat")
     with serving() as league:
         assert league.standings() == published
     assert Path("cup.db").read_bytes() == records
+
+
+def test_a_registry_from_before_the_final_takes_it_from_its_file():
+    write_league()
+    league_with(a=bot_zip(), b=bot_zip())
+    backup = Path("cup.league/league.db").read_bytes()
+    cli("league", "remove", "cup.toml", "b")
+    cli(*FINAL)
+    records = Path("cup.db").read_bytes()
+    Path("cup.league/league.db").write_bytes(backup)
+    cli(*FINAL)
+    with serving() as league:
+        assert [bot["name"] for bot in league.standings()["bots"]] == ["a"]
+        assert league.standings()["final"]
+    assert Path("cup.db").read_bytes() == records
+
+
+def test_a_final_that_release_1_5_published_is_protected_once_the_league_has_started():
+    write_league()
+    league_with(a=bot_zip())
+    cli(*FINAL)
+    query("UPDATE settings SET value = 'true' WHERE name = 'seed_was_shown'")
+    with serving() as league:
+        assert "a league's final" in refused("tournament", "--db", "cup.db", "--games", 9)
+        cli("verify", "cup.db", "--digest", league.standings()["digest"])

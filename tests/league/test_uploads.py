@@ -189,3 +189,18 @@ def test_the_same_bytes_again_cost_nothing_and_are_the_latest_choice():
         assert (again["number"], again["state"], league.active(token)) == (1, "scored", 1)
         assert league.call("POST", "/api/versions", token, first[::-1]).status == 429
     assert len(uploads()) == 2
+
+
+def test_a_fix_that_release_1_5_called_a_duplicate_is_tried_again_and_a_true_one_is_not():
+    write_league()
+    (token,) = league_with(a=bot_zip(1))
+    with serving() as league:
+        league.upload(token, bot_zip(1, **{".DS_Store": ""}))
+        assert league.settled(token) == ["scored", "duplicate"]
+    with serving() as league:
+        assert league.states(token) == ["scored", "duplicate"]
+    ((upload,),) = query("SELECT upload FROM versions WHERE number = 2", DATABASE)
+    save(VERSIONS / upload, bot_zip(1, **{"node_modules/solver.js": "mended"}))
+    query("DELETE FROM facts WHERE name GLOB '*/*'", DATABASE)
+    with serving() as league:
+        assert (league.settled(token), league.active(token)) == (["scored", "scored"], 2)

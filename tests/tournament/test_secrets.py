@@ -1,6 +1,7 @@
 """No secret of a contest reaches a bot, or another user of the machine."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -84,10 +85,11 @@ def test_no_secret_comes_in_with_an_entrys_folder():
 @pytest.mark.parametrize("way", ["mounts = ['shared']", "provide = 'shared'"])
 def test_nothing_that_an_earlier_contest_left_is_shared(way):
     save("shared", {"words.txt": "", "tokens.csv": f"otters,{'a' * 48}\n"})
-    cup("--games", 1, db="shared/old.db")
-    for kind, suffix in {"html": "html", "json": "json", "marks": "csv", "xlsx": "xlsx"}.items():
+    save("shared/run.log", cup("--games", 1, db="shared/old.db"))
+    shutil.copy("shared/old.db", "shared/old.db.bak")
+    for kind in ("html", "json", "marks", "xlsx", "table"):
         output = subprocess.check_output([*MAIFI, "results", "shared/old.db", "--format", kind])
-        save(f"shared/saved/old.{suffix}", output)
+        save(f"shared/saved/old.{kind}", output)
     cli("results", "shared/old.db", "--feedback", "shared/feedback")
     write_listing_bot("spy", "shared")
     write_class("games = 1", way, sandbox=None)

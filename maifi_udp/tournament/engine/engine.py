@@ -107,7 +107,6 @@ class _Engine:
         plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self._contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
         contest.seed_was_shown = contest.has_been_complete  # Its last run may have been killed.
-        contest.is_a_final = plan.spec.is_a_final
         ledger.reschedule(plan.schedule)
         for name in contest.bots.keys() & plan.remove:
             ledger.remove(name)

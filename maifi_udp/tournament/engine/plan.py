@@ -30,7 +30,7 @@ class Plan:
     def __init__(self, spec: Spec, path: Path | None, kept: Contest | None) -> None:
         """`kept` is what the file holds. It refuses wrong settings, and looks at no bot's files."""
         self.spec, self._path = spec, path
-        if kept and kept.is_a_final and not spec.is_a_final:
+        if kept and kept.is_published:
             problem = f"{path} holds a league's final, which must not change; give another --db"
             raise ConflictError(problem, path=path)
         self.schedule = plan_schedule(spec, kept)

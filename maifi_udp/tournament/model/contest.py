@@ -140,8 +140,8 @@ class Contest:
     seed_was_drawn: bool = False
     #: A run has played every game, and has told the seed.
     seed_was_shown: bool = False
-    #: It is a league's final, which only that league may play.
-    is_a_final: bool = False
+    #: A league has published it as its final, so it never changes.
+    is_published: bool = False
     bots: dict[str, Entry] = field(default_factory=dict)
     sheets: dict[str, Scoresheet] = field(default_factory=dict)
     earlier_versions: list[EarlierVersion] = field(default_factory=list)

@@ -194,8 +194,6 @@ class Spec(
     secrets: Sequence[Path] = field(default=(), metadata=UNCHECKED)
     #: Each board from a file is replaced by a drawn one that is like it.
     has_stand_ins: bool = False
-    #: It is a league's final, whose results file no other run may change.
-    is_a_final: bool = False
 
     def __post_init__(self) -> None:
         if self.stage_specs and self.stages and self.boards:

@@ -16,7 +16,13 @@ EXPORT = re.compile(
 )
 _REPORT = re.compile(rb"(?s)<!doctype html>.*<title>Tournament report</title>")
 _TOKENS = re.compile(rb".+,[0-9a-f]{48}\r?\n")
-_TEXT_SUFFIXES = (".csv", ".json", ".html", ".htm", ".txt")
+# What `tournament` and `results` print starts with the stages, after at most a few remarks.
+_PRINTED = re.compile(
+    rb"((trying|checking|uploads|the final) .*\n)*"
+    rb".*\b\d+ games? of (\d+x\d+.* first click|boards from)"
+)
+# Only SQLite may open these, since closing one drops this process's locks on it.
+_OF_A_DATABASE = (".db", ".sqlite", ".sqlite3", "-wal", "-shm")
 _HEAD_BYTES = 1024
 # These hold an installed toolchain's many files, and nobody saves results among them.
 _OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
@@ -34,9 +40,10 @@ def outputs_in(top: Path) -> Iterator[Path]:
         if folder != top and names & _OF_AN_ENVIRONMENT:
             folders.clear()
         for name in files:
-            if name.endswith(".db") and _is_a_results_file(folder / name):
-                yield from kept_beside(folder / name)
-            elif name.endswith((*_TEXT_SUFFIXES, ".xlsx")) and _is_an_export(folder / name):
+            if name.endswith(_OF_A_DATABASE):
+                if _is_a_results_file(folder / name):
+                    yield from kept_beside(folder / name)
+            elif _is_an_export(folder / name):
                 yield folder / name
 
 
@@ -53,5 +60,7 @@ def _is_an_export(path: Path) -> bool:
                 return b'<sheet name="marks"' in book.read("xl/workbook.xml")
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
-        return any(pattern.match(head) for pattern in (EXPORT, _REPORT, _TOKENS))
+        if head.startswith(b"SQLite"):
+            return is_marked_as_ours(path)
+        return any(pattern.match(head) for pattern in (EXPORT, _REPORT, _TOKENS, _PRINTED))
     return False

@@ -54,8 +54,8 @@ def read_contest(db: sqlite3.Connection, path: Path | None) -> Contest:
         boards={game: StoredBoard(*board) for game, *board in boards},
         judging=msgspec.convert(settings, Judging),
         seed_was_drawn=settings["seed_was_drawn"],
-        seed_was_shown=settings["seed_was_shown"],
-        is_a_final=settings.get("is_a_final", False),
+        seed_was_shown=bool(settings["seed_was_shown"]),
+        is_published=settings["seed_was_shown"] == schema.PUBLISHED,
         bots={entry.name: entry for entry in entries},
         decisions=[
             Decision(*row)
@@ -166,7 +166,6 @@ def _settings(contest: Contest) -> dict[str, object]:
         **contest.terms.as_settings(),
         **msgspec.to_builtins(contest.judging),
         **(by_stage if contest.has_stages else {}),
-        **({"is_a_final": True} if contest.is_a_final else {}),
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,
         "seed_was_shown": contest.seed_was_shown,

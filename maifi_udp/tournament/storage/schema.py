@@ -9,7 +9,8 @@ new format only adds, and comes with a fixture.
   was. With stages, `games` is the highest game number, and `withdrawals` lists each as a bot's
   name, the stage's id, the first forfeit and the cause, while `bots` has the earliest. Likewise
   `stops` and `protected` stand in for `stopped_at` and `settled`, each as a name, a stage's id and
-  a game. A league's final has `is_a_final`.
+  a game. `seed_was_shown` is outside the digest, and is `PUBLISHED` once a league has published
+  the file as its final.
 - `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
   is the last game under the stop rule, and `series` a seed of the bot's own. A bot of format 1 is
   known by its `fingerprint`. These are JSON: `files`, a stamp of each file that it is known by;
@@ -37,6 +38,7 @@ from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 
 FORMAT = 4
 APPLICATION_ID = int.from_bytes(b"MAIF")
+PUBLISHED = "published"
 #: What the setting `needs` may name. A release that lacks one refuses the file, and does not
 #: misread it.
 FEATURES = ("boards", "stop_rule", "stages", "series", "limits")

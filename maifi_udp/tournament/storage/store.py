@@ -3,6 +3,7 @@
 A row that nothing has changed keeps its very text, so an older file keeps its digest.
 """
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -143,6 +144,14 @@ def open_store(path: Path, kept: Contest | None) -> Iterator[Store]:
         if rows.read_runs(db) != (kept.runs if kept else {}):
             raise locks.in_use(path)
         yield Store(path, db, kept)
+
+
+def mark_as_published(path: Path) -> None:
+    """No run changes the file after this. Its format and its digest stay as they are."""
+    with opening.explained(path), closing(sqlite3.connect(path)) as db, db:
+        _wait_for_readers(db)
+        statement = "UPDATE settings SET value = ?1 WHERE name = 'seed_was_shown' AND value != ?1"
+        db.execute(statement, [json.dumps(schema.PUBLISHED)])
 
 
 def _leave_a_single_file(db: sqlite3.Connection) -> None:
