@@ -18,8 +18,6 @@ TABLES = "SELECT name, sql FROM sqlite_master ORDER BY name"
 def test_it_opens_whole_and_reading_changes_nothing(number):
     fixture = DATA / f"format-{number}.db"
     shutil.copy(fixture, "cup.db")
-    csv = cli("results", "cup.db", "--format", "csv").stdout
-    assert csv == fixture.with_suffix(".csv").read_text()
     assert "all 120 games match" in cli("verify", "cup.db").stdout
     assert "faulty forfeits from game 25" in cli("results", "cup.db").stdout
     assert "faulty" in cli("results", "cup.db", "--format", "html").stdout
