@@ -183,10 +183,14 @@ class _Engine:
         if unbuilt := [bot for bot in submissions if bot.build and not self._is_built(bot)]:
             self.narrator.note(f"building {counted(len(unbuilt), 'submission')}")
         await for_each(submissions, spec.jobs, self._prepare)
-        runner = Runner(self._ledger, workers, spec.exit_time)
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
-        for bot in bots:
-            runner.join(bot, logs[bot.name], is_timed=bool({*spec.require} & {*CHECKS_OF_TIME}))
+        runner = Runner(
+            self._ledger,
+            workers,
+            {bot.name: (bot, logs[bot.name]) for bot in bots},
+            exit_time=spec.exit_time,
+            is_timed=bool({*spec.require} & {*CHECKS_OF_TIME}),
+        )
 
         def on_tick() -> None:
             self._save(if_free=True)

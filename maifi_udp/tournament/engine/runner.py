@@ -1,7 +1,7 @@
 """Plays what the ledger says is owed: it keeps shards in flight, and hands back their records."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from time import perf_counter
@@ -22,30 +22,26 @@ _TRIES_PER_SHARD = 3
 
 
 class Runner:
-    """Bots may join and leave while it runs."""
-
-    def __init__(self, ledger: Ledger, workers: Workers, exit_time: float) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        workers: Workers,
+        bots: Mapping[str, tuple[LocalBot, BotLog]],
+        *,
+        exit_time: float,
+        is_timed: bool = False,
+    ) -> None:
+        """Each bot must be in the ledger. A run whose check `is_timed` needs many launches."""
         self._ledger = ledger
         self._workers = workers
         self._exit_time = exit_time
-        self._cutter = Cutter(ledger)
-        self._bots: dict[str, tuple[LocalBot, BotLog]] = {}
+        self._bots = dict(bots)
+        # A built-in bot carries nothing from game to game.
+        stateless = {name for name, (bot, _) in bots.items() if bot.builtin and not is_timed}
+        self._cutter = Cutter(ledger, stateless)
         self._shards: dict[asyncio.Task[None], tuple[str, range]] = {}
         self._has_news = asyncio.Event()
-
-    def join(self, bot: LocalBot, log: BotLog, *, is_timed: bool = False) -> None:
-        """It must have an entry in the ledger. If a check `is_timed`, it needs many launches."""
-        self._bots[bot.name] = bot, log
-        self._ledger.present.add(bot.name)
-        # A built-in bot carries nothing from game to game.
-        self._cutter.join_shards_of(bot.name, wanted=bool(bot.builtin) and not is_timed)
-        self._cutter.start_over()
-
-    def leave(self, name: str) -> None:
-        """Its shards are stopped, and nothing more of theirs reaches the ledger."""
-        self._bots.pop(name, None)
-        self._ledger.present.discard(name)
-        self._cutter.start_over()
+        ledger.present |= bots.keys()
 
     async def run(
         self, on_tick: Callable[[], None], seats: Sequence[Coroutine[Any, Any, None]] = ()
@@ -58,8 +54,8 @@ class Runner:
         async with task_group() as tasks:
             hosting = [tasks.create_task(seat) for seat in seats]
             while True:
-                for name in self._workers.unfit.keys() & self._bots.keys():
-                    self.leave(name)
+                for name in self._workers.unfit.keys() & ledger.present:
+                    ledger.present.remove(name)
                     ledger.withdraw_from_all(name, f"it cannot run: {self._workers.unfit[name]}")
                 ledger.decide()
                 self._shards = {
@@ -71,9 +67,8 @@ class Runner:
                 if not (is_waiting or any(map(ledger.owed, self._bots))):
                     return
                 if perf_counter() >= next_tick:
-                    await asyncio.sleep(
-                        0
-                    )  # New shards go out first, since a tick waits for the disk.
+                    # New shards go out first, since a tick waits for the disk.
+                    await asyncio.sleep(0)
                     on_tick()
                     next_tick = perf_counter() + _TICK_SECONDS
                 with suppress(TimeoutError):
@@ -93,7 +88,7 @@ class Runner:
 
     async def _play(self, bot: LocalBot, log: BotLog, games: range) -> None:
         ledger, tries = self._ledger, 0
-        while self._is_playing(bot) and (missing := ledger.missing(bot.name, games)):
+        while missing := ledger.missing(bot.name, games):
             if tries:
                 cause = "the process that held its seat died"
                 ledger.add_launch(
@@ -110,13 +105,9 @@ class Runner:
             await self._workers.run(shard, partial(self._take_batch, bot, log, games))
             self._cutter.note_pace(bot.name, missing, perf_counter() - started)
 
-    def _is_playing(self, bot: LocalBot) -> bool:
-        """False also if another version has taken its name."""
-        return bot.name in self._bots and self._bots[bot.name][0] is bot
-
     def _take_batch(self, bot: LocalBot, log: BotLog, games: range, batch: bytes) -> None:
         ledger, name = self._ledger, bot.name
-        for event in decode_events(batch) if self._is_playing(bot) else ():
+        for event in decode_events(batch):
             match event:
                 case GameRecord():
                     ledger.add(name, event)
@@ -135,9 +126,7 @@ class Runner:
         """A shard whose games all count is left to end, so that its bot can save its work."""
         ledger = self._ledger
         for task, (name, games) in self._shards.items():
-            is_wanted = name in self._bots and (
-                ledger.counted(name, games) == games or ledger.missing(name, games)
-            )
+            is_wanted = ledger.counted(name, games) == games or ledger.missing(name, games)
             if not (is_wanted or task.cancelling()):
                 task.cancel()
 

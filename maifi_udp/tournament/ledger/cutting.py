@@ -18,23 +18,17 @@ _GROWTH_UNTIL_DECIDED = 0.25
 class Cutter:
     """Bots take turns, so that the standings so far compare like with like."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, stateless: Collection[str] = ()) -> None:
+        """A `stateless` bot plays the same in a launch of any length, so its shards are joined."""
         self._ledger = ledger
         #: For each bot that may owe games: where to look next, its id and its name.
         self._queue: list[tuple[int, int, str]] = []
-        self._steady: set[str] = set()
+        self._stateless = stateless
         self._games_a_second: dict[tuple[str, int], float] = {}
-
-    def join_shards_of(self, name: str, *, wanted: bool) -> None:
-        """For a bot that plays the same in a launch of any length."""
-        self._steady = self._steady | {name} if wanted else self._steady - {name}
 
     def note_pace(self, name: str, games: Sequence[int], seconds: float) -> None:
         stage = stage_of(self._ledger.contest.stages, games[0])
         self._games_a_second[name, stage.id] = len(games) / seconds
-
-    def start_over(self) -> None:
-        self._queue = []
 
     def cut(
         self, names: Collection[str], in_flight: Collection[tuple[str, range]], workers: int
@@ -68,7 +62,7 @@ class Cutter:
             else _CELLS_A_SECOND / stage.terms.width / stage.terms.height
         )
         wanted = self._games_a_second.get((name, stage.id), guess) * _SECONDS_FOR_JOINED_SHARDS
-        if name not in self._steady or stage.terms.is_a_race:  # That is judged between launches.
+        if name not in self._stateless or stage.terms.is_a_race:  # That is judged between launches.
             wanted = 0
         # With several workers the pieces shrink towards the end, so that all finish together.
         wanted = min(wanted, len(owed) / (2 * workers - 1))

@@ -9,12 +9,9 @@ import pytest
 
 from maifi_udp.tournament import MachineError, events
 from maifi_udp.tournament.engine.engine import run_tournament
-from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.storage.botlog import BotLog
 from tests.tournament.cups import games
-from tests.tournament.ledger.contests import ledger_of, marks_of, record, stages_of
+from tests.tournament.ledger.contests import record
 
 
 class InMemory:
@@ -69,27 +66,3 @@ async def test_a_withdrawal_is_told_once_and_the_last_progress_is_in_rank_order(
     await played("cup.db", InMemory(4), (told := []).append, games=60)
     assert [event.bot for event in told if isinstance(event, events.Withdrawn)] == ["c"]
     assert [score[:3] for score in told[-2].scores] == [("a", 60, 45), ("b", 60, 24), ("c", 60, 17)]
-
-
-async def test_bots_join_and_leave_while_it_runs():
-    def join(name, marks):
-        ledger.enter(name)
-        runner.join(
-            LocalBot(name=name, command=[marks]), BotLog(Path("cup.db"), ledger.contest.bots[name])
-        )
-
-    def after_game(name, game):
-        if (name, game) == ("stays", 3):
-            join("late", "W")
-            join("changes", "L")
-        if (name, game) == ("goes", 2):
-            runner.leave("goes")
-            ledger.remove("goes")
-
-    ledger = ledger_of("", stages_of(12, shard_games=6))
-    runner = Runner(ledger, InMemory(4, after_game=after_game), exit_time=1)
-    for name in ("stays", "goes", "changes"):
-        join(name, "W")
-    await runner.run(lambda: None)
-    marks = {name: marks_of(ledger.contest, name) for name in ledger.contest.bots}
-    assert marks == {"stays": "W" * 12, "changes": "L" * 12, "late": "W" * 12}

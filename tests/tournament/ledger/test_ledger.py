@@ -129,8 +129,9 @@ def test_shards_hand_out_each_missing_game_once_and_keep_to_their_bounds(field, 
 
 @pytest.mark.parametrize(("score", "games"), [("wins", 1000), ("speed", 200)])
 def test_a_built_in_bots_shards_are_joined_unless_it_races(score, games):
-    cutter = Cutter(ledger_of("ab", [only_stage(Terms(seed="s", score=score), 1000)]))
-    cutter.join_shards_of("a", wanted=True)
+    cutter = Cutter(
+        ledger_of("ab", [only_stage(Terms(seed="s", score=score), 1000)]), stateless={"a"}
+    )
     assert [len(cutter.cut("ab", [], 1)[1]) for _ in "ab"] == [games, 200]
 
 
