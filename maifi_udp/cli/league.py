@@ -58,7 +58,7 @@ def invite(
     ] = None,
 ) -> None:
     """Print a line `name,token` for each team. A team's earlier token stops working."""
-    from maifi_udp.tournament.reports.exports import as_cell
+    from maifi_udp.tournament.reports.games import as_cell
 
     with _opened(file) as opened:
         tokens = opened.invite(names or ())

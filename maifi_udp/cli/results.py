@@ -105,7 +105,7 @@ def results(
 
 
 def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -> None:
-    from maifi_udp.tournament.reports import exports, marks
+    from maifi_udp.tournament.reports import exports, games, marks
 
     if output_format is not Format.TABLE:
         options.export_as_utf8()
@@ -117,7 +117,7 @@ def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -
         case Format.JSON:
             print(json.dumps(exports.summary(file, standings), indent=2))
         case Format.CSV:
-            exports.write_csv(file, standings.contest, standings.contest.bots.values(), sys.stdout)
+            games.write_csv(file, standings.contest, standings.contest.bots.values(), sys.stdout)
         case Format.MARKS:
             marks.write_csv(standings, sys.stdout)
         case Format.XLSX:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from maifi_udp.settings import PathName
 from maifi_udp.tournament.analysis.review import Review
 from maifi_udp.tournament.reports import checks, exports, reviews
+from maifi_udp.tournament.reports.games import game_rows
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.checking import checked_table, keys_of
 from maifi_udp.tournament.spec.settings import Spec
@@ -65,7 +66,7 @@ class Results:
 
     def games(self) -> list[dict[str, Any]]:
         """A dict for each game, with the columns of the CSV export."""
-        return list(exports.game_rows(self._file, self._contest))
+        return list(game_rows(self._file, self._contest))
 
     def log(self, bot: str) -> str:
         """The end of what this bot printed, with the traceback of any exception."""

@@ -1,12 +1,5 @@
-"""Results for other programs: JSON and CSV."""
+"""Results for other programs, as JSON."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
-from itertools import product
-from typing import TextIO
-
-from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import phrases
@@ -15,9 +8,6 @@ from maifi_udp.tournament.scoring.race import Race
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.times import quantiles
 from maifi_udp.tournament.storage.reader import ResultsFile
-
-_GAME_COLUMNS = ["bot", "game", "outcome", "moves", "think_ms", "slowest_move_ms", "note"]
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
@@ -149,48 +139,3 @@ def _scores(file: ResultsFile, standings: Standings) -> dict[str, object]:
         "bots": [bot_summary(file, bot) for bot in standings.bots],
         "pairs": [pair_summary(standings, pair) for pair in standings.pairs],
     }
-
-
-def game_rows(file: ResultsFile, contest: Contest) -> Iterator[dict[str, object]]:
-    """What `write_csv` writes, as Python's values."""
-    columns, deck = _game_columns(contest), contest.deck
-    for entry, block in product(contest.bots.values(), contest.blocks):
-        for each in file.records(entry, block):
-            times = each.think_us / 1e3, each.slowest_move_us / 1e3
-            own = entry.name, each.game, each.outcome.value, each.moves, *times, each.note
-            row = dict(zip(_GAME_COLUMNS, own, strict=True))
-            row |= {"board": deck.name_of(each.game), "stage": deck.stage_of(each.game).name}
-            row["odds"] = (each.odds or 0.0) if deck.terms_of(each.game).scores_odds else None
-            yield {column: row[column] for column in columns}
-
-
-def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: TextIO) -> None:
-    out.write(",".join(columns := _game_columns(contest)) + "\n")
-    deck = contest.deck
-    for entry, block in product(bots, contest.blocks):
-        stage = deck.stage_of(block.start)
-        for games in (range(n, n + 1) for n in block) if stage.terms.from_files else [block]:
-            own = {"board": deck.name_of(games.start), "stage": stage.name}
-            own |= {} if (has_odds := stage.terms.scores_odds) else {"odds": None}
-            after = "".join(f",{_quoted(own[key])}" for key in columns if key in own)
-            name = _quoted(entry.name)
-            out.writelines(file.csv_lines(name, entry, games, after, with_odds=has_odds))
-
-
-def _game_columns(contest: Contest) -> list[str]:
-    more = {
-        "board": contest.has_board_files,
-        "stage": contest.has_stages,
-        "odds": contest.is_scored_by_the_odds,
-    }
-    return _GAME_COLUMNS + [column for column, is_wanted in more.items() if is_wanted]
-
-
-def _quoted(name: str | None) -> str:
-    csv.writer(line := io.StringIO()).writerow([as_cell(name or ""), ""])
-    return line.getvalue().removesuffix(",\r\n")
-
-
-def as_cell(text: str) -> str:
-    """A spreadsheet would run some names as formulas. After an apostrophe they stay text."""
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text

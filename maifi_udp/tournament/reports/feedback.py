@@ -8,7 +8,7 @@ from maifi_udp.system.shell import is_a_legal_name
 from maifi_udp.text.names import name_key
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.contest import Contest, Entry
-from maifi_udp.tournament.reports.exports import write_csv
+from maifi_udp.tournament.reports.games import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.botlog import BotLog, Log, last_lines

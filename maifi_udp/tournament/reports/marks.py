@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.reports.exports import as_cell
+from maifi_udp.tournament.reports.games import as_cell
 from maifi_udp.tournament.scoring.standings import Standings
 
 _WIDEST_COLUMN = 60

@@ -12,7 +12,7 @@ from maifi_udp.tournament.analysis.luck import Estimate
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.stages import stage_of
-from maifi_udp.tournament.reports.exports import as_cell
+from maifi_udp.tournament.reports.games import as_cell
 from maifi_udp.tournament.reports.phrases import mixed_versions, on_boards_from_files
 
 _CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board,forced"

@@ -3,8 +3,9 @@
 import sqlite3
 import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any
@@ -44,16 +45,17 @@ _DIGESTED = (
     "ORDER BY bot, game",
     "SELECT id, variant FROM bots WHERE variant IS NOT NULL ORDER BY id",
 )
-_CSV_LINE = """printf(
-    '%s,%d,%s,%d,%s,%s,%s%s', ?, game, outcome, moves, think_us / 1e3, slowest_move_us / 1e3,
-    iif(note GLOB '*[,"\r\n]*', printf('"%w"', note), note), ?
-)"""
-_SHEET_COLUMNS = "game, think_us, outcome, CAST(note AS TEXT) AS note, odds"
-_SHEET_AGGREGATES = (
-    "group_concat(game), group_concat(think_us), group_concat(outcome), json_group_array(note)"
-)
-_decode_numbers = msgspec.json.Decoder(list[int]).decode
-_decode_odds = msgspec.json.Decoder(list[Annotated[float, msgspec.Meta(ge=0, le=1)] | None]).decode
+_Odds = Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+# For each column: the aggregate that joins a stretch of games, and what splits that again.
+_LISTS: dict[str, tuple[str, Callable[[str], list[Any]]]] = {
+    **{
+        name: (f"'[' || group_concat({name}) || ']'", msgspec.json.Decoder(list[int]).decode)
+        for name in ("game", "moves", "think_us", "slowest_move_us")
+    },
+    "outcome": ("group_concat(outcome)", partial(str.split, sep=",")),
+    "note": ("json_group_array(CAST(note AS TEXT))", msgspec.json.decode),
+    "odds": ("json_group_array(odds)", msgspec.json.Decoder(list[_Odds]).decode),
+}
 _ROWS_AT_ONCE = 1000
 _GAMES_FOR_MOVE_TIMES = 500
 
@@ -106,13 +108,24 @@ class ResultsFile:
     def record(self, entry: Entry, game: int) -> GameRecord | None:
         return next(self.records(entry, range(game, game + 1)), None)
 
-    def csv_lines(
-        self, before: str, entry: Entry, games: range, after: str, *, with_odds: bool
-    ) -> Iterator[str]:
-        """Many at a time. Each has the columns from `game` to `note`, between those two texts."""
-        line = _CSV_LINE + (" || ',' || coalesce(odds, 0.0)" * with_odds) + " || char(10) AS line"
-        for (lines,) in self._gather("group_concat(line, '')", line, entry, games, before, after):
-            yield lines
+    def columns(self, entry: Entry, games: range, *names: str) -> Iterator[list[list[Any]]]:
+        """For each stretch of these games in order, a list of its values in each named column.
+
+        Fetching each game by itself would take twice as long.
+        """
+        aggregates, splitters = zip(*(_LISTS[name] for name in names), strict=True)
+        query = (
+            f"SELECT count(*), {', '.join(aggregates)} FROM (SELECT {', '.join(names)} {_OF_A_BOT})"
+        )
+        (last,) = self._db.execute(
+            "SELECT max(game) FROM games WHERE bot = ? AND game < ?", (entry.id, games.stop)
+        ).fetchone()
+        with self._unless_damaged("a game is"):
+            for start in range(games.start, int(last or 0) + 1, _ROWS_AT_ONCE):
+                stretch = entry.id, start, min(games.stop, start + _ROWS_AT_ONCE)
+                count, *texts = self._db.execute(query, stretch).fetchone()
+                if count:
+                    yield [split(text) for split, text in zip(splitters, texts, strict=True)]
 
     def move_times(self, contest: Contest, name: str) -> list[int]:
         """The microseconds of each request that changed the board, in an even sample of games."""
@@ -150,27 +163,14 @@ class ResultsFile:
             by_id.get(bot, Scoresheet()).launches.append(launch)
 
     def _fill(self, sheet: Scoresheet, entry: Entry, games: range, terms: Terms) -> None:
-        aggregates, rule = _SHEET_AGGREGATES, grading_rule(terms)
-        aggregates += ", json_group_array(odds)" if rule else ", NULL"
-        for row in self._gather(aggregates, _SHEET_COLUMNS, entry, games):
-            numbers, times = (_decode_numbers(f"[{each}]") for each in row[:2])
-            outcomes, notes = row[2].split(","), msgspec.json.decode(row[3])
+        rule = grading_rule(terms)
+        names = ["game", "outcome", "think_us", "note"]
+        if rule:
+            names.append("odds")
+        for numbers, outcomes, times, notes, *odds in self.columns(entry, games, *names):
             sheet.add(zip(numbers, outcomes, times, notes, strict=True))
             if rule:
-                sheet.grade(numbers, map(rule, outcomes, times, _decode_odds(row[4])))
-
-    def _gather(
-        self, aggregates: str, columns: str, entry: Entry, games: range, *parameters: object
-    ) -> Iterator[Any]:
-        """A row for each stretch of these games. Fetching each game would take twice as long."""
-        query = f"SELECT {aggregates} FROM (SELECT {columns} {_OF_A_BOT})"
-        last = self._db.execute(
-            "SELECT max(game) FROM games WHERE bot = ? AND game < ?", (entry.id, games.stop)
-        ).fetchone()
-        for start in range(games.start, int(last[0] or 0) + 1, _ROWS_AT_ONCE):
-            stretch = entry.id, start, min(games.stop, start + _ROWS_AT_ONCE)
-            if (row := self._db.execute(query, (*parameters, *stretch)).fetchone())[0]:
-                yield row
+                sheet.grade(numbers, map(rule, outcomes, times, *odds))
 
     def _select(self, columns: str, entry: Entry, games: range) -> Iterator[Any]:
         return self._db.execute(
