@@ -34,15 +34,16 @@ def read_board(path: Path | None) -> BoardFile:
         rows = read()
         is_a_shape = name == grid.NAME and not re.search("[*o]", "".join(rows))
         resolve(shape=rows, mines=0) if is_a_shape else resolve(minefield=rows)
-    except UnicodeDecodeError:
-        raise UnreadableFile(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (Damaged, RulesError) as error:
         raise UnreadableFile(f"{path}, read as {name}: {error}") from None
     return BoardFile(shape=rows) if is_a_shape else BoardFile(minefield=rows)
 
 
 def _format_of(suffix: str, data: bytes) -> tuple[str, Callable[[], list[str]]]:
-    text = as_text(data, errors="replace")  # The text around a board may be in any encoding.
+    try:
+        text = as_text(data)
+    except UnicodeDecodeError:  # It only starts as UTF-16 does.
+        text = "\0"
     lines = numbered(text)
     is_binary = re.search(r"[\0-\x08\x0e-\x1f]", text) is not None
     as_mbf = mbf.NAME, lambda: mbf.read(data)
@@ -50,7 +51,7 @@ def _format_of(suffix: str, data: bytes) -> tuple[str, Callable[[], list[str]]]:
         return as_mbf
     if is_binary and (kind := recording.kind_of(suffix, data)):
         return recording.NAME, lambda: recording.read(kind, data)
-    as_grid = grid.NAME, lambda: grid.read(numbered(as_text(data)))
+    as_grid = grid.NAME, lambda: grid.read(lines)
     if grid.is_one(lines) and not is_binary:
         return as_grid
     for text_format in (world, mine, rawvf) if lines else ():

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from maifi_udp.boardfiles import read_board
 from maifi_udp.text.files import UnreadableFile
-from maifi_udp.text.wording import printable
 
 MAX_BOARDS = 100_000
 _NOT_A_BOARD = re.compile(r"\..*|.*~|.*\.md|readme.*|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -19,7 +18,8 @@ def read_minefields(path: Path) -> Iterator[tuple[str, list[str]]]:
         minefield = read_board(file).minefield
         if minefield is None:
             raise UnreadableFile(f"{file} is a shape with no mines; give a minefield, with * in it")
-        yield printable(file.name), minefield
+        # A results file knows a board by this name.
+        yield file.name if file.name.isprintable() else ascii(file.name), minefield
 
 
 def write_minefield(path: Path, rows: list[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from maifi_udp.text.wording import for_a_terminal
+from maifi_udp.text.wording import printable
 from maifi_udp.tournament.errors import TournamentError
 
 
@@ -52,7 +52,7 @@ def make_folder(folder: Path) -> None:
 def say(*lines: str, aside: bool = False) -> None:
     """For lines that may hold a user's text. An aside goes to standard error."""
     for line in lines:
-        print(for_a_terminal(line), file=sys.stderr if aside else sys.stdout)
+        print(printable(line), file=sys.stderr if aside else sys.stdout)
 
 
 def export_as_utf8() -> None:
@@ -62,11 +62,11 @@ def export_as_utf8() -> None:
 
 
 def say_at_once(line: str) -> None:
-    print(for_a_terminal(line), flush=True)
+    print(printable(line), flush=True)
 
 
 def complain(problem: str) -> None:
-    print("maifi-udp:", for_a_terminal(" ".join(problem.splitlines())), file=sys.stderr)
+    print("maifi-udp:", printable(" ".join(problem.splitlines())), file=sys.stderr)
 
 
 ResultsArgument = Annotated[Path, typer.Argument(help="A results file.", show_default=False)]

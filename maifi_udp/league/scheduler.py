@@ -19,7 +19,7 @@ from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.shelf import Shelf
 from maifi_udp.system import tree, usable_cores
-from maifi_udp.text.wording import for_a_terminal
+from maifi_udp.text.wording import printable
 from maifi_udp.tournament.play.blame import AGAIN
 
 log = logging.getLogger(__name__)
@@ -219,7 +219,7 @@ class Scheduler:
         if version.is_a_yardstick:
             self._looked_at.add(version.id)
             if outcome.problem:
-                log.warning("%s", for_a_terminal(f"{team.name} cannot play: {outcome.problem}"))
+                log.warning("%s", printable(f"{team.name} cannot play: {outcome.problem}"))
 
     def _put_off(self, version: Version, problem: str) -> None:
         self._setbacks[version.id] += 1
@@ -227,7 +227,7 @@ class Scheduler:
         self._paused_until[version.id] = time.perf_counter() + pause
         what = f"version {version.number} of {version.team} will be tried again: {problem}"
         what = what.replace(f", {AGAIN}", "")
-        log.warning("%s", for_a_terminal(what))
+        log.warning("%s", printable(what))
 
 
 def _stop(job: Job) -> None:

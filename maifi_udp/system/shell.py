@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from maifi_udp.text.wording import for_a_terminal
+from maifi_udp.text.wording import printable
 
 IS_WINDOWS = sys.platform == "win32"
 #: Keywords of `Popen`, for a process that the terminal's Ctrl-C must not reach.
@@ -38,12 +38,12 @@ def split(command: str) -> list[str]:
 def as_a_command(words: Iterable[str]) -> str:
     """A line that a shell splits into these words. It is safe to print on a terminal."""
     if IS_WINDOWS:
-        return for_a_terminal(subprocess.list2cmdline(words))
+        return printable(subprocess.list2cmdline(words))
 
     def quoted(word: str) -> str:
-        if for_a_terminal(word) == word:
+        if printable(word) == word:
             return shlex.quote(word)
-        return "$'" + for_a_terminal(re.sub(r"['\\]", r"\\\g<0>", word)) + "'"
+        return "$'" + printable(re.sub(r"['\\]", r"\\\g<0>", word)) + "'"
 
     return " ".join(map(quoted, words))
 

@@ -1,6 +1,6 @@
 """Reads the text files that users write, as their editors save them."""
 
-import codecs
+import re
 from pathlib import Path
 
 MAX_FILE_BYTES = 1 << 20
@@ -11,13 +11,12 @@ class UnreadableFile(ValueError):
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 with a byte order mark. Every kind of line ending becomes `\\n`."""
     data = read_start(path)
     check_whole(path, data)
     try:
         return as_text(data)
     except UnicodeDecodeError:
-        raise UnreadableFile(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        raise UnreadableFile(f"{path}: its text is damaged; save it again as UTF-8") from None
 
 
 def read_start(path: Path) -> bytes:
@@ -34,7 +33,9 @@ def check_whole(path: Path, data: bytes) -> None:
         raise UnreadableFile(f"{path}: larger than 1 MiB; is it the right file?")
 
 
-def as_text(data: bytes, errors: str = "strict") -> str:
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if is_utf16 else "utf-8-sig", errors)
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+def as_text(data: bytes) -> str:
+    """From UTF-8, UTF-16 or Windows-1252. Every kind of line ending becomes `\\n`."""
+    from ftfy import guess_bytes  # It is slow to load, and most commands read no such file.
+
+    text, _ = guess_bytes(data)
+    return re.sub("\r{0,2}\n|\r", "\n", text.removeprefix("\N{BYTE ORDER MARK}"))

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 _MOST_LISTED = 5
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Controls, line and bidirectional overrides, and the bytes of a file name that are not UTF-8.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
 
 
 def counted(count: float, noun: str) -> str:
@@ -56,10 +57,6 @@ def is_text(name: str) -> bool:
     return not any("\ud800" <= character <= "\udfff" for character in name)
 
 
-def printable(name: str) -> str:
-    return name if name.isprintable() else ascii(name)
-
-
-def for_a_terminal(line: str) -> str:
-    """With its control characters spelt out, so that a user's text cannot drive the terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], line)
+def printable(line: str) -> str:
+    """The line with its control characters spelt out, so that it is safe to print and to store."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)

@@ -85,7 +85,7 @@ def test_a_board_file_without_mines_is_a_shape(serve, tmp_path):
         (b"..\n.x", "row 2"),
         (b"..\n...", "row 2"),
         (b"\n", "empty"),
-        (b"\xe9", "UTF-8"),
+        (b"\xe9", "row 1"),
         (b"." * 2**21, "1 MiB"),
     ],
     ids=lambda value: str(value)[:12],

@@ -8,7 +8,7 @@ from time import perf_counter
 
 from maifi_udp.system import usable_cores
 from maifi_udp.system.shell import as_a_command, relative
-from maifi_udp.text.wording import counted, for_a_terminal, listed, printable
+from maifi_udp.text.wording import counted, listed, printable
 from maifi_udp.tournament import events
 from maifi_udp.tournament.engine.admission import Admission
 from maifi_udp.tournament.ledger.ledger import Ledger
@@ -39,7 +39,7 @@ class Narrator:
 
     def note(self, *lines: str) -> None:
         for line in lines:
-            self._tell(events.Notice(for_a_terminal(line)))
+            self._tell(events.Notice(printable(line)))
 
     def introduce(
         self, seats: Sequence[RemoteSeat], *, was_edited: bool, has_workers: bool
@@ -273,7 +273,7 @@ class Narrator:
 
 
 def _text(lines: Iterable[str]) -> str:
-    return "\n".join(map(for_a_terminal, lines))
+    return "\n".join(map(printable, lines))
 
 
 def _redo(name: str) -> str:

@@ -61,8 +61,8 @@ class Sources:
         return [file for file in self.files if file.suffix in suffixes]
 
     def text(self, file: PurePosixPath) -> str:
-        """Enough to search for ASCII in."""
-        return read_start(self._folder / file).decode("latin-1")
+        """Good enough to search for keywords in."""
+        return read_start(self._folder / file).decode(errors="replace")
 
     def programs(self, suffixes: Collection[str] = _ENTRY_POINTS.keys()) -> list[PurePosixPath]:
         """The likeliest of those that could be run. Only if there is one is it evident."""

@@ -34,7 +34,7 @@ ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGN
 _MOST_LISTED = 5 * MAX_FILES
 _BYTES_LISTED_PER_BYTE_KEPT = 4
 _ZIP_LISTING_BYTES, _TAR_LISTING_BYTES = 300 * _MOST_LISTED, 1600 * _MOST_LISTED
-_ZIP_MARKS = (b"PK\3\4", b"PK\5\6")
+_TAR_MARK = slice(257, 262)
 _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -92,7 +92,7 @@ def is_an_archive(path: Path) -> bool:
     """By its name, or by its content if it has no extension. A jar or a document is a zip too."""
     if path.suffix:
         return ARCHIVE.search(path.name) is not None
-    return _head(path).startswith((*_ZIP_MARKS, *_COMPRESSED))
+    return _head(path).startswith(tuple(_COMPRESSED)) or zipfile.is_zipfile(path)
 
 
 @contextmanager
@@ -102,7 +102,8 @@ def in_an_archive(path: Path, most_bytes: int) -> Iterator[list[Member]]:
     if head.startswith((b"Rar!", b"7z\xbc\xaf")):
         raise SettingError(f"{name} is a RAR or 7z archive; hand in a zip or a tarball")
     opener = next((each for mark, each in _COMPRESSED.items() if head.startswith(mark)), None)
-    is_a_zip = head.startswith(_ZIP_MARKS)
+    # A tarball may end with a zip, which the library would find.
+    is_a_zip = not (opener or head[_TAR_MARK] == b"ustar") and zipfile.is_zipfile(path)
     try:
         with opener(path) if opener else path.open("rb") as stream:
             reader = _Rationed(stream, _ZIP_LISTING_BYTES if is_a_zip else _TAR_LISTING_BYTES)
@@ -192,4 +193,4 @@ def _all_of(members: Iterator[Member]) -> list[Member]:
 
 def _head(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(8)
+        return file.read(_TAR_MARK.stop)

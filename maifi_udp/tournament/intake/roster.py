@@ -8,13 +8,12 @@ from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple, TypeAlias
 
-from maifi_udp.text.files import check_whole, read_start
+from maifi_udp.text.files import read_text
 from maifi_udp.text.names import name_key
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.spec.bots import checked_name
 from maifi_udp.tournament.spec.checking import problems_in
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ID_HEADER = re.compile(
     r"(?i:\b|_)(?i:id|identifier|login|username|number)\b|[a-z]I[Dd]$|(?i:netid)"
 )
@@ -52,10 +51,10 @@ class Roster:
     def __init__(self, path: Path, file_names: Sequence[str]) -> None:
         """The names of what was handed in help to tell which column holds the ids."""
         with problems_in():
-            check_whole(path, data := read_start(path))
+            text = read_text(path)
         self._by_key: dict[_Key, Student] = {}
         with problems_in(f"{path}: "):
-            header, *rows = _from_its_header(_rows_of(data))
+            header, *rows = _from_its_header(_rows_of(text))
             column = _column_of_ids(header, rows, {key for n in file_names for key in _keys_in(n)})
             titles, self.id_column = _titles(header, rows), header.cell(column)
             for row in rows:
@@ -82,16 +81,12 @@ class Roster:
                 raise SettingError(f"the id {student.id} is there twice; keep one of its rows")
 
 
-def _rows_of(data: bytes) -> list[_Row]:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None or data.startswith((b"PK\3\4", b"\xd0\xcf")):
+def _rows_of(text: str) -> list[_Row]:
+    if re.search("[\0-\x08]", text):  # As in a spreadsheet's own format.
         raise SettingError("it is not CSV text; save it as CSV UTF-8")
 
     def split_at(delimiter: str) -> list[_Row]:
-        lines = io.StringIO(str(text).removeprefix("\ufeff"), newline=None)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         rows = (_Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
         return [row for row in rows if row.filled]
 
@@ -103,7 +98,7 @@ def _rows_of(data: bytes) -> list[_Row]:
         rows = max(map(split_at, ",;\t|"), key=evenness)
     except csv.Error as error:
         raise SettingError(f"{error}; save it as CSV again") from None
-    if str(text).count('"') % 2 and any("\n" in cell for row in rows for cell in row.cells):
+    if text.count('"') % 2 and any("\n" in cell for row in rows for cell in row.cells):
         raise SettingError("a quotation mark is not closed, and swallows a line; close it")
     return rows
 

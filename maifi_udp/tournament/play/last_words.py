@@ -3,6 +3,7 @@
 import os
 import re
 
+from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.entrants import SUBMISSION_FOLDER, LocalBot
 
 # What runtimes and make print after an error, and the headings of our own logs.
@@ -22,5 +23,5 @@ def quoting(output: bytes, bot: LocalBot, *, of_a_build: bool = False) -> str:
     lines = [line for line in text.splitlines() if not _BOILERPLATE.match(line)]
     errors = list(filter(_AN_ERROR.search, lines)) if of_a_build else []
     line = "".join(errors[:1] or lines[-1:] or text.strip().splitlines()[-1:] * (not of_a_build))
-    line = "".join(each if each.isprintable() else " " for each in line[:_MOST_CHARACTERS]).strip()
+    line = printable(line[:_MOST_CHARACTERS].replace("\t", " ").strip())
     return f"; it said: {line}" if line and not line.startswith("Picked up ") else ""

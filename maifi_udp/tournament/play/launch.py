@@ -10,7 +10,7 @@ from typing import Protocol
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.scheduler import Meter
 from maifi_udp.system.usage import Usage
-from maifi_udp.text.wording import for_a_terminal, in_seconds
+from maifi_udp.text.wording import in_seconds, printable
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, LocalBot
@@ -155,7 +155,7 @@ class Launch:
     def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
         seat, cause = self._seat, describe_exit(status)
         if raised := self._bot.function and _RAISED.search(self._last_output):
-            cause = for_a_terminal(raised[1].decode(errors="replace"))
+            cause = printable(raised[1].decode(errors="replace"))
         # A command may exit before it opens a cell, but a function has no cause to.
         if seat.board is not None and (seat.board.under_way or self._bot.function):
             seat.abandon(Outcome.CRASH, now)

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from maifi_udp.system.shell import as_a_command
-from maifi_udp.text.wording import counted, decimals_for, for_a_terminal
+from maifi_udp.text.wording import counted, decimals_for, printable
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
@@ -33,7 +33,7 @@ def print_review(console: Console, review: Review) -> None:
 
 
 def _say(console: Console, line: str, style: str = "") -> None:
-    console.print(Text(for_a_terminal(line), style), soft_wrap=True)
+    console.print(Text(printable(line), style), soft_wrap=True)
 
 
 def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]) -> None:

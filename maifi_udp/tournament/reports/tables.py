@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from maifi_udp.text.wording import for_a_terminal
+from maifi_udp.text.wording import printable
 from maifi_udp.tournament.reports import phrases, roll_call, time_phrases
 from maifi_udp.tournament.scoring.standings import Standings
 
@@ -54,7 +54,7 @@ def print_standings(console: Console, standings: Standings) -> None:
     if standings.bots[1:]:
         console.print()
     for line, colour in _lines_below(standings):
-        console.print(Text(for_a_terminal(line), colour), soft_wrap=True)
+        console.print(Text(printable(line), colour), soft_wrap=True)
 
 
 def as_html(standings: Standings, more_lines: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from maifi_udp.system import tree
+from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.contest import Entry
 
 MAX_LOG_BYTES = 1 << 20
@@ -39,7 +40,7 @@ def kept_beside(path: Path) -> list[Path]:
 def last_lines(output: bytes) -> list[str]:
     """Safe to print on a terminal."""
     lines = output[-_TAIL_BYTES:].decode(errors="replace").splitlines()[-_TAIL_LINES:]
-    return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+    return [printable(line.expandtabs()) for line in lines]
 
 
 class Log(StrEnum):

@@ -34,6 +34,7 @@ def zip_link(name):
         ("a.zip", zipped(PLAIN)),
         ("a", zipped(PLAIN)),
         ("a.ZIP", tarred(PLAIN)),
+        ("a.zip", b"PK00" + zipped(PLAIN)),
         *((f"a.tar.{kind}", tarred(inside("./", PLAIN), kind)) for kind in ("gz", "bz2", "xz")),
         ("a.tar", tarred(inside("x/y/", PLAIN), "")),
         ("a.zip", zipped(inside("my bot\\", PLAIN) | {"/": "", "report.pdf": "", "empty/": ""})),

@@ -38,6 +38,10 @@ def test_a_roster_is_read_as_spreadsheets_save_it(content):
     ]
 
 
+def test_a_roster_in_utf_8_is_never_taken_for_another_encoding():
+    assert read("id,§\n×1,“", []).students == [("×1", {"id": "×1", "§": "“"})]
+
+
 @pytest.mark.parametrize(
     ("content", "name", "ids"),
     [

@@ -54,7 +54,7 @@ def test_a_broken_folder_forfeits_with_its_cause_and_the_rest_play():
     says = {name: cause for name, (_, cause) in BROKEN.items()} | {
         "linked": "not a file of this folder",
         "pipe.zip": "is not a folder, a zip",
-        "binary": "not UTF-8",
+        "binary": "not valid TOML",
         "huge": "hand in less",
     }
     assert found.keys() == says.keys()
