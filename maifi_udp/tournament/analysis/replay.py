@@ -36,7 +36,7 @@ class Replay:
         self.start = self.board.view().layout
 
     def request_ends(self) -> list[int]:
-        """The number of each request's last move. Format 1 has every move as its own request."""
+        """The number of each request's last move. If that is unknown, each move is one."""
         if self.record.requests is None:
             return list(range(1, self.record.moves + 1))
         return list(accumulate(request.moves for request in unpack_requests(self.record.requests)))

@@ -53,7 +53,7 @@ class _GradedGame(NamedTuple):
 class BotReview:
     games: int = 0
     wins: int = 0
-    #: Of format 1, in which a batch looks like single moves.
+    #: Those whose requests were not recorded, so that a batch looks like single moves.
     games_without_requests: int = 0
     guesses: Counter[Grade] = field(default_factory=Counter)
     losses: Counter[Grade] = field(default_factory=Counter)

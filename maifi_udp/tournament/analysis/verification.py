@@ -39,7 +39,7 @@ class Verification:
         yield from self._gaps
         if strays := self._file.count_games() - self.games:
             yield f"the file has {counted(strays, 'game')} that no bot was to play"
-        if run is None and contest.bots and self._file.format > 1:
+        if run is None and contest.bots and self._file.keeps_its_runs:
             yield "the record of the run that wrote the file is gone"
         if run is not None and run.digest not in (None, self.digest):
             yield f"the records changed after the run, which left them with the digest {run.digest}"

@@ -167,7 +167,7 @@ class _Engine:
                 files = replace(files, neighbours=admitted.identity_of(bot)[1].neighbours)
                 drift.changed_neighbours = []
             ledger.note_changed_files(name, drift.changed_files if will_play else [])
-        if files and will_play and not (plan.terms.sandbox or bot.is_submission):
+        if will_play and not (plan.terms.sandbox or bot.is_submission):
             files = replace(files, open_run=self._run_id)  # It may write to its folder.
         ledger.amend(name, files=files)
         if not plan.spec.keep_going:
@@ -205,7 +205,7 @@ class _Engine:
         contest, drifts = self._contest, {}
         around = self._admitted.look_around()
         for bot in self._admitted.local:
-            if (entry := contest.bots[bot.name]).files and entry.files.open_run == self._run_id:
+            if (entry := contest.bots[bot.name]).files.open_run == self._run_id:
                 drifts[bot.name] = compare(bot, entry, around, contest.runs, has_just_played=True)
                 self._ledger.amend(bot.name, files=drifts[bot.name].files)
                 self._ledger.note_changed_files(bot.name, drifts[bot.name].changed_files)

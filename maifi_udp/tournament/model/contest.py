@@ -30,8 +30,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     #: It is empty for a remote entrant.
     command: list[str] = []
     fingerprint: dict[str, str] = {}
-    #: None for a bot of format 1, of which only the fingerprint is known.
-    files: KnownFiles | None = None
+    files: KnownFiles = msgspec.field(default_factory=KnownFiles)
     #: The hash of those two, as they were when it entered.
     version: str = ""
     #: Files that it may use, which changed between its games. Those may then be of two versions.
@@ -76,16 +75,12 @@ class Entry(Struct, frozen=True, kw_only=True):
         return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
 
 
-def version_of(fingerprint: dict[str, str], files: KnownFiles | None) -> str:
+def version_of(fingerprint: dict[str, str], files: KnownFiles) -> str:
     """Where a bot lives counts only if there is nothing else to know it by."""
     parts = {part: value for part, value in fingerprint.items() if not part.startswith("file ")}
-    if (
-        content := files.own
-        if files
-        else {part: fingerprint[part] for part in fingerprint.keys() - parts.keys()}
-    ):
+    if files.own:
         parts.pop("cwd", None)
-    return sha256(json.dumps([parts, content], sort_keys=True).encode()).hexdigest()
+    return sha256(json.dumps([parts, files.own], sort_keys=True).encode()).hexdigest()
 
 
 class EarlierVersion(NamedTuple):
@@ -222,7 +217,7 @@ class Contest:
 
     @property
     def was_finished(self) -> bool:
-        """Its last run left every game of every bot in it. Format 1 does not say."""
+        """Its last run left every game of every bot in it."""
         return self.last_run is not None and self.last_run.finished
 
     @property

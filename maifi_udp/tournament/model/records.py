@@ -48,7 +48,7 @@ class GameRecord(Struct, tag=True, array_like=True, gc=False):
     opened_nothing: bool = False
     note: str | None = None
     trail: bytes = b""
-    #: Which request made which moves. None for a game that was stored in format 1.
+    #: Which request made which moves. None if that was not recorded.
     requests: bytes | None = b""
     #: Under `odds` alone: its score, and the move that really ended it, if it went on past that.
     odds: float | None = None
@@ -116,7 +116,7 @@ class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
     #: Of all the bot's processes. None where it could not be measured.
     cpu_us: int | None = None
     peak_bytes: int | None = None
-    #: The part of `cpu_us` from its first game to its last. Both are None before format 3.
+    #: The part of `cpu_us` from its first game to its last.
     play_cpu_us: int | None = None
     timing: Timing | None = None
 
@@ -145,6 +145,8 @@ class KnownFiles(Struct, kw_only=True):
     open_run: int | None = None
     #: `own` has every file of a submission. Up to 1.5, documents and packages were left out.
     has_every_file: bool = False
+    #: Only the files that its command names were recorded, so the rest are taken as they are.
+    has_only_named_files: bool = False
 
 
 class Move(NamedTuple):

@@ -33,6 +33,8 @@ class Scoresheet:
         #: Likewise for those that came after a fatal guess, in a game that went on for its odds.
         self.later_faults: dict[int, str] = {}
         self.launches: list[LaunchRecord] = []
+        #: Its file is too old to have a record of the launches.
+        self.lacks_launches = False
         #: Each game's microseconds, and never less than 1. These are indexed by game, less one.
         self.times = array("f")
         self._codes = bytearray()
@@ -78,6 +80,7 @@ class Scoresheet:
         copy, start = Scoresheet(), 1
         copy._codes, copy.times, copy._scores = self._codes[:], self.times[:], self._scores[:]
         copy.faults, copy.later_faults = self.faults, self.later_faults
+        copy.lacks_launches = self.lacks_launches
         for block in blocks:
             copy.drop(range(start, block.start))
             copy.launches += (launch for launch in self.launches if launch.first_game in block)

@@ -38,7 +38,7 @@ def on_ending(
     if record.note:
         yield record.note
     if record.requests is None and record.moves:
-        yield "this game was stored in format 1, where a batch looks like single moves"
+        yield "this game was stored without its requests, so a batch looks like single moves"
     if last_guess is not None and last_guess.is_fatal and not record.fatal_move:
         if request_start < record.moves:
             yield (

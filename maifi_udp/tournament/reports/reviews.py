@@ -30,7 +30,7 @@ def caveats(review: Review) -> list[str]:
         notes += on_boards_from_files(contest)
     if games := sum(bot.games_without_requests for bot in review.whole.values()):
         notes.append(
-            f"format 1 hides the batches of {counted(games, 'game')}, so each move "
+            f"the file does not hold the batches of {counted(games, 'game')}, so each move "
             "there is graded as if the bot had seen the one before"
         )
     return notes

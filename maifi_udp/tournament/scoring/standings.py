@@ -85,7 +85,9 @@ class Standing:
         if self.entry.is_remote:
             return {Timing.REMOTE}
         timings = {launch.timing or Timing.EARLIER for launch in self.launches if launch.games}
-        return timings if self.contest.runs else {Timing.EARLIER}
+        if self.sheet.lacks_launches:
+            timings.add(Timing.EARLIER)
+        return timings
 
     @cached_property
     def launches(self) -> list[LaunchRecord]:

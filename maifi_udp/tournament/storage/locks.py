@@ -24,13 +24,12 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
         doing, cure = "write", "that you can write"
         try:
             folder.mkdir(mode=0o700, exist_ok=True)
-            beside = stack.enter_context(open(folder / ".lock", "ab", opener=tree.open_private))
             itself = stack.enter_context(open(path, "a+b", opener=tree.open_private))
             doing, cure = "lock", "on a local disk"
-            # Runners of format 1 know only this lock, and other systems have no better one.
-            lock_file(beside)
-            # This one cannot be deleted, and unlike flock it does not clash with SQLite's on NFS.
-            lock_bytes(itself, _RUNNERS_BYTE)
+            if HAS_LASTING_LOCKS:  # Unlike flock, this does not clash with SQLite's locks on NFS.
+                lock_bytes(itself, _RUNNERS_BYTE)
+            else:
+                lock_file(stack.enter_context((folder / ".lock").open("ab")))
         except BlockingIOError:
             raise in_use(path) from None
         except OSError as error:

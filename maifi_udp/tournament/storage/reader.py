@@ -65,7 +65,6 @@ class ResultsFile:
 
     def __init__(self, path: Path | None, connection: sqlite3.Connection) -> None:
         self.path = path
-        self.format = schema.format_of(connection)
         self._db = connection
 
     @property
@@ -138,6 +137,11 @@ class ResultsFile:
                         times += [each.micros for each in unpack_requests(requests or b"")]
         return times
 
+    @property
+    def keeps_its_runs(self) -> bool:
+        """Format 1 has no record of the runs that wrote it."""
+        return schema.format_of(self._db) > 1
+
     def count_games(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM games").fetchone()[0])
 
@@ -154,6 +158,7 @@ class ResultsFile:
         by_id = {}
         for name, entry in contest.bots.items():
             contest.sheets[name] = by_id[entry.id] = sheet = Scoresheet()
+            sheet.lacks_launches = not contest.runs  # Format 1 has neither.
             for games in contest.blocks_of(name):
                 self._fill(sheet, entry, games, stage_of(contest.stages, games.start).terms)
         query = f"SELECT bot, {_LAUNCH_COLUMNS}, play_cpu_us, timing FROM launches ORDER BY id"

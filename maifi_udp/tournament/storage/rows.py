@@ -1,6 +1,7 @@
 """Turns a contest into the rows of the small tables, and back. Games and launches are not here."""
 
 import json
+import os
 import re
 import sqlite3
 from pathlib import Path
@@ -20,7 +21,7 @@ from maifi_udp.tournament.model.contest import (
 )
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.model.records import Withdrawal
+from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import schema
@@ -111,7 +112,20 @@ def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
         row[key] = {stage: game for bot, stage, game in rows if bot == name}
     row["late_fault"] = settings.get("late_faults", {}).get(name)
     entry = msgspec.convert({key: value for key, value in row.items() if value is not None}, Entry)
+    if row["files"] is None:
+        return _with_the_files_of_format_1(entry)
     return replace(entry, version=entry.version or version_of(entry.fingerprint, entry.files))
+
+
+def _with_the_files_of_format_1(entry: Entry) -> Entry:
+    """Format 1 has only the files that a bot's command names, as parts of its fingerprint."""
+    parts = {key: value for key, value in entry.fingerprint.items() if key.startswith("file ")}
+    own = {os.path.normpath(key.removeprefix("file ")): value for key, value in parts.items()}
+    return replace(
+        entry,
+        files=KnownFiles(own=own, has_only_named_files=True),
+        version=entry.version or version_of(entry.fingerprint, KnownFiles(own=parts)),
+    )
 
 
 def entry_row(entry: Entry) -> Row:
@@ -119,7 +133,7 @@ def entry_row(entry: Entry) -> Row:
     return (
         *(entry.id, entry.name, json.dumps(entry.command), json.dumps(entry.fingerprint)),
         *(first, cause, entry.port, entry.secret, entry.dealt),
-        *(entry.files and json.dumps(asdict(entry.files)), entry.series, entry.stops.get(0)),
+        *(json.dumps(asdict(entry.files)), entry.series, entry.stops.get(0)),
         entry.version,
         json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
         json.dumps(entry.changed_files) if entry.changed_files else None,

@@ -105,7 +105,10 @@ def compare(
     copy: Path | None = None,
 ) -> Drift:
     """`copy` is where a submission's earlier version was built."""
-    known = entry.files or _as_format_1_knew_it(entrant, entry, around)
+    known = entry.files
+    if known.has_only_named_files:
+        known = known_files(entrant, around)
+        known.own |= entry.files.own
     result = Drift(files=known)
     if isinstance(entrant, LocalBot) and entrant.is_submission:
         result = _compare_submission(entrant, known, known_files(entrant, around), copy)
@@ -118,7 +121,7 @@ def compare(
     now = fingerprint(entrant, around)
     if isinstance(entrant, LocalBot):
         # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
-        is_known_by_files = entrant.is_submission or (entry.files is not None and bool(known.own))
+        is_known_by_files = entrant.is_submission or bool(entry.files.own)
         now["cwd"] = entry.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
     settings = [
         part
@@ -128,15 +131,6 @@ def compare(
     is_a_submission = isinstance(entrant, LocalBot) and entrant.is_submission
     result.changes = settings + result.changes if is_a_submission else settings or result.changes
     return result
-
-
-def _as_format_1_knew_it(entrant: Entrant, entry: Entry, around: Surroundings) -> KnownFiles:
-    """The files that its command names as they were, and the rest as they are now."""
-    known = known_files(entrant, around)
-    for part, before in entry.fingerprint.items():
-        if part.startswith("file "):
-            known.own[os.path.normpath(part.removeprefix("file "))] = before
-    return known
 
 
 def _compare_submission(

@@ -141,7 +141,7 @@ def test_saved_positions_are_those_of_the_mistakes_and_the_same_bot_repeats_them
 
 def test_format_1_is_read_with_a_caveat():
     shutil.copy(DATA / "format-1.db", "cup.db")
-    assert "format 1 hides the batches" in cli("analyze", "cup.db").stdout
+    assert "does not hold the batches" in cli("analyze", "cup.db").stdout
     assert Path("cup.db").read_bytes() == (DATA / "format-1.db").read_bytes()
 
 
