@@ -17,6 +17,7 @@ from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.play.commands import likely_mistake
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.reports.groups import MOST_BOTS_UNGROUPED
 from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.versions.bot_files import locate
@@ -124,7 +125,7 @@ class Narrator:
         contest, lines = self._contest, []
         for name, sheet in (
             ()
-            if contest.draws_boards or contest.has_stages or contest.is_a_class
+            if contest.draws_boards or contest.has_stages or len(contest.bots) > MOST_BOTS_UNGROUPED
             else contest.sheets.items()
         ):
             if lost := list(sheet.games_ending(Outcome.MINE, Outcome.RESIGNED, *FAULTS)):
@@ -167,7 +168,7 @@ class Narrator:
 
     def _ways_to_a_verdict(self, standings: Standings) -> Iterator[str]:
         """A contest for points is played as its organiser set it."""
-        if self._contest.ranks_by_points or self._contest.is_a_class:
+        if self._contest.ranks_by_points or len(self._contest.bots) > MOST_BOTS_UNGROUPED:
             return
         for part in standings.by_stage:
             close = [p for p in part.main_pairs() if not p.separated and part.can_go_on(p)]

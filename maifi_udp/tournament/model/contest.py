@@ -178,13 +178,6 @@ class Contest:
         return any(stage.terms.scores_odds for stage in self.stages)
 
     @property
-    def is_a_class(self) -> bool:
-        """Its organiser wants marks for many submissions, and no verdict on each pair."""
-        compares = self.judging.baseline is not None or self.judging.stops_early
-        has_submissions = any(entry.submission for entry in self.bots.values())
-        return has_submissions and len(self.bots) > 2 and not compares
-
-    @property
     def has_board_files(self) -> bool:
         return any(stage.terms.from_files for stage in self.stages)
 

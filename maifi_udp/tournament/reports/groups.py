@@ -6,7 +6,7 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 
-_MOST_BOTS_UNGROUPED = 5
+MOST_BOTS_UNGROUPED = 5
 
 
 class Group(NamedTuple):
@@ -16,7 +16,7 @@ class Group(NamedTuple):
 
 def groups(standings: Standings) -> list[Group]:
     """Every bot is in one, unless there are none."""
-    if len(standings.bots) <= _MOST_BOTS_UNGROUPED or standings.race or not standings.pairs:
+    if len(standings.bots) <= MOST_BOTS_UNGROUPED or standings.race or not standings.pairs:
         return []
     if baseline := standings.judging.baseline:
         return _around_the_baseline(standings, baseline)

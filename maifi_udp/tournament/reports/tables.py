@@ -12,6 +12,7 @@ from rich.text import Text
 
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.reports import phrases, roll_call, time_phrases
+from maifi_udp.tournament.reports.groups import groups
 from maifi_udp.tournament.scoring.standings import Standings
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
@@ -95,7 +96,11 @@ def _tables(standings: Standings) -> Iterator[tuple[list[str], list[list[str]]]]
 def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
     """The verdicts and the remarks, each with its colour."""
     contest = standings.contest
-    if not contest.is_a_class:
+    judging = standings.judging
+    if judging.baseline is None and not judging.stops_early and (tiers := groups(standings)):
+        yield from ((f"{heading}: {', '.join(names)}", "") for heading, names in tiers)
+        yield from ((line, "yellow") for line in phrases.on_boards_from_files(contest))
+    else:
         yield from _verdicts(standings)
     yield from roll_call.lines(standings)
     for bot in (bot for bot in standings.bots if not bot.entry.submission):
