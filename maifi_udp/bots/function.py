@@ -1,6 +1,6 @@
 """A Python function as a tournament launches it. The function is pickled on standard input.
 
-If it fails, its last line starts with "its function", and the seat takes that for the cause.
+If it fails, it prints the cause as its last line, and exits with a status that says so.
 """
 
 import linecache
@@ -10,10 +10,11 @@ import sys
 import traceback
 from collections.abc import Callable
 from math import inf
-from typing import Any
+from typing import Any, NoReturn
 
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.sdk.client import Client
+from maifi_udp.system.exits import STATUS_WITH_A_CAUSE
 
 
 def play(policy: Callable[[GameInfo], Any]) -> None:
@@ -32,10 +33,15 @@ def _as_a_cell(choice: Any, info: GameInfo) -> tuple[int, int]:
     try:
         x, y = map(operator.index, choice)
     except (TypeError, ValueError):
-        sys.exit(f"its function returned {choice!a:.60}, and must return a cell (x, y)")
+        _fail(f"its function returned {choice!a:.60}, and must return a cell (x, y)")
     if not (0 <= x < info.width and 0 <= y < info.height):
-        sys.exit(f"its function chose x={x} y={y}, off the {info.width}x{info.height} board")
+        _fail(f"its function chose x={x} y={y}, off the {info.width}x{info.height} board")
     return x, y
+
+
+def _fail(cause: str) -> NoReturn:
+    print(cause, file=sys.stderr, flush=True)
+    sys.exit(STATUS_WITH_A_CAUSE)
 
 
 if __name__ == "__main__":
@@ -46,4 +52,4 @@ if __name__ == "__main__":
     except Exception as error:
         traceback.print_exc()
         said = " ".join(f"{type(error).__name__}: {error}".removesuffix(": ").split())
-        sys.exit(f"its function raised {said:.200}")
+        _fail(f"its function raised {said:.200}")

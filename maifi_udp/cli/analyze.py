@@ -68,6 +68,8 @@ def analyze(
         )
         if save_boards is not None:
             options.make_folder(save_boards)
+        if output_format is not Format.TABLE:
+            options.export_as_utf8()
         if output_format is Format.CSV:
             print(reviews.csv_header(contest))
         with progress("games graded", review.games) as update:

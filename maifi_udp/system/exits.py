@@ -3,6 +3,9 @@
 import signal
 from typing import NamedTuple
 
+#: A process of ours exits with this once it has printed why, as its last line.
+STATUS_WITH_A_CAUSE = 86
+
 _SIGKILL = 9
 _FIRST_CRASH_CODE = 0xC0000000  # Of Windows.
 

@@ -1,8 +1,9 @@
 """Sorts a bot's lost games: by the class of the fatal guess, or by the cause of the fault."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -17,20 +18,26 @@ from maifi_udp.tournament.storage.reader import ResultsFile
 _MOST_CELLS_GRADED, _CELLS_IN_A_SAMPLE = 40_000_000, 8_000_000
 _CELLS_FOR_ANY_GAME = 300
 _FEWEST_GRADED = 3
-WITHDRAWN = "withdrawn: "
-FORCED = "no play could have avoided it"
+_LINES_THAT_TELL_A_BUG = 4
+#: The kind of a loss at a guess that no play could have avoided.
+FORCED = "forced"
 
 
 class Loss(NamedTuple):
     outcome: Outcome
     #: For a mine. None if the game was not graded.
     grade: Grade | None = None
-    #: For a fault, or a forced guess.
+    is_forced: bool = False
+    #: The note of a fault or a forfeit.
     cause: str | None = None
+    #: Faults with one cause are told apart by how their output ends, as two tracebacks are.
+    signature: str = ""
+    #: The games were forfeit because the bot was withdrawn.
+    is_a_withdrawal: bool = False
 
     @property
     def kind(self) -> str:
-        return FORCED if self.cause == FORCED else self.grade or self.outcome
+        return FORCED if self.is_forced else self.grade or self.outcome
 
     def order(self) -> tuple[int, int]:
         """Faults and forfeits first, and then the worst guesses."""
@@ -51,10 +58,12 @@ class LossSorter:
         entry: Entry,
         has_time: Callable[[], bool],
         share: float,
+        outputs: Mapping[int, str],
     ) -> dict[Loss, Sequence[int]]:
         """The games of each kind of loss, in order. `contest` must have a single stage.
 
-        Of the losses at a mine, it grades this `share`, from the first on.
+        Of the losses at a mine, it grades this `share`, from the first on. `outputs` has what
+        the bot printed before each fault, by game.
         """
         sheet, kinds = contest.sheets[entry.name], defaultdict(list)
         mines = list(sheet.games_ending(Outcome.MINE))
@@ -62,12 +71,14 @@ class LossSorter:
         forfeits = list(sheet.games_ending(Outcome.FORFEIT))
         if withdrawal := entry.withdrawal:
             missed = bisect_left(forfeits, withdrawal.first_forfeit)
-            kinds[Loss(Outcome.FORFEIT, cause=WITHDRAWN + withdrawal.cause)] = forfeits[missed:]
+            kinds[Loss(Outcome.FORFEIT, cause=withdrawal.cause, is_a_withdrawal=True)] = forfeits[
+                missed:
+            ]
             del forfeits[missed:]
         for game in [*sheet.games_ending(*FAULTS), *forfeits, *mines[:graded]]:
             key, outcome = (entry.name, game), sheet.outcome(game)
             if key not in self._known and has_time() and (record := file.record(entry, game)):
-                self._known[key] = _kind_of(contest, entry, record)
+                self._known[key] = _kind_of(contest, entry, record, outputs.get(game, ""))
             kinds[self._known.get(key, Loss(outcome or Outcome.MINE))].append(game)
         kinds[Loss(Outcome.MINE)] += mines[graded:]
         kinds[Loss(Outcome.RESIGNED)] += sheet.games_ending(Outcome.RESIGNED)
@@ -85,14 +96,15 @@ def share_to_grade(stages: Iterable[Contest], names: Sequence[str]) -> float:
     return 1.0 if cost <= _MOST_CELLS_GRADED else _CELLS_IN_A_SAMPLE / cost
 
 
-def _kind_of(contest: Contest, entry: Entry, record: GameRecord) -> Loss:
+def _kind_of(contest: Contest, entry: Entry, record: GameRecord, output: str) -> Loss:
     if record.outcome is not Outcome.MINE:
-        return Loss(record.outcome, cause=record.note)
+        end = "\n".join(output.splitlines()[-_LINES_THAT_TELL_A_BUG:])
+        return Loss(record.outcome, cause=record.note, signature=re.sub(r"\d+", "", end))
     replay = Replay(contest.deck, entry.name, record, for_real=True)
     grader = Grader(replay, from_move=record.real_moves)
     *_, (_, fatal) = grader.moves()
     if fatal is None:
         return Loss(Outcome.MINE)
     if fatal.is_forced:  # It is no mistake, even where another cell was safer.
-        return Loss(Outcome.MINE, Grade.SAFEST_GUESS, FORCED)
+        return Loss(Outcome.MINE, Grade.SAFEST_GUESS, is_forced=True)
     return Loss(Outcome.MINE, fatal.grade)

@@ -202,9 +202,9 @@ class Admission:
         if problem is None:
             self.joining.add(bot.name)
         elif bot.is_submission:
-            self._keep_the_earlier(bot, Refusal(version, problem))
+            self._keep_the_earlier(bot, Refusal(version, problem.note))
         else:
-            self.unfit[bot.name] = f"its new version finished no game: {problem}"
+            self.unfit[bot.name] = f"its new version finished no game: {problem.note}"
 
     def _keep_the_earlier(self, new: LocalBot, refusal: Refusal) -> None:
         """It plays any games that it has left from its copy in the store."""

@@ -28,10 +28,11 @@ from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.intake import building
-from maifi_udp.tournament.intake.receiving import NOTHING_HANDED_IN, Desk
+from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import Entrant, LocalBot
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.scoring.standings import Standings
@@ -117,8 +118,10 @@ class _Engine:
             ledger.amend(name, submission=submission)
         retried = {name for name in admitted.entrants if ledger.reinstate(name)}
         for name, reason in admitted.unfit.items():
-            cause = reason if reason == NOTHING_HANDED_IN else f"it cannot run: {reason}"
-            ledger.withdraw_from_all(name, cause)
+            fault = Fault(FaultKind.CANNOT_RUN, f"it cannot run: {reason}")
+            if name in admitted.submissions and admitted.submissions[name].source is None:
+                fault = Fault(FaultKind.NO_ENTRY, reason)
+            ledger.withdraw_from_all(name, fault)
         for bot in admitted.runnable:
             self._admit(bot)
         seats = [

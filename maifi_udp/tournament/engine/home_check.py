@@ -40,8 +40,10 @@ async def check_at_home(
         problem = await rehearsal.play(log, say)
     if problem is None:
         return bot.name
-    for line in ["its output ends:"] * bool(log.tail()) + [f"| {line}" for line in log.tail()]:
-        say(line.replace(f"{bot.cwd}{os.sep}", ""))
+    if tail := log.tail().replace(f"{bot.cwd}{os.sep}", ""):
+        say("its output ends:")
+        for line in tail.splitlines():
+            say(f"| {line}")
     raise CannotRunError(f"{bot.name} would not play: {problem}", bots=[bot.name])
 
 

@@ -92,7 +92,7 @@ class Narrator:
                         has_a_log = self._where and name in logs and logs[name].tail()
                         log = f"; see {relative(logs[name].path)}" if has_a_log else ""
                         lines = [f"{name} is withdrawn{where}{log}"]
-                    elif name in logs and (tail := logs[name].tail()):
+                    elif name in logs and (tail := logs[name].tail().splitlines()):
                         log = f" ({relative(logs[name].path)})" if self._where else ""
                         lines += [f"  its output ends{log}:", *(f"  | {line}" for line in tail)]
                     self._tell(events.Withdrawn(_text(lines), name, cause))

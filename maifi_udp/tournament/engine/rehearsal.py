@@ -12,6 +12,7 @@ from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.trial import StageTrial, try_out
 from maifi_udp.tournament.model.contest import version_of
 from maifi_udp.tournament.model.entrants import PYTHON, LocalBot
+from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.play.commands import likely_mistake
 from maifi_udp.tournament.play.starting import check_the_machine
@@ -21,13 +22,12 @@ from maifi_udp.tournament.versions.bot_files import Surroundings
 from maifi_udp.tournament.versions.identity import fingerprint, known_files
 from maifi_udp.tournament.workers.local import LocalWorkers
 
-#: By what a cause holds. The other causes name their own cures.
-_CURES = {
-    "its build failed": "mend what it says, or give another build in bot.toml",
-    "it said": "mend what it says",
-    "nothing arrived": "it must play at MAIFI_HOST and MAIFI_PORT, as `maifi-udp init` shows",
-    "no cell opened for": "it must open a cell within that time",
-    "it exited": "it must go on playing until the state is none",
+#: The notes of the other kinds have their own.
+_HINTS = {
+    FaultKind.BUILD: "mend what it says, or give another build in bot.toml",
+    FaultKind.SILENT: "it must play at MAIFI_HOST and MAIFI_PORT, as `maifi-udp init` shows",
+    FaultKind.MOVE_TIME: "it must open a cell within that time",
+    FaultKind.EXITED: "it must go on playing until the state is none",
 }
 
 
@@ -64,7 +64,10 @@ class Rehearsal:
             problem = next(filter(None, (trial.problem for trial in trials)), None)
         if problem is None:
             return None
-        return problem + next((f"; {cure}" for sign, cure in _CURES.items() if sign in problem), "")
+        hint = _HINTS.get(problem.kind)
+        if problem.output and problem.kind in (FaultKind.EXITED, FaultKind.SILENT):
+            hint = "mend what it says"
+        return f"{problem.note}; {hint}" if hint else problem.note
 
 
 def _about(bot: LocalBot, remarks: list[str]) -> Iterator[str]:

@@ -12,10 +12,18 @@ from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.cutting import Cutter
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Withdrawal
 from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.workers.shard import Failure, Output, Shard, Workers, decode_events
+from maifi_udp.tournament.workers.shard import (
+    Failure,
+    Faulted,
+    Output,
+    Shard,
+    Workers,
+    decode_events,
+)
 
 _TICK_SECONDS = 0.25
 _TRIES_PER_SHARD = 3
@@ -56,7 +64,8 @@ class Runner:
             while True:
                 for name in self._workers.unfit.keys() & ledger.present:
                     ledger.present.remove(name)
-                    ledger.withdraw_from_all(name, f"it cannot run: {self._workers.unfit[name]}")
+                    note = f"it cannot run: {self._workers.unfit[name]}"
+                    ledger.withdraw_from_all(name, Fault(FaultKind.CANNOT_RUN, note))
                 ledger.decide()
                 self._shards = {
                     task: work for task, work in self._shards.items() if not task.done()
@@ -115,7 +124,10 @@ class Runner:
                     ledger.add_launch(name, event)
                     if ending not in (Ending.FINISHED, Ending.INTERRUPTED):
                         log.remark(_named(games), cause)
-                case Withdrawal():
+                case Faulted(game, output):
+                    log.keep_fault(game, output)
+                case Withdrawal(game, fault):
+                    log.keep_fault(game, fault.output)
                     ledger.withdraw(name, stage_of(ledger.contest.stages, games.start), event)
                 case Output(text):
                     log.write(_named(games), text)

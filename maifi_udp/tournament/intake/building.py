@@ -22,6 +22,7 @@ from maifi_udp.tournament.intake.build_clock import BuildClock
 from maifi_udp.tournament.intake.mending import mend
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.terms import Terms, in_bytes
 from maifi_udp.tournament.play import blame
 from maifi_udp.tournament.play.commands import why_it_cannot_run
@@ -48,7 +49,7 @@ def forget_copies(entry: Entry, results: Path) -> None:
 
 async def build(
     bot: LocalBot, terms: Terms, seconds: float, log: BotLog, *, runs_here: bool = True
-) -> str | None:
+) -> Fault | None:
     """Get `bot.cwd` ready to play, or say why the bot is at fault. Else raises `MachineError`."""
     bot = replace(bot, copy=bot.cwd)
     log.clear()
@@ -58,16 +59,18 @@ async def build(
         raise MachineError(
             f"cannot write {bot.cwd}: {error.strerror}; mend that, {blame.AGAIN}"
         ) from None
-    problem = await _build(bot, terms, seconds, log) if bot.build else None
-    return problem or why_it_cannot_start(bot, terms, runs_here=runs_here)
+    if bot.build and (problem := await _build(bot, terms, seconds, log)):
+        return Fault(FaultKind.BUILD, problem, output=log.tail())
+    return why_it_cannot_start(bot, terms, runs_here=runs_here)
 
 
-def why_it_cannot_start(bot: LocalBot, terms: Terms, *, runs_here: bool) -> str | None:
+def why_it_cannot_start(bot: LocalBot, terms: Terms, *, runs_here: bool) -> Fault | None:
     """For one that has been built. A cluster's workers look for its program themselves."""
     is_checked_here = runs_here or bot.build or has_a_folder(bot.command[0])
     if is_checked_here and (why := why_it_cannot_run(bot, in_a_sandbox=terms.sandbox)):
         why = why.replace(f"{bot.copy}{os.sep}", "")
-        return f"after its build, {why}" if bot.build else f"it cannot run: {why}"
+        note = f"after its build, {why}" if bot.build else f"it cannot run: {why}"
+        return Fault(FaultKind.CANNOT_RUN, note)
     return None
 
 

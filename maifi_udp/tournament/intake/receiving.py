@@ -113,7 +113,7 @@ class Desk:
 
 def _on_the_choice(hand_in: HandIn, label: str, passed_over: dict[str, str]) -> list[str]:
     others = [
-        f"{other} ({passed_over[other].partition(';')[0]})" if other in passed_over else other
+        f"{other} ({passed_over[other]})" if other in passed_over else other
         for other, files in hand_in.choices.items()
         if not set(files) <= set(hand_in.choices[label])
     ]

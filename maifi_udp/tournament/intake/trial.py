@@ -3,7 +3,6 @@
 Its team gets to see its output, so the boards are drawn afresh and are never the contest's.
 """
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +17,12 @@ from maifi_udp.seeds import random_seed
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, is_a_fault
+from maifi_udp.tournament.model.faults import Fault, FaultKind
+from maifi_udp.tournament.model.records import (
+    GameRecord,
+    Withdrawal,
+    is_a_fault,
+)
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.workers.shard import Failure, Output, Shard, Workers, decode_events
@@ -30,20 +34,21 @@ _EXIT_SECONDS = 1.0
 class StageTrial(NamedTuple):
     stage: str | None
     games: list[GameRecord]
-    launches: list[LaunchRecord]
+    #: How a launch failed that ended no game.
+    failures: list[Fault]
 
     @property
-    def faults(self) -> list[GameRecord]:
-        return [game for game in self.games if is_a_fault(game.outcome, game.note)]
+    def faults(self) -> list[Fault]:
+        lost = (game for game in self.games if is_a_fault(game.outcome, game.fault))
+        return [Fault(game.fault or FaultKind.UNKNOWN, game.note or "", game.game) for game in lost]
 
     @property
-    def problem(self) -> str | None:
+    def problem(self) -> Fault | None:
         """Why it finished no game, if so."""
         if len(self.faults) < len(self.games):
             return None
-        causes = [launch.cause for launch in self.launches if not launch.games]
-        causes += (game.note or game.outcome for game in self.faults)
-        return causes[0] if causes else "the process that held its seat died"
+        died = Fault(FaultKind.UNKNOWN, "the process that held its seat died")
+        return [*self.failures, *self.faults, died][0]
 
 
 async def try_out(
@@ -58,7 +63,7 @@ async def try_out(
     for stage in stages:
         deck = _stand_in(stage, boards.get(stage.number_of(1)))
         trials.append(trial := await _play(bot, deck, workers, log))
-        if not trial.games and any(launch.ending is Ending.IDLE for launch in trial.launches):
+        if not trial.games and any(each.kind is not FaultKind.EXITED for each in trial.failures):
             break
     return trials
 
@@ -71,18 +76,14 @@ async def _play(bot: LocalBot, deck: Deck, workers: Workers, log: BotLog) -> Sta
             match event:
                 case GameRecord():
                     trial.games.append(event.as_it_really_ended())
-                case LaunchRecord():
-                    trial.launches.append(event)
-                    if not (event.games or patience.expired()):  # Another would end alike.
-                        patience.reschedule(0)
+                case Withdrawal(fault=fault):
+                    trial.failures.append(fault)
                 case Output(text):
                     log.write("trial games", text)
                 case Failure(problem):
                     raise MachineError(problem)
 
-    with suppress(TimeoutError):
-        async with asyncio.timeout(None) as patience:
-            await workers.run(Shard(deck, bot, games, _EXIT_SECONDS, 0.0), take)
+    await workers.run(Shard(deck, bot, games, _EXIT_SECONDS, 0.0, most_empty_launches=1), take)
     return trial
 
 

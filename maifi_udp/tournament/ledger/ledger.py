@@ -18,6 +18,7 @@ from maifi_udp.tournament.ledger.stopping import StopRule, cut_short, stop_rules
 from maifi_udp.tournament.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
 from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, Schedule, version_of
+from maifi_udp.tournament.model.faults import Fault
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Outcome, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
@@ -123,7 +124,8 @@ class Ledger:
         ):
             return
         record = record.as_it_really_ended()
-        sheet.add([(game, record.outcome, record.think_us, record.note)])
+        fault = Fault(record.fault, record.note or "", game) if record.fault else None
+        sheet.add([(game, record.outcome, record.think_us, fault)])
         if rule := grading_rule(stage_of(self.contest.stages, game).terms):
             sheet.grade([game], [rule(record.outcome, record.think_us, record.odds)])
         self.changes.append(Played(entry.id, record))
@@ -164,14 +166,14 @@ class Ledger:
             drop(name, range(max(block.start, first), block.stop))
         self._forfeit(stage, name, last)
 
-    def withdraw_from_all(self, name: str, cause: str, *, is_provisional: bool = True) -> None:
+    def withdraw_from_all(self, name: str, fault: Fault, *, is_provisional: bool = True) -> None:
         """Forfeit what the bot has yet to play, if anything."""
         sheet = self.contest.sheets[name]
         for stage in self.contest.stages:
             counted = (self.counted(name, block) for block in stage.blocks)
             missing = (first for games in counted if (first := sheet.first_missing(games)) in games)
             if game := next(missing, None):
-                self.withdraw(name, stage, Withdrawal(game, cause, is_provisional))
+                self.withdraw(name, stage, Withdrawal(game, fault, is_provisional))
 
     def decide(self) -> None:
         """Apply the stop rule to the games so far."""
@@ -208,7 +210,7 @@ class Ledger:
             )
         beyond = stage.part(stage.games_up_to(last), stage.games)
         if game := min(filter(beyond.block_of, sheet.faults), default=None):
-            fault = f"{sheet.outcome(game)} in game {game}: {sheet.faults[game]}"
+            fault = f"{sheet.outcome(game)} in game {game}: {sheet.faults[game].note}"
         # The game is dropped, but the bot must not pass for one that has no faults.
         self.amend(name, late_fault=entry.late_fault or fault)
         for block in beyond.blocks:

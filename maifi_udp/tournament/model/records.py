@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from maifi_udp.protocol.messages import ACTIONS
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 
 
 class Outcome(StrEnum):
@@ -26,14 +27,11 @@ class Outcome(StrEnum):
 
 
 FAULTS = frozenset({Outcome.TIMEOUT, Outcome.CRASH})
-#: It starts the note of a timeout in blitz. That is ordinary, and no step towards withdrawal.
-TOO_LATE = "too late: "
-#: It starts the note of a game that met a fault only after its fatal guess, under `odds`.
-LATER_FAULT = "later, a "
 
 
-def is_a_fault(outcome: str, note: str | None) -> bool:
-    return outcome in FAULTS and not (note or "").startswith(TOO_LATE)
+def is_a_fault(outcome: str, kind: str | None) -> bool:
+    """Whether a game that ended so is a step towards withdrawal."""
+    return outcome in FAULTS and kind != FaultKind.LATE
 
 
 class GameRecord(Struct, tag=True, array_like=True, gc=False):
@@ -53,6 +51,8 @@ class GameRecord(Struct, tag=True, array_like=True, gc=False):
     #: Under `odds` alone: its score, and the move that really ended it, if it went on past that.
     odds: float | None = None
     fatal_move: int | None = None
+    #: The kind of fault that the note tells of. After a mine, it came as the bot played on.
+    fault: FaultKind | None = None
 
     @property
     def real_moves(self) -> int:
@@ -63,8 +63,8 @@ class GameRecord(Struct, tag=True, array_like=True, gc=False):
         if self.fatal_move is None:
             return self
         note = self.note and f"{self.outcome} while playing on: {self.note}"
-        if is_a_fault(self.outcome, self.note):
-            note = LATER_FAULT + (note or self.outcome)
+        if is_a_fault(self.outcome, self.fault):
+            note = f"later, a {note or self.outcome}"
         return replace(self, outcome=Outcome.MINE, note=note)
 
 
@@ -125,9 +125,13 @@ class Withdrawal(Struct, tag=True, array_like=True):
     """Every game of its stage is forfeit from this number on."""
 
     first_forfeit: int
-    cause: str
+    fault: Fault
     #: It could not be built or started. It keeps what it has played, and the next run tries again.
     is_provisional: bool = False
+
+    @property
+    def cause(self) -> str:
+        return self.fault.note
 
 
 class KnownFiles(Struct, kw_only=True):

@@ -5,12 +5,11 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import (
     FAULTS,
-    LATER_FAULT,
     LaunchRecord,
     Outcome,
-    is_a_fault,
 )
 
 _UNPLAYED = 0
@@ -28,10 +27,10 @@ _AS_B = bytes([0, *(5 if code == _WON else 4 for code in range(1, 256))])
 class Scoresheet:
     def __init__(self) -> None:
         self.games = self.wins = 0
-        #: The cause of each fault, by game.
-        self.faults: dict[int, str | None] = {}
-        #: Likewise for those that came after a fatal guess, in a game that went on for its odds.
-        self.later_faults: dict[int, str] = {}
+        #: By game.
+        self.faults: dict[int, Fault] = {}
+        #: The faults that came after a fatal guess, in a game that went on for its odds.
+        self.later_faults: dict[int, Fault] = {}
         self.launches: list[LaunchRecord] = []
         #: Its file is too old to have a record of the launches.
         self.lacks_launches = False
@@ -40,10 +39,10 @@ class Scoresheet:
         self._codes = bytearray()
         self._scores = array("f")  # It reaches only as far as the last game that was graded.
 
-    def add(self, games: Iterable[tuple[int, str, int, str | None]]) -> None:
-        """Each is a new game's number, outcome, `think_us` and note."""
+    def add(self, games: Iterable[tuple[int, str, int, Fault | None]]) -> None:
+        """Each is a new game's number, outcome, `think_us` and fault."""
         codes, times, count, wins = self._codes, self.times, 0, 0
-        for game, outcome, micros, note in games:
+        for game, outcome, micros, fault in games:
             if game == len(codes) + 1:
                 codes.append(code := _CODES[outcome])
                 times.append(micros or 1)
@@ -54,10 +53,8 @@ class Scoresheet:
             count += 1
             if code == _WON:
                 wins += 1
-            elif outcome in FAULTS and is_a_fault(outcome, note):
-                self.faults[game] = note
-            elif note and note.startswith(LATER_FAULT):
-                self.later_faults[game] = note
+            elif fault and fault.kind is not FaultKind.LATE:
+                (self.faults if outcome in FAULTS else self.later_faults)[game] = fault
         self.games, self.wins = self.games + count, self.wins + wins
 
     def grade(self, games: Sequence[int], scores: Iterable[float]) -> None:
@@ -72,8 +69,8 @@ class Scoresheet:
         end = len(codes.rstrip(b"\0"))
         del codes[end:], self.times[end:], self._scores[end:]
         self.games, self.wins = end - codes.count(_UNPLAYED), codes.count(_WON)
-        self.faults = {game: note for game, note in self.faults.items() if game not in games}
-        self.later_faults = {n: note for n, note in self.later_faults.items() if n not in games}
+        self.faults = {n: fault for n, fault in self.faults.items() if n not in games}
+        self.later_faults = {n: fault for n, fault in self.later_faults.items() if n not in games}
 
     def only(self, blocks: Iterable[range]) -> "Scoresheet":
         """A copy that has these games alone, under the same numbers. The blocks are in order."""

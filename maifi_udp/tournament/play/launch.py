@@ -7,13 +7,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import Protocol
 
+from maifi_udp.system.exits import STATUS_WITH_A_CAUSE
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.scheduler import Meter
 from maifi_udp.system.usage import Usage
-from maifi_udp.text.wording import in_seconds, printable
+from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, LocalBot
+from maifi_udp.tournament.model.faults import Fault, FaultKind
+from maifi_udp.tournament.model.output import output_tail
 from maifi_udp.tournament.model.records import (
     NO_LONGER_NEEDED,
     Ending,
@@ -40,7 +43,6 @@ _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
 _TICK_SECONDS_UNDER_LIMITS = 0.01  # So that the very game in which one is passed is lost.
 _OUTPUT_BYTES_SEARCHED = 1 << 14
-_RAISED = re.compile(rb"^(its function .*)\n\Z", re.MULTILINE)
 _REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
 
 
@@ -48,6 +50,8 @@ class Sink(Protocol):
     def add(self, record: GameRecord) -> None: ...
 
     def add_output(self, text: bytes) -> None: ...
+
+    def add_fault(self, game: int, output: str) -> None: ...
 
 
 class Launch:
@@ -87,6 +91,14 @@ class Launch:
     def was_dealt(self) -> bool:
         return self._seat.shown is not None
 
+    @property
+    def fault(self) -> Fault:
+        """How it ended, for a launch that ended no game."""
+        kind = FaultKind.IDLE if self.record.ending is Ending.IDLE else FaultKind.EXITED
+        if not self._traffic.requests:
+            kind = FaultKind.SILENT
+        return Fault(kind, self.record.cause, output=output_tail(self._last_output))
+
     async def run(self) -> None:
         """Play until the bot is done, gone or at fault."""
         with closing(self._meter):
@@ -125,6 +137,7 @@ class Launch:
             self._check_for_room()
             if self._fault is not None:  # Held back until now, so that it follows the bot's output.
                 self._fault.opened_nothing = not self._seat.opened_a_cell
+                self._sink.add_fault(self._fault.game, output_tail(self._last_output))
                 self._sink.add(self._fault)
 
     async def _supervise(self, process: BotProcess, link: OpenLink) -> tuple[Ending, str]:
@@ -154,11 +167,11 @@ class Launch:
 
     def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
         seat, cause = self._seat, describe_exit(status)
-        if raised := self._bot.function and _RAISED.search(self._last_output):
-            cause = printable(raised[1].decode(errors="replace"))
+        if self._bot.function and status == STATUS_WITH_A_CAUSE:
+            cause = output_tail(self._last_output).rpartition("\n")[2]
         # A command may exit before it opens a cell, but a function has no cause to.
         if seat.board is not None and (seat.board.under_way or self._bot.function):
-            seat.abandon(Outcome.CRASH, now)
+            seat.abandon(Outcome.CRASH, now, fault=FaultKind.EXITED)
             return Ending.FAULT, cause
         if not seat.games:
             return (
@@ -180,7 +193,7 @@ class Launch:
             ):
                 return Ending.IDLE, f"it asked for no further game in {in_seconds(most)}"
         elif waited >= self._exit_time:
-            cause = f"it still ran {in_seconds(self._exit_time)} after its last game (--exit-time)"
+            cause = f"it still ran {in_seconds(self._exit_time)} after its last game (exit_time)"
             return Ending.OVERSTAYED, cause
         elif (
             waited >= _NAGGING_SECONDS
@@ -238,9 +251,12 @@ class Launch:
         if (breach := self._usage.breach) and self._fault is None:
             process.kill()
             if (seat := self._seat).board is not None:
-                seat.abandon(Outcome.CRASH, now, breach)
+                seat.abandon(Outcome.CRASH, now, breach, FaultKind.LIMIT)
             elif seat.games:
-                self._on_game_end(GameRecord(seat.games.popleft(), Outcome.CRASH, note=breach))
+                game = seat.games.popleft()
+                self._on_game_end(
+                    GameRecord(game, Outcome.CRASH, note=breach, fault=FaultKind.LIMIT)
+                )
 
     def _note_deal(self, game: int) -> None:
         if self._cpu_at_first_deal is None:
@@ -254,7 +270,7 @@ class Launch:
             self.record.play_cpu_us = round(
                 (self._clock.cpu_seconds - self._cpu_at_first_deal) * 1e6
             )
-        if is_a_fault(game.outcome, game.note):
+        if is_a_fault(game.outcome, game.fault):
             # What it sends to a board that has been lost explains nothing.
             self._fault, self._hints_at_fault = game, self._seat.hints(self._traffic.last_refusal)
             self._seat.close()  # The next game belongs to the next launch.

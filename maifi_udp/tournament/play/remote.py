@@ -17,6 +17,7 @@ from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import open_link
@@ -89,9 +90,8 @@ class RemoteSeat:
             if seat.games:
                 seat.abandon(Outcome.FORFEIT, now, "the deadline passed")
             if seat.games:
-                self._ledger.withdraw_from_all(
-                    self.name, "the deadline passed", is_provisional=False
-                )
+                fault = Fault(FaultKind.DEADLINE, "the deadline passed")
+                self._ledger.withdraw_from_all(self.name, fault, is_provisional=False)
                 seat.close()
             give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
             while self._heard_at is not None and now < min(

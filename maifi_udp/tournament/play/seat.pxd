@@ -23,4 +23,4 @@ cdef class Seat:
 
     cdef double _time(self) except? -1
 
-    cdef _record(self, outcome, double at, note)
+    cdef _record(self, outcome, double at, note, fault)

@@ -18,7 +18,8 @@ from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Entrant, Link
-from maifi_udp.tournament.model.records import TOO_LATE, GameRecord, Outcome
+from maifi_udp.tournament.model.faults import FaultKind
+from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.recorder import Recorder
@@ -26,8 +27,8 @@ from maifi_udp.transport.udp import Address, Handler
 
 _STUCK_HINT = (
     f"{STUCK_AFTER} reveals in a row changed nothing: if the bot never reads the replies to its "
-    "actions, set action_replies = false (--no-action-replies); if it swaps x and y, "
-    'x_axis = "row" (--x-axis)'
+    "actions, set action_replies = false; if it swaps x and y, "
+    'x_axis = "row"'
 )
 
 
@@ -98,34 +99,40 @@ class Seat:
     def judge_request(self) -> None:
         """End the game if the request in hand has come too late."""
         if self._clock.has_reached(self._deadline):
-            limit, note = self._limit_passed()
-            self.abandon(Outcome.TIMEOUT, self._deadline, TOO_LATE * (limit < BLITZ_SECONDS) + note)
+            limit, kind, note = self._limit_passed()
+            if limit < BLITZ_SECONDS:
+                kind, note = FaultKind.LATE, f"too late: {note}"
+            self.abandon(Outcome.TIMEOUT, self._deadline, note, kind)
 
     def judge_silence(self, now: float) -> None:
         """In blitz a bot is given time to answer late, which is no fault."""
         if now >= self._deadline:
-            limit, note = self._limit_passed()
+            limit, kind, note = self._limit_passed()
             if limit >= BLITZ_SECONDS:
-                self.abandon(Outcome.TIMEOUT, self._deadline, note)
+                self.abandon(Outcome.TIMEOUT, self._deadline, note, kind)
             elif now >= self._deadline + HANG_SECONDS:
                 note += f", and no request came in {in_seconds(HANG_SECONDS)} more"
-                self.abandon(Outcome.TIMEOUT, self._deadline, note)
+                self.abandon(Outcome.TIMEOUT, self._deadline, note, kind)
 
-    def _limit_passed(self) -> tuple[float, str]:
+    def _limit_passed(self) -> tuple[float, FaultKind, str]:
         if self._deadline == self._game_deadline:
-            return self._game_time, f"the game took more than {in_seconds(self._game_time)}"
-        return self._move_time, f"no cell opened for {in_seconds(self._move_time)}"
+            note = f"the game took more than {in_seconds(self._game_time)}"
+            return self._game_time, FaultKind.GAME_TIME, note
+        note = f"no cell opened for {in_seconds(self._move_time)}"
+        return self._move_time, FaultKind.MOVE_TIME, note
 
     def resign(self) -> None:
         """For the request in hand."""
         self._clock.settle()
         self.abandon(Outcome.RESIGNED, self._time())
 
-    def abandon(self, outcome: Outcome, at: float, note: str | None = None) -> None:
+    def abandon(
+        self, outcome: Outcome, at: float, note: str | None = None, fault: FaultKind | None = None
+    ) -> None:
         """End the game on the board, if any, and show it as lost."""
         if self.board is not None:
             self._session.give_up()
-            self._record(outcome, at, note)
+            self._record(outcome, at, note, fault)
 
     def deal(
         self, session: Session, request: NewGame | None, now: float
@@ -166,7 +173,7 @@ class Seat:
     def ended(self, session: Session, board: Board, now: float) -> None:
         outcome = Outcome.WON if board.state is State.WON else Outcome.MINE
         self._clock.settle()
-        self._record(outcome, self._time(), None)
+        self._record(outcome, self._time(), None, None)
 
     def stuck(self, session: Session) -> None:
         self._is_stuck = True
@@ -179,8 +186,10 @@ class Seat:
             self._corrections = self._clock.corrections
         return self._clock.now
 
-    def _record(self, outcome: Outcome, at: float, note: str | None) -> None:
-        record = GameRecord(self.games.popleft(), outcome, note=note)
+    def _record(
+        self, outcome: Outcome, at: float, note: str | None, fault: FaultKind | None
+    ) -> None:
+        record = GameRecord(self.games.popleft(), outcome, note=note, fault=fault)
         self._recorder.finish(record, at)
         if self._odds_board is not None:
             record.odds, record.fatal_move = self._odds_board.score, self._fatal_move

@@ -8,10 +8,11 @@ from maifi_udp.system.shell import is_a_legal_name
 from maifi_udp.text.names import name_key
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.output import output_tail
 from maifi_udp.tournament.reports.games import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.scoring.standings import Standings
-from maifi_udp.tournament.storage.botlog import BotLog, Log, last_lines
+from maifi_udp.tournament.storage.botlog import BotLog, Log
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 _FILES = ("report.html", "games.csv", "run.log", "build.log", "refused.log")
@@ -30,7 +31,7 @@ def write_feedback(file: ResultsFile, standings: Standings, folder: Path) -> Non
         write_csv(file, contest, [entry], games)
         run, build, refused = (BotLog(file.path or Path(), entry, kind).contents() for kind in Log)
         report = Report(only=entry.name).data(
-            file, standings, output=last_lines(run or build or b"")
+            file, standings, output=output_tail(run or build or b"").splitlines()
         )
         contents = report_page(report).encode(), games.getvalue().encode(), run, build, refused
         own = folder / _folder_name(entry, contest)

@@ -1,10 +1,10 @@
 """The rows of a report's table of why a bot lost games."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from maifi_udp.text.wording import in_runs
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
-from maifi_udp.tournament.analysis.losses import WITHDRAWN, Loss
+from maifi_udp.tournament.analysis.losses import Loss
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import samples
@@ -18,9 +18,9 @@ def loss_rows(
     contest: Contest,
     name: str,
     losses: Mapping[Loss, Sequence[int]],
-    last_words: Mapping[str, list[str]],
+    output_of: Callable[[int], list[str] | None],
 ) -> Iterator[dict[str, object]]:
-    """For one stage. `last_words` has what the bot printed before each cause of a fault."""
+    """For one stage. `output_of` gives what the bot printed before it lost a game."""
     (stage,), sheet = contest.stages, contest.sheets[name]
     for loss, games in _with_rare_causes_joined(losses).items():
         # By the odds, a lost game keeps some of its points.
@@ -34,7 +34,7 @@ def loss_rows(
             "share": f"{len(games) / sheet.games:.1%}",
             "points": f"{len(games) * stage.points:.10g}" if costs_them_all else None,
             "numbers": in_runs(games, _MINES_NAMED if is_a_mine else _FAULTS_NAMED),
-            "output": last_words.get((loss.cause or "").removeprefix(WITHDRAWN)),
+            "output": output_of(games[0]),
             # The page links to the first of these that it holds.
             "replays": [
                 samples.key_of(contest, samples.Sample(game, (name,)))
@@ -44,6 +44,10 @@ def loss_rows(
 
 
 def _why(loss: Loss, games: int, mines: int) -> str:
+    if loss.is_forced:
+        return "no play could have avoided it"
+    if loss.is_a_withdrawal:
+        return f"withdrawn: {loss.cause}"
     if meaning := loss.cause or (loss.grade and GRADE_MEANINGS[loss.grade]):
         return meaning
     if loss.outcome is Outcome.MINE:

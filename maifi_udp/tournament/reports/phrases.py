@@ -157,7 +157,7 @@ def why_it_lost_games(bot: Standing) -> list[tuple[str, str]]:
     """Its `withdrawals`. With too few games to be withdrawn in, it is what ended all of them."""
     faults, found = bot.sheet.faults, list(withdrawals(bot.name, bot.contest))
     if faults and not found and len(faults) == bot.sheet.games:
-        return [("every game", faults[max(faults)] or "a fault")]
+        return [("every game", faults[max(faults)].note)]
     return found
 
 

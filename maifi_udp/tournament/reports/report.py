@@ -3,7 +3,8 @@
 The page formats no figure of its own, so it cannot differ from the terminal.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import chain, islice, zip_longest
 from math import inf
 from time import perf_counter
@@ -14,9 +15,10 @@ from maifi_udp.protocol.codec import encode
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.losses import LossSorter, share_to_grade
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.faults import FaultKind
+from maifi_udp.tournament.model.output import output_tail
 from maifi_udp.tournament.reports import headline, phrases, samples, sweeps, time_phrases
 from maifi_udp.tournament.reports.groups import groups
-from maifi_udp.tournament.reports.last_words import last_words_of
 from maifi_udp.tournament.reports.loss_rows import loss_rows
 from maifi_udp.tournament.reports.plain_words import DEEDS, unit_of_a_lead
 from maifi_udp.tournament.reports.roll_call import each_once
@@ -25,12 +27,14 @@ from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.scoring.standings import Standing, Standings
 from maifi_udp.tournament.scoring.times import quantiles
+from maifi_udp.tournament.storage.botlog import BotLog, Log
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.web import bundle
 
 MAX_DATA_BYTES = 4_500_000
 MAX_SAMPLES = 600
 _POINTS_IN_A_PLOT = 50
+_MOST_OUTPUT = 400_000
 _MOVE_SHARES = (0.01, 0.25, 0.5, 0.75, 0.99)
 
 
@@ -56,16 +60,17 @@ class Report:
         contest, stages, has_time = standings.contest, standings.by_stage, _for(seconds)
         bots = self._bots(standings)
         share = share_to_grade((part.contest for part in stages), [bot.name for bot in bots])
-        last_words = last_words_of(file.path, contest, [bot.entry for bot in bots])
+        self._room_for_output = 0 if contest.waits_for_a_remote_entrant else _MOST_OUTPUT
         losses: dict[str, list[object]] = {bot.name: [] for bot in bots}
         chosen = []
         for part in stages:
-            own = {
-                bot.name: self._sorter.sort(file, part.contest, bot.entry, has_time, share)
-                for bot in self._bots(part)
-            }
-            for name, kinds in own.items():
-                losses[name] += loss_rows(part.contest, name, kinds, last_words.get(name, {}))
+            own = {}
+            for bot in self._bots(part):
+                outputs = _outputs(file, bot)
+                kinds = self._sorter.sort(file, part.contest, bot.entry, has_time, share, outputs)
+                output_of = partial(self._if_room, outputs)
+                losses[bot.name] += loss_rows(part.contest, bot.name, kinds, output_of)
+                own[bot.name] = kinds
             chosen.append(samples.choose(part.contest, self._pairs(part), own))
 
         was_told = standings.is_complete and (contest.seed_was_shown or not contest.seed_was_drawn)
@@ -99,6 +104,12 @@ class Report:
         return script_safe(
             data | {"samples": self._pack(file, contest, in_turn, room, _for(seconds))}
         )
+
+    def _if_room(self, outputs: Mapping[int, str], game: int) -> list[str] | None:
+        """Output may show a board, so it gets no room while a remote entrant has games left."""
+        output = outputs.get(game, "")
+        self._room_for_output -= len(output)
+        return output.splitlines() if output and self._room_for_output > 0 else None
 
     def _bots(self, standings: Standings) -> list[Standing]:
         return [bot for bot in standings.bots if self._only in (None, bot.name)]
@@ -162,6 +173,20 @@ class Report:
 
 def report_page(data: bytes) -> str:
     return bundle("report.html", "report.css").replace("/*DATA*/", data.decode(), 1)
+
+
+def _outputs(file: ResultsFile, bot: Standing) -> dict[int, str]:
+    """What it printed before each fault of one stage. A withdrawal's is under its first game."""
+    withdrawal = bot.entry.withdrawal
+    if file.path is None or not (bot.sheet.faults or withdrawal):
+        return {}
+    outputs = BotLog(file.path, bot.entry).faults()
+    if withdrawal and withdrawal.fault.kind is FaultKind.BUILD:
+        built = BotLog(file.path, bot.entry, Log.BUILD).contents()
+        outputs[withdrawal.first_forfeit] = output_tail(built or b"")
+    elif withdrawal and withdrawal.fault.game:
+        outputs[withdrawal.first_forfeit] = outputs.get(withdrawal.fault.game, "")
+    return outputs
 
 
 def _for(seconds: float) -> Callable[[], bool]:

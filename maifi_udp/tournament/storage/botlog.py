@@ -1,20 +1,17 @@
 """A bot's output, in a file of capped size."""
 
-import re
-from collections import defaultdict
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
+import msgspec
+
 from maifi_udp.system import tree
-from maifi_udp.text.wording import printable
 from maifi_udp.tournament.model.contest import Entry
+from maifi_udp.tournament.model.output import TAIL_BYTES, output_tail
 
 MAX_LOG_BYTES = 1 << 20
-_TAIL_BYTES = 2000
-_TAIL_LINES = 12
-_HEADING = re.compile(rb"\n--- ([^\n]*) ---\n")
-_SOURCE = re.compile(rb"games? \d+( to \d+)?")
+_MOST_BYTES_OF_FAULTS = 4 << 20
 
 
 def log_folder(path: Path) -> Path:
@@ -37,12 +34,6 @@ def kept_beside(path: Path) -> list[Path]:
     return [real, *journals, *folders, saved_report(real)]
 
 
-def last_lines(output: bytes) -> list[str]:
-    """Safe to print on a terminal."""
-    lines = output[-_TAIL_BYTES:].decode(errors="replace").splitlines()[-_TAIL_LINES:]
-    return [printable(line.expandtabs()) for line in lines]
-
-
 class Log(StrEnum):
     """Each is the end of its file's name."""
 
@@ -58,21 +49,22 @@ class BotLog:
     def __init__(self, results: Path, entry: Entry, kind: Log = Log.RUN) -> None:
         self.path = log_folder(results).absolute() / f"{entry.file_stem}{kind}"
         self._older = self.path.with_suffix(".log.1")
+        self._by_game = self.path.with_suffix(".faults")
         self._source = ""
         #: It is kept even if the disk is full.
         self.last_output = b""
 
     def write(self, source: str, text: bytes) -> None:
         """Shards run side by side, so each run of output is headed by its source."""
-        self.last_output = (self.last_output + text)[-_TAIL_BYTES:]
+        self.last_output = (self.last_output + text)[-TAIL_BYTES:]
         self._append(source, text)
 
     def remark(self, source: str, line: str) -> None:
-        """Say what became of the bot, after its last words."""
+        """Say what became of the bot, after its output."""
         self._append(source, f"\n--- {line} ---\n".encode())
 
     def clear(self) -> None:
-        for path in (self.path, self._older):
+        for path in (self.path, self._older, self._by_game):
             with suppress(OSError):
                 path.unlink()
 
@@ -85,21 +77,26 @@ class BotLog:
         kept = [path.read_bytes() for path in (self._older, self.path) if path.exists()]
         return b"".join(kept) if kept else None
 
-    def last_words(self) -> dict[str, list[str]]:
-        """For each remark, what a launch printed just before the last such one."""
-        _, *pieces = _HEADING.split(self.contents() or b"")
-        source, found = b"", {}
-        printed: dict[bytes, bytes] = defaultdict(bytes)
-        for heading, text in zip(pieces[::2], pieces[1::2], strict=True):
-            if _SOURCE.fullmatch(heading):
-                source = heading
-            elif output := printed.pop(source, b"").lstrip(b"\r\n").rstrip():
-                found[heading.decode(errors="replace")] = output
-            printed[source] = (printed[source] + text)[-_TAIL_BYTES:]
-        return {remark: last_lines(output) for remark, output in found.items()}
+    def keep_fault(self, game: int, output: str) -> None:
+        """Keep what the bot printed before it lost this game, apart from all its other output."""
+        with suppress(OSError):
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            with open(self._by_game, "ab", opener=tree.open_private) as file:
+                if file.tell() < _MOST_BYTES_OF_FAULTS:
+                    file.write(msgspec.json.encode((game, output)) + b"\n")
 
-    def tail(self) -> list[str]:
-        return last_lines(self.last_output)
+    def faults(self) -> dict[int, str]:
+        """By game, what `keep_fault` was given."""
+        outputs = {}
+        with suppress(OSError), self._by_game.open("rb") as file:
+            for line in file:
+                with suppress(msgspec.DecodeError):  # A kill may have cut it short.
+                    game, output = msgspec.json.decode(line, type=tuple[int, str])
+                    outputs[game] = output
+        return outputs
+
+    def tail(self) -> str:
+        return output_tail(self.last_output)
 
     def _append(self, source: str, text: bytes) -> None:
         if source != self._source:

@@ -9,7 +9,8 @@ import sqlite3
 import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from maifi_udp.tournament.errors import (
     DamagedFileError,
@@ -92,5 +93,11 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         yield connection
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so the server of a Windows share is part of the path."""
+    posix = path.as_posix()
+    return "file://" + quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), "/:")
+
+
 def _connect(path: Path, options: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?{options}", uri=True)
+    return sqlite3.connect(f"{uri_of(path.absolute())}?{options}", uri=True)

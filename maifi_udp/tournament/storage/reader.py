@@ -14,6 +14,7 @@ import msgspec
 
 from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import stage_of
@@ -44,7 +45,13 @@ _DIGESTED = (
     "SELECT CAST(round(odds * 1e12) AS INTEGER), fatal_move FROM games WHERE odds IS NOT NULL "
     "ORDER BY bot, game",
     "SELECT id, variant FROM bots WHERE variant IS NOT NULL ORDER BY id",
+    "SELECT bot, game, fault FROM games WHERE fault IS NOT NULL ORDER BY bot, game",
 )
+# Before format 5, only its note tells a game's kind of fault.
+_FAULT = f"""coalesce(fault, CASE
+    WHEN note GLOB 'too late: *' THEN '{FaultKind.LATE}'
+    WHEN note GLOB 'later, a *' OR outcome IN ('timeout', 'crash') THEN '{FaultKind.UNKNOWN}'
+END)"""
 _Odds = Annotated[float, msgspec.Meta(ge=0, le=1)] | None
 # For each column: the aggregate that joins a stretch of games, and what splits that again.
 _LISTS: dict[str, tuple[str, Callable[[str], list[Any]]]] = {
@@ -54,6 +61,7 @@ _LISTS: dict[str, tuple[str, Callable[[str], list[Any]]]] = {
     },
     "outcome": ("group_concat(outcome)", partial(str.split, sep=",")),
     "note": ("json_group_array(CAST(note AS TEXT))", msgspec.json.decode),
+    "fault": (f"json_group_array({_FAULT})", msgspec.json.Decoder(list[FaultKind | None]).decode),
     "odds": ("json_group_array(odds)", msgspec.json.Decoder(list[_Odds]).decode),
 }
 _ROWS_AT_ONCE = 1000
@@ -90,7 +98,7 @@ class ResultsFile:
     def load(self, *, with_sheets: bool = True) -> Contest:
         """Making the scoresheets reads every game. Without them, `sheets` is empty."""
         with self._unless_damaged("its settings are"):
-            contest = rows.read_contest(self._db, self.path)
+            contest = rows.read_contest(self._db)
         if with_sheets:
             with self._unless_damaged("a game or a launch is"):
                 self._read_sheets(contest)
@@ -98,7 +106,7 @@ class ResultsFile:
 
     def records(self, entry: Entry, games: range) -> Iterator[GameRecord]:
         """In order of game."""
-        for row in self._select(f"{_RECORD_COLUMNS}, odds, fatal_move", entry, games):
+        for row in self._select(f"{_RECORD_COLUMNS}, odds, fatal_move, {_FAULT}", entry, games):
             try:
                 yield msgspec.convert(("GameRecord", *row), GameRecord, strict=False)
             except msgspec.ValidationError:
@@ -169,11 +177,15 @@ class ResultsFile:
 
     def _fill(self, sheet: Scoresheet, entry: Entry, games: range, terms: Terms) -> None:
         rule = grading_rule(terms)
-        names = ["game", "outcome", "think_us", "note"]
+        names = ["game", "outcome", "think_us", "note", "fault"]
         if rule:
             names.append("odds")
-        for numbers, outcomes, times, notes, *odds in self.columns(entry, games, *names):
-            sheet.add(zip(numbers, outcomes, times, notes, strict=True))
+        for numbers, outcomes, times, notes, kinds, *odds in self.columns(entry, games, *names):
+            faults = kinds
+            if any(kinds):
+                told = zip(kinds, notes, numbers, strict=True)
+                faults = [kind and Fault(kind, note or "", game) for kind, note, game in told]
+            sheet.add(zip(numbers, outcomes, times, faults, strict=True))
             if rule:
                 sheet.grade(numbers, map(rule, outcomes, times, *odds))
 

@@ -4,13 +4,11 @@ import json
 import os
 import re
 import sqlite3
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from maifi_udp.tournament.errors import ResultsFileError
 from maifi_udp.tournament.model.contest import (
     Contest,
     Decision,
@@ -20,6 +18,7 @@ from maifi_udp.tournament.model.contest import (
     version_of,
 )
 from maifi_udp.tournament.model.deck import StoredBoard
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
@@ -29,8 +28,18 @@ from maifi_udp.tournament.storage import schema
 Row: TypeAlias = tuple[Any, ...]
 
 _JSON_COLUMNS = (
-    *("command", "fingerprint", "files", "provisional", "changed_files", "variant", "submission"),
+    *(
+        "command",
+        "fingerprint",
+        "files",
+        "provisional",
+        "changed_files",
+        "variant",
+        "submission",
+        "faults",
+    ),
 )
+_OF_AN_OLD_FAULT = {"kind": FaultKind.UNKNOWN}
 # Before format 3, only its cause tells that a withdrawal was for failing to start.
 _NEVER_STARTED = re.compile(
     r"it cannot run|its build|after its build|its folder cannot"
@@ -38,12 +47,9 @@ _NEVER_STARTED = re.compile(
 )
 
 
-def read_contest(db: sqlite3.Connection, path: Path | None) -> Contest:
+def read_contest(db: sqlite3.Connection) -> Contest:
     """Raises `ValueError` and the like if the rows are damaged."""
     settings = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
-    if needs := [need for need in settings.get("needs", ()) if need not in schema.FEATURES]:
-        problem = f"{path} needs a newer release, for {needs!r}; upgrade maifi-udp"
-        raise ResultsFileError(problem, path=path)
     plain = only_stage(Terms.from_settings(settings), msgspec.convert(settings["games"], int))
     stages = [_stage(db, *row) for row in db.execute("SELECT * FROM stages ORDER BY id")]
     bots = db.execute("SELECT * FROM bots ORDER BY id")
@@ -91,12 +97,14 @@ def _stage_row(stage: PlannedStage) -> Row:
 
 def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
     row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS if row[column]}
-    name, stages = row["name"], row["provisional"]
+    name, stages, faults = row["name"], row["provisional"], row["faults"] or {}
     # The table has room for only one withdrawal, so a file with stages has them in a setting.
     own = [] if row["withdrawn_at"] is None else [(name, 0, row["withdrawn_at"], row["cause"])]
     row["withdrawals"] = {
         stage: Withdrawal(
-            first, cause, bool(_NEVER_STARTED.match(cause)) if stages is None else stage in stages
+            first,
+            msgspec.convert({"note": cause} | faults.get(str(stage), _OF_AN_OLD_FAULT), Fault),
+            bool(_NEVER_STARTED.match(cause)) if stages is None else stage in stages,
         )
         for bot, stage, first, cause in msgspec.convert(
             settings.get("withdrawals", own), list[tuple[str, int, int, str]]
@@ -139,7 +147,12 @@ def entry_row(entry: Entry) -> Row:
         json.dumps(entry.changed_files) if entry.changed_files else None,
         entry.variant and json.dumps(asdict(entry.variant)),
         entry.submission and json.dumps(msgspec.to_builtins(entry.submission)),
+        json.dumps({stage: _but_its_note(each.fault) for stage, each in entry.withdrawals.items()}),
     )
+
+
+def _but_its_note(fault: Fault) -> dict[str, object]:
+    return {"kind": fault.kind, "game": fault.game}
 
 
 def other_rows(contest: Contest) -> dict[str, list[Row]]:
@@ -159,13 +172,6 @@ def other_rows(contest: Contest) -> dict[str, list[Row]]:
 
 def _settings(contest: Contest) -> dict[str, object]:
     bots = contest.bots.values()
-    uses = {
-        "boards": contest.has_board_files,
-        "stop_rule": contest.judging.stops_early,
-        "stages": contest.has_stages,
-        "series": any(entry.series for entry in bots),
-        "limits": contest.terms.limits is not None,
-    }
     withdrawals = [
         (entry.name, stage, withdrawal.first_forfeit, withdrawal.cause)
         for entry in bots
@@ -183,7 +189,6 @@ def _settings(contest: Contest) -> dict[str, object]:
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,
         "seed_was_shown": contest.seed_was_shown,
-        "needs": [feature for feature in schema.FEATURES if uses[feature]],
         "settled": {entry.name: entry.protected[0] for entry in bots if 0 in entry.protected},
         "late_faults": {entry.name: entry.late_fault for entry in bots if entry.late_fault},
     }

@@ -17,7 +17,7 @@ new format only adds, and comes with a fixture.
   `provisional`, the stages whose forfeits the next run takes back, with 0 for a file without
   stages; `changed_files`; `variant`, the name that a sweep copied, as `of`, and its `values`;
   `submission`, its `source`, `student`, `remarks`, and any `refusal` with a `version` and a
-  `cause`.
+  `cause`; `faults`, by stage, the `kind` and `game` of the fault that it was withdrawn for.
 - `games` and `launches` hold the `GameRecord` and `LaunchRecord` of model/records.py, which also
   says how `trail` and `requests` are packed. The column `barren` is the field `opened_nothing`.
 - `boards` has each board file's `name`, and its `minefield` as rows with newlines between them.
@@ -36,12 +36,9 @@ from pathlib import Path
 
 from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 
-FORMAT = 4
+FORMAT = 5
 APPLICATION_ID = int.from_bytes(b"MAIF")
 PUBLISHED = "published"
-#: What the setting `needs` may name. A release that lacks one refuses the file, and does not
-#: misread it.
-FEATURES = ("boards", "stop_rule", "stages", "series", "limits")
 
 _FORMAT_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -80,6 +77,7 @@ _NEW_COLUMNS = {
         *("launches.play_cpu_us INTEGER", "launches.timing TEXT"),
     ),
     4: ("games.odds REAL", "games.fatal_move INTEGER", "bots.variant TEXT", "bots.submission TEXT"),
+    5: ("games.fault TEXT", "bots.faults TEXT"),
 }
 _NEW_TABLES: dict[int, dict[str, str]] = {}
 _NEW_TABLES[2] = {

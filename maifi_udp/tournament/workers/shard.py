@@ -10,6 +10,7 @@ from typing import Protocol, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from maifi_udp.tournament.ledger.withdrawal import MAX_EMPTY_LAUNCHES
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Withdrawal
@@ -28,6 +29,8 @@ class Shard(Struct, frozen=True):
     #: In a race the bot shares this core with its seat. The workers choose it.
     core: int | None = None
     is_on_a_cluster: bool = False
+    #: The bot is withdrawn after so many launches in a row in which no game ends.
+    most_empty_launches: int = MAX_EMPTY_LAUNCHES
 
 
 class Output(Struct, tag=True, array_like=True):
@@ -42,7 +45,14 @@ class Failure(Struct, tag=True, array_like=True):
     problem: str
 
 
-Event: TypeAlias = GameRecord | LaunchRecord | Output | Withdrawal | Failure
+class Faulted(Struct, tag=True, array_like=True):
+    """What the bot printed before a fault cost it this game."""
+
+    game: int
+    output: str
+
+
+Event: TypeAlias = GameRecord | LaunchRecord | Output | Faulted | Withdrawal | Failure
 
 decode_events: Callable[[bytes], list[Event]] = msgspec.msgpack.Decoder(list[Event]).decode
 

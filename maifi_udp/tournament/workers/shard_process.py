@@ -29,6 +29,7 @@ from maifi_udp.tournament.workers.shard import (
     LENGTH_BYTES,
     Event,
     Failure,
+    Faulted,
     Output,
     Shard,
     frame,
@@ -50,6 +51,9 @@ class Outbox:
 
     def add(self, event: Event) -> None:
         self._events.append((event, self._printed))
+
+    def add_fault(self, game: int, output: str) -> None:
+        self.add(Faulted(game, output))
 
     def add_output(self, text: bytes) -> None:
         self._output += text
@@ -89,7 +93,7 @@ def _write(data: bytes) -> None:
 
 async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
-    empty_launches = EmptyLaunches()
+    empty_launches = EmptyLaunches(shard.most_empty_launches)
     terms = shard.deck.terms_of(games[0])
     adopt_orphans(bool(terms.limits or terms.is_a_race))
     if shard.bot.link is Link.HTTP:  # It takes long to load, and must not while a bot waits.
@@ -106,7 +110,10 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
         launch.record.timing = _timing_of(shard)
         try:
             await launch.run()
-            if withdrawal := empty_launches.judge(launch.record, was_dealt=launch.was_dealt):
+            withdrawal = empty_launches.judge(
+                launch.record, launch.fault, was_dealt=launch.was_dealt
+            )
+            if withdrawal:
                 outbox.add(withdrawal)
                 return
             launch.record.relaunched = bool(games)

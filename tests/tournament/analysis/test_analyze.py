@@ -192,3 +192,9 @@ def test_the_findings_do_not_depend_on_the_jobs():
     assert analysis("--jobs", 1, db="more.db") == analysis("--jobs", 2, db="more.db")
     query("UPDATE games SET trail = x'0000' WHERE game = 150", "more.db")
     assert "game 150 of" in refused("analyze", "more.db", "--jobs", 2)
+
+
+def test_the_csv_is_utf_8_whatever_the_terminal_speaks():
+    cup("--games", 3, "--mines", 30, "--bot", "李=builtin:random", db="named.db")
+    done = cli("analyze", "named.db", "--format", "csv", env={"PYTHONIOENCODING": "cp1252"})
+    assert done.stdout.splitlines()[1].startswith("李,")

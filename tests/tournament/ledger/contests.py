@@ -2,6 +2,7 @@
 
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
@@ -48,7 +49,13 @@ def ledger_of(names, stages=None, **judging):
 
 
 def record(game, mark):
-    return GameRecord(game, MARKS[mark], note=f"fault {game}" if mark in "CT" else None)
+    if mark in "CT":
+        return GameRecord(game, MARKS[mark], note=f"fault {game}", fault=FaultKind.EXITED)
+    return GameRecord(game, MARKS[mark])
+
+
+def fault(note):
+    return Fault(FaultKind.CANNOT_RUN, note)
 
 
 def play(ledger, name, marks):

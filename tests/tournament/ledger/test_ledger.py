@@ -19,7 +19,15 @@ from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import in_turns, ledger_of, marks_of, play, record, stages_of
+from tests.tournament.ledger.contests import (
+    fault,
+    in_turns,
+    ledger_of,
+    marks_of,
+    play,
+    record,
+    stages_of,
+)
 
 GAMES = 60
 #: What a bot would do in each game. Long runs make withdrawals and verdicts common.
@@ -152,7 +160,7 @@ def test_a_withdrawal_costs_one_stage_and_the_earliest_holds():
     ledger = ledger_of("a", stages := stages_of(5, 3))
     play(ledger, "a", "WW WWLLL")
     for first in (5, 3, 4):
-        ledger.withdraw("a", stages[0], Withdrawal(first, f"from {first}"))
+        ledger.withdraw("a", stages[0], Withdrawal(first, fault(f"from {first}")))
     assert marks_of(ledger.contest, "a") == "WWFFFLLL"
     assert ledger.contest.bots["a"].withdrawal.cause == "from 3"
 
@@ -207,7 +215,7 @@ def test_a_bot_that_cannot_start_loses_no_game_and_ends_as_if_it_always_could(
     in_turn, troubled = (ledger_of(field, form[0], **form[1]) for _ in range(2))
     hand_over(troubled, field, dice, share)
     played = troubled.contest.sheets["a"].played()
-    troubled.withdraw_from_all("a", "it cannot run")
+    troubled.withdraw_from_all("a", fault("it cannot run"))
     assert (troubled.contest.sheets["a"].played(), troubled.owed("a")) == (played, None)
     troubled.reinstate("a")
     (bots, decisions), expected = finish(troubled, field), finish(in_turn, field)
@@ -220,16 +228,16 @@ def test_a_bot_that_has_played_and_now_cannot_start_is_the_machines_fault():
     play(ledger := ledger_of("ab"), "a", "WL")
     for name in "ab":
         ledger.vouch_for(name)
-    ledger.withdraw_from_all("b", "no program")
+    ledger.withdraw_from_all("b", fault("no program"))
     with pytest.raises(MachineError, match="'a' has played, but cannot start now"):
-        ledger.withdraw_from_all("a", "no program")
+        ledger.withdraw_from_all("a", fault("no program"))
     assert (marks_of(ledger.contest, "a"), marks_of(ledger.contest, "b")) == ("WL", "F" * 30)
 
 
 @pytest.mark.parametrize(("dealt", "is_provisional"), [("---", True), ("-x-", False)])
 def test_three_empty_launches_are_the_bots_own_fault_only_if_it_saw_a_board(dealt, is_provisional):
     count, empty = EmptyLaunches(), LaunchRecord(4, 0, Ending.EXITED, "")
-    *early, last = (count.judge(empty, was_dealt=mark == "x") for mark in dealt)
+    *early, last = (count.judge(empty, fault("it exited"), was_dealt=mark == "x") for mark in dealt)
     assert (early, last.first_forfeit, last.is_provisional) == ([None] * 2, 4, is_provisional)
 
 

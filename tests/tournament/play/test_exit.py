@@ -26,7 +26,7 @@ def test_then_it_gets_sigterm_and_time_to_obey_even_behind_a_shell():
     *flags, bot = learner(f"from sys import exit as quit_\n{handler}", "time.sleep(100)")
     output = cup(*flags, f"b=sh -c '\"$@\"; :' - {bot[2:]}", "--exit-time", 0.2)
     assert Path("model").read_text() == "whole"
-    said = "it still ran 0.2 s after its last game (--exit-time), so it was sent SIGTERM"
+    said = "it still ran 0.2 s after its last game (exit_time), so it was sent SIGTERM"
     assert f"b did not exit cleanly once: {said}\n" in output
     assert said in Path("cup.db.logs/1-b.log").read_text()
     assert summary()["bots"][0]["bad_exits"] == {said: 1}

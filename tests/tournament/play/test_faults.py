@@ -79,7 +79,7 @@ def test_start_up_costs_no_game_time_and_a_bot_may_play_one_game_per_run():
 @pytest.mark.parametrize(
     ("command", "says"),
     [
-        (python("-c", "print('\\x1b[2J[red]oops'); exit(2)"), "|  [2J[red]oops"),
+        (python("-c", "print('\\x1b[2J[red]oops'); exit(2)"), "| \\x1b[2J[red]oops"),
         ("sleep 100", "asked for no game in 0.3 s, and nothing arrived on MAIFI_PORT"),
         ("./not-a-program", "could not start"),
     ],

@@ -233,7 +233,7 @@ def test_in_blitz_a_late_answer_is_no_fault_and_a_wait_is_not_late(limit, note):
     table.fall_silent(5.1)
     late, hung = table.records
     assert (late.outcome, late.note, hung.outcome) == ("timeout", f"too late: {note}", "timeout")
-    assert [is_a_fault(each.outcome, each.note) for each in table.records] == [False, True]
+    assert [is_a_fault(each.outcome, each.fault) for each in table.records] == [False, True]
 
 
 def test_counting_the_odds_is_not_on_the_bots_clock(monkeypatch):

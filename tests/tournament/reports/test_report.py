@@ -6,13 +6,11 @@ from pathlib import Path
 
 from maifi_udp.tournament import Tournament, events
 from maifi_udp.tournament.analysis import losses
-from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.reports.report import Report
 from maifi_udp.tournament.reports.roll_call import each_once
 from maifi_udp.tournament.scoring.standings import Standings
-from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.reader import open_results
-from tests.tournament.cups import cup, hand_in, query, scripted, write_class
+from tests.tournament.cups import SUPPORT, cup, hand_in, python, query, scripted, write_class
 
 
 def data(only=None):
@@ -44,15 +42,19 @@ def test_an_unfinished_run_has_no_seed_and_no_final_rank():
     assert own["tables"][0]["progress"] == "4 games played, but other bots have more to play"
 
 
-def test_the_last_words_before_each_remark_are_those_of_its_own_shard():
-    log = BotLog(Path("cup.db"), Entry(id=1, name="a"))
-    log.write("games 1 to 9", b"Traceback\r\n")
-    log.write("game 10", b"all is well\r\n")
-    log.write("games 1 to 9", b"KeyError\r\n")
-    log.remark("games 1 to 9", "it exited")
-    log.remark("games 1 to 9", "it was silent")
-    log.remark("game 10", "it hung")
-    assert log.last_words() == {"it exited": ["Traceback", "KeyError"], "it hung": ["all is well"]}
+def test_each_crash_keeps_its_own_traceback_and_two_bugs_get_a_row_each():
+    code = (SUPPORT / "scripted_bot.py").read_text()
+    start, loop = code.split('\n    if order == "swap":', 1)
+    bug = "\n    reveal(0, 0)\n    {}[info['game']] if info['game'] % 2 else 1 / 0"
+    Path("bot.py").write_text(f'{start}{bug}\n    if order == "swap":{loop}')
+    cup("--games", 5, "--mines", 40, "--bot", "a=" + python("-S", "bot.py"))
+    Path("cup.db.logs/1-a.log").unlink()
+    assert b"KeyError" not in Path("cup.db").read_bytes()
+    ((_, rows),) = data()["losses"]
+    assert [(row["numbers"], row["output"][-1]) for row in rows] == [
+        ("1, 3, 5", "KeyError: 1"),
+        ("2, 4", "ZeroDivisionError: division by zero"),
+    ]
 
 
 def test_crashes_in_quick_succession_each_keep_their_own_output():

@@ -36,7 +36,7 @@ def test_it_can_be_extended_and_keeps_its_rows(number):
     assert "all 160 games match" in cli("verify", "cup.db").stdout
     assert query(old_rows) == before
     assert query("SELECT count(*) FROM games WHERE requests IS NULL") == [(120 * (number == 1),)]
-    assert query("PRAGMA user_version") == [(4,)]
+    assert query("PRAGMA user_version") == [(5,)]
     cup("--games", 1, "--bot", "builtin:random", db="fresh.db")
     assert query(TABLES) == query(TABLES, "fresh.db")
 

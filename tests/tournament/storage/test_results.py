@@ -5,7 +5,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 import scipy
@@ -13,6 +13,7 @@ import scipy
 from maifi_udp import GameInfo
 from maifi_udp.bots import mine_probabilities
 from maifi_udp.tournament.analysis.replay import Replay
+from maifi_udp.tournament.storage.opening import uri_of
 from maifi_udp.tournament.storage.reader import open_results
 from tests.support.processes import DATA, cli, refused
 from tests.support.wire import Udp, reveal
@@ -141,8 +142,7 @@ def test_replay_of_what_is_not_there():
     [
         (lambda: Path("cup.db").write_text("my thesis"), "not a maifi-udp results file"),
         (lambda: query("PRAGMA application_id = 0"), "not a maifi-udp results file"),
-        (lambda: query("PRAGMA user_version = 5"), "newer format 5"),
-        (lambda: query("""INSERT INTO settings VALUES ('needs', '["x"]')"""), "a newer release"),
+        (lambda: query("PRAGMA user_version = 6"), "newer format 6"),
         (lambda: query("DELETE FROM settings"), "damaged"),
         (lambda: query("ALTER TABLE games DROP COLUMN note"), "damaged"),
         (lambda: Path("cup.db").write_bytes(Path("cup.db").read_bytes()[:5000]), "damaged"),
@@ -188,3 +188,15 @@ def test_the_csv_of_any_kind_of_run_has_a_row_for_each_game(path):
     shutil.copy(path, "cup.db")
     _, *lines = cli("results", "cup.db", "--format", "csv").stdout.splitlines()
     assert [(len(lines),)] == query("SELECT count(*) FROM games")
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PureWindowsPath(r"\\server\share\my cup.db"), "file:////server/share/my%20cup.db"),
+        (PureWindowsPath(r"C:\cups\a?#%.db"), "file:///C:/cups/a%3F%23%25.db"),
+        (PurePosixPath("/cups/ü.db"), "file:///cups/%C3%BC.db"),
+    ],
+)
+def test_a_files_uri_never_names_a_host(path, uri):
+    assert uri_of(path) == uri

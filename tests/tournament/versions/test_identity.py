@@ -62,7 +62,7 @@ def test_a_bot_with_a_folder_of_its_own_is_known_by_all_its_files():
         assert f"(file {name}); play it afresh with --redo b" in refusal()
         put(f"sub/{name}", "1")
     Path("sub/Bot.class").rename("sub/Other\x1b.class")
-    assert r"(new file 'Other\x1b.class', missing file Bot.class)" in refusal()
+    assert r"(new file Other\x1b.class, missing file Bot.class)" in refusal()
     Path("sub/Other\x1b.class").rename("sub/Bot.class")
 
     for litter in (
@@ -185,7 +185,7 @@ def test_a_changed_file_needs_redo_which_also_starts_a_fresh_log():
     assert "--redo" in line
     assert "kept 2 games" in cup(*flags, "--redo", "b")
     assert outcomes("b") == ["forfeit"] * 2
-    (log,) = Path("cup.db.logs").glob("1-b.*")
+    (log,) = Path("cup.db.logs").glob("1-b.log*")
     assert ("old one" in log.read_text(), "new one" in log.read_text()) == (False, True)
     assert query("SELECT count(*) FROM launches WHERE bot = 1") == [(3,)]
 
