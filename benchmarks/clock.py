@@ -19,8 +19,8 @@ from benchmarks.harness import Figures, compiled, paired, report, target
 from maifi_udp.tournament import Tournament
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import Outcome
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.summary import Summary
 
 #: A board has so many cells that do not touch, and no mine. So each game is won in so many moves.
 MOVES, MOVES_FOR_VERDICTS = 30, 10
@@ -93,8 +93,8 @@ def _tricks(steps: int) -> None:
     for place in PLACES:
         contest = _race(bots, 20, place, MOVES_FOR_VERDICTS, shard_games=5)
         for trick in TRICKS:
-            standings = _between(contest, trick, "plain")
-            ratios[trick].append(standings.time_ratio(standings.pairs[0]))
+            summary = _between(contest, trick, "plain")
+            ratios[trick].append(summary.main_comparisons[0].time_ratio)
     for trick, own in ratios.items():
         report(f"{trick} / plain, in the four places", " ".join(f"{r.ratio:.2f}" for r in own))
         # The ratio itself, since a verdict on so few launches would let a gain of a fifth pass.
@@ -108,9 +108,9 @@ def _verdicts(steps: int, longer: int) -> None:
     for place in PLACES * 5:
         contest = _race(bots, 2000, place, MOVES_FOR_VERDICTS)
         twins, rivals = _between(contest, "twin", "a"), _between(contest, "slow", "a")
-        alike, apart = (each.time_ratio(each.pairs[0]) for each in (twins, rivals))
-        winners += twins.pairs[0].separated or alike.is_faster or alike.is_slower
-        found += apart.is_slower and rivals.pairs[0].verdict == "b"
+        alike, apart = (each.main_comparisons[0].time_ratio for each in (twins, rivals))
+        winners += bool(twins.main_comparisons[0].winner) or alike.is_faster or alike.is_slower
+        found += apart.is_slower and rivals.main_comparisons[0].verdict == "b"
         ratios.append(apart.ratio)
     report("the slower bot's time, over the other's", f"{statistics.median(ratios):.2f}×")
     target("runs of 20 in which two copies got a winner", winners, "", at_most=1)
@@ -137,9 +137,9 @@ def _race(
     return contest
 
 
-def _between(contest: Contest, name: str, baseline: str) -> Standings:
+def _between(contest: Contest, name: str, baseline: str) -> Summary:
     two = replace(contest, sheets={each: contest.sheets[each] for each in (name, baseline)})
-    return Standings(two, replace(contest.judging, baseline=baseline))
+    return Summary(two, judging=replace(contest.judging, baseline=baseline))
 
 
 def _micros_a_move(contest: Contest, name: str) -> float:

@@ -18,12 +18,11 @@ from benchmarks import verdict
 from benchmarks.cups import cup_command, scratch_db, seconds_to_run
 from benchmarks.harness import Figures, paired, report, target
 from maifi_udp.tournament import read_results
-from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging
+from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging, Verdict
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.scoring.pairs import Duel
-from maifi_udp.tournament.scoring.sequential import Verdict
 
 PAIR = ("--bot", "builtin:deep", "--bot", "builtin:exact", "--preset", "expert")
 BOARDS, RUNS, ROUNDS = 10_000, 1000, 4

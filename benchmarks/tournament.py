@@ -26,7 +26,7 @@ from benchmarks.cups import (
 )
 from benchmarks.harness import MAIFI, Figures, paired, replay, report, running, serving, target
 from benchmarks.scripts import SERIES, expert_games
-from maifi_udp.tournament.engine.engine import run_tournament
+from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.events import Event, Progress
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import log_folder

@@ -3,7 +3,8 @@
 import numpy as np
 
 from benchmarks.harness import report, target
-from maifi_udp.tournament.scoring.sequential import Verdict, games_between_looks, verdict
+from maifi_udp.tournament.model.judging import Verdict
+from maifi_udp.tournament.scoring.sequential import games_between_looks, verdict
 from maifi_udp.tournament.scoring.statistics import Split
 
 RUNS = 2000

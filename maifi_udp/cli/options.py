@@ -10,8 +10,10 @@ from typing import Annotated
 
 import typer
 
+from maifi_udp.system.shell import as_a_command
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.messages import Message, Option, spelt
 
 
 def positive_seconds(value: float | None) -> float | None:
@@ -26,18 +28,31 @@ def one_line_for(*expected: type[Exception]) -> Iterator[None]:
     try:
         yield
     except expected as error:
-        *earlier, last = error.args if isinstance(error, TournamentError) else [str(error)]
+        *earlier, last = _lines_of(error)
         for line in earlier:
             complain(line)
         raise typer.TyperException(last) from None
 
 
-def exit_if_unmet(failures: Iterable[str]) -> None:
+def as_flag(option: Option) -> str:
+    """How the command line gives a setting."""
+    word = option.name.replace("_", "-")
+    if isinstance(option.value, str):
+        return as_a_command([f"--{word}", option.value])
+    return f"--no-{word}" if option.value is False else f"--{word}"
+
+
+def _lines_of(error: Exception) -> list[str]:
+    lines = error.lines if isinstance(error, TournamentError) else [str(error)]
+    return [spelt(line, as_flag) for line in lines]
+
+
+def exit_if_unmet(failures: Iterable[Message]) -> None:
     """Takes the lines of `--require`. Status 3 tells a failed check from a failed command."""
     if lines := list(failures):
         sys.stdout.flush()
         for line in lines:
-            complain(line)
+            complain(line.spelt(as_flag))
         raise typer.Exit(3)
 
 

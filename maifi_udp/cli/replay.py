@@ -40,7 +40,7 @@ def replay(
 ) -> None:
     """Print one recorded game move by move, with a grade for each guess."""
     from maifi_udp.tournament.analysis.replay import Replay
-    from maifi_udp.tournament.reports.phrases import mixed_versions
+    from maifi_udp.tournament.reports.remarks import mixed_versions
     from maifi_udp.tournament.storage.reader import open_results
 
     if (position is not None) + minefield + (last is not None or until is not None) > 1:

@@ -1,4 +1,3 @@
-import json
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -16,8 +15,7 @@ from maifi_udp.tournament.model.judging import Comparing, Requirements
 from maifi_udp.tournament.spec.checking import checked_flags
 
 if TYPE_CHECKING:
-    from maifi_udp.tournament.scoring.standings import Standings
-    from maifi_udp.tournament.storage.reader import ResultsFile
+    from maifi_udp.tournament.summary.summary import Summary
 
 
 class Format(StrEnum):
@@ -50,9 +48,9 @@ def results(
 
     `--baseline` and `--margin` judge the same games another way, and do not change the file.
     """
-    from maifi_udp.tournament.reports import checks, phrases
-    from maifi_udp.tournament.scoring.standings import Standings
+    from maifi_udp.tournament.reports import checks, remarks
     from maifi_udp.tournament.storage.reader import open_results
+    from maifi_udp.tournament.summary.summary import Summary
 
     is_a_table, is_marks = (
         output_format is Format.TABLE,
@@ -77,21 +75,21 @@ def results(
         judging = applied(given, contest.judging)
         if judging.until_best and judging.baseline != contest.judging.baseline:
             raise typer.TyperException("the final of a race has its two bots; leave out --baseline")
-        judging.comparisons(contest.bots)
+        judging.check_the_baseline(contest.bots)
         required.check_against(judging, contest.bots)
-        _print(opened, standings := Standings(contest, judging), output_format)
-        unmet = list(checks.failures(required.require, standings, opened))
+        _print(summary := Summary(contest, opened, judging), output_format)
+        unmet = list(checks.failures(required.require, summary))
         if feedback is not None:
             from maifi_udp.tournament.reports.feedback import write_feedback
 
-            write_feedback(opened, standings, feedback)
+            write_feedback(summary, feedback)
             options.say(
                 "",
                 f"feedback for {counted(len(contest.bots), 'bot')}: {feedback}",
                 aside=not is_a_table,
             )
     if is_marks or output_format is Format.CSV:
-        for line in phrases.mixed_versions(contest.bots.values()):
+        for line in remarks.mixed_versions(contest.bots.values()):
             options.complain(f"warning: {line}")
     if (feedback or is_marks) and not contest.is_complete:
         options.complain("warning: some games have not been played, so these are not final")
@@ -101,10 +99,10 @@ def results(
         )
     options.exit_if_unmet(unmet)
     if required.require and is_a_table:
-        print(checks.success(required.require, standings))
+        print(checks.success(required.require, summary))
 
 
-def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -> None:
+def _print(summary: "Summary", output_format: Format) -> None:
     from maifi_udp.tournament.reports import exports, games, marks
 
     if output_format is not Format.TABLE:
@@ -113,16 +111,18 @@ def _print(file: "ResultsFile", standings: "Standings", output_format: Format) -
         case Format.TABLE:
             from maifi_udp.tournament.reports.tables import plain_console, print_results
 
-            print_results(plain_console(sys.stdout), standings)
+            print_results(plain_console(sys.stdout), summary)
         case Format.JSON:
-            print(json.dumps(exports.summary(file, standings), indent=2))
+            exports.write_json(summary, sys.stdout)
         case Format.CSV:
-            games.write_csv(file, standings.contest, standings.contest.bots.values(), sys.stdout)
+            games.write_csv(
+                summary.file, summary.contest, summary.contest.bots.values(), sys.stdout
+            )
         case Format.MARKS:
-            marks.write_csv(standings, sys.stdout)
+            marks.write_csv(summary, sys.stdout)
         case Format.XLSX:
-            sys.stdout.buffer.write(marks.as_xlsx(standings))
+            sys.stdout.buffer.write(marks.as_xlsx(summary))
         case Format.HTML:
             from maifi_udp.tournament.reports.report import Report, report_page
 
-            sys.stdout.buffer.write(report_page(Report().data(file, standings)).encode())
+            sys.stdout.buffer.write(report_page(Report().data(summary)).encode())

@@ -1,5 +1,4 @@
 import gc
-import json
 import sys
 import time
 from collections.abc import Sequence
@@ -17,11 +16,11 @@ from maifi_udp.cli.flags import with_flags
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
 from maifi_udp.system.shell import as_a_command
-from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.errors import MachineError, SettingError, TournamentError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
 from maifi_udp.tournament.spec.checking import checked_flags
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.spec.sweep import parse_vary_flags
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.workers.shard import Workers
@@ -97,7 +96,7 @@ def tournament(
         check_distinct(name for name, _ in bots)
         keywords = checked_flags(flags, Spec)
         keywords["bots"] = dict(bots)
-        keywords["vary"] = parse_vary_flags(vary or ())
+        keywords["vary"] = _parse_vary_flags(vary or ())
         if file:
             keywords = read_contest(file, keywords)
             if keywords["stages"] or "submissions" in keywords:
@@ -116,6 +115,11 @@ def play_and_print(spec: Spec, output_format: Format, to_resume: Sequence[str] =
     log_to_stderr(verbose=False)
     try:
         loop.run(_run(spec, Path(spec.db or ""), output_format))
+    except MachineError as error:
+        again = "run the same command again"
+        if to_resume and Path(spec.db or "").exists():
+            again += f", with {as_a_command(to_resume)}"
+        raise MachineError(Message("{}. Then {}", *error.lines, again)) from None
     except asyncio.CancelledError:
         resume = as_a_command(["maifi-udp", *_without_redo(sys.argv[1:]), *to_resume])
         where = sys.stderr if output_format is Format.JSON else sys.stdout
@@ -135,24 +139,26 @@ async def _run(spec: Spec, path: Path, output_format: Format) -> None:
 
 async def _play(spec: Spec, path: Path, output_format: Format, workers: "Workers | None") -> None:
     from maifi_udp.cli.tournament_display import Display
-    from maifi_udp.tournament.engine.engine import run_tournament
+    from maifi_udp.tournament.api.running import run_tournament
     from maifi_udp.tournament.reports import checks, exports, tables
     from maifi_udp.tournament.storage.reader import open_results
+    from maifi_udp.tournament.summary.summary import Summary
 
     gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
     console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
     with Display(console) as display:
-        standings = await run_tournament(spec, path, display.show, workers)
+        played = await run_tournament(spec, path, display.show, workers, options.as_flag)
     with open_results(path) as file:
+        summary = Summary(played.contest, file)
         if output_format is Format.JSON:
-            print(json.dumps(exports.summary(file, standings), indent=2))
+            exports.write_json(summary, sys.stdout)
         else:
             console.print()
-            tables.print_standings(console, standings)
+            tables.print_standings(console, summary)
         console.print(display.conclusion, soft_wrap=True)
-        options.exit_if_unmet(checks.failures(spec.require, standings, file))
+        options.exit_if_unmet(checks.failures(spec.require, summary))
     if spec.require:
-        console.print(checks.success(spec.require, standings), soft_wrap=True)
+        console.print(checks.success(spec.require, summary), soft_wrap=True)
 
 
 def cancelled_by_a_signal() -> AbstractContextManager[None]:
@@ -165,6 +171,18 @@ def cancelled_by_a_signal() -> AbstractContextManager[None]:
     # Only once: a second Ctrl-C must not cut the saving short. `task.cancelling()` cannot tell
     # whether there was a first, since an expiring `asyncio.timeout` sets it too.
     return on_stop_signal(cache(task.cancel), or_hangup=True)
+
+
+def _parse_vary_flags(texts: Sequence[str]) -> dict[str, list[str]]:
+    """Each is `NAME=V1,V2,...`."""
+    vary = {}
+    for name, equals, values in (text.partition("=") for text in texts):
+        if not equals:
+            raise SettingError(f"--vary {name!r} has no values; write it as NAME=V1,V2")
+        if (name := name.strip()) in vary:
+            raise SettingError(f"--vary {name!r} is given twice; list all its values in one")
+        vary[name] = [value.strip() for value in values.split(",")]
+    return vary
 
 
 def _unused_name() -> str:

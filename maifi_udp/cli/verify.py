@@ -23,7 +23,7 @@ def verify(
     stored digest too, so check against the published one with `--digest`.
     """
     from maifi_udp.tournament.analysis.verification import Verification
-    from maifi_udp.tournament.reports.phrases import mixed_versions
+    from maifi_udp.tournament.reports.remarks import mixed_versions
     from maifi_udp.tournament.storage.reader import open_results
 
     published = None if digest is None else digest.strip().lower()

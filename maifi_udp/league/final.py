@@ -18,10 +18,10 @@ from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 from maifi_udp.tournament.storage.store import mark_as_published
+from maifi_udp.tournament.summary.summary import Summary
 from maifi_udp.tournament.versions.stamps import stamp
 
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -93,7 +93,7 @@ class FinalRound:
 
     def _put_in_the_registry(self) -> None:
         with open_results(self.path) as file:
-            scores = {bot.name: public_score(file, bot) for bot in Standings(file.load()).bots}
+            scores = {bot.name: public_score(bot) for bot in Summary(file.load(), file).bots}
             final = Final(scores, file.digest())
         table = standings_now(self._charter, self._registry, final, is_closed=True)
         self._registry.publish(replace(final, standings=table))

@@ -14,7 +14,7 @@ from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tr
 from maifi_udp.league.scores import public_score
 from maifi_udp.system import loop, tree
 from maifi_udp.tournament import events
-from maifi_udp.tournament.engine.engine import run_tournament
+from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.engine.rehearsal import Rehearsal
 from maifi_udp.tournament.errors import (
     BotChangedError,
@@ -31,6 +31,7 @@ from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.storage.botlog import BotLog, Log
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.summary import Summary
 
 # Each team may have a version unpacked at any time, so this is what bounds the disk.
 _MOST_EXPANSION, _LEAST_ROOM = 10, 16 << 20
@@ -81,18 +82,19 @@ async def _evaluate(order: Order) -> Scored:
             _send(Progress(event.played, event.total or 0))
 
     try:
-        standings = await run_tournament(spec, folder.results, on_event)
+        played = await run_tournament(spec, folder.results, on_event)
     except (BotChangedError, ConflictError, DamagedFileError):  # Its games can be had again.
         folder.forget_its_games()
         raise
     tree.remove(folder.builds)
-    (bot,) = standings.bots
     with open_results(folder.results) as file:
+        summary = Summary(played.contest, file)
+        (bot,) = summary.bots
         title = f"{version.team}, version {version.number}"
-        data = Report(only=bot.name).data(file, standings, seconds=_SECONDS_OF_GRADING, title=title)
+        data = Report(only=bot.name).data(summary, seconds=_SECONDS_OF_GRADING, title=title)
         folder.report.write_text(report_page(data), encoding="utf-8")
         withdrawal = bot.entry.withdrawal if bot.only_forfeits else None
-        return Scored(public_score(file, bot), withdrawal.cause if withdrawal else None)
+        return Scored(public_score(bot), withdrawal.cause if withdrawal else None)
 
 
 def _send(message: Progress | Outcome) -> None:

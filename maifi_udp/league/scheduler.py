@@ -20,7 +20,6 @@ from maifi_udp.league.registry import Registry
 from maifi_udp.league.shelf import Shelf
 from maifi_udp.system import tree, usable_cores
 from maifi_udp.text.wording import printable
-from maifi_udp.tournament.play.blame import AGAIN
 
 log = logging.getLogger(__name__)
 
@@ -226,7 +225,6 @@ class Scheduler:
         pause = min(_LONGEST_PAUSE, 2 ** min(self._setbacks[version.id], 10) / 2)
         self._paused_until[version.id] = time.perf_counter() + pause
         what = f"version {version.number} of {version.team} will be tried again: {problem}"
-        what = what.replace(f", {AGAIN}", "")
         log.warning("%s", printable(what))
 
 

@@ -2,8 +2,7 @@
 
 from maifi_udp.league.model import Score
 from maifi_udp.tournament.reports import exports, phrases
-from maifi_udp.tournament.scoring.standings import Standing
-from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.bots import BotSummary
 
 # The other keys hold a team's own words, its commands or its seed.
 _PUBLIC = (
@@ -13,8 +12,8 @@ _PUBLIC = (
 )
 
 
-def public_score(file: ResultsFile, bot: Standing) -> Score:
-    summary, contest = exports.bot_summary(file, bot), bot.contest
+def public_score(bot: BotSummary) -> Score:
+    summary, contest = exports.plain_bot(bot), bot.contest
     figures = {"points": f"{bot.points:.15g}"} if contest.ranks_by_points else {}
     figures |= zip(("score", "95% interval"), phrases.mean_score(bot), strict=True)
     figures |= {"games": str(bot.sheet.games), "wins": str(bot.sheet.wins)}

@@ -16,9 +16,15 @@ TournamentError
 from collections.abc import Iterable
 from pathlib import Path
 
+from maifi_udp.tournament.messages import Message
+
 
 class TournamentError(Exception):
     """Any error of a tournament. Each argument is a line that names a cause and its cure."""
+
+    def __init__(self, *lines: str | Message) -> None:
+        super().__init__(*map(str, lines))
+        self.lines = lines
 
     def __str__(self) -> str:
         return "\n".join(self.args)
@@ -27,7 +33,7 @@ class TournamentError(Exception):
 class SettingError(TournamentError):
     """What was asked for cannot be played. `setting` is the key at fault, if it is a single one."""
 
-    def __init__(self, *lines: str, setting: str | None = None) -> None:
+    def __init__(self, *lines: str | Message, setting: str | None = None) -> None:
         super().__init__(*lines)
         self.setting = setting
 
@@ -35,7 +41,7 @@ class SettingError(TournamentError):
 class BotError(TournamentError):
     """The bots that `bots` names keep the run from starting."""
 
-    def __init__(self, *lines: str, bots: Iterable[str] = ()) -> None:
+    def __init__(self, *lines: str | Message, bots: Iterable[str] = ()) -> None:
         super().__init__(*lines)
         self.bots = tuple(bots)
 
@@ -51,7 +57,7 @@ class BotChangedError(BotError):
 class ResultsFileError(TournamentError):
     """The results file at `path` cannot be used."""
 
-    def __init__(self, *lines: str, path: Path | None = None) -> None:
+    def __init__(self, *lines: str | Message, path: Path | None = None) -> None:
         super().__init__(*lines)
         self.path = path
 

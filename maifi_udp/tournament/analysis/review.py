@@ -12,6 +12,7 @@ from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
 from maifi_udp.tournament.analysis.luck import Fortunes, Risk, Suspicion
 from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.records import GameRecord, Outcome
@@ -122,7 +123,8 @@ class Review:
                     self._add(game, deck.stage_of(game.game))
                 yield done, [finding for game in games for finding in game.findings]
         except OSError as error:
-            raise MachineError(f"{error}; see whether memory ran out, or lower --jobs") from None
+            problem = Message("{}; see whether memory ran out, or lower {jobs}", str(error))
+            raise MachineError(problem) from None
 
     def _add(self, game: _GradedGame, stage: PlannedStage) -> None:
         self.whole[game.bot].add(game, removes_luck=self._draws_boards)

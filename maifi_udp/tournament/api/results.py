@@ -10,11 +10,11 @@ from maifi_udp.settings import PathName
 from maifi_udp.tournament.analysis.review import Review
 from maifi_udp.tournament.reports import checks, exports, reviews
 from maifi_udp.tournament.reports.games import game_rows
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.checking import checked_table, keys_of
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.reader import ResultsFile, open_results
+from maifi_udp.tournament.summary.summary import Summary
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -33,7 +33,7 @@ class Results:
     ) -> None:
         self._file = file.private_copy(file.path if keeps_its_file else None)
         self._contest = self._file.load()
-        self._standings = Standings(self._contest)
+        self._summary = Summary(self._contest, self._file)
         logs = {
             name: BotLog(Path(file.path or ""), entry) for name, entry in self._contest.bots.items()
         }
@@ -41,7 +41,7 @@ class Results:
         self._saved_logs = (
             {} if keeps_its_file else {name: log.contents() for name, log in logs.items()}
         )
-        self.failed_checks = list(checks.failures(required, self._standings, self._file))
+        self.failed_checks = list(map(str, checks.failures(required, self._summary)))
         self.warnings: list[str] = []
 
     def __repr__(self) -> str:
@@ -49,7 +49,7 @@ class Results:
 
         return "\n".join(
             [
-                _printed(lambda console: print_results(console, self._standings)),
+                _printed(lambda console: print_results(console, self._summary)),
                 *self.warnings,
                 *self.failed_checks,
             ]
@@ -58,11 +58,11 @@ class Results:
     def _repr_html_(self) -> str:
         from maifi_udp.tournament.reports.tables import as_html
 
-        return as_html(self._standings, [*self.warnings, *self.failed_checks])
+        return as_html(self._summary, [*self.warnings, *self.failed_checks])
 
     def to_dict(self) -> dict[str, Any]:
         """What `maifi-udp results --format json` prints."""
-        return _as_json_gives(exports.summary(self._file, self._standings))
+        return exports.as_dict(self._summary)
 
     def games(self) -> list[dict[str, Any]]:
         """A dict for each game, with the columns of the CSV export."""

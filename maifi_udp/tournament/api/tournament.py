@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from inspect import iscoroutine, iscoroutinefunction
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -116,24 +115,16 @@ class Tournament(Spec):
         return [*super().organisers_files(), *([script] if script and is_ours else [])]
 
     async def _play(self, send: Callable[[Event], None]) -> Results:
-        from maifi_udp.tournament.engine.engine import run_tournament
-
-        warnings: list[str] = []
-
-        def on_event(event: Event) -> None:
-            event = replace(event, text=_reworded(event.text))
-            warnings.extend(line for line in event.text.split("\n") if line.startswith("warning:"))
-            send(event)
+        from maifi_udp.tournament.api.running import run_tournament
 
         with _in_pythons_words(), ExitStack() as stack:
             path = Path(
                 self.db or Path(stack.enter_context(TemporaryDirectory(prefix="maifi-")), "cup.db")
             )
-            await run_tournament(self, path, on_event)
+            played = await run_tournament(self, path, send)
             file = stack.enter_context(open_results(path))
             results = Results(file, required=self.require, keeps_its_file=self.db is not None)
-        results.failed_checks = list(map(_reworded, results.failed_checks))
-        results.warnings = warnings
+        results.warnings = played.warnings
         return results
 
 

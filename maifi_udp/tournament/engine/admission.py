@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp.seeds import random_seed
-from maifi_udp.system.shell import as_a_command, has_a_folder
+from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
@@ -25,6 +25,7 @@ from maifi_udp.tournament.intake import building
 from maifi_udp.tournament.intake.describing import as_it_was_built
 from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.trial import try_out
+from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import version_of
 from maifi_udp.tournament.model.entrants import (
     Entrant,
@@ -44,8 +45,6 @@ from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.versions.bot_files import Surroundings
 from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
 from maifi_udp.tournament.workers.local import LocalWorkers
-
-_FILES_CURE = ". If it does not use those files, list the ones it does under files in a TOML file"
 
 
 class Admission:
@@ -103,7 +102,7 @@ class Admission:
         self._confine()
         if spec.command and any(bot.command == words_of(spec.command) for bot in self._handed_in):
             check_the_default_command(spec, plan.terms)
-        changed: dict[str, str] = {}
+        changed: dict[str, Message] = {}
         contenders = [bot for bot in self.local[:] if self._sort(bot, changed)]
         for remote in plan.remote:
             self._sort(remote, changed)
@@ -122,8 +121,11 @@ class Admission:
         exposed = [] if spec.same_boards else [b.name for b in joining if self._may_know_boards(b)]
         if exposed and contest.has_board_files:
             raise BotError(
-                f"{listed(exposed)} may have seen replays of the boards from files, which cannot "
-                "be replaced; if nobody has seen them, add --same-boards, or else start a new --db",
+                Message(
+                    "{} may have seen replays of the boards from files, which cannot be replaced; "
+                    "if nobody has seen them, add {same_boards}, or else start a new {db}",
+                    listed(exposed),
+                ),
                 bots=exposed,
             )
         for bot in joining:
@@ -148,7 +150,7 @@ class Admission:
     def _has_been_complete(self) -> bool:
         return self.plan.contest.has_been_complete
 
-    def _sort(self, bot: Entrant, changed: dict[str, str]) -> bool:
+    def _sort(self, bot: Entrant, changed: dict[str, Message]) -> bool:
         """True for a new version that must be tried, before it takes an earlier one's place."""
         contest, spec, name = self.plan.contest, self.plan.spec, bot.name
         has_a_score = name in contest.bots and contest.sheets[name].played() > 0
@@ -223,7 +225,7 @@ class Admission:
             return
         self.unfit[name] = f"the copy of its earlier version is gone from {copy.parent.name}"
 
-    def _refuse_to_start(self, changed: dict[str, str]) -> None:
+    def _refuse_to_start(self, changed: dict[str, Message]) -> None:
         stoppers = {
             name: reason
             for name, reason in self.unfit.items()
@@ -254,10 +256,12 @@ def check_the_default_command(spec: Spec, terms: Terms) -> None:
             raise MachineError(f"the contest's own command cannot run: {why}")
 
 
-def _has_changed(bot: Entrant, drift: Drift) -> str:
-    changed = f"bot {bot.name!r} has changed since it played ({listed(drift.changes)})"
-    redo = as_a_command(["--redo", bot.name])
+def _has_changed(bot: Entrant, drift: Drift) -> Message:
+    template = "bot {!r} has changed since it played ({}); play it afresh with {}, or "
     if getattr(bot, "is_submission", False):
-        return f"{changed}; play it afresh with {redo}, or every changed one with --accept-changes"
-    cure = _FILES_CURE if "file " in drift.changes[0] else ""
-    return f"{changed}; play it afresh with {redo}, or give it a new name{cure}"
+        template += "every changed one with {accept_changes}"
+    else:
+        template += "give it a new name"
+        if not drift.settings:
+            template += ". If it does not use those files, set its files to the ones it does"
+    return Message(template, bot.name, listed(drift.changes), Option("redo", bot.name))

@@ -12,45 +12,47 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from functools import partial
 from pathlib import Path
-from tempfile import mkdtemp
 
 from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament import events
+from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission
-from maifi_udp.tournament.engine.narrator import Narrator
 from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.progress import ProgressTracker
 from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.intake import building
 from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import Entrant, LocalBot
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
+from maifi_udp.tournament.model.updates import Began, Ended, Note, SeatOpened, Update
 from maifi_udp.tournament.play.remote import RemoteSeat
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.spec.settings import Spec
-from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder, saved_report
+from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
-from maifi_udp.tournament.versions.identity import Drift, compare
+from maifi_udp.tournament.versions.identity import compare
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.tournament.workers.shard import Workers
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 
 
-async def run_tournament(
-    spec: Spec, path: Path, on_event: Callable[[events.Event], None], workers: Workers | None = None
-) -> Standings:
-    """Play what the results file at `path` lacks. By default the spec chooses the workers."""
+@asynccontextmanager
+async def start_run(
+    spec: Spec, path: Path, tell: Callable[[Update], None], workers: Workers | None = None
+) -> AsyncIterator["Engine"]:
+    """Get ready to play what the file at `path` lacks. By default the spec chooses the workers."""
     with open_if_any(path) as file:
         kept = file.load() if file else None
         plan = Plan(spec, path, kept)
@@ -59,53 +61,57 @@ async def run_tournament(
     async with AsyncExitStack() as stack:
         desk = stack.enter_context(closing(Desk(builds_folder(path.resolve()), spec, plan.secrets)))
         admitted = Admission(plan, path, desk)
-        await admitted.settle(lambda line: on_event(events.Notice(line)))
+        await admitted.settle(lambda line: tell(Note(line)))
         workers = workers or await stack.enter_async_context(_workers_for(admitted))
-        engine = _Engine(admitted, path, stack.enter_context(open_store(path, kept)), on_event)
+        engine = Engine(admitted, path, stack.enter_context(open_store(path, kept)), workers, tell)
         desk.clear_up_after_others()  # Only now is this known to be the only runner.
-        seats = engine.begin(stack)
-        engine.narrator.introduce(seats, was_edited=was_edited, has_workers=workers.capacity > 0)
-        async with AsyncExitStack() as watch:
-            if spec.watch:
-                from maifi_udp.tournament.reports.watch import watching
-
-                report = watching(plan.contest, path, _report_for(spec, path), engine.narrator.note)
-                address = await watch.enter_async_context(report)
-                on_event(events.Watching(f"watch: {address}", address))
-            try:
-                await engine.play(workers, seats)
-            except BaseException:  # It was cancelled, or the machine or `on_event` failed.
-                with suppress(TournamentError, OSError):
-                    engine.narrator.break_off(engine.seal())
-                raise
-            drifts = engine.seal(tells_the_seed=True)
-        engine.narrator.conclude(standings := Standings(plan.contest), drifts)
-        return standings
+        engine.begin(stack)
+        engine.announce(was_edited=was_edited)
+        yield engine
 
 
-def _report_for(spec: Spec, path: Path) -> Path:
-    """With no `db`, the results' folder is deleted after the run, so it needs another."""
-    return (
-        saved_report(path.resolve()) if spec.db else Path(mkdtemp(prefix="maifi-"), "report.html")
-    )
-
-
-class _Engine:
+class Engine:
     def __init__(
         self,
         admitted: Admission,
         path: Path,
         store: Store,
-        on_event: Callable[[events.Event], None],
+        workers: Workers,
+        tell: Callable[[Update], None],
     ) -> None:
-        self._admitted, self._plan, self._contest = admitted, admitted.plan, admitted.plan.contest
-        self._path, self._store, self._ledger = path, store, Ledger(self._contest)
-        self._run_id = max(self._contest.runs, default=0) + 1
-        self.narrator = Narrator(admitted, self._ledger, on_event)
+        self._admitted, self._plan, self.contest = admitted, admitted.plan, admitted.plan.contest
+        self._path, self._store, self._ledger = path, store, Ledger(self.contest)
+        self._workers, self._tell = workers, tell
+        self._run_id = max(self.contest.runs, default=0) + 1
+        self._seats: list[RemoteSeat] = []
 
-    def begin(self, stack: AsyncExitStack) -> list[RemoteSeat]:
+    def announce(self, *, was_edited: bool) -> None:
+        admitted, sheets = self._admitted, self.contest.sheets
+        kept = sum(sheet.games for name, sheet in sheets.items() if name not in admitted.unfit)
+        self._tell(Began(self.contest, kept, sum(map(self.contest.games_left, admitted.entrants))))
+        if was_edited:
+            self._tell(Note("this file's records were edited after its last run", True))
+        for note in warnings.at_the_start(admitted):
+            self._tell(note)
+        for seat in self._seats:
+            self._tell(SeatOpened(seat.name, seat.address, seat.secret))
+        if not self._workers.capacity:
+            self._tell(Note("the cluster has no worker yet; waiting for one"))
+
+    async def play(self) -> Ended:
+        """Play, and seal the file. If it fails or is cancelled, it still saves the games."""
+        try:
+            await self._play()
+        except BaseException:
+            with suppress(TournamentError, OSError):
+                for note in self._seal():
+                    self._tell(note)
+            raise
+        return Ended(self.contest, list(self._admitted.entrants), self._seal(tells_the_seed=True))
+
+    def begin(self, stack: AsyncExitStack) -> None:
         """Enter the plan in the ledger, open the remote seats, and only then change the file."""
-        plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self._contest
+        plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self.contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
         contest.seed_was_shown = contest.has_been_complete  # Its last run may have been killed.
         ledger.reschedule(plan.schedule)
@@ -124,7 +130,7 @@ class _Engine:
             ledger.withdraw_from_all(name, fault)
         for bot in admitted.runnable:
             self._admit(bot)
-        seats = [
+        self._seats = [
             stack.enter_context(
                 closing(
                     RemoteSeat(ledger, self._save, entrant, plan.spec.host, plan.spec.trusted())
@@ -138,7 +144,6 @@ class _Engine:
                 building.forget_copies(contest.bots[bot.name], self._path)
         for name in admitted.entrants:
             self._renew_the_logs(name)
-        return seats
 
     def _enter(self, bot: Entrant, series: str | None) -> None:
         identity, files = self._admitted.identity_of(bot)
@@ -153,7 +158,7 @@ class _Engine:
         )
 
     def _renew_the_logs(self, name: str) -> None:
-        entry, is_joining = self._contest.bots[name], name in self._admitted.joining
+        entry, is_joining = self.contest.bots[name], name in self._admitted.joining
         refusal = entry.submission and entry.submission.refusal
         for kind in Log:
             if is_joining or (kind is Log.REFUSED and not (refusal and refusal.version)):
@@ -163,10 +168,10 @@ class _Engine:
 
     def _admit(self, bot: LocalBot) -> None:
         plan, admitted, ledger, name = self._plan, self._admitted, self._ledger, bot.name
-        will_play, files = self._contest.games_left(name), self._contest.bots[name].files
+        will_play, files = self.contest.games_left(name), self.contest.bots[name].files
         if drift := admitted.drifts.get(name):
             files = drift.files
-            if not self._contest.sheets[name].played():
+            if not self.contest.sheets[name].played():
                 files = replace(files, neighbours=admitted.identity_of(bot)[1].neighbours)
                 drift.changed_neighbours = []
             ledger.note_changed_files(name, drift.changed_files if will_play else [])
@@ -176,20 +181,21 @@ class _Engine:
         if not plan.spec.keep_going:
             ledger.vouch_for(name)
 
-    async def play(self, workers: Workers, seats: list[RemoteSeat]) -> None:
-        spec, entries = self._plan.spec, self._contest.bots
+    async def _play(self) -> None:
+        progress = ProgressTracker(self._ledger, self._admitted.entrants)
+        spec, entries = self._plan.spec, self.contest.bots
         bots = [
             building.with_its_copy(bot, entries[bot.name], self._path)
             for bot in self._admitted.runnable
         ]
-        submissions = [bot for bot in bots if bot.copy and self._contest.games_left(bot.name)]
+        submissions = [bot for bot in bots if bot.copy and self.contest.games_left(bot.name)]
         if unbuilt := [bot for bot in submissions if bot.build and not self._is_built(bot)]:
-            self.narrator.note(f"building {counted(len(unbuilt), 'submission')}")
-        await for_each(submissions, spec.jobs, self._prepare)
+            self._tell(Note(f"building {counted(len(unbuilt), 'submission')}"))
+        await for_each(submissions, spec.jobs, partial(self._prepare, progress))
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
         runner = Runner(
             self._ledger,
-            workers,
+            self._workers,
             {bot.name: (bot, logs[bot.name]) for bot in bots},
             exit_time=spec.exit_time,
             is_timed=bool({*spec.require} & {*CHECKS_OF_TIME}),
@@ -197,15 +203,16 @@ class _Engine:
 
         def on_tick() -> None:
             self._save(if_free=True)
-            self.narrator.tell_withdrawals(logs)
-            self.narrator.tell_progress()
+            for withdrawal in progress.new_withdrawals(logs):
+                self._tell(withdrawal)
+            self._tell(progress.advanced())
 
-        await runner.run(on_tick, [seat.run(spec.deadline) for seat in seats])
+        await runner.run(on_tick, [seat.run(spec.deadline) for seat in self._seats])
         on_tick()
 
-    def seal(self, *, tells_the_seed: bool = False) -> dict[str, Drift]:
-        """End the run in the file, and return how each bot's files changed while it played."""
-        contest, drifts = self._contest, {}
+    def _seal(self, *, tells_the_seed: bool = False) -> list[Note]:
+        """End the run in the file, and say how each bot's files changed while it played."""
+        contest, drifts = self.contest, {}
         around = self._admitted.look_around()
         for bot in self._admitted.local:
             if (entry := contest.bots[bot.name]).files.open_run == self._run_id:
@@ -218,23 +225,23 @@ class _Engine:
             seen_at=time.time(), finished=contest.is_complete, digest=self._store.digest()
         )
         self._save()
-        return drifts
+        return list(warnings.at_the_end(self._admitted, drifts))
 
     def _save(self, *, if_free: bool = False) -> None:
-        run = self._contest.runs[self._run_id]
+        run = self.contest.runs[self._run_id]
         if time.time() - run.seen_at >= _SECONDS_BETWEEN_SIGNS_OF_LIFE:
-            self._contest.runs[self._run_id] = run._replace(seen_at=time.time())
-        self._store.write(self._contest, self._ledger.changes)
+            self.contest.runs[self._run_id] = run._replace(seen_at=time.time())
+        self._store.write(self.contest, self._ledger.changes)
         self._store.commit(if_free=if_free)
 
     def _is_built(self, bot: LocalBot) -> bool:
         return bot.name in self._admitted.tried or os.path.isdir(bot.copy or "")
 
-    async def _prepare(self, bot: LocalBot) -> None:
+    async def _prepare(self, progress: ProgressTracker, bot: LocalBot) -> None:
         """A submission that cannot be got ready forfeits."""
         spec, terms, problem = self._plan.spec, self._plan.terms, None
         log, runs_here = (
-            BotLog(self._path, self._contest.bots[bot.name], Log.BUILD),
+            BotLog(self._path, self.contest.bots[bot.name], Log.BUILD),
             not spec.cluster,
         )
         if not self._is_built(bot):
@@ -243,7 +250,8 @@ class _Engine:
             building.store(bot)
         if problem := problem or building.why_it_cannot_start(bot, terms, runs_here=runs_here):
             self._ledger.withdraw_from_all(bot.name, problem)
-            self.narrator.tell_withdrawals({bot.name: log})
+            for update in progress.new_withdrawals({bot.name: log}):
+                self._tell(update)
 
 
 @asynccontextmanager
@@ -256,8 +264,8 @@ async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
     try:
         from maifi_udp.tournament.workers.cluster import connect
     except ImportError:
-        problem = '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
-        raise MachineError(problem) from None
+        problem = '{cluster} needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
+        raise MachineError(Message(problem)) from None
     # A submission's folder will have moved, so a worker is asked only for a program on its PATH.
     bots = [
         replace(bot, cwd=None, copy=None) if bot.is_submission else bot

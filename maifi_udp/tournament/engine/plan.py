@@ -14,6 +14,7 @@ from maifi_udp.tournament.engine.staging import check_against_the_file, plan_sch
 from maifi_udp.tournament.errors import ConflictError, SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.intake.secrets import Secrets, run_files
+from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
@@ -154,7 +155,8 @@ class Plan:
                 )
             if name not in entrants:
                 raise SettingError(
-                    f"--redo {name!r} names no bot of this run; add it with --bot", setting="redo"
+                    Message("{} names no bot of this run; add it with {bot}", Option("redo", name)),
+                    setting="redo",
                 )
         for name in self.remove:
             if name not in self.contest.bots and not self.contest.earlier_versions_of(name):
@@ -168,7 +170,8 @@ class Plan:
                     setting="remove",
                 )
         names = [name for name in {**self.contest.bots, **entrants} if name not in self.remove]
-        if not judging.comparisons(names) and (flag := judging.stop_flag):
+        judging.check_the_baseline(names)
+        if not judging.count_comparisons(len(names)) and (flag := judging.stop_flag):
             raise SettingError(
                 f"{flag} needs two bots to compare; add one with --bot",
                 setting=flag.removeprefix("--").replace("-", "_"),

@@ -107,7 +107,7 @@ class Runner:
             if (tries := tries + 1) > _TRIES_PER_SHARD:
                 raise MachineError(
                     f"the process for {_named(games)} of {bot.name!r} died {_TRIES_PER_SHARD} "
-                    "times; see whether memory ran out, and run the same command again"
+                    "times; see whether memory ran out"
                 )
             deck, started = ledger.contest.deck.part(missing), perf_counter()
             shard = Shard(deck, bot, missing, self._exit_time, self._workers.poll_seconds)

@@ -56,9 +56,7 @@ async def build(
     try:
         mend(Path(bot.cwd or ""), will_be_built=bool(bot.build))
     except OSError as error:
-        raise MachineError(
-            f"cannot write {bot.cwd}: {error.strerror}; mend that, {blame.AGAIN}"
-        ) from None
+        raise MachineError(f"cannot write {bot.cwd}: {error.strerror}; mend that") from None
     if bot.build and (problem := await _build(bot, terms, seconds, log)):
         return Fault(FaultKind.BUILD, problem, output=log.tail())
     return why_it_cannot_start(bot, terms, runs_here=runs_here)
@@ -79,9 +77,7 @@ def store(bot: LocalBot) -> None:
     try:
         os.rename(bot.cwd or "", bot.copy or "")
     except OSError as error:
-        raise MachineError(
-            f"cannot write {bot.copy}: {error.strerror}; mend that, {blame.AGAIN}"
-        ) from None
+        raise MachineError(f"cannot write {bot.copy}: {error.strerror}; mend that") from None
 
 
 async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> str | None:

@@ -19,6 +19,7 @@ from maifi_udp.tournament.intake.members import ARCHIVE
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.intake.unpacking import own_name, uploader_of
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
+from maifi_udp.tournament.model.updates import Note
 from maifi_udp.tournament.spec.bots import MAX_NAME, checked_name
 from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.versions.bot_files import is_litter
@@ -54,7 +55,7 @@ class Inbox:
         """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
         self.hand_ins: list[HandIn] = []
         #: Lines for the organiser.
-        self.notices: list[str] = []
+        self.notices: list[Note] = []
         self._taken = {entrant.name for entrant in spec.entrants}
         if spec.hand_ins is None:
             self._search(spec, not_bots)
@@ -104,7 +105,7 @@ class Inbox:
         found = [each for each in found if not _leads_into(each, ours)]
         if skipped := [each for each in found if _is_no_entry(each)]:
             names = listed([printable(each.name) for each in skipped])
-            self.notices.append(f"note: not taken for entries: {names}")
+            self.notices.append(Note(f"note: not taken for entries: {names}"))
         found = [each for each in found if each not in skipped]
         if not 0 < len(found) <= MAX_SUBMISSIONS:
             count = f"over {MAX_SUBMISSIONS} entries" if found else "no folder or file"
@@ -119,14 +120,18 @@ class Inbox:
         """Give each student a hand-in, and return those that are nobody's."""
         roster = Roster(file, list(self._labels.values()))
         if roster.id_column.lower() != "id":
-            self.notices.append(f"note: the roster's ids are in its column {roster.id_column!r}")
+            self.notices.append(
+                Note(f"note: the roster's ids are in its column {roster.id_column!r}")
+            )
         by_id: dict[str | None, list[Path]] = defaultdict(list)
         for source, label in self._labels.items():
             ids = [student.id for student in roster.named_in(label)]
             by_id[ids[0] if ids else None].append(source)
             if ids[1:]:
                 problem = f"{printable(label)} holds the ids {listed(ids)}"
-                self.notices.append(f"warning: {problem}, and counts for the first alone")
+                self.notices.append(
+                    Note(f"{problem}, and counts for the first alone", is_a_warning=True)
+                )
         if len(roster.students) > MAX_SUBMISSIONS:
             raise SettingError(f"{file} has over {MAX_SUBMISSIONS} students; give fewer")
         for student in roster.students:

@@ -53,7 +53,7 @@ class Desk:
             return Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self._store))
         except OSError as error:
             problem = f"cannot write {self._store}: {error.strerror}"
-            raise MachineError(f"{problem}; mend that, {blame.AGAIN}") from None
+            raise MachineError(f"{problem}; mend that") from None
 
     def close(self) -> None:
         if "scratch" in vars(self):

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.stopping import StopRule, cut_short, stop_rules
 from maifi_udp.tournament.ledger.withdrawal import judge_faults
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
 from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, Schedule, version_of
 from maifi_udp.tournament.model.faults import Fault
@@ -44,6 +45,7 @@ class Ledger:
     def reschedule(self, schedule: Schedule) -> None:
         contest = self.contest
         contest.boards = contest.boards | schedule.boards
+        contest.forget_the_deck()
         if (schedule.stages, schedule.judging) != (contest.stages, contest.judging):
             contest.stages, contest.judging = schedule.stages, schedule.judging
             self._restart_the_stop_rule()
@@ -61,6 +63,7 @@ class Ledger:
         entry = replace(Entry(id=number, name=name), **fields)
         bots[name] = replace(entry, version=version_of(entry.fingerprint, entry.files))
         self.contest.sheets[name] = Scoresheet()
+        self.contest.forget_the_deck()
         self._restart_the_stop_rule()
 
     def remove(self, name: str) -> None:
@@ -154,8 +157,12 @@ class Ledger:
             return
         if withdrawal.is_provisional and name in self._proven:
             raise MachineError(
-                f"bot {name!r} has played, but cannot start now ({withdrawal.cause}); mend that "
-                "and run the same command again, or add --keep-going to forfeit its other games"
+                Message(
+                    "bot {!r} has played, but cannot start now ({}); mend that, "
+                    "or add {keep_going} to forfeit its other games",
+                    name,
+                    withdrawal.cause,
+                )
             )
         last, drop = (
             self._last_forfeit(name, stage),

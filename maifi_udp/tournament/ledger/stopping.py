@@ -10,11 +10,11 @@ from collections.abc import Callable, Collection, Iterator
 from msgspec.structs import replace
 
 from maifi_udp.tournament.model.contest import Contest, Decision
+from maifi_udp.tournament.model.judging import Verdict
 from maifi_udp.tournament.model.records import NO_LONGER_NEEDED, Ending, LaunchRecord
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring.pairs import Duel
 from maifi_udp.tournament.scoring.race import Race
-from maifi_udp.tournament.scoring.sequential import Verdict
 
 
 class StopRule(ABC):
@@ -75,7 +75,7 @@ class StopRule(ABC):
 class UntilDecided(StopRule):
     def __init__(self, contest: Contest, stage: PlannedStage) -> None:
         super().__init__(contest, stage)
-        pairs = contest.judging.comparisons(contest.bots)
+        pairs = list(contest.judging.comparisons(contest.bots))
         self.duels = {pair: Duel(contest.judging, len(pairs), stage) for pair in pairs}
         #: Each bot's duels, by rival.
         self._rivals: dict[str, dict[str, Duel]] = {name: {} for name in contest.bots}

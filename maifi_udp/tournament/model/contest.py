@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple, Self
 
@@ -12,6 +13,7 @@ from msgspec import Struct
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.text.names import KnownNames
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant, Submission
 from maifi_udp.tournament.model.judging import Judging
@@ -148,10 +150,14 @@ class Contest:
         """Those of the first stage. The seed, the sandbox and the limits are the same in all."""
         return self.stages[0].terms
 
-    @property
+    @cached_property
     def deck(self) -> Deck:
+        """Whoever changes the stages, the boards or a bot's series must call `forget_the_deck`."""
         series = {name: entry.series for name, entry in self.bots.items() if entry.series}
         return Deck(self.stages, self.boards, series)
+
+    def forget_the_deck(self) -> None:
+        vars(self).pop("deck", None)
 
     @property
     def has_stages(self) -> bool:
@@ -222,10 +228,6 @@ class Contest:
         """Now or at any earlier time, so that its seed and its replays may have been handed out."""
         return self.seed_was_shown or (bool(self.bots) and self.is_complete)
 
-    @property
-    def waits_for_a_remote_entrant(self) -> bool:
-        return any(each.is_remote and self.games_left(name) for name, each in self.bots.items())
-
     def last_game(self, name: str, stage: PlannedStage) -> int:
         return self.bots[name].stops.get(stage.id) or stage.last
 
@@ -273,8 +275,9 @@ class Contest:
         stages = {stage.name: stage for stage in self.stages if stage.name is not None}
         name = name and KnownNames(stages).meant_by(name)
         if name is not None and name not in stages:
-            cure = suggest(name, stages) if stages else "they have none, so leave out --stage"
-            raise SettingError(f"the results have no stage {name!r}; {cure}", setting="stage")
+            hint = suggest(name, stages) if stages else Message("they have none; leave out {stage}")
+            problem = Message("the results have no stage {!r}; {}", name, hint)
+            raise SettingError(problem, setting="stage")
         return self if name is None else self.only([stages[name]])
 
     def only(self, stages: list[PlannedStage]) -> Self:

@@ -1,9 +1,10 @@
 """How bots are compared, and what a run is required to show."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import combinations
+from math import comb
 from typing import Annotated
 
 from msgspec import Meta
@@ -11,9 +12,15 @@ from msgspec import Meta
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Choice, Flag
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message, Option
 
 #: What `--games` is under a stop rule, unless it is given.
 DEFAULT_CAP = 1_000_000
+
+#: The chance of a false verdict that is allowed for, over all the comparisons of a table.
+SIGNIFICANCE = 0.05
+#: A difference that this change of time would explain gives no winner.
+TOLERANCE = 0.05
 
 _PANEL = "Verdict"
 
@@ -31,16 +38,20 @@ class Comparing:
         Flag("A lead that is too small to matter, in wins per 100 games.", _PANEL, "POINTS"),
     ] = 1.0
 
-    def comparisons(self, names: Collection[str]) -> list[tuple[str, str]]:
+    def comparisons(self, names: Collection[str]) -> Iterator[tuple[str, str]]:
         """A baseline comes second in each."""
-        if self.baseline is None:
-            return list(combinations(names, 2))
-        if self.baseline not in names:
-            cure = suggest(self.baseline, names)
-            raise SettingError(
-                f"--baseline {self.baseline!r} names no bot; {cure}", setting="baseline"
-            )
-        return [(name, self.baseline) for name in names if name != self.baseline]
+        if (baseline := self.baseline) is None:
+            return combinations(names, 2)
+        return ((name, baseline) for name in names if name != baseline)
+
+    def count_comparisons(self, bots: int) -> int:
+        return comb(bots, 2) if self.baseline is None else bots - 1
+
+    def check_the_baseline(self, names: Collection[str]) -> None:
+        if self.baseline is not None and self.baseline not in names:
+            hint = suggest(self.baseline, names)
+            problem = Message("{baseline} {!r} names no bot; {}", self.baseline, hint)
+            raise SettingError(problem, setting="baseline")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +82,13 @@ class Judging(Comparing):
     @property
     def stops_early(self) -> bool:
         return self.stop_flag is not None
+
+
+class Verdict(StrEnum):
+    A = "a"
+    B = "b"
+    WITHIN_MARGIN = "within_margin"
+    UNDECIDED = "undecided"
 
 
 class Check(StrEnum):
@@ -105,10 +123,8 @@ class Requirements:
         for check in self.require:
             has_a_rival = judging.baseline is not None or judging.until_best
             if check in CHECKS_AGAINST_THE_BASELINE and not has_a_rival:
-                raise SettingError(
-                    f"--require {check} needs a bot to compare with; name it with --baseline"
-                )
+                problem = "{} needs a bot to compare with; name it with {baseline}"
+                raise SettingError(Message(problem, Option("require", check)))
             if not set(names) - {judging.baseline}:
-                raise SettingError(
-                    f"--require {check} is for the bots other than the baseline; add one with --bot"
-                )
+                problem = "{} is for the bots other than the baseline; add one with {bot}"
+                raise SettingError(Message(problem, Option("require", check)))

@@ -9,7 +9,6 @@ from maifi_udp.system import has_room
 from maifi_udp.text.wording import in_megabytes
 from maifi_udp.tournament.errors import MachineError
 
-AGAIN = "and run the same command again"
 NO_ROOM = re.compile(
     rb"No space left|ENOSPC|quota exceeded|File too large|File size limit", re.IGNORECASE
 )
@@ -22,7 +21,7 @@ _SHORTAGES = (ENOSPC, EDQUOT, EFBIG, EMFILE, ENFILE, ENOMEM, EAGAIN)
 def check_for_a_shortage(error: OSError, doing: str) -> None:
     """Raise `MachineError` if the machine has run out of something."""
     if error.errno in _SHORTAGES:
-        raise MachineError(f"cannot {doing}: {error.strerror}; make room on this machine, {AGAIN}")
+        raise MachineError(f"cannot {doing}: {error.strerror}; make room on this machine")
 
 
 def check_for_room(folders: Iterable[Path], size: int, failed: str) -> None:
@@ -31,5 +30,5 @@ def check_for_room(folders: Iterable[Path], size: int, failed: str) -> None:
         if not has_room(folder, size := max(size, LEAST_ROOM)):
             raise MachineError(
                 f"{failed}, and the disk of {folder} has no room for {in_megabytes(size)}; "
-                f"free some disk space or take that bot out, {AGAIN}"
+                "free some disk space, or take that bot out"
             )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from maifi_udp.bots import BOTS, why_unavailable, with_options
 from maifi_udp.system import shell
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import BUILTIN, LocalBot
 from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.sandbox import system
@@ -40,7 +41,7 @@ def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | Non
         return None
     program = bot.words()[0]
     if program == "cd":  # Some systems have a program of this name, which does nothing.
-        by_cwd = "" if bot.is_submission else "set cwd in a TOML file, or "
+        by_cwd = "" if bot.is_submission else "set its cwd, or "
         return f"{_NO_SHELL}, so it cannot cd; {by_cwd}use sh -c '...'"
     if (file := _find(bot, program)) is not None:
         return _why_it_cannot_start(bot, file)
@@ -76,20 +77,21 @@ def mistake_in_a_builtin(bot: LocalBot) -> str | None:
     return None
 
 
-def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[str]:
+def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[Message]:
     """A line for each of these bots."""
-    lines = [f"bot {name!r} cannot run: {reason}" for name, reason in reasons.items()]
+    lines = [Message("bot {!r} cannot run: {}", name, reason) for name, reason in reasons.items()]
     if lines and others_can:
-        lines[-1] += ". Or add --keep-going, to forfeit what cannot run and play the rest"
+        hint = "{}. Or add {keep_going}, to forfeit what cannot run and play the rest"
+        lines[-1] = Message(hint, lines[-1])
     return lines
 
 
-def likely_mistake(bot: LocalBot) -> str | None:
+def likely_mistake(bot: LocalBot) -> str | Message | None:
     """What will probably keep a command from working, though it can be run."""
     if operator := next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None):
         return f"{_NO_SHELL}, so {bot.name} gets {operator!r} as an argument; use sh -c '...'"
     if blank := next(filter(_UNFILLED.fullmatch, bot.command), None):
-        return f"{bot.name} gets {blank!r} as it stands; to fill it in, add --vary"
+        return Message("{} gets {!r} as it stands; to fill it in, add {vary}", bot.name, blank)
     script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
     is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
     if is_a_file_name and not bot.build and not os.path.exists(locate(bot, script)):
@@ -104,7 +106,7 @@ def _find(bot: LocalBot, program: str) -> str | None:
 
 def _as_shell_syntax(bot: LocalBot) -> str | None:
     program, *rest = bot.words()
-    cure = "put env before it, or set env in a TOML file"
+    cure = "put env before it, or set its env"
     if _ASSIGNMENT.match(program):
         whole_name = f"{bot.name}={program.partition('=')[0]}"
         or_else = f". If the bot's name is {whole_name!r}, write it without '='"

@@ -11,6 +11,7 @@ from typing import IO
 from maifi_udp.system.process import BotProcess
 from maifi_udp.system.usage import can_be_measured
 from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.entrants import Link, LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play import runtimes
@@ -33,13 +34,19 @@ def check_the_machine(terms: Terms, *, may_do_without: bool = True) -> None:
     except MachineError as error:
         if may_do_without:
             raise MachineError(
-                f"{error}. Or give the bots your own rights, with --no-sandbox"
+                Message(
+                    "{}. Or give the bots your own rights, with {}",
+                    str(error),
+                    Option("sandbox", False),
+                )
             ) from None
         raise
     if terms.limits and not can_be_measured():
         raise MachineError(
-            "the limits need Linux's /proc, which tells a bot's memory; "
-            "run where it is mounted, or leave out --memory and --sandbox"
+            Message(
+                "the limits need Linux's /proc, which tells a bot's memory; "
+                "run where it is mounted, or leave out {memory} and {sandbox}"
+            )
         )
 
 

@@ -1,47 +1,108 @@
-"""Results for other programs, as JSON."""
+"""A summary in its plain form, which is the results' JSON."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, TextIO
 
 from maifi_udp.tournament.model.entrants import Submission
+from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.scoring.pairs import Pair
-from maifi_udp.tournament.scoring.race import Race
-from maifi_udp.tournament.scoring.standings import Standing, Standings
-from maifi_udp.tournament.scoring.times import quantiles
-from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.reports import verdicts
+from maifi_udp.tournament.summary.bots import BotSummary, Spread
+from maifi_udp.tournament.summary.comparisons import Comparison
+from maifi_udp.tournament.summary.summary import Summary
 
 
-def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
-    contest, entry = bot.contest, bot.entry
-    forfeits = ((contest.first_forfeit(bot.name, stage), stage.id) for stage in contest.stages)
-    first, stage_id = min(((game, key) for game, key in forfeits if game), default=(None, 0))
+def as_dict(summary: Summary) -> dict[str, Any]:
+    """With lists for its tuples and strings for its enums, as a reader of the JSON gets it."""
+    return dict(json.loads(json.dumps(_plain(summary), default=list)))
+
+
+def write_json(summary: Summary, out: TextIO) -> None:
+    out.writelines(_pieces(_plain(summary), "\n"))
+    out.write("\n")
+
+
+def _pieces(value: object, newline: str) -> Iterator[str]:
+    """Indented JSON. An iterator is never held whole, and each of its items gets one line."""
+    inner = newline + "  "
+    if isinstance(value, Iterator):
+        yield "["
+        for number, item in enumerate(value):
+            yield f"{',' if number else ''}{inner}{json.dumps(item)}"
+        yield f"{newline}]"
+    elif value and isinstance(value, dict):
+        for number, (key, item) in enumerate(value.items()):
+            yield f"{',' if number else '{'}{inner}{json.dumps(key)}: "
+            yield from _pieces(item, inner)
+        yield f"{newline}}}"
+    elif value and isinstance(value, list):
+        for number, item in enumerate(value):
+            yield f"{',' if number else '['}{inner}"
+            yield from _pieces(item, inner)
+        yield f"{newline}]"
+    else:
+        yield json.dumps(value)
+
+
+def _plain(summary: Summary) -> dict[str, object]:
+    contest, each_stages = summary.contest, [_terms(each.terms) for each in summary.contest.stages]
+    shared = {
+        key: value if all(each[key] == value for each in each_stages) else None
+        for key, value in each_stages[0].items()
+    }
     return {
-        "name": bot.name,
-        "rank": bot.rank,
-        "points": bot.points,
-        "games": bot.sheet.games,
-        "wins": bot.sheet.wins,
-        "win_rate": bot.sheet.win_rate,
-        "ci95": bot.ci95,
-        "score": bot.score,
-        "score_ci95": bot.score_ci95,
-        "time_us": _spread(bot.game_times),
-        "move_time_us": _spread(quantiles(file.move_times(contest, bot.name), 0.5, 0.99)),
-        "timing": sorted(bot.timings),
+        "seed": summary.seed,
+        **_scores(summary),
+        "stages": list(map(_stage, summary.by_stage)) if contest.has_stages else [],
+        **shared,
+        "release": contest.last_run and contest.last_run.release,
+        "best": summary.best,
+        "race": summary.race and _race(summary.race),
+        "notes": verdicts.on_boards_from_files(contest),
+    }
+
+
+def _stage(part: Summary) -> dict[str, object]:
+    (stage,) = part.contest.stages
+    return {
+        "name": stage.name,
+        "points": stage.points,
+        "games": stage.games,
+        "game_numbers": stage.ends,
+        **_scores(part),
+        **_terms(stage.terms),
+        "vary": stage.variant.values if stage.variant else {},
+    }
+
+
+def _scores(summary: Summary) -> dict[str, object]:
+    return {
+        "bots": [plain_bot(bot, hides_its_seed=bool(summary.awaited)) for bot in summary.bots],
+        "pairs": map(_comparison, summary.comparisons()),
+    }
+
+
+def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, object]:
+    entry = bot.entry
+    withdrawn_at, withdrawal = bot.first_withdrawal or (None, None)
+    return {
+        **_attributes(bot, "name rank points games wins win_rate ci95 score score_ci95"),
+        "time_us": _spread(bot.time_us),
+        "move_time_us": _spread(bot.move_time_us),
+        "timing": sorted(bot.timing),
         "outcomes": bot.outcomes,
-        "withdrawn_at": first,
-        "withdrawal_cause": first and entry.withdrawals[stage_id].cause,
-        "own_seed": None if entry.series and contest.waits_for_a_remote_entrant else entry.series,
-        "relaunches": bot.relaunches.total(),
-        "relaunch_causes": dict(bot.relaunches),
-        "bad_exits": dict(bot.bad_exits),
-        "cpu_seconds": bot.cpu_seconds,
-        "play_cpu_seconds": bot.play_cpu_seconds,
-        "peak_memory_bytes": bot.peak_bytes,
+        "withdrawn_at": withdrawn_at,
+        "withdrawal_cause": withdrawal and withdrawal.cause,
+        "own_seed": None if hides_its_seed else entry.series,
+        "relaunches": bot.relaunch_causes.total(),
+        **_attributes(bot, "relaunch_causes bad_exits"),
+        **_attributes(bot, "cpu_seconds play_cpu_seconds peak_memory_bytes"),
         "command": entry.command or None,
         "version": None if entry.is_remote else entry.version,
         "earlier_versions": [
-            {"version": each.version, "games": each.games, "wins": each.wins}
-            for each in contest.earlier_versions_of(bot.name)
+            _attributes(each, "version games wins")
+            for each in bot.contest.earlier_versions_of(bot.name)
         ],
         "may_mix_versions": bool(entry.changed_files),
         "changed_files": entry.changed_files,
@@ -50,92 +111,42 @@ def bot_summary(file: ResultsFile, bot: Standing) -> dict[str, object]:
     }
 
 
-def _submission(submission: Submission) -> dict[str, object]:
+def _comparison(pair: Comparison) -> dict[str, object]:
+    ratio = pair.time_ratio
     return {
-        "source": submission.source,
-        "student": submission.student,
-        "remarks": submission.remarks,
-        "refused": submission.refusal and submission.refusal.cause,
-    }
-
-
-def _spread(micros: list[float] | None) -> dict[str, int | None]:
-    p50, p99 = map(round, micros) if micros else (None, None)
-    return {"p50": p50, "p99": p99}
-
-
-def pair_summary(standings: Standings, pair: Pair) -> dict[str, object]:
-    ratio = standings.time_ratio(pair)
-    return {
-        "a": pair.a,
-        "b": pair.b,
-        "only_a": pair.common.only_a,
-        "only_b": pair.common.only_b,
-        "p": pair.p,
-        "p_holm": pair.p_holm,
-        "verdict": pair.verdict,
-        "decided_at": pair.decided_at,
-        "difference": pair.judged.lead,
-        "ci95": pair.ci95,
+        **_attributes(pair, "a b only_a only_b p p_holm verdict decided_at difference ci95"),
         "time_ratio": ratio and ratio.ratio,
         "time_ratio_ci95": ratio and ratio.ci95,
     }
 
 
-def summary(file: ResultsFile, standings: Standings) -> dict[str, object]:
-    stages = [
-        {
-            "name": stage.name,
-            "points": stage.points,
-            "games": stage.games,
-            "game_numbers": stage.ends,
-        }
-        | _scores(file, part)
-        | _terms(stage.terms)
-        | {"vary": stage.variant.values if stage.variant else {}}
-        for stage, part in zip(standings.contest.stages, standings.by_stage, strict=True)
-        if stage.name is not None
-    ]
-    contest = standings.contest
-    each_stages = [_terms(stage.terms) for stage in contest.stages]
-    shared = {
-        key: value if all(each[key] == value for each in each_stages) else None
-        for key, value in each_stages[0].items()
-    }
-    release = contest.last_run and contest.last_run.release
-    return {
-        "seed": None if contest.waits_for_a_remote_entrant else contest.terms.seed,
-        **_scores(file, standings),
-        "stages": stages,
-        **shared,
-        "release": release,
-        "best": standings.best,
-        "race": standings.race and _race(standings.race),
-        "notes": phrases.on_boards_from_files(contest),
-    }
+def _submission(submission: Submission) -> dict[str, object]:
+    refused = submission.refusal and submission.refusal.cause
+    return {**_attributes(submission, "source student remarks"), "refused": refused}
 
 
-def _race(race: Race) -> dict[str, object]:
+def _spread(micros: Spread | None) -> dict[str, int | None]:
+    return {"p50": micros and round(micros.p50), "p99": micros and round(micros.p99)}
+
+
+def _race(race: RaceState) -> dict[str, object]:
     return {
         "games": race.games,
-        "left": race.running,
+        "left": race.left,
         "beaten": [{"name": name, **each._asdict()} for name, each in race.defeats.items()],
-        "reached_its_cap": race.was_cut_short,
+        "reached_its_cap": race.reached_its_cap,
         "final_game_numbers": race.final and race.final.stage.ends,
     }
 
 
 def _terms(terms: Terms) -> dict[str, object]:
-    board = ("width", "height", "mines", "first_click", "shape")
+    board = _attributes(terms, "width height mines first_click shape")
     return {
         "score": terms.score,
-        "board": None if terms.from_files else {name: getattr(terms, name) for name in board},
-        "clocks": {name: getattr(terms, name) for name in ("move_time", "game_time", "start_time")},
+        "board": None if terms.from_files else board,
+        "clocks": _attributes(terms, "move_time game_time start_time"),
     }
 
 
-def _scores(file: ResultsFile, standings: Standings) -> dict[str, object]:
-    return {
-        "bots": [bot_summary(file, bot) for bot in standings.bots],
-        "pairs": [pair_summary(standings, pair) for pair in standings.pairs],
-    }
+def _attributes(value: object, names: str) -> dict[str, object]:
+    return {name: getattr(value, name) for name in names.split()}

@@ -5,25 +5,24 @@ import io
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.reports import remarks
 from maifi_udp.tournament.reports.games import as_cell
-from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.summary.summary import Summary
 
 _WIDEST_COLUMN = 60
 
 
-def write_csv(standings: Standings, out: TextIO) -> None:
+def write_csv(summary: Summary, out: TextIO) -> None:
     csv.writer(out, lineterminator="\n").writerows(
-        [as_cell(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in _rows(standings)
+        [as_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in _rows(summary)
     )
 
 
-def as_xlsx(standings: Standings) -> bytes:
+def as_xlsx(summary: Summary) -> bytes:
     """Each text is a cell of text, so an id keeps its zeros and a name is never a formula."""
     import xlsxwriter
 
-    rows, content = list(_rows(standings)), io.BytesIO()
+    rows, content = list(_rows(summary)), io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("marks"), book.add_format({"bold": True})
         sheet.freeze_panes(1, 1)
@@ -42,26 +41,26 @@ def _write_text(sheet: Any, y: int, x: int, text: str, style: object) -> None:
     sheet.write_string(y, x, f"{text} " if text.startswith("<r>") else text, style)
 
 
-def _rows(standings: Standings) -> Iterator[list[str | float]]:
-    stages = [stage.name for stage in standings.contest.stages if stage.name is not None]
+def _rows(summary: Summary) -> Iterator[list[str | float]]:
+    stages = [stage.name for stage in summary.contest.stages if stage.name]
     students = {
         bot.name: bot.entry.submission.student if bot.entry.submission else {}
-        for bot in standings.bots
+        for bot in summary.bots
     }
     titles = list(dict.fromkeys(title for row in students.values() for title in row))
-    ours = [*stages, "total", "withdrawal", *["remarks"] * bool(titles)]
+    ours = [*stages, "total", "withdrawal"]
+    if titles:
+        ours.append("remarks")
     yield [
         "bot",
         *(f"{each} (roster)" if each in ("bot", *ours) else each for each in titles),
         *ours,
     ]
-    for bot in standings.bots:
-        causes = (f"{what}: {cause}" for what, cause in phrases.why_it_lost_games(bot))
-        yield [
-            bot.name,
-            *(students[bot.name].get(title, "") for title in titles),
-            *bot.stage_points[: len(stages)],
-            bot.points,
-            "; ".join(causes),
-            *["; ".join(phrases.on_its_submission(bot.entry))] * bool(titles),
-        ]
+    for bot in summary.bots:
+        row: list[str | float] = [bot.name, *(students[bot.name].get(each, "") for each in titles)]
+        row += [*bot.stage_points[: len(stages)], bot.points]
+        row.append("; ".join(f"{what}: {cause}" for what, cause in remarks.why_it_lost_games(bot)))
+        if titles:
+            said = remarks.on_its_submission(bot.entry)
+            row.append("; ".join(f"{bot.name} {remark}" for remark in said))
+        yield row

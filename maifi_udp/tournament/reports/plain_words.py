@@ -3,8 +3,6 @@
 from maifi_udp.tournament.analysis.grading import Grade
 from maifi_udp.tournament.analysis.losses import FORCED
 from maifi_udp.tournament.model.records import Outcome
-from maifi_udp.tournament.reports.phrases import Unit
-from maifi_udp.tournament.scoring.standings import Standings
 
 #: Each can follow "it".
 DEEDS: dict[str, str] = {
@@ -21,15 +19,3 @@ DEEDS: dict[str, str] = {
     FORCED: "took a forced guess",
     Grade.UNGRADED: "guessed in a tangle",
 }
-
-
-def unit_of_a_lead(standings: Standings) -> Unit:
-    """In a report, "points" are only those that a stage awards."""
-    contest = standings.contest
-    if contest.ranks_by_points and standings.is_complete and contest.most_points:
-        return Unit("point", "points", contest.most_points / 100)
-    if contest.ranks_by_points:
-        return Unit("point per 100 at stake", "points per 100 at stake")
-    if contest.is_scored_for_speed:
-        return Unit("in score", "in score", 0.01)
-    return Unit("win per 100 games", "wins per 100 games")

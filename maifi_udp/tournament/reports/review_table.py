@@ -12,9 +12,9 @@ from maifi_udp.text.wording import counted, decimals_for, printable
 from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.reports.phrases import points
 from maifi_udp.tournament.reports.reviews import caveats
 from maifi_udp.tournament.reports.tables import new_table
+from maifi_udp.tournament.reports.verdicts import points
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 _SHARED_ONLY = ", on the games that both played"

@@ -13,7 +13,8 @@ from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ran
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.reports.games import as_cell
-from maifi_udp.tournament.reports.phrases import mixed_versions, on_boards_from_files
+from maifi_udp.tournament.reports.remarks import mixed_versions
+from maifi_udp.tournament.reports.verdicts import on_boards_from_files
 
 _CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board,forced"
 _NO_SEARCH = "a forced guess may pass for a mistake, since the compiled core is not in use: "

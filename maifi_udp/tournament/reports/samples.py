@@ -17,8 +17,9 @@ from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.scoresheet import ONLY_A
 from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.reports.plain_words import DEEDS
-from maifi_udp.tournament.scoring.pairs import Pair
 from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.comparisons import Comparison
+from maifi_udp.tournament.summary.summary import Summary
 
 OF_A_KIND = 3
 # On a larger board, grading a whole game takes seconds, so only its last move is graded.
@@ -71,9 +72,12 @@ class _Run(Struct):
 
 
 def choose(
-    contest: Contest, pairs: Sequence[Pair], losses: Mapping[str, Mapping[Loss, Sequence[int]]]
+    summary: Summary,
+    pairs: Sequence[Comparison],
+    losses: Mapping[str, Mapping[Loss, Sequence[int]]],
 ) -> Iterator[Sample]:
     """For one stage. One of each kind comes first, each bot's in turn, so a cut loses the least."""
+    contest = summary.contest
     by_bot = [list(_own_kinds(contest, name, own)) for name, own in losses.items()]
     contrasts = [
         list(islice(_won_alone(contest, *bots), OF_A_KIND))
@@ -83,7 +87,7 @@ def choose(
     ]
     kinds = filter(None, chain.from_iterable(zip_longest(*by_bot, contrasts)))
     for sample in filter(None, chain.from_iterable(zip_longest(*kinds))):
-        if not _is_yet_to_be_shown(contest, sample):
+        if not _is_yet_to_be_shown(summary, sample):
             yield sample
 
 
@@ -136,13 +140,13 @@ def _won_alone(contest: Contest, winner: str, loser: str) -> Iterator[Sample]:
             yield Sample(game, (winner, loser))
 
 
-def _is_yet_to_be_shown(contest: Contest, sample: Sample) -> bool:
+def _is_yet_to_be_shown(summary: Summary, sample: Sample) -> bool:
     """A replay gives the mines away, and the page may reach a remote entrant."""
+    contest = summary.contest
     return any(
         contest.sheets[name].outcome(sample.game) is None
         and contest.deck.deals_alike(name, sample.bots[0], sample.game)
-        for name, entry in contest.bots.items()
-        if entry.is_remote
+        for name in summary.awaited
     )
 
 

@@ -7,16 +7,16 @@ from math import isfinite
 from maifi_udp.settings import seconds_in
 from maifi_udp.tournament.model.variants import Variant
 from maifi_udp.tournament.reports import phrases
-from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.summary.summary import Summary
 
 # Values that would lie closer than this share of the axis, as 1, 10 and 100 do, are spaced evenly.
 _LEAST_GAP = 0.04
 
 
-def curves(standings: Standings) -> list[dict[str, object]]:
+def curves(summary: Summary) -> list[dict[str, object]]:
     """One plot for each varied name. It has a line for each way that all the rest was set."""
     plots: dict[str, dict[str, dict[str, object]]] = defaultdict(lambda: defaultdict(dict))
-    for part in standings.by_stage:
+    for part in summary.by_stage:
         (stage,) = part.contest.stages
         where = stage.variant or Variant(stage.name or "", {})
         for bot in (part.bot(name) for name in part.contest.bots if part.bot(name).sheet.games):
@@ -31,7 +31,7 @@ def curves(standings: Standings) -> list[dict[str, object]]:
     return [
         {
             "name": name,
-            "is_a_rate": not standings.contest.is_scored_for_speed,
+            "is_a_rate": not summary.contest.is_scored_for_speed,
             "places": (places := _places([value for line in lines.values() for value in line])),
             "lines": [
                 {"name": line, "points": [(x, points[v]) for v, x in places if v in points]}

@@ -11,9 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from maifi_udp.text.wording import printable
-from maifi_udp.tournament.reports import phrases, roll_call, time_phrases
-from maifi_udp.tournament.reports.groups import groups
-from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.reports import phrases, remarks, time_phrases, verdicts
+from maifi_udp.tournament.summary.summary import Summary
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
 
@@ -40,90 +39,84 @@ def new_table(*columns: str) -> Table:
     return table
 
 
-def print_results(console: Console, standings: Standings) -> None:
-    console.print(*standings.contest.describe_games(), "", sep="\n", soft_wrap=True)
-    print_standings(console, standings)
+def print_results(console: Console, summary: Summary) -> None:
+    console.print(*summary.contest.describe_games(), "", sep="\n", soft_wrap=True)
+    print_standings(console, summary)
 
 
-def print_standings(console: Console, standings: Standings) -> None:
-    for columns, rows in _tables(standings):
+def print_standings(console: Console, summary: Summary) -> None:
+    for columns, rows in _tables(summary):
         table = new_table(*columns)
         for row in rows:
             cells = zip(columns, row, strict=True)
-            table.add_row(*(Text(cell, "bold" * (column == "bot")) for column, cell in cells))
+            table.add_row(
+                *(Text(cell, "bold" if column == "bot" else "") for column, cell in cells)
+            )
         console.print(table)
-    if standings.bots[1:]:
+    if len(summary.bots) > 1:
         console.print()
-    for line, colour in _lines_below(standings):
+    for line, colour in _lines_below(summary):
         console.print(Text(printable(line), colour), soft_wrap=True)
 
 
-def as_html(standings: Standings, more_lines: Iterable[str]) -> str:
+def as_html(summary: Summary, more_lines: Iterable[str]) -> str:
     """A fragment with no style of its own, for a notebook."""
 
     def tagged(tag: str, texts: Iterable[object]) -> str:
         return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
 
-    contest, table = standings.contest, ""
-    for columns, rows in _tables(standings):
+    contest, table = summary.contest, ""
+    for columns, rows in _tables(summary):
         body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
         head = f"<thead><tr>{tagged('th', columns)}</tr></thead>"
         table += f"<table>{head}<tbody>{body}</tbody></table>"
-    below = [*(line for line, _ in _lines_below(standings)), *more_lines]
+    below = [*(line for line, _ in _lines_below(summary)), *more_lines]
     return f"<div>{tagged('p', contest.describe_games())}{table}{tagged('p', below)}</div>"
 
 
-def _tables(standings: Standings) -> Iterator[tuple[list[str], list[list[str]]]]:
+def _tables(summary: Summary) -> Iterator[tuple[list[str], list[list[str]]]]:
     """Each one's columns and rows. Stages whose points do not count get rows of their own."""
-    is_apart = bool(standings.parts) and not standings.contest.ranks_by_points
-    parts = standings.parts if is_apart else [standings]
-    for columns, alike in groupby(
-        parts, lambda part: [each.short for each in phrases.columns(part.contest)]
-    ):
+
+    def columns_of(part: Summary) -> list[str]:
+        return ["#", "bot", *(each.short for each in phrases.columns(part.contest))]
+
+    def rows_of(part: Summary) -> list[list[str]]:
+        return [[str(bot.rank), bot.name, *phrases.figures(bot, part)] for bot in part.bots]
+
+    if summary.contest.ranks_by_points or not summary.parts:
+        yield columns_of(summary), rows_of(summary)
+        return
+    for columns, alike in groupby(summary.parts, columns_of):
         rows = [
-            [
-                *[part.contest.stages[0].name or ""] * is_apart,
-                str(bot.rank),
-                bot.name,
-                *phrases.figures(bot, part),
-            ]
-            for part in alike
-            for bot in part.bots
+            [part.contest.stages[0].name or "", *row] for part in alike for row in rows_of(part)
         ]
-        yield [*["stage"] * is_apart, "#", "bot", *columns], rows
+        yield ["stage", *columns], rows
 
 
-def _lines_below(standings: Standings) -> Iterator[tuple[str, str]]:
+def _lines_below(summary: Summary) -> Iterator[tuple[str, str]]:
     """The verdicts and the remarks, each with its colour."""
-    contest = standings.contest
-    judging = standings.judging
-    if judging.baseline is None and not judging.stops_early and (tiers := groups(standings)):
+    judging = summary.judging
+    if judging.baseline is None and not judging.stops_early and (tiers := verdicts.groups(summary)):
         yield from ((f"{heading}: {', '.join(names)}", "") for heading, names in tiers)
-        yield from ((line, "yellow") for line in phrases.on_boards_from_files(contest))
     else:
-        yield from _verdicts(standings)
-    yield from roll_call.lines(standings)
-    for bot in (bot for bot in standings.bots if not bot.entry.submission):
-        for line in filter(
-            None, [*phrases.remarks(bot, contest), phrases.unfinished(bot, contest)]
-        ):
-            yield line, "yellow"
-
-
-def _verdicts(standings: Standings) -> Iterator[tuple[str, str]]:
-    contest = standings.contest
-    yield from ((line, "") for line in phrases.on_the_race(standings))
-    if standings.by_stage[0].pairs and (heading := phrases.points_in_a_verdict(contest)):
-        yield heading, ""
-    for part in (*standings.parts, standings):
-        title = phrases.OVERALL if part.parts else part.contest.stages[0].name
-        for pair in part.main_pairs():
-            yield (
-                f"{title}: " * bool(title) + phrases.verdict_in(part, pair),
-                "green" * pair.separated,
-            )
-    for pair in standings.main_pairs():
-        if line := time_phrases.verdict(standings, pair):
-            yield line, ""
-    for line in (*phrases.on_boards_from_files(contest), *time_phrases.caveats(standings)):
+        yield from _verdicts(summary)
+    for line in (*verdicts.on_boards_from_files(summary.contest), *time_phrases.caveats(summary)):
         yield line, "yellow"
+    yield from remarks.roll_call(summary)
+    for bot in (bot for bot in summary.bots if not bot.entry.submission):
+        yield from ((f"{bot.name} {line}", "yellow") for line in remarks.with_its_progress(bot))
+
+
+def _verdicts(summary: Summary) -> Iterator[tuple[str, str]]:
+    yield from ((line, "") for line in verdicts.on_the_race(summary))
+    heading = verdicts.meaning_of_points(summary.contest)
+    if heading and summary.by_stage[0].comparison_count:
+        yield heading, ""
+    for part in (*summary.parts, summary):
+        title = verdicts.OVERALL if part.parts else part.contest.stages[0].name
+        for pair in part.main_comparisons:
+            line = f"{title}: {verdicts.verdict(pair)}" if title else verdicts.verdict(pair)
+            yield line, "green" if pair.winner and not pair.is_provisional else ""
+    for pair in summary.main_comparisons:
+        if on_time := time_phrases.verdict(summary, pair):
+            yield on_time, ""

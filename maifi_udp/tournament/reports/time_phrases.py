@@ -1,14 +1,18 @@
 """What is said of the bots' times."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from maifi_udp.text.wording import counted, in_seconds, listed
+from maifi_udp.tournament.messages import Message
+from maifi_udp.tournament.model.judging import TOLERANCE
 from maifi_udp.tournament.model.records import Timing
-from maifi_udp.tournament.scoring.noise import TOLERANCE
-from maifi_udp.tournament.scoring.pairs import Pair
-from maifi_udp.tournament.scoring.standings import UNCOMPARABLE, Standings
-from maifi_udp.tournament.scoring.times import FEWEST_BOARDS, TimeRatio
+from maifi_udp.tournament.summary.comparisons import (
+    FEWEST_BOARDS,
+    UNCOMPARABLE,
+    Comparison,
+    TimeRatio,
+)
+from maifi_udp.tournament.summary.summary import Summary
 
 _HOW = {
     Timing.HTTP: "include the seat's work on HTTP",
@@ -23,46 +27,42 @@ def in_micros(micros: float) -> str:
     return in_seconds(micros / 1e6, rounded=True)
 
 
-def verdict(standings: Standings, pair: Pair) -> str | None:
+def verdict(summary: Summary, pair: Comparison) -> str | None:
     """Told of the quicker bot, unless there is a baseline."""
-    if (ratio := standings.time_ratio(pair)) is None:
+    if (ratio := pair.time_ratio) is None:
         return None
     a, b = pair.a, pair.b
-    if ratio.ratio > 1 and standings.judging.baseline is None:
+    if ratio.ratio > 1 and summary.judging.baseline is None:
         a, b, ratio = b, a, ratio.swapped()
     doubt = "" if ratio.is_faster or ratio.is_slower else ", so neither is shown to be faster"
     return _ratio(a, b, ratio) + doubt
 
 
-def shortfall(standings: Standings, pair: Pair, *, of_being_faster: bool) -> str:
+def shortfall(pair: Comparison, *, of_being_faster: bool) -> str | Message:
     """Why the first bot is not shown to be faster, or else to be no slower."""
-    if not standings.are_timed_alike(pair.a, pair.b):
+    if not pair.are_timed_alike:
         return f"its times cannot be compared with those of {pair.b}"
-    if (ratio := standings.time_ratio(pair)) is None:
+    if (ratio := pair.time_ratio) is None:
         return f"it won fewer than {FEWEST_BOARDS} of the boards that {pair.b} won"
     bound = 1 / (1 + TOLERANCE) if of_being_faster else 1 + TOLERANCE
     line = f"{_ratio(pair.a, pair.b, ratio)}, and the interval must lie below {bound:.2f}"
     if ratio.ci95[0] >= bound:
         return line
-    if standings.judging.until_decided:
-        return f"{line}; the stop rule does not wait for that, so play a fixed number of --games"
-    launches = counted(ratio.launches, "launch")
-    return (
-        f"{line}; it rests on {launches}, and more --games or fewer --shard-games would narrow it"
-    )
+    if pair.is_sequential:
+        hint = "{}; the stop rule does not wait for that, so play a fixed number of {games}"
+        return Message(hint, line)
+    hint = "{}; it rests on {}, and more {games} or fewer {shard_games} would narrow it"
+    return Message(hint, line, counted(ratio.launches, "launch"))
 
 
-def caveats(standings: Standings, only: str | None = None) -> Iterator[str]:
+def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:
     """For the bots that were not timed in the best way."""
-    names = defaultdict(list)
-    for bot in standings.bots:
-        for timing in sorted(bot.timings) if bot.sheet.played() else ():
-            names[timing].append(bot.name)
-    for timing, some in names.items():
-        if timing in _HOW and (some := [name for name in some if only in (None, name)]):
-            is_alone = standings.bots[1:] and (len(names) > 1 or timing in UNCOMPARABLE)
-            end = ", so they cannot be compared with others" if is_alone else ""
-            yield f"the times of {listed(some)} {_HOW[timing]}{end}"
+    for timing, names in summary.by_timing.items():
+        if timing in _HOW and (only is None or timing in summary.bot(only).timing):
+            line = f"the times of {only or listed(names)} {_HOW[timing]}"
+            if len(summary.bots) > 1 and (len(summary.by_timing) > 1 or timing in UNCOMPARABLE):
+                line += ", so they cannot be compared with others"
+            yield line
 
 
 def _ratio(a: str, b: str, ratio: TimeRatio) -> str:

@@ -14,9 +14,10 @@ from maifi_udp.server.http.replies import json_response
 from maifi_udp.system import tree
 from maifi_udp.system.shell import relative
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.updates import Note
 from maifi_udp.tournament.reports.report import Report, report_page, script_safe
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.summary import Summary
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
@@ -41,7 +42,7 @@ class LiveReport:
         self._report = Report()
         self._seconds = _SECONDS_OF_GRADING
         self._data = b""
-        self._last_line = ""
+        self._farewell = Note("")
         self._edition = 0
         self._stale_at = 0.0
         self._watched_until = float("-inf")
@@ -60,7 +61,7 @@ class LiveReport:
 
         return [web.get("/", page), web.get("/report.json", data)]
 
-    async def end(self, seconds_of_grading: float) -> str:
+    async def end(self, seconds_of_grading: float) -> Note:
         """Save the final report, and give it to any open page. It returns a line for the user."""
         async with self._one_at_a_time:
             self._stale_at, self._seconds = 0.0, seconds_of_grading
@@ -69,7 +70,7 @@ class LiveReport:
         await self._current()
         if is_watched:
             await asyncio.sleep(_LAST_LOOK_SECONDS)
-        return self._last_line
+        return self._farewell
 
     async def _current(self) -> bytes:
         async with self._one_at_a_time:
@@ -85,28 +86,29 @@ class LiveReport:
 
     def _read(self, snapshot: Contest, is_final: bool) -> bytes:
         with open_results(self._path) as file:
-            standings = Standings(snapshot)
+            summary = Summary(snapshot, file)
             if not is_final:
                 extras = {"edition": self._edition + 1, "seed": None}
-                return self._report.data(file, standings, seconds=self._seconds, **extras)
-            data = self._report.data(file, standings, seconds=self._seconds)
+                return self._report.data(summary, seconds=self._seconds, **extras)
+            data = self._report.data(summary, seconds=self._seconds)
         try:
             self._saved_as.unlink(missing_ok=True)  # A bot may have left a link in its place.
             with open(self._saved_as, "xb", opener=tree.open_private) as saved:
                 saved.write(report_page(data).encode())
         except OSError as error:
             cure = "maifi-udp results --format html makes it again"
-            self._last_line = f"warning: cannot save {self._saved_as}: {error.strerror}; {cure}"
-            farewell = {"problem": self._last_line}
+            problem = f"cannot save {self._saved_as}: {error.strerror}; {cure}"
+            self._farewell = Note(problem, is_a_warning=True)
+            farewell = {"problem": f"warning: {problem}"}
         else:
-            self._last_line = f"the report is saved as {relative(self._saved_as)}"
+            self._farewell = Note(f"the report is saved as {relative(self._saved_as)}")
             farewell = {"address": self._saved_as.as_uri()}
         return b'{"saved":%b,%b' % (script_safe(farewell), data[1:])
 
 
 @asynccontextmanager
 async def watching(
-    contest: Contest, path: Path, saved_as: Path, say: Callable[[str], None]
+    contest: Contest, path: Path, saved_as: Path, say: Callable[[Note], None]
 ) -> AsyncIterator[str]:
     """Yields the page's address. At the end, `say` is told where the report has gone."""
     sockets = bind(_HOST, 0, (TCP,))

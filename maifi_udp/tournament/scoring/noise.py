@@ -11,8 +11,8 @@ from operator import mul
 from statistics import NormalDist
 from typing import NamedTuple
 
-#: A difference that this change of time would explain gives no winner.
-TOLERANCE = 0.05
+from maifi_udp.tournament.model.judging import TOLERANCE
+
 LOG_TOLERANCE = log(1 + TOLERANCE)
 #: The standard deviation of the logarithm of two launches' times, on a shared virtual machine.
 _USUAL_SPREAD = 0.15

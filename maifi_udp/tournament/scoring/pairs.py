@@ -3,24 +3,26 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from math import ceil
 from typing import TypeGuard
 
-from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.judging import Judging, Verdict
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import rules, sequential, statistics
-from maifi_udp.tournament.scoring.sequential import Verdict
 from maifi_udp.tournament.scoring.statistics import (
+    Bonferroni,
     Evidence,
     GradedSplit,
+    Holm,
     Split,
     WeighedSplit,
     weighed,
 )
 from maifi_udp.tournament.scoring.tallies import Tally
 
+_MOST_PAIRS_FOR_A_TABLE = 4950  # Those of a hundred bots.
 _MOST_GAMES_FORESEEN = 1e9
 _GROWTH, _MOST_STEPS = 1.05, 256  # Counts are foreseen in steps of this factor.
 
@@ -88,7 +90,7 @@ class Pair:
     judged: Evidence
     judging: Judging
     comparisons: int
-    #: That of `statistics.holm_level`.
+    #: That of the correction.
     level: float
 
     @cached_property
@@ -156,30 +158,48 @@ class Pair:
         return max(map(abs, self._interval(split))) < self.margin / 100
 
 
-def compare(
-    sheets: Mapping[str, Scoresheet], judging: Judging, stages: Sequence[PlannedStage]
-) -> list[Pair]:
-    """Takes the bots in rank order."""
-    names = judging.comparisons(sheets)
-    worths = rules.worths(stages)
-    evidence, wins = [], []
-    for a, b in names:
-        tallies = [Tally(stage).add_all(sheets[a], sheets[b]) for stage in stages]
-        evidence.append(weighed(zip(worths, (each.scores for each in tallies), strict=True)))
-        wins.append(reduce(Split.plus, (each.wins for each in tallies)))
-    p_values = [each.p for each in evidence]
-    adjusted = statistics.holm(p_values)
-    level, pairs = statistics.holm_level(adjusted), []
-    for (a, b), common, judged, p, p_holm in zip(
-        names, wins, evidence, p_values, adjusted, strict=True
-    ):
-        if judging.until_decided:
-            duel = Duel(judging, len(names), stages[0])
-            while duel.look(sheets[a], sheets[b]):
+class Pairs:
+    """The comparisons among some bots. Each is worked out only when it is asked for."""
+
+    def __init__(
+        self, sheets: Mapping[str, Scoresheet], judging: Judging, stages: Sequence[PlannedStage]
+    ) -> None:
+        """Takes the bots in rank order."""
+        self.count = judging.count_comparisons(len(sheets))
+        #: There are few enough that a table can afford them all.
+        self.are_few = self.count <= _MOST_PAIRS_FOR_A_TABLE
+        self._sheets, self._judging, self._stages = sheets, judging, stages
+        self._weights = rules.worths(stages)
+        self._tallied = cache(self._tally) if self.are_few else self._tally
+
+    def __iter__(self) -> Iterator[Pair]:
+        """Every pair, corrected by Holm's method."""
+        return (self._pair(a, b, self._holm) for a, b in self._judging.comparisons(self._sheets))
+
+    def of(self, a: str, b: str) -> Pair:
+        """Among many bots this uses the stricter correction, which needs no other pair."""
+        return self._pair(a, b, self._holm if self.are_few else Bonferroni(self.count))
+
+    @cached_property
+    def _holm(self) -> Holm:
+        names = self._judging.comparisons(self._sheets)
+        return Holm(self._tallied(a, b)[2] for a, b in names)
+
+    def _tally(self, a: str, b: str) -> tuple[Split, Evidence, float]:
+        """Who won their games, the evidence of their scores, and its p-value."""
+        tallies = [Tally(stage).add_all(self._sheets[a], self._sheets[b]) for stage in self._stages]
+        evidence = weighed(zip(self._weights, (each.scores for each in tallies), strict=True))
+        return reduce(Split.plus, (each.wins for each in tallies)), evidence, evidence.p
+
+    def _pair(self, a: str, b: str, correction: Holm | Bonferroni) -> Pair:
+        common, judged, p = self._tallied(a, b)
+        if self._judging.until_decided:
+            duel = Duel(self._judging, self.count, self._stages[0])
+            while duel.look(self._sheets[a], self._sheets[b]):
                 pass
             judged = duel.split
-        pairs.append(Pair(a, b, common, p, p_holm, judged, judging, len(names), level))
-    return pairs
+        adjusted, level = correction.adjusted(p), correction.level
+        return Pair(a, b, common, p, adjusted, judged, self._judging, self.count, level)
 
 
 def _can_be_foreseen(seen: Evidence) -> TypeGuard[Split | GradedSplit]:

@@ -11,9 +11,9 @@ fixed length, on the boards that come next, measures it afresh.
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.race import Defeat, RaceFinal, RaceState
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import rules, sequential
@@ -25,18 +25,6 @@ FEWEST_GAMES = 20
 _SHORTEST_FINAL = 100
 
 
-class Defeat(NamedTuple):
-    by: str
-    games: int
-
-
-class Final(NamedTuple):
-    #: A baseline comes second.
-    bots: tuple[str, str]
-    #: With the final's games alone.
-    stage: PlannedStage
-
-
 class Race:
     def __init__(self, judging: Judging, names: Sequence[str], stage: PlannedStage) -> None:
         #: As of the last look. The leader comes first.
@@ -44,7 +32,7 @@ class Race:
         self.games = 0
         self.defeats: dict[str, Defeat] = {}
         #: None until the race is over.
-        self.final: Final | None = None
+        self.final: RaceFinal | None = None
         #: It ran out of games, so a bot that is left may be better than the leader.
         self.was_cut_short = False
         #: In points. For speed it may have to be wider than the one that was given.
@@ -53,6 +41,12 @@ class Race:
         self._cap = stage.games // 2  # The final gets the rest.
         self._totals = dict.fromkeys(names, 0.0)
         self._tallies = {pair: Tally(stage) for pair in combinations(names, 2)}
+
+    @property
+    def state(self) -> RaceState:
+        return RaceState(
+            self.games, self.running, self.defeats, self.was_cut_short, self.margin, self.final
+        )
 
     def merit(self, name: str) -> tuple[bool, int, float]:
         """Lowest is best. Scores count only between bots that played the same games."""
@@ -103,4 +97,4 @@ class Race:
         baseline = self._judging.baseline
         bots = (runner_up, leader) if leader == baseline else (leader, baseline or runner_up)
         last = self.games + max(self.games, _SHORTEST_FINAL)
-        self.final = Final(bots, self._stage.part(self.games, last))
+        self.final = RaceFinal(bots, self._stage.part(self.games, last))

@@ -11,23 +11,16 @@ At a stake s, a game whose difference is d multiplies the wealth by 1 + s(d - m)
 comparisons the bar is 40k.
 """
 
-from enum import StrEnum
 from functools import lru_cache
 from math import exp, log, log1p
 
-from maifi_udp.tournament.scoring.statistics import SIGNIFICANCE, Evidence, boundary
+from maifi_udp.tournament.model.judging import SIGNIFICANCE, Verdict
+from maifi_udp.tournament.scoring.statistics import Evidence, boundary
 
 # The wealth is shared among these. High stakes find a wide lead soon, and low ones a narrow lead.
 _STAKES = tuple(0.8 / 2**halvings for halvings in range(7))
 #: The interval from between launches is made for one look. Its level is divided by this for more.
 LOOKS_AT_NOISE = 10
-
-
-class Verdict(StrEnum):
-    A = "a"
-    B = "b"
-    WITHIN_MARGIN = "within_margin"
-    UNDECIDED = "undecided"
 
 
 def log_wealth(split: Evidence, lead: float) -> float:

@@ -1,15 +1,18 @@
 """The arithmetic behind a verdict. Every function gives a finite answer on any sample."""
 
+from array import array
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
+from itertools import accumulate
 from math import erfc, exp, hypot, lgamma, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple, TypeAlias
 
+from maifi_udp.tournament.model.judging import SIGNIFICANCE
 from maifi_udp.tournament.scoring.noise import Noise
 
-SIGNIFICANCE = 0.05
 Z_95 = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 #: The chance with which `games_to_separate` games give a verdict.
 POWER = 0.8
@@ -169,6 +172,7 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
     return (centre - margin if wins else 0.0), (centre + margin if wins < games else 1.0)
 
 
+@lru_cache(maxsize=1 << 13)
 def mcnemar_p(only_a: int, only_b: int) -> float:
     """The exact two-sided test: would a fair coin split the games that one bot alone won so?"""
     split, fewer = only_a + only_b, min(only_a, only_b)
@@ -185,19 +189,31 @@ def mcnemar_p(only_a: int, only_b: int) -> float:
     return min(1.0, 2 * tail * exp(log_largest))
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust p-values so that, over all the pairs, one false verdict has a chance under 5%."""
-    adjusted = [1.0] * len(p_values)
-    highest = 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, (len(p_values) - rank) * p_values[index])
-        adjusted[index] = min(1.0, highest)
-    return adjusted
+class Holm:
+    """Adjusts p-values so that, over all the pairs, one false verdict has a chance under 5%."""
+
+    def __init__(self, p_values: Iterable[float]) -> None:
+        self._in_order = array("d", sorted(p_values))
+        count = len(self._in_order)
+        scaled = (min(1.0, (count - rank) * p) for rank, p in enumerate(self._in_order))
+        self._adjusted = array("d", accumulate(scaled, max))
+        #: The one level that a plain p-value is below exactly when this method gives a verdict.
+        self.level = SIGNIFICANCE / max(1, count - bisect_left(self._adjusted, SIGNIFICANCE))
+
+    def adjusted(self, p: float) -> float:
+        """For one of the p-values that it was given."""
+        return self._adjusted[bisect_left(self._in_order, p)]
 
 
-def holm_level(adjusted: Sequence[float]) -> float:
-    """The one level that a plain p-value is below exactly when Holm's method gives a verdict."""
-    return SIGNIFICANCE / max(1, sum(p >= SIGNIFICANCE for p in adjusted))
+class Bonferroni:
+    """A little stricter than `Holm`, and needs only the number of the p-values."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self.level = SIGNIFICANCE / max(1, count)
+
+    def adjusted(self, p: float) -> float:
+        return min(1.0, self._count * p)
 
 
 @lru_cache(maxsize=1 << 13)

@@ -8,9 +8,10 @@ from math import ceil, exp
 from operator import sub
 from typing import NamedTuple
 
+from maifi_udp.tournament.model.judging import TOLERANCE
 from maifi_udp.tournament.model.scoresheet import BOTH_WON
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.scoring.noise import TOLERANCE, LaunchSums
+from maifi_udp.tournament.scoring.noise import LaunchSums
 
 #: Fewer say nothing of how the ratio varies from board to board.
 FEWEST_BOARDS = 4

@@ -18,6 +18,7 @@ from maifi_udp.seeds import SeedError
 from maifi_udp.settings import Given, Key, bare_type, declared, is_a_duration, seconds_in
 from maifi_udp.text.files import UnreadableFile
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message
 
 ClassT = TypeVar("ClassT", bound=type[Any])
 
@@ -61,7 +62,10 @@ def problems_in(where: str = "") -> Iterator[None]:
     try:
         yield
     except (SettingError, RulesError, SeedError, UnreadableFile) as error:
-        raise SettingError(f"{where}{error}", setting=getattr(error, "setting", None)) from None
+        line = error.lines[0] if isinstance(error, SettingError) else str(error)
+        raise SettingError(
+            Message("{}{}", where, line), setting=getattr(error, "setting", None)
+        ) from None
 
 
 def as_flag(name: str) -> str:

@@ -1,4 +1,4 @@
-"""`--vary`: each value of a board setting or a clock makes a stage, and any other makes a bot."""
+"""`vary`: each value of a board setting or a clock makes a stage, and any other makes a bot."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -14,6 +14,7 @@ from typing import Any
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Given
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.variants import Variant
 from maifi_udp.tournament.spec.bots import MAX_NAME, Bot, Policy, words_of
 
@@ -26,26 +27,16 @@ _PLACEHOLDER = re.compile(r"\{(\w[\w.-]*)\}")
 _FILLED_AT_LAUNCH = ("host", "port")
 
 
-def parse_vary_flags(texts: Iterable[str]) -> dict[str, list[str]]:
-    """Each is `NAME=V1,V2,...`."""
-    vary = {}
-    for name, equals, values in (text.partition("=") for text in texts):
-        if not equals:
-            raise SettingError(f"--vary {name!r} has no values; write it as NAME=V1,V2")
-        if (name := name.strip()) in vary:
-            raise SettingError(f"--vary {name!r} is given twice; list all its values in one")
-        vary[name] = [value.strip() for value in values.split(",")]
-    return vary
-
-
 class Sweep:
     def __init__(self, vary: object) -> None:
         if not isinstance(vary, Mapping):
-            raise _refusal("vary must be a table of lists, such as { mines = [10, 20] }")
+            raise _refusal("vary must be a table of lists, such as {{ mines = [10, 20] }}")
         for name, values in vary.items():
             _check(name, values)
         if (size := prod(map(len, vary.values()))) > MAX_GRID:
-            raise _refusal(f"--vary makes a grid of {size}, and the most is {MAX_GRID}; give fewer")
+            raise _refusal(
+                "{vary} makes a grid of {}, and the most is {}; give fewer", size, MAX_GRID
+            )
         #: Each name's values, by the text that stands for them.
         self._values = {_spelt(name): _by_label(_spelt(name), vary[name]) for name in vary}
         self._used: set[str] = set()
@@ -62,8 +53,10 @@ class Sweep:
         placeholders = set(_PLACEHOLDER.findall(" ".join([*words, *bot.env.values()])))
         for setting in placeholders.intersection(_OF_STAGES, self._values):
             raise _refusal(
-                f"--vary {setting} makes stages, so it cannot fill {{{setting}}}; "
-                "read that from the board, or give the bot's setting another name"
+                "{vary} {} makes stages, so it cannot fill {{{}}}; "
+                "read that from the board, or give the bot's setting another name",
+                setting,
+                setting,
             )
         keywords = _keywords_of(bot.policy, self._values) - {*_OF_STAGES}
         self._usable += sorted((placeholders | keywords) - {*_FILLED_AT_LAUNCH})
@@ -85,11 +78,13 @@ class Sweep:
         """Call it once every bot and stage has been through."""
         for name in (name for name in self._values if name not in self._used):
             if name in _OF_STAGES:
-                raise _refusal(f"boards from files are played as given; leave out --vary {name}")
+                raise _refusal("boards from files are played as given; leave out {vary} {}", name)
             raise _refusal(
-                f"nothing uses --vary {name}. Write {{{name}}} where its value belongs in a bot's "
-                f"command or env, or give its function that keyword; "
-                f"if not, {suggest(name, self._usable)}"
+                "nothing uses {vary} {}. Write {{{}}} where its value belongs in a bot's "
+                "command or env, or give its function that keyword; if not, {}",
+                name,
+                name,
+                suggest(name, self._usable),
             )
 
     def _grid(self, base: str, names: Collection[str]) -> Iterator[tuple[Variant | None, Given]]:
@@ -99,8 +94,9 @@ class Sweep:
             variant = Variant(base, dict(zip(axes, labels, strict=True)))
             if axes and len(variant.name) > MAX_NAME:
                 raise _refusal(
-                    f"--vary makes the name {variant.name[:200]!r}, which has over {MAX_NAME} "
-                    "characters; shorten its parts"
+                    "{vary} makes the name {!r}, which has over {} characters; shorten its parts",
+                    variant.name[:200],
+                    MAX_NAME,
                 )
             values = {name: axes[name][label] for name, label in variant.values.items()}
             yield variant if axes else None, values
@@ -108,16 +104,17 @@ class Sweep:
 
 def _check(name: object, values: object) -> None:
     if not (isinstance(name, str) and _PLACEHOLDER.fullmatch(f"{{{name}}}")):
-        raise _refusal(f"--vary cannot take the name {name!a:.60}; use letters, digits and _")
+        raise _refusal("{vary} cannot take the name {!a:.60}; use letters, digits and _", name)
     if name in _FILLED_AT_LAUNCH:
-        raise _refusal(f"{{{name}}} is where a bot finds its seat; give --vary another name")
+        raise _refusal("{{{}}} is where a bot finds its seat; give {vary} another name", name)
     if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Collection):
         raise _refusal(
-            f"{name} in vary must be a list of values, such as [1, 2]; "
-            "in TOML, other keys belong above [vary]"
+            "{} in vary must be a list of values, such as [1, 2]; "
+            "in TOML, other keys belong above [vary]",
+            name,
         )
     if not len(values):
-        raise _refusal(f"--vary {name} has no values; give it some")
+        raise _refusal("{vary} {} has no values; give it some", name)
 
 
 def _spelt(name: str) -> str:
@@ -135,9 +132,9 @@ def _by_label(name: str, values: Iterable[Any]) -> dict[str, Any]:
         if label.startswith("<") and not isinstance(value, str):  # A lambda, or a mere address.
             label = f"#{place}"
         if not label:
-            raise _refusal(f"--vary {name} has an empty value; take it out")
+            raise _refusal("{vary} {} has an empty value; take it out", name)
         if label in by_label:
-            raise _refusal(f"--vary {name} has {label!r:.60} twice; keep one")
+            raise _refusal("{vary} {} has {!r:.60} twice; keep one", name, label)
         by_label[label] = value
     return by_label
 
@@ -168,5 +165,5 @@ def _keywords_of(policy: Policy | None, varied: Collection[str]) -> set[str]:
     return {each.name for each in parameters if each.kind in by_name}
 
 
-def _refusal(problem: str) -> SettingError:
-    return SettingError(problem, setting="vary")
+def _refusal(template: str, *values: object) -> SettingError:
+    return SettingError(Message(template, *values), setting="vary")

@@ -8,6 +8,7 @@ from typing import IO
 from maifi_udp.system import tree
 from maifi_udp.system.locks import HAS_LASTING_LOCKS, lock_bytes, lock_file, unlock_bytes
 from maifi_udp.tournament.errors import FileInUseError, ResultsFileError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.storage.botlog import kept_beside, log_folder
 
 # SQLite locks these for as long as it uses a write-ahead log (sqlite.org/walformat.html).
@@ -33,7 +34,9 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
         except BlockingIOError:
             raise in_use(path) from None
         except OSError as error:
-            problem = f"cannot {doing} {path}: {error.strerror}; give --db a path {cure}"
+            problem = Message(
+                "cannot {} {}: {}; give {db} a path {}", doing, path, error.strerror, cure
+            )
             raise ResultsFileError(problem, path=path) from None
         for each in kept_beside(path):  # They hold the seed, the roster and the entries' code.
             tree.make_private(each)
@@ -60,5 +63,5 @@ def guarding_the_log(path: Path, itself: IO[bytes]) -> Iterator[None]:
 
 
 def in_use(path: Path) -> FileInUseError:
-    problem = f"another runner is using {path}; wait for it, or give another --db"
+    problem = Message("another runner is using {}; wait for it, or give another {db}", path)
     return FileInUseError(problem, path=path)

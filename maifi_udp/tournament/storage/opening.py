@@ -65,7 +65,7 @@ def explain(error: sqlite3.Error, path: Path | None) -> TournamentError:
     said = f"{path or 'the results'}: {error}"
     match getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]:
         case "FULL" | "IOERR" | "NOMEM":
-            return MachineError(f"{said}; free some disk space, and run the same command again")
+            return MachineError(f"{said}; free some disk space")
         case "CANTOPEN" | "READONLY" | "PERM":
             return ResultsFileError(
                 f"{said}; check that it and its folder can be written", path=path

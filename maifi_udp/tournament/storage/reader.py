@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import msgspec
 
 from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
@@ -240,6 +241,6 @@ def open_if_any(path: Path) -> Iterator[ResultsFile | None]:
 def open_results(path: Path) -> Iterator[ResultsFile]:
     with open_if_any(path) as file:
         if file is None:
-            problem = f"{path} is missing or empty; `maifi-udp tournament --db` makes one"
+            problem = Message("{} is missing or empty; a tournament with {db} makes one", path)
             raise ResultsFileError(problem, path=path)
         yield file

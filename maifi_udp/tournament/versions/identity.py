@@ -40,8 +40,10 @@ _BUILDERS = ("sh", "bash", "make", "cargo", "dotnet", "gradle", "mvn")
 class Drift:
     """How a bot differs now from what the results file knows of it."""
 
-    #: What makes it another bot, each in the words that name it.
-    changes: list[str] = field(default_factory=list)
+    #: The parts of its fingerprint that differ. These and `own_files` make it another bot.
+    settings: list[str] = field(default_factory=list)
+    #: By path, whether each is "new", "missing" or "edited".
+    own_files: dict[str, str] = field(default_factory=dict)
     #: Paths from its `cwd`.
     changed_neighbours: list[str] = field(default_factory=list)
     #: Files of its own that it is now seen to write to.
@@ -50,9 +52,17 @@ class Drift:
     files: KnownFiles = field(default_factory=KnownFiles)
 
     @property
+    def changes(self) -> list[str]:
+        """What makes it another bot, in words."""
+        files = (
+            f"file {name}" if state == "edited" else f"{state} file {name}"
+            for name, state in self.own_files.items()
+        )
+        return [*self.settings, *map(printable, files)]
+
+    @property
     def changed_files(self) -> list[str]:
-        own = (change.partition("file ")[2] for change in self.changes)
-        return [*filter(None, own), *map(printable, self.changed_neighbours)]
+        return list(map(printable, [*self.own_files, *self.changed_neighbours]))
 
 
 def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
@@ -123,13 +133,13 @@ def compare(
         # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
         is_known_by_files = entrant.is_submission or bool(entry.files.own)
         now["cwd"] = entry.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
-    settings = [
+    result.settings = [
         part
         for part in dict.fromkeys([*entry.fingerprint, "link", "build"])
         if not part.startswith("file ") and entry.fingerprint.get(part) != now.get(part)
     ]
-    is_a_submission = isinstance(entrant, LocalBot) and entrant.is_submission
-    result.changes = settings + result.changes if is_a_submission else settings or result.changes
+    if result.settings and not getattr(entrant, "is_submission", False):
+        result.own_files = {}  # Another command has other files.
     return result
 
 
@@ -142,13 +152,12 @@ def _compare_submission(
         unlisted = (name for name in now.own if name not in before)
         before = {name: before[name] for name in before if not is_litter(name)}
         before |= {name: now.own[name] for name in unlisted if _was_there(bot, name, copy)}
-    changes = []
+    changes = {}
     for name in now.own | before:
         # An earlier release may have listed it by a path through a link.
         if (found := now.own.get(name) or _own_stamp(bot, name)) != before.get(name):
-            state = "new " if name not in before else "" if found else "missing "
-            changes.append(f"{state}file {printable(name)}")
-    return Drift(changes, files=now)
+            changes[name] = "new" if name not in before else "edited" if found else "missing"
+    return Drift(own_files=changes, files=now)
 
 
 def _was_there(bot: LocalBot, name: str, copy: Path | None) -> bool:
@@ -189,8 +198,8 @@ def _compare_files(
             files.neighbours.pop(key, None)
             files.written[key] = _rough_stamp(bot, name) if name in own else _UNWATCHED
         elif name in own and key not in known.written:
-            state = "new " if before is None else "missing " if name in gone else ""
-            result.changes.append(f"{state}file {printable(name)}")
+            state = "missing" if name in gone else "edited"
+            result.own_files[name] = "new" if before is None else state
         elif before is None:
             files.neighbours[key] = _rough_stamp(bot, name)
         else:

@@ -20,6 +20,7 @@ from msgspec.structs import replace
 from maifi_udp import __version__
 from maifi_udp.system import loop
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
@@ -207,7 +208,7 @@ def _check_worker(
     try:
         check_the_machine(terms)
     except TournamentError as error:
-        raise MachineError(f"on worker {dask_worker.address}, {error}") from None
+        raise MachineError(Message("on worker {}, {}", dask_worker.address, *error.lines)) from None
     reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=terms.sandbox) for bot in bots}
     return {name: reason for name, reason in reasons.items() if reason}
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from maifi_udp.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.system import loop, own_cores, usable_cores
 from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
 _SECONDS_TO_STOP = 3.0
@@ -74,7 +75,7 @@ class LocalWorkers:
             return await loop.start_helper("maifi_udp.tournament.workers.shard_process", self._env)
         except OSError as error:
             problem = f"cannot start a seat's process: {error.strerror}"
-            raise MachineError(f"{problem}; lower --jobs, and run the same command again") from None
+            raise MachineError(Message("{}; lower {jobs}", problem)) from None
 
 
 async def _read_batches(stream: asyncio.StreamReader, on_batch: Callable[[bytes], None]) -> bool:

@@ -75,7 +75,7 @@ def test_a_forgery_that_covers_its_tracks_fails_against_the_published_digest():
 
 def test_results_and_the_runner_also_say_that_games_were_deleted():
     query(LOSSES)
-    assert "of exact were deleted after the run" in cli("results", "cup.db").stdout
+    assert "games deleted after the run" in cli("results", "cup.db").stdout
     assert "records were edited after its last run" in cup()
 
 

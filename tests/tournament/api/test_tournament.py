@@ -111,7 +111,7 @@ def test_without_db_nothing_is_left_and_the_results_still_have_everything(tmp_pa
     assert list(tmp_path.rglob("*")) == [Path.cwd()]
     assert (len(results.games()), results.analyze().to_dict()["bots"][0]["games"]) == (3, 3)
     assert "a last word" in results.log("b")
-    assert "no-faults fails for b" in results.failed_checks[0]
+    assert results.failed_checks[0].startswith('require=["no-faults"] fails for b')
 
 
 @pytest.mark.parametrize("number", [1, 2, 3])

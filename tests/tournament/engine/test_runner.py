@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from maifi_udp.tournament import MachineError, events
-from maifi_udp.tournament.engine.engine import run_tournament
+from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.spec.settings import Spec
 from tests.tournament.cups import games
 from tests.tournament.ledger.contests import record

@@ -7,7 +7,7 @@ from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.summary.summary import Summary
 
 MARKS = {
     "W": Outcome.WON,
@@ -65,12 +65,12 @@ def play(ledger, name, marks):
             ledger.add(name, record(game, mark))
 
 
-def standings_of(field, sizes, points=(), **judging):
+def summary_of(field, sizes, points=(), **judging):
     """Takes each bot's marks, as `play` does."""
     ledger = ledger_of(field, stages_of(*sizes, points=points), **judging)
     for name, marks in field.items():
         play(ledger, name, marks)
-    return Standings(ledger.contest)
+    return Summary(ledger.contest)
 
 
 def marks_of(contest, name):

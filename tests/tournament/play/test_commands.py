@@ -25,7 +25,7 @@ def script(name, content):
         ("b=sh\u00a0bot", "holds NO-BREAK SPACE"),
         ("b=DEPTH=2 sh bot", "put env before it"),
         ("DEPTH=2 sh bot", "If 'DEPTH=2' is meant to set a variable, put env before it"),
-        ("b=cd x && sh bot", "set cwd in a TOML file, or use sh -c"),
+        ("b=cd x && sh bot", "set its cwd, or use sh -c"),
         ("b=source env/bin/activate; sh bot", "sh -c"),
     ],
 )

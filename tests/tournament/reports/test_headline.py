@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maifi_udp.tournament.reports import headline
-from maifi_udp.tournament.reports.groups import groups
+from maifi_udp.tournament.reports.verdicts import groups
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import standings_of
+from tests.tournament.ledger.contests import summary_of
 
 
 def wins(count, games=100):
@@ -17,13 +17,13 @@ def wins(count, games=100):
 
 
 def said(field, sizes=(100,), **options):
-    return headline.on_the_winner(standings_of(field, sizes, **options))
+    return headline.on_the_winner(summary_of(field, sizes, **options))
 
 
 def test_a_clear_win_has_its_lead_and_its_interval():
-    standings = standings_of({"b": wins(60), "a": wins(90)}, [100])
-    low, high = (f"{100 * end:+.1f}" for end in standings.pairs[0].ci95)
-    assert headline.on_the_winner(standings) == (
+    summary = summary_of({"b": wins(60), "a": wins(90)}, [100])
+    low, high = (f"{100 * end:+.1f}" for end in summary.main_comparisons[0].ci95)
+    assert headline.on_the_winner(summary) == (
         "a wins with a win rate of 90.0%, ahead of b by 30.0 wins per 100 games; that is more than "
         f"luck (we are 95% sure that its true lead is from {low} to {high})."
     )
@@ -66,14 +66,14 @@ def test_it_claims_no_more_than_the_games_show(field, options, start, part):
 
 
 def test_with_points_the_interval_is_in_points_too():
-    standings = standings_of({"a": wins(90), "b": wins(60)}, (50, 50), (1, 3))
-    low, high = (f"{200 * end:+.1f}" for end in standings.pairs[0].ci95)
-    assert headline.on_the_winner(standings).endswith(f"from {low} to {high}).")
+    summary = summary_of({"a": wins(90), "b": wins(60)}, (50, 50), (1, 3))
+    low, high = (f"{200 * end:+.1f}" for end in summary.main_comparisons[0].ci95)
+    assert headline.on_the_winner(summary).endswith(f"from {low} to {high}).")
 
 
 def test_a_rank_is_provisional_while_another_bot_has_games_left():
-    standings = standings_of({"a": wins(60), "b": wins(5, 10)}, [100])
-    assert headline.on_one_bot(standings, standings.bot("a")) == (
+    summary = summary_of({"a": wins(60), "b": wins(5, 10)}, [100])
+    assert headline.on_one_bot(summary, summary.bot("a")) == (
         "So far, a ranks 1 of 2, with a win rate of 60.0%; that can change, since games remain."
     )
 
@@ -81,18 +81,18 @@ def test_a_rank_is_provisional_while_another_bot_has_games_left():
 @settings(max_examples=examples(30))
 @given(st.lists(st.integers(0, 100), min_size=6, max_size=9))
 def test_no_bot_beats_another_of_its_group_and_each_group_starts_for_a_reason(counts):
-    standings = standings_of({f"b{n}": wins(count) for n, count in enumerate(counts)}, [100])
-    apart = {(pair.a, pair.b) for pair in standings.pairs if pair.separated}
-    found = [group.names for group in groups(standings)]
-    assert [name for names in found for name in names] == [bot.name for bot in standings.bots]
+    summary = summary_of({f"b{n}": wins(count) for n, count in enumerate(counts)}, [100])
+    apart = {(pair.a, pair.b) for pair in summary.comparisons() if pair.winner}
+    found = [group.names for group in groups(summary)]
+    assert [name for names in found for name in names] == [bot.name for bot in summary.bots]
     assert not any(pair in apart for names in found for pair in combinations(names, 2))
     assert all(any((a, below[0]) in apart for a in above) for above, below in pairwise(found))
 
 
 def test_with_a_baseline_bots_are_grouped_by_how_they_compare_with_it():
     counts = dict(zip("abcdef", (95, 90, 51, 50, 10, 5), strict=True))
-    standings = standings_of({name: wins(n) for name, n in counts.items()}, [100], baseline="d")
-    assert groups(standings) == [
+    summary = summary_of({name: wins(n) for name, n in counts.items()}, [100], baseline="d")
+    assert groups(summary) == [
         ("Better than d", ["a", "b"]),
         ("The baseline", ["d"]),
         ("Too close to d to tell", ["c"]),

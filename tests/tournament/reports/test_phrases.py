@@ -5,10 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.reports.phrases import points, verdict, win_rate
+from maifi_udp.tournament.reports.phrases import win_rate
+from maifi_udp.tournament.reports.verdicts import points, verdict
 from tests.support.strategies import examples
-from tests.tournament.scoring.sheets import compared, pair, sheet
+from tests.tournament.ledger.contests import summary_of
+
+
+def pair(only_a, only_b, ties, **judging):
+    a = "L" * ties + "W" * only_a + "L" * only_b
+    b = "L" * (ties + only_a) + "W" * only_b
+    summary = summary_of({"a": a, "b": b}, [len(a) or 1], baseline="b", **judging)
+    return summary.main_comparisons[0]
 
 
 @pytest.mark.parametrize(
@@ -47,12 +54,14 @@ def test_no_end_is_rounded_onto_a_line_that_decides():
 @settings(max_examples=examples(40))
 @given(st.lists(st.text("WL", min_size=9, max_size=24), min_size=2, max_size=5), st.booleans())
 def test_a_line_never_contradicts_itself(games, until_decided):
-    sheets = {"w": sheet("W" * 24), **{f"bot{n}": sheet(own) for n, own in enumerate(games)}}
-    for each in compared(sheets, Judging(until_decided=until_decided, margin=30), 24):
+    field = {"w": "W" * 24, **{f"bot{n}": own for n, own in enumerate(games)}}
+    summary = summary_of(field, [24], until_decided=until_decided, margin=30)
+    summary.is_complete = True
+    for each in summary.comparisons():
         line = verdict(each)
         if "in common" not in line:
             low, high = map(float, re.search(r"(\S+) to ([-+\d.]+)", line).groups())
-            assert ("beats" in line) == (low > 0) == each.separated
+            assert ("beats" in line) == (low > 0) == bool(each.winner)
             assert ("of each other" in line) == (-30 < low <= 0 <= high < 30)
             if not until_decided:
                 assert ("beats" in line) == (float(re.search(r"p . ([\d.]+)", line)[1]) < 0.05)
@@ -63,5 +72,5 @@ def test_a_line_never_contradicts_itself(games, until_decided):
     [((0.387, 0.4391), ("41.3%", "38.7-43.9%")), ((0.4104, 0.4148), ("41.26%", "41.04-41.48%"))],
 )
 def test_a_narrow_interval_on_a_rate_is_given_in_hundredths(interval, shown):
-    bot = SimpleNamespace(ci95=interval, sheet=SimpleNamespace(win_rate=0.4126, games=1))
+    bot = SimpleNamespace(ci95=interval, win_rate=0.4126, games=1)
     assert win_rate(bot) == shown

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from maifi_udp.tournament import Tournament, events
 from maifi_udp.tournament.analysis import losses
+from maifi_udp.tournament.reports.remarks import each_once
 from maifi_udp.tournament.reports.report import Report
-from maifi_udp.tournament.reports.roll_call import each_once
-from maifi_udp.tournament.scoring.standings import Standings
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.summary import Summary
 from tests.tournament.cups import SUPPORT, cup, hand_in, python, query, scripted, write_class
 
 
 def data(only=None):
     with open_results(Path("cup.db")) as file:
-        return json.loads(Report(only).data(file, Standings(file.load())))
+        return json.loads(Report(only).data(Summary(file.load(), file)))
 
 
 def test_every_loss_is_graded_or_else_the_grades_are_called_a_sample(monkeypatch):
@@ -92,8 +92,8 @@ def test_a_lead_for_speed_is_on_the_scale_of_the_score():
 
 
 def test_a_remark_on_many_bots_is_made_once():
-    remarks = {"a": ["a is late", "the games of a mix"], "b": ["b is late"]}
-    assert list(each_once(remarks)) == ["each of a, b is late", "the games of a mix"]
+    remarks = {"a": ["is late", "crashed"], "b": ["is late"]}
+    assert list(each_once(remarks)) == ["each of a, b is late", "a crashed"]
 
 
 def test_a_watched_run_leaves_its_report_even_with_no_results_file(tmp_path, monkeypatch):

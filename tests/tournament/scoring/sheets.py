@@ -2,7 +2,7 @@
 
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.scoring.pairs import compare
+from maifi_udp.tournament.scoring.pairs import Pairs
 from tests.tournament.ledger.contests import stages_of
 
 
@@ -15,7 +15,7 @@ def sheet(games):
 
 
 def compared(sheets, judging, games):
-    return compare(sheets, judging, stages_of(games))
+    return list(Pairs(sheets, judging, stages_of(games)))
 
 
 def pair(only_a, only_b, ties, **judging):

@@ -7,9 +7,9 @@ import pytest
 
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import Judging
-from maifi_udp.tournament.reports import checks, phrases
+from maifi_udp.tournament.reports import checks, verdicts
 from maifi_udp.tournament.scoring.race import Race
-from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.summary.summary import Summary
 from tests.tournament.ledger.contests import ledger_of, play, stages_of
 from tests.tournament.scoring.sheets import sheet
 
@@ -20,57 +20,57 @@ def raced(field, games=600, **judging):
         play(ledger, name, (marks * games)[:games])
     ledger.decide()
     assert ledger.contest.is_complete
-    return Standings(ledger.contest)
+    return Summary(ledger.contest)
 
 
-def games_of(standings):
-    return {bot.name: bot.sheet.games for bot in standings.bots}
+def games_of(summary):
+    return {bot.name: bot.sheet.games for bot in summary.bots}
 
 
 def test_a_beaten_bot_stops_and_the_last_two_play_a_final_on_boards_of_its_own():
-    standings = raced({"poor": "L", "good": "WWWL", "best": "W"})
-    assert list(games_of(standings).items()) == [("best", 150), ("good", 150), ("poor", 20)]
-    (final,) = standings.pairs
-    assert (standings.best, final.a, final.b, final.verdict) == ("best", "best", "good", "a")
-    assert (standings.judged_stage.ends, final.judged.games) == (((51, 150),), 100)
+    summary = raced({"poor": "L", "good": "WWWL", "best": "W"})
+    assert list(games_of(summary).items()) == [("best", 150), ("good", 150), ("poor", 20)]
+    (final,) = summary.main_comparisons
+    assert (summary.best, final.a, final.b, final.verdict) == ("best", "best", "good", "a")
+    assert (summary.race.final.stage.ends, final.games) == (((51, 150),), 100)
 
 
 def test_the_final_is_against_the_baseline_even_if_that_was_beaten_early():
-    standings = raced({"poor": "L", "good": "WWWL", "best": "W"}, baseline="poor")
-    assert games_of(standings) == {"best": 150, "good": 50, "poor": 150}
-    assert [(pair.a, pair.b) for pair in standings.pairs] == [("best", "poor")]
-    assert not list(checks.failures(["better", "all-wins"], standings, None))
+    summary = raced({"poor": "L", "good": "WWWL", "best": "W"}, baseline="poor")
+    assert games_of(summary) == {"best": 150, "good": 50, "poor": 150}
+    assert [(pair.a, pair.b) for pair in summary.main_comparisons] == [("best", "poor")]
+    assert not list(map(str, checks.failures(["better", "all-wins"], summary)))
 
 
 def test_a_baseline_keeps_its_place_among_equals():
-    standings = raced({"new": "WL", "old": "WL"}, baseline="old", margin=5)
-    assert (standings.best, standings.race.was_cut_short) == ("old", False)
-    assert "new cannot be over 5 points better" in next(phrases.on_the_race(standings))
-    (line,) = checks.failures(["better"], standings, None)
-    assert "better fails for new" in line
+    summary = raced({"new": "WL", "old": "WL"}, baseline="old", margin=5)
+    assert (summary.best, summary.race.reached_its_cap) == ("old", False)
+    assert "new cannot be over 5 points better" in next(verdicts.on_the_race(summary))
+    (line,) = map(str, checks.failures(["better"], summary))
+    assert line.startswith('require=["better"] fails for new')
 
 
 def test_a_race_leaves_half_of_the_cap_for_the_final_and_says_that_it_was_cut_short():
-    standings = raced({"a": "WL", "b": "LW"}, games=50)
-    assert (standings.race.games, standings.pairs[0].judged.games) == (25, 25)
-    assert "b may still be better" in next(phrases.on_the_race(standings))
+    summary = raced({"a": "WL", "b": "LW"}, games=50)
+    assert (summary.race.games, summary.main_comparisons[0].games) == (25, 25)
+    assert "b may still be better" in next(verdicts.on_the_race(summary))
 
 
 def test_a_leader_that_is_beaten_in_the_final_is_not_the_best():
-    standings = raced({"a": "W" * 10 + "L" * 590, "b": "L" * 10 + "W" * 590})
-    assert (standings.race.running, standings.best, standings.bots[0].name) == (["a"], "b", "b")
+    summary = raced({"a": "W" * 10 + "L" * 590, "b": "L" * 10 + "W" * 590})
+    assert (summary.race.left, summary.best, summary.bots[0].name) == (["a"], "b", "b")
 
 
 def test_a_bot_that_stopped_on_easy_boards_ranks_below_those_that_beat_it():
-    standings = raced({"a": "W" * 60 + "L" * 540, "b": "W" * 60 + "L" * 540, "c": "WL"})
-    assert standings.bot("c").score > standings.bot("a").score
-    assert standings.bots[-1].name == "c"
+    summary = raced({"a": "W" * 60 + "L" * 540, "b": "W" * 60 + "L" * 540, "c": "WL"})
+    assert summary.bot("c").score > summary.bot("a").score
+    assert summary.bots[-1].name == "c"
 
 
 def test_no_check_holds_before_the_race_is_over():
-    standings = Standings(ledger_of("ab", until_best=True).contest)
-    assert (standings.best, standings.pairs) == (None, [])
-    assert "not over" in next(checks.failures(["no-faults"], standings, None))
+    summary = Summary(ledger_of("ab", until_best=True).contest)
+    assert (summary.best, summary.main_comparisons) == (None, [])
+    assert "not over" in next(map(str, checks.failures(["no-faults"], summary)))
 
 
 def by_chance(seed, rates, games):
@@ -85,10 +85,10 @@ def test_among_equals_the_leader_looks_better_in_the_race_but_not_in_the_final()
     for seed in range(60):
         sheets, judging = by_chance(seed, [0.5] * 5, 200), Judging(until_best=True, baseline="0")
         bots = ledger_of(sheets).contest.bots
-        standings = Standings(Contest(stages_of(200), {}, judging, bots=bots, sheets=sheets))
-        (final,), race = standings.pairs, range(1, 101)
+        summary = Summary(Contest(stages_of(200), {}, judging, bots=bots, sheets=sheets))
+        (final,), race = summary.main_comparisons, range(1, 101)
         in_the_race.append(fmean((sheets[final.a].outcome(n) == "won") - 0.5 for n in race))
-        in_the_final.append(final.judged.lead)
+        in_the_final.append(final.difference)
     assert fmean(in_the_race) > 0.03
     assert fmean(in_the_final) == pytest.approx(0, abs=0.025)
 
@@ -103,14 +103,14 @@ def test_the_leader_is_seldom_worse_than_the_best_by_more_than_the_margin():
 
 def test_a_readers_margin_is_not_claimed_for_the_race():
     contest = raced({"a": "WL", "b": "WL"}, margin=8).contest
-    standings = Standings(contest, Judging(until_best=True, margin=0.1))
-    assert "over 8 points better" in next(phrases.on_the_race(standings))
+    summary = Summary(contest, judging=Judging(until_best=True, margin=0.1))
+    assert "over 8 points better" in next(verdicts.on_the_race(summary))
 
 
 @pytest.mark.parametrize(
     ("marks", "best", "says"), [("C", None, "no bot is named"), ("W", "a", "b was withdrawn")]
 )
 def test_a_withdrawn_bot_is_neither_the_best_nor_a_yardstick(marks, best, says):
-    standings = raced({"a": marks, "b": "C"}, games=300)
-    assert standings.best == best
-    assert says in " ".join(phrases.on_the_race(standings))
+    summary = raced({"a": marks, "b": "C"}, games=300)
+    assert summary.best == best
+    assert says in " ".join(verdicts.on_the_race(summary))

@@ -15,10 +15,10 @@ from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Outcome, Timing
 from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.reports import checks, phrases, time_phrases
+from maifi_udp.tournament.reports import checks, time_phrases, verdicts
 from maifi_udp.tournament.scoring.noise import Noise
 from maifi_udp.tournament.scoring.rules import grading_rule
-from maifi_udp.tournament.scoring.standings import Standings
+from maifi_udp.tournament.summary.summary import Summary
 from tests.tournament.ledger.contests import stages_of
 
 RACE = Terms(seed="s", score="speed", game_time=1, shard_games=50)
@@ -31,7 +31,7 @@ def ledger_for(names, stages, **judging):
     return ledger
 
 
-def standings_of(times, stages=None, **judging):
+def summary_of(times, stages=None, **judging):
     """Takes each bot's microseconds for each game, with None for a loss."""
     games = len(next(iter(times.values())))
     ledger = ledger_for(times, stages or [only_stage(RACE, games)], **judging)
@@ -40,7 +40,7 @@ def standings_of(times, stages=None, **judging):
             outcome = Outcome.WON if micros else Outcome.MINE
             ledger.add(name, GameRecord(game, outcome, think_us=round(micros or 5)))
     ledger.decide()
-    return Standings(ledger.contest)
+    return Summary(ledger.contest)
 
 
 def noisy(seed, games, slowness, spread=0.15):
@@ -66,16 +66,16 @@ def test_the_score_is_the_agile_score():
 
 @given(st.lists(st.tuples(*[st.none() | st.integers(1, 10**6)] * 2), min_size=1, max_size=60))
 def test_ranks_leads_and_intervals_all_read_the_score(games):
-    standings = standings_of(dict(zip("ab", zip(*games, strict=True), strict=True)))
+    summary = summary_of(dict(zip("ab", zip(*games, strict=True), strict=True)))
     for name, own in zip("ab", zip(*games, strict=True), strict=True):
         scores = [min(1, log(1e6 / us) / log(1e5)) if us else 0 for us in own]
-        bot = standings.bot(name)
+        bot = summary.bot(name)
         assert bot.score == pytest.approx(sum(scores) / len(games), abs=1e-6)
-        assert 0 <= bot.score_ci95[0] <= bot.score + 1e-6 >= 0
+        assert 0 <= bot.score_ci95[0] <= bot.score + 1e-6
         assert bot.score - 1e-6 <= bot.score_ci95[1] <= 1
-    (first, second), (pair,) = standings.bots, standings.pairs
-    assert pair.judged.lead == pytest.approx(first.score - second.score, abs=1e-6)
-    assert pair.ci95[0] <= pair.judged.lead <= pair.ci95[1]
+    (first, second), (pair,) = summary.bots, summary.main_comparisons
+    assert pair.difference == pytest.approx(first.score - second.score, abs=1e-6)
+    assert pair.ci95[0] <= pair.difference <= pair.ci95[1]
     assert first.score >= second.score
 
 
@@ -84,33 +84,35 @@ def test_ranks_leads_and_intervals_all_read_the_score(games):
 def test_two_copies_seldom_get_a_winner_however_their_launches_differ(games, spread, until_decided):
     winners = 0
     for seed in range(40):
-        standings = standings_of(noisy(seed, games, 1, spread), until_decided=until_decided)
-        ratio = standings.time_ratio(pair := standings.pairs[0])
-        winners += pair.separated or ratio.is_faster or ratio.is_slower
+        summary = summary_of(noisy(seed, games, 1, spread), until_decided=until_decided)
+        ratio = (pair := summary.main_comparisons[0]).time_ratio
+        winners += bool(pair.winner) or ratio.is_faster or ratio.is_slower
     assert winners <= 2
 
 
 def test_the_interval_of_a_ratio_covers_it_and_a_fifth_more_time_is_found():
-    runs = [standings_of(noisy(seed, 2000, 1.2, 0.08), baseline="a") for seed in range(20)]
-    ratios = [each.time_ratio(each.pairs[0]) for each in runs]
+    runs = [summary_of(noisy(seed, 2000, 1.2, 0.08), baseline="a") for seed in range(20)]
+    ratios = [each.main_comparisons[0].time_ratio for each in runs]
     assert sum(low < 1.2 < high for _, (low, high), _ in ratios) >= 18
     assert sum(ratio.is_slower for ratio in ratios) >= 19
-    assert sum(each.pairs[0].verdict == "b" for each in runs) >= 19
+    assert sum(each.main_comparisons[0].verdict == "b" for each in runs) >= 19
 
 
 @pytest.mark.parametrize("until_decided", [False, True])
 def test_what_a_twentieth_of_time_explains_gives_no_winner_and_still_ends(until_decided):
     times = {"a": [1000] * 12_000, "b": [1040] * 12_000}
-    standings = standings_of(times, margin=0, until_decided=until_decided)
-    assert standings.pairs[0].verdict == "within_margin"
-    assert "within 0.9 points" in phrases.verdict(standings.pairs[0])
-    assert "neither is shown to be faster" in time_phrases.verdict(standings, standings.pairs[0])
+    summary = summary_of(times, margin=0, until_decided=until_decided)
+    assert summary.main_comparisons[0].verdict == "within_margin"
+    assert "within 0.9 points" in verdicts.verdict(summary.main_comparisons[0])
+    assert "neither is shown to be faster" in time_phrases.verdict(
+        summary, summary.main_comparisons[0]
+    )
 
 
 def test_not_worse_keeps_the_margin_that_was_given():
-    standings = standings_of({"a": [1040] * 4000, "b": [1000] * 4000}, margin=0.1, baseline="b")
-    assert standings.pairs[0].verdict == "within_margin"
-    (line,) = checks.failures(["not-worse"], standings, None)
+    summary = summary_of({"a": [1040] * 4000, "b": [1000] * 4000}, margin=0.1, baseline="b")
+    assert summary.main_comparisons[0].verdict == "within_margin"
+    (line,) = map(str, checks.failures(["not-worse"], summary))
     assert "worse by more than 0.1 points" in line
 
 
@@ -131,13 +133,16 @@ def test_the_stop_rule_stops_at_the_same_game_in_any_order():
 def test_a_stage_for_speed_beside_one_for_wins():
     plain, race = stages_of(100, 100, points=(1, 3))
     times = {"sure": [9] * 100 + [10**5] * 100, "quick": [None] * 100 + [100] * 100}
-    standings = standings_of(times, [plain, replace(race, terms=RACE)])
-    assert [(bot.name, bot.stage_points) for bot in standings.bots] == [
+    summary = summary_of(times, [plain, replace(race, terms=RACE)])
+    assert [(bot.name, bot.stage_points) for bot in summary.bots] == [
         ("quick", [0, 240]),
         ("sure", [100, 60]),
     ]
-    assert [bot.score for bot in standings.bots] == pytest.approx([0.6, 0.4])
-    assert (standings.pairs[0].verdict, standings.pairs[0].judged.lead) == ("a", pytest.approx(0.2))
+    assert [bot.score for bot in summary.bots] == pytest.approx([0.6, 0.4])
+    assert (summary.main_comparisons[0].verdict, summary.main_comparisons[0].difference) == (
+        "a",
+        pytest.approx(0.2),
+    )
 
 
 @pytest.mark.parametrize(
@@ -145,9 +150,9 @@ def test_a_stage_for_speed_beside_one_for_wins():
 )
 def test_the_checks_of_time_hold_under_any_score(factor, fails):
     times = {"new": [1000 * factor] * 4000, "old": [1000] * 4000}
-    standings = standings_of(times, stages_of(4000), baseline="old")
-    lines = list(checks.failures(["faster", "not-slower"], standings, None))
-    assert [line.split()[1] for line in lines] == fails
+    summary = summary_of(times, stages_of(4000), baseline="old")
+    lines = list(map(str, checks.failures(["faster", "not-slower"], summary)))
+    assert [line.split('"')[1] for line in lines] == fails
     assert all(f"new takes {factor:.2f} of old's time" in line for line in lines)
 
 
@@ -162,32 +167,32 @@ def test_the_checks_of_time_hold_under_any_score(factor, fails):
     ],
 )
 def test_only_bots_that_were_timed_alike_are_compared(timings, is_compared, caveats):
-    contest = standings_of({"a": [100] * 9, "b": [900] * 9}, stages_of(9)).contest
+    contest = summary_of({"a": [100] * 9, "b": [900] * 9}, stages_of(9)).contest
     for sheet, timing in zip(contest.sheets.values(), timings, strict=True):
         sheet.launches.append(LaunchRecord(1, 9, Ending.FINISHED, "", timing=timing))
-    standings = Standings(contest)
-    assert (standings.time_ratio(standings.pairs[0]) is not None) == is_compared
-    lines = list(time_phrases.caveats(standings))
+    summary = Summary(contest)
+    assert (summary.main_comparisons[0].time_ratio is not None) == is_compared
+    lines = list(time_phrases.caveats(summary))
     assert ["cannot be compared" in line for line in lines] == [not is_compared] * caveats
 
 
 def test_shards_that_were_played_in_one_launch_count_as_one():
-    contest = standings_of({"a": [1000] * 4000, "b": [1300] * 4000}, stages_of(4000)).contest
-    verdicts = []
+    contest = summary_of({"a": [1000] * 4000, "b": [1300] * 4000}, stages_of(4000)).contest
+    found = []
     for size in (200, 4000):
         for sheet in contest.sheets.values():
             sheet.launches = [
                 LaunchRecord(first, size, Ending.FINISHED, "", timing=Timing.TURNS)
                 for first in range(1, 4001, size)
             ]
-        standings = Standings(contest)
-        verdicts.append(standings.time_ratio(standings.pairs[0]).is_faster)
-    assert verdicts == [True, False]
+        summary = Summary(contest)
+        found.append(summary.main_comparisons[0].time_ratio.is_faster)
+    assert found == [True, False]
 
 
 def test_a_ratio_counts_only_the_boards_that_both_won():
-    standings = standings_of({"a": [50, 100, 200, 400, 7, None], "b": [200] * 4 + [None, 7]})
-    ratio = standings.time_ratio(standings.pairs[0]).ratio
+    summary = summary_of({"a": [50, 100, 200, 400, 7, None], "b": [200] * 4 + [None, 7]})
+    ratio = summary.main_comparisons[0].time_ratio.ratio
     assert ratio == pytest.approx(exp(sum(map(log, (50, 100, 200, 400))) / 4) / 200)
 
 

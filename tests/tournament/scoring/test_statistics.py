@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from maifi_udp.tournament.scoring.statistics import (
     POWER,
+    Bonferroni,
+    Holm,
     Split,
     games_to_separate,
-    holm,
-    holm_level,
     mcnemar_p,
     paired_interval,
     wilson_interval,
@@ -30,6 +30,10 @@ def test_wilson_and_mcnemar_against_scipy(a, b):
     assert mcnemar_p(a, b) == pytest.approx(oracle.pvalue, rel=1e-6, abs=1e-250)
 
 
+def holm(p_values):
+    return list(map(Holm(p_values).adjusted, p_values))
+
+
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.6, 0.9]) == [1, 1]
@@ -39,7 +43,9 @@ def test_holm():
 @given(st.lists(st.floats(0, 0.06) | st.floats(0, 1), max_size=8))
 def test_one_level_gives_all_of_holms_verdicts(p_values):
     adjusted = holm(p_values)
-    level = holm_level(adjusted)
+    level = Holm(p_values).level
+    stricter = Bonferroni(len(p_values))
+    assert all(stricter.adjusted(p) >= own for p, own in zip(p_values, adjusted, strict=True))
     assert [p < level for p in p_values] == [p < 0.05 for p in adjusted]
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from maifi_udp.tournament import Bot, SettingError, Stage, Tournament
 from maifi_udp.tournament.engine.staging import plan_schedule
-from maifi_udp.tournament.spec.sweep import parse_vary_flags
 from tests.support.processes import DATA
 
 SIMPLE = {"simple": "builtin:simple"}
@@ -40,7 +39,7 @@ def test_each_bot_gets_a_grid_of_the_names_that_it_uses():
 
 
 def test_board_settings_and_clocks_make_stages_over_the_other_settings():
-    vary = parse_vary_flags(["mines=40, 60", "move-time=2ms"])
+    vary = {"mines": ["40", "60"], "move-time": ["2ms"]}
     made = terms(Tournament(bots=SIMPLE, vary=vary, preset="expert", mines=5, first_click="none"))
     assert {name: (t.width, t.mines, t.move_time, t.first_click) for name, t in made.items()} == {
         "mines=40,move_time=2ms": (30, 40, 0.002, "none"),

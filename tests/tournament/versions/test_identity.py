@@ -235,7 +235,7 @@ def test_games_on_both_sides_of_a_changed_neighbour_are_marked_for_good_in_every
     put("net.pt", "2")
     cup("--bot", "sh a.sh")
     assert not summary()["bots"][0]["may_mix_versions"]  # No game has met the new one yet.
-    says = "the games of a may mix two versions: net.pt changed"
+    says = "a may mix two versions in its games: net.pt changed"
     assert says in cup("--games", 2, "--bot", "sh a.sh")
     put("net.pt", "1")
     (bot,) = summary()["bots"]

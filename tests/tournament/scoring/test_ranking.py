@@ -15,45 +15,45 @@ fields = st.fixed_dictionaries({"a": games, "b": games, "c": games})
 worths = st.tuples(*[st.sampled_from([0, 0.1, 1, 2.5, 100])] * len(SIZES))
 
 
-def standings_of(field, sizes=SIZES, points=(), **judging):
-    return contests.standings_of(field, sizes, points, **judging)
+def summary_of(field, sizes=SIZES, points=(), **judging):
+    return contests.summary_of(field, sizes, points, **judging)
 
 
 @settings(max_examples=examples(40))
 @given(fields, worths)
 def test_ranks_and_verdicts_follow_the_points(field, points):
-    standings = standings_of(field, points=points)
+    summary = summary_of(field, points=points)
     worth = [each for each, size in zip(points, SIZES, strict=True) for _ in range(size)]
     scored = {
         name: sum(each for each, mark in zip(worth, marks, strict=True) if mark == "W")
         for name, marks in field.items()
     }
-    for bot in standings.bots:
+    for bot in summary.bots:
         assert bot.points == pytest.approx(scored[bot.name])
         assert bot.rank == 1 + sum(other > scored[bot.name] + 1e-6 for other in scored.values())
-    for pair in standings.pairs:
+    for pair in summary.comparisons():
         lead, (low, high) = (scored[pair.a] - scored[pair.b]) / (sum(worth) or 1), pair.ci95
-        assert pair.judged.lead == pytest.approx(lead)
+        assert pair.difference == pytest.approx(lead)
         assert -1 <= low <= lead + 1e-9 <= high + 2e-9 <= 1 + 2e-9
         assert pair.verdict != "b"  # The lower in rank.
-        assert pair.separated == (pair.p_holm < 0.05)
+        assert bool(pair.winner) == (pair.p_holm < 0.05)
 
 
 @settings(max_examples=examples(20))
 @given(fields, st.sampled_from([0.5, 1, 7]))
 def test_stages_of_equal_worth_are_judged_as_one(field, points):
-    def figures(standings):
-        return [(pair.a, pair.b, pair.p, pair.ci95) for pair in standings.pairs]
+    def figures(summary):
+        return [(pair.a, pair.b, pair.p, pair.ci95) for pair in summary.comparisons()]
 
-    whole = standings_of(field, sizes=[sum(SIZES)])
-    assert figures(standings_of(field, points=[points] * 3)) == figures(whole)
+    whole = summary_of(field, sizes=[sum(SIZES)])
+    assert figures(summary_of(field, points=[points] * 3)) == figures(whole)
 
 
 def test_54_points_do_not_beat_500():
     field = {"cheap": "W" * 54 + "L" * 5, "dear": "L" * 54 + "W" * 5}
-    (pair,) = standings_of(field, (54, 5), (1, 100), baseline="dear").pairs
-    assert (pair.common.only_a, pair.common.only_b) == (54, 5)
-    assert pair.judged.lead == pytest.approx((54 - 500) / 554)
+    (pair,) = summary_of(field, (54, 5), (1, 100), baseline="dear").main_comparisons
+    assert (pair.only_a, pair.only_b) == (54, 5)
+    assert pair.difference == pytest.approx((54 - 500) / 554)
     assert pair.verdict != "a"
 
 

@@ -1,0 +1,109 @@
+"""What a user should know of a run that can go on all the same."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from maifi_udp.system import usable_cores
+from maifi_udp.system.shell import relative
+from maifi_udp.text.wording import listed
+from maifi_udp.tournament.engine.admission import Admission
+from maifi_udp.tournament.messages import Message, Option, joined
+from maifi_udp.tournament.model.updates import Note
+from maifi_udp.tournament.play.commands import likely_mistake
+from maifi_udp.tournament.versions.bot_files import locate
+from maifi_udp.tournament.versions.identity import Drift
+
+
+def at_the_start(admitted: Admission) -> Iterator[Note]:
+    plan, spec = admitted.plan, admitted.plan.spec
+    yield from _on_known_boards(admitted)
+    yield from plan.inbox.notices
+    if withheld := list(map(str, plan.secrets.withheld())):
+        yield Note(f"note: not provided to the entries, since they are secret: {listed(withheld)}")
+    if spec.jobs and spec.jobs > (cores := usable_cores()) and spec.cluster is None:
+        yield _warning(
+            "{jobs} {} is more than the usable cores ({}). It plays no faster, "
+            "and a bot that limits its own search by wall time plays worse",
+            spec.jobs,
+            cores,
+        )
+    if spec.submissions:
+        for name in sorted(plan.contest.bots.keys() - admitted.entrants.keys()):
+            gone = "{} is still ranked, though its entry is gone; {} takes it out"
+            yield _warning(gone, name, Option("remove", name))
+    for name, reason in admitted.unfit.items():
+        if name not in admitted.submissions:
+            yield Note(f"{name} cannot run, and forfeits any games that it has left: {reason}")
+    if not spec.cluster:
+        mistakes = filter(None, map(likely_mistake, admitted.runnable))
+        yield from (Note(mistake, is_a_warning=True) for mistake in mistakes)
+    yield from _on_files(admitted, admitted.drifts, {})
+
+
+def at_the_end(admitted: Admission, drifts: Mapping[str, Drift]) -> Iterator[Note]:
+    """`drifts` are the changes to the bots' files during the run."""
+    for name, drift in drifts.items():
+        if drift.changes:
+            yield _warning(
+                "{} of {} changed during this run. If that changed the bot, "
+                "its results mix two versions: run again with {}",
+                listed(drift.changes),
+                name,
+                Option("redo", name),
+            )
+    yield from _on_files(admitted, drifts, admitted.drifts)
+
+
+def _on_known_boards(admitted: Admission) -> Iterator[Note]:
+    """Submissions need no warning, since a changed one gets fresh boards."""
+    contest, spec = admitted.plan.contest, admitted.plan.spec
+    if spec.same_boards or not contest.seed_was_shown:
+        return
+    # A bot that is only being tried again has not changed, so it knows nothing new.
+    exposed = [
+        name
+        for name in admitted.entrants.keys() - admitted.submissions.keys()
+        if contest.games_left(name)
+        and not contest.bots[name].series
+        and (name in admitted.joining or contest.sheets[name].played())
+    ]
+    if contest.has_a_secret_seed and exposed:
+        problem = (
+            "this file was finished and its seed printed, so the new games' boards are no secret"
+        )
+        if late := [Option("redo", name) for name in sorted(admitted.joining & {*exposed})]:
+            hint = "; for boards that nobody has seen, add {fresh_boards} {}"
+            yield _warning(problem + hint, joined(" ", late))
+        else:
+            yield _warning(problem)
+    if spec.fresh_boards and admitted.joining and contest.boards:
+        yield _warning("boards from files cannot be fresh, so they are played as they are")
+
+
+def _on_files(
+    admitted: Admission, drifts: Mapping[str, Drift], told: Mapping[str, Drift]
+) -> Iterator[Note]:
+    bots_by_files = defaultdict(list)
+    for bot in (bot for bot in admitted.local if bot.name in drifts):
+        drift, named = drifts[bot.name], told.get(bot.name, Drift()).changed_neighbours
+        if drift.rewritten:
+            own_doing = (
+                "note: {} changed while {} played, which is taken to be its own doing. "
+                "If it was yours, use {}"
+            )
+            yield Note(
+                Message(own_doing, listed(drift.rewritten), bot.name, Option("redo", bot.name))
+            )
+        if files := [name for name in drift.changed_neighbours if name not in named]:
+            bots_by_files[listed([relative(locate(bot, name)) for name in files])].append(bot.name)
+    for files_named, names in bots_by_files.items():
+        yield _warning(
+            "{} changed since {} began to play. A bot that uses it has results from another "
+            "version: {redo} that bot, or set its files",
+            files_named,
+            listed(names),
+        )
+
+
+def _warning(template: str, *values: object) -> Note:
+    return Note(Message(template, *values), is_a_warning=True)

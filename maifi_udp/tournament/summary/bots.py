@@ -1,0 +1,143 @@
+"""One bot's row of the results. An attribute that the JSON has goes by the same name there."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.records import Ending, LaunchRecord, Outcome, Timing, Withdrawal
+from maifi_udp.tournament.model.stages import stage_of
+from maifi_udp.tournament.scoring import statistics, times
+from maifi_udp.tournament.scoring.ranking import Place, game_weights
+from maifi_udp.tournament.scoring.tallies import own_split
+from maifi_udp.tournament.storage.reader import ResultsFile
+
+
+class Spread(NamedTuple):
+    """Percentiles of some times, in microseconds."""
+
+    p1: float
+    p25: float
+    p50: float
+    p75: float
+    p99: float
+
+
+def _spread(micros: Iterable[float]) -> Spread | None:
+    found = times.quantiles(micros, 0.01, 0.25, 0.5, 0.75, 0.99)
+    return Spread(*found) if found else None
+
+
+class BotSummary:
+    def __init__(self, place: Place, contest: Contest, file: ResultsFile | None) -> None:
+        self.name, self.rank, self.points = place.name, place.rank, place.points
+        self.stage_points, self.score, self.merit = place.stage_points, place.score, place.merit
+        self.contest, self._file = contest, file
+        self.entry, self.sheet = contest.bots[place.name], contest.sheets[place.name]
+        self.games = self.sheet.games
+        self.wins = self.sheet.wins
+        self.win_rate = self.sheet.win_rate
+
+    @property
+    def games_left(self) -> int:
+        return self.contest.games_left(self.name)
+
+    @property
+    def only_forfeits(self) -> bool:
+        return self.games > 0 and not self.sheet.played()
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        return {outcome.value: self.sheet.count(outcome) for outcome in Outcome}
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return statistics.wilson_interval(self.wins, self.games)
+
+    @cached_property
+    def score_ci95(self) -> tuple[float, float]:
+        stages = self.contest.stages
+        if len(stages) == 1 and not stages[0].terms.is_graded:
+            return self.ci95
+        splits = (own_split(self.sheet, stage) for stage in stages)
+        own = statistics.weighed(zip(game_weights(self.contest, self.sheet), splits, strict=True))
+        low, high = statistics.paired_interval(own)
+        return (1 + low) / 2, (1 + high) / 2
+
+    @property
+    def estimated_win_rate(self) -> float:
+        """The score by the odds estimates the win rate better than the wins do."""
+        return self.score if self.contest.terms.scores_odds else self.win_rate
+
+    @cached_property
+    def time_us(self) -> Spread | None:
+        """Of its games. None if it has played none."""
+        return _spread(self.sheet.times_played())
+
+    @cached_property
+    def move_time_us(self) -> Spread | None:
+        """Of its requests, in a sample of its games, which are read from the file."""
+        return _spread(self._file.move_times(self.contest, self.name)) if self._file else None
+
+    @cached_property
+    def log_times(self) -> Sequence[float]:
+        return array("f", map(log, self.sheet.times))
+
+    @cached_property
+    def timing(self) -> frozenset[Timing]:
+        """The ways in which it was timed. A launch is recorded as it ends, so there may be none."""
+        if self.entry.is_remote:
+            return frozenset({Timing.REMOTE})
+        timings = {launch.timing or Timing.EARLIER for launch in self.launches if launch.games}
+        if self.sheet.lacks_launches:
+            timings.add(Timing.EARLIER)
+        return frozenset(timings)
+
+    @property
+    def first_withdrawal(self) -> tuple[int, Withdrawal] | None:
+        """The first game that it forfeited by withdrawal, with that withdrawal."""
+        stages = {self.contest.first_forfeit(self.name, each): each for each in self.contest.stages}
+        first = min(filter(None, stages), default=None)
+        return (first, self.entry.withdrawals[stages[first].id]) if first else None
+
+    @cached_property
+    def launches(self) -> list[LaunchRecord]:
+        """In order of game. Those for games that were later forfeited do not count."""
+
+        def counts(launch: LaunchRecord) -> bool:
+            if launch.games:
+                return self.sheet.outcome(launch.first_game) is not Outcome.FORFEIT
+            withdrawal = self.entry.withdrawals.get(
+                stage_of(self.contest.stages, launch.first_game).id
+            )
+            return withdrawal is None or launch.first_game <= withdrawal.first_forfeit
+
+        return sorted(filter(counts, self.sheet.launches), key=lambda launch: launch.first_game)
+
+    @property
+    def relaunch_causes(self) -> Counter[str]:
+        return Counter(launch.cause for launch in self.launches if launch.relaunched)
+
+    @property
+    def bad_exits(self) -> Counter[str]:
+        """Launches that played all their games, and then failed or had to be stopped. By cause."""
+        endings = (Ending.FAILED_AT_END, Ending.OVERSTAYED)
+        return Counter(launch.cause for launch in self.launches if launch.ending in endings)
+
+    @property
+    def cpu_seconds(self) -> float | None:
+        measured = [launch.cpu_us for launch in self.launches if launch.cpu_us is not None]
+        return sum(measured) / 1e6 if measured else None
+
+    @property
+    def play_cpu_seconds(self) -> float | None:
+        """Without starting up, of which a built-in bot does less than a command."""
+        measured = [each.play_cpu_us for each in self.launches if each.play_cpu_us is not None]
+        return sum(measured) / 1e6 if measured else None
+
+    @property
+    def peak_memory_bytes(self) -> int | None:
+        return max((launch.peak_bytes or 0 for launch in self.launches), default=0) or None

@@ -1,0 +1,105 @@
+"""What the games show of two bots. An attribute that the JSON has goes by the same name there."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from maifi_udp.tournament.model.judging import SIGNIFICANCE, Verdict
+from maifi_udp.tournament.model.records import Timing
+from maifi_udp.tournament.scoring import times
+from maifi_udp.tournament.scoring.pairs import Pair
+from maifi_udp.tournament.scoring.sequential import LOOKS_AT_NOISE
+from maifi_udp.tournament.scoring.times import FEWEST_BOARDS, TimeRatio
+
+if TYPE_CHECKING:
+    from maifi_udp.tournament.summary.summary import Summary
+
+__all__ = ["FEWEST_BOARDS", "UNCOMPARABLE", "Comparison", "TimeRatio"]
+
+#: Not even two bots that were both timed in one of these ways can be compared.
+UNCOMPARABLE = frozenset({Timing.CLUSTER, Timing.REMOTE, Timing.EARLIER})
+
+
+class Comparison:
+    def __init__(self, pair: Pair, summary: "Summary") -> None:
+        self._pair, self._summary = pair, summary
+        self.a, self.b = pair.a, pair.b
+        self.only_a, self.only_b = pair.common.only_a, pair.common.only_b
+        self.games_in_common = pair.common.games
+        #: The games that the verdict rests on, and A's score less B's in those.
+        self.games, self.difference = pair.judged.games, pair.judged.lead
+        self.p, self.p_holm = pair.p, pair.p_holm
+        #: The interval holds however often one looks, as the stop rule needs.
+        self.is_sequential = pair.judging.until_decided
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return self._pair.ci95
+
+    @property
+    def margin(self) -> float:
+        """In points. For speed it may be wider than the one that was given."""
+        return self._pair.margin
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self._pair.verdict
+
+    @property
+    def decided_at(self) -> int | None:
+        return None if self.verdict is Verdict.UNDECIDED else self.games
+
+    @property
+    def winner(self) -> str | None:
+        return {Verdict.A: self.a, Verdict.B: self.b}.get(self.verdict)
+
+    @property
+    def is_provisional(self) -> bool:
+        """A run of a fixed length has no verdict before its last game."""
+        return not (self.is_sequential or self._summary.is_complete)
+
+    @property
+    def is_no_worse(self) -> bool:
+        """A is shown to trail B by less than the margin that was given, if at all."""
+        return self.ci95[0] > -self._pair.judging.margin / 100
+
+    @property
+    def is_worse(self) -> bool:
+        return self.ci95[1] < -self._pair.judging.margin / 100
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether more games could be had, and would tell anything."""
+        summary, contest = self._summary, self._summary.contest
+        is_broken = contest.bots[self.a].withdrawals or contest.bots[self.b].withdrawals
+        return contest.draws_boards and not (is_broken or summary.race or summary.parts)
+
+    def games_to_settle(self) -> int | None:
+        return self._pair.games_to_settle()
+
+    def games_to_margin(self) -> int | None:
+        return self._pair.games_to_margin()
+
+    def history(self, most_points: int) -> Iterator[tuple[int, float, float, float]]:
+        """For one stage, as its games accumulate: their count, the lead, and its interval."""
+        contest, race = self._summary.contest, self._summary.race
+        stage = race.final.stage if race and race.final else contest.stages[0]
+        return self._pair.history(contest.sheets, stage, most_points)
+
+    @property
+    def are_timed_alike(self) -> bool:
+        timings = self._summary.bot(self.a).timing | self._summary.bot(self.b).timing
+        return len(timings) <= 1 and not timings & UNCOMPARABLE
+
+    @cached_property
+    def time_ratio(self) -> TimeRatio | None:
+        """None if they were not timed alike, or won too few of the same boards."""
+        if not self.are_timed_alike:
+            return None
+        a, b = self._summary.bot(self.a), self._summary.bot(self.b)
+        level = SIGNIFICANCE / self._pair.comparisons
+        if self.is_sequential:
+            level /= LOOKS_AT_NOISE
+        starts = [launch.first_game for launch in min(a.launches, b.launches, key=len)]
+        winners, stages = a.sheet.against(b.sheet), self._summary.contest.stages
+        return times.time_ratio(a.log_times, b.log_times, winners, starts, stages, level)

@@ -1,0 +1,175 @@
+"""A tournament's result. Whatever is costly is worked out only when it is asked for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby, pairwise
+from math import inf
+
+from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.judging import Judging, Verdict
+from maifi_udp.tournament.model.race import RaceState
+from maifi_udp.tournament.model.records import Timing
+from maifi_udp.tournament.scoring.pairs import Pairs
+from maifi_udp.tournament.scoring.race import Race
+from maifi_udp.tournament.scoring.ranking import ranking
+from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.bots import BotSummary
+from maifi_udp.tournament.summary.comparisons import Comparison
+
+
+class Summary:
+    def __init__(
+        self, contest: Contest, file: ResultsFile | None = None, judging: Judging | None = None
+    ) -> None:
+        """By default it is judged as the contest says. Only `file` has the games' moves."""
+        self.contest, self._file = contest, file
+        self.judging = judging or contest.judging
+
+    @property
+    def file(self) -> ResultsFile:
+        assert self._file is not None
+        return self._file
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return self.contest.is_complete
+
+    @cached_property
+    def awaited(self) -> list[str]:
+        """The remote entrants that have games left, from whom the boards must be kept."""
+        remote = (name for name, entry in self.contest.bots.items() if entry.is_remote)
+        return list(filter(self.contest.games_left, remote))
+
+    @property
+    def seed(self) -> str | None:
+        return None if self.awaited else self.contest.terms.seed
+
+    @cached_property
+    def bots(self) -> list[BotSummary]:
+        """In rank order."""
+        places = ranking(self.contest, self._race, self.best)
+        return [BotSummary(place, self.contest, self._file) for place in places]
+
+    def bot(self, name: str) -> BotSummary:
+        return self._by_name[name]
+
+    def shares_its_rank(self, bot: BotSummary) -> bool:
+        return self._bots_by_rank[bot.rank] > 1
+
+    @cached_property
+    def parts(self) -> list["Summary"]:
+        """Those of each stage, if there are several."""
+        if len(stages := self.contest.stages) == 1:
+            return []
+        parts = [Summary(self.contest.only([each]), self._file, self.judging) for each in stages]
+        for part in parts:
+            part.awaited = self.awaited
+        return parts
+
+    @property
+    def by_stage(self) -> list["Summary"]:
+        return self.parts or [self]
+
+    @property
+    def race(self) -> RaceState | None:
+        return self._race.state if self._race else None
+
+    @cached_property
+    def best(self) -> str | None:
+        """The leader of a race that is over, unless it is beaten in the final or withdrawn."""
+        if not (self.race and self.race.final):
+            return None
+        (final,) = self.main_comparisons
+        best = final.winner or self.race.left[0]
+        return None if self.contest.bots[best].withdrawals else best
+
+    @property
+    def comparison_count(self) -> int:
+        return self._pairs.count if self._pairs else 0
+
+    @property
+    def compares_every_pair(self) -> bool:
+        """False among so many bots that a table judges each pair alone, and more strictly."""
+        return self._pairs is None or self._pairs.are_few
+
+    def comparisons(self) -> Iterator[Comparison]:
+        """All of them, one at a time: there are two million among 2,000 bots."""
+        return (Comparison(pair, self) for pair in self._pairs or ())
+
+    @cached_property
+    def main_comparisons(self) -> list[Comparison]:
+        """Those that a table shows: each bot with the baseline, or else with its neighbour."""
+        if self._pairs is None or self.judging.baseline is not None or self.race:
+            return list(self.comparisons())
+        return [
+            Comparison(self._pairs.of(a.name, b.name), self)
+            for a, b in pairwise(self.bots)
+            if not a.only_forfeits
+        ]
+
+    def tiers(self) -> list[list[BotSummary]]:
+        """Runs of neighbours in rank. Each ends before a bot that one of it beats.
+
+        Among very many bots, only the first of a run is asked. Those that never played stay apart.
+        """
+        pairs, tiers = self._pairs, [self.bots[:1]]
+        assert pairs is not None
+        for bot in self.bots[1:]:
+            above = tiers[-1] if pairs.are_few else tiers[-1][:1]
+            if above[0].only_forfeits != bot.only_forfeits or any(
+                pairs.of(rival.name, bot.name).verdict in (Verdict.A, Verdict.B) for rival in above
+            ):
+                tiers.append([])
+            tiers[-1].append(bot)
+        return tiers
+
+    @cached_property
+    def by_timing(self) -> dict[Timing, list[str]]:
+        """The bots that have played, by each way in which they were timed."""
+        names = defaultdict(list)
+        for bot in (bot for bot in self.bots if bot.sheet.played()):
+            for timing in sorted(bot.timing):
+                names[timing].append(bot.name)
+        return names
+
+    @cached_property
+    def unbeaten(self) -> set[str]:
+        """The bots for which no other that was timed alike is both quicker and as strong."""
+        timed = sorted((bot.time_us.p50, bot.name) for bot in self.bots if bot.time_us)
+        strongest: dict[frozenset[Timing], float] = defaultdict(lambda: -inf)
+        names = set()
+        for _, as_quick in groupby(timed, lambda each: each[0]):
+            bots = [self.bot(name) for _, name in as_quick]
+            names |= {bot.name for bot in bots if bot.estimated_win_rate > strongest[bot.timing]}
+            for bot in bots:
+                strongest[bot.timing] = max(strongest[bot.timing], bot.estimated_win_rate)
+        return names
+
+    @cached_property
+    def _by_name(self) -> dict[str, BotSummary]:
+        return {bot.name: bot for bot in self.bots}
+
+    @cached_property
+    def _bots_by_rank(self) -> Counter[int]:
+        return Counter(bot.rank for bot in self.bots)
+
+    @cached_property
+    def _race(self) -> Race | None:
+        contest = self.contest
+        if not contest.judging.until_best:
+            return None
+        return Race(contest.judging, list(contest.bots), contest.stages[0]).look(contest.sheets)
+
+    @cached_property
+    def _pairs(self) -> Pairs | None:
+        """A race has only its final. Stages that each stop for themselves have none overall."""
+        sheets, stages = self.contest.sheets, self.contest.stages
+        if self.race:
+            if (final := self.race.final) is None:
+                return None
+            fixed_count = Judging(baseline=final.bots[1], margin=self.judging.margin)
+            return Pairs({name: sheets[name] for name in final.bots}, fixed_count, [final.stage])
+        if self.judging.until_decided and len(stages) > 1:
+            return None
+        return Pairs({bot.name: bot.sheet for bot in self.bots}, self.judging, stages)
