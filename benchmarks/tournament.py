@@ -27,8 +27,8 @@ from benchmarks.cups import (
 from benchmarks.harness import MAIFI, Figures, paired, replay, report, running, serving, target
 from benchmarks.scripts import SERIES, expert_games
 from maifi_udp.tournament.api.running import run_tournament
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.events import Event, Progress
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import log_folder
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.workers.shard import Shard
@@ -162,7 +162,7 @@ def _store_a_million(real: Path, million: Path) -> float:
     with open_results(real) as file:
         records = list(file.records(file.load().bot("exact"), range(1, EXPERT_GAMES + 1)))
     bots = {f"bot {number}": "true" for number in range(10)}
-    spec, told = Spec(bots=bots, preset="expert", seed=1, games=100_000), []
+    spec, told = Config(bots=bots, preset="expert", seed=1, games=100_000), []
 
     def note(event: Event) -> None:
         if isinstance(event, Progress):

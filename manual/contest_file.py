@@ -8,10 +8,10 @@ from typing import Any
 from maifi_udp.league.charter import LeagueSettings
 from maifi_udp.protocol.diagnosis import describe
 from maifi_udp.settings import Key, declared, is_a_duration
-from maifi_udp.tournament.spec.bots import MAX_NAME, Bot, SubmissionSettings
-from maifi_udp.tournament.spec.checking import keys_of
-from maifi_udp.tournament.spec.contest_file import TABLE_KEYS, TOP_KEYS
-from maifi_udp.tournament.spec.settings import Spec, Stage
+from maifi_udp.tournament.config.bots import MAX_NAME, Bot, SubmissionSettings
+from maifi_udp.tournament.config.checking import keys_of
+from maifi_udp.tournament.config.config import Config, Stage
+from maifi_udp.tournament.config.contest_file import TABLE_KEYS, TOP_KEYS
 from manual.markdown import table
 
 
@@ -24,7 +24,7 @@ def blocks() -> Iterator[str]:
     )
     defaults = keys_of(SubmissionSettings).keys() - {"link"}
     yield "## The top of the file"
-    yield _keys(Spec, (name for name in TOP_KEYS if name not in {*defaults, *TABLE_KEYS}))
+    yield _keys(Config, (name for name in TOP_KEYS if name not in {*defaults, *TABLE_KEYS}))
     yield "## A bot"
     yield f"Each `[[bot]]` has a `name` of 1 to {MAX_NAME} printable characters, and these keys."
     yield _keys(Bot, (name for name in TABLE_KEYS["bot"] if name != "name"))

@@ -10,7 +10,7 @@ PACKAGES = ("maifi_udp", "maifi_udp.bots", "maifi_udp.tournament", "maifi_udp.gy
 _FIRST = ("Client", "Tournament", "Results", "MinesweeperEnv")
 # These serve other modules of ours, and no user.
 _INTERNAL_METHODS = ("request", "organisers_files", "entrant")
-_INTERNAL_BASES = "maifi_udp.tournament.spec", "maifi_udp.tournament.model", "maifi_udp.settings"
+_INTERNAL_BASES = "maifi_udp.tournament.config", "maifi_udp.tournament.model", "maifi_udp.settings"
 _MADE_BY_US = ("Results", "Analysis")
 
 

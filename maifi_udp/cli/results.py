@@ -10,9 +10,9 @@ from maifi_udp.cli.flags import with_flags
 from maifi_udp.settings import Given, applied
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.config.checking import checked_flags
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.model.judging import Comparing, Requirements
-from maifi_udp.tournament.spec.checking import checked_flags
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.summary.summary import Summary

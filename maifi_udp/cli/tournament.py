@@ -16,11 +16,11 @@ from maifi_udp.cli.flags import with_flags
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
 from maifi_udp.system.shell import as_a_command
+from maifi_udp.tournament.config.bots import Bot, check_distinct, parse_bot_flag
+from maifi_udp.tournament.config.checking import checked_flags
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import MachineError, SettingError, TournamentError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.spec.bots import Bot, check_distinct, parse_bot_flag
-from maifi_udp.tournament.spec.checking import checked_flags
-from maifi_udp.tournament.spec.settings import Spec
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.workers.shard import Workers
@@ -31,7 +31,7 @@ class Format(StrEnum):
     JSON = "json"
 
 
-@with_flags(Spec, common=("games", "preset", "score", "until_decided", "db", "watch"))
+@with_flags(Config, common=("games", "preset", "score", "until_decided", "db", "watch"))
 def tournament(
     flags: Given,
     file: Annotated[
@@ -86,7 +86,7 @@ def tournament(
     maifi-udp tournament class.toml --watch
     ```
     """
-    from maifi_udp.tournament.spec.contest_file import read_contest
+    from maifi_udp.tournament.config.contest_file import read_contest
 
     with options.one_line_for(TournamentError):
         bots = [
@@ -94,7 +94,7 @@ def tournament(
             *((name, Bot(remote=True)) for name in remote or ()),
         ]
         check_distinct(name for name, _ in bots)
-        keywords = checked_flags(flags, Spec)
+        keywords = checked_flags(flags, Config)
         keywords["bots"] = dict(bots)
         keywords["vary"] = _parse_vary_flags(vary or ())
         if file:
@@ -103,10 +103,10 @@ def tournament(
                 # So that the same command goes on with the same contest.
                 keywords.setdefault("db", file.with_suffix(".db"))
         new_file = [] if "db" in keywords else ["--db", keywords.setdefault("db", _unused_name())]
-        play_and_print(Spec(**keywords), output_format, new_file)
+        play_and_print(Config(**keywords), output_format, new_file)
 
 
-def play_and_print(spec: Spec, output_format: Format, to_resume: Sequence[str] = ()) -> None:
+def play_and_print(spec: Config, output_format: Format, to_resume: Sequence[str] = ()) -> None:
     """`to_resume` is what this command would need besides, to go on with the same file."""
     import asyncio
 
@@ -127,7 +127,7 @@ def play_and_print(spec: Spec, output_format: Format, to_resume: Sequence[str] =
         raise typer.Exit(130) from None
 
 
-async def _run(spec: Spec, path: Path, output_format: Format) -> None:
+async def _run(spec: Config, path: Path, output_format: Format) -> None:
     from maifi_udp.tournament.workers.local import LocalWorkers
 
     async with AsyncExitStack() as stack:
@@ -137,7 +137,7 @@ async def _run(spec: Spec, path: Path, output_format: Format) -> None:
         await _play(spec, path, output_format, workers)
 
 
-async def _play(spec: Spec, path: Path, output_format: Format, workers: "Workers | None") -> None:
+async def _play(spec: Config, path: Path, output_format: Format, workers: "Workers | None") -> None:
     from maifi_udp.cli.tournament_display import Display
     from maifi_udp.tournament.api.running import run_tournament
     from maifi_udp.tournament.reports import checks, exports, tables

@@ -14,15 +14,15 @@ from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
+from maifi_udp.tournament.config.bots import SubmissionSettings
+from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.secrets import Secrets, own_folders
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.terms import Size, in_bytes
-from maifi_udp.tournament.spec.bots import SubmissionSettings
-from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
-from maifi_udp.tournament.spec.contest_file import read_contest
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.versions.stamps import stamp
 
@@ -69,7 +69,7 @@ class Charter:
                 raise SettingError("league must be a table that starts with [league]")
             with problems_in("[league]: "):
                 given = checked_table(
-                    table, keys_of(LeagueSettings), above=keys_of(Spec), header="[league]"
+                    table, keys_of(LeagueSettings), above=keys_of(Config), header="[league]"
                 )
                 self.settings = LeagueSettings(**given)
                 #: In seconds since 1970.
@@ -138,13 +138,13 @@ class Charter:
             rules.append("stand-ins")
         return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
 
-    def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Spec:
+    def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Config:
         """For one bot, on a seed that is drawn for it. With no upload it is a yardstick."""
         keys = {key: value for key, value in self._keys.items() if key not in _FOR_THE_FINAL}
         secrets = [self.folder, *kept_beside(self.results), *filter(None, [self.roster])]
         if upload:
             secrets += own_folders(self.final_spec({}, None))
-        return Spec(
+        return Config(
             **{**keys, "jobs": jobs, "accept_changes": upload is None},
             bots={} if upload else {name: self.yardsticks[name]},
             hand_ins={name: upload} if upload else {},
@@ -154,10 +154,10 @@ class Charter:
 
     def final_spec(
         self, uploads: Mapping[str, Path | None], seed: str | None, **flags: Any
-    ) -> Spec:
+    ) -> Config:
         keys = {"seed": seed, "accept_changes": True, **self._keys, **flags}  # As of a yardstick.
         keys["same_boards"] = True  # No entry can change once the final has begun.
-        return Spec(**keys, hand_ins=uploads, secrets=[self.folder])
+        return Config(**keys, hand_ins=uploads, secrets=[self.folder])
 
 
 def _moment(given: object) -> float | None:

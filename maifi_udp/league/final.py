@@ -16,9 +16,9 @@ from maifi_udp.league.scores import public_score
 from maifi_udp.league.standings import as_text, standings_now
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.tournament.summary.summary import Summary
@@ -57,7 +57,7 @@ class FinalRound:
         final = self._registry.final
         return sorted(self._registry.removed_teams().intersection(final.scores if final else ()))
 
-    async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Spec:
+    async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Config:
         """Close the uploads, wait for the last ones and their trials, and return what to play."""
         registry, closes_at = self._registry, self._charter.closes_at
         if closes_at and time.time() < closes_at and not (is_early_meant or registry.is_frozen):
@@ -157,7 +157,7 @@ class FinalRound:
                     await scheduler.run(until_all_are_tried=True)
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    def _spec(self) -> Spec:
+    def _spec(self) -> Config:
         """For the teams as they are now. It is held against any games that the file has."""
         league, teams = self._league, self._registry.teams()
         uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}

@@ -14,13 +14,13 @@ from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.text.wording import listed
+from maifi_udp.tournament.config.bots import checked_name
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.errors import CannotRunError, ResultsFileError
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
-from maifi_udp.tournament.spec.bots import checked_name
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.transport.bind import TCP, bind, url

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from maifi_udp.cli import make_command
-from maifi_udp.tournament.spec.contest_file import read_contest
+from maifi_udp.tournament.config.contest_file import read_contest
 from tests.support.processes import ON_THE_PATH, ROOT, program
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from maifi_udp.settings import PathName
 from maifi_udp.tournament.analysis.review import Review
+from maifi_udp.tournament.config.checking import checked_table, keys_of
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.reports import checks, exports, reviews
 from maifi_udp.tournament.reports.games import game_rows
-from maifi_udp.tournament.spec.checking import checked_table, keys_of
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.reader import ResultsFile, open_results
 from maifi_udp.tournament.summary.summary import Summary
@@ -78,7 +78,7 @@ class Results:
         """Grade every guess of these bots, or of all, as `maifi-udp analyze` does."""
         review = Review(self._file, self._contest.in_stage(stage), list(map(str, bots)))
         for _ in review.grade(
-            None if jobs is None else checked_table({"jobs": jobs}, keys_of(Spec))["jobs"]
+            None if jobs is None else checked_table({"jobs": jobs}, keys_of(Config))["jobs"]
         ):
             pass
         return Analysis(review)

@@ -6,13 +6,13 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
 
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.engine import start_run
 from maifi_udp.tournament.events import Event, Watching
 from maifi_udp.tournament.messages import Spelling, as_keyword
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.updates import Note, Update
 from maifi_udp.tournament.reports.run_events import as_event, as_line
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import saved_report
 from maifi_udp.tournament.workers.shard import Workers
 
@@ -23,7 +23,7 @@ class Played(NamedTuple):
 
 
 async def run_tournament(
-    spec: Spec,
+    spec: Config,
     path: Path,
     on_event: Callable[[Event], None],
     workers: Workers | None = None,
@@ -51,7 +51,7 @@ async def run_tournament(
     return Played(ended.contest, warnings)
 
 
-def _report_for(spec: Spec, path: Path) -> Path:
+def _report_for(spec: Config, path: Path) -> Path:
     """With no `db`, the results' folder is deleted after the run, so the report needs another."""
     if spec.db:
         return saved_report(path.resolve())

@@ -12,17 +12,17 @@ from typing import Any, Self
 from maifi_udp.settings import PathName
 from maifi_udp.tournament.api.background import Background
 from maifi_udp.tournament.api.results import Results
+from maifi_udp.tournament.config.checking import keys_of
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.contest_file import read_contest
+from maifi_udp.tournament.config.functions import own_file
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.errors import ResultsFileError, SettingError, TournamentError
 from maifi_udp.tournament.events import Event
 from maifi_udp.tournament.play.commands import mistake_in_a_builtin
-from maifi_udp.tournament.spec.checking import keys_of
-from maifi_udp.tournament.spec.contest_file import read_contest
-from maifi_udp.tournament.spec.functions import own_file
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 
-_KEYWORDS = {name.replace("_", "-"): name for name in keys_of(Spec)} | {
+_KEYWORDS = {name.replace("_", "-"): name for name in keys_of(Config)} | {
     "bot": "an entry in bots",
     "remote": "Bot(remote=True)",
     "stage": "stage",
@@ -30,7 +30,7 @@ _KEYWORDS = {name.replace("_", "-"): name for name in keys_of(Spec)} | {
 }
 
 
-class Tournament(Spec):
+class Tournament(Config):
     """Plays bots on the same boards, and says which is better.
 
     Its keywords are the keys of a contest file, and making it raises `SettingError` if one is

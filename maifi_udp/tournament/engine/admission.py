@@ -11,6 +11,9 @@ from msgspec.structs import replace
 from maifi_udp.seeds import random_seed
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted, listed
+from maifi_udp.tournament.config.bots import words_of
+from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.engine.visibility import with_their_views
@@ -38,9 +41,6 @@ from maifi_udp.tournament.model.records import KnownFiles
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
-from maifi_udp.tournament.spec.bots import words_of
-from maifi_udp.tournament.spec.checking import problems_in
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.versions.bot_files import Surroundings
 from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
@@ -247,7 +247,7 @@ class Admission:
             self.entrants |= {bot.name: bot for bot in bots}
 
 
-def check_the_default_command(spec: Spec, terms: Terms) -> None:
+def check_the_default_command(spec: Config, terms: Terms) -> None:
     """It is the organiser's own, so no team forfeits for want of its program."""
     if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
         usual = LocalBot(name="", command=words_of(spec.command))

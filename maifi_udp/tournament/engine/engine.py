@@ -20,6 +20,7 @@ from msgspec.structs import replace
 from maifi_udp import __version__
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission
 from maifi_udp.tournament.engine.plan import Plan
@@ -37,7 +38,6 @@ from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.model.updates import Began, Ended, Note, SeatOpened, Update
 from maifi_udp.tournament.play.remote import RemoteSeat
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
@@ -50,7 +50,7 @@ _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 
 @asynccontextmanager
 async def start_run(
-    spec: Spec, path: Path, tell: Callable[[Update], None], workers: Workers | None = None
+    spec: Config, path: Path, tell: Callable[[Update], None], workers: Workers | None = None
 ) -> AsyncIterator["Engine"]:
     """Get ready to play what the file at `path` lacks. By default the spec chooses the workers."""
     with open_if_any(path) as file:

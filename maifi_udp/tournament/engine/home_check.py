@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from maifi_udp.settings import Given
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.engine.rehearsal import Rehearsal
 from maifi_udp.tournament.errors import CannotRunError, MachineError, SettingError
 from maifi_udp.tournament.intake.inbox import lone_hand_in
@@ -15,8 +17,6 @@ from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.sandbox import bubblewrap
-from maifi_udp.tournament.spec.contest_file import read_contest
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 
 _OF_THE_WHOLE_CONTEST = ("bots", "vary", "roster", "cluster", "until_decided", "until_best")
@@ -30,7 +30,7 @@ async def check_at_home(
         raise SettingError(f"{source} does not exist; give a bot's folder, archive or source file")
     keys = read_contest(contest_file, {}) if contest_file else {}
     keys |= {"submissions": source, "sandbox": _uses_the_sandbox(keys, sandbox, say)}
-    spec = Spec(**_with_what_is_here(keys, say))
+    spec = Config(**_with_what_is_here(keys, say))
     with (
         TemporaryDirectory() as store,
         closing(Desk(Path(store, "bots"), spec, Secrets(spec, None))) as desk,

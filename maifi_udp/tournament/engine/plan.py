@@ -10,7 +10,9 @@ from msgspec import structs
 
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import in_seconds
-from maifi_udp.tournament.engine.staging import check_against_the_file, plan_schedule
+from maifi_udp.tournament.config.bots import check_distinct
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.schedule import check_against_the_file, plan_schedule
 from maifi_udp.tournament.errors import ConflictError, SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.intake.secrets import Secrets, run_files
@@ -20,15 +22,13 @@ from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, Remo
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
-from maifi_udp.tournament.spec.bots import check_distinct
-from maifi_udp.tournament.spec.settings import Spec
 
 # Those that are quick, and play on any install.
 _USUAL_BOTS = ("random", "simple", "exact")
 
 
 class Plan:
-    def __init__(self, spec: Spec, path: Path | None, kept: Contest | None) -> None:
+    def __init__(self, spec: Config, path: Path | None, kept: Contest | None) -> None:
         """`kept` is what the file holds. It refuses wrong settings, and looks at no bot's files."""
         self.spec, self._path = spec, path
         if kept and kept.is_published:

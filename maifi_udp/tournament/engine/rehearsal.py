@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from maifi_udp.system.shell import as_a_command, line_in
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.engine.staging import plan_schedule
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.schedule import plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
 from maifi_udp.tournament.intake import building
 from maifi_udp.tournament.intake.inbox import HandIn
@@ -16,7 +17,6 @@ from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.play.commands import likely_mistake
 from maifi_udp.tournament.play.starting import check_the_machine
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.versions.bot_files import Surroundings
 from maifi_udp.tournament.versions.identity import fingerprint, known_files
@@ -34,7 +34,7 @@ _HINTS = {
 class Rehearsal:
     """Making it opens the hand-in. It raises only for a fault of the settings or the machine."""
 
-    def __init__(self, spec: Spec, hand_in: HandIn, desk: Desk) -> None:
+    def __init__(self, spec: Config, hand_in: HandIn, desk: Desk) -> None:
         self._spec, self._schedule = spec, plan_schedule(spec, None)
         self._terms = self._schedule.stages[0].terms
         check_the_machine(self._terms)

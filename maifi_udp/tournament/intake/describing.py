@@ -12,12 +12,12 @@ from maifi_udp.system import tree
 from maifi_udp.system.shell import has_a_folder, in_a_shell
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_untrusted_toml
+from maifi_udp.tournament.config.bots import SubmissionSettings, words_of
+from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.languages import Sources
 from maifi_udp.tournament.intake.rooting import BOT_TOML
 from maifi_udp.tournament.model.entrants import Link, LocalBot
-from maifi_udp.tournament.spec.bots import SubmissionSettings, words_of
-from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.versions.bot_files import is_source
 
 _NEEDED_BY = {"make": "[Mm]akefile", "cargo": "Cargo.toml"}

@@ -14,14 +14,14 @@ from typing import NamedTuple
 from maifi_udp.settings import PathName
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import listed, printable
+from maifi_udp.tournament.config.bots import MAX_NAME, checked_name
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.members import ARCHIVE
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.intake.unpacking import own_name, uploader_of
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
 from maifi_udp.tournament.model.updates import Note
-from maifi_udp.tournament.spec.bots import MAX_NAME, checked_name
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.versions.bot_files import is_litter
 
 MAX_SUBMISSIONS = 2000
@@ -51,7 +51,7 @@ class HandIn(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, spec: Spec, not_bots: Collection[Path]) -> None:
+    def __init__(self, spec: Config, not_bots: Collection[Path]) -> None:
         """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
         self.hand_ins: list[HandIn] = []
         #: Lines for the organiser.
@@ -74,7 +74,7 @@ class Inbox:
             student = rows.get(ids.spelling_of(name), {})
             self.hand_ins.append(HandIn(name, choices, Submission(student=student)))
 
-    def _search(self, spec: Spec, not_bots: Collection[Path]) -> None:
+    def _search(self, spec: Config, not_bots: Collection[Path]) -> None:
         #: Each match, with the part of its path that the pattern leaves open.
         self._labels = self._matches(str(spec.submissions), not_bots) if spec.submissions else {}
         strangers, remarks = list(self._labels), []

@@ -14,6 +14,8 @@ from msgspec.structs import replace
 
 from maifi_udp.system import tree
 from maifi_udp.text.wording import listed, printable
+from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.intake.describing import commands_in, described
 from maifi_udp.tournament.intake.inbox import HandIn
@@ -24,8 +26,6 @@ from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.intake.unpacking import overlay, unpack
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
 from maifi_udp.tournament.play import blame
-from maifi_udp.tournament.spec.checking import problems_in
-from maifi_udp.tournament.spec.settings import Spec
 
 NOTHING_HANDED_IN = "nothing was handed in"
 
@@ -37,7 +37,7 @@ class Desk:
     """Its folders lie in `store`, until they are moved out or it is closed."""
 
     def __init__(
-        self, store: Path, spec: Spec, secrets: Secrets, most_bytes: int = MAX_BYTES
+        self, store: Path, spec: Config, secrets: Secrets, most_bytes: int = MAX_BYTES
     ) -> None:
         """`most_bytes` is the limit on a hand-in once it is unpacked."""
         self.secrets = secrets

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 from maifi_udp.text.files import read_text
 from maifi_udp.text.names import name_key
+from maifi_udp.tournament.config.bots import checked_name
+from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.spec.bots import checked_name
-from maifi_udp.tournament.spec.checking import problems_in
 
 _ID_HEADER = re.compile(
     r"(?i:\b|_)(?i:id|identifier|login|username|number)\b|[a-z]I[Dd]$|(?i:netid)"

@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake import members
 from maifi_udp.tournament.intake.members import Member
 from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.spec.checking import problems_in
-from maifi_udp.tournament.spec.settings import Spec
 from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.storage.outputs import outputs_in
 from maifi_udp.tournament.versions.bot_files import own_folder
 
 
-def run_files(spec: Spec, results: Path | None) -> list[Path]:
+def run_files(spec: Config, results: Path | None) -> list[Path]:
     """The contest's own files, which belong to no bot. A link among the boards is followed."""
     named = spec.organisers_files()
     boards = (folder for folder in spec.board_paths() if folder.is_dir())
@@ -23,7 +23,7 @@ def run_files(spec: Spec, results: Path | None) -> list[Path]:
     return [*(kept_beside(results) if results else ()), *named, *linked]
 
 
-def own_folders(spec: Spec) -> list[Path]:
+def own_folders(spec: Config) -> list[Path]:
     """The folders that the organiser's own bots have to themselves."""
     bots = (bot for bot in spec.entrants if isinstance(bot, LocalBot) and not bot.builtin)
     return list(filter(None, map(own_folder, bots)))
@@ -32,7 +32,7 @@ def own_folders(spec: Spec) -> list[Path]:
 class Secrets:
     """Every path is a real one, with no link in it."""
 
-    def __init__(self, spec: Spec, results: Path | None, entries: Iterable[Path] = ()) -> None:
+    def __init__(self, spec: Config, results: Path | None, entries: Iterable[Path] = ()) -> None:
         """`entries` are the files and folders that were handed in."""
         self._provide = _real(spec.provide) if spec.provide else None
         shared = [*map(_real, spec.mounts or ()), *filter(None, [self._provide])]

@@ -4,16 +4,13 @@ Its team gets to see its output, so the boards are drawn afresh and are never th
 """
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 
-from maifi_udp.boardfiles.making import drawn_board
-from maifi_udp.game.errors import RulesError
-from maifi_udp.game.rules import FirstClick, resolve
 from maifi_udp.seeds import random_seed
+from maifi_udp.tournament.config.stand_ins import drawn_like
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import LocalBot
@@ -93,17 +90,3 @@ def _stand_in(stage: PlannedStage, first_file: StoredBoard | None) -> Deck:
     if first_file is None:
         return Deck([stage])
     return Deck([stage], {game: drawn_like(first_file) for game in stage.numbers()})
-
-
-def drawn_like(board: StoredBoard) -> StoredBoard:
-    """A random board of this one's size and mines, with an open start if this one has one."""
-    rows = board.minefield.split("\n")
-    size = len(rows[0]), len(rows), board.minefield.count("*")
-
-    def drawn(start: FirstClick) -> StoredBoard:
-        rules = resolve(width=size[0], height=size[1], mines=size[2], first_click=start)
-        return StoredBoard(board.name, "\n".join(drawn_board(rules, random_seed())))
-
-    with suppress(RulesError):  # A crowded board has no room for an opening.
-        return drawn(FirstClick.OPENING if "o" in board.minefield else FirstClick.NONE)
-    return drawn(FirstClick.SAFE)

@@ -9,7 +9,7 @@ import pytest
 
 from maifi_udp.tournament import MachineError, events
 from maifi_udp.tournament.api.running import run_tournament
-from maifi_udp.tournament.spec.settings import Spec
+from maifi_udp.tournament.config.config import Config
 from tests.tournament.cups import games
 from tests.tournament.ledger.contests import record
 
@@ -39,7 +39,7 @@ class InMemory:
 
 async def played(db, workers, on_event=lambda event: None, **settings):
     bots = {"a": "true WWLW", "b": "true LWLLW", "c": "true " + "W" * 17 + "C" * 12}
-    await run_tournament(Spec(bots=bots, shard_games=7, **settings), Path(db), on_event, workers)
+    await run_tournament(Config(bots=bots, shard_games=7, **settings), Path(db), on_event, workers)
     return games(db)
 
 

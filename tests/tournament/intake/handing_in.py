@@ -7,11 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 from maifi_udp.system import tree
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.intake.inbox import lone_hand_in
 from maifi_udp.tournament.intake.members import MAX_BYTES
 from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.intake.secrets import Secrets
-from maifi_udp.tournament.spec.settings import Spec
 from tests.tournament.cups import SUPPORT
 
 BOT = (SUPPORT / "scripted_bot.py").read_text()
@@ -61,7 +61,7 @@ def desk_for(spec, most_bytes=MAX_BYTES):
 def received(name, content, most_bytes=MAX_BYTES, **settings):
     """The bot, how it was handed in, and the names in its folder."""
     source = save(Path("inbox", name), content)
-    with desk_for(Spec(submissions="*", **settings), most_bytes) as desk:
+    with desk_for(Config(submissions="*", **settings), most_bytes) as desk:
         bot, submission = desk.receive(lone_hand_in(source))
         walked = tree.walk(Path(bot.cwd)) if bot.cwd else ()
         files = {str(path.relative_to(bot.cwd)) for path, _ in walked if not path.is_dir()}

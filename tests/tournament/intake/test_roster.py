@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.intake.roster import Roster
-from maifi_udp.tournament.spec.settings import Spec
 from tests.tournament.intake.handing_in import desk_for, save, zipped
 
 CLEAN = 'Name,ID,Section\n"Müller, Zoë",0123,1\nAnn Lee,456,2\n'
@@ -83,7 +83,7 @@ def judged(ages, **settings):
             zipped({"x.pdf" if "report" in name else "bot.py": "x"}) if ".zip" in name else code
         )
         os.utime(save(Path("teams", name), content), (1e9 - age, 1e9 - age))
-    spec = Spec(submissions="teams/*", **settings)
+    spec = Config(submissions="teams/*", **settings)
     with desk_for(spec) as desk:
         return {each.name: desk.receive(each)[1] for each in Inbox(spec, []).hand_ins}
 
@@ -116,8 +116,8 @@ def test_no_two_entries_share_a_name():
         "teams",
         {"a": {}, "a.zip": "", "a.py": "", "exact.tar.gz": "", "b/x.zip": "", "c/x.zip": ""},
     )
-    spec = Spec(submissions="teams/*", bots={"exact": "builtin:exact"})
+    spec = Config(submissions="teams/*", bots={"exact": "builtin:exact"})
     *names, renamed = (each.name for each in Inbox(spec, []).hand_ins)
     assert (names, renamed[:6]) == (["a", "b", "c", "a.py", "a.zip"], "exact~")
-    deeper = Inbox(Spec(submissions="teams/*/*.zip"), []).hand_ins
+    deeper = Inbox(Config(submissions="teams/*/*.zip"), []).hand_ins
     assert [each.name for each in deeper] == ["b/x.zip", "c/x.zip"]

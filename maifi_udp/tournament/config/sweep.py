@@ -13,10 +13,10 @@ from typing import Any
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.settings import Given
+from maifi_udp.tournament.config.bots import MAX_NAME, Bot, Policy, words_of
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.variants import Variant
-from maifi_udp.tournament.spec.bots import MAX_NAME, Bot, Policy, words_of
 
 MAX_GRID = 256
 PATH_SETTINGS = ("board", "boards")

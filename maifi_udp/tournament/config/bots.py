@@ -16,9 +16,9 @@ from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.settings import Choice, Key, PathName, up_to
 from maifi_udp.settings.board import XAxis
 from maifi_udp.system.shell import split
+from maifi_udp.tournament.config.checking import UNCHECKED, Checked, checks_its_keywords
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
-from maifi_udp.tournament.spec.checking import UNCHECKED, Checked, checks_its_keywords
 
 MAX_NAME = 64
 # What stands between two "=", unless it could be a variable, a path or a quoted word.
@@ -132,7 +132,7 @@ class Bot(HowItRuns, Checked):
             return RemoteEntrant(name=checked_name(name), port=self.port, **self.habits(usual_link))
         function, command = None, self.command or []
         if self.policy is not None:
-            from maifi_udp.tournament.spec.functions import pack
+            from maifi_udp.tournament.config.functions import pack
 
             title = getattr(self.policy, "__name__", type(self.policy).__name__)
             function, command = pack(self.policy, self.cwd), [f"function:{title}"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from maifi_udp.tournament import Bot, SettingError, Stage, Tournament
-from maifi_udp.tournament.engine.staging import plan_schedule
+from maifi_udp.tournament.config.schedule import plan_schedule
 from tests.support.processes import DATA
 
 SIMPLE = {"simple": "builtin:simple"}

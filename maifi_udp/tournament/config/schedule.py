@@ -15,21 +15,21 @@ from maifi_udp.seeds import random_seed
 from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings, RuleSettings
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.config.checking import as_flag, keys_of, problems_in
+from maifi_udp.tournament.config.config import (
+    DRAWING_SETTINGS,
+    MAX_GAMES,
+    SIZE_SETTINGS,
+    Config,
+    Stage,
+)
+from maifi_udp.tournament.config.stand_ins import drawn_like
 from maifi_udp.tournament.errors import ConflictError, SettingError
-from maifi_udp.tournament.intake.trial import drawn_like
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Conditions, Terms, in_bytes
-from maifi_udp.tournament.spec.checking import as_flag, keys_of, problems_in
-from maifi_udp.tournament.spec.settings import (
-    DRAWING_SETTINGS,
-    MAX_GAMES,
-    SIZE_SETTINGS,
-    Spec,
-    Stage,
-)
 
 _CHANGES_SHOWN = 8
 _GAMES_IN_A_FIRST_TURN = 1000
@@ -37,7 +37,7 @@ _GAMES_IN_A_FIRST_TURN = 1000
 _SHARD_GAMES_IN_A_RACE = 50
 
 
-def plan_schedule(spec: Spec, kept: Contest | None) -> Schedule:
+def plan_schedule(spec: Config, kept: Contest | None) -> Schedule:
     """Raises `SettingError`, or `ConflictError` for what the file cannot go on with."""
     old = {stage.name: stage for stage in kept.stages} if kept else {}
     judging = _judging(spec.given, kept.judging if kept else Judging())

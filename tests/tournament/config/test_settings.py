@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.tournament.spec.bots import parse_bot_flag
+from maifi_udp.tournament.config.bots import parse_bot_flag
 from tests.support.processes import cli, refused
 from tests.tournament.cups import cup, summary
 

@@ -1,4 +1,4 @@
-"""All that can be asked of a tournament. Flags, TOML and Python each build a `Spec`."""
+"""All that can be asked of a tournament. Flags, TOML and Python each build a `Config`."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,12 +12,7 @@ from msgspec.structs import replace
 from maifi_udp.settings import Choice, Flag, Key, PathName, Seconds, up_to
 from maifi_udp.settings.board import BoardSettings, RuleSettings
 from maifi_udp.settings.network import TrustSettings
-from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import Entrant, Link
-from maifi_udp.tournament.model.judging import Judging, Requirements
-from maifi_udp.tournament.model.terms import Conditions, StageConditions
-from maifi_udp.tournament.model.variants import Variant
-from maifi_udp.tournament.spec.bots import (
+from maifi_udp.tournament.config.bots import (
     Bot,
     Paths,
     Policy,
@@ -25,14 +20,19 @@ from maifi_udp.tournament.spec.bots import (
     checked_name,
     in_long_form,
 )
-from maifi_udp.tournament.spec.checking import (
+from maifi_udp.tournament.config.checking import (
     UNCHECKED,
     Checked,
     checks_its_keywords,
     keys_of,
     problems_in,
 )
-from maifi_udp.tournament.spec.sweep import Sweep
+from maifi_udp.tournament.config.sweep import Sweep
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.entrants import Entrant, Link
+from maifi_udp.tournament.model.judging import Judging, Requirements
+from maifi_udp.tournament.model.terms import Conditions, StageConditions
+from maifi_udp.tournament.model.variants import Variant
 
 MAX_GAMES = 100_000_000
 MAX_JOBS = 256
@@ -163,7 +163,7 @@ class Stage(StageConditions, GameSettings, RuleSettings, Checked):
 
 @checks_its_keywords
 @dataclass(frozen=True, kw_only=True)
-class Spec(
+class Config(
     RunSettings,
     Conditions,
     Requirements,

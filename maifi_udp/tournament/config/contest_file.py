@@ -9,24 +9,24 @@ from typing import Any
 from maifi_udp.settings import Given, Key, declared
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
+from maifi_udp.tournament.config.bots import Bot, check_distinct, name_for
+from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
+from maifi_udp.tournament.config.config import DRAWING_SETTINGS, SIZE_SETTINGS, Config, Stage
+from maifi_udp.tournament.config.sweep import PATH_SETTINGS, Sweep
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.spec.bots import Bot, check_distinct, name_for
-from maifi_udp.tournament.spec.checking import checked_table, keys_of, problems_in
-from maifi_udp.tournament.spec.settings import DRAWING_SETTINGS, SIZE_SETTINGS, Spec, Stage
-from maifi_udp.tournament.spec.sweep import PATH_SETTINGS, Sweep
 
-_SETTINGS = declared(Spec)
+_SETTINGS = declared(Config)
 TOP_KEYS = {
     name: kind
-    for name, kind in keys_of(Spec).items()
-    if name in declared(Spec, by=Key) and name not in ("redo", "remove")
+    for name, kind in keys_of(Config).items()
+    if name in declared(Config, by=Key) and name not in ("redo", "remove")
 } | {"bot": list, "stage": list}
 TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
 del TABLE_KEYS["bot"]["policy"]
 
 
 def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
-    """The keywords of a `Spec`. Paths in the file are relative to its folder."""
+    """The keywords of a `Config`. Paths in the file are relative to its folder."""
     if path.suffix == ".db":
         raise SettingError(f"{path} is not a TOML file; to resume it, put --db before it")
     with problems_in():
@@ -42,7 +42,7 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
             paths = {name: vary[name] for name in PATH_SETTINGS if name in vary}
             keys["vary"] = vary | _with_paths_from(path.parent, paths)
         Sweep(keys.get("vary", {}))
-        Spec(stages=stages)  # Now, so that a mistake in them is put down to the file.
+        Config(stages=stages)  # Now, so that a mistake in them is put down to the file.
     if overrides.get("sandbox") is False:
         keys = _without_the_sandbox(keys, path, has_other_entries="submissions" in overrides)
     for name in SIZE_SETTINGS if stages else ():
