@@ -8,10 +8,11 @@ from typing import Any
 from maifi_udp.league.charter import LeagueSettings
 from maifi_udp.protocol.diagnosis import describe
 from maifi_udp.settings import Key, declared, is_a_duration
-from maifi_udp.tournament.config.bots import MAX_NAME, Bot, SubmissionSettings
-from maifi_udp.tournament.config.checking import keys_of
-from maifi_udp.tournament.config.config import Config, Stage
+from maifi_udp.tournament.config.bots import BotConfig, SubmissionConfig
+from maifi_udp.tournament.config.checking import MAX_NAME, keys_of
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import TABLE_KEYS, TOP_KEYS
+from maifi_udp.tournament.config.stages import StageConfig
 from manual.markdown import table
 
 
@@ -22,16 +23,16 @@ def blocks() -> Iterator[str]:
         "name overrides it. Paths are relative to the file's folder, and may start with `~`. A "
         'time is a number of seconds, or text with a unit, such as `"2ms"`.'
     )
-    defaults = keys_of(SubmissionSettings).keys() - {"link"}
+    defaults = keys_of(SubmissionConfig).keys() - {"link"}
     yield "## The top of the file"
     yield _keys(Config, (name for name in TOP_KEYS if name not in {*defaults, *TABLE_KEYS}))
     yield "## A bot"
     yield f"Each `[[bot]]` has a `name` of 1 to {MAX_NAME} printable characters, and these keys."
-    yield _keys(Bot, (name for name in TABLE_KEYS["bot"] if name != "name"))
+    yield _keys(BotConfig, (name for name in TABLE_KEYS["bot"] if name != "name"))
     yield "## A stage"
     shared = ", ".join(f"`{name}`" for name in TABLE_KEYS["stage"] if name in TOP_KEYS)
     yield f"Each `[[stage]]` has these keys of its own, and may also have {shared}."
-    yield _keys(Stage, (name for name in TABLE_KEYS["stage"] if name not in TOP_KEYS))
+    yield _keys(StageConfig, (name for name in TABLE_KEYS["stage"] if name not in TOP_KEYS))
     yield "## A league"
     yield "Only `maifi-udp league` reads the table `[league]`."
     yield _keys(LeagueSettings, keys_of(LeagueSettings))
@@ -40,7 +41,7 @@ def blocks() -> Iterator[str]:
         "An entry's `bot.toml` takes these keys and no others. At the top of a contest file, they "
         "are the defaults for every submission."
     )
-    yield _keys(SubmissionSettings, keys_of(SubmissionSettings))
+    yield _keys(SubmissionConfig, keys_of(SubmissionConfig))
 
 
 def _keys(group: type[Any], names: Iterable[str]) -> str:

@@ -9,8 +9,7 @@ from typing import Any
 PACKAGES = ("maifi_udp", "maifi_udp.bots", "maifi_udp.tournament", "maifi_udp.gym")
 _FIRST = ("Client", "Tournament", "Results", "MinesweeperEnv")
 # These serve other modules of ours, and no user.
-_INTERNAL_METHODS = ("request", "organisers_files", "entrant")
-_INTERNAL_BASES = "maifi_udp.tournament.config", "maifi_udp.tournament.model", "maifi_udp.settings"
+_INTERNAL_METHODS = ("request",)
 _MADE_BY_US = ("Results", "Analysis")
 
 
@@ -41,8 +40,7 @@ def _callable(name: str, thing: Any, told: set[str]) -> Iterator[str]:
     yield _docstring(thing)
     if not inspect.isclass(thing):
         return
-    bases = [each for each in thing.__mro__[1:] if not each.__module__.startswith(_INTERNAL_BASES)]
-    for owner in (each for each in (thing, *bases) if each.__module__.startswith("maifi_udp")):
+    for owner in (each for each in thing.__mro__ if each.__module__.startswith("maifi_udp")):
         for word, member in vars(owner).items():
             method = getattr(member, "__func__", member)
             is_public = word == "__init__" or not (word[0] == "_" or word in _INTERNAL_METHODS)
@@ -79,7 +77,7 @@ def _docstring(thing: Any) -> str:
 
 def _parameters(thing: Any) -> str:
     """Without their types, which each version of Python spells in its own way."""
-    if hasattr(getattr(thing, "__init__", None), "__wrapped__"):
+    if hasattr(getattr(thing, "__init__", None), "__signature__"):  # Too many to list here.
         return "(**keywords)"
     parameters = [
         each.replace(annotation=each.empty, default=_plain(each.default))

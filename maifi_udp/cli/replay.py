@@ -10,6 +10,7 @@ from maifi_udp.cli import options
 from maifi_udp.cli.drawing import LEGEND, draw, has_colour
 from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.errors import TournamentError
+from maifi_udp.tournament.reports.stages import describe_board
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.analysis.replay import Replay
@@ -72,7 +73,7 @@ def replay(
         size = f"{view.width}x{view.height} with {counted(view.mines, 'mine')}"
         stage = deck.stage_of(game)
         options.say(
-            f"{bot}, {title}: {size if stage.terms.from_files else stage.terms.describe_board()}"
+            f"{bot}, {title}: {size if stage.terms.from_files else describe_board(stage.terms)}"
         )
         stop = until or record.moves
         _print_moves(again, range(1 if last is None else stop - last + 1, stop + 1))

@@ -10,9 +10,11 @@ from maifi_udp.cli.flags import with_flags
 from maifi_udp.settings import Given, applied
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.config.checking import checked_flags
+from maifi_udp.tournament.config.checking import checked_options
+from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import TournamentError
-from maifi_udp.tournament.model.judging import Comparing, Requirements
+from maifi_udp.tournament.messages import Option
+from maifi_udp.tournament.model.judging import StopRule, refuse_hopeless_checks
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.summary.summary import Summary
@@ -27,7 +29,11 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
-@with_flags(Comparing, Requirements, defaults=dict.fromkeys(("baseline", "margin"), "the file's"))
+@with_flags(
+    Config,
+    only=("baseline", "margin", "require"),
+    defaults=dict.fromkeys(("baseline", "margin"), "the file's"),
+)
 def results(
     flags: Given,
     file: options.ResultsArgument,
@@ -59,9 +65,9 @@ def results(
     if output_format is Format.XLSX and sys.stdout.isatty():
         raise typer.TyperException("a spreadsheet cannot be shown here; add > marks.xlsx")
     with options.one_line_for(TournamentError), open_results(file) as opened:
-        given = checked_flags(flags, Comparing, Requirements)
-        required = applied(given, Requirements())
-        needs_scores = bool(output_format is not Format.CSV or required.require or feedback)
+        given = checked_options(flags, Config)
+        required = given.get("require", [])
+        needs_scores = bool(output_format is not Format.CSV or required or feedback)
         whole = opened.load(with_sheets=needs_scores)
         has_entries = any(entry.submission for entry in whole.bots.values())
         if feedback and has_entries and not whole.has_been_complete:
@@ -73,12 +79,15 @@ def results(
         if "baseline" in given:
             given["baseline"] = KnownNames(contest.bots).meant_by(given["baseline"])
         judging = applied(given, contest.judging)
-        if judging.until_best and judging.baseline != contest.judging.baseline:
+        if (
+            contest.stop_rule is StopRule.UNTIL_BEST
+            and judging.baseline != contest.judging.baseline
+        ):
             raise typer.TyperException("the final of a race has its two bots; leave out --baseline")
         judging.check_the_baseline(contest.bots)
-        required.check_against(judging, contest.bots)
+        refuse_hopeless_checks(required, contest.bots, judging, contest.stop_rule)
         _print(summary := Summary(contest, opened, judging), output_format)
-        unmet = list(checks.failures(required.require, summary))
+        unmet = list(checks.failures(required, summary))
         if feedback is not None:
             from maifi_udp.tournament.reports.feedback import write_feedback
 
@@ -93,13 +102,14 @@ def results(
             options.complain(f"warning: {line}")
     if (feedback or is_marks) and not contest.is_complete:
         options.complain("warning: some games have not been played, so these are not final")
-    if is_marks and (flag := contest.judging.stop_flag):
+    if is_marks and contest.stop_rule:
+        flag = options.as_flag(Option(contest.stop_rule))
         options.complain(
             f"warning: under {flag} bots play unequal numbers of games for their points"
         )
     options.exit_if_unmet(unmet)
-    if required.require and is_a_table:
-        print(checks.success(required.require, summary))
+    if required and is_a_table:
+        print(checks.success(required, summary))
 
 
 def _print(summary: "Summary", output_format: Format) -> None:

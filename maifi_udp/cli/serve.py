@@ -19,7 +19,7 @@ from maifi_udp.service.server import GameService, Settings
 from maifi_udp.service.table import Limits
 from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings, XAxis
-from maifi_udp.settings.network import TrustSettings
+from maifi_udp.settings.network import TrustSettings, trust_in
 from maifi_udp.text.files import UnreadableFile
 from maifi_udp.transport.bind import BindError
 
@@ -132,8 +132,10 @@ def serve(
 
     if no_http and http_port is not None:
         raise typer.TyperException("--http-port conflicts with --no-http; leave one out")
-    with options.one_line_for(ValueError):
-        trust = applied(given, TrustSettings()).trusted()
+    try:
+        trust = trust_in(given.get("trust"))
+    except ValueError as error:
+        raise typer.TyperException(f"--trust: {error}") from None
     listen = Listen(
         host=host.strip("[]"),
         port=port,

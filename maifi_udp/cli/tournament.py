@@ -3,6 +3,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, AsyncExitStack
+from dataclasses import replace
 from enum import StrEnum
 from functools import cache
 from itertools import count
@@ -17,7 +18,7 @@ from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
 from maifi_udp.system.shell import as_a_command
 from maifi_udp.tournament.config.bots import Bot, check_distinct, parse_bot_flag
-from maifi_udp.tournament.config.checking import checked_flags
+from maifi_udp.tournament.config.checking import checked_options
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import MachineError, SettingError, TournamentError
 from maifi_udp.tournament.messages import Message
@@ -94,19 +95,22 @@ def tournament(
             *((name, Bot(remote=True)) for name in remote or ()),
         ]
         check_distinct(name for name, _ in bots)
-        keywords = checked_flags(flags, Config)
+        keywords = checked_options(flags, Config)
         keywords["bots"] = dict(bots)
         keywords["vary"] = _parse_vary_flags(vary or ())
-        if file:
-            keywords = read_contest(file, keywords)
-            if keywords["stages"] or "submissions" in keywords:
-                # So that the same command goes on with the same contest.
-                keywords.setdefault("db", file.with_suffix(".db"))
-        new_file = [] if "db" in keywords else ["--db", keywords.setdefault("db", _unused_name())]
-        play_and_print(Config(**keywords), output_format, new_file)
+        config = read_contest(file, keywords) if file else Config(**keywords)
+        to_resume = []
+        if file and not config.db and (config.stages or config.submissions):
+            # So that the same command goes on with the same contest.
+            config = replace(config, db=file.with_suffix(".db"))
+        elif not config.db:
+            to_resume = ["--db", _unused_name()]
+            config = replace(config, db=to_resume[1])
+        config.check()
+        play_and_print(config, output_format, to_resume)
 
 
-def play_and_print(spec: Config, output_format: Format, to_resume: Sequence[str] = ()) -> None:
+def play_and_print(config: Config, output_format: Format, to_resume: Sequence[str] = ()) -> None:
     """`to_resume` is what this command would need besides, to go on with the same file."""
     import asyncio
 
@@ -114,10 +118,10 @@ def play_and_print(spec: Config, output_format: Format, to_resume: Sequence[str]
 
     log_to_stderr(verbose=False)
     try:
-        loop.run(_run(spec, Path(spec.db or ""), output_format))
+        loop.run(_run(config, Path(config.db or ""), output_format))
     except MachineError as error:
         again = "run the same command again"
-        if to_resume and Path(spec.db or "").exists():
+        if to_resume and Path(config.db or "").exists():
             again += f", with {as_a_command(to_resume)}"
         raise MachineError(Message("{}. Then {}", *error.lines, again)) from None
     except asyncio.CancelledError:
@@ -127,17 +131,21 @@ def play_and_print(spec: Config, output_format: Format, to_resume: Sequence[str]
         raise typer.Exit(130) from None
 
 
-async def _run(spec: Config, path: Path, output_format: Format) -> None:
+async def _run(config: Config, path: Path, output_format: Format) -> None:
     from maifi_udp.tournament.workers.local import LocalWorkers
 
     async with AsyncExitStack() as stack:
         stack.enter_context(cancelled_by_a_signal())
         # A local worker loads its modules while this process loads the rest of its own.
-        workers = None if spec.cluster else await stack.enter_async_context(LocalWorkers(spec.jobs))
-        await _play(spec, path, output_format, workers)
+        workers = (
+            None if config.cluster else await stack.enter_async_context(LocalWorkers(config.jobs))
+        )
+        await _play(config, path, output_format, workers)
 
 
-async def _play(spec: Config, path: Path, output_format: Format, workers: "Workers | None") -> None:
+async def _play(
+    config: Config, path: Path, output_format: Format, workers: "Workers | None"
+) -> None:
     from maifi_udp.cli.tournament_display import Display
     from maifi_udp.tournament.api.running import run_tournament
     from maifi_udp.tournament.reports import checks, exports, tables
@@ -147,7 +155,7 @@ async def _play(spec: Config, path: Path, output_format: Format, workers: "Worke
     gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
     console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
     with Display(console) as display:
-        played = await run_tournament(spec, path, display.show, workers, options.as_flag)
+        played = await run_tournament(config, path, display.show, workers, options.as_flag)
     with open_results(path) as file:
         summary = Summary(played.contest, file)
         if output_format is Format.JSON:
@@ -156,9 +164,9 @@ async def _play(spec: Config, path: Path, output_format: Format, workers: "Worke
             console.print()
             tables.print_standings(console, summary)
         console.print(display.conclusion, soft_wrap=True)
-        options.exit_if_unmet(checks.failures(spec.require, summary))
-    if spec.require:
-        console.print(checks.success(spec.require, summary), soft_wrap=True)
+        options.exit_if_unmet(checks.failures(config.require, summary))
+    if config.require:
+        console.print(checks.success(config.require, summary), soft_wrap=True)
 
 
 def cancelled_by_a_signal() -> AbstractContextManager[None]:

@@ -39,7 +39,7 @@ def verify(
     if contest.has_a_secret_seed:
         print(f"seed SHA-256: {contest.terms.seed_hash}")
     print(f"digest of all records: {check.digest}")
-    if check.missing and not alterations and contest.judging.stops_early:
+    if check.missing and not alterations and contest.stop_rule:
         print("warning: its run did not finish, so some comparisons are not decided yet")
     elif check.missing and not alterations:
         why = "its run did not finish" if contest.runs else "it is unfinished, or lost them"

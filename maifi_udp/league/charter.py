@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from hashlib import sha256
@@ -14,11 +14,11 @@ from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
-from maifi_udp.tournament.config.bots import SubmissionSettings
+from maifi_udp.tournament.config.bots import SubmissionConfig, in_long_form
 from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
-from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.secrets import Secrets, own_folders
 from maifi_udp.tournament.model.contest import Schedule
@@ -32,9 +32,6 @@ _NOT_IN_A_LEAGUE = {
     "vary": "each version plays the same stages",
     "cluster": "it plays on its own machine",
 }
-# So that `check` and `tournament` can use the same file.
-_PASSED_OVER = ("submissions", "require", "watch", "fresh_boards")
-_FOR_THE_FINAL = ("seed", "roster", "baseline", "db", "bots")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +57,13 @@ class Charter:
     def __init__(self, path: Path) -> None:
         self.path = path = path.absolute()
         self.folder = path.with_suffix(".league")
-        keys = read_contest(path, {})
-        self._keys = {key: value for key, value in keys.items() if key not in _PASSED_OVER}
-        self._keys |= {"sandbox": True, "db": keys.get("db", path.with_suffix(".db"))}
+        config = read_contest(path, {})
+        #: The final's results file.
+        self.results = Path(config.db or path.with_suffix(".db"))
+        # Some settings are passed over, so that `check` and `tournament` can use the same file.
+        self._config = replace(
+            config, sandbox=True, submissions=None, require=[], watch=False, fresh_boards=False
+        )
         with problems_in(f"{path.name}: "):
             table = parse_toml(read_text(path)).get("league", {})
             if not isinstance(table, dict):
@@ -75,36 +76,31 @@ class Charter:
                 #: In seconds since 1970.
                 self.closes_at = _moment(self.settings.closes_at)
             for key, why in _NOT_IN_A_LEAGUE.items():
-                if keys.get(key):
+                if getattr(config, key):
                     raise SettingError(f"a league has no {key}, since {why}; leave it out")
-            if keys.get("sandbox") is False:
+            if config.sandbox is False:
                 raise SettingError("a league always uses the sandbox; leave out sandbox = false")
             for name, bot in self.yardsticks.items():
-                if bot.remote:
+                if in_long_form(bot).remote:
                     raise SettingError(f"a league has no remote entrant; take {name!r} out")
-            self.schedule: Schedule = Plan(self.final_spec({}, None), None, None).schedule
+            self.schedule: Schedule = resolve(self.final_config({}, None)).schedule
 
     @property
-    def yardsticks(self) -> Mapping[str, Any]:
-        return self._keys.get("bots", {})  # type: ignore[no-any-return]
+    def yardsticks(self) -> Mapping[str, object]:
+        return self._config.bots
 
     @property
     def chosen_seed(self) -> str | None:
-        return self.schedule.stages[0].terms.seed if "seed" in self._keys else None
-
-    @property
-    def results(self) -> Path:
-        """The final's results file."""
-        return Path(self._keys["db"])
+        return None if self._config.seed is None else self.schedule.stages[0].terms.seed
 
     @property
     def roster(self) -> Path | None:
-        return Path(self._keys["roster"]) if "roster" in self._keys else None
+        return Path(self._config.roster) if self._config.roster else None
 
     @property
     def has_stand_ins(self) -> bool:
         """Whether versions play drawn boards in place of the files, which are for the final."""
-        return bool(self.schedule.boards) and not self._keys.get("same_boards")
+        return bool(self.schedule.boards) and not self._config.same_boards
 
     @property
     def upload_bytes(self) -> int:
@@ -113,23 +109,23 @@ class Charter:
     @cached_property
     def rules_key(self) -> str:
         """Two scores can share a table only if they were earned under the same one."""
-        provided = Secrets(self.final_spec({}, None), self.results).provided()
+        provided = Secrets(self.final_config({}, None), self.results).provided()
         return self._key_with([Path(member.path) for member in provided])
 
     def rules_key_of_1_5(self) -> str:
         """The key of these rules in release 1.5, which counted every file in `provide`."""
-        if "provide" not in self._keys:
+        if not self._config.provide:
             return self.rules_key
-        folder = Path(self._keys["provide"])
+        folder = Path(self._config.provide)
         return self._key_with([path.relative_to(folder) for path, _ in tree.walk(folder)])
 
     def _key_with(self, provided: list[Path]) -> str:
         stages = [
-            (stage.name, stage.points, stage.games, asdict(stage.terms) | {"seed": None})
+            (stage.name or None, stage.points, stage.games, asdict(stage.terms) | {"seed": None})
             for stage in self.schedule.stages
         ]
-        defaults = {key: self._keys.get(key) for key in keys_of(SubmissionSettings)}
-        folder = Path(self._keys.get("provide", ""))
+        defaults = {key: getattr(self._config, key) for key in keys_of(SubmissionConfig)}
+        folder = Path(self._config.provide or "")
         files = [
             (str(name), stamp(folder / name)) for name in provided if (folder / name).is_file()
         ]
@@ -138,26 +134,37 @@ class Charter:
             rules.append("stand-ins")
         return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
 
-    def version_spec(self, name: str, upload: Path | None, jobs: int = 1) -> Config:
+    def version_config(self, name: str, upload: Path | None, jobs: int = 1) -> Config:
         """For one bot, on a seed that is drawn for it. With no upload it is a yardstick."""
-        keys = {key: value for key, value in self._keys.items() if key not in _FOR_THE_FINAL}
         secrets = [self.folder, *kept_beside(self.results), *filter(None, [self.roster])]
         if upload:
-            secrets += own_folders(self.final_spec({}, None))
-        return Config(
-            **{**keys, "jobs": jobs, "accept_changes": upload is None},
+            secrets += own_folders(self._config)
+        return replace(
+            self._config,
+            seed=None,
+            roster=None,
+            baseline=None,
+            db=None,
+            jobs=jobs,
+            accept_changes=upload is None,
             bots={} if upload else {name: self.yardsticks[name]},
             hand_ins={name: upload} if upload else {},
             secrets=secrets,
             has_stand_ins=self.has_stand_ins,
         )
 
-    def final_spec(
-        self, uploads: Mapping[str, Path | None], seed: str | None, **flags: Any
-    ) -> Config:
-        keys = {"seed": seed, "accept_changes": True, **self._keys, **flags}  # As of a yardstick.
-        keys["same_boards"] = True  # No entry can change once the final has begun.
-        return Config(**keys, hand_ins=uploads, secrets=[self.folder])
+    def final_config(self, uploads: Mapping[str, Path | None], seed: str | None) -> Config:
+        """`seed` is the league's own, which counts unless the file chooses one."""
+        config = self._config
+        return replace(
+            config,
+            seed=seed if config.seed is None else config.seed,
+            db=self.results,
+            accept_changes=config.accept_changes is not False,  # As of a yardstick.
+            same_boards=True,  # No entry can change once the final has begun.
+            hand_ins=uploads,
+            secrets=[self.folder],
+        )
 
 
 def _moment(given: object) -> float | None:

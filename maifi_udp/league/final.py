@@ -1,6 +1,7 @@
 """The one final of a league: it is checked, the uploads are closed, and it is published."""
 
 import asyncio
+import dataclasses
 import time
 from collections.abc import Callable
 from itertools import filterfalse
@@ -17,7 +18,7 @@ from maifi_udp.league.standings import as_text, standings_now
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
-from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 from maifi_udp.tournament.storage.store import mark_as_published
@@ -66,7 +67,7 @@ class FinalRound:
                 "or add --now to close it for good at once"
             )
         self._league.check_the_machine()
-        self._spec()  # It refuses now, while nothing is closed.
+        self._config()  # It refuses now, while nothing is closed.
         self._league.check_that_no_upload_is_unknown()
         if not (self._active() or registry.waiting()):
             raise LeagueError("no team has a version yet, so the league stays open")
@@ -74,7 +75,7 @@ class FinalRound:
         registry.retry_false_duplicates()
         registry.freeze(time.time())
         await self._wait_for_the_last_uploads(say)
-        return self._spec()
+        return self._config()
 
     def publish(self) -> None:
         """Put the final in the place of the standings, if every version could be started."""
@@ -123,7 +124,7 @@ class FinalRound:
                     problems[version.team] = "the process that tried it died"
 
         say(f"checking that {counted(len(self._active()), 'active version')} can still play")
-        await for_each(self._active(), self._spec().jobs, recheck)
+        await for_each(self._active(), self._config().jobs, recheck)
         self._refuse_if_any(problems, outcome)
 
     def _why_not_whole(self, version: Version) -> str | None:
@@ -157,7 +158,7 @@ class FinalRound:
                     await scheduler.run(until_all_are_tried=True)
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    def _spec(self) -> Config:
+    def _config(self) -> Config:
         """For the teams as they are now. It is held against any games that the file has."""
         league, teams = self._league, self._registry.teams()
         uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
@@ -168,6 +169,7 @@ class FinalRound:
             kept = file.load(with_sheets=False) if file else None
         present = KnownNames([*uploads, *self._charter.yardsticks])
         gone = [name for name in kept.bots if name not in present] if kept else []
-        spec = self._charter.final_spec(uploads, self._registry.seed, db=self.path, remove=gone)
-        Plan(spec, self.path, kept)
-        return spec
+        config = self._charter.final_config(uploads, self._registry.seed)
+        config = dataclasses.replace(config, db=self.path, remove=gone)
+        resolve(config, self.path, kept)
+        return config

@@ -40,13 +40,13 @@ _SECONDS_OF_GRADING = 10
 
 async def _try(order: Order) -> Tried:
     name, folder = order.version.team, order.folder
-    spec = order.charter.version_spec(name, folder.upload)
+    config = order.charter.version_config(name, folder.upload)
     log = BotLog(folder.results, Entry(id=0, name="trial"), Log.BUILD)
     room = max(_LEAST_ROOM, _MOST_EXPANSION * order.charter.upload_bytes)
     lines: list[str] = []
-    with closing(Desk(folder.builds, spec, Secrets(spec, None), min(room, MAX_BYTES))) as desk:
+    with closing(Desk(folder.builds, config, Secrets(config, None), min(room, MAX_BYTES))) as desk:
         desk.clear_up_after_others()
-        rehearsal = Rehearsal(spec, Inbox(spec, ()).hand_ins[0], desk)
+        rehearsal = Rehearsal(config, Inbox(config, ()).hand_ins[0], desk)
         if not rehearsal.bot.flaw and (same := (order.known or {}).get(rehearsal.version)):
             return Tried(rehearsal.version, same_as=same)
         problem = await rehearsal.play(log, lines.append)
@@ -56,13 +56,13 @@ async def _try(order: Order) -> Tried:
 
 async def _recheck(order: Order) -> Tried:
     """It leaves the version's folder alone, where an evaluation may be under way."""
-    spec = order.charter.version_spec(order.version.team, order.folder.upload)
+    config = order.charter.version_config(order.version.team, order.folder.upload)
     with (
         TemporaryDirectory() as scratch,
-        closing(Desk(Path(scratch, "builds"), spec, Secrets(spec, None))) as desk,
+        closing(Desk(Path(scratch, "builds"), config, Secrets(config, None))) as desk,
     ):
         log = BotLog(Path(scratch, "trial"), Entry(id=0, name="trial"))
-        rehearsal = Rehearsal(spec, Inbox(spec, ()).hand_ins[0], desk)
+        rehearsal = Rehearsal(config, Inbox(config, ()).hand_ins[0], desk)
         problem = await rehearsal.play(log, lambda line: None)
     return Tried(rehearsal.version, None if rehearsal.has_started else problem)
 
@@ -70,7 +70,7 @@ async def _recheck(order: Order) -> Tried:
 async def _evaluate(order: Order) -> Scored:
     version, folder = order.version, order.folder
     upload = None if version.is_a_yardstick else folder.upload
-    spec = order.charter.version_spec(version.team, upload, order.jobs)
+    config = order.charter.version_config(version.team, upload, order.jobs)
     folder.upload.parent.mkdir(parents=True, exist_ok=True)
     rules = folder.upload.with_name("results.rules")
     if not (rules.exists() and rules.read_text("ascii") == order.charter.rules_key):
@@ -82,7 +82,7 @@ async def _evaluate(order: Order) -> Scored:
             _send(Progress(event.played, event.total or 0))
 
     try:
-        played = await run_tournament(spec, folder.results, on_event)
+        played = await run_tournament(config, folder.results, on_event)
     except (BotChangedError, ConflictError, DamagedFileError):  # Its games can be had again.
         folder.forget_its_games()
         raise

@@ -14,9 +14,9 @@ from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.text.wording import listed
-from maifi_udp.tournament.config.bots import checked_name
+from maifi_udp.tournament.config.checking import checked_name
 from maifi_udp.tournament.engine.admission import check_the_default_command
-from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.errors import CannotRunError, ResultsFileError
 from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
@@ -163,9 +163,9 @@ class League:
 
     def check_the_machine(self) -> None:
         """Fail at once if the sandbox or a yardstick cannot run, since every job would fail."""
-        plan = Plan(spec := self.charter.final_spec({}, None), None, None)
+        plan = resolve(config := self.charter.final_config({}, None))
         check_the_machine(plan.terms, may_do_without=False)
-        check_the_default_command(spec, plan.terms)
+        check_the_default_command(config, plan.terms)
         yardsticks = (bot for bot in plan.local if bot.name in self.charter.yardsticks)
         reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=True) for bot in yardsticks}
         if unfit := {name: reason for name, reason in reasons.items() if reason}:

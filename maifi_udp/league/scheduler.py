@@ -64,7 +64,7 @@ class Scheduler:
         self._setbacks, self._deaths = Counter[int](), Counter[int]()
         # A yardstick may have changed since the last start, which only the engine can tell.
         self._looked_at: set[int] = set()
-        cores = charter.final_spec({}, None).jobs or usable_cores()
+        cores = charter.final_config({}, None).jobs or usable_cores()
         stages = charter.schedule.stages
         shards = sum(ceil(stage.games / stage.terms.shard_games) for stage in stages)
         self._cores_for_each = min(cores, shards)

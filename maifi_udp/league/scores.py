@@ -2,6 +2,7 @@
 
 from maifi_udp.league.model import Score
 from maifi_udp.tournament.reports import exports, phrases
+from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.summary.bots import BotSummary
 
 # The other keys hold a team's own words, its commands or its seed.
@@ -14,7 +15,7 @@ _PUBLIC = (
 
 def public_score(bot: BotSummary) -> Score:
     summary, contest = exports.plain_bot(bot), bot.contest
-    figures = {"points": f"{bot.points:.15g}"} if contest.ranks_by_points else {}
+    figures = {"points": f"{bot.points:.15g}"} if shows_points(contest) else {}
     figures |= zip(("score", "95% interval"), phrases.mean_score(bot), strict=True)
     figures |= {"games": str(bot.sheet.games), "wins": str(bot.sheet.wins)}
     public = {key: summary[key] for key in _PUBLIC} | {"stage_points": bot.stage_points}

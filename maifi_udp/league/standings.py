@@ -9,6 +9,7 @@ from maifi_udp.league.charter import Charter
 from maifi_udp.league.model import Final
 from maifi_udp.league.registry import Registry
 from maifi_udp.text.wording import counted, in_seconds
+from maifi_udp.tournament.reports.stages import describe_stage
 from maifi_udp.tournament.scoring.ranking import ranks
 
 _POINTS_OF_HISTORY = 30
@@ -58,7 +59,7 @@ def standings_now(
 def _rules(charter: Charter) -> list[str]:
     settings, stages = charter.settings, charter.schedule.stages
     lines = [
-        f"{stage.describe(None, with_points=stage.name is not None)}. A bot has "
+        f"{describe_stage(stage, with_points=bool(stage.name))}. A bot has "
         f"{in_seconds(stage.terms.move_time)} for a move, and "
         f"{in_seconds(stage.terms.game_time)} for a game."
         for stage in stages

@@ -5,7 +5,7 @@ file and its keyword in Python. A `Given` holds what a user gave, and leaves out
 """
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from os import PathLike
 from types import UnionType
 from typing import (
@@ -53,6 +53,8 @@ class Key:
     """What the manual says of a setting that has no flag."""
 
     help: str
+    #: What holds if nothing is given, for a field that must be None until then.
+    unless_given: object = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -83,20 +85,26 @@ def up_to(most: int) -> Meta:
 def declared(*groups: type[Any], by: type[Key] = Flag) -> dict[str, Setting]:
     """The fields that are `Annotated` with a `Flag`, or with any `Key`. That comes last."""
     settings = {}
-    for field in (field for group in groups for field in fields(group)):
-        *parts, flag = get_args(field.type) or [None]
-        if isinstance(flag, by):
-            flag = flag if isinstance(flag, Flag) else Flag(flag.help)
-            kind = Annotated[tuple(parts)] if parts[1:] else parts[0]
-            default = None if field.default is MISSING else field.default  # As for an empty list.
-            settings[field.name] = Setting(kind, default, flag)
+    for each in (each for group in groups for each in fields(group)):
+        *parts, key = get_args(each.type) or [None]
+        if isinstance(key, by):
+            kind = Annotated[tuple(parts)] if len(parts) > 1 else parts[0]
+            default = key.unless_given if each.default in (None, MISSING) else each.default
+            flag = key if isinstance(key, Flag) else Flag(key.help)
+            settings[each.name] = Setting(kind, default, flag)
     return settings
 
 
-def applied(given: Given, base: GroupT, group: type[Any] | None = None) -> GroupT:
-    """`base`, with each given setting of this group. By default the group is its own type."""
-    names = (field.name for field in fields(group or type(base)))  # type: ignore[arg-type]
+def applied(given: Given, base: GroupT) -> GroupT:
+    """`base`, with each of its settings that was given."""
+    names = (each.name for each in fields(base))  # type: ignore[arg-type]
     return replace(base, **{name: given[name] for name in names if name in given})  # type: ignore[type-var]
+
+
+def given_in(group: Any) -> dict[str, Any]:
+    """The settings of a group that are not None."""
+    values = {each.name: getattr(group, each.name) for each in fields(group)}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def bare_type(kind: Any) -> Any:

@@ -53,17 +53,17 @@ class RuleSettings:
         return {name: getattr(self, name) for name in names} | grid._asdict()
 
 
+Seed = Annotated[
+    str | int | None,
+    Flag(
+        "Repeatable boards: game n has the seed SEED/n.", _PANEL, "SEED", default="drawn at random"
+    ),
+]
+
+
 @dataclass(frozen=True, kw_only=True)
 class BoardSettings(RuleSettings):
-    seed: Annotated[
-        str | int | None,
-        Flag(
-            "Repeatable boards: game n has the seed SEED/n.",
-            _PANEL,
-            "SEED",
-            default="drawn at random",
-        ),
-    ] = None
+    seed: Seed = None
 
     def series(self) -> str | None:
         """The seed as text. Raises `SeedError`."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from maifi_udp.tournament.api.results import Analysis, Results, read_results
     from maifi_udp.tournament.api.tournament import Tournament
     from maifi_udp.tournament.config.bots import Bot
-    from maifi_udp.tournament.config.config import Stage
+    from maifi_udp.tournament.config.stages import Stage
 
 __all__ = [
     "Analysis",
@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 # Most names load on first use, so that the process which holds a seat starts quickly.
-_HOMES = {"Bot": "config.bots", "Stage": "config.config", "Tournament": "api.tournament"}
+_HOMES = {"Bot": "config.bots", "Stage": "config.stages", "Tournament": "api.tournament"}
 
 if not TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.
 

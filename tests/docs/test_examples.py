@@ -75,7 +75,7 @@ def test_the_examples_run(page, serve, in_tmp):
 def test_the_toml_reads(page, tmp_path):
     for _, code in blocks(page, "toml"):
         (tmp_path / "cup.toml").write_text(code)
-        assert len(read_contest(tmp_path / "cup.toml", {}).get("bots", ())) == code.count("[[bot]]")
+        assert len(read_contest(tmp_path / "cup.toml", {}).bots) == code.count("[[bot]]")
 
 
 def test_the_commands_that_are_not_run_parse():

@@ -143,8 +143,8 @@ def test_a_bot_over_http_is_not_compared_with_one_over_udp():
 )
 def test_every_clock_takes_a_unit(given, seconds):
     names = ("move_time", "game_time", "start_time", "exit_time", "build_time")
-    spec = Tournament(**dict.fromkeys(names, given))
-    assert [getattr(spec, name) for name in names] == [seconds] * len(names)
+    config = Tournament(**dict.fromkeys(names, given)).config
+    assert [getattr(config, name) for name in names] == [seconds] * len(names)
 
 
 @pytest.mark.parametrize("given", ["2 m", "ms", "0ms", "-1s", "nan", "inf", "1,5s", "2MS", "1e99h"])

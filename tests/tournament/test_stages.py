@@ -9,6 +9,7 @@ import pytest
 
 from maifi_udp import Client
 from maifi_udp.bots import ExactBot, play_game
+from maifi_udp.tournament import Tournament
 from tests.support.processes import DATA, cli, refused, wait_for
 from tests.support.terminal import on_a_terminal
 from tests.tournament.cups import (
@@ -200,3 +201,12 @@ def test_ten_faults_at_the_end_of_a_stage_forfeit_nothing():
     assert "z ended the stage 'a' with 10 faults in a row" in output
     assert "forfeit" not in output + cli("results", "cup.db", "--format", "marks").stdout
     assert summary()["bots"][0]["withdrawn_at"] is None
+
+
+def test_a_stage_that_is_added_takes_no_boards_from_the_first():
+    Path("one.txt").write_text("*..\n...\n..o\n")
+    stages = [{"name": "files", "boards": "one.txt"}, {"name": "drawn", "games": 2}]
+    settings = {"bots": {"a": "builtin:exact"}, "db": "cup.db"}
+    Tournament(stages=stages[:1], **settings).run()
+    games = Tournament(stages=stages, **settings).run().games()
+    assert [game["stage"] for game in games] == ["files", "drawn", "drawn"]

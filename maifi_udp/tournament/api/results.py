@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from maifi_udp.settings import PathName
 from maifi_udp.tournament.analysis.review import Review
-from maifi_udp.tournament.config.checking import checked_table, keys_of
+from maifi_udp.tournament.config.checking import checked
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.reports import checks, exports, reviews
 from maifi_udp.tournament.reports.games import game_rows
@@ -77,9 +77,7 @@ class Results:
     def analyze(self, *bots: str, stage: str | None = None, jobs: int | None = None) -> "Analysis":
         """Grade every guess of these bots, or of all, as `maifi-udp analyze` does."""
         review = Review(self._file, self._contest.in_stage(stage), list(map(str, bots)))
-        for _ in review.grade(
-            None if jobs is None else checked_table({"jobs": jobs}, keys_of(Config))["jobs"]
-        ):
+        for _ in review.grade(checked(Config, {"jobs": jobs}).jobs):
             pass
         return Analysis(review)
 

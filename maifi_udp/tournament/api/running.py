@@ -23,7 +23,7 @@ class Played(NamedTuple):
 
 
 async def run_tournament(
-    spec: Config,
+    config: Config,
     path: Path,
     on_event: Callable[[Event], None],
     workers: Workers | None = None,
@@ -35,14 +35,14 @@ async def run_tournament(
     def tell(update: Update) -> None:
         if isinstance(update, Note):
             notes.append(update)
-        on_event(as_event(update, spelling, str(spec.db) if spec.db else None))
+        on_event(as_event(update, spelling, str(config.db) if config.db else None))
 
-    async with start_run(spec, path, tell, workers) as engine:
+    async with start_run(config, path, tell, workers) as engine:
         async with AsyncExitStack() as stack:
-            if spec.watch:
+            if config.watch:
                 from maifi_udp.tournament.reports.watch import watching  # It needs aiohttp.
 
-                report = watching(engine.contest, path, _report_for(spec, path), tell)
+                report = watching(engine.contest, path, _report_for(config, path), tell)
                 address = await stack.enter_async_context(report)
                 on_event(Watching(f"watch: {address}", address))
             ended = await engine.play()
@@ -51,8 +51,8 @@ async def run_tournament(
     return Played(ended.contest, warnings)
 
 
-def _report_for(spec: Config, path: Path) -> Path:
+def _report_for(config: Config, path: Path) -> Path:
     """With no `db`, the results' folder is deleted after the run, so the report needs another."""
-    if spec.db:
+    if config.db:
         return saved_report(path.resolve())
     return Path(mkdtemp(prefix="maifi-"), "report.html")

@@ -13,14 +13,13 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.settings import Choice, Key, PathName, up_to
+from maifi_udp.settings import Choice, Key, PathName, given_in, up_to
 from maifi_udp.settings.board import XAxis
 from maifi_udp.system.shell import split
-from maifi_udp.tournament.config.checking import UNCHECKED, Checked, checks_its_keywords
+from maifi_udp.tournament.config.checking import UNCHECKED, checked, checked_name, typed_as
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
 
-MAX_NAME = 64
 # What stands between two "=", unless it could be a variable, a path or a quoted word.
 _REST_OF_A_NAME = re.compile(r"""(?![A-Za-z_]\w*=)([^\s/\\'"]+)=""")
 
@@ -33,43 +32,123 @@ _Variables = Annotated[
     Meta(description="""a table of strings, with no '=' in a name: { A = "1" }"""),
 ]
 
+Command = Annotated[
+    str | list[str] | None,
+    Key(
+        "What to run, as a line or a list of words. `{host}` and `{port}` stand for the seat's "
+        "address, a first word `{python}` for the tournament's Python, and a word may start "
+        "with `~`. No shell runs it, so use `sh -c '...'` for anything more."
+    ),
+]
+Build = Annotated[
+    str | list[str] | None,
+    Key("What builds it: a line for `/bin/sh` (on Windows, for `cmd`), or a list of words."),
+]
+Env = Annotated[_Variables | None, Key("Further variables for it.")]
+Axis = Annotated[Choice[XAxis] | None, Key("What its `x` counts.", unless_given=XAxis.COLUMN)]
+ActionReplies = Annotated[
+    bool | None,
+    Key("Make it false for a bot that never reads the reply to a move.", unless_given=True),
+]
+
 
 @dataclass(frozen=True, kw_only=True)
-class HowItRuns:
-    command: Annotated[
-        str | list[str] | None,
-        Key(
-            "What to run, as a line or a list of words. `{host}` and `{port}` stand for the seat's "
-            "address, a first word `{python}` for the tournament's Python, and a word may start "
-            "with `~`. No shell runs it, so use `sh -c '...'` for anything more."
-        ),
-    ] = None
-    env: Annotated[_Variables, Key("Further variables for it.")] = field(default_factory=dict)
+class CommandConfig:
+    """How a program is run, and how it speaks."""
+
+    command: Command = None
+    env: Env = None
     link: Annotated[Choice[Link] | None, Key("What it speaks. Default: as `--link` says.")] = None
-    x_axis: Annotated[Choice[XAxis], Key("What its `x` counts.")] = XAxis.COLUMN
-    action_replies: Annotated[
-        bool, Key("Make it false for a bot that never reads the reply to a move.")
-    ] = True
+    x_axis: Axis = None
+    action_replies: ActionReplies = None
 
-    def habits(self, usual_link: str) -> dict[str, Any]:
+    def habits(self, usual_link: str | None) -> dict[str, Any]:
         """The fields that every entrant has, but for its name."""
-        link = Link(self.link or usual_link)
-        return {"link": link, "x_axis": str(self.x_axis), "action_replies": self.action_replies}
+        return {
+            "link": Link(self.link or usual_link or Link.UDP),
+            "x_axis": str(self.x_axis or XAxis.COLUMN),
+            "action_replies": self.action_replies is not False,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
-class SubmissionSettings(HowItRuns):
+class SubmissionConfig(CommandConfig):
     """All that a `bot.toml` can say. A contest gives its defaults under the same keys."""
 
-    build: Annotated[
-        str | list[str] | None,
-        Key("What builds it: a line for `/bin/sh` (on Windows, for `cmd`), or a list of words."),
+    build: Build = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotConfig(CommandConfig):
+    policy: Policy | None = field(default=None, metadata=UNCHECKED)
+    cwd: Annotated[PathName | None, Key("Where it runs. Default: beside the TOML file.")] = None
+    files: Annotated[
+        Paths | None, Key("The files, folders and patterns that it is known by, from its `cwd`.")
+    ] = None
+    remote: Annotated[bool, Key("It runs on its own machine, and has no command.")] = False
+    port: Annotated[
+        Annotated[int, up_to(65_535)] | None, Key("The port of a remote entrant's seat.")
     ] = None
 
+    def __post_init__(self) -> None:
+        if self.remote:
+            if given_in(self).keys() & {"command", "policy", "cwd", "env", "files"}:
+                raise SettingError(
+                    "a remote entrant has no command, cwd, env or files; leave it out"
+                )
+        elif self.policy is not None:
+            if self.command is not None:
+                raise SettingError("it has both a command and a policy; keep one", setting="policy")
+            if isinstance(self.policy, type):
+                raise SettingError("it is a class; give an instance of it", setting="policy")
+            if not callable(self.policy) or iscoroutinefunction(self.policy):
+                problem = "it must be a plain function from a board to a cell, and not an async one"
+                raise SettingError(problem, setting="policy")
+        if not self.remote and self.policy is None and self.command is None:
+            raise SettingError(
+                "command is missing; give one, or remote = true, or in Python a policy",
+                setting="command",
+            )
+        if self.port is not None and not self.remote:
+            raise SettingError("port is for remote entrants; leave it out", setting="port")
 
-@checks_its_keywords
-@dataclass(frozen=True, kw_only=True)
-class Bot(HowItRuns, Checked):
+    def entrant(self, name: str, home: Path, usual_link: str | None = None) -> Entrant:
+        """`home` is the folder of the contest."""
+        if self.remote:
+            return RemoteEntrant(name=checked_name(name), port=self.port, **self.habits(usual_link))
+        function, command = None, self.command or []
+        if self.policy is not None:
+            from maifi_udp.tournament.config.functions import pack
+
+            title = getattr(self.policy, "__name__", type(self.policy).__name__)
+            function, command = pack(self.policy, self.cwd), [f"function:{title}"]
+        bot = LocalBot(
+            name=checked_name(name),
+            command=words_of(command, name),
+            function=function,
+            env=self.env or {},
+        )
+        if bot.builtin is not None or function:  # We run these ourselves, in our own way.
+            usual = {"x_axis": XAxis.COLUMN, "link": Link.UDP} | (
+                {} if function else {"files": None}
+            )
+            for key in (key for key in usual if getattr(self, key) not in (None, usual[key])):
+                kind = "function" if function else "built-in bot"
+                raise SettingError(f"a {kind} has no {key} to set; leave it out", setting=key)
+            usual_link = Link.UDP
+        if bot.builtin is not None:
+            return replace(bot, action_replies=self.action_replies is not False)
+        cwd = Path(os.path.expanduser(self.cwd or "")).absolute()
+        return replace(
+            bot,
+            cwd=str(cwd),
+            has_own_cwd=bool(self.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd)),
+            files=self.files,
+            **self.habits(usual_link),
+        )
+
+
+class Bot:
     """The long form of a bot. Its keywords are the keys of a `[[bot]]` table, but for `name`.
 
     In place of `command` it can have `policy`, a function that is given a `GameInfo` and returns
@@ -94,82 +173,19 @@ class Bot(HowItRuns, Checked):
     your notebooks.
     """
 
-    policy: Policy | None = field(default=None, metadata=UNCHECKED)
-    cwd: Annotated[PathName | None, Key("Where it runs. Default: beside the TOML file.")] = None
-    files: Annotated[
-        Paths | None, Key("The files, folders and patterns that it is known by, from its `cwd`.")
-    ] = None
-    remote: Annotated[bool, Key("It runs on its own machine, and has no command.")] = False
-    port: Annotated[
-        Annotated[int, up_to(65_535)] | None, Key("The port of a remote entrant's seat.")
-    ] = None
-
-    def __post_init__(self) -> None:
-        if self.remote:
-            if self.given.keys() & {"command", "policy", "cwd", "env", "files"}:
-                raise SettingError(
-                    "a remote entrant has no command, cwd, env or files; leave it out"
-                )
-        elif self.policy is not None:
-            if self.command is not None:
-                raise SettingError("it has both a command and a policy; keep one", setting="policy")
-            if isinstance(self.policy, type):
-                raise SettingError("it is a class; give an instance of it", setting="policy")
-            if not callable(self.policy) or iscoroutinefunction(self.policy):
-                problem = "it must be a plain function from a board to a cell, and not an async one"
-                raise SettingError(problem, setting="policy")
-        if not self.remote and self.policy is None and self.command is None:
-            raise SettingError(
-                "command is missing; give one, or remote = true, or in Python a policy",
-                setting="command",
-            )
-        if self.port is not None and not self.remote:
-            raise SettingError("port is for remote entrants; leave it out", setting="port")
-
-    def entrant(self, name: str, home: Path, usual_link: str = Link.UDP) -> Entrant:
-        """`home` is the folder of the contest."""
-        if self.remote:
-            return RemoteEntrant(name=checked_name(name), port=self.port, **self.habits(usual_link))
-        function, command = None, self.command or []
-        if self.policy is not None:
-            from maifi_udp.tournament.config.functions import pack
-
-            title = getattr(self.policy, "__name__", type(self.policy).__name__)
-            function, command = pack(self.policy, self.cwd), [f"function:{title}"]
-        bot = LocalBot(
-            name=checked_name(name),
-            command=words_of(command, name),
-            function=function,
-            env=self.env,
-        )
-        if bot.builtin is not None or function:  # We run these ourselves, in our own way.
-            usual = {"x_axis": XAxis.COLUMN, "link": Link.UDP} | (
-                {} if function else {"files": None}
-            )
-            for key in (key for key in usual if self.given.get(key, usual[key]) != usual[key]):
-                kind = "function" if function else "built-in bot"
-                raise SettingError(f"a {kind} has no {key} to set; leave it out", setting=key)
-            usual_link = Link.UDP
-        if bot.builtin is not None:
-            return replace(bot, action_replies=self.action_replies)
-        cwd = Path(os.path.expanduser(self.cwd or "")).absolute()
-        return replace(
-            bot,
-            cwd=str(cwd),
-            has_own_cwd=bool(self.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd)),
-            files=self.given.get("files"),
-            **self.habits(usual_link),
-        )
+    @typed_as(BotConfig)
+    def __init__(self, **keywords: Any) -> None:
+        self.config = checked(BotConfig, keywords)
 
 
-def in_long_form(bot: Any) -> Bot:
+def in_long_form(bot: object) -> BotConfig:
     if isinstance(bot, Bot):
-        return bot
+        return bot.config
     if callable(bot):
-        return Bot(policy=bot)
+        return checked(BotConfig, {"policy": bot})
     if not isinstance(bot, str | list | tuple):
         raise SettingError("it must be a command, a function or a Bot", setting="bots")
-    return Bot(command=list(bot) if isinstance(bot, tuple) else bot)
+    return checked(BotConfig, {"command": bot})
 
 
 def parse_bot_flag(text: str) -> tuple[str, Bot]:
@@ -199,19 +215,6 @@ def name_for(command: str | list[str]) -> str:
     words = words_of(command)
     script = next((word for word in words if re.search(r"\.[a-z]+$", word)), words[0])
     return Path(script.removeprefix(BUILTIN)).stem
-
-
-def checked_name(name: object) -> str:
-    visible = re.sub("[\u200c\u200d]", "", str(name))  # Emoji and some scripts need these joiners.
-    if (
-        isinstance(name, str)
-        and visible.strip()
-        and len(name) <= MAX_NAME
-        and visible.isprintable()
-    ):
-        return name
-    shown = str(name)[:MAX_NAME]
-    raise SettingError(f"name {shown!r} must be a string of 1 to {MAX_NAME} printable characters")
 
 
 def check_distinct(names: Iterable[str]) -> None:

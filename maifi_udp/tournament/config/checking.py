@@ -1,14 +1,15 @@
 """Checks what was given for a setting, in the same way for a flag, a TOML key and a keyword."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import timedelta
 from enum import EnumType
-from functools import wraps
+from inspect import Parameter, Signature, signature
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import msgspec
 
@@ -18,42 +19,42 @@ from maifi_udp.seeds import SeedError
 from maifi_udp.settings import Given, Key, bare_type, declared, is_a_duration, seconds_in
 from maifi_udp.text.files import UnreadableFile
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.messages import Message
+from maifi_udp.tournament.messages import Message, Option
 
-ClassT = TypeVar("ClassT", bound=type[Any])
+MAX_NAME = 64
 
-#: The metadata of a field that its class checks for itself.
-UNCHECKED = {"checked_as": Any}
+ConfigT = TypeVar("ConfigT")
+KeywordsT = ParamSpec("KeywordsT")
 
-
-class Checked:
-    #: The keywords that it was made with. The others may have to come from a results file.
-    given: Given
+#: The metadata of a field that takes a program's own objects, and is checked where it is used.
+UNCHECKED = {"is_checked": False}
 
 
-def checks_its_keywords(cls: ClassT) -> ClassT:
-    """Make a `Checked` dataclass raise `SettingError` for a wrong keyword or value."""
-    store = cls.__init__
-    kinds = keys_of(cls)
-
-    @wraps(store)
-    def check_and_store(self: Checked, **keywords: object) -> None:
-        table = {name: value for name, value in keywords.items() if value is not None}
-        object.__setattr__(self, "given", checked_table(table, kinds))
-        with problems_in():
-            store(self, **self.given)
-
-    cls.__init__ = check_and_store
-    return cls
+def checked(config: type[ConfigT], keywords: Given) -> ConfigT:
+    """Make a config of what a user gave. It raises `SettingError` for a wrong key or value."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    return config(**checked_table(given, keys_of(config)))
 
 
-def keys_of(cls: type[Any]) -> dict[str, Any]:
-    """The type of each field."""
-    kinds = {name: setting.type for name, setting in declared(cls, by=Key).items()}
-    return {
-        field.name: field.metadata.get("checked_as", kinds.get(field.name, field.type))
-        for field in fields(cls)
-    }
+def typed_as(
+    config: Callable[KeywordsT, object],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[Any, KeywordsT], None]]:
+    """Tell editors and type checkers that an `__init__` takes the settings of this config."""
+    self = Parameter("self", Parameter.POSITIONAL_ONLY)
+    names = keys_of(config)
+    keywords = [each for each in signature(config).parameters.values() if each.name in names]
+
+    def decorate(init: Any) -> Any:
+        init.__signature__ = Signature([self, *keywords])
+        return init
+
+    return decorate
+
+
+def keys_of(config: Any) -> dict[str, Any]:
+    """The type of each setting that a user can give."""
+    kinds = {name: setting.type for name, setting in declared(config, by=Key).items()}
+    return kinds | {each.name: Any for each in fields(config) if each.metadata == UNCHECKED}
 
 
 @contextmanager
@@ -68,20 +69,29 @@ def problems_in(where: str = "") -> Iterator[None]:
         ) from None
 
 
-def as_flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def checked_name(name: object) -> str:
+    visible = re.sub("[\u200c\u200d]", "", str(name))  # Emoji and some scripts need these joiners.
+    if (
+        isinstance(name, str)
+        and visible.strip()
+        and len(name) <= MAX_NAME
+        and visible.isprintable()
+    ):
+        return name
+    shown = str(name)[:MAX_NAME]
+    raise SettingError(f"name {shown!r} must be a string of 1 to {MAX_NAME} printable characters")
 
 
-def checked_flags(flags: Given, *groups: type[Any]) -> dict[str, Any]:
-    kinds = {name: setting.type for name, setting in declared(*groups).items()}
-    return checked_table(flags, kinds, spelling=as_flag)
+def checked_options(options: Given, config: type[Any]) -> dict[str, Any]:
+    """As `checked_table`, with errors that name each setting as the front end spells it."""
+    return checked_table(options, keys_of(config), naming=Option)
 
 
 def checked_table(
     table: Mapping[str, Any],
     kinds: Mapping[str, Any],
     *,
-    spelling: Callable[[str], str] = str,
+    naming: Callable[[str], object] = str,
     above: Collection[str] = (),
     header: str = "",
 ) -> dict[str, Any]:
@@ -96,7 +106,7 @@ def checked_table(
                 raise ValueError("is given twice; keep one")
             values[name] = value if kinds[name] is Any else _converted(value, kinds[name])
         except ValueError as problem:
-            raise SettingError(f"{spelling(key)} {problem}", setting=name) from None
+            raise SettingError(Message("{} {}", naming(key), str(problem)), setting=name) from None
     return values
 
 

@@ -1,5 +1,6 @@
-"""All that can be asked of a tournament. Flags, TOML and Python each build a `Config`."""
+"""All that can be asked of a tournament. Flags, TOML and Python each make a `Config`."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,69 +10,144 @@ from typing import Annotated, Any
 from msgspec import Meta
 from msgspec.structs import replace
 
-from maifi_udp.settings import Choice, Flag, Key, PathName, Seconds, up_to
-from maifi_udp.settings.board import BoardSettings, RuleSettings
-from maifi_udp.settings.network import TrustSettings
+from maifi_udp.settings import Choice, Flag, Key, PathName, Seconds, given_in, up_to
+from maifi_udp.settings.board import Seed
+from maifi_udp.settings.network import Networks, trust_in
 from maifi_udp.tournament.config.bots import (
+    ActionReplies,
+    Axis,
     Bot,
+    Build,
+    Command,
+    Env,
     Paths,
     Policy,
-    SubmissionSettings,
-    checked_name,
+    SubmissionConfig,
     in_long_form,
 )
-from maifi_udp.tournament.config.checking import (
-    UNCHECKED,
-    Checked,
-    checks_its_keywords,
-    keys_of,
-    problems_in,
+from maifi_udp.tournament.config.checking import UNCHECKED, checked_name, keys_of, problems_in
+from maifi_udp.tournament.config.stages import (
+    DRAWING_SETTINGS,
+    MAX_STAGES,
+    GameConfig,
+    Stage,
+    StageConfig,
 )
 from maifi_udp.tournament.config.sweep import Sweep
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Entrant, Link
-from maifi_udp.tournament.model.judging import Judging, Requirements
-from maifi_udp.tournament.model.terms import Conditions, StageConditions
+from maifi_udp.tournament.model.judging import DEFAULT_CAP, Check, Judging, Margin
+from maifi_udp.tournament.model.terms import Processes, Size, Terms
 from maifi_udp.tournament.model.variants import Variant
 
-MAX_GAMES = 100_000_000
 MAX_JOBS = 256
-MAX_STAGES = 100
 
-#: The settings that say which boards a stage has, and those that boards from files have no use for.
-SIZE_SETTINGS = ("preset", "width", "height", "mines", "board", "boards")
-DRAWING_SETTINGS = ("preset", "width", "height", "mines", "board", "first_click", "games")
+# The panels of the help.
+_VERDICT = "Verdict"
+_FILE = "Results file"
+_CONTEST = "Contest"
+_LIMITS = "Sandbox and limits"
+_SCALE = "Scale"
+_REMOTE = "Remote entrants"
 
-_SCALE, _REMOTE, _CONTEST, _FILE = "Scale", "Remote entrants", "Contest", "Results file"
 _Names = Annotated[list[str], Meta(description="a list of names")]
+# These are columns beside the stages' in the marks.
+_NOT_NAMES_OF_STAGES = ("bot", "total", "withdrawal")
 
 
 @dataclass(frozen=True, kw_only=True)
-class GameSettings:
-    games: Annotated[int, up_to(MAX_GAMES), Flag("Games for each bot.")] = 1000
-    boards: Annotated[
-        PathName | None,
-        Flag("Play each board file of this folder once, or one file.", "Board", "PATH"),
+class Config(GameConfig):
+    """`checked` makes one of what a user gave, and `resolve` makes a plan of that."""
+
+    # A type checker sees a dict of several of those kinds as the second.
+    bots: Mapping[str, Bot | Policy | str | list[str]] | Mapping[str, object] = field(
+        default_factory=dict, metadata=UNCHECKED
+    )
+    stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
+    vary: Annotated[
+        Mapping[str, Collection[Any]],
+        Meta(description="a table of lists"),
+        Key("The values to try for each name. A flag replaces the list of the same name."),
+    ] = field(default_factory=dict, metadata=UNCHECKED)
+
+    # A results file keeps these, so None means what the file has.
+    seed: Seed = None
+    baseline: Annotated[
+        str | None, Flag("Compare each bot with this one alone.", _VERDICT, "NAME")
+    ] = None
+    margin: Annotated[
+        Margin | None,
+        Flag(
+            "A lead that is too small to matter, in wins per 100 games.",
+            _VERDICT,
+            "POINTS",
+            unless_given=Judging.margin,
+        ),
+    ] = None
+    until_decided: Annotated[
+        bool | None,
+        Flag(
+            "Play until one bot is ahead or the two are within the margin. "
+            f"`--games` is then the cap, {DEFAULT_CAP:,} unless given.",
+            _VERDICT,
+            unless_given=False,
+        ),
+    ] = None
+    until_best: Annotated[
+        bool | None,
+        Flag(
+            "Stop each bot once it is beaten, and name the best. `--games` is then the cap.",
+            _VERDICT,
+            unless_given=False,
+        ),
+    ] = None
+    independent_boards: Annotated[
+        bool | None, Flag("Give each bot boards of its own.", _REMOTE, unless_given=False)
+    ] = None
+    sandbox: Annotated[
+        bool | None,
+        Flag(
+            "Shut each bot and build in a sandbox, which needs Linux and bubblewrap. "
+            "`--no-sandbox` gives them your own rights, and needs no mounts. If the contest file "
+            "has `sandbox = true`, it plays into NAME.no-sandbox.db.",
+            _LIMITS,
+            can_be_negated=True,
+            default="on with submissions",
+        ),
+    ] = None
+    memory: Annotated[
+        Size | None, Flag("Resident memory of all a bot's processes, as 512MB.", _LIMITS, "SIZE")
+    ] = None
+    disk: Annotated[
+        Size | None,
+        Flag(
+            "What a bot may write, with `--sandbox` or `--memory`.",
+            _LIMITS,
+            "SIZE",
+            unless_given=Terms.disk,
+        ),
+    ] = None
+    processes: Annotated[
+        Processes | None,
+        Flag(
+            "A bot's processes and threads, with `--sandbox` or `--memory`.",
+            _LIMITS,
+            unless_given=Terms.processes,
+        ),
     ] = None
 
-
-@dataclass(frozen=True, kw_only=True)
-class RosterChanges:
-    """These are for one run, so a contest file cannot have them."""
-
-    redo: Annotated[
-        _Names,
-        Flag("Drop this bot's games and its log, and play it afresh. Repeatable.", _FILE, "NAME"),
+    # These may differ from one run on a results file to the next.
+    require: Annotated[
+        list[Choice[Check]],
+        Meta(description="a list of checks, from " + ", ".join(Check)),
+        Flag(
+            f"Exit 3 unless this holds for each bot but the baseline: {', '.join(Check)}. "
+            "Repeatable.",
+            _VERDICT,
+            "CHECK",
+        ),
     ] = field(default_factory=list)
-    remove: Annotated[
-        _Names, Flag("Take this bot and its games out of the file. Repeatable.", _FILE, "NAME")
-    ] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunSettings(TrustSettings):
-    """What may differ from one run on a results file to the next."""
-
     db: Annotated[
         PathName | None,
         Flag(
@@ -95,15 +171,21 @@ class RunSettings(TrustSettings):
         Flag("A folder whose files are added to each submission.", _CONTEST, "PATH"),
     ] = None
     accept_changes: Annotated[
-        bool, Flag("Play each changed bot afresh, if its new version can play.", _CONTEST)
-    ] = False
+        bool | None,
+        Flag(
+            "Play each changed bot afresh, if its new version can play.",
+            _CONTEST,
+            unless_given=False,
+        ),
+    ] = None
     build_time: Annotated[Seconds, Flag("The time for a submission's build.", _CONTEST)] = 60.0
-    link: Annotated[Choice[Link], Flag("What a seat speaks, unless its bot says.", _CONTEST)] = (
-        Link.UDP
-    )
+    link: Annotated[
+        Choice[Link] | None,
+        Flag("What a seat speaks, unless its bot says.", _CONTEST, unless_given=Link.UDP),
+    ] = None
     mounts: Annotated[
         Paths | None,
-        Flag("Let sandboxed bots read this too. Repeatable.", "Sandbox and limits", "PATH"),
+        Flag("Let sandboxed bots read this too. Repeatable.", _LIMITS, "PATH"),
     ] = None
     watch: Annotated[
         bool, Flag("Serve a live report on loopback, and save it beside the results at the end.")
@@ -141,86 +223,67 @@ class RunSettings(TrustSettings):
             "The time that this run gives remote entrants to finish.", _REMOTE, default="no limit"
         ),
     ] = None
+    trust: Networks = None
 
+    # These are for one run, so a contest file cannot have them.
+    redo: Annotated[
+        _Names,
+        Flag("Drop this bot's games and its log, and play it afresh. Repeatable.", _FILE, "NAME"),
+    ] = field(default_factory=list)
+    remove: Annotated[
+        _Names, Flag("Take this bot and its games out of the file. Repeatable.", _FILE, "NAME")
+    ] = field(default_factory=list)
 
-@checks_its_keywords
-@dataclass(frozen=True, kw_only=True)
-class Stage(StageConditions, GameSettings, RuleSettings, Checked):
-    """A part of a contest. Its keywords are the keys of a `[[stage]]` table."""
+    # The defaults for each submission's `bot.toml`.
+    command: Command = None
+    build: Build = None
+    env: Env = None
+    x_axis: Axis = None
+    action_replies: ActionReplies = None
 
-    name: Annotated[str, Key("What it is known by. It is required.")] = ""
-    points: Annotated[
-        float,
-        Meta(ge=0, le=1e6, description="a number from 0 to 1000000"),
-        Key("What a win is worth, or a game that scores 1."),
-    ] = 1
-
-    def __post_init__(self) -> None:
-        if not self.name:
-            raise SettingError("name is missing; give one", setting="name")
-        checked_name(self.name)
-
-
-@checks_its_keywords
-@dataclass(frozen=True, kw_only=True)
-class Config(
-    RunSettings,
-    Conditions,
-    Requirements,
-    Judging,
-    BoardSettings,
-    RosterChanges,
-    GameSettings,
-    SubmissionSettings,
-    Checked,
-):
-    """It refuses what is wrong whatever the results file holds, and the plan refuses the rest."""
-
-    # A type checker sees a dict of several of those kinds as the second.
-    bots: Mapping[str, Bot | Policy | str | list[str]] | Mapping[str, object] = field(
-        default_factory=dict, metadata=UNCHECKED
-    )
-    stages: Sequence[Stage | Mapping[str, Any]] = field(default=(), metadata=UNCHECKED)
-    vary: Annotated[
-        Mapping[str, Collection[Any]],
-        Meta(description="a table of lists"),
-        Key("The values to try for each name. A flag replaces the list of the same name."),
-    ] = field(default_factory=dict, metadata=UNCHECKED)
-    #: The TOML file that it was read from, which no bot may see.
-    contest_file: PathName | None = None
-    #: A league gives these in place of `submissions`: what each team has handed in, if anything.
-    hand_ins: Mapping[str, Path | None] | None = field(default=None, metadata=UNCHECKED)
+    # Only our own front ends give the rest.
+    #: The TOML file that it was read from, and the script that made it. No bot may see them.
+    contest_file: Path | None = None
+    script: Path | None = None
     #: Further paths that no bot may see.
-    secrets: Sequence[Path] = field(default=(), metadata=UNCHECKED)
+    secrets: Sequence[Path] = ()
+    #: A league gives these in place of `submissions`: what each team has handed in, if anything.
+    hand_ins: Mapping[str, Path | None] | None = None
     #: Each board from a file is replaced by a drawn one that is like it.
     has_stand_ins: bool = False
 
-    def __post_init__(self) -> None:
-        if self.stage_specs and self.stages and self.boards:
+    def check(self) -> None:
+        """Raise `SettingError` for what is wrong whatever the results file holds."""
+        if self.stage_configs and self.stages and self.boards:
             raise SettingError("each stage has its own boards; give boards in its [[stage]]")
         if self.submissions is None and self.hand_ins is None:
-            for key in (
-                key for key in keys_of(SubmissionSettings) if key in self.given and key != "link"
-            ):
-                cure = "add submissions, or move it into a [[bot]]"
-                raise SettingError(f"{key} is a default for submissions; {cure}", setting=key)
-            for key in (key for key in ("roster", "provide") if key in self.given):
-                raise SettingError(
-                    f"{key} is for submissions; add those, or leave it out", setting=key
-                )
+            for key in sorted(self.submission_defaults().keys() - {"link"}):
+                hint = "add submissions, or move it into a [[bot]]"
+                raise SettingError(f"{key} is a default for submissions; {hint}", setting=key)
+            for key in sorted(given_in(self).keys() & {"roster", "provide"}):
+                problem = f"{key} is for submissions; add those, or leave it out"
+                raise SettingError(problem, setting=key)
         try:
-            _ = self.entrants, self.trusted()  # Making them checks them.
+            trust_in(self.trust)
         except ValueError as error:
-            raise SettingError(str(error), setting="trust") from None
+            raise SettingError(Message("{trust}: {}", str(error)), setting="trust") from None
+        _ = self.entrants  # Making them checks them.
         self._sweep.check_that_all_is_used()
 
+    def submission_defaults(self) -> dict[str, Any]:
+        given = given_in(self)
+        return {key: given[key] for key in keys_of(SubmissionConfig) if key in given}
+
     def organisers_files(self) -> list[Path]:
-        """They belong to no bot, and no bot may see them."""
+        """They belong to no bot, and no bot may see them. A script that a bot runs is its own."""
         files = [self.contest_file, self.roster, self.provide, *self.secrets]
+        words = (word for bot in self.entrants for word in getattr(bot, "command", ()))
+        if self.script and self.script.name not in map(os.path.basename, words):
+            files.append(self.script)
         return [*map(Path, filter(None, files)), *self.board_paths()]
 
     def board_paths(self) -> list[Path]:
-        paths = [self.boards, *(stage.boards for stage in self.stage_specs.values())]
+        paths = [self.boards, *(stage.boards for stage, _ in self.stage_configs.values())]
         return list(map(Path, filter(None, paths)))
 
     @cached_property
@@ -237,39 +300,24 @@ class Config(
         return entrants
 
     @cached_property
-    def stage_specs(self) -> dict[str, Stage]:
-        """By name, with those that `vary` makes."""
-        stages: dict[str, Stage] = {}
-        for _, stage in self._all_stages:
-            # The others are columns beside the stages' in the marks.
-            if stage.name in (*stages, "bot", "total", "withdrawal"):
-                raise SettingError(f"the name {stage.name!r} of a stage is taken; give another")
-            stages[stage.name] = stage
-        return stages
-
-    @cached_property
-    def stage_variants(self) -> dict[str | None, Variant]:
-        return {stage.name: variant for variant, stage in self._all_stages if variant}
-
-    @cached_property
-    def _sweep(self) -> Sweep:
-        return Sweep(self.vary)
-
-    @cached_property
-    def _all_stages(self) -> list[tuple[Variant | None, Stage]]:
-        own_boards = {k: v for k, v in self.given.items() if k in (*DRAWING_SETTINGS, "boards")}
-        stages = []
-        for given in [stage.given for stage in self._given_stages()] or [own_boards]:
+    def stage_configs(self) -> dict[str, tuple[StageConfig, Variant | None]]:
+        """By name, those of `stages` and those that `vary` makes."""
+        stages: dict[str, tuple[StageConfig, Variant | None]] = {}
+        own_boards = {k: v for k, v in given_in(self).items() if k in (*DRAWING_SETTINGS, "boards")}
+        for given in list(map(given_in, self.given_stages())) or [own_boards]:
             for variant, keys in self._sweep.stages(given.get("name", ""), given):
-                if name := variant.name if variant else keys.get("name"):
+                name = variant.name if variant else keys.get("name")
+                if name in (*stages, *_NOT_NAMES_OF_STAGES):
+                    raise SettingError(f"the name {name!r} of a stage is taken; give another")
+                if name:
                     with problems_in(f"the stage {name!r}: "):
-                        stages.append((variant, Stage(**{**keys, "name": name})))
+                        stages[name] = Stage(**{**keys, "name": name}).config, variant
         if len(stages) > MAX_STAGES:
-            problem = f"--vary makes {len(stages)} stages, and the most is {MAX_STAGES}; give fewer"
-            raise SettingError(problem, setting="vary")
+            problem = "{vary} makes {} stages, and the most is {}; give fewer"
+            raise SettingError(Message(problem, len(stages), MAX_STAGES), setting="vary")
         return stages
 
-    def _given_stages(self) -> Iterator[Stage]:
+    def given_stages(self) -> Iterator[StageConfig]:
         if not isinstance(self.stages, list | tuple) or len(self.stages) > MAX_STAGES:
             raise SettingError(f"stages must be a list of at most {MAX_STAGES}", setting="stages")
         for number, each in enumerate(self.stages, 1):
@@ -277,4 +325,8 @@ class Config(
                 if not isinstance(each, Stage | Mapping):
                     raise SettingError("it must be a Stage, or a dict of its keys")
                 stage = each if isinstance(each, Stage) else Stage(**each)
-            yield stage
+            yield stage.config
+
+    @cached_property
+    def _sweep(self) -> Sweep:
+        return Sweep(self.vary)

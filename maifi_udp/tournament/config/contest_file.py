@@ -3,17 +3,20 @@
 import glob
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from maifi_udp.settings import Given, Key, declared
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
-from maifi_udp.tournament.config.bots import Bot, check_distinct, name_for
-from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
-from maifi_udp.tournament.config.config import DRAWING_SETTINGS, SIZE_SETTINGS, Config, Stage
+from maifi_udp.tournament.config.bots import Bot, BotConfig, check_distinct, name_for
+from maifi_udp.tournament.config.checking import checked, checked_table, keys_of, problems_in
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.stages import DRAWING_SETTINGS, SIZE_SETTINGS, StageConfig
 from maifi_udp.tournament.config.sweep import PATH_SETTINGS, Sweep
 from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message
 
 _SETTINGS = declared(Config)
 TOP_KEYS = {
@@ -21,14 +24,14 @@ TOP_KEYS = {
     for name, kind in keys_of(Config).items()
     if name in declared(Config, by=Key) and name not in ("redo", "remove")
 } | {"bot": list, "stage": list}
-TABLE_KEYS = {"bot": keys_of(Bot) | {"name": str}, "stage": keys_of(Stage)}
+TABLE_KEYS = {"bot": keys_of(BotConfig) | {"name": str}, "stage": keys_of(StageConfig)}
 del TABLE_KEYS["bot"]["policy"]
 
 
-def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
-    """The keywords of a `Config`. Paths in the file are relative to its folder."""
+def read_contest(path: Path, overrides: Given) -> Config:
+    """Paths in the file are relative to its folder. The overrides take the place of its keys."""
     if path.suffix == ".db":
-        raise SettingError(f"{path} is not a TOML file; to resume it, put --db before it")
+        raise SettingError(Message("{} is not a TOML file; to resume it, give it as {db}", path))
     with problems_in():
         text = read_text(path)
     with problems_in(f"{path}: "):
@@ -42,7 +45,7 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
             paths = {name: vary[name] for name in PATH_SETTINGS if name in vary}
             keys["vary"] = vary | _with_paths_from(path.parent, paths)
         Sweep(keys.get("vary", {}))
-        Config(stages=stages)  # Now, so that a mistake in them is put down to the file.
+        Config(stages=stages).check()  # Now, so that a mistake in them is put down to the file.
     if overrides.get("sandbox") is False:
         keys = _without_the_sandbox(keys, path, has_other_entries="submissions" in overrides)
     for name in SIZE_SETTINGS if stages else ():
@@ -52,12 +55,8 @@ def read_contest(path: Path, overrides: Given) -> dict[str, Any]:
         overrides = {**overrides, "bots": {**dict(bots), **more}}
     if isinstance(more := overrides.get("vary"), Mapping):
         overrides = {**overrides, "vary": {**keys.get("vary", {}), **more}}
-    return {
-        **keys,
-        "stages": [_overridden(stage, overrides) for stage in stages],
-        **overrides,
-        "contest_file": path,
-    }
+    keys |= {"bots": dict(bots), "stages": [_overridden(stage, overrides) for stage in stages]}
+    return replace(checked(Config, {**keys, **overrides}), contest_file=path)
 
 
 def _without_the_sandbox(keys: Given, path: Path, *, has_other_entries: bool) -> dict[str, Any]:
@@ -84,10 +83,11 @@ def _read_tables(document: dict[str, Any], key: str, folder: Path) -> list[Any]:
 def _bot(keys: dict[str, Any], folder: Path) -> tuple[str, Bot]:
     if not keys.get("remote"):
         keys["cwd"] = (folder / os.path.expanduser(keys.get("cwd", ""))).absolute()
-    name, bot = keys.pop("name", None), Bot(**keys)
-    if name is None and bot.command is None:
+    name = keys.pop("name", None)
+    bot = Bot(**keys)
+    if name is None and bot.config.command is None:
         raise SettingError("a remote entrant has no name; give one")
-    return bot.entrant(name or name_for(keys["command"]), folder).name, bot
+    return bot.config.entrant(name or name_for(keys["command"]), folder).name, bot
 
 
 def _with_paths_from(folder: Path, given: Given) -> dict[str, Any]:
@@ -105,5 +105,5 @@ def _with_paths_from(folder: Path, given: Given) -> dict[str, Any]:
 
 
 def _overridden(stage: Given, overrides: Given) -> Given:
-    names = keys_of(Stage).keys() - (DRAWING_SETTINGS if "boards" in stage else ())
+    names = keys_of(StageConfig).keys() - (DRAWING_SETTINGS if "boards" in stage else ())
     return {**stage, **{name: overrides[name] for name in names & overrides.keys()}}

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from maifi_udp.protocol.diagnosis import suggest
-from maifi_udp.settings import Given
-from maifi_udp.tournament.config.bots import MAX_NAME, Bot, Policy, words_of
+from maifi_udp.settings import Given, given_in
+from maifi_udp.tournament.config.bots import BotConfig, Policy, words_of
+from maifi_udp.tournament.config.checking import MAX_NAME, checked
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.variants import Variant
@@ -48,9 +49,10 @@ class Sweep:
         for variant, values in self._grid(name, set(_OF_STAGES).difference(unfit)):
             yield variant, {**keys, **values}
 
-    def bots(self, name: str, bot: Bot) -> Iterator[tuple[Variant | None, Bot]]:
+    def bots(self, name: str, bot: BotConfig) -> Iterator[tuple[Variant | None, BotConfig]]:
+        env = bot.env or {}
         words = words_of(bot.command, name) if bot.command else []
-        placeholders = set(_PLACEHOLDER.findall(" ".join([*words, *bot.env.values()])))
+        placeholders = set(_PLACEHOLDER.findall(" ".join([*words, *env.values()])))
         for setting in placeholders.intersection(_OF_STAGES, self._values):
             raise _refusal(
                 "{vary} {} makes stages, so it cannot fill {{{}}}; "
@@ -65,14 +67,14 @@ class Sweep:
                 yield None, bot
                 continue
             fill = partial(_filled, variant.values)
-            changes: dict[str, Any] = {"env": {key: fill(text) for key, text in bot.env.items()}}
+            changes: dict[str, Any] = {"env": {key: fill(text) for key, text in env.items()}}
             if bot.policy is None:
                 changes["command"] = list(map(fill, words))
             else:
                 changes["policy"] = partial(
                     bot.policy, **{k: values[k] for k in values if k in keywords}
                 )
-            yield variant, Bot(**{**bot.given, **changes})
+            yield variant, checked(BotConfig, given_in(bot) | changes)
 
     def check_that_all_is_used(self) -> None:
         """Call it once every bot and stage has been through."""

@@ -94,14 +94,16 @@ class Admission:
 
     async def settle(self, note: Callable[[str], None]) -> None:
         """It refuses with every bot's problem at once, so that all are mended in one pass."""
-        plan, spec = self.plan, self.plan.spec
+        plan, config = self.plan, self.plan.config
         for hand_in in plan.inbox.hand_ins:
             await asyncio.sleep(0)  # Unpacking blocks, so a cancellation gets its chance first.
             bot, self.submissions[hand_in.name] = self._desk.receive(hand_in)
             self.entrants[bot.name] = bot
         self._confine()
-        if spec.command and any(bot.command == words_of(spec.command) for bot in self._handed_in):
-            check_the_default_command(spec, plan.terms)
+        if config.command and any(
+            bot.command == words_of(config.command) for bot in self._handed_in
+        ):
+            check_the_default_command(config, plan.terms)
         changed: dict[str, Message] = {}
         contenders = [bot for bot in self.local[:] if self._sort(bot, changed)]
         for remote in plan.remote:
@@ -109,16 +111,18 @@ class Admission:
         self._refuse_to_start(changed)
         if contenders:
             note(f"trying {counted(len(contenders), 'new version')} on a few boards first")
-            async with LocalWorkers(spec.jobs) as workers:
-                await for_each(contenders, spec.jobs, lambda bot: self._try(bot, workers))
+            async with LocalWorkers(config.jobs) as workers:
+                await for_each(contenders, config.jobs, lambda bot: self._try(bot, workers))
             self._refuse_to_start({})
         self._choose_the_boards()
 
     def _choose_the_boards(self) -> None:
         """A bot that may have learnt the boards gets fresh ones, unless they are files."""
-        contest, spec, fresh = self.plan.contest, self.plan.spec, random_seed()
+        contest, config, fresh = self.plan.contest, self.plan.config, random_seed()
         joining = [bot for name, bot in self.entrants.items() if name in self.joining]
-        exposed = [] if spec.same_boards else [b.name for b in joining if self._may_know_boards(b)]
+        exposed = (
+            [] if config.same_boards else [b.name for b in joining if self._may_know_boards(b)]
+        )
         if exposed and contest.has_board_files:
             raise BotError(
                 Message(
@@ -129,7 +133,7 @@ class Admission:
                 bots=exposed,
             )
         for bot in joining:
-            if spec.fresh_boards or bot.name in exposed:
+            if config.fresh_boards or bot.name in exposed:
                 self.series[bot.name] = fresh
             elif bot.name in self.submissions and self._is_unchanged(bot):
                 self.series[bot.name] = contest.bots[bot.name].series
@@ -152,7 +156,7 @@ class Admission:
 
     def _sort(self, bot: Entrant, changed: dict[str, Message]) -> bool:
         """True for a new version that must be tried, before it takes an earlier one's place."""
-        contest, spec, name = self.plan.contest, self.plan.spec, bot.name
+        contest, config, name = self.plan.contest, self.plan.config, bot.name
         has_a_score = name in contest.bots and contest.sheets[name].played() > 0
         is_guarded = has_a_score and name in self.submissions
         is_wanted = name not in contest.bots or name in self.plan.redo
@@ -168,7 +172,7 @@ class Admission:
                 self.drifts[name] = drift
             elif contest.was_never_launched(name):
                 is_wanted = True
-            elif spec.accept_changes and isinstance(bot, LocalBot):
+            elif config.accept_changes and isinstance(bot, LocalBot):
                 is_wanted, is_guarded = True, has_a_score
             elif isinstance(bot, LocalBot) and (refusal := self._refusal_of(bot)):
                 self._keep_the_earlier(bot, refusal)
@@ -180,7 +184,7 @@ class Admission:
 
     def _why_unfit(self, bot: LocalBot) -> str | None:
         """A submission is checked once it has been built, and a cluster's workers check theirs."""
-        if bot.is_submission or (self.plan.spec.cluster and bot.builtin is None):
+        if bot.is_submission or (self.plan.config.cluster and bot.builtin is None):
             return bot.flaw
         return why_it_cannot_run(bot, in_a_sandbox=self.plan.terms.sandbox)
 
@@ -197,7 +201,7 @@ class Admission:
         log = BotLog(self._desk.scratch / "trials", plan.contest.bots[bot.name])
         if bot.is_submission:
             version, self.tried[bot.name] = version_of(*self.identity_of(bot)), log
-            problem = await building.build(bot, plan.terms, plan.spec.build_time, log)
+            problem = await building.build(bot, plan.terms, plan.config.build_time, log)
         if problem is None:
             trials = await try_out(bot, plan.schedule.stages, plan.schedule.boards, workers, log)
             problem = trials[0].problem if all(trial.problem for trial in trials) else None
@@ -218,7 +222,9 @@ class Admission:
         )
         copy = building.copy_of(entry, self._path)
         with suppress(OSError, SettingError), problems_in():
-            earlier = as_it_was_built(name, copy, entry.command, self.plan.spec.given)
+            earlier = as_it_was_built(
+                name, copy, entry.command, self.plan.config.submission_defaults()
+            )
             self.entrants[name] = replace(
                 earlier, cwd=str(copy), copy=str(copy), shown=new.shown, hidden=new.hidden
             )
@@ -229,7 +235,7 @@ class Admission:
         stoppers = {
             name: reason
             for name, reason in self.unfit.items()
-            if not (name in self.submissions or self.plan.spec.keep_going)
+            if not (name in self.submissions or self.plan.config.keep_going)
         }
         lines = cannot_run(stoppers, others_can=len(self.unfit) < len(self.entrants))
         if changed or stoppers:
@@ -238,19 +244,19 @@ class Admission:
 
     def _confine(self) -> None:
         plan = self.plan
-        if plan.spec.cluster is None or any(bot.build for bot in self.local):
+        if plan.config.cluster is None or any(bot.build for bot in self.local):
             check_the_machine(plan.terms)  # A cluster's workers check their own.
         if plan.terms.sandbox:
             bots = with_their_views(
-                self.local, self.surroundings, self._sources, plan.secrets, plan.spec.mounts or []
+                self.local, self.surroundings, self._sources, plan.secrets, plan.config.mounts or []
             )
             self.entrants |= {bot.name: bot for bot in bots}
 
 
-def check_the_default_command(spec: Config, terms: Terms) -> None:
+def check_the_default_command(config: Config, terms: Terms) -> None:
     """It is the organiser's own, so no team forfeits for want of its program."""
-    if spec.command and not (spec.cluster or spec.keep_going or "PATH" in spec.env):
-        usual = LocalBot(name="", command=words_of(spec.command))
+    if config.command and not (config.cluster or config.keep_going or "PATH" in (config.env or {})):
+        usual = LocalBot(name="", command=words_of(config.command))
         why = why_it_cannot_run(usual, in_a_sandbox=terms.sandbox)
         if why and not has_a_folder(usual.command[0]):
             raise MachineError(f"the contest's own command cannot run: {why}")

@@ -1,6 +1,6 @@
-"""One run of a tournament, from its spec to its standings.
+"""One run of a tournament, from its config to its standings.
 
-    spec -> plan -> admission -> engine -> runner --shards--> workers
+    config -> plan -> admission -> engine -> runner --shards--> workers
                                    |         `-> ledger <--records--'
                                    |-> storage
                                    `-> events
@@ -18,12 +18,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp import __version__
+from maifi_udp.settings.network import trust_in
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission
-from maifi_udp.tournament.engine.plan import Plan
+from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
 from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.engine.tasks import for_each
@@ -50,16 +51,18 @@ _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 
 @asynccontextmanager
 async def start_run(
-    spec: Config, path: Path, tell: Callable[[Update], None], workers: Workers | None = None
+    config: Config, path: Path, tell: Callable[[Update], None], workers: Workers | None = None
 ) -> AsyncIterator["Engine"]:
-    """Get ready to play what the file at `path` lacks. By default the spec chooses the workers."""
+    """Get ready to play what the file at `path` lacks."""
     with open_if_any(path) as file:
         kept = file.load() if file else None
-        plan = Plan(spec, path, kept)
+        plan = resolve(config, path, kept)
         sealed = plan.contest.last_run and plan.contest.last_run.digest
         was_edited = bool(file and sealed and sealed != file.digest())
     async with AsyncExitStack() as stack:
-        desk = stack.enter_context(closing(Desk(builds_folder(path.resolve()), spec, plan.secrets)))
+        desk = stack.enter_context(
+            closing(Desk(builds_folder(path.resolve()), config, plan.secrets))
+        )
         admitted = Admission(plan, path, desk)
         await admitted.settle(lambda line: tell(Note(line)))
         workers = workers or await stack.enter_async_context(_workers_for(admitted))
@@ -133,7 +136,9 @@ class Engine:
         self._seats = [
             stack.enter_context(
                 closing(
-                    RemoteSeat(ledger, self._save, entrant, plan.spec.host, plan.spec.trusted())
+                    RemoteSeat(
+                        ledger, self._save, entrant, plan.config.host, trust_in(plan.config.trust)
+                    )
                 )
             )
             for entrant in plan.remote
@@ -178,12 +183,12 @@ class Engine:
         if will_play and not (plan.terms.sandbox or bot.is_submission):
             files = replace(files, open_run=self._run_id)  # It may write to its folder.
         ledger.amend(name, files=files)
-        if not plan.spec.keep_going:
+        if not plan.config.keep_going:
             ledger.vouch_for(name)
 
     async def _play(self) -> None:
         progress = ProgressTracker(self._ledger, self._admitted.entrants)
-        spec, entries = self._plan.spec, self.contest.bots
+        config, entries = self._plan.config, self.contest.bots
         bots = [
             building.with_its_copy(bot, entries[bot.name], self._path)
             for bot in self._admitted.runnable
@@ -191,14 +196,14 @@ class Engine:
         submissions = [bot for bot in bots if bot.copy and self.contest.games_left(bot.name)]
         if unbuilt := [bot for bot in submissions if bot.build and not self._is_built(bot)]:
             self._tell(Note(f"building {counted(len(unbuilt), 'submission')}"))
-        await for_each(submissions, spec.jobs, partial(self._prepare, progress))
+        await for_each(submissions, config.jobs, partial(self._prepare, progress))
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
         runner = Runner(
             self._ledger,
             self._workers,
             {bot.name: (bot, logs[bot.name]) for bot in bots},
-            exit_time=spec.exit_time,
-            is_timed=bool({*spec.require} & {*CHECKS_OF_TIME}),
+            exit_time=config.exit_time,
+            is_timed=bool({*config.require} & {*CHECKS_OF_TIME}),
         )
 
         def on_tick() -> None:
@@ -207,7 +212,7 @@ class Engine:
                 self._tell(withdrawal)
             self._tell(progress.advanced())
 
-        await runner.run(on_tick, [seat.run(spec.deadline) for seat in self._seats])
+        await runner.run(on_tick, [seat.run(config.deadline) for seat in self._seats])
         on_tick()
 
     def _seal(self, *, tells_the_seed: bool = False) -> list[Note]:
@@ -239,13 +244,13 @@ class Engine:
 
     async def _prepare(self, progress: ProgressTracker, bot: LocalBot) -> None:
         """A submission that cannot be got ready forfeits."""
-        spec, terms, problem = self._plan.spec, self._plan.terms, None
+        config, terms, problem = self._plan.config, self._plan.terms, None
         log, runs_here = (
             BotLog(self._path, self.contest.bots[bot.name], Log.BUILD),
-            not spec.cluster,
+            not config.cluster,
         )
         if not self._is_built(bot):
-            problem = await building.build(bot, terms, spec.build_time, log, runs_here=runs_here)
+            problem = await building.build(bot, terms, config.build_time, log, runs_here=runs_here)
         if problem is None and not os.path.isdir(bot.copy or ""):
             building.store(bot)
         if problem := problem or building.why_it_cannot_start(bot, terms, runs_here=runs_here):
@@ -256,9 +261,9 @@ class Engine:
 
 @asynccontextmanager
 async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
-    spec, terms = admitted.plan.spec, admitted.plan.terms
-    if spec.cluster is None:
-        async with LocalWorkers(spec.jobs) as local:
+    config, terms = admitted.plan.config, admitted.plan.terms
+    if config.cluster is None:
+        async with LocalWorkers(config.jobs) as local:
             yield local
         return
     try:
@@ -272,5 +277,5 @@ async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
         for bot in admitted.runnable
         if not (bot.is_submission and has_a_folder(bot.command[0]))
     ]
-    async with connect(spec.cluster, bots, terms, keep_going=spec.keep_going) as workers:
+    async with connect(config.cluster, bots, terms, keep_going=config.keep_going) as workers:
         yield workers

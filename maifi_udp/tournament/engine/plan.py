@@ -1,15 +1,13 @@
-"""Settles what a run will play: the spec, held against the results file. It only reads."""
+"""Settles what a run will play: the config, held against the results file. It only reads."""
 
-import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import filterfalse
 from pathlib import Path
 
 from msgspec import structs
 
 from maifi_udp.text.names import KnownNames
-from maifi_udp.text.wording import in_seconds
+from maifi_udp.tournament.config.agreement import check_that_settings_agree
 from maifi_udp.tournament.config.bots import check_distinct
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.schedule import check_against_the_file, plan_schedule
@@ -17,49 +15,43 @@ from maifi_udp.tournament.errors import ConflictError, SettingError
 from maifi_udp.tournament.intake.inbox import Inbox
 from maifi_udp.tournament.intake.secrets import Secrets, run_files
 from maifi_udp.tournament.messages import Message, Option
-from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
-from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
-from maifi_udp.tournament.scoring.race import FEWEST_GAMES
-from maifi_udp.tournament.scoring.rules import QUICKEST_SECONDS
+from maifi_udp.tournament.model.judging import refuse_hopeless_checks
+from maifi_udp.tournament.model.terms import Terms
 
 # Those that are quick, and play on any install.
 _USUAL_BOTS = ("random", "simple", "exact")
 
 
+@dataclass(frozen=True)
 class Plan:
-    def __init__(self, spec: Config, path: Path | None, kept: Contest | None) -> None:
-        """`kept` is what the file holds. It refuses wrong settings, and looks at no bot's files."""
-        self.spec, self._path = spec, path
-        if kept and kept.is_published:
-            problem = f"{path} holds a league's final, which must not change; give another --db"
-            raise ConflictError(problem, path=path)
-        self.schedule = plan_schedule(spec, kept)
-        self.terms = self.schedule.stages[0].terms
-        #: What the run goes on with, or starts from.
-        self.contest = kept or Contest(*self.schedule, seed_was_drawn=spec.seed is None)
-        #: The results, the contest file and any board files, which belong to no bot.
-        self.run_files = run_files(spec, path)
-        self.inbox = Inbox(spec, self.run_files)
-        #: Those that were handed in are blanks, until they have been admitted.
-        self.entrants = [*spec.entrants, *(each.blank() for each in self.inbox.hand_ins)]
-        check_distinct(entrant.name for entrant in self.entrants)
-        self._spell_names_as_stored()
-        names = KnownNames({*self.contest.bots, *(entrant.name for entrant in self.entrants)})
-        self.redo = list(map(names.meant_by, spec.redo))
-        self.remove = list(map(names.meant_by, spec.remove))
-        if baseline := self.schedule.judging.baseline:
-            judging = replace(self.schedule.judging, baseline=names.meant_by(baseline))
-            self.schedule = self.schedule._replace(judging=judging)
-        self.entrants = self.entrants or _usual_entrants(kept, self.remove)
-        if kept and path:
-            check_against_the_file(self.schedule, kept, path)
-        self._check_that_settings_agree()
-        self._check_the_names()
+    config: Config
+    #: That of the results file.
+    path: Path | None
+    schedule: Schedule
+    #: What the run goes on with, or starts from.
+    contest: Contest
+    inbox: Inbox
+    #: Those that were handed in are blanks, until they have been admitted.
+    entrants: list[Entrant]
+    #: The names of the config's `redo` and `remove`, as the contest spells them.
+    redo: list[str]
+    remove: list[str]
+
+    @property
+    def terms(self) -> Terms:
+        """Those of the first stage. The seed, the sandbox and the limits are the same in all."""
+        return self.schedule.stages[0].terms
+
+    @cached_property
+    def run_files(self) -> list[Path]:
+        """The results, the contest file and any board files, which belong to no bot."""
+        return run_files(self.config, self.path)
 
     @cached_property
     def secrets(self) -> Secrets:
-        return Secrets(self.spec, self._path, self.inbox.sources)
+        return Secrets(self.config, self.path, self.inbox.sources)
 
     @property
     def local(self) -> list[LocalBot]:
@@ -69,114 +61,67 @@ class Plan:
     def remote(self) -> list[RemoteEntrant]:
         return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
 
-    def _spell_names_as_stored(self) -> None:
-        """A bot stays itself when a spreadsheet or another system has respelt its name."""
-        given = {entrant.name for entrant in self.entrants}
-        absent = KnownNames(self.contest.bots.keys() - given)
-        new = KnownNames(given - self.contest.bots.keys())
 
-        def as_stored(name: str) -> str:
-            stored = absent.spelling_of(name)
-            return stored if new.spelling_of(stored) == name else name
+def resolve(config: Config, path: Path | None = None, kept: Contest | None = None) -> Plan:
+    """`kept` is what the file at `path` holds. It raises for wrong settings."""
+    config.check()
+    if kept and kept.is_published:
+        problem = "{} holds a league's final, which must not change; give another {db}"
+        raise ConflictError(Message(problem, path), path=path)
+    schedule = plan_schedule(config, kept)
+    contest = kept or Contest(*schedule, seed_was_drawn=config.seed is None)
+    inbox = Inbox(config, run_files(config, path))
+    entrants = [*config.entrants, *(each.blank() for each in inbox.hand_ins)]
+    check_distinct(entrant.name for entrant in entrants)
+    stored = _names_as_stored({entrant.name for entrant in entrants}, contest)
+    entrants = [structs.replace(each, name=stored[each.name]) for each in entrants]
+    inbox.hand_ins = [each._replace(name=stored[each.name]) for each in inbox.hand_ins]
+    names = KnownNames({*contest.bots, *stored.values()})
+    redo = list(map(names.meant_by, config.redo))
+    remove = list(map(names.meant_by, config.remove))
+    if baseline := schedule.judging.baseline:
+        judging = replace(schedule.judging, baseline=names.meant_by(baseline))
+        schedule = schedule._replace(judging=judging)
+    if kept and path:
+        check_against_the_file(schedule, kept, path)
+    entrants = entrants or _usual_entrants(kept, remove)
+    plan = Plan(config, path, schedule, contest, inbox, entrants, redo, remove)
+    check_that_settings_agree(config, schedule, contest, has_remote_entrants=bool(plan.remote))
+    _check_the_names(plan)
+    return plan
 
-        self.entrants = [structs.replace(e, name=as_stored(e.name)) for e in self.entrants]
-        self.inbox.hand_ins = [e._replace(name=as_stored(e.name)) for e in self.inbox.hand_ins]
 
-    def _check_that_settings_agree(self) -> None:
-        spec, stages = self.spec, self.schedule.stages
-        only_files = all(stage.terms.from_files for stage in stages)
-        as_given = "boards from files are played as given; leave out"
-        if self.remote and (spec.seed is not None or not self.contest.seed_was_drawn):
-            problem = (
-                "remote entrants could guess a chosen seed; leave out --seed, and start a new file"
-            )
-            raise SettingError(problem, setting="seed")
-        self._check_that_times_compare()
-        self._check_the_stop_rule()
-        if only_files and spec.fresh_boards:
-            raise SettingError(f"{as_given} --fresh-boards", setting="fresh_boards")
-        if only_files and spec.independent_boards and not stages[0].name:
-            raise SettingError(f"{as_given} --independent-boards", setting="independent_boards")
-        if spec.deadline is not None and not self.remote:
-            problem = "--deadline is for remote entrants; add --remote, or leave it out"
-            raise SettingError(problem, setting="deadline")
-        for mount in filterfalse(os.path.exists, spec.mounts or ()):
-            raise SettingError(
-                f"{mount!r} in mounts does not exist; check the path", setting="mounts"
-            )
-        if spec.provide and not os.path.isdir(spec.provide):
-            problem = f"provide names {str(spec.provide)!r}, which is not a folder; check the path"
-            raise SettingError(problem, setting="provide")
-        if spec.mounts and not self.terms.sandbox:
-            raise SettingError(
-                "mounts is for the sandbox; add --sandbox, or leave it out", setting="mounts"
-            )
+def _names_as_stored(given: set[str], contest: Contest) -> dict[str, str]:
+    """A bot stays itself when a spreadsheet or another system has respelt its name."""
+    absent = KnownNames(contest.bots.keys() - given)
+    new = KnownNames(given - contest.bots.keys())
+    stored = {name: absent.spelling_of(name) for name in given}
+    return {name: old if new.spelling_of(old) == name else name for name, old in stored.items()}
 
-    def _check_the_stop_rule(self) -> None:
-        (first, *others), judging = self.schedule.stages, self.schedule.judging
-        if judging.until_best and others:
-            problem = "--until-best finds the best bot on one kind of board, and this has stages"
-            raise SettingError(
-                f"{problem}; keep one, or give --until-decided", setting="until_best"
-            )
-        if judging.until_best and first.games < FEWEST_GAMES:
-            problem = f"--until-best needs {FEWEST_GAMES} games or more, since half are the final's"
-            raise SettingError(f"{problem}; give more", setting="games")
-        if judging.until_decided and others and self.remote:
-            problem = "a remote entrant is shown its boards in one order, so no stage can end early"
-            raise SettingError(f"{problem}; leave out --until-decided", setting="until_decided")
 
-    def _check_that_times_compare(self) -> None:
-        spec, races = self.spec, [s.terms for s in self.schedule.stages if s.terms.is_a_race]
-        if any(terms.game_time <= QUICKEST_SECONDS for terms in races):
-            quickest = in_seconds(QUICKEST_SECONDS)
-            problem = f"a win in {quickest} scores in full for speed; give a longer --game-time"
-            raise SettingError(problem, setting="game_time")
-        needs = ["--score speed"] * bool(races)
-        needs += [f"--require {check}" for check in spec.require if check in CHECKS_OF_TIME]
-        if needs and (self.remote or spec.cluster):
-            where = "a remote entrant's network" if self.remote else "each machine of a cluster"
-            cure = "--remote" if self.remote else "--cluster"
-            raise SettingError(
-                f"{needs[0]} compares times, and {where} has a speed of its own; leave out {cure}",
-                setting="score" if races else "require",
-            )
-
-    def _check_the_names(self) -> None:
-        spec, judging, entrants = (
-            self.spec,
-            self.schedule.judging,
-            {bot.name: bot for bot in self.entrants},
-        )
-        for name in self.redo:
-            if isinstance(entrants.get(name), RemoteEntrant):
-                raise SettingError(
-                    f"remote entrant {name!r} has seen its boards; start a new file", setting="redo"
-                )
-            if name not in entrants:
-                raise SettingError(
-                    Message("{} names no bot of this run; add it with {bot}", Option("redo", name)),
-                    setting="redo",
-                )
-        for name in self.remove:
-            if name not in self.contest.bots and not self.contest.earlier_versions_of(name):
-                raise SettingError(
-                    f"--remove {name!r} names no bot of the results; check the name",
-                    setting="remove",
-                )
-            if name in entrants:
-                raise SettingError(
-                    f"{name!r} would play again; take away its folder, or leave out --bot for it",
-                    setting="remove",
-                )
-        names = [name for name in {**self.contest.bots, **entrants} if name not in self.remove]
-        judging.check_the_baseline(names)
-        if not judging.count_comparisons(len(names)) and (flag := judging.stop_flag):
-            raise SettingError(
-                f"{flag} needs two bots to compare; add one with --bot",
-                setting=flag.removeprefix("--").replace("-", "_"),
-            )
-        spec.check_against(judging, names)
+def _check_the_names(plan: Plan) -> None:
+    contest, entrants = plan.contest, {bot.name: bot for bot in plan.entrants}
+    for name in plan.redo:
+        if isinstance(entrants.get(name), RemoteEntrant):
+            problem = f"remote entrant {name!r} has seen its boards; start a new file"
+            raise SettingError(problem, setting="redo")
+        if name not in entrants:
+            problem = "{} names no bot of this run; add it with {bot}"
+            raise SettingError(Message(problem, Option("redo", name)), setting="redo")
+    for name in plan.remove:
+        if name not in contest.bots and not contest.earlier_versions_of(name):
+            problem = "{} names no bot of the results; check the name"
+            raise SettingError(Message(problem, Option("remove", name)), setting="remove")
+        if name in entrants:
+            problem = "{!r} would play again; take away its folder, or leave out {bot} for it"
+            raise SettingError(Message(problem, name), setting="remove")
+    names = [name for name in {**contest.bots, **entrants} if name not in plan.remove]
+    judging, stop_rule = plan.schedule.judging, plan.schedule.stages[0].stop_rule
+    judging.check_the_baseline(names)
+    if stop_rule and not judging.count_comparisons(len(names)):
+        problem = "{} needs two bots to compare; add one with {bot}"
+        raise SettingError(Message(problem, Option(stop_rule)), setting=stop_rule.value)
+    refuse_hopeless_checks(plan.config.require, names, judging, stop_rule)
 
 
 def _usual_entrants(kept: Contest | None, removed: list[str]) -> list[Entrant]:

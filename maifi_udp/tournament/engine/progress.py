@@ -43,7 +43,7 @@ class ProgressTracker:
                     )
 
     def advanced(self) -> Advanced:
-        contest, rules = self._contest, self._ledger.stop_rules.values()
+        contest, rules = self._contest, self._ledger.stoppers.values()
         race = next((rule.race for rule in rules if isinstance(rule, UntilBest)), None)
         sheets = contest.sheets
         scores = tuple(

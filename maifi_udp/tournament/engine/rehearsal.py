@@ -34,8 +34,8 @@ _HINTS = {
 class Rehearsal:
     """Making it opens the hand-in. It raises only for a fault of the settings or the machine."""
 
-    def __init__(self, spec: Config, hand_in: HandIn, desk: Desk) -> None:
-        self._spec, self._schedule = spec, plan_schedule(spec, None)
+    def __init__(self, config: Config, hand_in: HandIn, desk: Desk) -> None:
+        self._config, self._schedule = config, plan_schedule(config, None)
         self._terms = self._schedule.stages[0].terms
         check_the_machine(self._terms)
         self.bot, self.submission = desk.receive(hand_in)
@@ -45,7 +45,9 @@ class Rehearsal:
         #: The hash that a contest would know it by.
         self.version = version_of(fingerprint(self.bot, around), known_files(self.bot, around))
         if self._terms.sandbox:
-            (self.bot,) = with_their_views([self.bot], around, [], desk.secrets, spec.mounts or [])
+            (self.bot,) = with_their_views(
+                [self.bot], around, [], desk.secrets, config.mounts or []
+            )
 
     async def play(self, log: BotLog, say: Callable[[str], None]) -> str | None:
         """Build it and try it. Unless it finishes a game in every stage, say why, and the cure."""
@@ -54,7 +56,7 @@ class Rehearsal:
             return bot.flaw
         for line in _about(bot, self.submission.remarks):
             say(line)
-        problem = await building.build(bot, self._terms, self._spec.build_time, log)
+        problem = await building.build(bot, self._terms, self._config.build_time, log)
         if problem is None:
             async with LocalWorkers(1) as workers:
                 trials = await try_out(bot, schedule.stages, schedule.boards, workers, log)

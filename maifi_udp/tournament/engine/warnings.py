@@ -15,26 +15,26 @@ from maifi_udp.tournament.versions.identity import Drift
 
 
 def at_the_start(admitted: Admission) -> Iterator[Note]:
-    plan, spec = admitted.plan, admitted.plan.spec
+    plan, config = admitted.plan, admitted.plan.config
     yield from _on_known_boards(admitted)
     yield from plan.inbox.notices
     if withheld := list(map(str, plan.secrets.withheld())):
         yield Note(f"note: not provided to the entries, since they are secret: {listed(withheld)}")
-    if spec.jobs and spec.jobs > (cores := usable_cores()) and spec.cluster is None:
+    if config.jobs and config.jobs > (cores := usable_cores()) and config.cluster is None:
         yield _warning(
             "{jobs} {} is more than the usable cores ({}). It plays no faster, "
             "and a bot that limits its own search by wall time plays worse",
-            spec.jobs,
+            config.jobs,
             cores,
         )
-    if spec.submissions:
+    if config.submissions:
         for name in sorted(plan.contest.bots.keys() - admitted.entrants.keys()):
             gone = "{} is still ranked, though its entry is gone; {} takes it out"
             yield _warning(gone, name, Option("remove", name))
     for name, reason in admitted.unfit.items():
         if name not in admitted.submissions:
             yield Note(f"{name} cannot run, and forfeits any games that it has left: {reason}")
-    if not spec.cluster:
+    if not config.cluster:
         mistakes = filter(None, map(likely_mistake, admitted.runnable))
         yield from (Note(mistake, is_a_warning=True) for mistake in mistakes)
     yield from _on_files(admitted, admitted.drifts, {})
@@ -56,8 +56,8 @@ def at_the_end(admitted: Admission, drifts: Mapping[str, Drift]) -> Iterator[Not
 
 def _on_known_boards(admitted: Admission) -> Iterator[Note]:
     """Submissions need no warning, since a changed one gets fresh boards."""
-    contest, spec = admitted.plan.contest, admitted.plan.spec
-    if spec.same_boards or not contest.seed_was_shown:
+    contest, config = admitted.plan.contest, admitted.plan.config
+    if config.same_boards or not contest.seed_was_shown:
         return
     # A bot that is only being tried again has not changed, so it knows nothing new.
     exposed = [
@@ -76,7 +76,7 @@ def _on_known_boards(admitted: Admission) -> Iterator[Note]:
             yield _warning(problem + hint, joined(" ", late))
         else:
             yield _warning(problem)
-    if spec.fresh_boards and admitted.joining and contest.boards:
+    if config.fresh_boards and admitted.joining and contest.boards:
         yield _warning("boards from files cannot be fresh, so they are played as they are")
 
 

@@ -12,7 +12,7 @@ from maifi_udp.system import tree
 from maifi_udp.system.shell import has_a_folder, in_a_shell
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_untrusted_toml
-from maifi_udp.tournament.config.bots import SubmissionSettings, words_of
+from maifi_udp.tournament.config.bots import SubmissionConfig, words_of
 from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.languages import Sources
@@ -39,7 +39,7 @@ def described(name: str, folder: Path, defaults: Given) -> LocalBot:
     elif not ("command" in defaults and _fits(folder, given := {**defaults, **own})):
         command, build = Sources(folder).usual_commands()
         given = {**defaults, "command": command, "build": build, **own}
-    how = applied(given, SubmissionSettings())
+    how = applied(given, SubmissionConfig())
     # Unlike a bot, a build often needs a shell, as for `javac *.java`.
     build = in_a_shell(how.build) if isinstance(how.build, str) else how.build or None
     if build and not build[0]:
@@ -59,7 +59,7 @@ def as_it_was_built(name: str, copy: Path, command: list[str], defaults: Given) 
 
 def _with_its_habits(name: str, command: list[str], own: Given, defaults: Given) -> LocalBot:
     env = {**defaults.get("env", {}), **own.get("env", {})}
-    habits = applied({**defaults, **own}, SubmissionSettings()).habits(Link.UDP)
+    habits = applied({**defaults, **own}, SubmissionConfig()).habits(Link.UDP)
     return LocalBot(
         name=name, command=command, env=env, is_submission=True, has_own_cwd=True, **habits
     )
@@ -75,7 +75,7 @@ def _read_bot_toml(folder: Path) -> Given:
         raise SettingError("bot.toml is not a file of this folder; put a plain file there")
     text = read_text(file)
     with problems_in("bot.toml: "):
-        return checked_table(parse_untrusted_toml(text), keys_of(SubmissionSettings))
+        return checked_table(parse_untrusted_toml(text), keys_of(SubmissionConfig))
 
 
 def _fits(folder: Path, given: Given) -> bool:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from maifi_udp.settings import PathName
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import listed, printable
-from maifi_udp.tournament.config.bots import MAX_NAME, checked_name
+from maifi_udp.tournament.config.checking import MAX_NAME, checked_name
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.intake.members import ARCHIVE
@@ -51,16 +51,16 @@ class HandIn(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, spec: Config, not_bots: Collection[Path]) -> None:
+    def __init__(self, config: Config, not_bots: Collection[Path]) -> None:
         """`not_bots` are the contest's own files, which a pattern such as `*` would match too."""
         self.hand_ins: list[HandIn] = []
         #: Lines for the organiser.
         self.notices: list[Note] = []
-        self._taken = {entrant.name for entrant in spec.entrants}
-        if spec.hand_ins is None:
-            self._search(spec, not_bots)
+        self._taken = {entrant.name for entrant in config.entrants}
+        if config.hand_ins is None:
+            self._search(config, not_bots)
         else:
-            self._take_as_given(spec.hand_ins, spec.roster)
+            self._take_as_given(config.hand_ins, config.roster)
 
     @property
     def sources(self) -> list[Path]:
@@ -74,13 +74,15 @@ class Inbox:
             student = rows.get(ids.spelling_of(name), {})
             self.hand_ins.append(HandIn(name, choices, Submission(student=student)))
 
-    def _search(self, spec: Config, not_bots: Collection[Path]) -> None:
+    def _search(self, config: Config, not_bots: Collection[Path]) -> None:
         #: Each match, with the part of its path that the pattern leaves open.
-        self._labels = self._matches(str(spec.submissions), not_bots) if spec.submissions else {}
+        self._labels = (
+            self._matches(str(config.submissions), not_bots) if config.submissions else {}
+        )
         strangers, remarks = list(self._labels), []
-        if spec.roster:
+        if config.roster:
             strangers, remarks = (
-                self._enrol(Path(spec.roster)),
+                self._enrol(Path(config.roster)),
                 ["has no id of the roster in its name"],
             )
         uploads = [each for each in _uploads(strangers) if each[1:]]

@@ -37,11 +37,11 @@ class Desk:
     """Its folders lie in `store`, until they are moved out or it is closed."""
 
     def __init__(
-        self, store: Path, spec: Config, secrets: Secrets, most_bytes: int = MAX_BYTES
+        self, store: Path, config: Config, secrets: Secrets, most_bytes: int = MAX_BYTES
     ) -> None:
         """`most_bytes` is the limit on a hand-in once it is unpacked."""
         self.secrets = secrets
-        self._store, self._spec, self._numbers = store, spec, count(1)
+        self._store, self._config, self._numbers = store, config, count(1)
         self._most_bytes = most_bytes
         self._left_out = {store.resolve(), *secrets.paths}
         self._provided = secrets.provided()
@@ -101,13 +101,14 @@ class Desk:
     def _unwrap(
         self, name: str, sources: list[Path], wrapping: Path, folder: Path
     ) -> tuple[LocalBot, list[str]]:
-        spec, commands = self._spec, commands_in(self._spec.given)
+        defaults = self._config.submission_defaults()
+        commands = commands_in(defaults)
         wrapping.mkdir()
         unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
         find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
         noticed = list(on_borrowed_code(folder))  # Before the organiser's files come.
         overlay(self._provided, folder)
-        bot = replace(described(name, folder, spec.given), cwd=str(folder))
+        bot = replace(described(name, folder, defaults), cwd=str(folder))
         return bot, [*noticed, *on_packages(bot, folder)]
 
 

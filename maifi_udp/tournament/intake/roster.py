@@ -10,8 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from maifi_udp.text.files import read_text
 from maifi_udp.text.names import name_key
-from maifi_udp.tournament.config.bots import checked_name
-from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.tournament.config.checking import checked_name, problems_in
 from maifi_udp.tournament.errors import SettingError
 
 _ID_HEADER = re.compile(

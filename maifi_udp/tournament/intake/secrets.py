@@ -15,34 +15,34 @@ from maifi_udp.tournament.storage.outputs import outputs_in
 from maifi_udp.tournament.versions.bot_files import own_folder
 
 
-def run_files(spec: Config, results: Path | None) -> list[Path]:
+def run_files(config: Config, results: Path | None) -> list[Path]:
     """The contest's own files, which belong to no bot. A link among the boards is followed."""
-    named = spec.organisers_files()
-    boards = (folder for folder in spec.board_paths() if folder.is_dir())
+    named = config.organisers_files()
+    boards = (folder for folder in config.board_paths() if folder.is_dir())
     linked = [each for folder in boards for each in folder.iterdir() if each.is_symlink()]
     return [*(kept_beside(results) if results else ()), *named, *linked]
 
 
-def own_folders(spec: Config) -> list[Path]:
+def own_folders(config: Config) -> list[Path]:
     """The folders that the organiser's own bots have to themselves."""
-    bots = (bot for bot in spec.entrants if isinstance(bot, LocalBot) and not bot.builtin)
+    bots = (bot for bot in config.entrants if isinstance(bot, LocalBot) and not bot.builtin)
     return list(filter(None, map(own_folder, bots)))
 
 
 class Secrets:
     """Every path is a real one, with no link in it."""
 
-    def __init__(self, spec: Config, results: Path | None, entries: Iterable[Path] = ()) -> None:
+    def __init__(self, config: Config, results: Path | None, entries: Iterable[Path] = ()) -> None:
         """`entries` are the files and folders that were handed in."""
-        self._provide = _real(spec.provide) if spec.provide else None
-        shared = [*map(_real, spec.mounts or ()), *filter(None, [self._provide])]
+        self._provide = _real(config.provide) if config.provide else None
+        shared = [*map(_real, config.mounts or ()), *filter(None, [self._provide])]
         outputs = [path for folder in shared for path in outputs_in(folder)]
-        if self._provide in set(map(_real, spec.board_paths())):
+        if self._provide in set(map(_real, config.board_paths())):
             raise SettingError(
                 "provide names the folder that holds the boards; move them out", setting="provide"
             )
         #: The contest's own files, and what our commands have left in the shared folders.
-        self.of_the_contest = set(map(_real, [*run_files(spec, results), *outputs])) - {
+        self.of_the_contest = set(map(_real, [*run_files(config, results), *outputs])) - {
             self._provide
         }
         entries = list(entries)
@@ -50,7 +50,7 @@ class Secrets:
         self.paths = self.of_the_contest | {
             *map(_real, entries),
             *(_real(entry.parent) for entry in entries),
-            *own_folders(spec),
+            *own_folders(config),
         }
 
     def provided(self) -> list[Member]:

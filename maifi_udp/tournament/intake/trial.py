@@ -29,7 +29,7 @@ _EXIT_SECONDS = 1.0
 
 
 class StageTrial(NamedTuple):
-    stage: str | None
+    stage: str
     games: list[GameRecord]
     #: How a launch failed that ended no game.
     failures: list[Fault]

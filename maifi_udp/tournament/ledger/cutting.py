@@ -66,6 +66,6 @@ class Cutter:
             wanted = 0
         # With several workers the pieces shrink towards the end, so that all finish together.
         wanted = min(wanted, len(owed) / (2 * workers - 1))
-        if contest.judging.stops_early:
+        if contest.stop_rule:
             wanted = min(wanted, stage.games_up_to(owed.start) * _GROWTH_UNTIL_DECIDED)
         return size * max(1, ceil(wanted / size)) - (owed.start - block.start) % size

@@ -14,7 +14,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.ledger.stopping import StopRule, cut_short, stop_rules
+from maifi_udp.tournament.ledger.stopping import Stopper, cut_short, stoppers
 from maifi_udp.tournament.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
@@ -23,7 +23,6 @@ from maifi_udp.tournament.model.faults import Fault
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Outcome, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
-from maifi_udp.tournament.scoring.rules import grading_rule
 
 _MOST_CHANGED_FILES = 20
 
@@ -39,8 +38,8 @@ class Ledger:
         self._proven: set[str] = set()
 
     @cached_property
-    def stop_rules(self) -> dict[int, StopRule]:
-        return stop_rules(self.contest)
+    def stoppers(self) -> dict[int, Stopper]:
+        return stoppers(self.contest)
 
     def reschedule(self, schedule: Schedule) -> None:
         contest = self.contest
@@ -110,7 +109,7 @@ class Ledger:
         return [game for gap in gaps for game in gap]
 
     def last_needed(self, name: str, stage: PlannedStage) -> int:
-        rule = self.stop_rules.get(stage.id)
+        rule = self.stoppers.get(stage.id)
         return rule.last_needed(name, self.present) if rule else stage.last
 
     def owed(self, name: str, start: int = 1) -> range | None:
@@ -129,7 +128,7 @@ class Ledger:
         record = record.as_it_really_ended()
         fault = Fault(record.fault, record.note or "", game) if record.fault else None
         sheet.add([(game, record.outcome, record.think_us, fault)])
-        if rule := grading_rule(stage_of(self.contest.stages, game).terms):
+        if rule := stage_of(self.contest.stages, game).terms.grader():
             sheet.grade([game], [rule(record.outcome, record.think_us, record.odds)])
         self.changes.append(Played(entry.id, record))
         self._on_trial.discard(name)
@@ -184,9 +183,9 @@ class Ledger:
 
     def decide(self) -> None:
         """Apply the stop rule to the games so far."""
-        for rule in self.stop_rules.values():
+        for rule in self.stoppers.values():
             if rule.look(partial(self._forfeit, rule.stage)):
-                rules = self.stop_rules.values()
+                rules = self.stoppers.values()
                 self.contest.decisions = [each for rule in rules for each in rule.decisions()]
                 for name, entry in self.contest.bots.items():
                     if rule.stage.id not in entry.stops and (last := rule.stop_for(name)):
@@ -232,10 +231,12 @@ class Ledger:
 
     def _restart_the_stop_rule(self) -> None:
         """It may now decide earlier, and must not drop the games that the contest already has."""
-        vars(self).pop("stop_rules", None)
+        vars(self).pop("stoppers", None)
         contest = self.contest
         contest.decisions = []
-        for name, sheet in contest.sheets.items() if contest.judging.stops_early else ():
+        if not contest.stop_rule:
+            return
+        for name, sheet in contest.sheets.items():
             highest = {stage.id: sheet.highest_among(stage.blocks) for stage in contest.stages}
             self.amend(name, stops={}, protected={key: n for key, n in highest.items() if n})
 
@@ -258,7 +259,7 @@ class Ledger:
 
     def _last_forfeit(self, name: str, stage: PlannedStage) -> int:
         """The stop rule asks for forfeits as it needs them, since its cap is seldom reached."""
-        if self.contest.judging.stops_early and stage.id not in self.contest.bots[name].stops:
+        if stage.stop_rule and stage.id not in self.contest.bots[name].stops:
             return self.contest.sheets[name].highest_among(stage.blocks)
         return self.contest.last_game(name, stage)
 

@@ -1,4 +1,4 @@
-"""Says when a bot has played enough of a stage, under `--until-decided` or `--until-best`.
+"""Says when a bot has played enough of a stage, under its stop rule.
 
 Every verdict is worked out afresh from the scoresheets. So a run that is resumed, or spread over
 any number of jobs, stops each bot at the same game.
@@ -10,15 +10,15 @@ from collections.abc import Callable, Collection, Iterator
 from msgspec.structs import replace
 
 from maifi_udp.tournament.model.contest import Contest, Decision
-from maifi_udp.tournament.model.judging import Verdict
+from maifi_udp.tournament.model.judging import StopRule, Verdict
 from maifi_udp.tournament.model.records import NO_LONGER_NEEDED, Ending, LaunchRecord
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring.pairs import Duel
 from maifi_udp.tournament.scoring.race import Race
 
 
-class StopRule(ABC):
-    """That of one stage. Inside it, games are counted from the stage's first, and not numbered."""
+class Stopper(ABC):
+    """Applies one stage's stop rule. It counts games from the stage's first, and not by number."""
 
     def __init__(self, contest: Contest, stage: PlannedStage) -> None:
         self.stage = stage
@@ -72,7 +72,7 @@ class StopRule(ABC):
         return max(protected, self.stage.number_of(games))
 
 
-class UntilDecided(StopRule):
+class UntilDecided(Stopper):
     def __init__(self, contest: Contest, stage: PlannedStage) -> None:
         super().__init__(contest, stage)
         pairs = list(contest.judging.comparisons(contest.bots))
@@ -106,7 +106,7 @@ class UntilDecided(StopRule):
         return max(duel.games if duel.is_decided else reach_of(rival) for rival, duel in duels)
 
 
-class UntilBest(StopRule):
+class UntilBest(Stopper):
     def __init__(self, contest: Contest, stage: PlannedStage) -> None:
         super().__init__(contest, stage)
         self.race = Race(contest.judging, list(contest.bots), stage)
@@ -133,12 +133,16 @@ class UntilBest(StopRule):
         return min(map(reach_of, self.race.running))
 
 
-def stop_rules(contest: Contest) -> dict[int, StopRule]:
-    """By the id of their stage. There are none if the number of games is fixed."""
-    kind = UntilBest if contest.judging.until_best else UntilDecided
-    return {
-        stage.id: kind(contest, stage) for stage in contest.stages if contest.judging.stops_early
-    }
+_STOPPERS: dict[StopRule, Callable[[Contest, PlannedStage], Stopper]] = {
+    StopRule.UNTIL_DECIDED: UntilDecided,
+    StopRule.UNTIL_BEST: UntilBest,
+}
+
+
+def stoppers(contest: Contest) -> dict[int, Stopper]:
+    """By the id of their stage. A stage with no stop rule has none."""
+    stages = contest.stages
+    return {each.id: _STOPPERS[each.stop_rule](contest, each) for each in stages if each.stop_rule}
 
 
 def cut_short(launch: LaunchRecord, last: int) -> LaunchRecord:

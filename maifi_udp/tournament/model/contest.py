@@ -16,10 +16,10 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant, Submission
-from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.model.variants import Variant
 
@@ -161,13 +161,13 @@ class Contest:
 
     @property
     def has_stages(self) -> bool:
-        return self.stages[0].name is not None
+        """Whether its user asked for any. Only storage and the outputs need to know."""
+        return self.stages[0].name != DEFAULT_STAGE
 
     @property
-    def ranks_by_points(self) -> bool:
-        """Not if its stages are only a sweep's, or if bots stop at different games of them."""
-        is_a_sweep = self.stages[0].variant and not self.stages[0].variant.of
-        return self.has_stages and not (is_a_sweep or self.judging.stops_early)
+    def stop_rule(self) -> StopRule | None:
+        """That of the first stage. The settings give every stage the same."""
+        return self.stages[0].stop_rule
 
     @property
     def most_points(self) -> float:
@@ -177,6 +177,11 @@ class Contest:
     def is_scored_for_speed(self) -> bool:
         """In any of its stages."""
         return any(stage.terms.is_a_race for stage in self.stages)
+
+    @property
+    def is_scored_by_win_rate(self) -> bool:
+        """In all of its stages, whether by counting wins or by estimating them."""
+        return all(stage.terms.score_rule.is_a_win_rate for stage in self.stages)
 
     @property
     def is_scored_by_the_odds(self) -> bool:
@@ -272,7 +277,7 @@ class Contest:
 
     def in_stage(self, name: str | None) -> Self:
         """As `only`, for the stage that a user named. With no name it is the whole contest."""
-        stages = {stage.name: stage for stage in self.stages if stage.name is not None}
+        stages = {stage.name: stage for stage in self.stages if stage.name}
         name = name and KnownNames(stages).meant_by(name)
         if name is not None and name not in stages:
             hint = suggest(name, stages) if stages else Message("they have none; leave out {stage}")
@@ -292,9 +297,3 @@ class Contest:
             for name, entry in self.bots.items()
         }
         return part
-
-    def describe_games(self) -> list[str]:
-        """A line for each stage."""
-        flag = self.judging.stop_flag
-        until = flag and flag.removeprefix("--").replace("-", " ")
-        return [stage.describe(until, with_points=self.ranks_by_points) for stage in self.stages]

@@ -1,4 +1,4 @@
-"""A contest's stages. A tournament without any has a single one, with no name."""
+"""A contest's stages. Each has its own boards, score and stop rule."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -7,14 +7,17 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from maifi_udp.text.wording import counted, in_seconds
-from maifi_udp.tournament.model.terms import BLITZ_SECONDS, Terms
+from maifi_udp.tournament.model.judging import StopRule
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.model.variants import Variant
+
+#: The name of the one stage of a contest that asks for none. No user can give it.
+DEFAULT_STAGE = ""
 
 
 class PlannedStage(Struct, frozen=True, kw_only=True):
     id: int = 0
-    name: str | None = None
+    name: str = DEFAULT_STAGE
     terms: Terms
     #: For a game that scores 1.
     points: float = 1
@@ -22,6 +25,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     #: number belongs to one game of a file for good.
     ends: tuple[tuple[int, int], ...] = ()
     variant: Variant | None = None
+    #: None if every game is played.
+    stop_rule: StopRule | None = None
 
     @property
     def blocks(self) -> list[range]:
@@ -77,23 +82,6 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
     @property
     def most_points(self) -> float:
         return round(self.points * self.games, 6)
-
-    def describe(self, until: str | None, *, with_points: bool) -> str:
-        games = f"{counted(self.games, 'game')} of {self.terms.describe_board()}"
-        if self.terms.is_graded:
-            games += ", scored for speed" if self.terms.is_a_race else ", scored by the odds"
-        limits = {"move": self.terms.move_time, "game": self.terms.game_time}
-        if blitz := [
-            f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS
-        ]:
-            games += f", blitz at {' and '.join(blitz)}"
-        games = f"up to {games}, {until}" if until else games
-        if not with_points:
-            return f"{self.name}: {games}" if self.name else games
-        points = "up to " * self.terms.is_graded + counted(self.points, "point")
-        return (
-            f"{self.name}: {games}; {points} for each {'game' if self.terms.scores_odds else 'win'}"
-        )
 
 
 def only_stage(terms: Terms, games: int) -> PlannedStage:

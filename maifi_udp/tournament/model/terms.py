@@ -1,9 +1,8 @@
-"""What is fixed for a results file."""
+"""The settings of a stage that a results file keeps, and that cannot change afterwards."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from hashlib import sha256
 from typing import Annotated, Any, Self
 
@@ -11,21 +10,20 @@ import msgspec
 from msgspec import Meta
 
 from maifi_udp.game.rules import Rules, resolve
-from maifi_udp.settings import Choice, Flag, Seconds, up_to
+from maifi_udp.settings import Seconds, up_to
 from maifi_udp.system.usage import ResourceLimits
-from maifi_udp.text.wording import counted
-
-MAX_SHARD_GAMES = 1_000_000
+from maifi_udp.tournament.model.scores import SCORE_RULES, Grader, ScoreName, ScoreRule
 
 #: Under a limit shorter than this, losing on time is ordinary.
 BLITZ_SECONDS = 0.1
 #: In blitz, a bot that is silent for this long is taken to have hung.
 HANG_SECONDS = 5.0
 
-_FLAGS = {"shape": "board", "from_files": "boards"}
-_LIMITS = "Sandbox and limits"
+_STORED_AS = {"shape": "board", "from_files": "boards"}
 _SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([KkMmGg])(?:i?[Bb])?$"
 Size = Annotated[str, Meta(pattern=_SIZE, description='a size such as "512MB" or "2GB"')]
+ShardGames = Annotated[int, up_to(1_000_000)]
+Processes = Annotated[int, up_to(100_000)]
 
 
 def in_bytes(size: str) -> int:
@@ -34,79 +32,50 @@ def in_bytes(size: str) -> int:
     return int(float(found[1]) * 1024 ** " KMG".index(found[2].upper()))
 
 
-class Scoring(StrEnum):
-    WINS = "wins"
-    ODDS = "odds"
-    SPEED = "speed"
-
-
 @dataclass(frozen=True, kw_only=True)
-class StageConditions:
-    """The conditions that each stage has for itself."""
+class Terms:
+    """Games are comparable only under equal settings. The order of the fields is stored."""
 
-    score: Annotated[
-        Choice[Scoring],
-        Flag(
-            "What a game scores: `odds` takes the luck out, and `speed` rewards quick wins.",
-            "Verdict",
-        ),
-    ] = Scoring.WINS
-    move_time: Annotated[
-        Seconds, Flag("The time to open the next cell: seconds, or with a unit, as 2ms.", "Clocks")
-    ] = 5.0
-    game_time: Annotated[Seconds, Flag("The time for a whole game.", "Clocks")] = 60.0
-    start_time: Annotated[
-        Seconds, Flag("The time from a launch to its first request for a board.", "Clocks")
-    ] = 30.0
-    shard_games: Annotated[
-        int,
-        up_to(MAX_SHARD_GAMES),
-        Flag("Games for one launch of a bot; 50 under `--score speed`.", "Scale"),
-    ] = 200
+    score: ScoreName = ScoreName.WINS
+    move_time: Seconds = 5.0
+    game_time: Seconds = 60.0
+    start_time: Seconds = 30.0
+    shard_games: ShardGames = 200
+    # From here to the seed, they are the same in every stage of a contest.
+    independent_boards: bool = False
+    sandbox: bool = False
+    memory: Size | None = None
+    disk: Size = "256MB"
+    processes: Processes = 256
+    seed: str
+    width: int = 9
+    height: int = 9
+    mines: int = 10
+    first_click: str = "safe"
+    shape: list[str] | None = None
+    #: Its boards come from files, so the fields from the seed on play no part.
+    from_files: bool = False
+
+    @property
+    def score_rule(self) -> ScoreRule:
+        return SCORE_RULES[self.score]
 
     @property
     def is_a_race(self) -> bool:
-        return self.score == Scoring.SPEED
+        return self.score_rule.uses_time
 
     @property
     def scores_odds(self) -> bool:
-        return self.score == Scoring.ODDS
+        return self.score_rule.uses_odds
 
     @property
     def is_graded(self) -> bool:
         """Whether a game can score something between 0 and 1."""
-        return self.score != Scoring.WINS
+        return self.score_rule.grader is not None
 
-
-@dataclass(frozen=True, kw_only=True)
-class Conditions(StageConditions):
-    """The settings, other than the board, that a results file keeps as they were given."""
-
-    independent_boards: Annotated[
-        bool, Flag("Give each bot boards of its own.", "Remote entrants")
-    ] = False
-    sandbox: Annotated[
-        bool,
-        Flag(
-            "Shut each bot and build in a sandbox, which needs Linux and bubblewrap. "
-            "`--no-sandbox` gives them your own rights, and needs no mounts. If the contest file "
-            "has `sandbox = true`, it plays into NAME.no-sandbox.db.",
-            _LIMITS,
-            can_be_negated=True,
-            default="on with submissions",
-        ),
-    ] = False
-    memory: Annotated[
-        Size | None, Flag("Resident memory of all a bot's processes, as 512MB.", _LIMITS, "SIZE")
-    ] = None
-    disk: Annotated[
-        Size, Flag("What a bot may write, with `--sandbox` or `--memory`.", _LIMITS, "SIZE")
-    ] = "256MB"
-    processes: Annotated[
-        int,
-        up_to(100_000),
-        Flag("A bot's processes and threads, with `--sandbox` or `--memory`.", _LIMITS),
-    ] = 256
+    def grader(self) -> Grader | None:
+        make = self.score_rule.grader
+        return make(self.game_time) if make else None
 
     @property
     def limits(self) -> ResourceLimits | None:
@@ -116,29 +85,15 @@ class Conditions(StageConditions):
         memory = None if self.memory is None else in_bytes(self.memory)
         return ResourceLimits(memory, in_bytes(self.disk), self.processes)
 
-
-@dataclass(frozen=True, kw_only=True)
-class Terms(Conditions):
-    """Games are comparable only under equal terms."""
-
-    seed: str
-    width: int = 9
-    height: int = 9
-    mines: int = 10
-    first_click: str = "safe"
-    shape: list[str] | None = None
-    #: Its boards come from files, so the fields above play no part.
-    from_files: bool = False
-
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
         return msgspec.convert(
-            {**settings, **{k: settings[v] for k, v in _FLAGS.items() if v in settings}}, cls
+            {**settings, **{k: settings[v] for k, v in _STORED_AS.items() if v in settings}}, cls
         )
 
     def as_settings(self) -> dict[str, Any]:
-        """Each under the name of its flag, as a results file has it."""
-        return {_FLAGS.get(name, name): value for name, value in asdict(self).items()}
+        """Each under the name that a user gives it by, as a results file has it."""
+        return {_STORED_AS.get(name, name): value for name, value in asdict(self).items()}
 
     @property
     def seed_hash(self) -> str:
@@ -153,10 +108,3 @@ class Terms(Conditions):
             first_click=self.first_click,
             shape=self.shape,
         )
-
-    def describe_board(self) -> str:
-        if self.from_files:
-            return "boards from files"
-        shape = " (shaped)" if self.shape else ""
-        size = f"{self.width}x{self.height}{shape}"
-        return f"{size} with {counted(self.mines, 'mine')}, first click {self.first_click}"

@@ -1,7 +1,9 @@
 """A report's title, and the one sentence that says who won, by how much and how surely."""
 
 from maifi_udp.text.wording import counted, listed
+from maifi_udp.tournament.model.judging import StopRule
 from maifi_udp.tournament.reports import phrases, verdicts
+from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -23,7 +25,7 @@ def on_one_bot(summary: Summary, bot: BotSummary) -> str:
         return f"{bot.name} forfeits every game: {bot.entry.withdrawal.cause}."
     so_far = "" if summary.is_complete else "So far, "
     if len(summary.bots) == 1:
-        if contest.draws_boards and not contest.ranks_by_points:
+        if contest.draws_boards and not shows_points(contest):
             score += f" (95% interval {phrases.mean_score(bot)[1]})"
         return f"{so_far}{bot.name} has {score}."
     verb = "shares rank" if summary.shares_its_rank(bot) else "ranks"
@@ -44,7 +46,7 @@ def on_the_winner(summary: Summary) -> str:
         return f"{who} share first place, each with {_score(leader)}."
     pair = next((p for p in summary.main_comparisons if leader.name in (p.a, p.b)), None)
     if pair is None or not pair.games:
-        is_by_stage = summary.parts and summary.judging.until_decided
+        is_by_stage = summary.parts and summary.contest.stop_rule is StopRule.UNTIL_DECIDED
         ending = "; each stage has its own verdict." if is_by_stage else "."
         return _place(summary, is_clear=False) + ending
     met_the_runner_up = runner_up.name in (pair.a, pair.b)
@@ -73,9 +75,9 @@ def _place(summary: Summary, *, is_clear: bool) -> str:
 
 def _score(bot: BotSummary) -> str:
     contest = bot.contest
-    if contest.ranks_by_points and contest.games_left(bot.name):
+    if shows_points(contest) and contest.games_left(bot.name):
         return f"{counted(bot.points, 'point')} from {counted(bot.sheet.games, 'game')}"
-    if contest.ranks_by_points:
+    if shows_points(contest):
         return f"{bot.points:.15g} of {counted(contest.most_points, 'point')}"
     article = "an estimated" if contest.is_scored_by_the_odds else "a"
     return f"{article} {phrases.name_of_the_mean(contest)} of {phrases.mean_score(bot)[0]}"

@@ -9,6 +9,7 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import samples
 from maifi_udp.tournament.reports.plain_words import DEEDS
+from maifi_udp.tournament.reports.stages import shows_points
 
 _KINDS_SHOWN = 20
 _MINES_NAMED, _FAULTS_NAMED = 10, 100
@@ -24,10 +25,10 @@ def loss_rows(
     (stage,), sheet = contest.stages, contest.sheets[name]
     for loss, games in _with_rare_causes_joined(losses).items():
         # By the odds, a lost game keeps some of its points.
-        costs_them_all = contest.ranks_by_points and not stage.terms.scores_odds
+        costs_them_all = shows_points(contest) and not stage.terms.scores_odds
         is_a_mine = loss.outcome is Outcome.MINE
         yield {
-            "stage": stage.name,
+            "stage": stage.name or None,
             "deed": DEEDS[loss.kind],
             "why": _why(loss, len(games), sheet.count(Outcome.MINE)),
             "games": len(games),

@@ -7,6 +7,7 @@ from maifi_udp.text.wording import counted, decimals_for, in_megabytes, in_secon
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.records import Outcome, Timing
+from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.summary import Summary
@@ -22,7 +23,7 @@ class Column(NamedTuple):
 
 
 def name_of_the_mean(contest: Contest) -> str:
-    return "mean score" if contest.is_scored_for_speed else "win rate"
+    return "win rate" if contest.is_scored_by_win_rate else "mean score"
 
 
 def columns(contest: Contest) -> list[Column]:
@@ -31,13 +32,13 @@ def columns(contest: Contest) -> list[Column]:
     if all(stage.terms.scores_odds for stage in contest.stages):
         mean += " by the odds"
     counts, found = [Column("games", "games"), Column("wins", "wins")], []
-    if contest.ranks_by_points:
+    if shows_points(contest):
         found.append(Column("points", f"points (of {contest.most_points:.15g})"))
     if len(contest.stages) > 1:
         found = found or [Column("score", mean)]
         for stage in contest.stages:
-            most = f" (of {stage.most_points:.15g})" if contest.ranks_by_points else ""
-            found.append(Column(stage.name or "", f"{stage.name}{most}"))
+            most = f" (of {stage.most_points:.15g})" if shows_points(contest) else ""
+            found.append(Column(stage.name, f"{stage.name}{most}"))
         found += counts
     else:
         found += [*counts, Column("rate", "win rate")]
@@ -59,8 +60,8 @@ def columns(contest: Contest) -> list[Column]:
 def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) -> list[str]:
     """`names` has other words for the outcomes."""
     contest, counts = summary.contest, [str(bot.games), str(bot.wins)]
-    found = [f"{bot.points:.15g}"] if contest.ranks_by_points else []
-    if summary.parts and contest.ranks_by_points:
+    found = [f"{bot.points:.15g}"] if shows_points(contest) else []
+    if summary.parts and shows_points(contest):
         found += [*(f"{points:.15g}" for points in bot.stage_points), *counts]
     elif summary.parts:
         found += [mean_score(each.bot(bot.name))[0] for each in (summary, *summary.parts)]
@@ -90,7 +91,7 @@ def win_rate(bot: BotSummary) -> tuple[str, str]:
 
 def mean_score(bot: BotSummary) -> tuple[str, str]:
     """As `win_rate`. Unless speed has a part in it, it is an estimate of that."""
-    if bot.contest.is_scored_for_speed:
+    if not bot.contest.is_scored_by_win_rate:
         return f"{bot.score:.3f}", "{:.3f}-{:.3f}".format(*bot.score_ci95)
     return _in_percent(bot, bot.score, bot.score_ci95)
 

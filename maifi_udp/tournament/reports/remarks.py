@@ -57,7 +57,7 @@ def with_its_progress(bot: BotSummary) -> Iterator[str]:
     contest = bot.contest
     if contest.was_finished or not bot.games_left:
         return
-    if contest.judging.stops_early and any(s.id not in bot.entry.stops for s in contest.stages):
+    if contest.stop_rule and any(s.id not in bot.entry.stops for s in contest.stages):
         yield f"has played {counted(bot.games, 'game')}, and is not decided yet"
     else:
         yield f"has played {bot.games} of {counted(contest.games_planned(bot.name), 'game')}"

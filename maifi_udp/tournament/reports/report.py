@@ -16,6 +16,7 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.analysis.losses import LossSorter, share_to_grade
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.faults import FaultKind
+from maifi_udp.tournament.model.judging import StopRule
 from maifi_udp.tournament.model.output import output_tail
 from maifi_udp.tournament.reports import (
     headline,
@@ -29,6 +30,7 @@ from maifi_udp.tournament.reports import (
 from maifi_udp.tournament.reports.loss_rows import loss_rows
 from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.reports.samples import Sample
+from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.storage.botlog import BotLog, Log
 from maifi_udp.tournament.storage.reader import ResultsFile
@@ -88,7 +90,7 @@ class Report:
             "complete": summary.is_complete,
             "seed": summary.seed if shows_the_seed else None,
             "is_a_race": contest.is_scored_for_speed,
-            "until_decided": summary.judging.until_decided,
+            "until_decided": summary.contest.stop_rule is StopRule.UNTIL_DECIDED,
             "before_verdicts": [] if self._only else _before_verdicts(summary),
             "sweeps": [] if self._only else sweeps.curves(summary),
             "entrants": len(contest.bots),
@@ -124,8 +126,8 @@ class Report:
         said = {bot.name: list(remarks.remarks(bot)) for bot in bots}
         on_times = (time_phrases.verdict(summary, pair) for pair in self._pairs(summary))
         return {
-            "stage": None if summary.parts else contest.stages[0].name,
-            "terms": contest.describe_games(),
+            "stage": None if summary.parts else contest.stages[0].name or None,
+            "terms": describe_stages(contest),
             "progress": _progress(summary, bots),
             "summary": None if self._only else headline.on_the_winner(summary),
             "remarks": list(remarks.each_once(said)),
@@ -209,7 +211,7 @@ def _progress(summary: Summary, bots: list[BotSummary]) -> str:
         return counted(played, "game") + waits
     if summary.race:
         return phrases.progress_of_a_race(played, summary.race)
-    if not summary.judging.until_decided:
+    if summary.contest.stop_rule is not StopRule.UNTIL_DECIDED:
         return f"{played} of {counted(played + left, 'game')}"
     decided = [bool(pair.decided_at) for part in summary.by_stage for pair in part.comparisons()]
     return phrases.progress_until_decided(played, sum(decided), len(decided))
@@ -242,9 +244,9 @@ def _verdict(summary: Summary, pair: Comparison) -> dict[str, object]:
     # The plots of a very long table would outweigh the rest of the page.
     has_a_plot = not summary.parts and len(summary.bots) <= _MOST_BOTS_WITH_PLOTS
     history = pair.history(_POINTS_IN_A_PLOT) if has_a_plot else []
-    overall = verdicts.OVERALL if contest.ranks_by_points else "all stages"
+    overall = verdicts.OVERALL if shows_points(contest) else "all stages"
     return {
-        "stage": overall if summary.parts else contest.stages[0].name,
+        "stage": overall if summary.parts else contest.stages[0].name or None,
         "unit": unit.many,
         "a": pair.a,
         "b": pair.b,

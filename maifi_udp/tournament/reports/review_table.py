@@ -13,6 +13,7 @@ from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.reviews import caveats
+from maifi_udp.tournament.reports.stages import describe_stages
 from maifi_udp.tournament.reports.tables import new_table
 from maifi_udp.tournament.reports.verdicts import points
 from maifi_udp.tournament.storage.reader import ResultsFile
@@ -22,7 +23,7 @@ _SHARED_ONLY = ", on the games that both played"
 
 def print_review(console: Console, review: Review) -> None:
     contest = review.contest
-    for stage, title in zip(contest.stages, contest.describe_games(), strict=True):
+    for stage, title in zip(contest.stages, describe_stages(contest), strict=True):
         if contest.stages[1:]:
             _say(console, title, "bold underline")
         _print_stage(console, review, review.parts[stage.id])

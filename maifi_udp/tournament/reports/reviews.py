@@ -45,7 +45,7 @@ def summary(review: Review) -> dict[str, object]:
     stages = [
         {"name": stage.name, **_summary_of(review.parts[stage.id])}
         for stage in review.contest.stages
-        if stage.name is not None
+        if stage.name
     ]
     return {**_summary_of(review.whole), "stages": stages, "notes": caveats(review)}
 
@@ -94,7 +94,7 @@ def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
         int(guess.is_fatal),
         file,
         int(guess.is_forced),
-        *[as_cell(stage_of(contest.stages, game).name or "")] * contest.has_stages,
+        *[as_cell(stage_of(contest.stages, game).name)] * contest.has_stages,
     )
 
 

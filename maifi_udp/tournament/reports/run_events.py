@@ -9,6 +9,7 @@ from maifi_udp.text.wording import counted, listed, printable
 from maifi_udp.tournament import events
 from maifi_udp.tournament.messages import Message, Option, Spelling, spelt
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.judging import StopRule
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.model.updates import (
     Advanced,
@@ -20,6 +21,7 @@ from maifi_udp.tournament.model.updates import (
     Withdrew,
 )
 from maifi_udp.tournament.reports import phrases, verdicts
+from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.summary.summary import Summary
 
 _Line = str | Message | Note
@@ -44,7 +46,7 @@ def as_event(update: Update, spelling: Spelling, db: Path | str | None) -> event
             return events.Withdrawn(text(lines), entry.name, withdrawal.cause)
         case Advanced(contest, scores, left):
             played = sum(score.games for score in scores)
-            total = None if contest.judging.stops_early else played + left
+            total = None if contest.stop_rule else played + left
             return events.Progress(text(_advanced(update, played)), played, total, scores)
         case Ended(contest):
             digest = (contest.last_run and contest.last_run.digest) or ""
@@ -60,12 +62,12 @@ def as_line(line: _Line, spelling: Spelling) -> str:
 
 def _began(update: Began, where: list[str]) -> Iterator[str]:
     contest, kept, left = update
-    yield from contest.describe_games()
+    yield from describe_stages(contest)
     yield from where
     if contest.has_a_secret_seed:
         yield f"seed SHA-256: {contest.terms.seed_hash}"
     if kept:
-        at_most = "at most " if contest.judging.stops_early and left else ""
+        at_most = "at most " if contest.stop_rule and left else ""
         yield f"kept {counted(kept, 'game')} from the file; {at_most}{left} to play"
 
 
@@ -110,7 +112,7 @@ def _ended(update: Ended) -> Iterator[_Line]:
         yield from _lost_boards(contest)
     yield from update.notes
     yield from _how_to_mend(contest, update.players)
-    if is_short and summary.is_complete and not contest.ranks_by_points:
+    if is_short and summary.is_complete and not shows_points(contest):
         yield from _ways_to_a_verdict(summary)
     yield ""
     if not summary.is_complete:
@@ -153,7 +155,7 @@ def _ways_to_a_verdict(summary: Summary) -> Iterator[Message]:
     if any(pair.decided_at is None for _, pair in close):
         yield Message(
             "the cap was reached first; to play on, run again with a higher {games}"
-            if summary.judging.until_decided
+            if summary.contest.stop_rule is StopRule.UNTIL_DECIDED
             else "to play on until there is a verdict, give {until_decided} in place of {games}"
         )
     has_entries = any(bot.entry.submission for bot in summary.bots)

@@ -108,7 +108,7 @@ def pack(file: ResultsFile, contest: Contest, sample: Sample) -> dict[str, objec
         "runs": runs,
         "key": key_of(contest, sample),
         "title": contest.deck.title(sample.game),
-        "stage": contest.deck.stage_of(sample.game).name,
+        "stage": contest.deck.stage_of(sample.game).name or None,
         "bot": sample.bots[-1],
         "cause": cause,
         "lesson": lesson,

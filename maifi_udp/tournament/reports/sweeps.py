@@ -18,7 +18,7 @@ def curves(summary: Summary) -> list[dict[str, object]]:
     plots: dict[str, dict[str, dict[str, object]]] = defaultdict(lambda: defaultdict(dict))
     for part in summary.by_stage:
         (stage,) = part.contest.stages
-        where = stage.variant or Variant(stage.name or "", {})
+        where = stage.variant or Variant(stage.name, {})
         for bot in (part.bot(name) for name in part.contest.bots if part.bot(name).sheet.games):
             who, in_words = bot.entry.variant or Variant(bot.name, {}), phrases.mean_score(bot)
             for name, value in (where.values | who.values).items():
@@ -31,7 +31,7 @@ def curves(summary: Summary) -> list[dict[str, object]]:
     return [
         {
             "name": name,
-            "is_a_rate": not summary.contest.is_scored_for_speed,
+            "is_a_rate": summary.contest.is_scored_by_win_rate,
             "places": (places := _places([value for line in lines.values() for value in line])),
             "lines": [
                 {"name": line, "points": [(x, points[v]) for v, x in places if v in points]}

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.reports import phrases, remarks, time_phrases, verdicts
+from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.summary.summary import Summary
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
@@ -40,7 +41,7 @@ def new_table(*columns: str) -> Table:
 
 
 def print_results(console: Console, summary: Summary) -> None:
-    console.print(*summary.contest.describe_games(), "", sep="\n", soft_wrap=True)
+    console.print(*describe_stages(summary.contest), "", sep="\n", soft_wrap=True)
     print_standings(console, summary)
 
 
@@ -71,7 +72,7 @@ def as_html(summary: Summary, more_lines: Iterable[str]) -> str:
         head = f"<thead><tr>{tagged('th', columns)}</tr></thead>"
         table += f"<table>{head}<tbody>{body}</tbody></table>"
     below = [*(line for line, _ in _lines_below(summary)), *more_lines]
-    return f"<div>{tagged('p', contest.describe_games())}{table}{tagged('p', below)}</div>"
+    return f"<div>{tagged('p', describe_stages(contest))}{table}{tagged('p', below)}</div>"
 
 
 def _tables(summary: Summary) -> Iterator[tuple[list[str], list[list[str]]]]:
@@ -83,20 +84,22 @@ def _tables(summary: Summary) -> Iterator[tuple[list[str], list[list[str]]]]:
     def rows_of(part: Summary) -> list[list[str]]:
         return [[str(bot.rank), bot.name, *phrases.figures(bot, part)] for bot in part.bots]
 
-    if summary.contest.ranks_by_points or not summary.parts:
+    if shows_points(summary.contest) or not summary.parts:
         yield columns_of(summary), rows_of(summary)
         return
     for columns, alike in groupby(summary.parts, columns_of):
-        rows = [
-            [part.contest.stages[0].name or "", *row] for part in alike for row in rows_of(part)
-        ]
+        rows = [[part.contest.stages[0].name, *row] for part in alike for row in rows_of(part)]
         yield ["stage", *columns], rows
 
 
 def _lines_below(summary: Summary) -> Iterator[tuple[str, str]]:
     """The verdicts and the remarks, each with its colour."""
     judging = summary.judging
-    if judging.baseline is None and not judging.stops_early and (tiers := verdicts.groups(summary)):
+    if (
+        judging.baseline is None
+        and not summary.contest.stop_rule
+        and (tiers := verdicts.groups(summary))
+    ):
         yield from ((f"{heading}: {', '.join(names)}", "") for heading, names in tiers)
     else:
         yield from _verdicts(summary)

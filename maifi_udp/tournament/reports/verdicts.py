@@ -7,6 +7,7 @@ from typing import NamedTuple
 from maifi_udp.text.wording import counted, decimals_for, listed
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import SIGNIFICANCE, TOLERANCE, Verdict
+from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.comparisons import Comparison
 from maifi_udp.tournament.summary.summary import Summary
@@ -47,18 +48,18 @@ class Group(NamedTuple):
 def unit_in_a_report(summary: Summary) -> Unit:
     """In a report, "points" are only those that a stage awards."""
     contest = summary.contest
-    if contest.ranks_by_points and summary.is_complete and contest.most_points:
+    if shows_points(contest) and summary.is_complete and contest.most_points:
         return Unit("point", "points", contest.most_points / 100)
-    if contest.ranks_by_points:
+    if shows_points(contest):
         return Unit("point per 100 at stake", "points per 100 at stake")
-    if contest.is_scored_for_speed:
+    if not contest.is_scored_by_win_rate:
         return Unit("in score", "in score", 0.01)
     return Unit("win per 100 games", "wins per 100 games")
 
 
 def meaning_of_points(contest: Contest) -> str | None:
     """What a verdict's points are in a terminal, where that is not plain."""
-    if contest.is_scored_for_speed:
+    if not contest.is_scored_by_win_rate:
         return "verdicts on scores, where a point is 0.01:"
     return "verdicts on win rates, in percentage points:" if contest.has_stages else None
 
@@ -98,7 +99,7 @@ def lead_and_certainty(summary: Summary, pair: Comparison) -> tuple[str, str]:
         named += " (which was withdrawn)"
     if not pair.difference:
         where = f"level with {named}"
-    elif contest.ranks_by_points and summary.is_complete:
+    elif shows_points(contest) and summary.is_complete:
         where = f"{round(leader.points - summary.bot(rival).points, 6):.15g} more than {named}"
     else:
         where = f"behind {named}" if lead.startswith("-") else f"ahead of {named}"

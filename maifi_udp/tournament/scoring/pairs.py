@@ -7,7 +7,7 @@ from functools import cache, cached_property, reduce
 from math import ceil
 from typing import TypeGuard
 
-from maifi_udp.tournament.model.judging import Judging, Verdict
+from maifi_udp.tournament.model.judging import Judging, StopRule, Verdict
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import rules, sequential, statistics
@@ -89,6 +89,8 @@ class Pair:
     #: The games that the verdict rests on. The stop rule ignores those after its last look.
     judged: Evidence
     judging: Judging
+    #: Its interval holds however often one looks, as the stop rule needs.
+    is_sequential: bool
     comparisons: int
     #: That of the correction.
     level: float
@@ -122,7 +124,7 @@ class Pair:
         seen = self.judged
         if not (_can_be_foreseen(seen) and seen.lead):
             return None
-        if not self.judging.until_decided:
+        if not self.is_sequential:
             return max(1, ceil(statistics.games_to_separate(seen, self.level)) - seen.games)
         ahead = seen if seen.lead > 0 else seen.swapped()
         return _games_until(ahead, lambda more: sequential.leads_by_more(more, 0, self.comparisons))
@@ -138,7 +140,7 @@ class Pair:
         """As games accumulate: their count, the lead, and the ends of its interval."""
         a, b, tally, total = sheets[self.a], sheets[self.b], Tally(stage), self.judged.games
         # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
-        looks = self.judging.until_decided
+        looks = self.is_sequential
         last = total if looks else stage.games_up_to(min(a.highest_game, b.highest_game))
         step = sequential.games_between_looks(total) if looks else 1
         while step * most_points < total:
@@ -150,7 +152,7 @@ class Pair:
                 yield split.games, split.lead, *self._interval(split)
 
     def _interval(self, split: Evidence) -> tuple[float, float]:
-        if self.judging.until_decided:
+        if self.is_sequential:
             return sequential.interval(split, self.comparisons)
         return statistics.paired_interval(split, self.level)
 
@@ -193,13 +195,16 @@ class Pairs:
 
     def _pair(self, a: str, b: str, correction: Holm | Bonferroni) -> Pair:
         common, judged, p = self._tallied(a, b)
-        if self._judging.until_decided:
+        is_sequential = self._stages[0].stop_rule is StopRule.UNTIL_DECIDED
+        if is_sequential:
             duel = Duel(self._judging, self.count, self._stages[0])
             while duel.look(self._sheets[a], self._sheets[b]):
                 pass
             judged = duel.split
         adjusted, level = correction.adjusted(p), correction.level
-        return Pair(a, b, common, p, adjusted, judged, self._judging, self.count, level)
+        return Pair(
+            a, b, common, p, adjusted, judged, self._judging, is_sequential, self.count, level
+        )
 
 
 def _can_be_foreseen(seen: Evidence) -> TypeGuard[Split | GradedSplit]:

@@ -29,7 +29,7 @@ class Place(NamedTuple):
 def ranking(contest: Contest, race: Race | None = None, best: str | None = None) -> list[Place]:
     """In rank order. A race ranks by how long each bot lasted, with the `best` first."""
     stages, sheets = contest.stages, contest.sheets
-    by_points = len(stages) > 1 and not contest.judging.stops_early
+    by_points = len(stages) > 1 and not contest.stop_rule
     points, scores, keys = {}, {}, {}
     for name, sheet in sheets.items():
         weights = game_weights(contest, sheet)
@@ -54,7 +54,7 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
 def game_weights(contest: Contest, sheet: Scoresheet) -> list[float]:
     """For a game in each stage. Under the stop rule, a stage counts the same at any length."""
     weights = rules.worths(stages := contest.stages)
-    if len(stages) == 1 or not contest.judging.stops_early:
+    if len(stages) == 1 or not contest.stop_rule:
         return weights
     games = (sum(map(sheet.games_among, stage.blocks)) for stage in stages)
     return [weight / (count or 1) for weight, count in zip(weights, games, strict=True)]

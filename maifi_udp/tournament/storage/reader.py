@@ -20,7 +20,6 @@ from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.scoring.rules import grading_rule
 from maifi_udp.tournament.storage import opening, rows, schema
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"
@@ -177,7 +176,7 @@ class ResultsFile:
             by_id.get(bot, Scoresheet()).launches.append(launch)
 
     def _fill(self, sheet: Scoresheet, entry: Entry, games: range, terms: Terms) -> None:
-        rule = grading_rule(terms)
+        rule = terms.grader()
         names = ["game", "outcome", "think_us", "note", "fault"]
         if rule:
             names.append("odds")

@@ -19,7 +19,7 @@ from maifi_udp.tournament.model.contest import (
 )
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
@@ -28,16 +28,14 @@ from maifi_udp.tournament.storage import schema
 Row: TypeAlias = tuple[Any, ...]
 
 _JSON_COLUMNS = (
-    *(
-        "command",
-        "fingerprint",
-        "files",
-        "provisional",
-        "changed_files",
-        "variant",
-        "submission",
-        "faults",
-    ),
+    "command",
+    "fingerprint",
+    "files",
+    "provisional",
+    "changed_files",
+    "variant",
+    "submission",
+    "faults",
 )
 _OF_AN_OLD_FAULT = {"kind": FaultKind.UNKNOWN}
 # Before format 3, only its cause tells that a withdrawal was for failing to start.
@@ -57,7 +55,7 @@ def read_contest(db: sqlite3.Connection) -> Contest:
     entries = [_entry(dict(zip(names, row, strict=True)), settings) for row in bots]
     boards = db.execute("SELECT game, CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards")
     return Contest(
-        stages=stages or [plain],
+        stages=[replace(stage, stop_rule=_stop_rule(settings)) for stage in stages or [plain]],
         boards={game: StoredBoard(*board) for game, *board in boards},
         judging=msgspec.convert(settings, Judging),
         seed_was_drawn=settings["seed_was_drawn"],
@@ -79,6 +77,12 @@ def read_contest(db: sqlite3.Connection) -> Contest:
 def read_runs(db: sqlite3.Connection) -> dict[int, Run]:
     rows = db.execute("SELECT * FROM runs ORDER BY id")
     return {number: msgspec.convert(run, Run, strict=False) for number, *run in rows}
+
+
+def _stop_rule(settings: dict[str, Any]) -> StopRule | None:
+    return next(
+        (rule for rule in StopRule if msgspec.convert(settings.get(rule, False), bool)), None
+    )
 
 
 def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> PlannedStage:
@@ -185,6 +189,7 @@ def _settings(contest: Contest) -> dict[str, object]:
     return {
         **contest.terms.as_settings(),
         **msgspec.to_builtins(contest.judging),
+        **{rule.value: rule is contest.stop_rule for rule in StopRule},
         **(by_stage if contest.has_stages else {}),
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,

@@ -30,7 +30,7 @@ class Comparison:
         self.games, self.difference = pair.judged.games, pair.judged.lead
         self.p, self.p_holm = pair.p, pair.p_holm
         #: The interval holds however often one looks, as the stop rule needs.
-        self.is_sequential = pair.judging.until_decided
+        self.is_sequential = pair.is_sequential
 
     @property
     def ci95(self) -> tuple[float, float]:

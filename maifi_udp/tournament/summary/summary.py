@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from math import inf
 
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import Judging, Verdict
+from maifi_udp.tournament.model.judging import Judging, StopRule, Verdict
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.records import Timing
 from maifi_udp.tournament.scoring.pairs import Pairs
@@ -157,7 +157,7 @@ class Summary:
     @cached_property
     def _race(self) -> Race | None:
         contest = self.contest
-        if not contest.judging.until_best:
+        if contest.stop_rule is not StopRule.UNTIL_BEST:
             return None
         return Race(contest.judging, list(contest.bots), contest.stages[0]).look(contest.sheets)
 
@@ -170,6 +170,6 @@ class Summary:
                 return None
             fixed_count = Judging(baseline=final.bots[1], margin=self.judging.margin)
             return Pairs({name: sheets[name] for name in final.bots}, fixed_count, [final.stage])
-        if self.judging.until_decided and len(stages) > 1:
+        if self.contest.stop_rule and len(stages) > 1:
             return None
         return Pairs({bot.name: bot.sheet for bot in self.bots}, self.judging, stages)

@@ -93,7 +93,9 @@ def test_one_that_cannot_be_sent_is_refused_at_once():
 
 def test_a_version_changes_with_the_values_that_a_function_uses():
     def digests(place):
-        return [bot.function.digest for bot in Tournament(bots=notebook(place)["bots"]).entrants]
+        return [
+            bot.function.digest for bot in Tournament(bots=notebook(place)["bots"]).config.entrants
+        ]
 
     assert digests(0) == digests(0)
     assert [a == b for a, b in zip(digests(0), digests(-1), strict=True)] == [False, False, True]

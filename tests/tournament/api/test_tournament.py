@@ -34,6 +34,7 @@ from maifi_udp.tournament import (
     events,
     read_results,
 )
+from maifi_udp.tournament.config.config import Config
 from tests.support.processes import DATA, ROOT, background, cli, wait_for
 from tests.tournament.cups import (
     assert_all_gone,
@@ -166,7 +167,7 @@ def test_a_wrong_setting_is_refused_at_once(keywords, setting, says):
 
 
 def test_an_editor_sees_every_setting_and_the_manual_every_export():
-    assert declared(Tournament).keys() < inspect.signature(Tournament).parameters.keys()
+    assert declared(Config).keys() < inspect.signature(Tournament).parameters.keys()
     manual = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     section = manual.split("\n## maifi_udp.tournament\n")[1].split("\n## ")[0]
     assert set(tournament.__all__) <= set(re.findall(r"(?:### |`)(\w+)", section))

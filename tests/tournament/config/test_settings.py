@@ -80,7 +80,7 @@ def test_a_bad_flag_is_one_line(flags, says):
 )
 def test_a_bots_name_may_hold_a_value(flag, name, command):
     found, bot = parse_bot_flag(flag)
-    assert (found, bot.command) == (name, command)
+    assert (found, bot.config.command) == (name, command)
 
 
 def test_a_name_that_reads_as_a_variable_gets_both_cures():

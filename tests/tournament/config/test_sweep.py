@@ -13,11 +13,11 @@ SIMPLE = {"simple": "builtin:simple"}
 
 
 def commands(**keywords):
-    return {bot.name: (bot.command, bot.env) for bot in Tournament(**keywords).entrants}
+    return {bot.name: (bot.command, bot.env) for bot in Tournament(**keywords).config.entrants}
 
 
 def terms(cup):
-    return {stage.name: stage.terms for stage in plan_schedule(cup, None).stages}
+    return {stage.name: stage.terms for stage in plan_schedule(cup.config, None).stages}
 
 
 def test_each_bot_gets_a_grid_of_the_names_that_it_uses():
@@ -63,7 +63,7 @@ def test_a_file_finds_its_boards_beside_it_and_a_keyword_overrides_one_name():
 
 def test_under_the_stop_rule_stages_take_turns_and_each_has_the_whole_cap():
     cup = Tournament(bots={**SIMPLE, "b": "run"}, vary={"mines": [1, 2]}, until_decided=True)
-    a, b = plan_schedule(cup, None).stages
+    a, b = plan_schedule(cup.config, None).stages
     assert (a.games, b.games, b.last) == (10**6, 10**6, 2 * 10**6)
     assert (a.ends[:2], b.ends[0]) == (((1, 1000), (2001, 3000)), (1001, 2000))
     assert (a.number_of(1001), a.games_up_to(2500), a.part(999, 1001).games) == (2001, 1500, 2)

@@ -1,9 +1,11 @@
 """Ledgers to order."""
 
+from msgspec.structs import replace
+
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.model.terms import Terms
@@ -40,8 +42,14 @@ def in_turns(games, stages, turn):
     ]
 
 
+def contest_of(stages, until_decided=False, until_best=False, **judging):
+    rule = StopRule.UNTIL_BEST if until_best else StopRule.UNTIL_DECIDED if until_decided else None
+    stages = [replace(stage, stop_rule=rule) for stage in stages]
+    return Contest(stages, judging=Judging(**judging))
+
+
 def ledger_of(names, stages=None, **judging):
-    ledger = Ledger(Contest(stages or stages_of(30), judging=Judging(**judging)))
+    ledger = Ledger(contest_of(stages or stages_of(30), **judging))
     for name in names:
         ledger.enter(name, command=[name])
         ledger.present.add(name)

@@ -20,6 +20,7 @@ from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.strategies import examples
 from tests.tournament.ledger.contests import (
+    contest_of,
     fault,
     in_turns,
     ledger_of,
@@ -184,7 +185,7 @@ def test_a_fault_past_the_stop_is_dropped_but_not_forgotten():
 def test_a_new_aim_drops_no_game_that_the_contest_had():
     ledger, field = ledger_of("ab", stages_of(25)), {"a": "W" * 99, "b": "L" * 99}
     finish(ledger, field)
-    ledger.reschedule(Schedule(stages_of(99), {}, Judging(until_decided=True)))
+    ledger.reschedule(Schedule(contest_of(stages_of(99), until_decided=True).stages, {}, Judging()))
     bots, decisions = finish(ledger, field)
     assert ([stop for *_, stop in bots.values()], decisions) == (
         [{0: 25}] * 2,

@@ -1,9 +1,8 @@
 """Scoresheets to order."""
 
-from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.scoring.pairs import Pairs
-from tests.tournament.ledger.contests import stages_of
+from tests.tournament.ledger.contests import contest_of, stages_of
 
 
 def sheet(games):
@@ -14,10 +13,11 @@ def sheet(games):
     return made
 
 
-def compared(sheets, judging, games):
-    return list(Pairs(sheets, judging, stages_of(games)))
+def compared(sheets, games, **judging):
+    contest = contest_of(stages_of(games), **judging)
+    return list(Pairs(sheets, contest.judging, contest.stages))
 
 
 def pair(only_a, only_b, ties, **judging):
     a, b = "L" * ties + "W" * only_a + "L" * only_b, "L" * (ties + only_a) + "W" * only_b
-    return compared({"a": sheet(a), "b": sheet(b)}, Judging(**judging), len(a))[0]
+    return compared({"a": sheet(a), "b": sheet(b)}, len(a), **judging)[0]

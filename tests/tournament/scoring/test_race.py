@@ -5,7 +5,6 @@ from statistics import fmean
 
 import pytest
 
-from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.reports import checks, verdicts
 from maifi_udp.tournament.scoring.race import Race
@@ -83,9 +82,10 @@ def by_chance(seed, rates, games):
 def test_among_equals_the_leader_looks_better_in_the_race_but_not_in_the_final():
     in_the_race, in_the_final = [], []
     for seed in range(60):
-        sheets, judging = by_chance(seed, [0.5] * 5, 200), Judging(until_best=True, baseline="0")
-        bots = ledger_of(sheets).contest.bots
-        summary = Summary(Contest(stages_of(200), {}, judging, bots=bots, sheets=sheets))
+        sheets = by_chance(seed, [0.5] * 5, 200)
+        contest = ledger_of(sheets, stages_of(200), until_best=True, baseline="0").contest
+        contest.sheets = sheets
+        summary = Summary(contest)
         (final,), race = summary.main_comparisons, range(1, 101)
         in_the_race.append(fmean((sheets[final.a].outcome(n) == "won") - 0.5 for n in race))
         in_the_final.append(final.difference)
@@ -94,7 +94,7 @@ def test_among_equals_the_leader_looks_better_in_the_race_but_not_in_the_final()
 
 
 def test_the_leader_is_seldom_worse_than_the_best_by_more_than_the_margin():
-    judging, (stage,) = Judging(until_best=True, margin=10), stages_of(6000)
+    judging, (stage,) = Judging(margin=10), stages_of(6000)
     fields = (by_chance(seed, [0.5, 0.5, 0.605], 3000) for seed in range(40))
     races = [Race(judging, list(sheets), stage).look(sheets) for sheets in fields]
     assert not any(race.was_cut_short for race in races)
@@ -103,7 +103,7 @@ def test_the_leader_is_seldom_worse_than_the_best_by_more_than_the_margin():
 
 def test_a_readers_margin_is_not_claimed_for_the_race():
     contest = raced({"a": "WL", "b": "WL"}, margin=8).contest
-    summary = Summary(contest, judging=Judging(until_best=True, margin=0.1))
+    summary = Summary(contest, judging=Judging(margin=0.1))
     assert "over 8 points better" in next(verdicts.on_the_race(summary))
 
 

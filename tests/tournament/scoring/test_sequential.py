@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.scoring.sequential import (
     Verdict,
     games_between_looks,
@@ -16,7 +15,6 @@ from maifi_udp.tournament.scoring.sequential import (
 from maifi_udp.tournament.scoring.statistics import Split, mcnemar_p
 from tests.tournament.scoring.sheets import compared, sheet
 
-UNTIL_DECIDED = Judging(until_decided=True)
 counts = st.integers(0, 40) | st.integers(0, 3000) | st.integers(499_000, 501_000)
 
 
@@ -65,13 +63,15 @@ def test_a_bot_that_is_just_past_the_margin_is_seldom_called_within_it():
 
 
 def test_only_the_unbroken_run_of_games_counts():
-    (pair,) = compared({"a": sheet("W" * 99), "b": sheet("LWWWW " + "L" * 93)}, UNTIL_DECIDED, 99)
+    (pair,) = compared(
+        {"a": sheet("W" * 99), "b": sheet("LWWWW " + "L" * 93)}, 99, until_decided=True
+    )
     assert (pair.verdict, pair.judged.games, pair.common.games) == ("undecided", 0, 98)
 
 
 def test_later_games_do_not_undo_a_verdict():
     a, b = sheet("W" * 10 + "L" * 90), sheet("L" * 10 + "W" * 90)
-    (pair,) = compared({"a": a, "b": b}, UNTIL_DECIDED, 100)
+    (pair,) = compared({"a": a, "b": b}, 100, until_decided=True)
     assert (pair.verdict, pair.decided_at, pair.judged.lead) == ("a", 10, 1)
 
 
@@ -79,7 +79,7 @@ def test_a_baseline_pays_only_for_its_own_comparisons():
     sheets = {name: sheet("L" * 2000) for name in "abcd"}
 
     def decided_at(**judging):
-        return [pair.decided_at for pair in compared(sheets, Judging(**judging), 2000)]
+        return [pair.decided_at for pair in compared(sheets, 2000, **judging)]
 
     (all_pairs,) = set(decided_at(until_decided=True))
     assert decided_at(until_decided=True, baseline="b") == [840] * 3

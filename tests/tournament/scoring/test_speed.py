@@ -10,22 +10,19 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from maifi_udp.tournament.ledger.ledger import Ledger
-from maifi_udp.tournament.model.contest import Contest, Run
-from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Outcome, Timing
 from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import checks, time_phrases, verdicts
 from maifi_udp.tournament.scoring.noise import Noise
-from maifi_udp.tournament.scoring.rules import grading_rule
 from maifi_udp.tournament.summary.summary import Summary
-from tests.tournament.ledger.contests import stages_of
+from tests.tournament.ledger.contests import contest_of, stages_of
 
 RACE = Terms(seed="s", score="speed", game_time=1, shard_games=50)
 
 
 def ledger_for(names, stages, **judging):
-    ledger = Ledger(Contest(stages, judging=Judging(**judging), runs={1: Run("1.4.0", 0, 0)}))
+    ledger = Ledger(contest_of(stages, **judging))
     for name in names:
         ledger.enter(name, command=[name])
     return ledger
@@ -57,7 +54,7 @@ def noisy(seed, games, slowness, spread=0.15):
 
 def test_the_score_is_the_agile_score():
     def score(micros):
-        return grading_rule(RACE)("won", micros, None)
+        return RACE.grader()("won", micros, None)
 
     assert [score(us) for us in (0, 10, 100, 10**4, 10**6, 10**7)] == pytest.approx(
         [1, 1, 0.8, 0.4, 0, 0]

@@ -1,0 +1,88 @@
+"""Refuses settings that are each valid, and cannot hold together."""
+
+import os
+from itertools import filterfalse
+
+from maifi_udp.text.wording import in_seconds
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message, Option
+from maifi_udp.tournament.model.contest import Contest, Schedule
+from maifi_udp.tournament.model.judging import CHECKS_OF_TIME, StopRule
+from maifi_udp.tournament.model.scores import QUICKEST_SECONDS
+from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.scoring.race import FEWEST_GAMES
+
+
+def check_that_settings_agree(
+    config: Config, schedule: Schedule, contest: Contest, *, has_remote_entrants: bool
+) -> None:
+    """Raises `SettingError`."""
+    stages = schedule.stages
+    if has_remote_entrants and (config.seed is not None or not contest.seed_was_drawn):
+        problem = (
+            "remote entrants could guess a chosen seed; leave out {seed}, and start a new file"
+        )
+        raise _refusal("seed", problem)
+    if config.deadline is not None and not has_remote_entrants:
+        raise _refusal(
+            "deadline", "{deadline} is for remote entrants; add {remote}, or leave it out"
+        )
+    _check_that_times_compare(config, stages, has_remote_entrants)
+    _check_the_stop_rule(stages, has_remote_entrants)
+    if all(stage.terms.from_files for stage in stages):
+        as_given = "boards from files are played as given; leave out {}"
+        if config.fresh_boards:
+            raise _refusal("fresh_boards", as_given, Option("fresh_boards"))
+        if config.independent_boards and not stages[0].name:
+            raise _refusal("independent_boards", as_given, Option("independent_boards"))
+    for mount in filterfalse(os.path.exists, config.mounts or ()):
+        raise _refusal("mounts", "{!r} in mounts does not exist; check the path", mount)
+    if config.provide and not os.path.isdir(config.provide):
+        problem = "provide names {!r}, which is not a folder; check the path"
+        raise _refusal("provide", problem, str(config.provide))
+    if config.mounts and not stages[0].terms.sandbox:
+        raise _refusal("mounts", "mounts is for the sandbox; add {sandbox}, or leave it out")
+
+
+def _check_the_stop_rule(stages: list[PlannedStage], has_remote_entrants: bool) -> None:
+    first, *others = stages
+    if first.stop_rule is StopRule.UNTIL_BEST and others:
+        raise _refusal(
+            "until_best",
+            "{until_best} finds the best bot on one kind of board, and this has stages; "
+            "keep one, or give {until_decided}",
+        )
+    if first.stop_rule is StopRule.UNTIL_BEST and first.games < FEWEST_GAMES:
+        problem = "{until_best} needs {} games or more, since half are the final's; give more"
+        raise _refusal("games", problem, FEWEST_GAMES)
+    if first.stop_rule and others and has_remote_entrants:
+        raise _refusal(
+            "until_decided",
+            "a remote entrant is shown its boards in one order, so no stage can end early; "
+            "leave out {until_decided}",
+        )
+
+
+def _check_that_times_compare(
+    config: Config, stages: list[PlannedStage], has_remote_entrants: bool
+) -> None:
+    timed = [stage.terms for stage in stages if stage.terms.is_a_race]
+    if any(terms.game_time <= QUICKEST_SECONDS for terms in timed):
+        problem = "a win in {} scores in full for speed; give a longer {game_time}"
+        raise _refusal("game_time", problem, in_seconds(QUICKEST_SECONDS))
+    needs = [Option("score", terms.score) for terms in timed]
+    needs += [Option("require", check) for check in config.require if check in CHECKS_OF_TIME]
+    problem = "{} compares times, and {} has a speed of its own; leave out {}"
+    if needs and has_remote_entrants:
+        raise _refusal(
+            needs[0].name, problem, needs[0], "a remote entrant's network", Option("remote")
+        )
+    if needs and config.cluster:
+        raise _refusal(
+            needs[0].name, problem, needs[0], "each machine of a cluster", Option("cluster")
+        )
+
+
+def _refusal(setting: str, template: str, *values: object) -> SettingError:
+    return SettingError(Message(template, *values), setting=setting)

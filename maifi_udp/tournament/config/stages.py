@@ -1,0 +1,91 @@
+"""A stage as its user describes it. A setting that is None comes from elsewhere: from the
+tournament, from the results file, or else from its default.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from maifi_udp.settings import Choice, Flag, Key, PathName, Seconds, up_to
+from maifi_udp.settings.board import RuleSettings
+from maifi_udp.tournament.config.checking import checked, checked_name, typed_as
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.model.scores import SCORE_RULES, ScoreName
+from maifi_udp.tournament.model.stages import DEFAULT_STAGE
+from maifi_udp.tournament.model.terms import ShardGames, Terms
+
+DEFAULT_GAMES = 1000
+MAX_GAMES = 100_000_000
+MAX_STAGES = 100
+
+#: The settings that say which boards a stage has, and those that boards from files have no use for.
+SIZE_SETTINGS = ("preset", "width", "height", "mines", "board", "boards")
+DRAWING_SETTINGS = ("preset", "width", "height", "mines", "board", "first_click", "games")
+
+_SCORES = ", and ".join(f"`{name}` {rule.help}" for name, rule in SCORE_RULES.items() if rule.help)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameConfig(RuleSettings):
+    """The settings that a stage can have, and that a tournament can give to all its stages."""
+
+    games: Annotated[
+        Annotated[int, up_to(MAX_GAMES)] | None,
+        Flag("Games for each bot.", unless_given=DEFAULT_GAMES),
+    ] = None
+    boards: Annotated[
+        PathName | None,
+        Flag("Play each board file of this folder once, or one file.", "Board", "PATH"),
+    ] = None
+    score: Annotated[
+        Choice[ScoreName] | None,
+        Flag(f"What a game scores: {_SCORES}.", "Verdict", unless_given=Terms.score),
+    ] = None
+    move_time: Annotated[
+        Seconds | None,
+        Flag(
+            "The time to open the next cell: seconds, or with a unit, as 2ms.",
+            "Clocks",
+            unless_given=Terms.move_time,
+        ),
+    ] = None
+    game_time: Annotated[
+        Seconds | None, Flag("The time for a whole game.", "Clocks", unless_given=Terms.game_time)
+    ] = None
+    start_time: Annotated[
+        Seconds | None,
+        Flag(
+            "The time from a launch to its first request for a board.",
+            "Clocks",
+            unless_given=Terms.start_time,
+        ),
+    ] = None
+    shard_games: Annotated[
+        ShardGames | None,
+        Flag(
+            "Games for one launch of a bot; 50 under `--score speed`.",
+            "Scale",
+            unless_given=Terms.shard_games,
+        ),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StageConfig(GameConfig):
+    name: Annotated[str, Key("What it is known by. It is required.")] = DEFAULT_STAGE
+    points: Annotated[
+        Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")] | None,
+        Key("What a win is worth, or a game that scores 1.", unless_given=1),
+    ] = None
+
+
+class Stage:
+    """A part of a contest. Its keywords are the keys of a `[[stage]]` table."""
+
+    @typed_as(StageConfig)
+    def __init__(self, **keywords: Any) -> None:
+        self.config = checked(StageConfig, keywords)
+        if not self.config.name:
+            raise SettingError("name is missing; give one", setting="name")
+        checked_name(self.config.name)
