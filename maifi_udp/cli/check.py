@@ -32,7 +32,7 @@ def check(
     It exits with 0 if the bot finished a game in every stage, and else with 1.
     """
     from maifi_udp.system import loop
-    from maifi_udp.tournament.engine.home_check import check_at_home
+    from maifi_udp.tournament.api.home_check import check_at_home
 
     with options.one_line_for(TournamentError):
         name = loop.run(check_at_home(path, contest, sandbox=sandbox, say=options.say_at_once))

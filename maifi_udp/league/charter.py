@@ -19,12 +19,12 @@ from maifi_udp.tournament.config.checking import checked_table, keys_of, problem
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.engine.plan import resolve
+from maifi_udp.tournament.entries.secrets import Secrets, own_folders
+from maifi_udp.tournament.entries.stamps import stamp
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake.secrets import Secrets, own_folders
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.terms import Size, in_bytes
 from maifi_udp.tournament.storage.botlog import kept_beside
-from maifi_udp.tournament.versions.stamps import stamp
 
 _NOT_IN_A_LEAGUE = {
     "until_decided": "each version plays the same number of games",

@@ -20,10 +20,10 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.tasks import for_each
+from maifi_udp.tournament.entries.stamps import stamp
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.tournament.summary.summary import Summary
-from maifi_udp.tournament.versions.stamps import stamp
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 

@@ -16,6 +16,10 @@ from maifi_udp.system import loop, tree
 from maifi_udp.tournament import events
 from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.engine.rehearsal import Rehearsal
+from maifi_udp.tournament.entries.inbox import Inbox
+from maifi_udp.tournament.entries.members import MAX_BYTES
+from maifi_udp.tournament.entries.receiving import Desk
+from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.errors import (
     BotChangedError,
     ConflictError,
@@ -23,10 +27,6 @@ from maifi_udp.tournament.errors import (
     InternalError,
     TournamentError,
 )
-from maifi_udp.tournament.intake.inbox import Inbox
-from maifi_udp.tournament.intake.members import MAX_BYTES
-from maifi_udp.tournament.intake.receiving import Desk
-from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.storage.botlog import BotLog, Log

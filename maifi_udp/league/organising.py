@@ -17,8 +17,8 @@ from maifi_udp.text.wording import listed
 from maifi_udp.tournament.config.checking import checked_name
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import resolve
+from maifi_udp.tournament.entries.roster import Roster
 from maifi_udp.tournament.errors import CannotRunError, ResultsFileError
-from maifi_udp.tournament.intake.roster import Roster
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.storage.reader import open_if_any

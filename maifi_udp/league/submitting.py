@@ -16,7 +16,7 @@ from yarl import URL
 
 from maifi_udp.league.model import LeagueError
 from maifi_udp.text.wording import in_megabytes, is_text
-from maifi_udp.tournament.intake import members, unpacking
+from maifi_udp.tournament.entries import members, unpacking
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SLOWEST_LOOKS = 3.0

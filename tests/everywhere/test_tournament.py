@@ -27,7 +27,7 @@ from tests.tournament.cups import (
     started_cup,
     stored,
 )
-from tests.tournament.intake.handing_in import BOT, save, zipped
+from tests.tournament.entries.handing_in import BOT, save, zipped
 
 # It presses Ctrl-C itself, since a test has no console through which Windows would send one.
 INTERRUPTED = """

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.processes import MAIFI, background, cli, program, wait_for
-from tests.tournament.intake.handing_in import BOT, zipped
+from tests.tournament.entries.handing_in import BOT, zipped
 
 UNSETTLED = ("waiting", "trying", "queued", "playing")
 

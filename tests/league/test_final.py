@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.league.leagues import bot_zip, league_with, serving, start_an_upload, write_league
 from tests.support.processes import MAIFI, background, cli, refused, wait_for
 from tests.tournament.cups import outcomes, query, summary
-from tests.tournament.intake.handing_in import save
+from tests.tournament.entries.handing_in import save
 
 FINAL = ("league", "final", "cup.toml")
 

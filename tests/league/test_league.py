@@ -15,7 +15,7 @@ from maifi_udp.league.charter import Charter
 from tests.league.leagues import bot_zip, invite, serving, with_constants, write_league
 from tests.support.processes import DATA, cli, free_port, refused, wait_for
 from tests.tournament.cups import SUPPORT, assert_all_gone, query, summary
-from tests.tournament.intake.handing_in import BOT, save, zipped
+from tests.tournament.entries.handing_in import BOT, save, zipped
 
 YARDSTICK = ("[[bot]]", "name = 'exact'", "command = 'builtin:exact'")
 

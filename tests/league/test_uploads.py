@@ -20,7 +20,7 @@ from tests.league.leagues import (
 )
 from tests.support.processes import refused, wait_for
 from tests.tournament.cups import query
-from tests.tournament.intake.handing_in import save
+from tests.tournament.entries.handing_in import save
 
 SERVE = ("league", "serve", "cup.toml", "--port", 0)
 DATABASE, VERSIONS = Path("cup.league/league.db"), Path("cup.league/versions")

@@ -14,7 +14,7 @@ from maifi_udp.league.charter import Charter
 from maifi_udp.tournament import Bot, Tournament, read_results
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, games, summary
-from tests.tournament.intake.handing_in import save
+from tests.tournament.entries.handing_in import save
 
 FIXTURES = sorted(DATA.glob("format-*.db"))
 each_fixture = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)

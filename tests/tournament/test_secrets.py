@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.processes import MAIFI, cli, program, refused
 from tests.tournament.cups import causes, contest, cup, games, hand_in, query, summary, write_class
-from tests.tournament.intake.handing_in import BOT, save
+from tests.tournament.entries.handing_in import BOT, save
 
 
 def open_to_others():

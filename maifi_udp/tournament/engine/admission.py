@@ -17,6 +17,12 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.engine.visibility import with_their_views
+from maifi_udp.tournament.entries import building
+from maifi_udp.tournament.entries.bot_files import Surroundings
+from maifi_udp.tournament.entries.describing import as_it_was_built
+from maifi_udp.tournament.entries.identity import Drift, compare, fingerprint, known_files
+from maifi_udp.tournament.entries.receiving import Desk
+from maifi_udp.tournament.entries.trial import try_out
 from maifi_udp.tournament.errors import (
     BotChangedError,
     BotError,
@@ -24,10 +30,6 @@ from maifi_udp.tournament.errors import (
     MachineError,
     SettingError,
 )
-from maifi_udp.tournament.intake import building
-from maifi_udp.tournament.intake.describing import as_it_was_built
-from maifi_udp.tournament.intake.receiving import Desk
-from maifi_udp.tournament.intake.trial import try_out
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import version_of
 from maifi_udp.tournament.model.entrants import (
@@ -42,8 +44,6 @@ from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.versions.bot_files import Surroundings
-from maifi_udp.tournament.versions.identity import Drift, compare, fingerprint, known_files
 from maifi_udp.tournament.workers.local import LocalWorkers
 
 

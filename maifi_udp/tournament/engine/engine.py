@@ -28,9 +28,10 @@ from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
 from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.engine.tasks import for_each
+from maifi_udp.tournament.entries import building
+from maifi_udp.tournament.entries.identity import compare
+from maifi_udp.tournament.entries.receiving import Desk
 from maifi_udp.tournament.errors import MachineError, TournamentError
-from maifi_udp.tournament.intake import building
-from maifi_udp.tournament.intake.receiving import Desk
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Run
@@ -42,7 +43,6 @@ from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
-from maifi_udp.tournament.versions.identity import compare
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.tournament.workers.shard import Workers
 

@@ -11,9 +11,9 @@ from maifi_udp.tournament.config.agreement import check_that_settings_agree
 from maifi_udp.tournament.config.bots import check_distinct
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.schedule import check_against_the_file, plan_schedule
+from maifi_udp.tournament.entries.inbox import Inbox
+from maifi_udp.tournament.entries.secrets import Secrets, run_files
 from maifi_udp.tournament.errors import ConflictError, SettingError
-from maifi_udp.tournament.intake.inbox import Inbox
-from maifi_udp.tournament.intake.secrets import Secrets, run_files
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant

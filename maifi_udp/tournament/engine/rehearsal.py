@@ -7,10 +7,12 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.schedule import plan_schedule
 from maifi_udp.tournament.engine.visibility import with_their_views
-from maifi_udp.tournament.intake import building
-from maifi_udp.tournament.intake.inbox import HandIn
-from maifi_udp.tournament.intake.receiving import Desk
-from maifi_udp.tournament.intake.trial import StageTrial, try_out
+from maifi_udp.tournament.entries import building
+from maifi_udp.tournament.entries.bot_files import Surroundings
+from maifi_udp.tournament.entries.identity import fingerprint, known_files
+from maifi_udp.tournament.entries.inbox import HandIn
+from maifi_udp.tournament.entries.receiving import Desk
+from maifi_udp.tournament.entries.trial import StageTrial, try_out
 from maifi_udp.tournament.model.contest import version_of
 from maifi_udp.tournament.model.entrants import PYTHON, LocalBot
 from maifi_udp.tournament.model.faults import FaultKind
@@ -18,8 +20,6 @@ from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.play.commands import likely_mistake
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.versions.bot_files import Surroundings
-from maifi_udp.tournament.versions.identity import fingerprint, known_files
 from maifi_udp.tournament.workers.local import LocalWorkers
 
 #: The notes of the other kinds have their own.

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from maifi_udp.settings import PathName
 from maifi_udp.text.wording import is_text
-from maifi_udp.tournament.intake.secrets import Secrets
+from maifi_udp.tournament.entries.bot_files import Surroundings
+from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.sandbox import system
-from maifi_udp.tournament.versions.bot_files import Surroundings
 
 
 def with_their_views(

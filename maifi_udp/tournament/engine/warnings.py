@@ -7,11 +7,11 @@ from maifi_udp.system import usable_cores
 from maifi_udp.system.shell import relative
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.admission import Admission
+from maifi_udp.tournament.entries.bot_files import locate
+from maifi_udp.tournament.entries.identity import Drift
 from maifi_udp.tournament.messages import Message, Option, joined
 from maifi_udp.tournament.model.updates import Note
 from maifi_udp.tournament.play.commands import likely_mistake
-from maifi_udp.tournament.versions.bot_files import locate
-from maifi_udp.tournament.versions.identity import Drift
 
 
 def at_the_start(admitted: Admission) -> Iterator[Note]:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from maifi_udp.bots import BOTS, why_unavailable, with_options
 from maifi_udp.system import shell
+from maifi_udp.tournament.entries.bot_files import is_source, locate, matches
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import BUILTIN, LocalBot
 from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.sandbox import system
-from maifi_udp.tournament.versions.bot_files import is_source, locate, matches
 
 _NO_SHELL = "a command runs without a shell"
 _SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")

@@ -16,13 +16,13 @@ from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.checking import MAX_NAME, checked_name
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries.bot_files import is_litter
+from maifi_udp.tournament.entries.members import ARCHIVE
+from maifi_udp.tournament.entries.roster import Roster
+from maifi_udp.tournament.entries.unpacking import own_name, uploader_of
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake.members import ARCHIVE
-from maifi_udp.tournament.intake.roster import Roster
-from maifi_udp.tournament.intake.unpacking import own_name, uploader_of
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
 from maifi_udp.tournament.model.updates import Note
-from maifi_udp.tournament.versions.bot_files import is_litter
 
 MAX_SUBMISSIONS = 2000
 

@@ -14,11 +14,11 @@ from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_untrusted_toml
 from maifi_udp.tournament.config.bots import SubmissionConfig, words_of
 from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
+from maifi_udp.tournament.entries.bot_files import is_source
+from maifi_udp.tournament.entries.languages import Sources
+from maifi_udp.tournament.entries.rooting import BOT_TOML
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake.languages import Sources
-from maifi_udp.tournament.intake.rooting import BOT_TOML
 from maifi_udp.tournament.model.entrants import Link, LocalBot
-from maifi_udp.tournament.versions.bot_files import is_source
 
 _NEEDED_BY = {"make": "[Mm]akefile", "cargo": "Cargo.toml"}
 _MOST_FILES_NAMED = 100

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 from maifi_udp.bots import REVISIONS
+from maifi_udp.tournament.entries.bot_files import Surroundings
+from maifi_udp.tournament.entries.identity import fingerprint
 from maifi_udp.tournament.model.entrants import LocalBot
-from maifi_udp.tournament.versions.bot_files import Surroundings
-from maifi_udp.tournament.versions.identity import fingerprint
 from tests.support.processes import DATA, cli, refused, wait_for
 from tests.tournament.cups import (
     SUPPORT,

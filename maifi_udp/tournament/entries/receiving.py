@@ -16,14 +16,14 @@ from maifi_udp.system import tree
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries.describing import commands_in, described
+from maifi_udp.tournament.entries.inbox import HandIn
+from maifi_udp.tournament.entries.members import MAX_BYTES
+from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_packages
+from maifi_udp.tournament.entries.rooting import find_root
+from maifi_udp.tournament.entries.secrets import Secrets
+from maifi_udp.tournament.entries.unpacking import overlay, unpack
 from maifi_udp.tournament.errors import MachineError, SettingError
-from maifi_udp.tournament.intake.describing import commands_in, described
-from maifi_udp.tournament.intake.inbox import HandIn
-from maifi_udp.tournament.intake.members import MAX_BYTES
-from maifi_udp.tournament.intake.remarks import on_borrowed_code, on_packages
-from maifi_udp.tournament.intake.rooting import find_root
-from maifi_udp.tournament.intake.secrets import Secrets
-from maifi_udp.tournament.intake.unpacking import overlay, unpack
 from maifi_udp.tournament.model.entrants import LocalBot, Submission
 from maifi_udp.tournament.play import blame
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries import members
+from maifi_udp.tournament.entries.bot_files import own_folder
+from maifi_udp.tournament.entries.members import Member
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake import members
-from maifi_udp.tournament.intake.members import Member
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.storage.outputs import outputs_in
-from maifi_udp.tournament.versions.bot_files import own_folder
 
 
 def run_files(config: Config, results: Path | None) -> list[Path]:

@@ -14,10 +14,10 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.config.stages import GameConfig
 from maifi_udp.tournament.engine.rehearsal import Rehearsal
+from maifi_udp.tournament.entries.inbox import lone_hand_in
+from maifi_udp.tournament.entries.receiving import Desk
+from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.errors import CannotRunError, MachineError, SettingError
-from maifi_udp.tournament.intake.inbox import lone_hand_in
-from maifi_udp.tournament.intake.receiving import Desk
-from maifi_udp.tournament.intake.secrets import Secrets
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.sandbox import bubblewrap
 from maifi_udp.tournament.storage.botlog import BotLog

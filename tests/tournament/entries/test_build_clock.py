@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from maifi_udp.system.scheduler import work_of
-from maifi_udp.tournament.intake.build_clock import BuildClock
+from maifi_udp.tournament.entries.build_clock import BuildClock
 from tests.support.processes import wait_for
 
 

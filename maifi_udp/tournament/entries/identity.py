@@ -16,10 +16,7 @@ from maifi_udp.bots import REVISIONS
 from maifi_udp.system import tree
 from maifi_udp.system.shell import is_a_program
 from maifi_udp.text.wording import printable
-from maifi_udp.tournament.model.contest import Entry, Run
-from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
-from maifi_udp.tournament.model.records import KnownFiles
-from maifi_udp.tournament.versions.bot_files import (
+from maifi_udp.tournament.entries.bot_files import (
     Surroundings,
     is_an_opaque_link,
     is_aside,
@@ -27,7 +24,10 @@ from maifi_udp.tournament.versions.bot_files import (
     is_source,
     locate,
 )
-from maifi_udp.tournament.versions.stamps import has_stamp, stamp
+from maifi_udp.tournament.entries.stamps import has_stamp, stamp
+from maifi_udp.tournament.model.contest import Entry, Run
+from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.records import KnownFiles
 
 # A killed runner's last sign of life is a little old, and its bots get a moment to end.
 _SECONDS_AFTER_A_KILL = 2.0

@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 from maifi_udp.system import tree
 from maifi_udp.system.shell import is_a_legal_name
 from maifi_udp.text.wording import is_text, printable
+from maifi_udp.tournament.entries import members
+from maifi_udp.tournament.entries.bot_files import MARKERS, is_litter, is_source
+from maifi_udp.tournament.entries.members import MAX_BYTES, Member, too_much
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake import members
-from maifi_udp.tournament.intake.members import MAX_BYTES, Member, too_much
 from maifi_udp.tournament.model.entrants import MAX_FILES
-from maifi_udp.tournament.versions.bot_files import MARKERS, is_litter, is_source
 
 _MOST_DEPTH = 100
 _BYTES_AT_ONCE = 1 << 16

@@ -23,9 +23,9 @@ from typing import IO, Any, NamedTuple
 
 from maifi_udp.system import tree
 from maifi_udp.text.wording import in_megabytes, printable
+from maifi_udp.tournament.entries.bot_files import is_litter
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import MAX_FILES
-from maifi_udp.tournament.versions.bot_files import is_litter
 
 MAX_BYTES = 1 << 30
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGNORECASE)

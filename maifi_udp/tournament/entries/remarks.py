@@ -15,8 +15,8 @@ from packaging.requirements import Requirement
 
 from maifi_udp.text.files import read_text
 from maifi_udp.text.wording import listed, printable
-from maifi_udp.tournament.intake.describing import commands_in
-from maifi_udp.tournament.intake.languages import Sources
+from maifi_udp.tournament.entries.describing import commands_in
+from maifi_udp.tournament.entries.languages import Sources
 from maifi_udp.tournament.model.entrants import LocalBot
 
 _BORROWS = re.compile(

@@ -17,9 +17,9 @@ from maifi_udp.system.scheduler import work_of
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
+from maifi_udp.tournament.entries.build_clock import BuildClock
+from maifi_udp.tournament.entries.mending import mend
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.intake.build_clock import BuildClock
-from maifi_udp.tournament.intake.mending import mend
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.faults import Fault, FaultKind

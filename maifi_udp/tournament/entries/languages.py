@@ -14,9 +14,9 @@ from maifi_udp.text.files import read_start, read_text
 from maifi_udp.text.toml import parse_untrusted_toml
 from maifi_udp.text.wording import is_text, listed
 from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.tournament.entries.bot_files import MARKERS
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import PYTHON
-from maifi_udp.tournament.versions.bot_files import MARKERS
 
 _C, _CPP, _JAVASCRIPT = (".c",), (".cpp", ".cc", ".cxx"), (".js", ".mjs", ".cjs")
 #: What a file must hold to be a program. Any script may be one.

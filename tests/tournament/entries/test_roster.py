@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries.inbox import Inbox
+from maifi_udp.tournament.entries.roster import Roster
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake.inbox import Inbox
-from maifi_udp.tournament.intake.roster import Roster
-from tests.tournament.intake.handing_in import desk_for, save, zipped
+from tests.tournament.entries.handing_in import desk_for, save, zipped
 
 CLEAN = 'Name,ID,Section\n"Müller, Zoë",0123,1\nAnn Lee,456,2\n'
 NAMES = ["mullerzoe_123_456_bot-2.zip", "Ann Lee_456_assignsubmission_file_"]

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maifi_udp.system import tree
-from tests.tournament.intake.handing_in import received, save, tarred, zipped
+from tests.tournament.entries.handing_in import received, save, tarred, zipped
 
 PLAIN = {"bot.py": "import helper", "helper.py": "x = 1"}
 VENV = {"env/pyvenv.cfg": "", "env/lib/main.py": "x"}

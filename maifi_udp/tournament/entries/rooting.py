@@ -6,9 +6,9 @@ from pathlib import Path
 
 from maifi_udp.system import tree
 from maifi_udp.text.wording import listed, printable
+from maifi_udp.tournament.entries.members import is_an_archive
+from maifi_udp.tournament.entries.unpacking import unpack
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.intake.members import is_an_archive
-from maifi_udp.tournament.intake.unpacking import unpack
 
 # Windows hides the extension that Notepad adds.
 BOT_TOML = re.compile(r"bot\.toml(\.txt)?", re.IGNORECASE)

@@ -21,7 +21,7 @@ from tests.tournament.cups import (
     summary,
     write_class,
 )
-from tests.tournament.intake.handing_in import BOT, save, tarred, zipped
+from tests.tournament.entries.handing_in import BOT, save, tarred, zipped
 
 STAGES = ("mines = 2", "games = 3", "[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'")
 

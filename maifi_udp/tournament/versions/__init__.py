@@ -1,1 +1,0 @@
-"""Which version of a bot is playing, as told by the hash of its content."""
