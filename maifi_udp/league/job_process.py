@@ -4,7 +4,7 @@ import asyncio
 import os
 import pickle
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,12 +14,8 @@ from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tr
 from maifi_udp.league.scores import public_score
 from maifi_udp.system import loop, tree
 from maifi_udp.tournament import events
+from maifi_udp.tournament.api.checking import check_entry, trial_log
 from maifi_udp.tournament.api.running import run_tournament
-from maifi_udp.tournament.engine.rehearsal import Rehearsal
-from maifi_udp.tournament.entries.inbox import Inbox
-from maifi_udp.tournament.entries.members import MAX_BYTES
-from maifi_udp.tournament.entries.receiving import Desk
-from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.errors import (
     BotChangedError,
     ConflictError,
@@ -27,9 +23,7 @@ from maifi_udp.tournament.errors import (
     InternalError,
     TournamentError,
 )
-from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.reports.report import Report, report_page
-from maifi_udp.tournament.storage.botlog import BotLog, Log
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -39,32 +33,28 @@ _SECONDS_OF_GRADING = 10
 
 
 async def _try(order: Order) -> Tried:
-    name, folder = order.version.team, order.folder
+    name, folder, known = order.version.team, order.folder, order.known or {}
     config = order.charter.version_config(name, folder.upload)
-    log = BotLog(folder.results, Entry(id=0, name="trial"), Log.BUILD)
     room = max(_LEAST_ROOM, _MOST_EXPANSION * order.charter.upload_bytes)
     lines: list[str] = []
-    with closing(Desk(folder.builds, config, Secrets(config, None), min(room, MAX_BYTES))) as desk:
-        desk.clear_up_after_others()
-        rehearsal = Rehearsal(config, Inbox(config, ()).hand_ins[0], desk)
-        if not rehearsal.bot.flaw and (same := (order.known or {}).get(rehearsal.version)):
-            return Tried(rehearsal.version, same_as=same)
-        problem = await rehearsal.play(log, lines.append)
-    log.write("summary", "".join(f"{line}\n" for line in lines).encode())
-    return Tried("" if rehearsal.bot.flaw else rehearsal.version, problem)
+    found = await check_entry(
+        config, folder.upload, folder.results, lines.append, name=name, most_bytes=room, known=known
+    )
+    if found.version in known:
+        return Tried(found.version, same_as=known[found.version])
+    trial_log(folder.results).write("summary", "".join(f"{line}\n" for line in lines).encode())
+    return Tried(found.version, found.problem)
 
 
 async def _recheck(order: Order) -> Tried:
     """It leaves the version's folder alone, where an evaluation may be under way."""
-    config = order.charter.version_config(order.version.team, order.folder.upload)
-    with (
-        TemporaryDirectory() as scratch,
-        closing(Desk(Path(scratch, "builds"), config, Secrets(config, None))) as desk,
-    ):
-        log = BotLog(Path(scratch, "trial"), Entry(id=0, name="trial"))
-        rehearsal = Rehearsal(config, Inbox(config, ()).hand_ins[0], desk)
-        problem = await rehearsal.play(log, lambda line: None)
-    return Tried(rehearsal.version, None if rehearsal.has_started else problem)
+    name, upload = order.version.team, order.folder.upload
+    config = order.charter.version_config(name, upload)
+    with TemporaryDirectory() as scratch:
+        found = await check_entry(
+            config, upload, Path(scratch, "trial"), lambda line: None, name=name
+        )
+    return Tried(found.version, None if found.has_started else found.problem)
 
 
 async def _evaluate(order: Order) -> Scored:

@@ -14,13 +14,10 @@ from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.text.wording import listed
+from maifi_udp.tournament.api.checking import check_the_sandbox_and_the_bots
 from maifi_udp.tournament.config.checking import checked_name
-from maifi_udp.tournament.engine.admission import check_the_default_command
-from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.entries.roster import Roster
-from maifi_udp.tournament.errors import CannotRunError, ResultsFileError
-from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
-from maifi_udp.tournament.play.starting import check_the_machine
+from maifi_udp.tournament.errors import ResultsFileError
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.transport.bind import TCP, bind, url
@@ -163,13 +160,7 @@ class League:
 
     def check_the_machine(self) -> None:
         """Fail at once if the sandbox or a yardstick cannot run, since every job would fail."""
-        plan = resolve(config := self.charter.final_config({}, None))
-        check_the_machine(plan.terms, may_do_without=False)
-        check_the_default_command(config, plan.terms)
-        yardsticks = (bot for bot in plan.local if bot.name in self.charter.yardsticks)
-        reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=True) for bot in yardsticks}
-        if unfit := {name: reason for name, reason in reasons.items() if reason}:
-            raise CannotRunError(*cannot_run(unfit), bots=unfit)
+        check_the_sandbox_and_the_bots(self.charter.final_config({}, None))
 
     @contextmanager
     def as_the_only_scheduler(self) -> Iterator[bool]:

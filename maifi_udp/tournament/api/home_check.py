@@ -1,8 +1,7 @@
-"""A team's own rehearsal, on a machine that may have no sandbox and none of the secrets."""
+"""A team's own check, on a machine that may have no sandbox and none of the secrets."""
 
 import os
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,17 +9,12 @@ from typing import Any
 
 from maifi_udp.game.rules import FirstClick
 from maifi_udp.settings import given_in
+from maifi_udp.tournament.api.checking import check_entry
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.config.stages import GameConfig
-from maifi_udp.tournament.engine.rehearsal import Rehearsal
-from maifi_udp.tournament.entries.inbox import lone_hand_in
-from maifi_udp.tournament.entries.receiving import Desk
-from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.errors import CannotRunError, MachineError, SettingError
-from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.sandbox import bubblewrap
-from maifi_udp.tournament.storage.botlog import BotLog
 
 
 async def check_at_home(
@@ -33,20 +27,15 @@ async def check_at_home(
     config = replace(config, submissions=source, sandbox=_uses_the_sandbox(config, sandbox, say))
     config = _with_what_is_here(config, say)
     config.check()
-    with (
-        TemporaryDirectory() as store,
-        closing(Desk(Path(store, "bots"), config, Secrets(config, None))) as desk,
-    ):
-        rehearsal = Rehearsal(config, lone_hand_in(source), desk)
-        log = BotLog(desk.scratch / "check", Entry(id=1, name=(bot := rehearsal.bot).name))
-        problem = await rehearsal.play(log, say)
-    if problem is None:
-        return bot.name
-    if tail := log.tail().replace(f"{bot.cwd}{os.sep}", ""):
+    with TemporaryDirectory() as scratch:
+        found = await check_entry(config, source, Path(scratch, "check"), say)
+    if found.problem is None:
+        return found.name
+    if found.output:
         say("its output ends:")
-        for line in tail.splitlines():
+        for line in found.output.splitlines():
             say(f"| {line}")
-    raise CannotRunError(f"{bot.name} would not play: {problem}", bots=[bot.name])
+    raise CannotRunError(f"{found.name} would not play: {found.problem}", bots=[found.name])
 
 
 def _uses_the_sandbox(config: Config, wanted: bool | None, say: Callable[[str], None]) -> bool:

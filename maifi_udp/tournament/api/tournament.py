@@ -18,7 +18,6 @@ from maifi_udp.tournament.config.functions import own_file
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.errors import ResultsFileError, SettingError
 from maifi_udp.tournament.events import Event
-from maifi_udp.tournament.play.commands import mistake_in_a_builtin
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 
 
@@ -100,8 +99,8 @@ class Tournament:
         with suppress(ResultsFileError), ExitStack() as stack:
             file = path and stack.enter_context(open_if_any(path))
             plan = resolve(config, path, file.load(with_sheets=False) if file else None)
-            for bot in plan.local:
-                if not config.keep_going and (mistake := mistake_in_a_builtin(bot)):
+            for bot in plan.sources:
+                if not config.keep_going and (mistake := bot.mistake()):
                     raise SettingError(f"bot {bot.name!r}: {mistake}", setting="bots")
 
     async def _play(self, send: Callable[[Event], None]) -> Results:

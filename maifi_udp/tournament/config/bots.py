@@ -1,4 +1,4 @@
-"""A bot as its user describes it, and the entrant that it becomes."""
+"""A bot as its user describes it, with no look at its files."""
 
 import os
 import re
@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import Annotated, Any, SupportsIndex, TypeAlias
+from typing import Annotated, Any, NamedTuple, SupportsIndex, TypeAlias
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.settings import Choice, Key, PathName, given_in, up_to
@@ -18,7 +17,12 @@ from maifi_udp.settings.board import XAxis
 from maifi_udp.system.shell import split
 from maifi_udp.tournament.config.checking import UNCHECKED, checked, checked_name, typed_as
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, Link, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.entrants import (
+    BUILTIN,
+    Link,
+    PackedFunction,
+)
+from maifi_udp.tournament.model.variants import Variant
 
 # What stands between two "=", unless it could be a variable, a path or a quoted word.
 _REST_OF_A_NAME = re.compile(r"""(?![A-Za-z_]\w*=)([^\s/\\'"]+)=""")
@@ -62,8 +66,8 @@ class CommandConfig:
     x_axis: Axis = None
     action_replies: ActionReplies = None
 
-    def habits(self, usual_link: str | None) -> dict[str, Any]:
-        """The fields that every entrant has, but for its name."""
+    def protocol_options(self, usual_link: str | None = None) -> dict[str, Any]:
+        """The fields of a `Player`, but for its name."""
         return {
             "link": Link(self.link or usual_link or Link.UDP),
             "x_axis": str(self.x_axis or XAxis.COLUMN),
@@ -112,41 +116,6 @@ class BotConfig(CommandConfig):
         if self.port is not None and not self.remote:
             raise SettingError("port is for remote entrants; leave it out", setting="port")
 
-    def entrant(self, name: str, home: Path, usual_link: str | None = None) -> Entrant:
-        """`home` is the folder of the contest."""
-        if self.remote:
-            return RemoteEntrant(name=checked_name(name), port=self.port, **self.habits(usual_link))
-        function, command = None, self.command or []
-        if self.policy is not None:
-            from maifi_udp.tournament.config.functions import pack
-
-            title = getattr(self.policy, "__name__", type(self.policy).__name__)
-            function, command = pack(self.policy, self.cwd), [f"function:{title}"]
-        bot = LocalBot(
-            name=checked_name(name),
-            command=words_of(command, name),
-            function=function,
-            env=self.env or {},
-        )
-        if bot.builtin is not None or function:  # We run these ourselves, in our own way.
-            usual = {"x_axis": XAxis.COLUMN, "link": Link.UDP} | (
-                {} if function else {"files": None}
-            )
-            for key in (key for key in usual if getattr(self, key) not in (None, usual[key])):
-                kind = "function" if function else "built-in bot"
-                raise SettingError(f"a {kind} has no {key} to set; leave it out", setting=key)
-            usual_link = Link.UDP
-        if bot.builtin is not None:
-            return replace(bot, action_replies=self.action_replies is not False)
-        cwd = Path(os.path.expanduser(self.cwd or "")).absolute()
-        return replace(
-            bot,
-            cwd=str(cwd),
-            has_own_cwd=bool(self.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd)),
-            files=self.files,
-            **self.habits(usual_link),
-        )
-
 
 class Bot:
     """The long form of a bot. Its keywords are the keys of a `[[bot]]` table, but for `name`.
@@ -176,6 +145,35 @@ class Bot:
     @typed_as(BotConfig)
     def __init__(self, **keywords: Any) -> None:
         self.config = checked(BotConfig, keywords)
+
+
+class NamedBot(NamedTuple):
+    """One bot of a tournament, as it was when the tournament was made."""
+
+    name: str
+    variant: Variant | None
+    config: BotConfig
+    #: Split into words. For a function it only gives the name, and a remote entrant has none.
+    command: list[str]
+    function: PackedFunction | None
+    cwd: str
+    #: Whether `cwd` was chosen for it, and is not the folder of the contest.
+    has_own_cwd: bool
+
+
+def named(name: str, variant: Variant | None, bot: BotConfig, home: Path) -> NamedBot:
+    """`home` is the folder of the contest."""
+    function, command = None, []
+    if bot.policy is not None:
+        from maifi_udp.tournament.config.functions import pack
+
+        function = pack(bot.policy, bot.cwd)
+        command = [f"function:{getattr(bot.policy, '__name__', type(bot.policy).__name__)}"]
+    elif not bot.remote:
+        command = words_of(bot.command or [], name)
+    cwd = Path(os.path.expanduser(bot.cwd or "")).absolute()
+    has_own_cwd = bool(bot.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd))
+    return NamedBot(checked_name(name), variant, bot, command, function, str(cwd), has_own_cwd)
 
 
 def in_long_form(bot: object) -> BotConfig:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from maifi_udp.settings import Choice, Flag, Key, PathName, Seconds, given_in, up_to
 from maifi_udp.settings.board import Seed
@@ -20,10 +19,12 @@ from maifi_udp.tournament.config.bots import (
     Build,
     Command,
     Env,
+    NamedBot,
     Paths,
     Policy,
     SubmissionConfig,
     in_long_form,
+    named,
 )
 from maifi_udp.tournament.config.checking import UNCHECKED, checked_name, keys_of, problems_in
 from maifi_udp.tournament.config.stages import (
@@ -36,7 +37,7 @@ from maifi_udp.tournament.config.stages import (
 from maifi_udp.tournament.config.sweep import Sweep
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.entrants import Entrant, Link
+from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Check, Judging, Margin
 from maifi_udp.tournament.model.terms import Processes, Size, Terms
 from maifi_udp.tournament.model.variants import Variant
@@ -267,7 +268,7 @@ class Config(GameConfig):
             trust_in(self.trust)
         except ValueError as error:
             raise SettingError(Message("{trust}: {}", str(error)), setting="trust") from None
-        _ = self.entrants  # Making them checks them.
+        _ = self.named_bots  # Making them checks them.
         self._sweep.check_that_all_is_used()
 
     def submission_defaults(self) -> dict[str, Any]:
@@ -277,7 +278,7 @@ class Config(GameConfig):
     def organisers_files(self) -> list[Path]:
         """They belong to no bot, and no bot may see them. A script that a bot runs is its own."""
         files = [self.contest_file, self.roster, self.provide, *self.secrets]
-        words = (word for bot in self.entrants for word in getattr(bot, "command", ()))
+        words = (word for bot in self.named_bots for word in bot.command)
         if self.script and self.script.name not in map(os.path.basename, words):
             files.append(self.script)
         return [*map(Path, filter(None, files)), *self.board_paths()]
@@ -287,17 +288,16 @@ class Config(GameConfig):
         return list(map(Path, filter(None, paths)))
 
     @cached_property
-    def entrants(self) -> list[Entrant]:
-        """Those of `bots` with their variants, and without the submissions."""
+    def named_bots(self) -> list[NamedBot]:
+        """Those of `bots`, with their variants. A function is copied when this is first read."""
         if not isinstance(self.bots, Mapping):
             raise SettingError("bots must be a dict from names to bots", setting="bots")
-        home, entrants = Path(self.contest_file or "").parent, []
+        home, bots = Path(self.contest_file or "").parent, []
         for name, bot in self.bots.items():
             with problems_in(f"bot {name!r}: "):
                 for variant, each in self._sweep.bots(checked_name(name), in_long_form(bot)):
-                    entrant = each.entrant(variant.name if variant else name, home, self.link)
-                    entrants.append(replace(entrant, variant=variant))
-        return entrants
+                    bots.append(named(variant.name if variant else name, variant, each, home))
+        return bots
 
     @cached_property
     def stage_configs(self) -> dict[str, tuple[StageConfig, Variant | None]]:

@@ -10,7 +10,7 @@ from typing import Any
 from maifi_udp.settings import Given, Key, declared
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
-from maifi_udp.tournament.config.bots import Bot, BotConfig, check_distinct, name_for
+from maifi_udp.tournament.config.bots import Bot, BotConfig, check_distinct, name_for, named
 from maifi_udp.tournament.config.checking import checked, checked_table, keys_of, problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.stages import DRAWING_SETTINGS, SIZE_SETTINGS, StageConfig
@@ -87,7 +87,7 @@ def _bot(keys: dict[str, Any], folder: Path) -> tuple[str, Bot]:
     bot = Bot(**keys)
     if name is None and bot.config.command is None:
         raise SettingError("a remote entrant has no name; give one")
-    return bot.config.entrant(name or name_for(keys["command"]), folder).name, bot
+    return named(name or name_for(keys["command"]), None, bot.config, folder).name, bot
 
 
 def _with_paths_from(folder: Path, given: Given) -> dict[str, Any]:

@@ -8,34 +8,30 @@
 It prints nothing and handles no signal. Cancelling it saves the games and ends every process.
 """
 
-import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.settings.network import trust_in
-from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
-from maifi_udp.tournament.engine.admission import Admission
+from maifi_udp.tournament.engine.admission import Admission, admit
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
 from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.engine.tasks import for_each
-from maifi_udp.tournament.entries import building
-from maifi_udp.tournament.entries.identity import compare
 from maifi_udp.tournament.entries.receiving import Desk
+from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Run
-from maifi_udp.tournament.model.entrants import Entrant, LocalBot
+from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.model.updates import Began, Ended, Note, SeatOpened, Update
@@ -56,6 +52,8 @@ async def start_run(
     """Get ready to play what the file at `path` lacks."""
     with open_if_any(path) as file:
         kept = file.load() if file else None
+        if kept:
+            kept.seed_was_shown = kept.has_been_complete  # Its last run may have been killed.
         plan = resolve(config, path, kept)
         sealed = plan.contest.last_run and plan.contest.last_run.digest
         was_edited = bool(file and sealed and sealed != file.digest())
@@ -63,8 +61,7 @@ async def start_run(
         desk = stack.enter_context(
             closing(Desk(builds_folder(path.resolve()), config, plan.secrets))
         )
-        admitted = Admission(plan, path, desk)
-        await admitted.settle(lambda line: tell(Note(line)))
+        admitted = await admit(plan, desk, lambda line: tell(Note(line)))
         workers = workers or await stack.enter_async_context(_workers_for(admitted))
         engine = Engine(admitted, path, stack.enter_context(open_store(path, kept)), workers, tell)
         desk.clear_up_after_others()  # Only now is this known to be the only runner.
@@ -82,16 +79,21 @@ class Engine:
         workers: Workers,
         tell: Callable[[Update], None],
     ) -> None:
-        self._admitted, self._plan, self.contest = admitted, admitted.plan, admitted.plan.contest
-        self._path, self._store, self._ledger = path, store, Ledger(self.contest)
-        self._workers, self._tell = workers, tell
+        self.contest = admitted.plan.contest
+        self._admitted = admitted
+        self._plan = admitted.plan
+        self._path = path
+        self._store = store
+        self._ledger = Ledger(self.contest)
+        self._workers = workers
+        self._tell = tell
         self._run_id = max(self.contest.runs, default=0) + 1
         self._seats: list[RemoteSeat] = []
 
     def announce(self, *, was_edited: bool) -> None:
         admitted, sheets = self._admitted, self.contest.sheets
         kept = sum(sheet.games for name, sheet in sheets.items() if name not in admitted.unfit)
-        self._tell(Began(self.contest, kept, sum(map(self.contest.games_left, admitted.entrants))))
+        self._tell(Began(self.contest, kept, sum(map(self.contest.games_left, admitted.sources))))
         if was_edited:
             self._tell(Note("this file's records were edited after its last run", True))
         for note in warnings.at_the_start(admitted):
@@ -110,55 +112,47 @@ class Engine:
                 for note in self._seal():
                     self._tell(note)
             raise
-        return Ended(self.contest, list(self._admitted.entrants), self._seal(tells_the_seed=True))
+        return Ended(self.contest, list(self._admitted.sources), self._seal(tells_the_seed=True))
 
     def begin(self, stack: AsyncExitStack) -> None:
         """Enter the plan in the ledger, open the remote seats, and only then change the file."""
         plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self.contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
-        contest.seed_was_shown = contest.has_been_complete  # Its last run may have been killed.
         ledger.reschedule(plan.schedule)
         for name in contest.bots.keys() & plan.remove:
             ledger.remove(name)
-        for name, bot in admitted.entrants.items():
+        for name, bot in admitted.sources.items():
             if name in admitted.joining:
-                self._enter(bot, admitted.series.get(name))
-        for name, submission in admitted.submissions.items():
-            ledger.amend(name, submission=submission)
-        retried = {name for name in admitted.entrants if ledger.reinstate(name)}
+                self._enter(bot)
+            if bot.submission:
+                ledger.amend(name, submission=bot.submission)
+        retried = {name for name in admitted.sources if ledger.reinstate(name)}
         for name, reason in admitted.unfit.items():
             fault = Fault(FaultKind.CANNOT_RUN, f"it cannot run: {reason}")
-            if name in admitted.submissions and admitted.submissions[name].source is None:
+            if (submission := admitted.sources[name].submission) and submission.source is None:
                 fault = Fault(FaultKind.NO_ENTRY, reason)
             ledger.withdraw_from_all(name, fault)
         for bot in admitted.runnable:
-            self._admit(bot)
-        self._seats = [
-            stack.enter_context(
-                closing(
-                    RemoteSeat(
-                        ledger, self._save, entrant, plan.config.host, trust_in(plan.config.trust)
-                    )
-                )
-            )
-            for entrant in plan.remote
-        ]
+            self._note_its_files(bot)
+        trust = trust_in(plan.config.trust)
+        for entrant in plan.invitations:
+            seat = RemoteSeat(ledger, self._save, entrant, plan.config.host, trust)
+            self._seats.append(stack.enter_context(closing(seat)))
         self._save()
-        for bot in admitted.local:
-            if bot.copy is None and (bot.name in admitted.joining or bot.name in retried):
-                building.forget_copies(contest.bots[bot.name], self._path)
-        for name in admitted.entrants:
+        for name, bot in admitted.sources.items():
+            if name in admitted.joining or name in retried:
+                folder = bot.footprint.cwd if bot.footprint else None
+                admitted.site.builds.forget(contest.bots[name], but=folder)
             self._renew_the_logs(name)
 
-    def _enter(self, bot: Entrant, series: str | None) -> None:
-        identity, files = self._admitted.identity_of(bot)
-        command = getattr(bot, "command", [])
+    def _enter(self, bot: Source) -> None:
+        fingerprint, files = self._admitted.identity_of(bot)
         self._ledger.enter(
             bot.name,
-            command=command,
-            fingerprint=identity,
+            command=bot.command,
+            fingerprint=fingerprint,
             files=files,
-            series=series,
+            series=self._admitted.series.get(bot.name),
             variant=bot.variant,
         )
 
@@ -171,7 +165,7 @@ class Engine:
         if trial := self._admitted.tried.get(name):
             BotLog(self._path, entry, Log.BUILD if is_joining else Log.REFUSED).copy_from(trial)
 
-    def _admit(self, bot: LocalBot) -> None:
+    def _note_its_files(self, bot: Source) -> None:
         plan, admitted, ledger, name = self._plan, self._admitted, self._ledger, bot.name
         will_play, files = self.contest.games_left(name), self.contest.bots[name].files
         if drift := admitted.drifts.get(name):
@@ -180,28 +174,22 @@ class Engine:
                 files = replace(files, neighbours=admitted.identity_of(bot)[1].neighbours)
                 drift.changed_neighbours = []
             ledger.note_changed_files(name, drift.changed_files if will_play else [])
-        if will_play and not (plan.terms.sandbox or bot.is_submission):
-            files = replace(files, open_run=self._run_id)  # It may write to its folder.
+        may_write_to_them = bot.footprint and not (plan.terms.sandbox or bot.footprint.is_enclosed)
+        if will_play and may_write_to_them:
+            files = replace(files, open_run=self._run_id)
         ledger.amend(name, files=files)
         if not plan.config.keep_going:
             ledger.vouch_for(name)
 
     async def _play(self) -> None:
-        progress = ProgressTracker(self._ledger, self._admitted.entrants)
+        progress = ProgressTracker(self._ledger, self._admitted.sources)
         config, entries = self._plan.config, self.contest.bots
-        bots = [
-            building.with_its_copy(bot, entries[bot.name], self._path)
-            for bot in self._admitted.runnable
-        ]
-        submissions = [bot for bot in bots if bot.copy and self.contest.games_left(bot.name)]
-        if unbuilt := [bot for bot in submissions if bot.build and not self._is_built(bot)]:
-            self._tell(Note(f"building {counted(len(unbuilt), 'submission')}"))
-        await for_each(submissions, config.jobs, partial(self._prepare, progress))
-        logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in bots}
+        programs = await self._prepare(progress)
+        logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in programs}
         runner = Runner(
             self._ledger,
             self._workers,
-            {bot.name: (bot, logs[bot.name]) for bot in bots},
+            {bot.name: (bot, logs[bot.name]) for bot in programs},
             exit_time=config.exit_time,
             is_timed=bool({*config.require} & {*CHECKS_OF_TIME}),
         )
@@ -219,9 +207,11 @@ class Engine:
         """End the run in the file, and say how each bot's files changed while it played."""
         contest, drifts = self.contest, {}
         around = self._admitted.look_around()
-        for bot in self._admitted.local:
-            if (entry := contest.bots[bot.name]).files.open_run == self._run_id:
-                drifts[bot.name] = compare(bot, entry, around, contest.runs, has_just_played=True)
+        for bot in self._admitted.sources.values():
+            if contest.bots[bot.name].files.open_run == self._run_id:
+                drifts[bot.name] = bot.drift(
+                    contest, around, self._admitted.site, has_just_played=True
+                )
                 self._ledger.amend(bot.name, files=drifts[bot.name].files)
                 self._ledger.note_changed_files(bot.name, drifts[bot.name].changed_files)
         contest.seed_was_shown |= tells_the_seed and contest.is_complete
@@ -239,24 +229,26 @@ class Engine:
         self._store.write(self.contest, self._ledger.changes)
         self._store.commit(if_free=if_free)
 
-    def _is_built(self, bot: LocalBot) -> bool:
-        return bot.name in self._admitted.tried or os.path.isdir(bot.copy or "")
+    async def _prepare(self, progress: ProgressTracker) -> list[Program]:
+        """Get ready each bot that has games left. One that cannot be got ready forfeits."""
+        site, entries = self._admitted.site, self.contest.bots
+        sources = [bot for bot in self._admitted.runnable if self.contest.games_left(bot.name)]
+        if builds := sum(bot.needs_a_build(site, entries[bot.name]) for bot in sources):
+            self._tell(Note(f"building {counted(builds, 'submission')}"))
+        programs = []
 
-    async def _prepare(self, progress: ProgressTracker, bot: LocalBot) -> None:
-        """A submission that cannot be got ready forfeits."""
-        config, terms, problem = self._plan.config, self._plan.terms, None
-        log, runs_here = (
-            BotLog(self._path, self.contest.bots[bot.name], Log.BUILD),
-            not config.cluster,
-        )
-        if not self._is_built(bot):
-            problem = await building.build(bot, terms, config.build_time, log, runs_here=runs_here)
-        if problem is None and not os.path.isdir(bot.copy or ""):
-            building.store(bot)
-        if problem := problem or building.why_it_cannot_start(bot, terms, runs_here=runs_here):
-            self._ledger.withdraw_from_all(bot.name, problem)
-            for update in progress.new_withdrawals({bot.name: log}):
-                self._tell(update)
+        async def prepare(bot: Source) -> None:
+            log = BotLog(self._path, entries[bot.name], Log.BUILD)
+            match await bot.prepare(site, log, entries[bot.name]):
+                case Program() as program:
+                    programs.append(program)
+                case Fault() as fault:
+                    self._ledger.withdraw_from_all(bot.name, fault)
+                    for update in progress.new_withdrawals({bot.name: log}):
+                        self._tell(update)
+
+        await for_each(sources, self._plan.config.jobs, prepare)
+        return programs
 
 
 @asynccontextmanager
@@ -271,11 +263,7 @@ async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
     except ImportError:
         problem = '{cluster} needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         raise MachineError(Message(problem)) from None
-    # A submission's folder will have moved, so a worker is asked only for a program on its PATH.
-    bots = [
-        replace(bot, cwd=None, copy=None) if bot.is_submission else bot
-        for bot in admitted.runnable
-        if not (bot.is_submission and has_a_folder(bot.command[0]))
-    ]
-    async with connect(config.cluster, bots, terms, keep_going=config.keep_going) as workers:
+    async with connect(
+        config.cluster, admitted.runnable, terms, keep_going=config.keep_going
+    ) as workers:
         yield workers

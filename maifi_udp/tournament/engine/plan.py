@@ -4,24 +4,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import structs
-
 from maifi_udp.text.names import KnownNames
 from maifi_udp.tournament.config.agreement import check_that_settings_agree
 from maifi_udp.tournament.config.bots import check_distinct
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.schedule import check_against_the_file, plan_schedule
 from maifi_udp.tournament.entries.inbox import Inbox
+from maifi_udp.tournament.entries.kinds import sources_of, usual_sources
 from maifi_udp.tournament.entries.secrets import Secrets, run_files
+from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import ConflictError, SettingError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest, Schedule
-from maifi_udp.tournament.model.entrants import BUILTIN, Entrant, LocalBot, RemoteEntrant
+from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.model.judging import refuse_hopeless_checks
 from maifi_udp.tournament.model.terms import Terms
-
-# Those that are quick, and play on any install.
-_USUAL_BOTS = ("random", "simple", "exact")
 
 
 @dataclass(frozen=True)
@@ -33,8 +30,8 @@ class Plan:
     #: What the run goes on with, or starts from.
     contest: Contest
     inbox: Inbox
-    #: Those that were handed in are blanks, until they have been admitted.
-    entrants: list[Entrant]
+    #: The bots that are named, and not handed in.
+    sources: list[Source]
     #: The names of the config's `redo` and `remove`, as the contest spells them.
     redo: list[str]
     remove: list[str]
@@ -54,12 +51,13 @@ class Plan:
         return Secrets(self.config, self.path, self.inbox.sources)
 
     @property
-    def local(self) -> list[LocalBot]:
-        return [entrant for entrant in self.entrants if isinstance(entrant, LocalBot)]
+    def names(self) -> list[str]:
+        """Those of all the bots of this run."""
+        return [*(each.name for each in self.sources), *(each.name for each in self.inbox.hand_ins)]
 
     @property
-    def remote(self) -> list[RemoteEntrant]:
-        return [entrant for entrant in self.entrants if isinstance(entrant, RemoteEntrant)]
+    def invitations(self) -> list[RemoteEntrant]:
+        return list(filter(None, (source.invitation for source in self.sources)))
 
 
 def resolve(config: Config, path: Path | None = None, kept: Contest | None = None) -> Plan:
@@ -71,10 +69,11 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
     schedule = plan_schedule(config, kept)
     contest = kept or Contest(*schedule, seed_was_drawn=config.seed is None)
     inbox = Inbox(config, run_files(config, path))
-    entrants = [*config.entrants, *(each.blank() for each in inbox.hand_ins)]
-    check_distinct(entrant.name for entrant in entrants)
-    stored = _names_as_stored({entrant.name for entrant in entrants}, contest)
-    entrants = [structs.replace(each, name=stored[each.name]) for each in entrants]
+    sources = sources_of(config)
+    given = [*(each.name for each in sources), *(each.name for each in inbox.hand_ins)]
+    check_distinct(given)
+    stored = _names_as_stored(set(given), contest)
+    sources = [replace(each, name=stored[each.name]) for each in sources]
     inbox.hand_ins = [each._replace(name=stored[each.name]) for each in inbox.hand_ins]
     names = KnownNames({*contest.bots, *stored.values()})
     redo = list(map(names.meant_by, config.redo))
@@ -84,9 +83,10 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
         schedule = schedule._replace(judging=judging)
     if kept and path:
         check_against_the_file(schedule, kept, path)
-    entrants = entrants or _usual_entrants(kept, remove)
-    plan = Plan(config, path, schedule, contest, inbox, entrants, redo, remove)
-    check_that_settings_agree(config, schedule, contest, has_remote_entrants=bool(plan.remote))
+    if not given:
+        sources = [each for each in usual_sources(kept) if each.name not in remove]
+    plan = Plan(config, path, schedule, contest, inbox, sources, redo, remove)
+    check_that_settings_agree(config, schedule, contest, has_remote_entrants=bool(plan.invitations))
     _check_the_names(plan)
     return plan
 
@@ -100,9 +100,9 @@ def _names_as_stored(given: set[str], contest: Contest) -> dict[str, str]:
 
 
 def _check_the_names(plan: Plan) -> None:
-    contest, entrants = plan.contest, {bot.name: bot for bot in plan.entrants}
+    contest, entrants = plan.contest, dict.fromkeys(plan.names)
     for name in plan.redo:
-        if isinstance(entrants.get(name), RemoteEntrant):
+        if any(each.name == name and not each.can_be_redone for each in plan.sources):
             problem = f"remote entrant {name!r} has seen its boards; start a new file"
             raise SettingError(problem, setting="redo")
         if name not in entrants:
@@ -122,11 +122,3 @@ def _check_the_names(plan: Plan) -> None:
         problem = "{} needs two bots to compare; add one with {bot}"
         raise SettingError(Message(problem, Option(stop_rule)), setting=stop_rule.value)
     refuse_hopeless_checks(plan.config.require, names, judging, stop_rule)
-
-
-def _usual_entrants(kept: Contest | None, removed: list[str]) -> list[Entrant]:
-    """If none is named. A command is never run just because a results file names it."""
-    if kept is None:
-        return [LocalBot(name=name, command=[BUILTIN + name]) for name in _USUAL_BOTS]
-    entrants = [entry.entrant() for entry in kept.bots.values() if entry.name not in removed]
-    return [bot for bot in entrants if isinstance(bot, RemoteEntrant) or bot.builtin]

@@ -11,7 +11,8 @@ from maifi_udp.tournament.engine.tasks import task_group
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.cutting import Cutter
 from maifi_udp.tournament.ledger.ledger import Ledger
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.ledger.withdrawal import MAX_EMPTY_LAUNCHES
+from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Withdrawal
 from maifi_udp.tournament.model.stages import stage_of
@@ -34,25 +35,28 @@ class Runner:
         self,
         ledger: Ledger,
         workers: Workers,
-        bots: Mapping[str, tuple[LocalBot, BotLog]],
+        bots: Mapping[str, tuple[Program, BotLog]],
         *,
         exit_time: float,
         is_timed: bool = False,
+        most_empty_launches: int = MAX_EMPTY_LAUNCHES,
     ) -> None:
         """Each bot must be in the ledger. A run whose check `is_timed` needs many launches."""
         self._ledger = ledger
         self._workers = workers
         self._exit_time = exit_time
+        self._most_empty_launches = most_empty_launches
         self._bots = dict(bots)
-        # A built-in bot carries nothing from game to game.
-        stateless = {name for name, (bot, _) in bots.items() if bot.builtin and not is_timed}
+        stateless = {name for name, (bot, _) in bots.items() if bot.is_stateless and not is_timed}
         self._cutter = Cutter(ledger, stateless)
         self._shards: dict[asyncio.Task[None], tuple[str, range]] = {}
         self._has_news = asyncio.Event()
         ledger.present |= bots.keys()
 
     async def run(
-        self, on_tick: Callable[[], None], seats: Sequence[Coroutine[Any, Any, None]] = ()
+        self,
+        on_tick: Callable[[], None] = lambda: None,
+        seats: Sequence[Coroutine[Any, Any, None]] = (),
     ) -> None:
         """Play until nothing is owed and the remote `seats` have closed.
 
@@ -95,7 +99,7 @@ class Runner:
             task.add_done_callback(lambda _: self._has_news.set())
             self._shards[task] = work
 
-    async def _play(self, bot: LocalBot, log: BotLog, games: range) -> None:
+    async def _play(self, bot: Program, log: BotLog, games: range) -> None:
         ledger, tries = self._ledger, 0
         while missing := ledger.missing(bot.name, games):
             if tries:
@@ -110,11 +114,18 @@ class Runner:
                     "times; see whether memory ran out"
                 )
             deck, started = ledger.contest.deck.part(missing), perf_counter()
-            shard = Shard(deck, bot, missing, self._exit_time, self._workers.poll_seconds)
+            shard = Shard(
+                deck,
+                bot,
+                missing,
+                self._exit_time,
+                self._workers.poll_seconds,
+                most_empty_launches=self._most_empty_launches,
+            )
             await self._workers.run(shard, partial(self._take_batch, bot, log, games))
             self._cutter.note_pace(bot.name, missing, perf_counter() - started)
 
-    def _take_batch(self, bot: LocalBot, log: BotLog, games: range, batch: bytes) -> None:
+    def _take_batch(self, bot: Program, log: BotLog, games: range, batch: bytes) -> None:
         ledger, name = self._ledger, bot.name
         for event in decode_events(batch):
             match event:

@@ -11,7 +11,6 @@ from maifi_udp.tournament.entries.bot_files import locate
 from maifi_udp.tournament.entries.identity import Drift
 from maifi_udp.tournament.messages import Message, Option, joined
 from maifi_udp.tournament.model.updates import Note
-from maifi_udp.tournament.play.commands import likely_mistake
 
 
 def at_the_start(admitted: Admission) -> Iterator[Note]:
@@ -28,14 +27,14 @@ def at_the_start(admitted: Admission) -> Iterator[Note]:
             cores,
         )
     if config.submissions:
-        for name in sorted(plan.contest.bots.keys() - admitted.entrants.keys()):
+        for name in sorted(plan.contest.bots.keys() - admitted.sources.keys()):
             gone = "{} is still ranked, though its entry is gone; {} takes it out"
             yield _warning(gone, name, Option("remove", name))
     for name, reason in admitted.unfit.items():
-        if name not in admitted.submissions:
+        if not admitted.sources[name].forfeits_if_unfit:
             yield Note(f"{name} cannot run, and forfeits any games that it has left: {reason}")
     if not config.cluster:
-        mistakes = filter(None, map(likely_mistake, admitted.runnable))
+        mistakes = filter(None, (bot.likely_mistake() for bot in admitted.runnable))
         yield from (Note(mistake, is_a_warning=True) for mistake in mistakes)
     yield from _on_files(admitted, admitted.drifts, {})
 
@@ -62,8 +61,9 @@ def _on_known_boards(admitted: Admission) -> Iterator[Note]:
     # A bot that is only being tried again has not changed, so it knows nothing new.
     exposed = [
         name
-        for name in admitted.entrants.keys() - admitted.submissions.keys()
-        if contest.games_left(name)
+        for name, bot in admitted.sources.items()
+        if not bot.submission
+        and contest.games_left(name)
         and not contest.bots[name].series
         and (name in admitted.joining or contest.sheets[name].played())
     ]
@@ -84,7 +84,8 @@ def _on_files(
     admitted: Admission, drifts: Mapping[str, Drift], told: Mapping[str, Drift]
 ) -> Iterator[Note]:
     bots_by_files = defaultdict(list)
-    for bot in (bot for bot in admitted.local if bot.name in drifts):
+    footprints = (admitted.sources[name].footprint for name in drifts)
+    for bot in filter(None, footprints):
         drift, named = drifts[bot.name], told.get(bot.name, Drift()).changed_neighbours
         if drift.rewritten:
             own_doing = (

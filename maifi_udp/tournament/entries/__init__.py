@@ -1,5 +1,5 @@
-"""The one way in for what a team hands in: unpack, find the root, describe, build and try.
+"""Turns whatever names a bot into a program that can be launched, or into the reason why not.
 
-Each step gives its result, or a cause that the team can act on. Everything in a hand-in is a
-stranger's text, and nothing in it may stop the others or reach outside its folder.
+`source.py` says what every kind of entry must do. What was handed in is a stranger's, so nothing
+in it is trusted, and no flaw in it stops a run.
 """

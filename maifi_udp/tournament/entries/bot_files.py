@@ -9,7 +9,7 @@ import re
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from typing import NamedTuple
 from maifi_udp.system import tree
 from maifi_udp.system.shell import find_program, has_a_folder
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import MAX_FILES, LocalBot
+from maifi_udp.tournament.model.entrants import MAX_FILES
 from maifi_udp.tournament.storage.opening import is_marked_as_ours
 from maifi_udp.tournament.storage.outputs import EXPORT
 
@@ -42,6 +42,23 @@ _SOURCE = re.compile(
 )
 
 
+class Footprint(NamedTuple):
+    """Where to look for a bot's files."""
+
+    name: str
+    cwd: str
+    #: Its command, as this machine runs it.
+    words: list[str]
+    #: Whether `cwd` was chosen for it, and is not the folder of the contest.
+    has_own_cwd: bool
+    #: Those of the files that it is known by, if its folder is not to decide that.
+    patterns: list[str] | None = None
+    #: The user's own modules that a function imports.
+    imports: Sequence[str] = ()
+    #: It is all of a stranger's folder, and must not lead us to anything outside that.
+    is_enclosed: bool = False
+
+
 class Listing(NamedTuple):
     own: list[str]
     neighbours: list[str]
@@ -52,37 +69,40 @@ class Listing(NamedTuple):
 class Surroundings:
     """The bots of a run, and the files of the run itself, which belong to none of them."""
 
-    def __init__(self, bots: Sequence[LocalBot], run_files: Iterable[Path]) -> None:
-        self._bots = [bot for bot in bots if not bot.builtin]
+    def __init__(self, bots: Iterable[Footprint], run_files: Iterable[Path]) -> None:
+        self.bots = list(bots)
         # With them goes the runner's own output, in case that is sent to a file.
         self._skipped = _identities([*run_files, 1, 2])
-        self._homes = {bot.name: _home(bot) for bot in self._bots}
+        self._homes = {bot.name: _home(bot) for bot in self.bots}
         #: Where each lives: in its home if it has one, or else in its `cwd`.
         self._places = {
-            bot.name: locate(bot, self._homes[bot.name] or "").resolve() for bot in self._bots
-        }
-        self._claims = {
-            bot.name: _identities(locate(bot, name) for name in self.named_by(bot))
-            for bot in self._bots
+            bot.name: locate(bot, self._homes[bot.name] or "").resolve() for bot in self.bots
         }
 
-    def named_by(self, bot: LocalBot) -> list[str]:
+    @cached_property
+    def _claims(self) -> dict[str, set[tuple[int, int]]]:
+        return {
+            bot.name: _identities(locate(bot, name) for name in self.named_by(bot))
+            for bot in self.bots
+        }
+
+    def named_by(self, bot: Footprint) -> list[str]:
         """The files that its command names, as it spells them."""
         return [
             name for name in _named_paths(bot) if _is_wanted_file(locate(bot, name), self._skipped)
         ]
 
-    def possessions(self, bot: LocalBot) -> list[Path]:
+    def possessions(self, bot: Footprint) -> list[Path]:
         """What is its own and no rival's business: its folder if it has one, and its files."""
         home = self._homes[bot.name]
         names = [*self.named_by(bot), *([] if home is None else [home])]
         return [Path(os.path.realpath(locate(bot, name))) for name in names]
 
-    def listing(self, bot: LocalBot, *, shares_folder: bool = False) -> Listing:
+    def listing(self, bot: Footprint, *, shares_folder: bool = False) -> Listing:
         named = [os.path.normpath(name) for name in self.named_by(bot)]
-        if bot.is_submission:
+        if bot.is_enclosed:
             return Listing(_distinct(named, _every_file(bot)), [], is_complete=True)
-        if bot.files is not None:
+        if bot.patterns is not None:
             return Listing(
                 _distinct(named, _listed_files(bot, self._skipped)), [], is_complete=True
             )
@@ -115,14 +135,14 @@ class Surroundings:
         return Listing(_distinct(named, at_home), nearby, is_complete=home is not None)
 
 
-def own_folder(bot: LocalBot) -> Path | None:
+def own_folder(bot: Footprint) -> Path | None:
     """The real path of the folder that a bot has to itself, if it has one."""
     home = _home(bot)
     return None if home is None else Path(os.path.realpath(locate(bot, home)))
 
 
-def locate(bot: LocalBot, name: str) -> Path:
-    return Path(bot.cwd or "", name)
+def locate(bot: Footprint, name: str) -> Path:
+    return Path(bot.cwd, name)
 
 
 def is_source(name: str) -> bool:
@@ -133,9 +153,9 @@ def is_litter(name: str) -> bool:
     return _LITTER.search(name) is not None
 
 
-def _named_paths(bot: LocalBot) -> Iterator[str]:
-    yield from bot.function.files if bot.function else ()
-    for place, word in enumerate(bot.words()):
+def _named_paths(bot: Footprint) -> Iterator[str]:
+    yield from bot.imports
+    for place, word in enumerate(bot.words):
         name = word.partition("=")[2] if word.startswith("-") else word
         is_looked_up = place == 0 and not has_a_folder(word)
         if name and not is_looked_up and os.path.exists(locate(bot, name)) and _may_read(bot, name):
@@ -145,7 +165,7 @@ def _named_paths(bot: LocalBot) -> Iterator[str]:
             yield from filter(partial(_may_read, bot), [name + os.path.splitext(file)[1]])
 
 
-def _home(bot: LocalBot) -> str | None:
+def _home(bot: Footprint) -> str | None:
     """The folder that it may have to itself: its `cwd`, or the one below that holds its program."""
     if bot.has_own_cwd:
         return os.curdir
@@ -162,7 +182,7 @@ def _home(bot: LocalBot) -> str | None:
     return None
 
 
-def _every_file(bot: LocalBot) -> Iterator[str]:
+def _every_file(bot: Footprint) -> Iterator[str]:
     """The files and links of a submission's folder, which holds only what it will run with."""
     folder = locate(bot, "")
     for path, status in tree.walk(folder):
@@ -170,20 +190,20 @@ def _every_file(bot: LocalBot) -> Iterator[str]:
             yield str(path.relative_to(folder))
 
 
-def is_an_opaque_link(bot: LocalBot, name: str) -> bool:
+def is_an_opaque_link(bot: Footprint, name: str) -> bool:
     """Whether it is a submission's link that leads to no file of its own."""
     path = locate(bot, name)
     return (
-        bot.is_submission
+        bot.is_enclosed
         and os.path.islink(path)
         and not (_may_read(bot, name) and os.path.isfile(path))
     )
 
 
-def _listed_files(bot: LocalBot, skipped: set[tuple[int, int]]) -> Iterator[str]:
+def _listed_files(bot: Footprint, skipped: set[tuple[int, int]]) -> Iterator[str]:
     found = (
         name
-        for pattern in bot.files or ()
+        for pattern in bot.patterns or ()
         for match in matches(bot, pattern)
         for name in _walk(bot, os.path.normpath(match), skipped)
     )
@@ -192,7 +212,7 @@ def _listed_files(bot: LocalBot, skipped: set[tuple[int, int]]) -> Iterator[str]
         raise SettingError(f"bot {bot.name!r} has over {MAX_FILES} files; list fewer in files")
 
 
-def matches(bot: LocalBot, pattern: str) -> list[str]:
+def matches(bot: Footprint, pattern: str) -> list[str]:
     pattern = os.path.expanduser(pattern)
     if os.path.exists(locate(bot, pattern)):
         return [pattern]
@@ -200,7 +220,7 @@ def matches(bot: LocalBot, pattern: str) -> list[str]:
     return sorted(name for name in found if not any(map(_LEFT_OUT.fullmatch, Path(name).parts)))
 
 
-def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[str]:
+def _walk(bot: Footprint, root: str, skipped: set[tuple[int, int]]) -> Iterator[str]:
     """The files at or below `root`, nearest first. Links are followed, each folder once."""
     start, folders = locate(bot, root), 0
 
@@ -219,14 +239,14 @@ def _walk(bot: LocalBot, root: str, skipped: set[tuple[int, int]]) -> Iterator[s
                 return
 
 
-def _may_read(bot: LocalBot, name: str) -> bool:
+def _may_read(bot: Footprint, name: str) -> bool:
     """A submission must not send us outside its folder, by a link or by its command."""
-    if not bot.is_submission:
+    if not bot.is_enclosed:
         return True
-    return Path(os.path.realpath(locate(bot, name))).is_relative_to(os.path.realpath(bot.cwd or ""))
+    return Path(os.path.realpath(locate(bot, name))).is_relative_to(os.path.realpath(bot.cwd))
 
 
-def is_aside(bot: LocalBot, name: str) -> bool:
+def is_aside(bot: Footprint, name: str) -> bool:
     """Whether the file is a document, a log or an export, or lies in a package or a cache."""
     steps = (locate(bot, str(step)) for step in (Path(name), *Path(name).parents[:-1]))
     return any(_is_left_out(step) or _belongs_to_results(step, set()) for step in steps)

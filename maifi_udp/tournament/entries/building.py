@@ -3,8 +3,8 @@
 import asyncio
 import os
 import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -14,80 +14,87 @@ from msgspec.structs import replace
 from maifi_udp.system import tree
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.scheduler import work_of
-from maifi_udp.system.shell import has_a_folder
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
 from maifi_udp.tournament.entries.build_clock import BuildClock
 from maifi_udp.tournament.entries.mending import mend
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.terms import Terms, in_bytes
 from maifi_udp.tournament.play import blame
-from maifi_udp.tournament.play.commands import why_it_cannot_run
 from maifi_udp.tournament.play.last_words import quoting
 from maifi_udp.tournament.play.starting import start_build
-from maifi_udp.tournament.storage.botlog import BotLog, builds_folder
+from maifi_udp.tournament.storage.botlog import BotLog
 
 _TICK_SECONDS = 0.1
 
 
-def with_its_copy(bot: LocalBot, entry: Entry, results: Path) -> LocalBot:
-    return replace(bot, copy=str(copy_of(entry, results))) if bot.is_submission else bot
+class BuildCache:
+    """The built copies in a results file's store, each under its entry and its version."""
+
+    def __init__(self, store: Path, terms: Terms, seconds: float) -> None:
+        self._store = store
+        self._terms = terms
+        self._seconds = seconds
+        #: The private folders that this run has built, for a trial.
+        self._built: set[Path] = set()
+
+    def copy_of(self, entry: Entry) -> Path:
+        return self._store / f"{entry.file_stem}.{entry.version[:12]}"
+
+    def has(self, folder: Path, entry: Entry | None) -> bool:
+        """Whether this folder's version has been built."""
+        return folder in self._built or (entry is not None and self.copy_of(entry).is_dir())
+
+    def forget(self, entry: Entry, *, but: str | None) -> None:
+        """Remove the copies of all its versions, but for the one in this folder."""
+        for copy in self._store.glob(f"{entry.file_stem}.*"):
+            if str(copy) != but:
+                tree.remove(copy)
+
+    async def build(
+        self, bot: Program, command: list[str] | None, log: BotLog, entry: Entry | None
+    ) -> Program | Fault:
+        """Build the bot's private folder if need be, and move it to the store if it has an entry.
+
+        It returns the bot in its built folder, or why it is at fault. Else raises `MachineError`.
+        """
+        folder = Path(bot.folder or "")
+        if not self.has(folder, entry):
+            log.clear()
+            with _writing(folder):
+                mend(folder, will_be_built=bool(command))
+            if command and (problem := await _build(bot, command, self._terms, self._seconds, log)):
+                return Fault(FaultKind.BUILD, problem, output=log.tail())
+            self._built.add(folder)
+        if entry is None:
+            return bot
+        if not (copy := self.copy_of(entry)).is_dir():
+            with _writing(copy):
+                folder.rename(copy)
+        return replace(bot, folder=str(copy))
 
 
-def copy_of(entry: Entry, results: Path) -> Path:
-    """Where a submission's built copy belongs."""
-    return builds_folder(results.resolve()) / f"{entry.file_stem}.{entry.version[:12]}"
-
-
-def forget_copies(entry: Entry, results: Path) -> None:
-    for folder in builds_folder(results.resolve()).glob(f"{entry.file_stem}.*"):
-        tree.remove(folder)
-
-
-async def build(
-    bot: LocalBot, terms: Terms, seconds: float, log: BotLog, *, runs_here: bool = True
-) -> Fault | None:
-    """Get `bot.cwd` ready to play, or say why the bot is at fault. Else raises `MachineError`."""
-    bot = replace(bot, copy=bot.cwd)
-    log.clear()
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
     try:
-        mend(Path(bot.cwd or ""), will_be_built=bool(bot.build))
+        yield
     except OSError as error:
-        raise MachineError(f"cannot write {bot.cwd}: {error.strerror}; mend that") from None
-    if bot.build and (problem := await _build(bot, terms, seconds, log)):
-        return Fault(FaultKind.BUILD, problem, output=log.tail())
-    return why_it_cannot_start(bot, terms, runs_here=runs_here)
+        raise MachineError(f"cannot write {folder}: {error.strerror}; mend that") from None
 
 
-def why_it_cannot_start(bot: LocalBot, terms: Terms, *, runs_here: bool) -> Fault | None:
-    """For one that has been built. A cluster's workers look for its program themselves."""
-    is_checked_here = runs_here or bot.build or has_a_folder(bot.command[0])
-    if is_checked_here and (why := why_it_cannot_run(bot, in_a_sandbox=terms.sandbox)):
-        why = why.replace(f"{bot.copy}{os.sep}", "")
-        note = f"after its build, {why}" if bot.build else f"it cannot run: {why}"
-        return Fault(FaultKind.CANNOT_RUN, note)
-    return None
-
-
-def store(bot: LocalBot) -> None:
-    """Make its private folder its `copy`."""
-    try:
-        os.rename(bot.cwd or "", bot.copy or "")
-    except OSError as error:
-        raise MachineError(f"cannot write {bot.copy}: {error.strerror}; mend that") from None
-
-
-async def _build(bot: LocalBot, terms: Terms, seconds: float, log: BotLog) -> str | None:
-    folder = Path(bot.copy or "")
+async def _build(
+    bot: Program, command: list[str], terms: Terms, seconds: float, log: BotLog
+) -> str | None:
+    folder = Path(bot.folder or "")
     size_before = _size_of(folder)
     try:
-        process = await start_build(bot, terms, size_before, partial(log.write, "build"))
+        process = await start_build(bot, command, terms, size_before, partial(log.write, "build"))
     except OSError as error:
         blame.check_for_a_shortage(error, f"start the build of {bot.name!r}")
-        program = printable((bot.build or [""])[0][:99])
+        program = printable(command[0][:99])
         return f"its build could not start {program}: {error.strerror}; is that installed?"
 
     def wrote_too_much(place: Path) -> str | None:

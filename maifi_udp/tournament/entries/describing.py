@@ -5,20 +5,17 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from maifi_udp.settings import Given, applied
+from maifi_udp.settings import Given
 from maifi_udp.system import tree
-from maifi_udp.system.shell import has_a_folder, in_a_shell
+from maifi_udp.system.shell import has_a_folder
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_untrusted_toml
-from maifi_udp.tournament.config.bots import SubmissionConfig, words_of
+from maifi_udp.tournament.config.bots import SubmissionConfig
 from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.entries.bot_files import is_source
 from maifi_udp.tournament.entries.languages import Sources
 from maifi_udp.tournament.entries.rooting import BOT_TOML
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import Link, LocalBot
 
 _NEEDED_BY = {"make": "[Mm]akefile", "cargo": "Cargo.toml"}
 _MOST_FILES_NAMED = 100
@@ -30,39 +27,26 @@ def commands_in(given: Given) -> str:
     return " ".join(part if isinstance(part, str) else " ".join(part) for part in parts)
 
 
-def described(name: str, folder: Path, defaults: Given) -> LocalBot:
+def described(folder: Path, defaults: Given) -> SubmissionConfig:
     """It may add a link to the folder, where a file goes by another name than is asked for."""
     own = _read_bot_toml(folder)
     if "command" in own:  # The default build is for the default command.
-        given = {**defaults, "build": None, **own}
-        _link_other_cases(folder, given)
-    elif not ("command" in defaults and _fits(folder, given := {**defaults, **own})):
+        defaults = {**defaults, "build": None}
+        _link_other_cases(folder, {**defaults, **own})
+    elif not ("command" in defaults and _fits(folder, {**defaults, **own})):
         command, build = Sources(folder).usual_commands()
-        given = {**defaults, "command": command, "build": build, **own}
-    how = applied(given, SubmissionConfig())
-    # Unlike a bot, a build often needs a shell, as for `javac *.java`.
-    build = in_a_shell(how.build) if isinstance(how.build, str) else how.build or None
-    if build and not build[0]:
-        raise SettingError("its build starts with an empty word; name a program, or leave it out")
-    bot = _with_its_habits(name, words_of(how.command or [], name), own, defaults)
-    if re.search("[\b\f\r]", "".join(bot.command)):
-        raise SettingError("its command has a backslash; write paths with /")
-    if bot.builtin is not None:
-        raise SettingError("a submission cannot be a built-in bot; give its own command")
-    return replace(bot, build=build)
+        defaults = {**defaults, "command": command, "build": build}
+    return _merged(defaults, own)
 
 
-def as_it_was_built(name: str, copy: Path, command: list[str], defaults: Given) -> LocalBot:
-    """A version of which only the built copy is left. A results file keeps no variables."""
-    return _with_its_habits(name, command, _read_bot_toml(copy), defaults)
+def settings_in(folder: Path, defaults: Given) -> SubmissionConfig:
+    """Those of its `bot.toml` over the defaults, with no look at its other files."""
+    return _merged(defaults, _read_bot_toml(folder))
 
 
-def _with_its_habits(name: str, command: list[str], own: Given, defaults: Given) -> LocalBot:
+def _merged(defaults: Given, own: Given) -> SubmissionConfig:
     env = {**defaults.get("env", {}), **own.get("env", {})}
-    habits = applied({**defaults, **own}, SubmissionConfig()).habits(Link.UDP)
-    return LocalBot(
-        name=name, command=command, env=env, is_submission=True, has_own_cwd=True, **habits
-    )
+    return SubmissionConfig(**{**defaults, **own, "env": env})
 
 
 def _read_bot_toml(folder: Path) -> Given:

@@ -12,11 +12,11 @@ from hashlib import sha256
 from math import inf
 from pathlib import Path
 
-from maifi_udp.bots import REVISIONS
 from maifi_udp.system import tree
 from maifi_udp.system.shell import is_a_program
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.entries.bot_files import (
+    Footprint,
     Surroundings,
     is_an_opaque_link,
     is_aside,
@@ -26,7 +26,6 @@ from maifi_udp.tournament.entries.bot_files import (
 )
 from maifi_udp.tournament.entries.stamps import has_stamp, stamp
 from maifi_udp.tournament.model.contest import Entry, Run
-from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant
 from maifi_udp.tournament.model.records import KnownFiles
 
 # A killed runner's last sign of life is a little old, and its bots get a moment to end.
@@ -65,88 +64,48 @@ class Drift:
         return list(map(printable, [*self.own_files, *self.changed_neighbours]))
 
 
-def fingerprint(entrant: Entrant, around: Surroundings) -> dict[str, str]:
-    """Its settings, and the files that its command names. The keys are part of the format."""
-    command, env = (entrant.command, entrant.env) if isinstance(entrant, LocalBot) else ([], {})
-    # The environment may hold secrets, so the results file gets only its hash.
-    parts = {
-        "command": repr(command),
-        "env": sha256(repr(sorted(env.items())).encode()).hexdigest(),
-        "x_axis": entrant.x_axis,
-        "action_replies": str(entrant.action_replies),
-    }
-    if entrant.link is Link.HTTP:
-        parts["link"] = entrant.link
-    if isinstance(entrant, LocalBot) and entrant.build:
-        parts["build"] = repr(entrant.build)
-    if isinstance(entrant, RemoteEntrant):
-        return parts | {"cwd": ""}
-    if entrant.builtin:
-        return parts | {"built-in strategy": str(REVISIONS.get(entrant.builtin))}
-    if entrant.flaw:
-        return parts | {"cwd": ""}
-    named = {
-        f"file {name}": stamp(locate(entrant, name)) or "" for name in around.named_by(entrant)
-    }
-    if entrant.function:
-        return parts | named | {"function": entrant.function.digest}
-    return parts | (named or {"cwd": "" if entrant.is_submission else entrant.cwd or ""})
+def named_files(bot: Footprint, around: Surroundings) -> dict[str, str]:
+    """The files that its command names, as parts of its fingerprint."""
+    return {f"file {name}": stamp(locate(bot, name)) or "" for name in around.named_by(bot)}
 
 
-def known_files(entrant: Entrant, around: Surroundings) -> KnownFiles:
-    if isinstance(entrant, RemoteEntrant) or entrant.builtin or entrant.flaw:
-        return KnownFiles()
-    own, neighbours, is_complete = around.listing(entrant)
+def known_files(bot: Footprint, around: Surroundings) -> KnownFiles:
+    own, neighbours, is_complete = around.listing(bot)
     return KnownFiles(
-        own={name: _own_stamp(entrant, name) for name in own},
-        neighbours={_key(name): _rough_stamp(entrant, name) for name in neighbours},
+        own={name: _own_stamp(bot, name) for name in own},
+        neighbours={_key(name): _rough_stamp(bot, name) for name in neighbours},
         shares_folder=not is_complete,
-        has_every_file=entrant.is_submission,
+        has_every_file=bot.is_enclosed,
     )
 
 
-def compare(
-    entrant: Entrant,
-    entry: Entry,
-    around: Surroundings,
-    runs: Mapping[int, Run],
-    *,
-    has_just_played: bool = False,
-    copy: Path | None = None,
-) -> Drift:
-    """`copy` is where a submission's earlier version was built."""
-    known = entry.files
-    if known.has_only_named_files:
-        known = known_files(entrant, around)
-        known.own |= entry.files.own
-    result = Drift(files=known)
-    if isinstance(entrant, LocalBot) and entrant.is_submission:
-        result = _compare_submission(entrant, known, known_files(entrant, around), copy)
-    elif isinstance(entrant, LocalBot) and not entrant.builtin:
-        played = inf, inf
-        if run := runs.get(known.open_run or 0):
-            played = run.started_at, inf if has_just_played else run.seen_at + _SECONDS_AFTER_A_KILL
-        result = _compare_files(entrant, known, around, played)
-
-    now = fingerprint(entrant, around)
-    if isinstance(entrant, LocalBot):
-        # With no file to know it by, as in `python -m bot`, its folder is the next best thing.
-        is_known_by_files = entrant.is_submission or bool(entry.files.own)
-        now["cwd"] = entry.fingerprint.get("cwd", "") if is_known_by_files else entrant.cwd or ""
-    result.settings = [
+def changed_settings(entry: Entry, fingerprint: Mapping[str, str]) -> list[str]:
+    return [
         part
         for part in dict.fromkeys([*entry.fingerprint, "link", "build"])
-        if not part.startswith("file ") and entry.fingerprint.get(part) != now.get(part)
+        if not part.startswith("file ") and entry.fingerprint.get(part) != fingerprint.get(part)
     ]
-    if result.settings and not getattr(entrant, "is_submission", False):
-        result.own_files = {}  # Another command has other files.
-    return result
 
 
-def _compare_submission(
-    bot: LocalBot, known: KnownFiles, now: KnownFiles, copy: Path | None
-) -> Drift:
-    """A submission plays in a copy, so any difference in what was handed in is a change."""
+def time_at_play(run: Run | None, *, has_just_ended: bool) -> tuple[float, float]:
+    """From when until when a bot may have written to its files in this run."""
+    if run is None:
+        return inf, inf
+    return run.started_at, inf if has_just_ended else run.seen_at + _SECONDS_AFTER_A_KILL
+
+
+def _recorded(bot: Footprint, entry: Entry, around: Surroundings) -> KnownFiles:
+    """The files that the entry knows of. Any that it could not record are taken as they are."""
+    if not entry.files.has_only_named_files:
+        return entry.files
+    known = known_files(bot, around)
+    known.own |= entry.files.own
+    return known
+
+
+def compare_exactly(bot: Footprint, entry: Entry, around: Surroundings, copy: Path) -> Drift:
+    """For a bot that plays in a built `copy`, so that any difference in its files is a change."""
+    known, now = _recorded(bot, entry, around), known_files(bot, around)
     before = known.own
     if not known.has_every_file:
         unlisted = (name for name in now.own if name not in before)
@@ -160,10 +119,10 @@ def _compare_submission(
     return Drift(own_files=changes, files=now)
 
 
-def _was_there(bot: LocalBot, name: str, copy: Path | None) -> bool:
+def _was_there(bot: Footprint, name: str, copy: Path) -> bool:
     """Whether a file that an older results file does not list is as it was when the bot played."""
     path = locate(bot, name)
-    if copy is None or not copy.is_dir():  # Nothing is left to tell by, but the file's kind.
+    if not copy.is_dir():  # Nothing is left to tell by, but the file's kind.
         return path.is_symlink() or is_aside(bot, name)
     if path.is_symlink() or not (copy / name).is_file():
         return os.path.lexists(copy / name)
@@ -171,9 +130,11 @@ def _was_there(bot: LocalBot, name: str, copy: Path | None) -> bool:
     return was_rewritten_by_the_build or stamp(copy / name) == stamp(path)
 
 
-def _compare_files(
-    bot: LocalBot, known: KnownFiles, around: Surroundings, played: tuple[float, float]
+def compare_in_place(
+    bot: Footprint, entry: Entry, around: Surroundings, played: tuple[float, float]
 ) -> Drift:
+    """For a bot that plays in its own folder, and may have written there while it `played`."""
+    known = _recorded(bot, entry, around)
     listing = around.listing(bot, shares_folder=known.shares_folder)
     files = KnownFiles(
         own=dict(known.own),
@@ -189,10 +150,8 @@ def _compare_files(
         before = known.own.get(name) or known.neighbours.get(key) or known.written.get(key)
         if before is not None and (before == _UNWATCHED or has_stamp(path, before)):
             continue
-        is_new_or_output = before is None or key in known.written
-        if (is_new_or_output or not _is_code(bot, name)) and played[0] <= _changed_at(
-            path
-        ) <= played[1]:
+        may_be_output = before is None or key in known.written or not _is_code(bot, name)
+        if may_be_output and played[0] <= _changed_at(path) <= played[1]:
             if files.own.pop(name, None) and name in own:
                 result.rewritten.append(name)
             files.neighbours.pop(key, None)
@@ -207,15 +166,15 @@ def _compare_files(
     return result
 
 
-def _is_code(bot: LocalBot, name: str) -> bool:
-    program = os.path.basename(bot.command[0])
+def _is_code(bot: Footprint, name: str) -> bool:
+    program = os.path.basename(bot.words[0])
     may_build_it = program in _BUILDERS or program.endswith(".sh")
     is_built = name.endswith(_BUILT_SUFFIXES) or is_a_program(locate(bot, name))
     return is_source(name) or (is_built and (_is_named(bot, name) or not may_build_it))
 
 
-def _is_named(bot: LocalBot, name: str) -> bool:
-    words = (word.rpartition("=")[2] for word in bot.words())
+def _is_named(bot: Footprint, name: str) -> bool:
+    words = (word.rpartition("=")[2] for word in bot.words)
     return name in map(os.path.normpath, words)
 
 
@@ -228,13 +187,13 @@ def _changed_at(path: Path) -> float:
     )
 
 
-def _own_stamp(bot: LocalBot, name: str) -> str:
+def _own_stamp(bot: Footprint, name: str) -> str:
     if is_an_opaque_link(bot, name):
         return f"link to {os.readlink(locate(bot, name))!a}"
     return stamp(locate(bot, name)) or ""
 
 
-def _rough_stamp(bot: LocalBot, name: str) -> str:
+def _rough_stamp(bot: Footprint, name: str) -> str:
     return stamp(locate(bot, name), may_be_rough=True) or _UNWATCHED
 
 

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -21,7 +22,7 @@ from maifi_udp.tournament.entries.members import ARCHIVE
 from maifi_udp.tournament.entries.roster import Roster
 from maifi_udp.tournament.entries.unpacking import own_name, uploader_of
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import LocalBot, Submission
+from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.updates import Note
 
 MAX_SUBMISSIONS = 2000
@@ -45,10 +46,6 @@ class HandIn(NamedTuple):
     def sources(self) -> list[Path]:
         return [path for paths in self.choices.values() for path in paths]
 
-    def blank(self) -> LocalBot:
-        """What stands for it, until it has been opened or if it makes no bot."""
-        return LocalBot(name=self.name, command=["(none)"], is_submission=True)
-
 
 class Inbox:
     def __init__(self, config: Config, not_bots: Collection[Path]) -> None:
@@ -56,7 +53,7 @@ class Inbox:
         self.hand_ins: list[HandIn] = []
         #: Lines for the organiser.
         self.notices: list[Note] = []
-        self._taken = {entrant.name for entrant in config.entrants}
+        self._taken = {bot.name for bot in config.named_bots}
         if config.hand_ins is None:
             self._search(config, not_bots)
         else:
@@ -81,12 +78,11 @@ class Inbox:
         )
         strangers, remarks = list(self._labels), []
         if config.roster:
-            strangers, remarks = (
-                self._enrol(Path(config.roster)),
-                ["has no id of the roster in its name"],
-            )
-        uploads = [each for each in _uploads(strangers) if each[1:]]
-        strangers = [each for each in strangers if not any(each in files for files in uploads)]
+            strangers = self._enrol(Path(config.roster))
+            remarks = ["has no id of the roster in its name"]
+        uploads = [files for files in _uploads(strangers) if len(files) > 1]
+        uploaded = {each for files in uploads for each in files}
+        strangers = [each for each in strangers if each not in uploaded]
         stems = Counter(map(_stem_of, strangers))
         # A folder has the first claim to its name, since it may have played under it.
         for files in [*([each] for each in sorted(strangers, key=_is_a_file)), *uploads]:
@@ -147,9 +143,9 @@ class Inbox:
         return name
 
 
-def lone_hand_in(source: Path) -> HandIn:
+def lone_hand_in(source: Path, name: str | None = None) -> HandIn:
     source = Path(os.path.abspath(source))
-    name = next(_names_for(_stem_of(source), source.name))
+    name = name or next(_names_for(_stem_of(source), source.name))
     return HandIn(name, {printable(source.name): [source]}, Submission())
 
 
@@ -201,22 +197,26 @@ def _names_for(wanted: str, label: str) -> Iterator[str]:
 
 def _uploads(sources: list[Path]) -> list[list[Path]]:
     """The latest first. Canvas delivers the files of one upload apart, each with its uploader."""
-    times, uploads = {each: each.lstat().st_mtime for each in sources}, []
+    times = {each: each.lstat().st_mtime for each in sources}
+    uploads = []
 
     def order(source: Path) -> tuple[list[int], float]:
         return list(map(int, re.findall("[0-9]+", _stem_of(source)))), times[source]
 
-    while times:
-        since = max(times.values()) - _SECONDS_ALIKE
+    waiting = sorted(times, key=times.__getitem__)
+    while waiting:
+        since = times[waiting[-1]] - _SECONDS_ALIKE
+        first = bisect_left(waiting, since, key=times.__getitem__)
+        alike = waiting[first:]
+        del waiting[first:]
         together: dict[object, dict[object, Path]] = defaultdict(dict)
-        for source in sorted((each for each in times if times[each] >= since), key=order)[::-1]:
+        for source in sorted(alike, key=order)[::-1]:
             uploader = None if _may_be_whole(source) else uploader_of(source)
             if uploader and own_name(source) not in together[uploader]:
                 together[uploader][own_name(source)] = source
             else:
                 together[source][source] = source
         uploads += [list(files.values()) for files in together.values()]
-        times = {each: time for each, time in times.items() if time < since}
     return uploads
 
 

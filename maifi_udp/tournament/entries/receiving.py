@@ -6,25 +6,32 @@ So what was handed in stays as it was, and a later change to it cannot reach the
 import os
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from maifi_udp.system import tree
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries.bot_files import Surroundings
+from maifi_udp.tournament.entries.building import BuildCache
 from maifi_udp.tournament.entries.describing import commands_in, described
 from maifi_udp.tournament.entries.inbox import HandIn
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets
+from maifi_udp.tournament.entries.site import Site
+from maifi_udp.tournament.entries.submitted import Rejected, Submitted
 from maifi_udp.tournament.entries.unpacking import overlay, unpack
+from maifi_udp.tournament.entries.visibility import Views
 from maifi_udp.tournament.errors import MachineError, SettingError
-from maifi_udp.tournament.model.entrants import LocalBot, Submission
+from maifi_udp.tournament.model.entrants import Submission
+from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play import blame
 
 NOTHING_HANDED_IN = "nothing was handed in"
@@ -40,8 +47,11 @@ class Desk:
         self, store: Path, config: Config, secrets: Secrets, most_bytes: int = MAX_BYTES
     ) -> None:
         """`most_bytes` is the limit on a hand-in once it is unpacked."""
-        self.secrets = secrets
-        self._store, self._config, self._numbers = store, config, count(1)
+        self.store = store
+        self._config = config
+        self._defaults = config.submission_defaults()
+        self._secrets = secrets
+        self._numbers = count(1)
         self._most_bytes = most_bytes
         self._left_out = {store.resolve(), *secrets.paths}
         self._provided = secrets.provided()
@@ -49,67 +59,74 @@ class Desk:
     @cached_property
     def scratch(self) -> Path:
         try:
-            self._store.mkdir(mode=0o700, exist_ok=True)
-            return Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self._store))
+            self.store.mkdir(mode=0o700, exist_ok=True)
+            return Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self.store))
         except OSError as error:
-            problem = f"cannot write {self._store}: {error.strerror}"
+            problem = f"cannot write {self.store}: {error.strerror}"
             raise MachineError(f"{problem}; mend that") from None
 
     def close(self) -> None:
         if "scratch" in vars(self):
             tree.remove(self.scratch)
             with suppress(OSError):  # It is not empty.
-                self._store.rmdir()
+                self.store.rmdir()
 
     def clear_up_after_others(self) -> None:
         """A runner that was killed leaves its folders behind."""
-        for folder in set(self._store.glob(f"{_PREFIX}*")) - {vars(self).get("scratch")}:
+        for folder in set(self.store.glob(f"{_PREFIX}*")) - {vars(self).get("scratch")}:
             tree.remove(folder)
 
-    def receive(self, hand_in: HandIn) -> tuple[LocalBot, Submission]:
-        """The first of its choices that makes a bot, or else a blank with a `flaw`.
-
-        It raises only `MachineError`.
-        """
+    def receive(self, hand_in: HandIn) -> Submitted | Rejected:
+        """The first of its choices that makes a bot. It raises only `MachineError`."""
         passed_over: dict[str, str] = {}
         for label, sources in hand_in.choices.items():
-            bot, noticed = self._open(hand_in, sources)
-            if bot.flaw is None:
-                noticed += _on_the_choice(hand_in, label, passed_over)
-                remarks = [*hand_in.submission.remarks, *noticed]
-                return bot, replace(hand_in.submission, source=label, remarks=remarks)
+            bot = self._open(hand_in.name, sources)
+            if isinstance(bot, Submitted):
+                remarks = [
+                    *hand_in.submission.remarks,
+                    *bot.submission.remarks,
+                    *_on_the_choice(hand_in, label, passed_over),
+                ]
+                submission = structs.replace(hand_in.submission, source=label, remarks=remarks)
+                return replace(bot, submission=submission)
             passed_over[label] = bot.flaw
         source, flaw = next(iter(passed_over.items()), (None, NOTHING_HANDED_IN))
-        return replace(hand_in.blank(), flaw=flaw), replace(hand_in.submission, source=source)
+        submission = structs.replace(hand_in.submission, source=source)
+        return Rejected(name=hand_in.name, flaw=flaw, submission=submission)
 
-    def _open(self, hand_in: HandIn, sources: list[Path]) -> tuple[LocalBot, list[str]]:
+    def _open(self, name: str, sources: list[Path]) -> Submitted | Rejected:
         folder = self.scratch / str(next(self._numbers))
         wrapping = folder.with_suffix(".wrapping")
         try:
             with problems_in():
-                return self._unwrap(hand_in.name, sources, wrapping, folder)
+                return self._unwrap(name, sources, wrapping, folder)
         except SettingError as error:
             flaw = str(error)
         except OSError as error:
-            blame.check_for_a_shortage(error, f"write {self._store}")
+            blame.check_for_a_shortage(error, f"write {self.store}")
             file = os.fsdecode(error.filename2 or error.filename or sources[0])
             flaw = f"{Path(file).name[:99]}: {error.strerror}; make it readable, or rename it"
         tree.remove(wrapping)
         flaw = flaw.replace(f"{folder}{os.sep}", "")
-        return replace(hand_in.blank(), flaw=printable(flaw[:_LONGEST_FLAW])), []
+        return Rejected(name=name, flaw=printable(flaw[:_LONGEST_FLAW]))
 
-    def _unwrap(
-        self, name: str, sources: list[Path], wrapping: Path, folder: Path
-    ) -> tuple[LocalBot, list[str]]:
-        defaults = self._config.submission_defaults()
-        commands = commands_in(defaults)
+    def _unwrap(self, name: str, sources: list[Path], wrapping: Path, folder: Path) -> Submitted:
+        commands = commands_in(self._defaults)
         wrapping.mkdir()
         unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
         find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
-        noticed = list(on_borrowed_code(folder))  # Before the organiser's files come.
+        remarks = list(on_borrowed_code(folder))  # Before the organiser's files come.
         overlay(self._provided, folder)
-        bot = replace(described(name, folder, defaults), cwd=str(folder))
-        return bot, [*noticed, *on_packages(bot, folder)]
+        settings = described(folder, self._defaults)
+        remarks += on_packages(settings, folder)
+        return Submitted.of(name, folder, settings, Submission(remarks=remarks))
+
+    def site_for(self, terms: Terms, around: Surroundings) -> Site:
+        """Where the bots that are `around` get ready, and keep their builds in the store."""
+        config = self._config
+        builds = BuildCache(self.store, terms, config.build_time)
+        views = Views(terms, around, self._secrets, config.mounts or [])
+        return Site(terms, builds, views, self._defaults, has_a_cluster=bool(config.cluster))
 
 
 def _on_the_choice(hand_in: HandIn, label: str, passed_over: dict[str, str]) -> list[str]:

@@ -15,9 +15,9 @@ from packaging.requirements import Requirement
 
 from maifi_udp.text.files import read_text
 from maifi_udp.text.wording import listed, printable
+from maifi_udp.tournament.config.bots import SubmissionConfig
 from maifi_udp.tournament.entries.describing import commands_in
 from maifi_udp.tournament.entries.languages import Sources
-from maifi_udp.tournament.model.entrants import LocalBot
 
 _BORROWS = re.compile(
     r"""^[^#\n]{0,200}?(?:\b(?:from|import)\b[^#\n]{0,200}?|["']|-m\s*)maifi_udp\.(bots|solver)\b"""
@@ -35,12 +35,12 @@ def on_borrowed_code(folder: Path) -> Iterator[str]:
         yield f"imports this project's own {' and '.join(modules)}"
 
 
-def on_packages(bot: LocalBot, folder: Path) -> Iterator[str]:
+def on_packages(bot: SubmissionConfig, folder: Path) -> Iterator[str]:
     """None is installed for it, since that would run a stranger's code outside the sandbox."""
     file = folder / "requirements.txt"
     if file.is_symlink() or not file.is_file() or "pip" in commands_in({"build": bot.build}):
         return
-    own = (str(folder / each) for each in bot.env.get("PYTHONPATH", "").split(os.pathsep))
+    own = (str(folder / each) for each in (bot.env or {}).get("PYTHONPATH", "").split(os.pathsep))
     path, missing = [*own, *sys.path], []
     for name in _required_in(file):
         is_handed_in = (folder / name.replace("-", "_")).is_dir()

@@ -8,9 +8,9 @@ from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries import members
 from maifi_udp.tournament.entries.bot_files import own_folder
+from maifi_udp.tournament.entries.kinds import sources_of
 from maifi_udp.tournament.entries.members import Member
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.storage.botlog import kept_beside
 from maifi_udp.tournament.storage.outputs import outputs_in
 
@@ -25,7 +25,7 @@ def run_files(config: Config, results: Path | None) -> list[Path]:
 
 def own_folders(config: Config) -> list[Path]:
     """The folders that the organiser's own bots have to themselves."""
-    bots = (bot for bot in config.entrants if isinstance(bot, LocalBot) and not bot.builtin)
+    bots = filter(None, (source.footprint for source in sources_of(config)))
     return list(filter(None, map(own_folder, bots)))
 
 
@@ -45,7 +45,7 @@ class Secrets:
         self.of_the_contest = set(map(_real, [*run_files(config, results), *outputs])) - {
             self._provide
         }
-        entries = list(entries)
+        self.entries = entries = list(entries)
         #: With those go the bots' code, and whatever lies beside the entries.
         self.paths = self.of_the_contest | {
             *map(_real, entries),

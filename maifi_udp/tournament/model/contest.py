@@ -15,7 +15,7 @@ from maifi_udp.text.names import KnownNames
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
-from maifi_udp.tournament.model.entrants import Entrant, Link, LocalBot, RemoteEntrant, Submission
+from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
@@ -67,14 +67,6 @@ class Entry(Struct, frozen=True, kw_only=True):
     def file_stem(self) -> str:
         # The id tells apart names that differ only in case, or in what is replaced.
         return f"{self.id}-{re.sub(r'[^A-Za-z0-9_-]', '_', self.name)}"
-
-    def entrant(self) -> Entrant:
-        """As much of it as the file knows, which is not its folder or its variables."""
-        axis, replies = self.fingerprint["x_axis"], self.fingerprint["action_replies"] == str(True)
-        if self.is_remote:
-            link = Link.HTTP if "link" in self.fingerprint else Link.UDP
-            return RemoteEntrant(name=self.name, x_axis=axis, action_replies=replies, link=link)
-        return LocalBot(name=self.name, command=self.command, x_axis=axis, action_replies=replies)
 
 
 def version_of(fingerprint: dict[str, str], files: KnownFiles) -> str:

@@ -1,13 +1,10 @@
-"""Who plays in a tournament: bots that it launches, and entrants that connect from elsewhere."""
+"""Who plays in a tournament: programs that it launches, and entrants that connect to it."""
 
 import os
 import sys
 from enum import StrEnum
-from typing import TypeAlias
 
 from msgspec import Struct
-
-from maifi_udp.tournament.model.variants import Variant
 
 BUILTIN = "builtin:"
 #: As the first word of a command, it is the Python that runs the tournament.
@@ -53,58 +50,46 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     refusal: Refusal | None = None
 
 
-class _Player(Struct, frozen=True, kw_only=True):
+class Player(Struct, frozen=True, kw_only=True):
+    """What a seat knows of the bot that sits at it."""
+
     name: str
     x_axis: str = "column"
     action_replies: bool = True
     link: Link = Link.UDP
-    variant: Variant | None = None
 
 
-class LocalBot(_Player, frozen=True, kw_only=True):
+class Program(Player, frozen=True, kw_only=True):
+    """A bot that is ready to be launched. It says what the bot can do, and not what kind it was."""
+
     #: Split into words.
     command: list[str]
-    #: If it has one, the command only names it.
-    function: PackedFunction | None = None
-    cwd: str | None = None
+    folder: str | None = None
     env: dict[str, str] = {}
-    #: Whether `cwd` was chosen for it, and is not the folder of the contest.
-    has_own_cwd: bool = False
-    #: Patterns for the files that it is known by, if its folder is not to decide that.
-    files: list[str] | None = None
+    stdin: bytes | None = None
 
-    #: Its folder is an entrant's, so nothing in it is trusted, and no flaw in it stops the run.
-    is_submission: bool = False
-    #: Why what was handed in makes no bot.
-    flaw: str | None = None
-    build: list[str] | None = None
-    #: Where a submission lies once it has been built. Until then it is in its private `cwd`.
-    copy: str | None = None
+    #: It runs in our own Python, and so needs no help to find this package.
+    has_our_python: bool = False
+    #: It carries nothing from game to game, so its shards can be joined.
+    is_stateless: bool = False
+    #: Our own code speaks for it. So it never exits by choice, and its last line says why it did.
+    has_our_client: bool = False
+    #: The cause of a fault quotes its output, for an organiser who reads no logs.
+    is_quoted: bool = False
 
+    #: Where a sandbox puts its folder, if not at the folder's own path.
+    mount_point: str | None = None
     #: For a sandbox: further paths that it may read, and those that it must not find in any.
     shown: list[str] = []
     hidden: list[str] = []
 
-    @property
-    def folder(self) -> str | None:
-        """Where the files that it runs with really are."""
-        return self.copy or self.cwd
 
-    def words(self) -> list[str]:
-        """The command, with a leading `~` as the home folder of whoever runs it."""
-        words = [os.path.expanduser(word) for word in self.command]
-        return [sys.executable, *words[1:]] if words[:1] == [PYTHON] else words
-
-    @property
-    def builtin(self) -> str | None:
-        """Its name, if it is a built-in bot. The rest of the command is then its options."""
-        program = self.command[0] if self.command else ""
-        return program.removeprefix(BUILTIN) if program.startswith(BUILTIN) else None
-
-
-class RemoteEntrant(_Player, frozen=True, kw_only=True):
+class RemoteEntrant(Player, frozen=True, kw_only=True):
     #: Its port, if the organiser chose one.
     port: int | None = None
 
 
-Entrant: TypeAlias = LocalBot | RemoteEntrant
+def expanded(command: list[str]) -> list[str]:
+    """A command as this machine runs it, with its own Python and the home folder for `~`."""
+    words = [os.path.expanduser(word) for word in command]
+    return [sys.executable, *words[1:]] if words[:1] == [PYTHON] else words

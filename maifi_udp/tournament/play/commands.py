@@ -5,14 +5,14 @@ import re
 import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from maifi_udp.bots import BOTS, why_unavailable, with_options
+from maifi_udp.bots import BOTS
 from maifi_udp.system import shell
-from maifi_udp.tournament.entries.bot_files import is_source, locate, matches
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.entrants import BUILTIN, LocalBot
+from maifi_udp.tournament.model.entrants import BUILTIN, Program, expanded
 from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.sandbox import system
 
@@ -24,57 +24,47 @@ _UNFILLED = re.compile(r"(-[\w-]+=)?\{(?!host\}|port\}|python\})\w+\}")
 _HEAD_BYTES = 256  # As much as Linux reads for a #! line.
 
 
-def why_it_cannot_run(bot: LocalBot, *, in_a_sandbox: bool = False) -> str | None:
-    """The cause and the cure, as far as they can be told without running it."""
-    if bot.flaw is not None or (bot.build and not bot.copy):  # A build may make the program.
-        return bot.flaw
-    env = {"PATH": system.search_path()} | bot.env if in_a_sandbox else bot.env
-    bot = replace(bot, cwd=bot.folder, env=env)
-    if bot.builtin is not None:
-        return mistake_in_a_builtin(bot) or why_unavailable(bot.builtin)
-    if not os.path.isdir(bot.cwd or "."):
-        return f"the folder {bot.cwd!r} does not exist; check its cwd"
-    for pattern in bot.files or ():
-        if not matches(bot, pattern):
-            return f"{pattern!r} in its files matches nothing; give paths from its cwd"
-    if bot.function:
-        return None
-    program = bot.words()[0]
+class Hints(NamedTuple):
+    """What a bot's author can do about a mistake, which depends on how the bot was given."""
+
+    cd: str = "set its cwd, or use sh -c '...'"
+    missing_file: str = "check the path, and quote it if it has spaces"
+    #: Its name was typed before an "=", which may have cut the name short.
+    has_a_typed_name: bool = True
+
+
+_USUAL_HINTS = Hints()
+
+
+def why_it_cannot_start(
+    bot: Program, *, in_a_sandbox: bool = False, hints: Hints = _USUAL_HINTS
+) -> str | None:
+    """The cause and a hint, as far as they can be told without running it."""
+    if in_a_sandbox:
+        bot = replace(bot, env={"PATH": system.search_path()} | bot.env)
+    if not os.path.isdir(bot.folder or "."):
+        return f"the folder {bot.folder!r} does not exist; check its cwd"
+    program = expanded(bot.command)[0]
     if program == "cd":  # Some systems have a program of this name, which does nothing.
-        by_cwd = "" if bot.is_submission else "set its cwd, or "
-        return f"{_NO_SHELL}, so it cannot cd; {by_cwd}use sh -c '...'"
+        return f"{_NO_SHELL}, so it cannot cd; {hints.cd}"
     if (file := _find(bot, program)) is not None:
-        return _why_it_cannot_start(bot, file)
-    if shell_syntax := _as_shell_syntax(bot):
+        return _why_it_is_no_program(bot, file)
+    if shell_syntax := _as_shell_syntax(bot, hints):
         return shell_syntax
     if odd := re.search(r"[^\S ]|[“”‘’]", program):
         character = unicodedata.name(odd[0], "a control character")
         return f"{program!r} holds {character}; type the command again"
     if shell.has_a_folder(program):
-        file = os.path.join(bot.cwd or "", program)
-        if bot.is_submission and not bot.build:
-            return f"{file!r} does not exist; add a build that makes it, or check the path"
-        return f"{file!r} does not exist; check the path, and quote it if it has spaces"
+        file = os.path.join(bot.folder or "", program)
+        return f"{file!r} does not exist; {hints.missing_file}"
     if not shell.IS_WINDOWS and (program == "py" or program.endswith(".exe")):
         instead = "python3" if program.startswith("py") else f"./{program.removesuffix('.exe')}"
         return f"{program!r} is a command of Windows; write {instead}"
     if program in BOTS:
         return f"{program!r} is not on PATH; did you mean {BUILTIN}{program}?"
-    if os.path.isfile(os.path.join(bot.cwd or "", program)):
+    if os.path.isfile(os.path.join(bot.folder or "", program)):
         return f"{program!r} is not on PATH; put ./ or its interpreter before it"
     return f"{program!r} is not on PATH; install it, or give its path"
-
-
-def mistake_in_a_builtin(bot: LocalBot) -> str | None:
-    if bot.builtin is None:
-        return None
-    if bot.builtin not in BOTS:
-        return f"no such built-in bot; use one of {', '.join(BUILTIN + name for name in BOTS)}"
-    try:
-        with_options(bot.builtin, bot.command[1:])
-    except ValueError as error:
-        return str(error)
-    return None
 
 
 def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[Message]:
@@ -86,33 +76,28 @@ def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[
     return lines
 
 
-def likely_mistake(bot: LocalBot) -> str | Message | None:
-    """What will probably keep a command from working, though it can be run."""
-    if operator := next(filter(_SHELL_OPERATOR.fullmatch, bot.command), None):
-        return f"{_NO_SHELL}, so {bot.name} gets {operator!r} as an argument; use sh -c '...'"
-    if blank := next(filter(_UNFILLED.fullmatch, bot.command), None):
-        return Message("{} gets {!r} as it stands; to fill it in, add {vary}", bot.name, blank)
-    script = next((word for word in bot.words()[1:] if not word.startswith("-")), "")
-    is_a_file_name = " " not in script and (is_source(script) or script.endswith(".jar"))
-    if is_a_file_name and not bot.build and not os.path.exists(locate(bot, script)):
-        folder = "its folder" if bot.is_submission else repr(bot.cwd)
-        return f"the command of {bot.name} names {script!r}, which is not in {folder}"
+def unfilled_words(name: str, command: list[str]) -> str | Message | None:
+    """A warning of words that a shell or a sweep would have acted on, and nothing here does."""
+    if operator := next(filter(_SHELL_OPERATOR.fullmatch, command), None):
+        return f"{_NO_SHELL}, so {name} gets {operator!r} as an argument; use sh -c '...'"
+    if blank := next(filter(_UNFILLED.fullmatch, command), None):
+        return Message("{} gets {!r} as it stands; to fill it in, add {vary}", name, blank)
     return None
 
 
-def _find(bot: LocalBot, program: str) -> str | None:
-    return shell.find_program(program, bot.cwd, runtimes.search_path(bot.env))
+def _find(bot: Program, program: str) -> str | None:
+    return shell.find_program(program, bot.folder, runtimes.search_path(bot.env))
 
 
-def _as_shell_syntax(bot: LocalBot) -> str | None:
-    program, *rest = bot.words()
+def _as_shell_syntax(bot: Program, hints: Hints) -> str | None:
+    program, *rest = expanded(bot.command)
     cure = "put env before it, or set its env"
     if _ASSIGNMENT.match(program):
+        problem = f"{_NO_SHELL}, so {program!r} sets no variable; {cure}"
+        if not hints.has_a_typed_name:
+            return problem
         whole_name = f"{bot.name}={program.partition('=')[0]}"
-        or_else = f". If the bot's name is {whole_name!r}, write it without '='"
-        return f"{_NO_SHELL}, so {program!r} sets no variable; {cure}" + or_else * (
-            not bot.is_submission
-        )
+        return f"{problem}. If the bot's name is {whole_name!r}, write it without '='"
     if program in _SHELL_WORDS or program.startswith("("):
         return f"{_NO_SHELL}, so {program!r} means nothing; use sh -c '...'"
     # `--bot "DEPTH=2 python bot.py"` reads as a bot called DEPTH.
@@ -123,11 +108,11 @@ def _as_shell_syntax(bot: LocalBot) -> str | None:
     return None
 
 
-def _runs(bot: LocalBot, program: str) -> bool:
+def _runs(bot: Program, program: str) -> bool:
     return (file := _find(bot, program)) is not None and shell.is_a_program(file)
 
 
-def _why_it_cannot_start(bot: LocalBot, file: str) -> str | None:
+def _why_it_is_no_program(bot: Program, file: str) -> str | None:
     if shell.IS_WINDOWS:  # It has no run bit, and reads no #! line.
         return (
             None

@@ -4,7 +4,7 @@ import os
 import re
 
 from maifi_udp.text.wording import printable
-from maifi_udp.tournament.model.entrants import SUBMISSION_FOLDER, LocalBot
+from maifi_udp.tournament.model.entrants import Program
 
 # What runtimes and make print after an error, and the headings of our own logs.
 _BOILERPLATE = re.compile(
@@ -15,13 +15,15 @@ _AN_ERROR = re.compile(r"\berror\b|undefined reference|not found", re.IGNORECASE
 _MOST_CHARACTERS = 200
 
 
-def quoting(output: bytes, bot: LocalBot, *, of_a_build: bool = False) -> str:
+def quoting(output: bytes, bot: Program, *, of_a_build: bool = False) -> str:
     """A clause to add to a cause, or nothing. A compiler's first error causes the others."""
     text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", output.decode(errors="replace"))
-    for folder in filter(None, (bot.folder, SUBMISSION_FOLDER)):  # So that equal causes read alike.
+    for folder in filter(None, (bot.folder, bot.mount_point)):  # So that equal causes read alike.
         text = re.sub(rf"(?<![\w.]){re.escape(folder + os.sep)}", "", text)
     lines = [line for line in text.splitlines() if not _BOILERPLATE.match(line)]
     errors = list(filter(_AN_ERROR.search, lines)) if of_a_build else []
-    line = "".join(errors[:1] or lines[-1:] or text.strip().splitlines()[-1:] * (not of_a_build))
+    if not (lines or of_a_build):
+        lines = text.strip().splitlines()
+    line = "".join(errors[:1] or lines[-1:])
     line = printable(line[:_MOST_CHARACTERS].replace("\t", " ").strip())
     return f"; it said: {line}" if line and not line.startswith("Picked up ") else ""

@@ -14,7 +14,7 @@ from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.entrants import Link, LocalBot
+from maifi_udp.tournament.model.entrants import Link, Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.output import output_tail
 from maifi_udp.tournament.model.records import (
@@ -58,7 +58,7 @@ class Launch:
     def __init__(
         self,
         deck: Deck,
-        bot: LocalBot,
+        bot: Program,
         games: deque[int],
         sink: Sink,
         *,
@@ -167,10 +167,10 @@ class Launch:
 
     def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
         seat, cause = self._seat, describe_exit(status)
-        if self._bot.function and status == STATUS_WITH_A_CAUSE:
+        if self._bot.has_our_client and status == STATUS_WITH_A_CAUSE:
             cause = output_tail(self._last_output).rpartition("\n")[2]
-        # A command may exit before it opens a cell, but a function has no cause to.
-        if seat.board is not None and (seat.board.under_way or self._bot.function):
+        # A command may exit before it opens a cell, but our own client has no cause to.
+        if seat.board is not None and (seat.board.under_way or self._bot.has_our_client):
             seat.abandon(Outcome.CRASH, now, fault=FaultKind.EXITED)
             return Ending.FAULT, cause
         if not seat.games:
@@ -209,11 +209,11 @@ class Launch:
             if _REFUSED.search(self._last_output) and self._bot.link is not Link.HTTP:
                 cause += '; if it speaks HTTP, it needs link = "http"'
         has_failed = self._fault is not None or not self.record.games
-        if self._bot.is_submission and has_failed and (has_exited or not self._traffic.requests):
+        if self._bot.is_quoted and has_failed and (has_exited or not self._traffic.requests):
             cause += quoting(self._last_output, self._bot)
         if self._fault is not None:
             cause = self._fault.note = "; ".join(
-                [cause, *(() if self._bot.function else self._hints_at_fault)]
+                [cause, *(() if self._bot.has_our_client else self._hints_at_fault)]
             )
         elif not self.record.games:
             cause = "; ".join([cause, *self._seat.hints(self._traffic.last_refusal)])

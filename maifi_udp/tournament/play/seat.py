@@ -17,7 +17,7 @@ from maifi_udp.service.quiet import without_action_replies
 from maifi_udp.service.session import STUCK_AFTER, Session
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.entrants import Entrant, Link
+from maifi_udp.tournament.model.entrants import Link, Player
 from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
@@ -39,7 +39,7 @@ class Seat:
     def __init__(
         self,
         deck: Deck,
-        entrant: Entrant,
+        entrant: Player,
         clock: BotClock,
         games: deque[int],
         on_record: Callable[[GameRecord], None],

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -12,7 +11,7 @@ from maifi_udp.system.process import BotProcess
 from maifi_udp.system.usage import can_be_measured
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message, Option
-from maifi_udp.tournament.model.entrants import Link, LocalBot
+from maifi_udp.tournament.model.entrants import Link, Program, expanded
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.sandbox import bubblewrap, system
@@ -51,7 +50,7 @@ def check_the_machine(terms: Terms, *, may_do_without: bool = True) -> None:
 
 
 async def start_bot(
-    bot: LocalBot, terms: Terms, on_output: OnOutput, *, may_poll: bool
+    bot: Program, terms: Terms, on_output: OnOutput, *, may_poll: bool
 ) -> tuple[BotProcess, socket.socket]:
     """Returns it with its seat's socket.
 
@@ -84,20 +83,21 @@ async def start_bot(
         raise
 
 
-async def start_build(bot: LocalBot, terms: Terms, size: int, on_output: OnOutput) -> BotProcess:
+async def start_build(
+    bot: Program, command: list[str], terms: Terms, size: int, on_output: OnOutput
+) -> BotProcess:
     """In `bot.folder`, which has this size. In a sandbox, it is in a copy on the first disk.
 
     It raises as `start_bot` does.
     """
-    assert bot.build is not None
-    command, env = bot.build, _environment(bot, terms)
+    env = _environment(bot, terms)
     if terms.sandbox:
         return (await _start_in_sandbox(bot, terms, command, env, on_output, None, size))[0]
     return _start_unconfined(bot, terms, command, env, on_output)
 
 
 def _start_unconfined(
-    bot: LocalBot, terms: Terms, command: Sequence[str], env: dict[str, str], on_output: OnOutput
+    bot: Program, terms: Terms, command: Sequence[str], env: dict[str, str], on_output: OnOutput
 ) -> BotProcess:
     with _input_of(bot) as stdin:
         process = BotProcess(command, bot.folder, env, on_output, stdin=stdin)
@@ -107,7 +107,7 @@ def _start_unconfined(
 
 
 async def _start_in_sandbox(
-    bot: LocalBot,
+    bot: Program,
     terms: Terms,
     command: Sequence[str],
     env: dict[str, str],
@@ -145,29 +145,25 @@ async def _start_in_sandbox(
 
 
 @contextmanager
-def _input_of(bot: LocalBot) -> Iterator[IO[bytes] | None]:
-    if bot.function is None:
+def _input_of(bot: Program) -> Iterator[IO[bytes] | None]:
+    if bot.stdin is None:
         yield None
         return
     with tempfile.TemporaryFile() as file:
-        file.write(bot.function.pickled)
+        file.write(bot.stdin)
         file.seek(0)
         yield file
 
 
-def _environment(bot: LocalBot, terms: Terms) -> dict[str, str]:
+def _environment(bot: Program, terms: Terms) -> dict[str, str]:
     # Its output goes to a terminal, but ends in a log, where colours would be litter.
     env = (system.environment() if terms.sandbox else dict(os.environ)) | {"TERM": "dumb"} | bot.env
-    if not (terms.sandbox or bot.builtin or bot.function):  # Those run in our own Python.
+    if not (terms.sandbox or bot.has_our_python):
         env = runtimes.with_this_package(env | {"PATH": runtimes.search_path(bot.env)})
     env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
     return runtimes.within(terms.limits, env) if terms.limits else env
 
 
-def _command_line(bot: LocalBot, port: int) -> list[str]:
-    if bot.function:
-        return [sys.executable, "-P", "-m", "maifi_udp.bots.function"]
-    if bot.builtin:
-        # -P keeps a stray random.py in the current folder from shadowing the real one.
-        return [sys.executable, "-P", "-m", "maifi_udp.bots", bot.builtin, *bot.command[1:]]
-    return [word.replace("{host}", _HOST).replace("{port}", str(port)) for word in bot.words()]
+def _command_line(bot: Program, port: int) -> list[str]:
+    words = expanded(bot.command)
+    return [word.replace("{host}", _HOST).replace("{port}", str(port)) for word in words]

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from maifi_udp.system.usage import Disk, ResourceLimits
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.model.entrants import SUBMISSION_FOLDER, LocalBot
+from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.sandbox import seccomp, system
 from maifi_udp.tournament.sandbox.mounts import Layout
 
@@ -57,7 +57,7 @@ class Sandbox:
 
     def __init__(
         self,
-        bot: LocalBot,
+        bot: Program,
         limits: ResourceLimits,
         command: Sequence[str],
         env: Mapping[str, str],
@@ -74,8 +74,8 @@ class Sandbox:
         layout.put("/dev", "--dev")
 
         cwd, mirror, rooms = "/tmp", None, {"/tmp": limits.disk, "/dev/shm": limits.disk}
-        if bot.folder and bot.cwd and os.path.realpath(bot.cwd) != "/":
-            cwd = SUBMISSION_FOLDER if bot.is_submission else os.path.realpath(bot.cwd)
+        if bot.folder and os.path.realpath(bot.folder) != "/":
+            cwd = bot.mount_point or os.path.realpath(bot.folder)
             rooms = {cwd: limits.disk + (size_to_build or 0)} | rooms
             if layout.show_at(Path(os.path.realpath(bot.folder)), Path(_ORIGINAL_FOLDER)):
                 share = min(_MOST_BYTES_COPIED, limits.disk // 4), _MOST_ENTRIES_COPIED
@@ -170,7 +170,7 @@ def check() -> None:
             "the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`"
         )
     trial = [sys.executable, "-P", "-c", "import maifi_udp"]
-    bot, limits = LocalBot(name="", command=trial), ResourceLimits(None, 1 << 20, 64)
+    bot, limits = Program(name="", command=trial), ResourceLimits(None, 1 << 20, 64)
     with closing(Sandbox(bot, limits, trial, system.environment())) as box:
         try:
             done = subprocess.run(

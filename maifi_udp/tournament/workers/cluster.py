@@ -19,11 +19,11 @@ from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.system import loop
+from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.entrants import LocalBot
 from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_run
+from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.workers.local import LocalWorkers
 from maifi_udp.tournament.workers.shard import Shard
@@ -45,7 +45,7 @@ class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
     def __init__(
-        self, client: Any, address: str, bots: Sequence[LocalBot], terms: Terms, keep_going: bool
+        self, client: Any, address: str, bots: Sequence[Source], terms: Terms, keep_going: bool
     ) -> None:
         self.capacity = 0
         self.unfit: dict[str, str] = {}
@@ -53,7 +53,7 @@ class ClusterWorkers:
         self._address = address
         self._bots = bots
         self._terms = terms
-        self._may_forfeit = {bot.name for bot in bots if keep_going or bot.is_submission}
+        self._may_forfeit = {bot.name for bot in bots if keep_going or bot.forfeits_if_unfit}
         self.topic = f"maifi-udp-{uuid.uuid4().hex}"
         self._listeners: dict[str, Callable[[bytes], None]] = {}
         self._failure: Exception | None = None
@@ -143,7 +143,7 @@ class ClusterWorkers:
 
 @asynccontextmanager
 async def connect(
-    address: str, bots: Sequence[LocalBot], terms: Terms, *, keep_going: bool
+    address: str, bots: Sequence[Source], terms: Terms, *, keep_going: bool
 ) -> AsyncIterator[ClusterWorkers]:
     with _dask_logging_nothing():
         async with _connection(address) as client:
@@ -200,7 +200,7 @@ def _wrong_version(worker: str, found: str, wanted: str) -> MachineError:
 
 
 def _check_worker(
-    bots: Sequence[LocalBot], terms: Terms, version: str, dask_worker: Any
+    bots: Sequence[Source], terms: Terms, version: str, dask_worker: Any
 ) -> dict[str, str]:
     """Why each bot that cannot run here cannot."""
     if version != __version__:
@@ -209,7 +209,7 @@ def _check_worker(
         check_the_machine(terms)
     except TournamentError as error:
         raise MachineError(Message("on worker {}, {}", dask_worker.address, *error.lines)) from None
-    reasons = {bot.name: why_it_cannot_run(bot, in_a_sandbox=terms.sandbox) for bot in bots}
+    reasons = {bot.name: bot.why_it_cannot_run(terms.sandbox) for bot in bots}
     return {name: reason for name, reason in reasons.items() if reason}
 
 
@@ -218,8 +218,9 @@ def _run_on_worker(
 ) -> None:
     worker: Any = distributed.get_worker()
     terms = shard.deck.stages[0].terms
-    for name, reason in _check_worker([shard.bot], terms, version, worker).items():
-        raise MachineError(*cannot_run({name: f"on worker {worker.address}, {reason}"}))
+    _check_worker([], terms, version, worker)
+    if reason := why_it_cannot_start(shard.bot, in_a_sandbox=terms.sandbox):
+        raise MachineError(*cannot_run({shard.bot.name: f"on worker {worker.address}, {reason}"}))
     env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
 
     def is_wanted() -> bool:

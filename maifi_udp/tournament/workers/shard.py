@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from maifi_udp.tournament.ledger.withdrawal import MAX_EMPTY_LAUNCHES
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Withdrawal
 
 LENGTH_BYTES = 4
@@ -21,7 +21,7 @@ END_OF_SHARD = bytes(LENGTH_BYTES)
 
 class Shard(Struct, frozen=True):
     deck: Deck
-    bot: LocalBot
+    bot: Program
     #: All of one stage.
     games: list[int]
     exit_time: float

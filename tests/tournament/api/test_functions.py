@@ -94,7 +94,8 @@ def test_one_that_cannot_be_sent_is_refused_at_once():
 def test_a_version_changes_with_the_values_that_a_function_uses():
     def digests(place):
         return [
-            bot.function.digest for bot in Tournament(bots=notebook(place)["bots"]).config.entrants
+            bot.function.digest
+            for bot in Tournament(bots=notebook(place)["bots"]).config.named_bots
         ]
 
     assert digests(0) == digests(0)

@@ -7,13 +7,14 @@ import pytest
 
 from maifi_udp.tournament import Bot, SettingError, Stage, Tournament
 from maifi_udp.tournament.config.schedule import plan_schedule
+from maifi_udp.tournament.entries.kinds import sources_of
 from tests.support.processes import DATA
 
 SIMPLE = {"simple": "builtin:simple"}
 
 
 def commands(**keywords):
-    return {bot.name: (bot.command, bot.env) for bot in Tournament(**keywords).config.entrants}
+    return {bot.name: (bot.command, bot.env) for bot in sources_of(Tournament(**keywords).config)}
 
 
 def terms(cup):

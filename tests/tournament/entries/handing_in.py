@@ -12,6 +12,7 @@ from maifi_udp.tournament.entries.inbox import lone_hand_in
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.receiving import Desk
 from maifi_udp.tournament.entries.secrets import Secrets
+from maifi_udp.tournament.entries.submitted import Submitted
 from tests.tournament.cups import SUPPORT
 
 BOT = (SUPPORT / "scripted_bot.py").read_text()
@@ -62,7 +63,7 @@ def received(name, content, most_bytes=MAX_BYTES, **settings):
     """The bot, how it was handed in, and the names in its folder."""
     source = save(Path("inbox", name), content)
     with desk_for(Config(submissions="*", **settings), most_bytes) as desk:
-        bot, submission = desk.receive(lone_hand_in(source))
-        walked = tree.walk(Path(bot.cwd)) if bot.cwd else ()
-        files = {str(path.relative_to(bot.cwd)) for path, _ in walked if not path.is_dir()}
-    return bot, submission, files
+        bot = desk.receive(lone_hand_in(source))
+        walked = tree.walk(bot.folder) if isinstance(bot, Submitted) else ()
+        files = {str(path.relative_to(bot.folder)) for path, _ in walked if not path.is_dir()}
+    return bot, bot.submission, files

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from maifi_udp.bots import REVISIONS
 from maifi_udp.tournament.entries.bot_files import Surroundings
-from maifi_udp.tournament.entries.identity import fingerprint
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.entries.kinds import Builtin
 from tests.support.processes import DATA, cli, refused, wait_for
 from tests.tournament.cups import (
     SUPPORT,
@@ -255,8 +254,8 @@ def test_games_on_both_sides_of_a_changed_neighbour_are_marked_for_good_in_every
 
 def test_each_built_in_bot_has_a_revision_of_its_own(monkeypatch):
     def fingerprints():
-        bots = [LocalBot(name=name, command=[f"builtin:{name}"]) for name in ("exact", "deep")]
-        return [fingerprint(bot, Surroundings(bots, [])) for bot in bots]
+        bots = [Builtin(name=name, command=[f"builtin:{name}"]) for name in ("exact", "deep")]
+        return [bot.fingerprint(Surroundings([], [])) for bot in bots]
 
     before = fingerprints()
     monkeypatch.setitem(REVISIONS, "deep", REVISIONS["deep"] + 1)

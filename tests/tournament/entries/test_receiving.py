@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maifi_udp.system import tree
+from maifi_udp.tournament.entries.submitted import Rejected
 from tests.tournament.entries.handing_in import received, save, tarred, zipped
 
 PLAIN = {"bot.py": "import helper", "helper.py": "x = 1"}
@@ -48,7 +49,7 @@ def zip_link(name):
 )
 def test_however_it_is_wrapped_it_is_the_same_bot(name, content):
     bot, _, files = received(name, content)
-    assert (bot.flaw, bot.command, files) == (None, ["{python}", "bot.py"], PLAIN.keys())
+    assert (bot.command, files) == (["{python}", "bot.py"], PLAIN.keys())
     assert not Path("store").exists()
 
 
@@ -131,7 +132,9 @@ def test_what_makes_no_bot_says_why_and_writes_nothing_outside(content, says):
 )
 def test_the_limit_on_bytes_holds_for_every_kind_of_archive(archive):
     assert "once unpacked" in received("a.zip", archive, most_bytes=40_000)[0].flaw
-    assert "once unpacked" not in (received("a.zip", archive, most_bytes=60_000)[0].flaw or "")
+    assert "once unpacked" not in getattr(
+        received("a.zip", archive, most_bytes=60_000)[0], "flaw", ""
+    )
 
 
 def test_an_archive_that_understates_its_size_gains_nothing():
@@ -148,7 +151,7 @@ def test_an_archive_that_understates_its_size_gains_nothing():
 def test_any_damage_gives_a_bot_or_a_cause(archive, at, junk):
     at %= len(archive)
     bot, _, files = received("a.zip", archive[:at] + junk + archive[at + len(junk) :])
-    assert bool(bot.flaw) != bool(files)
+    assert isinstance(bot, Rejected) != bool(files)
 
 
 @pytest.mark.parametrize(

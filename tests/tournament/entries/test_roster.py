@@ -85,7 +85,7 @@ def judged(ages, **settings):
         os.utime(save(Path("teams", name), content), (1e9 - age, 1e9 - age))
     spec = Config(submissions="teams/*", **settings)
     with desk_for(spec) as desk:
-        return {each.name: desk.receive(each)[1] for each in Inbox(spec, []).hand_ins}
+        return {each.name: desk.receive(each).submission for each in Inbox(spec, []).hand_ins}
 
 
 def test_of_two_entries_the_later_plays_unless_it_is_no_bot():

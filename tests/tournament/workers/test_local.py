@@ -6,7 +6,7 @@ import pytest
 
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.entrants import LocalBot
+from maifi_udp.tournament.model.entrants import PYTHON, Program
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.workers.local import LocalWorkers
@@ -15,7 +15,7 @@ from maifi_udp.tournament.workers.shard import Shard
 
 async def test_an_error_in_the_last_batch_of_a_stopped_shard_logs_nothing(caplog):
     deck = Deck([PlannedStage(terms=Terms(seed="1"))])
-    bot = LocalBot(name="b", command=["builtin:random"])
+    bot = Program(name="b", command=[PYTHON, "-m", "maifi_udp.bots", "random"])
     shard = Shard(deck, bot, list(range(1, 1_000_000)), 1.0, 0.0)
     late_batches = []
 

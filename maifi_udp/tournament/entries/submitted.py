@@ -1,0 +1,172 @@
+"""The bots that were handed in. Each plays in a built copy, which is kept by its version."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from maifi_udp.system.shell import has_a_folder, in_a_shell
+from maifi_udp.tournament.config.bots import SubmissionConfig, words_of
+from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings
+from maifi_udp.tournament.entries.describing import settings_in
+from maifi_udp.tournament.entries.identity import (
+    Drift,
+    changed_settings,
+    compare_exactly,
+    named_files,
+)
+from maifi_udp.tournament.entries.kinds import missing_script
+from maifi_udp.tournament.entries.site import Site
+from maifi_udp.tournament.entries.source import Source
+from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.messages import Message
+from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.entrants import (
+    BUILTIN,
+    SUBMISSION_FOLDER,
+    Program,
+    Refusal,
+    Submission,
+    expanded,
+)
+from maifi_udp.tournament.model.faults import Fault, FaultKind
+from maifi_udp.tournament.play.commands import Hints, unfilled_words, why_it_cannot_start
+from maifi_udp.tournament.storage.botlog import BotLog
+
+_HINTS = Hints(cd="use sh -c '...'", has_a_typed_name=False)
+_HINTS_WITH_NO_BUILD = _HINTS._replace(missing_file="add a build that makes it, or check the path")
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandedIn(Source):
+    submission: Submission = field(default_factory=Submission)
+
+    forfeits_if_unfit = True
+    keeps_its_last_version = True
+
+    def last_version(self, site: Site, entry: Entry, refusal: Refusal) -> Source:
+        """Only its built copy is left, which has the settings that a results file does not keep."""
+        submission = structs.replace(
+            entry.submission or Submission(), student=self.submission.student, refusal=refusal
+        )
+        copy = site.builds.copy_of(entry)
+        with suppress(OSError, SettingError), problems_in():
+            settings = replace(settings_in(copy, site.defaults), command=entry.command, build=None)
+            return Submitted.of(self.name, copy, settings, submission)
+        flaw = f"the copy of its earlier version is gone from {copy.parent.name}"
+        return Rejected(name=self.name, flaw=flaw, submission=submission)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rejected(HandedIn):
+    """A hand-in that makes no bot, or a student who has handed in nothing."""
+
+    flaw: str
+    command: list[str] = field(default_factory=lambda: ["(none)"])
+
+    def why_unfit(self, site: Site) -> str:
+        return self.flaw
+
+    async def prepare(self, site: Site, log: BotLog, entry: Entry | None = None) -> Fault:
+        return Fault(FaultKind.CANNOT_RUN, self.flaw)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submitted(HandedIn):
+    #: A private copy of what was handed in.
+    folder: Path
+    build: list[str] | None = None
+
+    @classmethod
+    def of(
+        cls, name: str, folder: Path, settings: SubmissionConfig, submission: Submission
+    ) -> "Submitted":
+        """Raises `SettingError` if the settings make no bot."""
+        # Unlike a bot, a build often needs a shell, as for `javac *.java`.
+        build = in_a_shell(settings.build) if isinstance(settings.build, str) else settings.build
+        if build and not build[0]:
+            raise SettingError(
+                "its build starts with an empty word; name a program, or leave it out"
+            )
+        command = words_of(settings.command or [], name)
+        if re.search("[\b\f\r]", "".join(command)):
+            raise SettingError("its command has a backslash; write paths with /")
+        if command[0].startswith(BUILTIN):
+            raise SettingError("a submission cannot be a built-in bot; give its own command")
+        return cls(
+            name=name,
+            command=command,
+            env=settings.env or {},
+            submission=submission,
+            folder=folder,
+            build=build or None,
+            **settings.protocol_options(),
+        )
+
+    @property
+    def footprint(self) -> Footprint:
+        words = expanded(self.command)
+        return Footprint(self.name, str(self.folder), words, has_own_cwd=True, is_enclosed=True)
+
+    def drift(
+        self, contest: Contest, around: Surroundings, site: Site, *, has_just_played: bool = False
+    ) -> Drift:
+        entry = contest.bots[self.name]
+        drift = compare_exactly(self.footprint, entry, around, site.builds.copy_of(entry))
+        now = self.fingerprint(around) | {"cwd": entry.fingerprint.get("cwd", "")}
+        return replace(drift, settings=changed_settings(entry, now))
+
+    def hint_on_a_change(self, drift: Drift) -> Message:
+        return Message("every changed one with {accept_changes}")
+
+    def may_have_seen_the_boards(self, contest: Contest, *, is_a_new_version: bool) -> bool:
+        return is_a_new_version and contest.seed_was_shown
+
+    def why_unfit(self, site: Site) -> None:
+        return None  # It is checked once it has been built.
+
+    def why_it_cannot_run(self, in_a_sandbox: bool) -> str | None:
+        """Its folder has yet to be built and moved, so this looks only for a program on PATH."""
+        if self.build or has_a_folder(self.command[0]):
+            return None
+        return why_it_cannot_start(self._program(None), in_a_sandbox=in_a_sandbox, hints=_HINTS)
+
+    def likely_mistake(self) -> str | Message | None:
+        missing = None if self.build else missing_script(self.footprint, "its folder")
+        return unfilled_words(self.name, self.command) or missing
+
+    def needs_a_build(self, site: Site, entry: Entry | None = None) -> bool:
+        return bool(self.build) and not site.builds.has(self.folder, entry)
+
+    async def prepare(self, site: Site, log: BotLog, entry: Entry | None = None) -> Program | Fault:
+        unbuilt = site.views.confined(self._program(self.folder), self.footprint)
+        program = await site.builds.build(unbuilt, self.build, log, entry)
+        if isinstance(program, Fault):
+            return program
+        # A cluster's workers look for a program on PATH themselves.
+        if site.has_a_cluster and not (self.build or has_a_folder(self.command[0])):
+            return program
+        hints = _HINTS if self.build else _HINTS_WITH_NO_BUILD
+        if why := why_it_cannot_start(program, in_a_sandbox=site.terms.sandbox, hints=hints):
+            why = why.replace(f"{program.folder}{os.sep}", "")
+            note = f"after its build, {why}" if self.build else f"it cannot run: {why}"
+            return Fault(FaultKind.CANNOT_RUN, note)
+        return program
+
+    def _program(self, folder: Path | None) -> Program:
+        return Program(
+            **self._as_a_player(),
+            command=self.command,
+            folder=str(folder) if folder else None,
+            env=self.env,
+            is_quoted=True,
+            mount_point=SUBMISSION_FOLDER,
+        )
+
+    def _own_fingerprint(self, around: Surroundings) -> dict[str, str]:
+        build = {"build": repr(self.build)} if self.build else {}
+        return build | (named_files(self.footprint, around) or {"cwd": ""})
