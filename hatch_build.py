@@ -1,6 +1,6 @@
 """Compiles the core as part of any install. The install goes on without what cannot be compiled.
 
-maifi_udp/core.py says which modules are compiled, and how they are found.
+The package maifi_udp.core says which modules are compiled, and how they are found.
 """
 
 import hashlib
@@ -24,7 +24,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parent.absolute()
 PACKAGE = ROOT / "maifi_udp"
-CORE = runpy.run_path(str(PACKAGE / "core.py"))
+CORE = runpy.run_path(str(PACKAGE / "core" / "__init__.py"))
 
 _DIRECTIVES = {
     "language_level": 3,
@@ -39,7 +39,7 @@ _DIRECTIVES = {
 _FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-fno-plt", "-g0"]
 _MSVC_FLAGS = ["/O2", "/fp:precise"]
 _LINUX_ONLY = {"_pump.pyx", "_exchange.pyx"}
-_HEADER = PACKAGE / "portable.h"
+_HEADER = PACKAGE / "core" / "portable.h"
 _COMPILER_VARIABLES = ("CC", "CFLAGS", "LDFLAGS", "LDSHARED", "ARCHFLAGS")
 
 

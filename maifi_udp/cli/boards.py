@@ -9,10 +9,10 @@ from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import FirstClick, Rules, resolve
-from maifi_udp.seeds import SeedError, random_seed, series_seed
 from maifi_udp.settings import Given
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.text.files import UnreadableFile
+from maifi_udp.text.seeds import SeedError, random_seed, series_seed
 
 
 @with_flags(BoardSettings, defaults={"first_click": "none, or opening under `--no-guess`"})

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from maifi_udp.cli import options
-from maifi_udp.starters import Language, files_for
+from maifi_udp.cli.starters import Language, files_for
 from maifi_udp.system.shell import as_a_command
 
 

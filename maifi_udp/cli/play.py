@@ -6,10 +6,10 @@ import typer
 from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.sdk.errors import MaifiError
-from maifi_udp.seeds import SeedError, series_seed
 from maifi_udp.settings import Given
 from maifi_udp.settings.board import BoardSettings
 from maifi_udp.text.files import UnreadableFile
+from maifi_udp.text.seeds import SeedError, series_seed
 
 _SERVER = "Server"
 

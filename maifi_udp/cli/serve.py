@@ -12,8 +12,7 @@ from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import MAX_SIDE, resolve
-from maifi_udp.patience import DEFAULT_POLL_SECONDS
-from maifi_udp.seeds import SeedError
+from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.service.server import GameService, Settings
 from maifi_udp.service.table import Limits
@@ -21,6 +20,7 @@ from maifi_udp.settings import Given, applied
 from maifi_udp.settings.board import BoardSettings, XAxis
 from maifi_udp.settings.network import TrustSettings, trust_in
 from maifi_udp.text.files import UnreadableFile
+from maifi_udp.text.seeds import SeedError
 from maifi_udp.transport.bind import BindError
 
 _NETWORK, _PLAY, _LIMITS = "Network", "Play", "Limits"

@@ -3,7 +3,7 @@
 # For an expert board, reaching OpenSSL through `hashlib` takes longer than the hashing does, and
 # much longer while its code is not in the CPU's cache. The tests hold the two against each other.
 
-cdef extern from "portable.h":
+cdef extern from "core/portable.h":
     """
     #define SHAKE_EACH(i, count) MAIFI_UNROLL for (int i = 0; i < count; i++)
     #define SHAKE_TURN(lane, bits) ((lane) << (bits) | (lane) >> (-(bits) & 63))

@@ -12,7 +12,7 @@ from maifi_udp.gym.task import Task
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.sdk.client import Client
 from maifi_udp.sdk.player import Player
-from maifi_udp.seeds import checked_seed, random_seed, series_seed
+from maifi_udp.text.seeds import checked_seed, random_seed, series_seed
 from maifi_udp.tournament.scoring.statistics import wilson_interval
 
 

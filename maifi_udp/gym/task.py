@@ -18,8 +18,8 @@ from maifi_udp.game.rules import DEFAULT_RULES, Rules, resolve
 from maifi_udp.gym.encoding import Encoding, Kind, Observation
 from maifi_udp.luck.odds_board import OddsBoard, position_of
 from maifi_udp.sdk.player import rows_of
-from maifi_udp.seeds import checked_seed
 from maifi_udp.solver import TooComplex, mine_probabilities
+from maifi_udp.text.seeds import checked_seed
 
 _BOARD_KEYS = ("preset", "width", "height", "mines", "first_click", "shape", "minefield")
 

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
+from maifi_udp.system.stamps import stamp
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.config.bots import SubmissionConfig, in_long_form
@@ -20,7 +21,6 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.entries.secrets import Secrets, own_folders
-from maifi_udp.tournament.entries.stamps import stamp
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.terms import Size, in_bytes

@@ -15,12 +15,12 @@ from maifi_udp.league.organising import League
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.scores import public_score
 from maifi_udp.league.standings import as_text, standings_now
+from maifi_udp.system.stamps import stamp
+from maifi_udp.system.tasks import for_each
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import resolve
-from maifi_udp.tournament.engine.tasks import for_each
-from maifi_udp.tournament.entries.stamps import stamp
 from maifi_udp.tournament.storage.reader import open_if_any, open_results
 from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.tournament.summary.summary import Summary

@@ -23,7 +23,7 @@ import msgspec
 
 from maifi_udp.league.model import Final, LeagueError, Score, State, Team, Version
 from maifi_udp.league.rules import order_of_choice
-from maifi_udp.seeds import random_seed
+from maifi_udp.text.seeds import random_seed
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"MAIL")

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from maifi_udp.system import tree
+from maifi_udp.system.stamps import stamp
 from maifi_udp.tournament.entries.bot_files import is_source
-from maifi_udp.tournament.entries.stamps import stamp
 from maifi_udp.tournament.storage.botlog import builds_folder, log_folder
 
 _OURS = re.compile("[0-9a-f]{16}")

@@ -7,9 +7,9 @@ from maifi_udp.game.board import Board
 from maifi_udp.game.minefield import field_of
 from maifi_udp.luck.odds_board import OddsBoard, position_of
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.seeds import checked_seed, random_seed
 from maifi_udp.solver import mine_probabilities
 from maifi_udp.solver.supposing import Supposition
+from maifi_udp.text.seeds import checked_seed, random_seed
 
 
 def seed_for_a_copy(seed: str | int | None) -> str:

@@ -4,8 +4,8 @@ from time import perf_counter
 from typing import Self
 
 from maifi_udp.core import twin
-from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.protocol.messages import GameInfo, MaifiRequest
+from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.sdk.base import BaseClient
 from maifi_udp.sdk.exchange import exchange
 

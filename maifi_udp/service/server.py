@@ -15,10 +15,10 @@ from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.codec import encode_no_game
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import ActionFieldBatch, MaifiRequest, NewGame
-from maifi_udp.seeds import SeedError, checked_seed, random_seed, series_seed
 from maifi_udp.service.actions import opening
 from maifi_udp.service.session import STUCK_AFTER
 from maifi_udp.service.table import HeldSession, Limits, SessionTable
+from maifi_udp.text.seeds import SeedError, checked_seed, random_seed, series_seed
 
 log = logging.getLogger(__name__)
 

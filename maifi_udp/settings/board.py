@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from maifi_udp.boardfiles import read_board
 from maifi_udp.game.rules import PRESETS, FirstClick, Preset
-from maifi_udp.seeds import checked_seed
 from maifi_udp.settings import Choice, Flag, PathName
+from maifi_udp.text.seeds import checked_seed
 
 _PANEL = "Board"
 _SIZES = ", ".join(

@@ -1,6 +1,6 @@
 # Whole numbers of a fixed number of 64-bit limbs, least first. The caller leaves them enough room.
 
-cdef extern from "portable.h":
+cdef extern from "core/portable.h":
     bint add_product(uint64_t *sum, uint64_t a, uint64_t b) noexcept
     uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c, uint64_t *high) noexcept
 

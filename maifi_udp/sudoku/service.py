@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from maifi_udp.protocol.codec import Decoder, encode
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.seeds import SeedError, checked_seed, random_seed
 from maifi_udp.sudoku import reading
 from maifi_udp.sudoku.generator import generate
 from maifi_udp.sudoku.grid import Grid, members
@@ -22,6 +21,7 @@ from maifi_udp.sudoku.messages import (
     SudokuRequest,
 )
 from maifi_udp.sudoku.operators import OPERATORS, apply_operators
+from maifi_udp.text.seeds import SeedError, checked_seed, random_seed
 
 SUDOKU_DECODER: Decoder[SudokuRequest] = Decoder(SudokuRequest, SudokuReply)
 

@@ -21,7 +21,7 @@ from time import perf_counter
 from typing import Any
 
 from maifi_udp.core import twin
-from maifi_udp.patience import DEFAULT_POLL_SECONDS, Patience
+from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.transport.fairness import FairQueue
 from maifi_udp.transport.pktinfo import enable_pktinfo
 from maifi_udp.transport.pump import Pump

@@ -7,7 +7,7 @@ import pytest
 
 from maifi_udp import Client
 from maifi_udp.core import twin
-from maifi_udp.patience import Patience
+from maifi_udp.protocol.patience import Patience
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.pump import Pump

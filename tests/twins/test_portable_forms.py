@@ -14,7 +14,7 @@ from tests.support.processes import ROOT, program
 WORD = 1 << 64
 words = st.integers(0, WORD - 1) | st.sampled_from([0, 1, (1 << 32) - 1, 1 << 32, WORD - 1])
 EXPORTS = """
-#include "portable.h"
+#include "core/portable.h"
 void all(uint64_t *n) {
     n[4] = multiply_add(n[0], n[1], n[2], &n[3]);
     n[5] = add_product(&n[2], n[0], n[1]);

@@ -5,9 +5,9 @@ from time import perf_counter
 from maifi_udp.game.view import BoardView
 from maifi_udp.protocol.errors import Refusal
 from maifi_udp.protocol.messages import NewGame
-from maifi_udp.seeds import series_seed
 from maifi_udp.server.http.minesweeper_api import Creation, random_id
 from maifi_udp.service.server import GameService
+from maifi_udp.text.seeds import series_seed
 
 
 class ServedGames:

@@ -12,7 +12,7 @@ from math import comb
 
 from maifi_udp.solver.search import answers
 
-cdef extern from "portable.h":
+cdef extern from "core/portable.h":
     """
     /* Cython loops over an array with a pointer that is not const, even if the array is. */
     #if defined(__clang__)

@@ -15,9 +15,9 @@ import msgspec
 
 from maifi_udp.game.errors import RulesError
 from maifi_udp.protocol.diagnosis import describe, suggest
-from maifi_udp.seeds import SeedError
 from maifi_udp.settings import Given, Key, bare_type, declared, is_a_duration, seconds_in
 from maifi_udp.text.files import UnreadableFile
+from maifi_udp.text.seeds import SeedError
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message, Option
 

@@ -8,9 +8,9 @@ from msgspec import structs
 
 from maifi_udp.boardfiles.folders import read_minefields
 from maifi_udp.game.rules import resolve
-from maifi_udp.seeds import checked_seed, random_seed
 from maifi_udp.settings import Given, applied, given_in
 from maifi_udp.settings.board import RuleSettings
+from maifi_udp.text.seeds import checked_seed, random_seed
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.checking import keys_of, problems_in
 from maifi_udp.tournament.config.config import Config

@@ -5,7 +5,7 @@ from contextlib import suppress
 from maifi_udp.boardfiles.making import drawn_board
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import FirstClick, resolve
-from maifi_udp.seeds import random_seed
+from maifi_udp.text.seeds import random_seed
 from maifi_udp.tournament.model.deck import StoredBoard
 
 

@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from maifi_udp.seeds import random_seed
 from maifi_udp.system.shell import has_a_folder
+from maifi_udp.system.tasks import for_each
+from maifi_udp.text.seeds import random_seed
 from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.config.bots import words_of
 from maifi_udp.tournament.engine.plan import Plan
-from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.engine.trial import try_out
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.identity import Drift

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.settings.network import trust_in
+from maifi_udp.system.tasks import for_each
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
@@ -24,7 +25,6 @@ from maifi_udp.tournament.engine.admission import Admission, admit
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
 from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.engine.tasks import for_each
 from maifi_udp.tournament.entries.receiving import Desk
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import MachineError, TournamentError

@@ -7,7 +7,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from maifi_udp.tournament.engine.tasks import task_group
+from maifi_udp.system.tasks import task_group
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.ledger.cutting import Cutter
 from maifi_udp.tournament.ledger.ledger import Ledger

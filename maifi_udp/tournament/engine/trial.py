@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from maifi_udp.seeds import random_seed
+from maifi_udp.text.seeds import random_seed
 from maifi_udp.tournament.config.stand_ins import drawn_like
 from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.entries.site import Site

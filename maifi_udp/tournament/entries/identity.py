@@ -14,6 +14,7 @@ from pathlib import Path
 
 from maifi_udp.system import tree
 from maifi_udp.system.shell import is_a_program
+from maifi_udp.system.stamps import has_stamp, stamp
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.entries.bot_files import (
     Footprint,
@@ -24,7 +25,6 @@ from maifi_udp.tournament.entries.bot_files import (
     is_source,
     locate,
 )
-from maifi_udp.tournament.entries.stamps import has_stamp, stamp
 from maifi_udp.tournament.model.contest import Entry, Run
 from maifi_udp.tournament.model.records import KnownFiles
 

@@ -10,7 +10,7 @@ from maifi_udp.game.board import Board
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.luck.odds_board import OddsBoard
-from maifi_udp.seeds import series_seed
+from maifi_udp.text.seeds import series_seed
 from maifi_udp.tournament.errors import DamagedFileError
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 from maifi_udp.tournament.model.terms import Terms

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from maifi_udp.patience import DEFAULT_POLL_SECONDS
+from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.system import loop, own_cores, usable_cores
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message

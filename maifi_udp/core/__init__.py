@@ -16,7 +16,7 @@ from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleS
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-PACKAGE = os.path.dirname(os.path.abspath(__file__))
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 BUILT = "_built"
 SUFFIX = EXTENSION_SUFFIXES[0]
 #: A line for each source: its checksum, its path, and the module that was built from it, if any.
