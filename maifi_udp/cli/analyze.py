@@ -12,7 +12,7 @@ from maifi_udp.cli import options
 from maifi_udp.tournament.errors import TournamentError
 
 if TYPE_CHECKING:
-    from maifi_udp.tournament.analysis.review import Review
+    from maifi_udp.tournament.api.analyzing import Review
 
 
 _CHOSEN_AGAINST_IT = "they were chosen for its mistakes: use them to test a bot, not to rank two"
@@ -54,18 +54,16 @@ def analyze(
     stage gets tables of its own. It keeps about 40 bytes for each game, or twice that with stages.
     """
     from maifi_udp.cli.progress import progress
-    from maifi_udp.tournament.analysis.review import Review
-    from maifi_udp.tournament.reports import review_table, reviews, tables
-    from maifi_udp.tournament.storage.reader import open_results
+    from maifi_udp.tournament.api.analyzing import open_review, print_review, reviews
+    from maifi_udp.tournament.api.terminal import plain_console
 
-    with options.one_line_for(TournamentError), open_results(file) as opened:
+    with options.one_line_for(TournamentError), open_review(file, bot or (), stage) as review:
         if save_positions is not None:
             _check_it_can_be_saved(save_positions)
-        contest, saved, notes = opened.load().in_stage(stage), 0, []
-        review, rows = (
-            Review(opened, contest, bot or ()),
-            csv.writer(sys.stdout, lineterminator="\n"),
-        )
+        contest = review.contest
+        rows = csv.writer(sys.stdout, lineterminator="\n")
+        saved = 0
+        notes = []
         if save_boards is not None:
             options.make_folder(save_boards)
         if output_format is not Format.TABLE:
@@ -83,13 +81,14 @@ def analyze(
                 update(done)
         if save_boards is not None:
             notes.append(f"positions saved in {save_boards}: {saved}")
-            notes += [_CHOSEN_AGAINST_IT] * bool(saved)
+            if saved:
+                notes.append(_CHOSEN_AGAINST_IT)
         if save_positions is not None:
             notes.append(
                 f"positions saved in {save_positions}: {_save_positions(save_positions, review)}"
             )
     if output_format is Format.TABLE:
-        review_table.print_review(tables.plain_console(sys.stdout), review)
+        print_review(plain_console(sys.stdout), review)
     elif output_format is Format.JSON:
         print(json.dumps(reviews.summary(review), indent=2))
     else:
@@ -109,12 +108,11 @@ def _check_it_can_be_saved(path: Path) -> None:
 
 def _save_positions(path: Path, review: "Review") -> int:
     from maifi_udp.cli.progress import progress
-    from maifi_udp.tournament.reports.positions import save_positions
+    from maifi_udp.tournament.api.analyzing import save_positions
 
-    bots = list(map(review.contest.bot, review.names))
     try:
         with progress("games saved", sum(bot.games for bot in review.whole.values())) as update:
-            return save_positions(path, review.file, review.contest, bots, update)
+            return save_positions(path, review, update)
     except OSError as error:
         raise typer.TyperException(
             f"cannot write {path}: {error.strerror}; give another path"

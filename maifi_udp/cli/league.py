@@ -9,6 +9,7 @@ import typer
 
 from maifi_udp.cli import options
 from maifi_udp.server.logs import log_to_stderr
+from maifi_udp.text.wording import as_cell
 from maifi_udp.tournament.errors import TournamentError
 
 if TYPE_CHECKING:
@@ -58,8 +59,6 @@ def invite(
     ] = None,
 ) -> None:
     """Print a line `name,token` for each team. A team's earlier token stops working."""
-    from maifi_udp.tournament.reports.games import as_cell
-
     with _opened(file) as opened:
         tokens = opened.invite(names or ())
     rows = ((as_cell(name), token) for name, token in tokens.items())

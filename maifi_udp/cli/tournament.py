@@ -2,7 +2,7 @@ import gc
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, AsyncExitStack
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from enum import StrEnum
 from functools import cache
@@ -17,14 +17,21 @@ from maifi_udp.cli.flags import with_flags
 from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
 from maifi_udp.system.shell import as_a_command
-from maifi_udp.tournament.config.bots import Bot, check_distinct, parse_bot_flag
-from maifi_udp.tournament.config.checking import checked_options
-from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.api.settings import (
+    EXPORTS,
+    Bot,
+    Config,
+    check_distinct,
+    checked_options,
+    parse_bot_flag,
+    read_contest,
+)
+from maifi_udp.tournament.api.settings import Format as ExportFormat
 from maifi_udp.tournament.errors import MachineError, SettingError, TournamentError
 from maifi_udp.tournament.messages import Message
 
 if TYPE_CHECKING:
-    from maifi_udp.tournament.workers.shard import Workers
+    from maifi_udp.tournament.api.starting import Workers
 
 
 class Format(StrEnum):
@@ -87,8 +94,6 @@ def tournament(
     maifi-udp tournament class.toml --watch
     ```
     """
-    from maifi_udp.tournament.config.contest_file import read_contest
-
     with options.one_line_for(TournamentError):
         bots = [
             *map(parse_bot_flag, bot or ()),
@@ -132,41 +137,34 @@ def play_and_print(config: Config, output_format: Format, to_resume: Sequence[st
 
 
 async def _run(config: Config, path: Path, output_format: Format) -> None:
-    from maifi_udp.tournament.workers.local import LocalWorkers
+    from maifi_udp.tournament.api.starting import early_workers
 
-    async with AsyncExitStack() as stack:
-        stack.enter_context(cancelled_by_a_signal())
-        # A local worker loads its modules while this process loads the rest of its own.
-        workers = (
-            None if config.cluster else await stack.enter_async_context(LocalWorkers(config.jobs))
-        )
-        await _play(config, path, output_format, workers)
+    with cancelled_by_a_signal():
+        async with early_workers(config) as workers:
+            await _play(config, path, output_format, workers)
 
 
 async def _play(
     config: Config, path: Path, output_format: Format, workers: "Workers | None"
 ) -> None:
     from maifi_udp.cli.tournament_display import Display
+    from maifi_udp.tournament.api import reading, terminal
     from maifi_udp.tournament.api.running import run_tournament
-    from maifi_udp.tournament.reports import checks, exports, tables
-    from maifi_udp.tournament.storage.reader import open_results
-    from maifi_udp.tournament.summary.summary import Summary
 
     gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
-    console = tables.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
+    console = terminal.plain_console(sys.stderr if output_format is Format.JSON else sys.stdout)
     with Display(console) as display:
         played = await run_tournament(config, path, display.show, workers, options.as_flag)
-    with open_results(path) as file:
-        summary = Summary(played.contest, file)
+    with played.summary(path) as summary:
         if output_format is Format.JSON:
-            exports.write_json(summary, sys.stdout)
+            EXPORTS[ExportFormat.JSON].write(summary, sys.stdout)
         else:
             console.print()
-            tables.print_standings(console, summary)
+            terminal.print_standings(console, summary)
         console.print(display.conclusion, soft_wrap=True)
-        options.exit_if_unmet(checks.failures(config.require, summary))
+        options.exit_if_unmet(reading.failures(config.require, summary))
     if config.require:
-        console.print(checks.success(config.require, summary), soft_wrap=True)
+        console.print(reading.success(config.require, summary), soft_wrap=True)
 
 
 def cancelled_by_a_signal() -> AbstractContextManager[None]:

@@ -8,8 +8,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from maifi_udp.tournament.api.terminal import new_table
 from maifi_udp.tournament.events import Event, Finished, Progress
-from maifi_udp.tournament.reports.tables import new_table
 
 _SECONDS_BETWEEN_LINES = 5.0
 _ROWS_BESIDE_THE_BOTS = 6
@@ -48,10 +48,12 @@ class Display:
 
     def _standings(self, progress: Progress) -> Group:
         has_points = any(score.points != score.wins for score in progress.scores)
-        table = new_table("bot", *["points", "score"] * has_points, "games", "wins", "rate")
+        table = new_table(
+            "bot", *(["points", "score"] if has_points else []), "games", "wins", "rate"
+        )
         rows = self._console.height - _ROWS_BESIDE_THE_BOTS - progress.text.count("\n")
         for name, games, wins, points, score in progress.scores[: max(rows, 1)]:
-            figures = (str(games), str(wins), f"{wins / max(games, 1):.1%}")
-            table.add_row(Text(name), *[f"{points:.15g}", f"{score:.3f}"] * has_points, *figures)
+            scores = [f"{points:.15g}", f"{score:.3f}"] if has_points else []
+            table.add_row(Text(name), *scores, str(games), str(wins), f"{wins / max(games, 1):.1%}")
         bar = [ProgressBar(progress.total, progress.played, width=40)] if progress.total else []
         return Group(table, *bar, Text(f"\n{progress.text}"))

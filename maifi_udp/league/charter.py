@@ -15,16 +15,24 @@ from maifi_udp.system import tree
 from maifi_udp.system.stamps import stamp
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
-from maifi_udp.tournament.config.bots import SubmissionConfig, in_long_form
-from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
-from maifi_udp.tournament.config.config import Config
-from maifi_udp.tournament.config.contest_file import read_contest
-from maifi_udp.tournament.engine.plan import resolve
-from maifi_udp.tournament.entries.secrets import Secrets, own_folders
+from maifi_udp.tournament.api.hosting import (
+    Schedule,
+    kept_beside,
+    own_folders,
+    provided_files,
+    resolve,
+)
+from maifi_udp.tournament.api.settings import (
+    Config,
+    Size,
+    SubmissionConfig,
+    checked_table,
+    in_bytes,
+    keys_of,
+    problems_in,
+    read_contest,
+)
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.contest import Schedule
-from maifi_udp.tournament.model.terms import Size, in_bytes
-from maifi_udp.tournament.storage.botlog import kept_beside
 
 _NOT_IN_A_LEAGUE = {
     "until_decided": "each version plays the same number of games",
@@ -80,9 +88,9 @@ class Charter:
                     raise SettingError(f"a league has no {key}, since {why}; leave it out")
             if config.sandbox is False:
                 raise SettingError("a league always uses the sandbox; leave out sandbox = false")
-            for name, bot in self.yardsticks.items():
-                if in_long_form(bot).remote:
-                    raise SettingError(f"a league has no remote entrant; take {name!r} out")
+            for bot in config.named_bots:
+                if bot.config.remote:
+                    raise SettingError(f"a league has no remote entrant; take {bot.name!r} out")
             self.schedule: Schedule = resolve(self.final_config({}, None)).schedule
 
     @property
@@ -109,8 +117,7 @@ class Charter:
     @cached_property
     def rules_key(self) -> str:
         """Two scores can share a table only if they were earned under the same one."""
-        provided = Secrets(self.final_config({}, None), self.results).provided()
-        return self._key_with([Path(member.path) for member in provided])
+        return self._key_with(provided_files(self.final_config({}, None), self.results))
 
     def rules_key_of_1_5(self) -> str:
         """The key of these rules in release 1.5, which counted every file in `provide`."""

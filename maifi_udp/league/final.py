@@ -19,11 +19,9 @@ from maifi_udp.system.stamps import stamp
 from maifi_udp.system.tasks import for_each
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.config.config import Config
-from maifi_udp.tournament.engine.plan import resolve
-from maifi_udp.tournament.storage.reader import open_if_any, open_results
-from maifi_udp.tournament.storage.store import mark_as_published
-from maifi_udp.tournament.summary.summary import Summary
+from maifi_udp.tournament.api.hosting import mark_as_published, resolve, stored_contest
+from maifi_udp.tournament.api.reading import open_summary
+from maifi_udp.tournament.api.settings import Config
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 
@@ -43,8 +41,7 @@ class FinalRound:
         A registry from an older backup knows no final, and takes it from the file.
         """
         if self._registry.final is None:
-            with open_if_any(self.path) as file:
-                contest = file.load(with_sheets=False) if file else None
+            contest = stored_contest(self.path)
             if not (contest and contest.is_published and contest.terms.seed == self._registry.seed):
                 return False
             self._registry.freeze(time.time())
@@ -79,8 +76,8 @@ class FinalRound:
 
     def publish(self) -> None:
         """Put the final in the place of the standings, if every version could be started."""
-        with open_results(self.path) as file:
-            entries = file.load(with_sheets=False).bots
+        with open_summary(self.path, needs_scores=False) as summary:
+            entries = summary.contest.bots
         withdrawals = (
             (each.team, withdrawal)
             for each in self._active()
@@ -93,9 +90,9 @@ class FinalRound:
         self._put_in_the_registry()
 
     def _put_in_the_registry(self) -> None:
-        with open_results(self.path) as file:
-            scores = {bot.name: public_score(bot) for bot in Summary(file.load(), file).bots}
-            final = Final(scores, file.digest())
+        with open_summary(self.path) as summary:
+            scores = {bot.name: public_score(bot) for bot in summary.bots}
+            final = Final(scores, summary.file.digest())
         table = standings_now(self._charter, self._registry, final, is_closed=True)
         self._registry.publish(replace(final, standings=table))
 
@@ -165,8 +162,7 @@ class FinalRound:
         uploads |= dict.fromkeys(league.uninvited())
         for version in filterfalse(self._why_not_whole, self._active()):
             uploads[version.team] = league.shelf.of(version.upload).upload
-        with open_if_any(self.path) as file:
-            kept = file.load(with_sheets=False) if file else None
+        kept = stored_contest(self.path)
         present = KnownNames([*uploads, *self._charter.yardsticks])
         gone = [name for name in kept.bots if name not in present] if kept else []
         config = self._charter.final_config(uploads, self._registry.seed)

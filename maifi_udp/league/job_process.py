@@ -15,6 +15,7 @@ from maifi_udp.league.scores import public_score
 from maifi_udp.system import loop, tree
 from maifi_udp.tournament import events
 from maifi_udp.tournament.api.checking import check_entry, trial_log
+from maifi_udp.tournament.api.publishing import own_report
 from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.errors import (
     BotChangedError,
@@ -23,9 +24,6 @@ from maifi_udp.tournament.errors import (
     InternalError,
     TournamentError,
 )
-from maifi_udp.tournament.reports.report import Report, report_page
-from maifi_udp.tournament.storage.reader import open_results
-from maifi_udp.tournament.summary.summary import Summary
 
 # Each team may have a version unpacked at any time, so this is what bounds the disk.
 _MOST_EXPANSION, _LEAST_ROOM = 10, 16 << 20
@@ -77,12 +75,11 @@ async def _evaluate(order: Order) -> Scored:
         folder.forget_its_games()
         raise
     tree.remove(folder.builds)
-    with open_results(folder.results) as file:
-        summary = Summary(played.contest, file)
+    with played.summary(folder.results) as summary:
         (bot,) = summary.bots
         title = f"{version.team}, version {version.number}"
-        data = Report(only=bot.name).data(summary, seconds=_SECONDS_OF_GRADING, title=title)
-        folder.report.write_text(report_page(data), encoding="utf-8")
+        page = own_report(summary, bot.name, title, _SECONDS_OF_GRADING)
+        folder.report.write_text(page, encoding="utf-8")
         withdrawal = bot.entry.withdrawal if bot.only_forfeits else None
         return Scored(public_score(bot), withdrawal.cause if withdrawal else None)
 

@@ -15,11 +15,14 @@ from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.api.checking import check_the_sandbox_and_the_bots
-from maifi_udp.tournament.config.checking import checked_name
-from maifi_udp.tournament.entries.roster import Roster
+from maifi_udp.tournament.api.hosting import (
+    digest_of,
+    mark_as_published,
+    stored_contest,
+    student_ids,
+)
+from maifi_udp.tournament.api.settings import checked_name
 from maifi_udp.tournament.errors import ResultsFileError
-from maifi_udp.tournament.storage.reader import open_if_any
-from maifi_udp.tournament.storage.store import mark_as_published
 from maifi_udp.transport.bind import TCP, bind, url
 from maifi_udp.transport.traffic import Traffic
 
@@ -108,8 +111,8 @@ class League:
 
     def uninvited(self) -> list[str]:
         known, roster = KnownNames(self.registry.names_ever_used()), self.charter.roster
-        students = Roster(roster, ()).students if roster else []
-        return [student.id for student in students if student.id not in known]
+        students = student_ids(roster) if roster else []
+        return [student for student in students if student not in known]
 
     def check_that_no_upload_is_unknown(self) -> None:
         """One that is would be a team's work, which an older database has forgotten."""
@@ -125,11 +128,9 @@ class League:
         """False unless the file holds the published final. Release 1.5 did not mark that."""
         if (final := self.registry.final) is None:
             return False
-        with open_if_any(path) as file:
-            if file is None or file.digest() != final.digest:
-                return False
-            is_marked = file.load(with_sheets=False).is_published
-        if not is_marked:
+        if (contest := stored_contest(path)) is None or digest_of(path) != final.digest:
+            return False
+        if not contest.is_published:
             mark_as_published(path)
         return True
 

@@ -1,9 +1,7 @@
 """What the public may know of a bot's results."""
 
 from maifi_udp.league.model import Score
-from maifi_udp.tournament.reports import exports, phrases
-from maifi_udp.tournament.reports.stages import shows_points
-from maifi_udp.tournament.summary.bots import BotSummary
+from maifi_udp.tournament.api.publishing import BotSummary, plain_bot, shown_figures
 
 # The other keys hold a team's own words, its commands or its seed.
 _PUBLIC = (
@@ -14,9 +12,6 @@ _PUBLIC = (
 
 
 def public_score(bot: BotSummary) -> Score:
-    summary, contest = exports.plain_bot(bot), bot.contest
-    figures = {"points": f"{bot.points:.15g}"} if shows_points(contest) else {}
-    figures |= zip(("score", "95% interval"), phrases.mean_score(bot), strict=True)
-    figures |= {"games": str(bot.sheet.games), "wins": str(bot.sheet.wins)}
+    summary = plain_bot(bot)
     public = {key: summary[key] for key in _PUBLIC} | {"stage_points": bot.stage_points}
-    return Score(list(bot.merit), public, figures)
+    return Score(list(bot.merit), public, shown_figures(bot))

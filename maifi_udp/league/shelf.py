@@ -11,8 +11,7 @@ from typing import IO, NamedTuple
 
 from maifi_udp.system import tree
 from maifi_udp.system.stamps import stamp
-from maifi_udp.tournament.entries.bot_files import is_source
-from maifi_udp.tournament.storage.botlog import builds_folder, log_folder
+from maifi_udp.tournament.api.hosting import builds_folder, is_source, log_folder
 
 _OURS = re.compile("[0-9a-f]{16}")
 _PENDING = ".pending"

@@ -9,8 +9,7 @@ from maifi_udp.league.charter import Charter
 from maifi_udp.league.model import Final
 from maifi_udp.league.registry import Registry
 from maifi_udp.text.wording import counted, in_seconds
-from maifi_udp.tournament.reports.stages import describe_stage
-from maifi_udp.tournament.scoring.ranking import ranks
+from maifi_udp.tournament.api.hosting import describe_stage, ranks
 
 _POINTS_OF_HISTORY = 30
 

@@ -16,7 +16,7 @@ from yarl import URL
 
 from maifi_udp.league.model import LeagueError
 from maifi_udp.text.wording import in_megabytes, is_text
-from maifi_udp.tournament.entries import members, unpacking
+from maifi_udp.tournament.api.packing import MAX_BYTES, files_to_hand_in
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SLOWEST_LOOKS = 3.0
@@ -148,7 +148,7 @@ def _packed(source: Path, most: int) -> bytes:
             raise too_large
         return source.read_bytes()
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for member in unpacking.wanted(members.in_a_folder(source, ()), ""):
+        for member in files_to_hand_in(source):
             if not is_text(name := str(member.path)):
                 raise LeagueError(f"the name {name!r} is not UTF-8; rename that file")
             info = zipfile.ZipInfo(name)
@@ -156,7 +156,7 @@ def _packed(source: Path, most: int) -> bytes:
             info.external_attr = (stat.S_IFLNK if member.link else member.mode) << 16
             if member.link:
                 archive.writestr(info, member.link)
-            elif member.size > members.MAX_BYTES:
+            elif member.size > MAX_BYTES:
                 raise too_large
             elif member.content and (file := member.content()):
                 with file, archive.open(info, "w") as packed:

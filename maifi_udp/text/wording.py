@@ -60,3 +60,8 @@ def is_text(name: str) -> bool:
 def printable(line: str) -> str:
     """The line with its control characters spelt out, so that it is safe to print and to store."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet would run some names as formulas. After an apostrophe they stay text."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,7 +1,7 @@
 """Runs the engine for a front end, and words what it tells."""
 
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -14,12 +14,20 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.updates import Note, Update
 from maifi_udp.tournament.reports.run_events import as_event, as_line
 from maifi_udp.tournament.storage.botlog import saved_report
+from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.summary import Summary
 from maifi_udp.tournament.workers.shard import Workers
 
 
 class Played(NamedTuple):
     contest: Contest
     warnings: list[str]
+
+    @contextmanager
+    def summary(self, path: Path) -> Iterator[Summary]:
+        """It spares reading the games back from the file at `path`."""
+        with open_results(path) as file:
+            yield Summary(self.contest, file)
 
 
 async def run_tournament(

@@ -7,11 +7,11 @@ from typing import Any, TextIO
 
 import msgspec
 
+from maifi_udp.text.wording import as_cell
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.storage.reader import ResultsFile
 
 _STORED = ("game", "outcome", "moves", "think_us", "slowest_move_us", "note")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
@@ -29,11 +29,6 @@ def write_csv(file: ResultsFile, contest: Contest, bots: Iterable[Entry], out: T
     for columns in _stretches(file, contest, bots):
         cells = (_as_cells(columns[title]) for title in titles)
         out.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
-
-
-def as_cell(text: str) -> str:
-    """A spreadsheet would run some names as formulas. After an apostrophe they stay text."""
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def _titles(contest: Contest) -> list[str]:

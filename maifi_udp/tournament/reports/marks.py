@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from maifi_udp.text.wording import as_cell
 from maifi_udp.tournament.reports import remarks
-from maifi_udp.tournament.reports.games import as_cell
 from maifi_udp.tournament.summary.summary import Summary
 
 _WIDEST_COLUMN = 60

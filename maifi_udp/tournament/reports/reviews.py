@@ -6,13 +6,12 @@ from pathlib import Path
 
 from maifi_udp import core
 from maifi_udp.boardfiles.folders import write_minefield
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import as_cell, counted
 from maifi_udp.tournament.analysis.grading import Grade
 from maifi_udp.tournament.analysis.luck import Estimate
 from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.stages import stage_of
-from maifi_udp.tournament.reports.games import as_cell
 from maifi_udp.tournament.reports.remarks import mixed_versions
 from maifi_udp.tournament.reports.verdicts import on_boards_from_files
 

@@ -1,0 +1,33 @@
+"""What a front end needs to describe a tournament. It is quick to import."""
+
+from maifi_udp.tournament.config.bots import Bot, SubmissionConfig, check_distinct, parse_bot_flag
+from maifi_udp.tournament.config.checking import (
+    checked_name,
+    checked_options,
+    checked_table,
+    keys_of,
+    problems_in,
+)
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.contest_file import read_contest
+from maifi_udp.tournament.model.terms import Size, in_bytes
+from maifi_udp.tournament.reports.formats import EXPORTS, Export, Format
+
+__all__ = [
+    "EXPORTS",
+    "Bot",
+    "Config",
+    "Export",
+    "Format",
+    "Size",
+    "SubmissionConfig",
+    "check_distinct",
+    "checked_name",
+    "checked_options",
+    "checked_table",
+    "in_bytes",
+    "keys_of",
+    "parse_bot_flag",
+    "problems_in",
+    "read_contest",
+]
