@@ -142,7 +142,7 @@ class Charter:
         return sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
 
     def version_config(self, name: str, upload: Path | None, jobs: int = 1) -> Config:
-        """For one bot, on a seed that is drawn for it. With no upload it is a yardstick."""
+        """The tournament of one bot, on a seed drawn for it. A reference bot has no upload."""
         secrets = [self.folder, *kept_beside(self.results), *filter(None, [self.roster])]
         if upload:
             secrets += own_folders(self._config)

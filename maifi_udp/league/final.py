@@ -156,7 +156,7 @@ class FinalRound:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def _config(self) -> Config:
-        """For the teams as they are now. It is held against any games that the file has."""
+        """The final's config for the teams as they are now, checked against any games in the file."""
         league, teams = self._league, self._registry.teams()
         uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
         uploads |= dict.fromkeys(league.uninvited())

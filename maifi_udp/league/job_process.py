@@ -45,7 +45,7 @@ async def _try(order: Order) -> Tried:
 
 
 async def _recheck(order: Order) -> Tried:
-    """It leaves the version's folder alone, where an evaluation may be under way."""
+    """Try an accepted version again, away from its folder, where an evaluation may be under way."""
     name, upload = order.version.team, order.folder.upload
     config = order.charter.version_config(name, upload)
     with TemporaryDirectory() as scratch:

@@ -115,7 +115,7 @@ class League:
         return [student for student in students if student not in known]
 
     def check_that_no_upload_is_unknown(self) -> None:
-        """One that is would be a team's work, which an older database has forgotten."""
+        """Refuse to go on if an upload is not in the database, since it is some team's work."""
         before = self.registry.uploads()  # A server may be adding and pruning them meanwhile.
         unknown = self.shelf.unknown(before)
         if unknown := sorted({*unknown} & {*self.shelf.unknown(self.registry.uploads())}):

@@ -74,7 +74,7 @@ _OF_ITS_TEAM = "id = (SELECT team FROM versions WHERE id = :id)"
 
 
 class Registry:
-    """It raises `LeagueError` if the file cannot be used, as on a full disk."""
+    """The league's database. Any method raises `LeagueError` if the file cannot be used."""
 
     def __init__(self, folder: Path, rules: str, seed: str | None = None) -> None:
         """Only scores under these `rules` count. A new file gets this seed, or draws one."""
@@ -101,12 +101,12 @@ class Registry:
 
     @property
     def edition(self) -> tuple[int, int]:
-        """It changes with every change, by this process or another."""
+        """A value that changes whenever this process or another changes the league."""
         return self._rows("PRAGMA data_version")[0][0], self._db.total_changes
 
     @property
     def seed(self) -> str:
-        """That of the final."""
+        """The seed of the final."""
         return self._fact("seed") or ""
 
     @property
@@ -160,7 +160,7 @@ class Registry:
                 self._rows(statement, name=name)
 
     def set_yardsticks(self, names: Collection[str], now: float) -> None:
-        """Each is a team with one version, and no token."""
+        """Enrol each reference bot as a team with one version and no token."""
         with self.transaction():
             self._rows("UPDATE teams SET is_removed = 1 WHERE is_yardstick")
             for name in names:
@@ -178,7 +178,7 @@ class Registry:
         return self._versions("number = active")
 
     def uploads(self) -> set[str]:
-        """Of removed teams too."""
+        """The paths of all uploads, even those of removed teams."""
         return {upload for (upload,) in self._rows("SELECT upload FROM versions") if upload}
 
     def checksum(self, upload: str) -> str | None:
@@ -213,7 +213,7 @@ class Registry:
             return self.versions(team.name)[-1]
 
     def version(self, id: int) -> Version:
-        """As it is now. Its team must not have been removed."""
+        """Read a version again. Its team must not have been removed."""
         (version,) = self._versions("versions.id = :id", id=id)
         return version
 
@@ -235,7 +235,10 @@ class Registry:
             self._put_forward(self.version(version.id))
 
     def choose(self, version: Version, at: float) -> None:
-        """Its team asked for it at this time. One that was not accepted is to be tried again."""
+        """Record when the team asked for this version.
+
+        If it was not accepted, it is tried again.
+        """
         with self.transaction():
             if at > version.chosen_at:
                 statement = "REPLACE INTO facts VALUES ('chosen_at/' || :id, :at)"
@@ -311,7 +314,7 @@ class Registry:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """It makes several calls one."""
+        """Make the calls inside the block succeed or fail together."""
         if self._db.in_transaction:
             yield
             return

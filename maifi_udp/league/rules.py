@@ -45,12 +45,12 @@ def order_of_choice(version: Version) -> tuple[float, int]:
 
 
 def time_of_a_choice(versions: Iterable[Version], now: float) -> float:
-    """It comes after the team's other choices, even if the machine's clock has been set back."""
+    """A time after all the team's other choices, even if the machine's clock has been set back."""
     return max([now, *(each.chosen_at + _INSTANT for each in versions)])
 
 
 def to_prune(team: Team, versions: Sequence[Version], busy: Collection[int]) -> list[Version]:
-    """Of a team's versions, oldest first, those whose files may go. `busy` holds ids."""
+    """The versions of a team whose files may go. They come oldest first, and `busy` holds ids."""
     with_files = [each for each in versions if each.upload]
     accepted = [each for each in with_files if each.state is State.ACCEPTED]
     others = [each for each in with_files if each.state not in (State.ACCEPTED, State.WAITING)]

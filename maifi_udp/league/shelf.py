@@ -33,7 +33,7 @@ class VersionFolder(NamedTuple):
         return builds_folder(self.results)
 
     def logs(self) -> list[Path]:
-        """That of its trial, and then those of its games."""
+        """The log of the version's trial, and then the log of its games."""
         return sorted(log_folder(self.results).glob("*.log"))
 
     def forget_its_games(self) -> None:

@@ -27,11 +27,11 @@ _UNSETTLED = ("waiting", "trying", "queued", "playing")
 
 
 class _Unanswered(LeagueError):
-    """It may answer later."""
+    """The league did not answer, but may do so later."""
 
 
 async def submit(source: Path, address: str, token: str, say: Callable[[str], None]) -> None:
-    """It returns once the version has been accepted and scored, or else raises `LeagueError`."""
+    """Upload a bot and wait until it is accepted and scored, or else raise `LeagueError`."""
     if not source.exists():
         raise LeagueError(f"{source} does not exist; give a bot's folder, archive or source file")
     if not (token.isascii() and token.isalnum()):
@@ -87,7 +87,7 @@ class _Remote:
 
 
 async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> dict[str, Any]:
-    """It outlasts a restart of the league."""
+    """Tell what becomes of a version, even across a restart of the league."""
     started = answered_at = said_at = perf_counter()
     said, pause = ("", ""), 0.0
     while True:

@@ -48,7 +48,7 @@ class Guess(NamedTuple):
     move: int
     cell: Cell
     grade: Grade
-    #: Of a mine there, and in the safest cell. These three are None if it is ungraded.
+    #: The chance of a mine there, and in the safest cell. These three are None if it is ungraded.
     chance: float | None = None
     lowest_chance: float | None = None
     safest: Cell | None = None
@@ -139,7 +139,10 @@ class Grader:
 
     @property
     def seen_chances(self) -> dict[Cell, float] | None:
-        """Of a mine in each closed cell of `seen_layout`. None if it is too complex."""
+        """The chance of a mine in each closed cell of `seen_layout`.
+
+        None if that is too complex.
+        """
         return self._seen.chances
 
     def moves(self) -> Iterator[tuple[Move, Guess | None]]:

@@ -46,7 +46,10 @@ class Loss(NamedTuple):
 
 
 class LossSorter:
-    """It remembers each game that it has read, so a running tournament costs only its new ones."""
+    """Sorts lost games by cause.
+
+    It remembers them, so a running tournament costs only its new ones.
+    """
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, int], Loss] = {}
@@ -87,7 +90,7 @@ class LossSorter:
 
 
 def share_to_grade(stages: Iterable[Contest], names: Sequence[str]) -> float:
-    """Of these bots' losses at a mine. It is all of them, unless that would take too long."""
+    """The share of these bots' losses at a mine to grade: all, unless that would take too long."""
     cost = 0
     for contest in stages:
         outline = contest.deck.rules(contest.blocks[0].start).outline

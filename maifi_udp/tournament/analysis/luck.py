@@ -28,7 +28,7 @@ _CHEATS = ((0.0, 0.5), (0.3, 0.125), (0.6, 0.125), (0.8, 0.125), (0.93, 0.125))
 
 
 class Risk(NamedTuple):
-    """Of a mine, strictly between 0 and 1, just before the cell opened."""
+    """The chance of a mine, strictly between 0 and 1, just before a cell opened."""
 
     chance: float
     unsettled_cells: int

@@ -54,11 +54,11 @@ class _GradedGame(NamedTuple):
 class BotReview:
     games: int = 0
     wins: int = 0
-    #: Those whose requests were not recorded, so that a batch looks like single moves.
+    #: The games whose requests were not recorded, so that a batch looks like single moves.
     games_without_requests: int = 0
     guesses: Counter[Grade] = field(default_factory=Counter)
     losses: Counter[Grade] = field(default_factory=Counter)
-    #: Those of any class that were forced.
+    #: The guesses of any class that were forced.
     forced_guesses: int = 0
     forced_losses: int = 0
     worst: list[Finding] = field(default_factory=list)
@@ -90,7 +90,7 @@ class BotReview:
 
 class Review:
     def __init__(self, file: ResultsFile, contest: Contest, names: Sequence[str] = ()) -> None:
-        """It is for these bots, or else for all. It is empty until `grade` has been read."""
+        """Review these bots, or with none all. The review is empty until `grade` has been read."""
         self.file, self.contest = file, contest
         self.names = list(dict.fromkeys(contest.bot(name).name for name in names or contest.bots))
         self.whole = {name: BotReview() for name in self.names}

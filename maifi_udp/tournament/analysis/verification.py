@@ -17,7 +17,7 @@ from maifi_udp.tournament.storage.reader import ResultsFile
 class Verification:
     def __init__(self, file: ResultsFile, contest: Contest) -> None:
         self.digest = file.digest()
-        #: These grow as `mismatches` is read.
+        #: Both counts grow as `mismatches` is read.
         self.games = self.mismatched = 0
         self._file, self._contest = file, contest
         self._gaps: list[str] = []

@@ -14,7 +14,7 @@ __all__ = ["Review", "open_review", "print_review", "reviews", "save_positions"]
 
 @contextmanager
 def open_review(path: Path, bots: Sequence[str], stage: str | None) -> Iterator[Review]:
-    """Of these bots, or with none of all. Nothing has been graded yet."""
+    """A review of these bots, or with none of all, in which nothing has been graded yet."""
     with open_results(path) as file:
         yield Review(file, file.load().in_stage(stage), bots)
 

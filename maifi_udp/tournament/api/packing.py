@@ -10,5 +10,5 @@ __all__ = ["MAX_BYTES", "files_to_hand_in"]
 
 
 def files_to_hand_in(folder: Path) -> Iterable[Member]:
-    """Less its litter and its environments."""
+    """The members of the folder, less its litter and its environments."""
     return wanted(in_a_folder(folder, ()), "")

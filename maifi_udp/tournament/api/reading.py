@@ -53,7 +53,7 @@ def open_summary(
 
 
 def write_feedback(summary: Summary, folder: Path) -> None:
-    """For a summary that was opened for feedback."""
+    """Write a folder for each team. The summary must have been opened for feedback."""
     from maifi_udp.tournament.reports import feedback  # The report is slow to import.
 
     feedback.write_feedback(summary, folder)

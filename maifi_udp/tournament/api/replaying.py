@@ -36,7 +36,10 @@ class RecordedGame:
         self._record = record
 
     def position_before(self, move: int) -> list[str]:
-        """As a board file. Its mines are as they were dealt, unless some had been moved by then."""
+        """The position as a board file.
+
+        Its mines are as dealt, unless some had been moved by then.
+        """
         record, layout = self._record, None
         for_real = move == 1 or move <= record.real_moves
         again = Replay(self._deck, self._entry.name, record, for_real=for_real)

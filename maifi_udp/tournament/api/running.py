@@ -25,7 +25,7 @@ class Played(NamedTuple):
 
     @contextmanager
     def summary(self, path: Path) -> Iterator[Summary]:
-        """It spares reading the games back from the file at `path`."""
+        """The run's summary, made without reading its games back from the file at `path`."""
         with open_results(path) as file:
             yield Summary(self.contest, file)
 

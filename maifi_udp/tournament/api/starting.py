@@ -10,5 +10,5 @@ __all__ = ["Workers", "early_workers"]
 
 
 def early_workers(config: Config) -> AbstractAsyncContextManager[Workers | None]:
-    """For `run_tournament`. A cluster's are found later, once the bots are known."""
+    """The workers for `run_tournament`. A cluster's are found later, once the bots are known."""
     return nullcontext() if config.cluster else LocalWorkers(config.jobs)

@@ -83,7 +83,7 @@ def checked_name(name: object) -> str:
 
 
 def checked_options(options: Given, config: type[Any]) -> dict[str, Any]:
-    """As `checked_table`, with errors that name each setting as the front end spells it."""
+    """Check a front end's options. An error names each setting as that front end spells it."""
     return checked_table(options, keys_of(config), naming=Option)
 
 

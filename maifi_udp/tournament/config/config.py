@@ -276,7 +276,10 @@ class Config(GameConfig):
         return {key: given[key] for key in keys_of(SubmissionConfig) if key in given}
 
     def organisers_files(self) -> list[Path]:
-        """They belong to no bot, and no bot may see them. A script that a bot runs is its own."""
+        """The files that belong to no bot, and that no bot may see.
+
+        A script that a bot runs is its own.
+        """
         files = [self.contest_file, self.roster, self.provide, *self.secrets]
         words = (word for bot in self.named_bots for word in bot.command)
         if self.script and self.script.name not in map(os.path.basename, words):
@@ -289,7 +292,7 @@ class Config(GameConfig):
 
     @cached_property
     def named_bots(self) -> list[NamedBot]:
-        """Those of `bots`, with their variants. A function is copied when this is first read."""
+        """The `bots` with their variants. A function is copied when this is first read."""
         if not isinstance(self.bots, Mapping):
             raise SettingError("bots must be a dict from names to bots", setting="bots")
         home, bots = Path(self.contest_file or "").parent, []

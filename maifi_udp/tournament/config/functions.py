@@ -88,7 +88,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 class _Content:
     def __init__(self) -> None:
-        #: Those of the user's own modules that it imports.
+        #: The files of the user's own modules that the function imports.
         self.files: set[Path] = set()
         self.unimportable: set[str] = set()
         #: The lines of its code that are in no file, as in a notebook.
@@ -188,7 +188,10 @@ def _cached(function: Callable[..., object], parameters: dict[str, Any]) -> obje
 
 
 def _is_importable(name: str) -> bool:
-    """One that is still being imported is not: it would start this tournament again."""
+    """Whether a bot's process can import the module.
+
+    One that is still being imported would start this tournament again.
+    """
     spec = getattr(sys.modules.get(name), "__spec__", None)
     if name == "__main__" or getattr(spec, "_initializing", False):
         return False

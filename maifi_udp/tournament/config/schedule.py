@@ -118,7 +118,7 @@ def _shared_terms(config: Config, kept: Contest | None) -> Terms:
 
 
 def _stop_rule(config: Config, kept: StopRule | None) -> StopRule | None:
-    """One that is given takes the place of the file's."""
+    """The stop rule that is given, or else that of the file."""
     asked = {rule: getattr(config, rule) for rule in StopRule}
     if all(asked.values()):
         problem = Message("{until_decided} and {until_best} each say when to stop; give one")
@@ -140,7 +140,7 @@ def _inheriting(own: StageConfig, config: Config, *, has_files: bool) -> StageCo
 
 
 def _boards(own: StageConfig, kept: list[StoredBoard]) -> list[StoredBoard]:
-    """Those that the results file has, and then any new files. Empty if boards are drawn."""
+    """The boards that the results file has, and then any new files. Empty if boards are drawn."""
     if not (kept or own.boards):
         return []
     for name in filter(given_in(own).__contains__, keys_of(RuleSettings)):
@@ -244,5 +244,5 @@ def _differences(schedule: Schedule, kept: Contest) -> Iterator[Message]:
 
 
 def _value(name: str, terms: Given) -> object:
-    """So that 1GB and 1024MB are equal."""
+    """A setting's value in a form to compare, so that 1GB and 1024MB are equal."""
     return in_bytes(terms[name]) if name in ("memory", "disk") and terms[name] else terms[name]

@@ -27,7 +27,7 @@ from maifi_udp.tournament.workers.local import LocalWorkers
 
 
 async def admit(plan: Plan, desk: Desk, note: Callable[[str], None]) -> "Admission":
-    """It refuses with every bot's problem at once, so that all are mended in one pass."""
+    """Open the hand-ins and settle who plays. An error lists every bot's problem at once."""
     sources = list(plan.sources)
     for hand_in in plan.inbox.hand_ins:
         await asyncio.sleep(0)  # Unpacking blocks, so a cancellation gets its chance first.
@@ -65,7 +65,7 @@ class Admission:
         return surroundings_of(self.sources.values(), not_bots)
 
     def identity_of(self, bot: Source) -> tuple[dict[str, str], KnownFiles]:
-        """As it was when first asked, which is before any build."""
+        """The bot's fingerprint and files as they were when first asked, which is before any build."""
         if bot.name not in self._identities:
             around = self._around
             self._identities[bot.name] = bot.fingerprint(around), bot.known_files(around)
@@ -186,7 +186,7 @@ class Admission:
 
 
 def check_the_default_command(plan: Plan) -> None:
-    """It is the organiser's own, so no team forfeits for want of its program."""
+    """Raise if the organiser's default command cannot run, so that no team forfeits for that."""
     config = plan.config
     if config.command and not (config.cluster or config.keep_going or "PATH" in (config.env or {})):
         usual = Program(name="", command=words_of(config.command))

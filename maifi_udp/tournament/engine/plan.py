@@ -24,7 +24,7 @@ from maifi_udp.tournament.model.terms import Terms
 @dataclass(frozen=True)
 class Plan:
     config: Config
-    #: That of the results file.
+    #: The results file, if there is one.
     path: Path | None
     schedule: Schedule
     #: What the run goes on with, or starts from.
@@ -38,7 +38,7 @@ class Plan:
 
     @property
     def terms(self) -> Terms:
-        """Those of the first stage. The seed, the sandbox and the limits are the same in all."""
+        """The first stage's settings. The seed, the sandbox and the limits are the same in all."""
         return self.schedule.stages[0].terms
 
     @cached_property
@@ -52,7 +52,7 @@ class Plan:
 
     @property
     def names(self) -> list[str]:
-        """Those of all the bots of this run."""
+        """The names of all the bots of this run."""
         return [*(each.name for each in self.sources), *(each.name for each in self.inbox.hand_ins)]
 
     @property

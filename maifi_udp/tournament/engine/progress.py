@@ -25,7 +25,7 @@ class ProgressTracker:
         self._start: tuple[float, int] | None = None
 
     def new_withdrawals(self, logs: Mapping[str, BotLog]) -> Iterator[Withdrew]:
-        """One for each bot and cause."""
+        """An update for each bot and cause that has not been told yet."""
         contest = self._contest
         for entry in (entry for entry in contest.bots.values() if entry.withdrawals):
             causes, log = [each.cause for each in entry.withdrawals.values()], logs.get(entry.name)

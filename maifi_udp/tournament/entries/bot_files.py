@@ -51,7 +51,7 @@ class Footprint(NamedTuple):
     words: list[str]
     #: Whether `cwd` was chosen for it, and is not the folder of the contest.
     has_own_cwd: bool
-    #: Those of the files that it is known by, if its folder is not to decide that.
+    #: Patterns for the files that it is known by, if its folder is not to decide that.
     patterns: list[str] | None = None
     #: The user's own modules that a function imports.
     imports: Sequence[str] = ()

@@ -5,7 +5,7 @@ _MOST_SLOWDOWN = 20
 
 
 class BuildClock:
-    """It counts the CPU time of the build, and the time in which it wanted none."""
+    """Times a build by its CPU time, and by the time in which it wanted no CPU."""
 
     def __init__(self) -> None:
         self._wall = self._idle = self._cpu = 0.0

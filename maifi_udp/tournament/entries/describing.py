@@ -28,7 +28,7 @@ def commands_in(given: Given) -> str:
 
 
 def described(folder: Path, defaults: Given) -> SubmissionConfig:
-    """It may add a link to the folder, where a file goes by another name than is asked for."""
+    """How the folder is built and run. This may add a link, where a file goes by another name."""
     own = _read_bot_toml(folder)
     if "command" in own:  # The default build is for the default command.
         defaults = {**defaults, "build": None}
@@ -40,7 +40,7 @@ def described(folder: Path, defaults: Given) -> SubmissionConfig:
 
 
 def settings_in(folder: Path, defaults: Given) -> SubmissionConfig:
-    """Those of its `bot.toml` over the defaults, with no look at its other files."""
+    """The settings of the folder's `bot.toml` over the defaults, with no look at its other files."""
     return _merged(defaults, _read_bot_toml(folder))
 
 
@@ -92,7 +92,7 @@ def _link_other_cases(folder: Path, given: Given) -> None:
 
 
 def _files_named(given: Given) -> Iterator[str]:
-    """As patterns from its folder."""
+    """The files that a command and a build name, as patterns from their folder."""
     words = re.findall(r"""[^\s"';&|<>=()]+""", commands_in(given))[:_MOST_FILES_NAMED]
     for number, word in enumerate(words):
         is_handed_in = number == 0 and has_a_folder(word) and not given.get("build")

@@ -104,7 +104,7 @@ def _recorded(bot: Footprint, entry: Entry, around: Surroundings) -> KnownFiles:
 
 
 def compare_exactly(bot: Footprint, entry: Entry, around: Surroundings, copy: Path) -> Drift:
-    """For a bot that plays in a built `copy`, so that any difference in its files is a change."""
+    """Compare a bot that plays in a built `copy`, so that any difference in its files is a change."""
     known, now = _recorded(bot, entry, around), known_files(bot, around)
     before = known.own
     if not known.has_every_file:
@@ -133,7 +133,7 @@ def _was_there(bot: Footprint, name: str, copy: Path) -> bool:
 def compare_in_place(
     bot: Footprint, entry: Entry, around: Surroundings, played: tuple[float, float]
 ) -> Drift:
-    """For a bot that plays in its own folder, and may have written there while it `played`."""
+    """Compare a bot that plays in its own folder, and may have written there while it `played`."""
     known = _recorded(bot, entry, around)
     listing = around.listing(bot, shares_folder=known.shares_folder)
     files = KnownFiles(
@@ -179,7 +179,7 @@ def _is_named(bot: Footprint, name: str) -> bool:
 
 
 def _changed_at(path: Path) -> float:
-    """For a file that is gone, when the nearest folder above it changed."""
+    """When a file last changed, or if it is gone, when the nearest folder above it did."""
     return next(
         tree.changed_at(os.stat(above)) / 1e9
         for above in (path, *path.absolute().parents)

@@ -163,7 +163,9 @@ class Sources:
         return ["-encoding", "ISO-8859-1"] * (not is_text(content.decode(errors="surrogateescape")))
 
     def _compiled_with(self, program: PurePosixPath, *suffixes: str) -> list[str]:
-        """It, and the other sources, less tests, other programs and what it includes."""
+        """The program and the other sources, less tests, other programs and the files that it
+        includes.
+        """
         paths = re.findall(r'#include\s*"([^"\n]+)"', self.text(program))
         included = {PurePosixPath(path).name for path in paths}
         others = (
@@ -191,5 +193,5 @@ class Sources:
 
 
 def _as_a_word(file: PurePosixPath) -> str:
-    """So that no program takes it for an option."""
+    """The file's path, spelt so that no program takes it for an option."""
     return str(file) if str(file)[0].isalnum() else f"./{file}"

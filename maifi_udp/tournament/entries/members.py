@@ -97,7 +97,10 @@ def is_an_archive(path: Path) -> bool:
 
 @contextmanager
 def in_an_archive(path: Path, most_bytes: int) -> Iterator[list[Member]]:
-    """Its content tells its kind. Damage that shows while a member is read is explained too."""
+    """The members of an archive of any kind.
+
+    Damage that shows while one is read is explained too.
+    """
     head, name = _head(path), printable(path.name)
     if head.startswith((b"Rar!", b"7z\xbc\xaf")):
         raise SettingError(f"{name} is a RAR or 7z archive; hand in a zip or a tarball")

@@ -14,7 +14,10 @@ _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 def mend(folder: Path, *, will_be_built: bool) -> None:
-    """It comes after the hash, so that a version is what was handed in."""
+    """Repair a hand-in's files.
+
+    This comes after the hash, so that a version is what was handed in.
+    """
     for path, status in tree.walk(folder):
         if not stat.S_ISREG(status.st_mode):
             continue

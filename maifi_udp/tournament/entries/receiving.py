@@ -41,7 +41,9 @@ _LONGEST_FLAW = 400
 
 
 class Desk:
-    """Its folders lie in `store`, until they are moved out or it is closed."""
+    """Unpacks hand-ins into folders in `store`, where they lie until they are moved or it is
+    closed.
+    """
 
     def __init__(
         self, store: Path, config: Config, secrets: Secrets, most_bytes: int = MAX_BYTES

@@ -48,7 +48,7 @@ def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
 
 
 def _the_only_bot(folders: list[Path], named: set[str]) -> list[Path]:
-    """Those that may be a wrapper. A package, or a folder that the command names, is none."""
+    """The folders that may be a wrapper. A package, or a folder that the command names, is none."""
     described = [
         folder for folder in folders if any(_is_a_bot_toml(path) for path, _ in tree.walk(folder))
     ]

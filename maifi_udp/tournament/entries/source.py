@@ -58,7 +58,10 @@ class Source(ABC):
         return None
 
     def fingerprint(self, around: Surroundings) -> dict[str, str]:
-        """Its settings, and the files that its command names. The keys are part of the format."""
+        """The bot's settings, and the files that its command names.
+
+        The keys are part of the format.
+        """
         parts = {
             "command": repr(self.command),
             # The environment may hold secrets, so the results file gets only its hash.
@@ -125,7 +128,7 @@ class Source(ABC):
         return None
 
     def refusal_of(self, entry: Entry, version: str) -> Refusal | None:
-        """That of this very version, by an earlier run."""
+        """The refusal of this very version by an earlier run, if there was one."""
         refusal = entry.submission.refusal if entry.submission and self.submission else None
         return refusal if refusal and refusal.version == version else None
 

@@ -130,7 +130,7 @@ class Submitted(HandedIn):
         return None  # It is checked once it has been built.
 
     def why_it_cannot_run(self, in_a_sandbox: bool) -> str | None:
-        """Its folder has yet to be built and moved, so this looks only for a program on PATH."""
+        """Look only for a program on PATH, since the bot's folder has yet to be built and moved."""
         if self.build or has_a_folder(self.command[0]):
             return None
         return why_it_cannot_start(self._program(None), in_a_sandbox=in_a_sandbox, hints=_HINTS)

@@ -27,7 +27,7 @@ _PUBLIC_CLASS = re.compile(rb"^[^\w\n]*public\s+(?:final\s+)?class\s+(\w+)", re.
 
 
 def uploader_of(file: Path) -> str | None:
-    """As Canvas names one."""
+    """Who uploaded the file, if its name is one that Canvas gives."""
     found = _OF_CANVAS.match(file.name)
     return found[1] if found else None
 
@@ -47,7 +47,7 @@ def unpack(
     most_bytes: int,
     left_out: Collection[Path] = (),
 ) -> None:
-    """One hand-in or several plain files, into a new folder. It may raise `OSError`.
+    """Unpack one hand-in or several plain files into a new folder. It may raise `OSError`.
 
     `commands` is the text of the contest's own.
     """
@@ -126,7 +126,10 @@ def _environments(listed: list[Member]) -> Iterator[PurePosixPath]:
 
 
 def _outside(listed: Iterable[Member], folders: Collection[PurePosixPath]) -> list[Member]:
-    """Of two members with one name the later counts, as in any archiver."""
+    """The members outside these folders.
+
+    Of two with one name the later counts, as in any archiver.
+    """
     starts = {folder.parts for folder in folders}
     depths = {len(start) for start in starts}
     by_path = {

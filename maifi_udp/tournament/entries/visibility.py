@@ -59,7 +59,7 @@ class Views:
 
     @cached_property
     def _possessions(self) -> set[Path]:
-        """Those of all the organiser's own bots."""
+        """The folders and files of all the organiser's own bots."""
         return {
             path
             for bot in self._around.bots
@@ -79,7 +79,7 @@ class Views:
 
     @cached_property
     def _plain_entries(self) -> set[Path]:
-        """Those that nothing shows, once their inbox is hidden."""
+        """The entries that nothing shows, once their inbox is hidden."""
         return {each for each in self._entries if each.parent in self._inboxes} - self._installed
 
 

@@ -99,12 +99,12 @@ class Ledger:
             self.amend(name, changed_files=known[:_MOST_CHANGED_FILES])
 
     def counted(self, name: str, games: range) -> range:
-        """Of these games of one stage, those that are neither forfeit nor past the bot's stop."""
+        """The games among these of one stage that are neither forfeit nor past the bot's stop."""
         last = self._last_counted(name, stage_of(self.contest.stages, games.start))
         return games[: max(0, last + 1 - games.start)]
 
     def missing(self, name: str, games: range) -> list[int]:
-        """Those of `counted` that it has yet to play."""
+        """The games among those `counted` that the bot has yet to play."""
         gaps = self.contest.sheets[name].stretches(self.counted(name, games), None)
         return [game for gap in gaps for game in gap]
 
@@ -147,7 +147,10 @@ class Ledger:
             self.changes.append(Launched(entry.id, [launch]))
 
     def withdraw(self, name: str, stage: PlannedStage, withdrawal: Withdrawal) -> None:
-        """Its later games are forfeit. Unless it is provisional, so are those that were played."""
+        """Forfeit the bot's later games.
+
+        Unless the withdrawal is provisional, even played ones go.
+        """
         entry, first = self.contest.bots[name], withdrawal.first_forfeit
         earlier = entry.withdrawals.get(stage.id)
         if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(
@@ -230,7 +233,7 @@ class Ledger:
         self._forfeit(stage, name)
 
     def _restart_the_stop_rule(self) -> None:
-        """It may now decide earlier, and must not drop the games that the contest already has."""
+        """Start the stop rule over. It may now decide earlier, but must not drop any games."""
         vars(self).pop("stoppers", None)
         contest = self.contest
         contest.decisions = []

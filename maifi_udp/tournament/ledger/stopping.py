@@ -39,7 +39,7 @@ class Stopper(ABC):
         ]
 
     def stop_for(self, name: str) -> int | None:
-        """Its last game, if that is known."""
+        """The bot's last game, if that is known."""
         if (games := self._games_in_all(name)) is None:
             return None
         # A remote entrant keeps every game that it was shown, since none is shown twice.

@@ -26,7 +26,7 @@ class Dropped(Struct):
 class Launched(Struct):
     bot_id: int
     launches: list[LaunchRecord]
-    #: These take the place of all its earlier ones.
+    #: The launches take the place of all the bot's earlier ones.
     replaces: bool = False
 
 

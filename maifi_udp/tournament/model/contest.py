@@ -45,9 +45,9 @@ class Entry(Struct, frozen=True, kw_only=True):
     series: str | None = None
     #: By the id of their stage.
     withdrawals: dict[int, Withdrawal] = {}
-    #: Likewise its last game, once the stop rule needs no more of it there.
+    #: By the id of a stage, its last game there, once the stop rule needs no more of it.
     stops: dict[int, int] = {}
-    #: Likewise the last that it had when the rule started over. No game up to that is dropped.
+    #: By the id of a stage, its last game when the rule started over. None up to that is dropped.
     protected: dict[int, int] = {}
     #: Its first fault in a game that was dropped for lying past its stop.
     late_fault: str | None = None
@@ -106,7 +106,7 @@ class Run(NamedTuple):
     seen_at: float
     #: It ended with every bot's every game in the file.
     finished: bool = False
-    #: Of the records as it left them. None while it runs, and if it was killed.
+    #: The hash of the records as it left them. None while it runs, and if it was killed.
     digest: str | None = None
 
 
@@ -114,7 +114,7 @@ class Schedule(NamedTuple):
     """What is to be played, and how it is judged."""
 
     stages: list[PlannedStage]
-    #: Those from files, by game.
+    #: The boards from files, by game.
     boards: dict[int, StoredBoard]
     judging: Judging
 
@@ -139,7 +139,7 @@ class Contest:
 
     @property
     def terms(self) -> Terms:
-        """Those of the first stage. The seed, the sandbox and the limits are the same in all."""
+        """The first stage's settings. The seed, the sandbox and the limits are the same in all."""
         return self.stages[0].terms
 
     @cached_property
@@ -158,7 +158,7 @@ class Contest:
 
     @property
     def stop_rule(self) -> StopRule | None:
-        """That of the first stage. The settings give every stage the same."""
+        """The first stage's stop rule. The config gives every stage the same."""
         return self.stages[0].stop_rule
 
     @property
@@ -167,7 +167,7 @@ class Contest:
 
     @property
     def is_scored_for_speed(self) -> bool:
-        """In any of its stages."""
+        """Whether any of its stages is scored for speed."""
         return any(stage.terms.is_a_race for stage in self.stages)
 
     @property
@@ -177,7 +177,7 @@ class Contest:
 
     @property
     def is_scored_by_the_odds(self) -> bool:
-        """In any of its stages."""
+        """Whether any of its stages is scored by the odds."""
         return any(stage.terms.scores_odds for stage in self.stages)
 
     @property
@@ -213,7 +213,7 @@ class Contest:
 
     @property
     def was_finished(self) -> bool:
-        """Its last run left every game of every bot in it."""
+        """Whether the last run left every game of every bot in the file."""
         return self.last_run is not None and self.last_run.finished
 
     @property
@@ -252,7 +252,9 @@ class Contest:
         return next(later, None)
 
     def was_never_launched(self, name: str) -> bool:
-        """It has then seen no board and has no score to keep, so it may come back mended."""
+        """Whether the bot has seen no board and has no score to keep, so that it may come back
+        mended.
+        """
         withdrawal, sheet = self.bots[name].withdrawal, self.sheets[name]
         is_provisional = withdrawal is not None and withdrawal.is_provisional
         return is_provisional and not (sheet.launches or sheet.played())
@@ -268,7 +270,7 @@ class Contest:
         return self.bots[name]
 
     def in_stage(self, name: str | None) -> Self:
-        """As `only`, for the stage that a user named. With no name it is the whole contest."""
+        """A copy with only the stage that a user named. With no name it is the whole contest."""
         stages = {stage.name: stage for stage in self.stages if stage.name}
         name = name and KnownNames(stages).meant_by(name)
         if name is not None and name not in stages:

@@ -17,7 +17,7 @@ from maifi_udp.tournament.model.terms import Terms
 
 
 class StoredBoard(NamedTuple):
-    #: That of the file that it came from.
+    #: The name of the file that it came from.
     name: str
     #: Rows, with newlines between them.
     minefield: str
@@ -25,7 +25,7 @@ class StoredBoard(NamedTuple):
 
 class Deck(Struct, dict=True):
     stages: list[PlannedStage]
-    #: Those from files, by game.
+    #: The boards from files, by game.
     boards: dict[int, StoredBoard] = {}
     #: By name, the seed of each bot that does not play the tournament's.
     own_series: dict[str, str] = {}

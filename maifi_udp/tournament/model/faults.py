@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class FaultKind(StrEnum):
-    """These are part of the results format."""
+    """What went wrong. The values are part of the results format."""
 
     MOVE_TIME = "move_time"
     GAME_TIME = "game_time"

@@ -18,7 +18,7 @@ class RaceFinal(NamedTuple):
 
 
 class RaceState(NamedTuple):
-    """As of the last look at the games."""
+    """How a race stood at the last look at its games."""
 
     games: int
     #: The bots that nobody has beaten. The leader comes first.

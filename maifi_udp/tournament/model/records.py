@@ -93,7 +93,7 @@ class Timing(StrEnum):
 
     #: By its turns, less its waits for a core.
     TURNS = "turns"
-    #: Likewise, with the seat's work on HTTP in each turn.
+    #: By its turns too, but with the seat's work on HTTP in each turn.
     HTTP = "http"
     #: By wall time, on a system that does not tell of waits.
     WALL = "wall"
@@ -113,7 +113,7 @@ class LaunchRecord(Struct, tag=True, array_like=True, gc=False):
     cause: str
     #: Another launch had to take over its remaining games.
     relaunched: bool = False
-    #: Of all the bot's processes. None where it could not be measured.
+    #: The CPU time of all the bot's processes. None where it could not be measured.
     cpu_us: int | None = None
     peak_bytes: int | None = None
     #: The part of `cpu_us` from its first game to its last.

@@ -40,7 +40,7 @@ class Scoresheet:
         self._scores = array("f")  # It reaches only as far as the last game that was graded.
 
     def add(self, games: Iterable[tuple[int, str, int, Fault | None]]) -> None:
-        """Each is a new game's number, outcome, `think_us` and fault."""
+        """Add new games, each as its number, outcome, `think_us` and fault."""
         codes, times, count, wins = self._codes, self.times, 0, 0
         for game, outcome, micros, fault in games:
             if game == len(codes) + 1:
@@ -134,12 +134,12 @@ class Scoresheet:
         return [games[run.start() : run.end()] for run in runs]
 
     def scores(self, games: range) -> "array[float]":
-        """One for each of these games, of a stage whose games are graded."""
+        """The score of each of these games, of a stage whose games are graded."""
         scores = self._scores[_places(games)]
         return scores + _zeros(min(games.stop, len(self._codes) + 1) - games.start - len(scores))
 
     def times_played(self) -> Iterator[float]:
-        """Those of all the games that it has not forfeited."""
+        """The times of all the games that the bot has not forfeited."""
         return compress(self.times, self._codes.translate(_IS_TIMED))
 
     def against(self, b: "Scoresheet", games: range | None = None) -> bytes:

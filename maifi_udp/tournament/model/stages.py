@@ -52,7 +52,7 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
         return sum(min(last, game) - first + 1 for first, last in self.ends if first <= game)
 
     def number_of(self, nth: int) -> int:
-        """That of its nth game, or 0 for none."""
+        """The number of the stage's nth game, or 0 for none."""
         return self.part(0, nth).last if nth else 0
 
     def part(self, start: int, stop: int) -> Self:
@@ -65,7 +65,10 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
         return replace(self, ends=tuple(ends))
 
     def shards(self, games: range) -> Iterator[tuple[int, range]]:
-        """These games of one block, cut where launches start. Each has its shard's first game."""
+        """Cut these games of one block where launches start.
+
+        Each piece comes with its shard's first game.
+        """
         size, block = self.terms.shard_games, self.block_of(games.start) or games
         for first in range(games.start - (games.start - block.start) % size, games.stop, size):
             yield first, range(max(first, games.start), min(first + size, games.stop))

@@ -9,7 +9,7 @@ class StageTrial(NamedTuple):
     name: str
     games: int
     wins: int
-    #: Those that each cost it a game.
+    #: The faults that each cost it a game.
     faults: list[Fault]
     #: How a launch failed that ended no game.
     failure: Fault | None

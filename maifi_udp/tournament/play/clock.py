@@ -95,7 +95,10 @@ class BotClock:
         return self.now
 
     def has_reached(self, deadline: float) -> bool:
-        """As of the request in hand. It settles only if the answer may be yes."""
+        """Whether the deadline had passed at the request in hand.
+
+        It settles only if it may have.
+        """
         at_most = self.now
         if self._shares_a_core and not self._is_settled:
             at_most += max(0.0, self._picked_up_at - self._settled_at - self._turns)
@@ -123,7 +126,7 @@ class BotClock:
             self._counted_to = self._wall()
 
     def _leave_out_the_seats_part(self, arrived_at: float) -> None:
-        """Its part in the last request, that is."""
+        """Take the seat's work on the last request off the bot's time."""
         assert self.stamps is not None
         sending_at, sent_at = self.stamps.sending_at, self.stamps.sent_at
         if sending_at < self._picked_up_at:  # That request got no reply.

@@ -13,7 +13,7 @@ _HEAP_PERCENT = 60  # The rest is for the runtime's own code, and its stacks.
 
 
 def within(limits: ResourceLimits, env: Mapping[str, str]) -> dict[str, str]:
-    """These variables, with ours added in such a way that the bot's own choices win.
+    """The variables, with ours for the limits added in such a way that the bot's own choices win.
 
     Else a runtime sizes its heap by the whole machine, and lets garbage alone pass the limit.
     """
@@ -40,7 +40,7 @@ def search_path(env: Mapping[str, str]) -> str:
 
 
 def with_this_package(env: Mapping[str, str]) -> dict[str, str]:
-    """So that any Python can import it, even where it is installed apart, as by pipx."""
+    """The variables with which any Python can import this package, even if pipx installed it."""
     homes = (os.path.dirname(each) for each in (PACKAGE, *msgspec.__path__))
     path = [env.get("PYTHONPATH"), os.path.join(PACKAGE, "system", "lent")]
     return {

@@ -122,7 +122,7 @@ class Seat:
         return self._move_time, FaultKind.MOVE_TIME, note
 
     def resign(self) -> None:
-        """For the request in hand."""
+        """End the game as resigned, at the request in hand."""
         self._clock.settle()
         self.abandon(Outcome.RESIGNED, self._time())
 

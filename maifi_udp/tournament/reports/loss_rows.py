@@ -21,7 +21,10 @@ def loss_rows(
     losses: Mapping[Loss, Sequence[int]],
     output_of: Callable[[int], list[str] | None],
 ) -> Iterator[dict[str, object]]:
-    """For one stage. `output_of` gives what the bot printed before it lost a game."""
+    """The rows of one stage's losses.
+
+    `output_of` gives what the bot printed before it lost a game.
+    """
     (stage,), sheet = contest.stages, contest.sheets[name]
     for loss, games in _with_rare_causes_joined(losses).items():
         # By the odds, a lost game keeps some of its points.

@@ -90,7 +90,10 @@ def win_rate(bot: BotSummary) -> tuple[str, str]:
 
 
 def mean_score(bot: BotSummary) -> tuple[str, str]:
-    """As `win_rate`. Unless speed has a part in it, it is an estimate of that."""
+    """The bot's mean score and its interval, as text.
+
+    It estimates the win rate, unless speed counts.
+    """
     if not bot.contest.is_scored_by_win_rate:
         return f"{bot.score:.3f}", "{:.3f}-{:.3f}".format(*bot.score_ci95)
     return _in_percent(bot, bot.score, bot.score_ci95)

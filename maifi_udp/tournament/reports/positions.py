@@ -30,7 +30,10 @@ def save_positions(
     bots: Sequence[Entry],
     on_progress: Callable[[int], None],
 ) -> int:
-    """One for each reveal. Returns how many. Raises `OSError`, and then leaves `path` as it was."""
+    """Save the position before each reveal, and return how many.
+
+    An `OSError` leaves `path` as it was.
+    """
     size, count = _largest_board(contest), 0
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
@@ -59,7 +62,7 @@ def _replays(file: ResultsFile, contest: Contest, bots: Sequence[Entry]) -> Iter
 
 
 def _largest_board(contest: Contest) -> tuple[int, int]:
-    """Its height and width. A smaller board is padded to that, with cells that are not playable."""
+    """The greatest height and width. A smaller board is padded with cells that are not playable."""
     outlines = [
         contest.deck.rules(game).outline
         for stage in contest.stages

@@ -52,7 +52,7 @@ def remarks(bot: BotSummary) -> Iterator[str]:
 
 
 def with_its_progress(bot: BotSummary) -> Iterator[str]:
-    """Its `remarks`, and then how far it has got if it has games left."""
+    """The bot's `remarks`, and then how far it has got if it has games left."""
     yield from remarks(bot)
     contest = bot.contest
     if contest.was_finished or not bot.games_left:

@@ -47,7 +47,7 @@ _MOST_BOTS_WITH_PLOTS = 100
 
 
 class Report:
-    """It keeps the games that it has graded, so a running tournament's next edition is cheap."""
+    """Makes a report's data. It keeps what it has graded, so a run's next edition is cheap."""
 
     def __init__(self, only: str | None = None) -> None:
         """With a name it is that bot's own page, which holds no seed and nothing of any other."""

@@ -76,7 +76,7 @@ def choose(
     pairs: Sequence[Comparison],
     losses: Mapping[str, Mapping[Loss, Sequence[int]]],
 ) -> Iterator[Sample]:
-    """For one stage. One of each kind comes first, each bot's in turn, so a cut loses the least."""
+    """Choose one stage's replays. One of each kind comes first, so that a cut loses the least."""
     contest = summary.contest
     by_bot = [list(_own_kinds(contest, name, own)) for name, own in losses.items()]
     contrasts = [

@@ -7,7 +7,7 @@ from maifi_udp.tournament.model.terms import BLITZ_SECONDS, Terms
 
 
 def shows_points(contest: Contest) -> bool:
-    """Not if its stages are only a sweep's, or if bots stop at different games of them."""
+    """Whether tables show points. A sweep has none, nor has a contest whose bots stop early."""
     variant = contest.stages[0].variant
     is_a_sweep = variant and not variant.of
     return contest.has_stages and not (is_a_sweep or contest.stop_rule)

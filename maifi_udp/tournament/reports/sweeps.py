@@ -14,7 +14,7 @@ _LEAST_GAP = 0.04
 
 
 def curves(summary: Summary) -> list[dict[str, object]]:
-    """One plot for each varied name. It has a line for each way that all the rest was set."""
+    """A plot for each varied name, with a line for each way that all the rest was set."""
     plots: dict[str, dict[str, dict[str, object]]] = defaultdict(lambda: defaultdict(dict))
     for part in summary.by_stage:
         (stage,) = part.contest.stages

@@ -56,7 +56,7 @@ def shortfall(pair: Comparison, *, of_being_faster: bool) -> str | Message:
 
 
 def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:
-    """For the bots that were not timed in the best way."""
+    """A line for each way in which some bots were not timed at their best."""
     for timing, names in summary.by_timing.items():
         if timing in _HOW and (only is None or timing in summary.bot(only).timing):
             line = f"the times of {only or listed(names)} {_HOW[timing]}"

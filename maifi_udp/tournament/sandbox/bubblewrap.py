@@ -144,7 +144,7 @@ class Sandbox:
 
 
 def failure(said: str) -> MachineError:
-    """For a sandbox that did not come up, from what bubblewrap or Python printed."""
+    """The error for a sandbox that did not come up, from what bubblewrap or Python printed."""
     last = said.strip().rpartition("\n")[2] or "it said nothing"
     if "Unknown option" in last:
         cure = "install bubblewrap 0.4 or later"

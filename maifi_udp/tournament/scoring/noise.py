@@ -26,7 +26,7 @@ class Noise(NamedTuple):
     tolerance: float = 0.0
 
     def half_width(self, level: float) -> float:
-        """Of the two-sided interval that misses with this chance."""
+        """Half the width of the two-sided interval that misses with this chance."""
         if not self.standard_error:
             return 0.0
         z = NormalDist().inv_cdf(level / 2)
@@ -41,7 +41,7 @@ class Noise(NamedTuple):
 
     @property
     def _bend(self) -> float:
-        """It turns the normal distribution into Student's, to within a few percent."""
+        """The factor that turns the normal distribution into Student's, to within a few percent."""
         return (self.degrees_of_freedom - 1.5) / (self.degrees_of_freedom - 1) ** 2
 
 

@@ -40,7 +40,7 @@ class Duel:
     """
 
     def __init__(self, judging: Judging, comparisons: int, stage: PlannedStage) -> None:
-        #: As of the last look.
+        #: The evidence at the last look.
         self.split: Evidence = Split()
         self.verdict = Verdict.UNDECIDED
         self._judging = judging
@@ -92,7 +92,7 @@ class Pair:
     #: Its interval holds however often one looks, as the stop rule needs.
     is_sequential: bool
     comparisons: int
-    #: That of the correction.
+    #: The level that the correction asks a plain p-value to be below.
     level: float
 
     @cached_property
@@ -105,7 +105,7 @@ class Pair:
 
     @property
     def verdict(self) -> Verdict:
-        """It is read off the interval, so that the two cannot disagree."""
+        """The verdict is read off the interval, so that the two cannot disagree."""
         (low, high), tolerance = self.ci95, self.judged.noise.tolerance
         if low > tolerance or high < -tolerance:
             return Verdict.A if low > 0 else Verdict.B
@@ -137,7 +137,7 @@ class Pair:
     def history(
         self, sheets: Mapping[str, Scoresheet], stage: PlannedStage, most_points: int
     ) -> Iterator[tuple[int, float, float, float]]:
-        """As games accumulate: their count, the lead, and the ends of its interval."""
+        """The count of games, the lead and the ends of its interval, as games accumulate."""
         a, b, tally, total = sheets[self.a], sheets[self.b], Tally(stage), self.judged.games
         # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
         looks = self.is_sequential

@@ -27,7 +27,7 @@ _SHORTEST_FINAL = 100
 
 class Race:
     def __init__(self, judging: Judging, names: Sequence[str], stage: PlannedStage) -> None:
-        #: As of the last look. The leader comes first.
+        #: The bots that were unbeaten at the last look. The leader comes first.
         self.running = list(names)
         self.games = 0
         self.defeats: dict[str, Defeat] = {}

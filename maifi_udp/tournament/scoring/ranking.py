@@ -52,7 +52,10 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
 
 
 def game_weights(contest: Contest, sheet: Scoresheet) -> list[float]:
-    """For a game in each stage. Under the stop rule, a stage counts the same at any length."""
+    """The weight of a game in each stage.
+
+    Under the stop rule, a stage counts the same at any length.
+    """
     weights = rules.worths(stages := contest.stages)
     if len(stages) == 1 or not contest.stop_rule:
         return weights

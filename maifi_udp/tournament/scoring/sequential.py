@@ -24,7 +24,10 @@ LOOKS_AT_NOISE = 10
 
 
 def log_wealth(split: Evidence, lead: float) -> float:
-    """Of the gambler who bets that A leads by more than this. It falls as `lead` rises."""
+    """The log of a gambler's wealth, who bets that A leads by more than `lead`.
+
+    It falls as that rises.
+    """
     returns = [((each - lead) / (1 + lead), count) for each, count in split.differences.items()]
     logs = [sum([count * log1p(stake * each) for each, count in returns]) for stake in _STAKES]
     most = max(logs)

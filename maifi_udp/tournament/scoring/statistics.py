@@ -44,7 +44,7 @@ class Split(NamedTuple):
         return Split(self.only_a + other.only_a, self.only_b + other.only_b, self.ties + other.ties)
 
     def times(self, factor: float) -> "Split":
-        """That many times the games, in the same proportions."""
+        """The split of so many times the games, in the same proportions."""
         return Split(*(round(count * factor) for count in self))
 
     @property
@@ -67,7 +67,7 @@ class Split(NamedTuple):
 
 
 class GradedSplit(NamedTuple):
-    """As `Split`, for games that can score anything from 0 to 1."""
+    """The evidence from games that can score anything from 0 to 1."""
 
     #: Each bin's mean difference between A's score and B's, and how many games fell in it.
     bins: tuple[tuple[float, int], ...]
@@ -101,7 +101,10 @@ class GradedSplit(NamedTuple):
 
 
 class WeighedSplit(NamedTuple):
-    """As `Split`, for games of unequal worth. Each part has its weight, and the heaviest has 1."""
+    """The evidence from games of unequal worth.
+
+    Each part has its weight, and the heaviest has 1.
+    """
 
     parts: tuple[tuple[float, Split | GradedSplit], ...]
 
@@ -201,7 +204,7 @@ class Holm:
         self.level = SIGNIFICANCE / max(1, count - bisect_left(self._adjusted, SIGNIFICANCE))
 
     def adjusted(self, p: float) -> float:
-        """For one of the p-values that it was given."""
+        """The adjusted form of one of the p-values that it was given."""
         return self._adjusted[bisect_left(self._in_order, p)]
 
 

@@ -25,7 +25,7 @@ def split_of(games: bytes) -> Split:
 
 
 class Tally:
-    """Of the games that both played. They must be added in order."""
+    """Adds up the games that two bots both played. They must be added in order."""
 
     def __init__(self, stage: PlannedStage) -> None:
         #: Who won them.

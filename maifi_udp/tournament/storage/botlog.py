@@ -35,7 +35,7 @@ def kept_beside(path: Path) -> list[Path]:
 
 
 class Log(StrEnum):
-    """Each is the end of its file's name."""
+    """The kinds of log. Each value is the end of its file's name."""
 
     RUN = ".log"
     BUILD = ".build.log"

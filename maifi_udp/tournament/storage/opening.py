@@ -40,7 +40,7 @@ def holds_results(path: Path) -> bool:
 
 
 def is_marked_as_ours(path: Path) -> bool:
-    """It looks at the header of a regular file alone, since SQLite may otherwise write to it."""
+    """Whether a regular file's header says that it holds results. SQLite might write to it."""
     try:
         with closing(_connect(path, "immutable=1")) as connection:
             connection.execute("PRAGMA writable_schema = ON")  # Else a cut file has no header.

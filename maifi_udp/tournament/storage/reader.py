@@ -77,17 +77,17 @@ class ResultsFile:
 
     @property
     def path_as_argument(self) -> str:
-        """So that no command takes it for a flag."""
+        """The file's path, spelt so that no command takes it for a flag."""
         return f"./{self.path}" if str(self.path).startswith("-") else str(self.path)
 
     @property
     def is_blank(self) -> bool:
-        """Its first runner made it, and then could not start."""
+        """Whether the file's first runner made it, and then could not start."""
         query = "SELECT 1 FROM settings UNION SELECT 1 FROM bots"
         return self._db.execute(query).fetchone() is None
 
     def private_copy(self, path: Path | None) -> "ResultsFile":
-        """It lies in a temporary file with no name, which goes when the copy does."""
+        """A copy in a temporary file with no name, which goes when the copy does."""
         db = sqlite3.connect("", check_same_thread=False)
         self._db.backup(db)
         return _owning(path, db)

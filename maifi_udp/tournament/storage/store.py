@@ -32,7 +32,7 @@ class Store(ResultsFile):
         self._failure: TournamentError | None = None
 
     def write(self, contest: Contest, changes: list[Change]) -> None:
-        """It takes the changes out of their list. They gather in a transaction until `commit`."""
+        """Move the changes from their list into a transaction, where they gather until `commit`."""
         with self._writing():
             self._write_changes(changes)
             changes.clear()

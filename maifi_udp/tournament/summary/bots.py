@@ -74,12 +74,14 @@ class BotSummary:
 
     @cached_property
     def time_us(self) -> Spread | None:
-        """Of its games. None if it has played none."""
+        """The spread of its games' times. None if it has played none."""
         return _spread(self.sheet.times_played())
 
     @cached_property
     def move_time_us(self) -> Spread | None:
-        """Of its requests, in a sample of its games, which are read from the file."""
+        """The spread of its requests' times, in a sample of its games, which are read from the
+        file.
+        """
         return _spread(self._file.move_times(self.contest, self.name)) if self._file else None
 
     @cached_property

@@ -81,7 +81,7 @@ class Comparison:
         return self._pair.games_to_margin()
 
     def history(self, most_points: int) -> Iterator[tuple[int, float, float, float]]:
-        """For one stage, as its games accumulate: their count, the lead, and its interval."""
+        """The count of games, the lead and its interval, as the games of one stage accumulate."""
         contest, race = self._summary.contest, self._summary.race
         stage = race.final.stage if race and race.final else contest.stages[0]
         return self._pair.history(contest.sheets, stage, most_points)

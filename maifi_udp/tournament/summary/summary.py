@@ -59,7 +59,7 @@ class Summary:
 
     @cached_property
     def parts(self) -> list["Summary"]:
-        """Those of each stage, if there are several."""
+        """A summary of each stage, if there are several."""
         if len(stages := self.contest.stages) == 1:
             return []
         parts = [Summary(self.contest.only([each]), self._file, self.judging) for each in stages]
@@ -99,7 +99,9 @@ class Summary:
 
     @cached_property
     def main_comparisons(self) -> list[Comparison]:
-        """Those that a table shows: each bot with the baseline, or else with its neighbour."""
+        """The comparisons that a table shows: each bot with the baseline, or else with its
+        neighbour.
+        """
         if self._pairs is None or self.judging.baseline is not None or self.race:
             return list(self.comparisons())
         return [

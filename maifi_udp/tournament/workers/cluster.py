@@ -155,7 +155,7 @@ async def connect(
 
 @contextmanager
 def _dask_logging_nothing() -> Iterator[None]:
-    """It would log a traceback for each failure that we report in a line."""
+    """Silence Dask, which would log a traceback for each failure that we report in a line."""
     names = (
         name for name in logging.root.manager.loggerDict if name.partition(".")[0] == "distributed"
     )

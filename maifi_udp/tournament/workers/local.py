@@ -32,7 +32,7 @@ class LocalWorkers:
         self._races_by_core = dict.fromkeys(random.sample(cores := own_cores(), len(cores)), 0)
 
     async def __aenter__(self) -> Self:
-        """It starts a process at once, which loads while the runner gets ready."""
+        """Start one process at once, which loads while the runner gets ready."""
         self._idle.append(await self._start())
         return self
 
