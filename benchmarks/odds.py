@@ -20,8 +20,8 @@ from benchmarks.harness import Figures, paired, report, target
 from maifi_udp.tournament import read_results
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging, Verdict
 from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import only_stage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.scoring.pairs import Duel
 
 PAIR = ("--bot", "builtin:deep", "--bot", "builtin:exact", "--preset", "expert")

@@ -28,10 +28,10 @@ from benchmarks.harness import MAIFI, Figures, paired, replay, report, running, 
 from benchmarks.scripts import SERIES, expert_games
 from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.engine.workers.shard import Shard
 from maifi_udp.tournament.events import Event, Progress
 from maifi_udp.tournament.storage.botlog import log_folder
 from maifi_udp.tournament.storage.reader import open_results
-from maifi_udp.tournament.workers.shard import Shard
 
 
 def run() -> None:

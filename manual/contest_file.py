@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from maifi_udp.league.charter import LeagueSettings
+from maifi_udp.league.config import LeagueSettings
 from maifi_udp.protocol.diagnosis import describe
 from maifi_udp.settings import Key, declared, is_a_duration
 from maifi_udp.tournament.config.bots import BotConfig, SubmissionConfig

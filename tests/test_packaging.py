@@ -59,13 +59,16 @@ def test_with_no_compiler_the_wheel_is_plain_and_serves(tmp_path):
         ("maifi_udp; maifi_udp.Game()", {"numpy", "gymnasium", "asyncio"}),
         ("maifi_udp.bots", {"asyncio", "typer", "rich", "aiohttp", "sqlite3"}),
         ("maifi_udp.server.host, maifi_udp.server.minesweeper", {"typer", "rich", "aiohttp"}),
-        ("maifi_udp.tournament.workers.shard_process", {"typer", "rich", "aiohttp", "sqlite3"}),
+        (
+            "maifi_udp.tournament.engine.workers.shard_process",
+            {"typer", "rich", "aiohttp", "sqlite3"},
+        ),
         (
             "maifi_udp.cli; maifi_udp.cli.make_app()",
             {"aiohttp", "distributed", "sqlite3", "maifi_udp.sudoku"},
         ),
         ("maifi_udp.league.job_process", {"aiohttp", "typer", "rich"}),
-        ("maifi_udp.cli.replay, maifi_udp.tournament.analysis.grading", {"asyncio", "rich"}),
+        ("maifi_udp.cli.replay, maifi_udp.tournament.summary.grading", {"asyncio", "rich"}),
     ],
 )
 def test_heavy_imports_wait_until_they_are_needed(module, too_heavy):

@@ -15,7 +15,7 @@ from maifi_udp.league.organising import League
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.scores import public_score
 from maifi_udp.league.standings import as_text, standings_now
-from maifi_udp.system.stamps import stamp
+from maifi_udp.system.hashing import stamp
 from maifi_udp.system.tasks import for_each
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted

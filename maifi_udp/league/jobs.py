@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.model import Score, Version
-from maifi_udp.league.shelf import VersionFolder
+from maifi_udp.league.uploads import VersionFolder
 from maifi_udp.system import loop
 
 _SECONDS_TO_STOP = 10

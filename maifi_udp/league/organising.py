@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
-from maifi_udp.league.shelf import Shelf
+from maifi_udp.league.uploads import Shelf
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, name_key, tidied

@@ -15,11 +15,11 @@ from aiohttp.http_exceptions import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from maifi_udp.league import rules
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.model import LeagueError, State, Team, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
-from maifi_udp.league.shelf import Shelf, VersionFolder
+from maifi_udp.league.uploads import Shelf, VersionFolder
 from maifi_udp.league.views import Views
 from maifi_udp.server.http.replies import json_response, read_body
 from maifi_udp.text.wording import counted

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from math import ceil, inf
 
 from maifi_udp.league import rules
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried, carry_out
 from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
-from maifi_udp.league.shelf import Shelf
+from maifi_udp.league.uploads import Shelf
 from maifi_udp.system import tree, usable_cores
 from maifi_udp.text.wording import printable
 

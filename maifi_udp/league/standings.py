@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.model import Final
 from maifi_udp.league.registry import Registry
 from maifi_udp.text.wording import counted, in_seconds

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from maifi_udp.league import rules
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.model import Score, State, Team, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler

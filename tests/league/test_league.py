@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from tests.league.leagues import bot_zip, invite, serving, with_constants, write_league
 from tests.support.processes import DATA, cli, free_port, refused, wait_for
 from tests.tournament.cups import SUPPORT, assert_all_gone, query, summary

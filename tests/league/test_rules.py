@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from maifi_udp.league import rules
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.league.model import State, Team, Version
 from maifi_udp.league.rules import DAY
 from maifi_udp.tournament.errors import SettingError

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.league.charter import Charter
+from maifi_udp.league.config import Charter
 from maifi_udp.tournament import Bot, Tournament, read_results
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, games, summary

@@ -13,11 +13,11 @@ from playwright.sync_api import expect
 
 from maifi_udp import Client
 from maifi_udp.bots import ExactBot, play_game
-from maifi_udp.tournament.analysis.grading import Grade
-from maifi_udp.tournament.analysis.losses import FORCED
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.grading import Grade
+from maifi_udp.tournament.summary.losses import FORCED
+from maifi_udp.tournament.summary.replay import Replay
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, scripted, started_cup
 from tests.web.pixels import PHONE, fits_the_window, ground, step_back

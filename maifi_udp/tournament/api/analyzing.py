@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from maifi_udp.tournament.analysis.review import Review
 from maifi_udp.tournament.reports import reviews
 from maifi_udp.tournament.reports.review_table import print_review
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.review import Review
 
 __all__ = ["Review", "open_review", "print_review", "reviews", "save_positions"]
 

@@ -11,12 +11,13 @@ from maifi_udp.tournament.config.schedule import plan_schedule
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.trial import try_out
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.entries.inbox import lone_hand_in
 from maifi_udp.tournament.entries.kinds import sources_of
 from maifi_udp.tournament.entries.members import MAX_BYTES
-from maifi_udp.tournament.entries.receiving import Desk
 from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.entries.source import surroundings_of
+from maifi_udp.tournament.entries.staging import Desk
 from maifi_udp.tournament.entries.submitted import Rejected
 from maifi_udp.tournament.errors import CannotRunError
 from maifi_udp.tournament.model.contest import Entry, version_of
@@ -24,7 +25,6 @@ from maifi_udp.tournament.play.commands import cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.reports import trials
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
-from maifi_udp.tournament.workers.local import LocalWorkers
 
 
 class EntryCheck(NamedTuple):

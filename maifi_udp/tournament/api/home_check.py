@@ -14,7 +14,7 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.config.stages import GameConfig
 from maifi_udp.tournament.errors import CannotRunError, MachineError, SettingError
-from maifi_udp.tournament.sandbox import bubblewrap
+from maifi_udp.tournament.play.sandbox import bubblewrap
 
 
 async def check_at_home(

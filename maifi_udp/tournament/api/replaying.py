@@ -5,14 +5,14 @@ from itertools import chain, islice
 from pathlib import Path
 
 from maifi_udp.text.wording import counted, listed, printable
-from maifi_udp.tournament.analysis.grading import Grader
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.reports.remarks import mixed_versions
 from maifi_udp.tournament.reports.stages import describe_board
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.grading import Grader
+from maifi_udp.tournament.summary.replay import Replay
 
 #: Makes text of a board's rows, and marks the cell that was just played, if any.
 Draw = Callable[[Sequence[str], tuple[int, int] | None], str]

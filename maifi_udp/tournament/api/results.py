@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from maifi_udp.settings import PathName
-from maifi_udp.tournament.analysis.review import Review
 from maifi_udp.tournament.config.checking import checked
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.reports import checks, exports, reviews
 from maifi_udp.tournament.reports.games import game_rows
 from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.reader import ResultsFile, open_results
+from maifi_udp.tournament.summary.review import Review
 from maifi_udp.tournament.summary.summary import Summary
 
 if TYPE_CHECKING:

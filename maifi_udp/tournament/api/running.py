@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.engine import start_run
+from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.events import Event, Watching
 from maifi_udp.tournament.messages import Spelling, as_keyword
 from maifi_udp.tournament.model.contest import Contest
@@ -16,7 +17,6 @@ from maifi_udp.tournament.reports.run_events import as_event, as_line
 from maifi_udp.tournament.storage.botlog import saved_report
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.summary import Summary
-from maifi_udp.tournament.workers.shard import Workers
 
 
 class Played(NamedTuple):

@@ -10,7 +10,7 @@ from maifi_udp.tournament.config.checking import (
 )
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
-from maifi_udp.tournament.model.terms import Size, in_bytes
+from maifi_udp.tournament.model.settings import Size, in_bytes
 from maifi_udp.tournament.reports.formats import EXPORTS, Export, Format
 
 __all__ = [

@@ -3,8 +3,8 @@
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from maifi_udp.tournament.config.config import Config
-from maifi_udp.tournament.workers.local import LocalWorkers
-from maifi_udp.tournament.workers.shard import Workers
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
+from maifi_udp.tournament.engine.workers.shard import Workers
 
 __all__ = ["Workers", "early_workers"]
 

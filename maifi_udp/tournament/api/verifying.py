@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.analysis.verification import Verification
 from maifi_udp.tournament.reports.remarks import mixed_versions
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.verification import Verification
 
 _MISMATCHES_SHOWN = 20
 

@@ -39,7 +39,7 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Check, Judging, Margin
-from maifi_udp.tournament.model.terms import Processes, Size, Terms
+from maifi_udp.tournament.model.settings import Processes, Size, Terms
 from maifi_udp.tournament.model.variants import Variant
 
 MAX_JOBS = 256

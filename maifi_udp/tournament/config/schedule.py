@@ -27,8 +27,8 @@ from maifi_udp.tournament.messages import Message, Option, joined
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging, StopRule
+from maifi_udp.tournament.model.settings import Terms, in_bytes
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
-from maifi_udp.tournament.model.terms import Terms, in_bytes
 
 _CHANGES_SHOWN = 8
 _GAMES_IN_A_FIRST_TURN = 1000

@@ -12,8 +12,8 @@ from maifi_udp.settings.board import RuleSettings
 from maifi_udp.tournament.config.checking import checked, checked_name, typed_as
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.scores import SCORE_RULES, ScoreName
+from maifi_udp.tournament.model.settings import ShardGames, Terms
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE
-from maifi_udp.tournament.model.terms import ShardGames, Terms
 
 DEFAULT_GAMES = 1000
 MAX_GAMES = 100_000_000

@@ -11,10 +11,11 @@ from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.config.bots import words_of
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.trial import try_out
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.identity import Drift
-from maifi_udp.tournament.entries.receiving import Desk
 from maifi_udp.tournament.entries.source import Source, surroundings_of
+from maifi_udp.tournament.entries.staging import Desk
 from maifi_udp.tournament.errors import BotChangedError, BotError, CannotRunError, MachineError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import version_of
@@ -23,7 +24,6 @@ from maifi_udp.tournament.model.records import KnownFiles
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.workers.local import LocalWorkers
 
 
 async def admit(plan: Plan, desk: Desk, note: Callable[[str], None]) -> "Admission":

@@ -22,25 +22,25 @@ from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission, admit
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
+from maifi_udp.tournament.engine.remote_seat import RemoteSeat
 from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.entries.receiving import Desk
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
+from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.entries.source import Source
+from maifi_udp.tournament.entries.staging import Desk
 from maifi_udp.tournament.errors import MachineError, TournamentError
-from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.model.updates import Began, Ended, Note, SeatOpened, Update
-from maifi_udp.tournament.play.remote import RemoteSeat
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
-from maifi_udp.tournament.workers.local import LocalWorkers
-from maifi_udp.tournament.workers.shard import Workers
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 
@@ -259,7 +259,7 @@ async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
             yield local
         return
     try:
-        from maifi_udp.tournament.workers.cluster import connect
+        from maifi_udp.tournament.engine.workers.cluster import connect
     except ImportError:
         problem = '{cluster} needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         raise MachineError(Message(problem)) from None

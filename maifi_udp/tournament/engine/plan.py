@@ -18,7 +18,7 @@ from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.model.judging import refuse_hopeless_checks
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 
 
 @dataclass(frozen=True)

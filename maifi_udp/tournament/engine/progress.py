@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from time import perf_counter
 
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
+from maifi_udp.tournament.engine.ledger.stopping import UntilBest, UntilDecided
 from maifi_udp.tournament.events import Score
-from maifi_udp.tournament.ledger.ledger import Ledger
-from maifi_udp.tournament.ledger.stopping import UntilBest, UntilDecided
 from maifi_udp.tournament.model.updates import Advanced, OpenDuel, Withdrew
 from maifi_udp.tournament.scoring.ranking import ranking
 from maifi_udp.tournament.storage.botlog import BotLog

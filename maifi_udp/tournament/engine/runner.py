@@ -8,16 +8,10 @@ from time import perf_counter
 from typing import Any
 
 from maifi_udp.system.tasks import task_group
-from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.ledger.cutting import Cutter
-from maifi_udp.tournament.ledger.ledger import Ledger
-from maifi_udp.tournament.ledger.withdrawal import MAX_EMPTY_LAUNCHES
-from maifi_udp.tournament.model.entrants import Program
-from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Withdrawal
-from maifi_udp.tournament.model.stages import stage_of
-from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.workers.shard import (
+from maifi_udp.tournament.engine.ledger.cutting import Cutter
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
+from maifi_udp.tournament.engine.ledger.withdrawal import MAX_EMPTY_LAUNCHES
+from maifi_udp.tournament.engine.workers.shard import (
     Failure,
     Faulted,
     Output,
@@ -25,6 +19,12 @@ from maifi_udp.tournament.workers.shard import (
     Workers,
     decode_events,
 )
+from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.model.entrants import Program
+from maifi_udp.tournament.model.faults import Fault, FaultKind
+from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Withdrawal
+from maifi_udp.tournament.model.stages import stage_of
+from maifi_udp.tournament.storage.botlog import BotLog
 
 _TICK_SECONDS = 0.25
 _TRIES_PER_SHARD = 3

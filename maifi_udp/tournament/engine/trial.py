@@ -9,17 +9,17 @@ from msgspec import structs
 
 from maifi_udp.text.seeds import random_seed
 from maifi_udp.tournament.config.stand_ins import drawn_like
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.runner import Runner
+from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.entries.site import Site
 from maifi_udp.tournament.entries.source import Source
-from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.model.trial import StageTrial, Trial
 from maifi_udp.tournament.storage.botlog import BotLog
-from maifi_udp.tournament.workers.shard import Workers
 
 _GAMES = 3
 _EXIT_SECONDS = 1.0

@@ -22,9 +22,9 @@ from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.terms import Terms, in_bytes
+from maifi_udp.tournament.model.settings import Terms, in_bytes
 from maifi_udp.tournament.play import blame
-from maifi_udp.tournament.play.last_words import quoting
+from maifi_udp.tournament.play.quoting import quoting
 from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog
 

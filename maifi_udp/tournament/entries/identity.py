@@ -13,8 +13,8 @@ from math import inf
 from pathlib import Path
 
 from maifi_udp.system import tree
+from maifi_udp.system.hashing import has_stamp, stamp
 from maifi_udp.system.shell import is_a_program
-from maifi_udp.system.stamps import has_stamp, stamp
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.entries.bot_files import (
     Footprint,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from maifi_udp.settings import Given
 from maifi_udp.tournament.entries.building import BuildCache
 from maifi_udp.tournament.entries.visibility import Views
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 
 
 class Site(NamedTuple):

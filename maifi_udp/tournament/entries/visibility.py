@@ -12,8 +12,8 @@ from maifi_udp.settings import PathName
 from maifi_udp.text.wording import is_text
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings
 from maifi_udp.tournament.model.entrants import Program
-from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.sandbox import system
+from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.play.sandbox import system
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.entries.secrets import Secrets

@@ -19,8 +19,8 @@ from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.model.variants import Variant
 
 

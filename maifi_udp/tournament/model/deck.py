@@ -12,8 +12,8 @@ from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.luck.odds_board import OddsBoard
 from maifi_udp.text.seeds import series_seed
 from maifi_udp.tournament.errors import DamagedFileError
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
-from maifi_udp.tournament.model.terms import Terms
 
 
 class StoredBoard(NamedTuple):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from maifi_udp.tournament.model.judging import StopRule
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.variants import Variant
 
 #: The name of the one stage of a contest that asks for none. No user can give it.

@@ -14,7 +14,7 @@ from maifi_udp.system import shell
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import BUILTIN, Program, expanded
 from maifi_udp.tournament.play import runtimes
-from maifi_udp.tournament.sandbox import system
+from maifi_udp.tournament.play.sandbox import system
 
 _NO_SHELL = "a command runs without a shell"
 _SHELL_WORDS = ("source", ".", "export", "set", "exec", "ulimit", "(")

@@ -25,11 +25,11 @@ from maifi_udp.tournament.model.records import (
     Outcome,
     is_a_fault,
 )
-from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
+from maifi_udp.tournament.model.settings import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play import blame
 from maifi_udp.tournament.play.clock import STRETCH_SECONDS, TICK_SECONDS, BotClock
-from maifi_udp.tournament.play.last_words import quoting
 from maifi_udp.tournament.play.links import OpenLink, open_link
+from maifi_udp.tournament.play.quoting import quoting
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.starting import start_bot
 from maifi_udp.transport.traffic import Traffic

@@ -20,7 +20,7 @@ from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, Player
 from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.records import GameRecord, Outcome
-from maifi_udp.tournament.model.terms import BLITZ_SECONDS, HANG_SECONDS
+from maifi_udp.tournament.model.settings import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.recorder import Recorder
 from maifi_udp.transport.udp import Address, Handler

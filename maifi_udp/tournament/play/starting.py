@@ -12,9 +12,9 @@ from maifi_udp.system.usage import can_be_measured
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.entrants import Link, Program, expanded
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.play import runtimes
-from maifi_udp.tournament.sandbox import bubblewrap, system
+from maifi_udp.tournament.play.sandbox import bubblewrap, system
 from maifi_udp.transport.bind import TCP, UDP, BindError, bind
 
 _HOST = "127.0.0.1"

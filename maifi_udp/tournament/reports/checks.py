@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from maifi_udp.text.wording import counted, in_runs
-from maifi_udp.tournament.analysis.review import CERTAIN_MISTAKES, Review
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import CHECKS_AGAINST_THE_BASELINE, CHECKS_OF_TIME, Check
@@ -12,6 +11,7 @@ from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import reviews, time_phrases, verdicts
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
+from maifi_udp.tournament.summary.review import CERTAIN_MISTAKES, Review
 from maifi_udp.tournament.summary.summary import Summary
 
 _GAMES_NAMED = 5

@@ -6,9 +6,9 @@ The report gives each a `deed`, which is its own words for the grade or the outc
 from collections.abc import Iterator
 
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.analysis.grading import Guess
 from maifi_udp.tournament.model.records import GameRecord
 from maifi_udp.tournament.reports.time_phrases import in_micros
+from maifi_udp.tournament.summary.grading import Guess
 
 
 def on_guess(guess: Guess, request_start: int, deed: str = "") -> str:

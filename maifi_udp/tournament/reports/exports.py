@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.race import RaceState
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.reports import verdicts
 from maifi_udp.tournament.summary.bots import BotSummary, Spread
 from maifi_udp.tournament.summary.comparisons import Comparison

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from maifi_udp.text.wording import in_runs
-from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS
-from maifi_udp.tournament.analysis.losses import Loss
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import samples
 from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.reports.stages import shows_points
+from maifi_udp.tournament.summary.grading import GRADE_MEANINGS
+from maifi_udp.tournament.summary.losses import Loss
 
 _KINDS_SHOWN = 20
 _MINES_NAMED, _FAULTS_NAMED = 10, 100

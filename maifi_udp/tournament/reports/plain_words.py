@@ -1,8 +1,8 @@
 """The report's words for what a terminal, with its narrow columns, calls by short names."""
 
-from maifi_udp.tournament.analysis.grading import Grade
-from maifi_udp.tournament.analysis.losses import FORCED
 from maifi_udp.tournament.model.records import Outcome
+from maifi_udp.tournament.summary.grading import Grade
+from maifi_udp.tournament.summary.losses import FORCED
 
 #: Each can follow "it".
 DEEDS: dict[str, str] = {

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from maifi_udp.game.showing import AS_OBSERVATION, NOT_PLAYABLE
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import TooComplex, mine_probabilities
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import Move, Outcome
 from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.replay import Replay
 
 _KINDS = {"boards": "i1", "mine_probabilities": "<f4", "actions": "<i4", "won": "?", "games": "<i4"}
 _SHAPED = ("boards", "mine_probabilities")

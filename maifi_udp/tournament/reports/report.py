@@ -13,7 +13,6 @@ from msgspec import Raw
 
 from maifi_udp.protocol.codec import encode
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.analysis.losses import LossSorter, share_to_grade
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.judging import StopRule
@@ -36,6 +35,7 @@ from maifi_udp.tournament.storage.botlog import BotLog, Log
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary, Spread
 from maifi_udp.tournament.summary.comparisons import Comparison
+from maifi_udp.tournament.summary.losses import LossSorter, share_to_grade
 from maifi_udp.tournament.summary.summary import Summary
 from maifi_udp.web import bundle
 

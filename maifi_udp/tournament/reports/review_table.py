@@ -9,14 +9,14 @@ from rich.text import Text
 
 from maifi_udp.system.shell import as_a_command
 from maifi_udp.text.wording import counted, decimals_for, printable
-from maifi_udp.tournament.analysis.grading import GRADE_MEANINGS, Grade
-from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.reports.reviews import caveats
 from maifi_udp.tournament.reports.stages import describe_stages
 from maifi_udp.tournament.reports.tables import new_table
 from maifi_udp.tournament.reports.verdicts import points
 from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.grading import GRADE_MEANINGS, Grade
+from maifi_udp.tournament.summary.review import BotReview, Finding, Review, ranked
 
 _SHARED_ONLY = ", on the games that both played"
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from maifi_udp import core
 from maifi_udp.boardfiles.folders import write_minefield
 from maifi_udp.text.wording import as_cell, counted
-from maifi_udp.tournament.analysis.grading import Grade
-from maifi_udp.tournament.analysis.luck import Estimate
-from maifi_udp.tournament.analysis.review import BotReview, Finding, Review, ranked
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.reports.remarks import mixed_versions
 from maifi_udp.tournament.reports.verdicts import on_boards_from_files
+from maifi_udp.tournament.summary.grading import Grade
+from maifi_udp.tournament.summary.luck import Estimate
+from maifi_udp.tournament.summary.review import BotReview, Finding, Review, ranked
 
 _CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board,forced"
 _NO_SEARCH = "a forced guess may pass for a mistake, since the compiled core is not in use: "

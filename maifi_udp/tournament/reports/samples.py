@@ -9,9 +9,6 @@ from msgspec import Struct
 
 from maifi_udp.protocol.messages import ACTION_NUMBERS
 from maifi_udp.text.wording import listed
-from maifi_udp.tournament.analysis.grading import Cell, Grade, Grader
-from maifi_udp.tournament.analysis.losses import FORCED, Loss
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.scoresheet import ONLY_A
@@ -19,6 +16,9 @@ from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.comparisons import Comparison
+from maifi_udp.tournament.summary.grading import Cell, Grade, Grader
+from maifi_udp.tournament.summary.losses import FORCED, Loss
+from maifi_udp.tournament.summary.replay import Replay
 from maifi_udp.tournament.summary.summary import Summary
 
 OF_A_KIND = 3

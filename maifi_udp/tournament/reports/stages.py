@@ -2,8 +2,8 @@
 
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.settings import BLITZ_SECONDS, Terms
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import BLITZ_SECONDS, Terms
 
 
 def shows_points(contest: Contest) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.model.scores import speed_slope
 from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import Terms
 
 
 def score_for_speed(terms: Terms) -> float:

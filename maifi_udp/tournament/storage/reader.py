@@ -18,8 +18,8 @@ from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
 from maifi_udp.tournament.model.scoresheet import Scoresheet
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import stage_of
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import opening, rows, schema
 
 _RECORD_COLUMNS = "game, outcome, moves, think_us, slowest_move_us, barren, note, trail, requests"

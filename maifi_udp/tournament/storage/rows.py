@@ -21,8 +21,8 @@ from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage import schema
 
 Row: TypeAlias = tuple[Any, ...]

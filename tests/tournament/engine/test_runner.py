@@ -11,7 +11,7 @@ from maifi_udp.tournament import MachineError, events
 from maifi_udp.tournament.api.running import run_tournament
 from maifi_udp.tournament.config.config import Config
 from tests.tournament.cups import games
-from tests.tournament.ledger.contests import record
+from tests.tournament.engine.ledger.contests import record
 
 
 class InMemory:

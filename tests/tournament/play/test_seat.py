@@ -21,8 +21,8 @@ from maifi_udp.tournament.model.records import (
     unpack_requests,
     unpack_trail,
 )
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.recorder import Recorder
 from maifi_udp.tournament.play.seat import Seat

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from maifi_udp.tournament.reports import headline
 from maifi_udp.tournament.reports.verdicts import groups
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import summary_of
+from tests.tournament.engine.ledger.contests import summary_of
 
 
 def wins(count, games=100):

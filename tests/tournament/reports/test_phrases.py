@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from maifi_udp.tournament.reports.phrases import win_rate
 from maifi_udp.tournament.reports.verdicts import points, verdict
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import summary_of
+from tests.tournament.engine.ledger.contests import summary_of
 
 
 def pair(only_a, only_b, ties, **judging):

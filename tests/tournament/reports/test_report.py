@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from maifi_udp.tournament import Tournament, events
-from maifi_udp.tournament.analysis import losses
 from maifi_udp.tournament.reports.remarks import each_once
 from maifi_udp.tournament.reports.report import Report
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary import losses
 from maifi_udp.tournament.summary.summary import Summary
 from tests.tournament.cups import SUPPORT, cup, hand_in, python, query, scripted, write_class
 

@@ -2,7 +2,7 @@
 
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.scoring.pairs import Pairs
-from tests.tournament.ledger.contests import contest_of, stages_of
+from tests.tournament.engine.ledger.contests import contest_of, stages_of
 
 
 def sheet(games):

@@ -9,7 +9,7 @@ from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.reports import checks, verdicts
 from maifi_udp.tournament.scoring.race import Race
 from maifi_udp.tournament.summary.summary import Summary
-from tests.tournament.ledger.contests import ledger_of, play, stages_of
+from tests.tournament.engine.ledger.contests import ledger_of, play, stages_of
 from tests.tournament.scoring.sheets import sheet
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from maifi_udp.tournament.scoring.statistics import Split, WeighedSplit, paired_interval, weighed
 from tests.support.strategies import examples
-from tests.tournament.ledger import contests
+from tests.tournament.engine.ledger import contests
 
 SIZES = (12, 8, 10)
 games = st.text("WL", min_size=sum(SIZES), max_size=sum(SIZES))

@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Outcome, Timing
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import only_stage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.reports import checks, time_phrases, verdicts
 from maifi_udp.tournament.scoring.noise import Noise
 from maifi_udp.tournament.summary.summary import Summary
-from tests.tournament.ledger.contests import contest_of, stages_of
+from tests.tournament.engine.ledger.contests import contest_of, stages_of
 
 RACE = Terms(seed="s", score="speed", game_time=1, shard_games=50)
 

@@ -18,7 +18,7 @@ from maifi_udp.tournament.storage.opening import explained
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.processes import cli, wait_for
 from tests.tournament.cups import cup, games, query, scripted, started_cup, stored
-from tests.tournament.ledger.contests import ledger_of
+from tests.tournament.engine.ledger.contests import ledger_of
 
 
 def test_neither_watching_nor_fingerprinting_the_file_drops_its_locks():

@@ -12,9 +12,9 @@ import scipy
 
 from maifi_udp import GameInfo
 from maifi_udp.bots import mine_probabilities
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.storage.opening import uri_of
 from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.summary.replay import Replay
 from tests.support.processes import DATA, cli, refused
 from tests.support.wire import Udp, reveal
 from tests.tournament.cups import cup, query, rows, scripted, summary

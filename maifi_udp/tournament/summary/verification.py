@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.analysis.replay import Mismatch, Replay
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.replay import Mismatch, Replay
 
 
 class Verification:

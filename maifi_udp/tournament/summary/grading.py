@@ -16,9 +16,9 @@ from maifi_udp.game.minefield import protected_cells
 from maifi_udp.protocol.messages import GameInfo
 from maifi_udp.solver import TooComplex, mine_probabilities, plainly_safe
 from maifi_udp.solver.search import start_search
-from maifi_udp.tournament.analysis.luck import Risk
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.records import Move
+from maifi_udp.tournament.summary.luck import Risk
+from maifi_udp.tournament.summary.replay import Replay
 
 Cell: TypeAlias = tuple[int, int]
 

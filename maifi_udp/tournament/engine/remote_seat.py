@@ -13,8 +13,8 @@ from time import perf_counter
 
 from maifi_udp.protocol.errors import Code, Refusal
 from maifi_udp.protocol.messages import MaifiRequest
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.errors import MachineError, TournamentError
-from maifi_udp.tournament.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
 from maifi_udp.tournament.model.faults import Fault, FaultKind

@@ -8,9 +8,6 @@ from typing import NamedTuple
 
 from maifi_udp.system import usable_cores
 from maifi_udp.system.pool import map_in_processes
-from maifi_udp.tournament.analysis.grading import Grade, Grader, Guess
-from maifi_udp.tournament.analysis.luck import Fortunes, Risk, Suspicion
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Contest
@@ -18,6 +15,9 @@ from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.grading import Grade, Grader, Guess
+from maifi_udp.tournament.summary.luck import Fortunes, Risk, Suspicion
+from maifi_udp.tournament.summary.replay import Replay
 
 MISTAKES_KEPT = 5
 CERTAIN_MISTAKES = (Grade.KNOWN_MINE, Grade.NEEDLESS_GUESS)

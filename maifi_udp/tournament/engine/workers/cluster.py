@@ -19,14 +19,14 @@ from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.system import loop
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
+from maifi_udp.tournament.engine.workers.shard import Shard
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
 from maifi_udp.tournament.play.starting import check_the_machine
-from maifi_udp.tournament.workers.local import LocalWorkers
-from maifi_udp.tournament.workers.shard import Shard
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
 _SET_BY_DASK = (

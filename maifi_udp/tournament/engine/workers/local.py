@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.system import loop, own_cores, usable_cores
+from maifi_udp.tournament.engine.workers.shard import LENGTH_BYTES, Shard, frame
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.workers.shard import LENGTH_BYTES, Shard, frame
 
 _SECONDS_TO_STOP = 3.0
 
@@ -72,7 +72,9 @@ class LocalWorkers:
 
     async def _start(self) -> Process:
         try:
-            return await loop.start_helper("maifi_udp.tournament.workers.shard_process", self._env)
+            return await loop.start_helper(
+                "maifi_udp.tournament.engine.workers.shard_process", self._env
+            )
         except OSError as error:
             problem = f"cannot start a seat's process: {error.strerror}"
             raise MachineError(Message("{}; lower {jobs}", problem)) from None

@@ -6,14 +6,14 @@ from statistics import fmean, stdev, variance
 import pytest
 
 from maifi_udp.bots import SimpleBot
-from maifi_udp.tournament.analysis.grading import Grader
-from maifi_udp.tournament.analysis.luck import Fortunes, Risk, Suspicion
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.deck import Deck
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.summary.grading import Grader
+from maifi_udp.tournament.summary.luck import Fortunes, Risk, Suspicion
+from maifi_udp.tournament.summary.replay import Replay
 from tests.bots.offline import info_of
-from tests.tournament.analysis.playing import as_player, recorded
+from tests.tournament.summary.playing import as_player, recorded
 
 #: For each phase of a made-up game: how likely a guess is needed, and its chance of a mine.
 STRONG, WEAK, LOSER = [(0.2, 0.1), (0.1, 0.5)], [(0.9, 0.2), (0.6, 0.3), (0.5, 0.5)], [(1, 0.6)] * 3

@@ -3,15 +3,15 @@ import random
 import pytest
 
 from maifi_udp.solver import mine_probabilities
-from maifi_udp.tournament.analysis.grading import Grader
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.summary.grading import Grader
+from maifi_udp.tournament.summary.replay import Replay
 from tests.solver.search.exhaustive import Exhaustive
 from tests.solver.search.positions import drawn
 from tests.support.processes import need_compiled_core
-from tests.tournament.analysis.playing import recorded
+from tests.tournament.summary.playing import recorded
 
 # The 1 in the corner leaves a third to each of its three cells, and the two on the right are mines.
 CORNER = ["o.*.", "*..*"]

@@ -10,7 +10,7 @@ from typing import Protocol, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from maifi_udp.tournament.ledger.withdrawal import MAX_EMPTY_LAUNCHES
+from maifi_udp.tournament.engine.ledger.withdrawal import MAX_EMPTY_LAUNCHES
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Withdrawal

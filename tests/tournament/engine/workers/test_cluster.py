@@ -166,8 +166,8 @@ def test_a_shard_ends_when_its_runner_is_gone(cluster, number):
 def test_a_shard_that_is_cancelled_as_it_starts_frees_its_thread():
     script = """if True:
         import asyncio
-        from maifi_udp.tournament.workers.cluster import run_while_wanted
-        from maifi_udp.tournament.workers.local import LocalWorkers
+        from maifi_udp.tournament.engine.workers.cluster import run_while_wanted
+        from maifi_udp.tournament.engine.workers.local import LocalWorkers
 
         async def play():
             async with LocalWorkers(1):

@@ -18,8 +18,8 @@ from typing import NamedTuple
 from maifi_udp.system.usage import Disk, ResourceLimits
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.entrants import Program
-from maifi_udp.tournament.sandbox import seccomp, system
-from maifi_udp.tournament.sandbox.mounts import Layout
+from maifi_udp.tournament.play.sandbox import seccomp, system
+from maifi_udp.tournament.play.sandbox.mounts import Layout
 
 #: The default address of every client, so that a bot which knows no other plays unchanged.
 SEAT_HOST, SEAT_PORT = "127.0.0.1", 8080

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from maifi_udp.system import tree
-from maifi_udp.system.stamps import stamp
+from maifi_udp.system.hashing import stamp
 from maifi_udp.tournament.api.hosting import builds_folder, is_source, log_folder
 
 _OURS = re.compile("[0-9a-f]{16}")

@@ -7,19 +7,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from maifi_udp.tournament.engine.ledger.cutting import Cutter
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
+from maifi_udp.tournament.engine.ledger.stopping import cut_short
+from maifi_udp.tournament.engine.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.ledger.cutting import Cutter
-from maifi_udp.tournament.ledger.ledger import Ledger
-from maifi_udp.tournament.ledger.stopping import cut_short
-from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Withdrawal
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import only_stage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.strategies import examples
-from tests.tournament.ledger.contests import (
+from tests.tournament.engine.ledger.contests import (
     contest_of,
     fault,
     in_turns,

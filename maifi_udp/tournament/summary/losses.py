@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from maifi_udp.tournament.analysis.grading import Grade, Grader
-from maifi_udp.tournament.analysis.replay import Replay
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.records import FAULTS, GameRecord, Outcome
 from maifi_udp.tournament.storage.reader import ResultsFile
+from maifi_udp.tournament.summary.grading import Grade, Grader
+from maifi_udp.tournament.summary.replay import Replay
 
 # A report grades every loss up to about 50,000 expert games, and else only a quick sample. A game
 # costs its cells, and a little more.

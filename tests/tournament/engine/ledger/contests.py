@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import GameRecord, Outcome
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
-from maifi_udp.tournament.model.terms import Terms
 from maifi_udp.tournament.summary.summary import Summary
 
 MARKS = {

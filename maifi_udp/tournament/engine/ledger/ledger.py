@@ -13,9 +13,9 @@ from itertools import product
 
 from msgspec.structs import replace
 
+from maifi_udp.tournament.engine.ledger.stopping import Stopper, cut_short, stoppers
+from maifi_udp.tournament.engine.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.ledger.stopping import Stopper, cut_short, stoppers
-from maifi_udp.tournament.ledger.withdrawal import judge_faults
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.changes import Change, Dropped, Forfeited, Launched, Played
 from maifi_udp.tournament.model.contest import Contest, EarlierVersion, Entry, Schedule, version_of

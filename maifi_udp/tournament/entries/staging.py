@@ -31,7 +31,7 @@ from maifi_udp.tournament.entries.unpacking import overlay, unpack
 from maifi_udp.tournament.entries.visibility import Views
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.model.entrants import Submission
-from maifi_udp.tournament.model.terms import Terms
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.play import blame
 
 NOTHING_HANDED_IN = "nothing was handed in"

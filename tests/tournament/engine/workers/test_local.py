@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
+from maifi_udp.tournament.engine.workers.shard import Shard
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import PYTHON, Program
+from maifi_udp.tournament.model.settings import Terms
 from maifi_udp.tournament.model.stages import PlannedStage
-from maifi_udp.tournament.model.terms import Terms
-from maifi_udp.tournament.workers.local import LocalWorkers
-from maifi_udp.tournament.workers.shard import Shard
 
 
 async def test_an_error_in_the_last_batch_of_a_stopped_shard_logs_nothing(caplog):

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
-from maifi_udp.system.stamps import stamp
+from maifi_udp.system.hashing import stamp
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.api.hosting import (

@@ -19,12 +19,8 @@ import msgspec
 from maifi_udp.system import loop
 from maifi_udp.system.process import adopt_orphans
 from maifi_udp.system.scheduler import on_one_core
-from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.ledger.withdrawal import EmptyLaunches
-from maifi_udp.tournament.model.entrants import Link
-from maifi_udp.tournament.model.records import LaunchRecord, Timing
-from maifi_udp.tournament.play.launch import Launch
-from maifi_udp.tournament.workers.shard import (
+from maifi_udp.tournament.engine.ledger.withdrawal import EmptyLaunches
+from maifi_udp.tournament.engine.workers.shard import (
     END_OF_SHARD,
     LENGTH_BYTES,
     Event,
@@ -34,6 +30,10 @@ from maifi_udp.tournament.workers.shard import (
     Shard,
     frame,
 )
+from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.model.entrants import Link
+from maifi_udp.tournament.model.records import LaunchRecord, Timing
+from maifi_udp.tournament.play.launch import Launch
 
 _FLUSH_SECONDS = 0.1
 _OUTPUT_BYTES_PER_FLUSH = 1 << 16

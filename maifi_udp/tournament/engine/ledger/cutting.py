@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from heapq import heappop, heappush
 from math import ceil
 
-from maifi_udp.tournament.ledger.ledger import Ledger
+from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.model.stages import stage_of
 
 # Long enough that a launch's start is a small part of it, and short enough that bots take turns.

@@ -1,1 +1,0 @@
-"""What the records mean: replays, verification, grading and luck."""
