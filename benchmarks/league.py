@@ -76,7 +76,7 @@ def _fill(league: League) -> None:
                 version = registry.add_version(team, "gone/upload.zip", at := 1e9 + number * 1e5)
                 registry.accept(version, f"{draw.getrandbits(256):064x}")
                 summary = real.summary | {"name": team.name, "score": (score := draw.random())}
-                registry.record(version, replace(real, summary=summary, merit=[-score]), at)
+                registry.record(version, replace(real, summary=summary, sort_key=[-score]), at)
                 registry.set_upload(version, None)
 
 

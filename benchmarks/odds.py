@@ -20,7 +20,7 @@ from benchmarks.harness import Figures, paired, report, target
 from maifi_udp.tournament import read_results
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging, Verdict
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.scoring.pairs import Duel
 
@@ -73,7 +73,11 @@ def _resample() -> None:
 
 def _simulate(odds: np.ndarray, judging: Judging, cap: int) -> list[tuple[Verdict, int]]:
     """The stop rule itself, on boards that are drawn from these pairs of scores."""
-    stage, dice, ends = only_stage(Terms(seed="", score="odds"), cap), np.random.default_rng(1), []
+    stage, dice, ends = (
+        only_stage(StageSettings(seed="", score="odds"), cap),
+        np.random.default_rng(1),
+        [],
+    )
     for _ in range(RUNS):
         duel, sheets = Duel(judging, 1, stage), (Scoresheet(), Scoresheet())
         while not duel.is_decided and duel.games < cap:

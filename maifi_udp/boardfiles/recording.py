@@ -28,8 +28,8 @@ def kind_of(suffix: str, data: bytes) -> str | None:
 
 def read(kind: str, data: bytes) -> list[str]:
     if find_spec("ms_toollib") is None:
-        cure = """in the project's folder, run: pip install ".[recordings]\""""
-        raise Damaged(f"reading .{kind} files needs ms-toollib; {cure}")
+        hint = """in the project's folder, run: pip install ".[recordings]\""""
+        raise Damaged(f"reading .{kind} files needs ms-toollib; {hint}")
     command = [sys.executable, "-P", "-c", _READER, kind]
     try:
         with TemporaryDirectory() as folder:  # It leaves a crash.log where it dies.

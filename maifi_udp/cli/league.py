@@ -113,8 +113,8 @@ def final(
             print(read_results(held.path))
             options.say(*(f"{name} is disqualified" for name in held.disqualified()))
             return
-        config = asyncio.run(held.close_the_league(options.say_at_once, is_early_meant=now))
-        play_and_print(config, Format.TABLE)
+        tournament = asyncio.run(held.close_the_league(options.say_at_once, is_early_meant=now))
+        play_and_print(tournament, Format.TABLE)
         held.publish()
 
 

@@ -17,7 +17,7 @@ _ROWS_BESIDE_THE_BOTS = 6
 
 class Display:
     def __init__(self, console: Console) -> None:
-        #: The run's last words, which belong below the final table.
+        #: The run's closing lines, which belong below the final table.
         self.conclusion = ""
         self._console = console
         self._live = Live(

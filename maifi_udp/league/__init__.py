@@ -1,6 +1,6 @@
 """A standing league: teams upload versions of their bots, and follow a public table.
 
-    routes --> registry <-- scheduler --> a job's process --> intake, the engine
+    routes --> registry <-- scheduler --> a job's process --> the tournament's api
        `-----> views <-------'
 
 It has no runner, score or sandbox of its own. Each version is a small contest in a folder of its

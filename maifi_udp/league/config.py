@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
-from maifi_udp.system.hashing import stamp
+from maifi_udp.system.hashing import file_hash
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.api.hosting import (
@@ -59,18 +59,18 @@ class LeagueSettings:
     ] = None
 
 
-class Charter:
+class LeagueConfig:
     """Making it raises `SettingError` for any mistake in the file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path = path.absolute()
         self.folder = path.with_suffix(".league")
-        config = read_contest(path, {})
+        tournament = read_contest(path, {})
         #: The final's results file.
-        self.results = Path(config.db or path.with_suffix(".db"))
+        self.results = Path(tournament.db or path.with_suffix(".db"))
         # Some settings are passed over, so that `check` and `tournament` can use the same file.
-        self._config = replace(
-            config, sandbox=True, submissions=None, require=[], watch=False, fresh_boards=False
+        self._tournament = replace(
+            tournament, sandbox=True, submissions=None, require=[], watch=False, fresh_boards=False
         )
         with problems_in(f"{path.name}: "):
             table = parse_toml(read_text(path)).get("league", {})
@@ -84,31 +84,31 @@ class Charter:
                 #: In seconds since 1970.
                 self.closes_at = _moment(self.settings.closes_at)
             for key, why in _NOT_IN_A_LEAGUE.items():
-                if getattr(config, key):
+                if getattr(tournament, key):
                     raise SettingError(f"a league has no {key}, since {why}; leave it out")
-            if config.sandbox is False:
+            if tournament.sandbox is False:
                 raise SettingError("a league always uses the sandbox; leave out sandbox = false")
-            for bot in config.named_bots:
+            for bot in tournament.named_bots:
                 if bot.config.remote:
                     raise SettingError(f"a league has no remote entrant; take {bot.name!r} out")
             self.schedule: Schedule = resolve(self.final_config({}, None)).schedule
 
     @property
-    def yardsticks(self) -> Mapping[str, object]:
-        return self._config.bots
+    def reference_bots(self) -> Mapping[str, object]:
+        return self._tournament.bots
 
     @property
     def chosen_seed(self) -> str | None:
-        return None if self._config.seed is None else self.schedule.stages[0].terms.seed
+        return None if self._tournament.seed is None else self.schedule.stages[0].settings.seed
 
     @property
     def roster(self) -> Path | None:
-        return Path(self._config.roster) if self._config.roster else None
+        return Path(self._tournament.roster) if self._tournament.roster else None
 
     @property
     def has_stand_ins(self) -> bool:
         """Whether versions play drawn boards in place of the files, which are for the final."""
-        return bool(self.schedule.boards) and not self._config.same_boards
+        return bool(self.schedule.boards) and not self._tournament.same_boards
 
     @property
     def upload_bytes(self) -> int:
@@ -121,20 +121,20 @@ class Charter:
 
     def rules_key_of_1_5(self) -> str:
         """The key of these rules in release 1.5, which counted every file in `provide`."""
-        if not self._config.provide:
+        if not self._tournament.provide:
             return self.rules_key
-        folder = Path(self._config.provide)
+        folder = Path(self._tournament.provide)
         return self._key_with([path.relative_to(folder) for path, _ in tree.walk(folder)])
 
     def _key_with(self, provided: list[Path]) -> str:
         stages = [
-            (stage.name or None, stage.points, stage.games, asdict(stage.terms) | {"seed": None})
+            (stage.name or None, stage.points, stage.games, asdict(stage.settings) | {"seed": None})
             for stage in self.schedule.stages
         ]
-        defaults = {key: getattr(self._config, key) for key in keys_of(SubmissionConfig)}
-        folder = Path(self._config.provide or "")
+        defaults = {key: getattr(self._tournament, key) for key in keys_of(SubmissionConfig)}
+        folder = Path(self._tournament.provide or "")
         files = [
-            (str(name), stamp(folder / name)) for name in provided if (folder / name).is_file()
+            (str(name), file_hash(folder / name)) for name in provided if (folder / name).is_file()
         ]
         rules = [stages, self.schedule.boards, defaults, files]
         if self.has_stand_ins:
@@ -145,16 +145,16 @@ class Charter:
         """The tournament of one bot, on a seed drawn for it. A reference bot has no upload."""
         secrets = [self.folder, *kept_beside(self.results), *filter(None, [self.roster])]
         if upload:
-            secrets += own_folders(self._config)
+            secrets += own_folders(self._tournament)
         return replace(
-            self._config,
+            self._tournament,
             seed=None,
             roster=None,
             baseline=None,
             db=None,
             jobs=jobs,
             accept_changes=upload is None,
-            bots={} if upload else {name: self.yardsticks[name]},
+            bots={} if upload else {name: self.reference_bots[name]},
             hand_ins={name: upload} if upload else {},
             secrets=secrets,
             has_stand_ins=self.has_stand_ins,
@@ -162,12 +162,12 @@ class Charter:
 
     def final_config(self, uploads: Mapping[str, Path | None], seed: str | None) -> Config:
         """`seed` is the league's own, which counts unless the file chooses one."""
-        config = self._config
+        tournament = self._tournament
         return replace(
-            config,
-            seed=seed if config.seed is None else config.seed,
+            tournament,
+            seed=seed if tournament.seed is None else tournament.seed,
             db=self.results,
-            accept_changes=config.accept_changes is not False,  # As of a yardstick.
+            accept_changes=tournament.accept_changes is not False,  # As of a reference bot.
             same_boards=True,  # No entry can change once the final has begun.
             hand_ins=uploads,
             secrets=[self.folder],

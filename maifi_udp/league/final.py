@@ -9,13 +9,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from maifi_udp.league.jobs import Hindered, Order, Tried, carry_out
+from maifi_udp.league.jobs import Order, RetryLater, Tried, carry_out
 from maifi_udp.league.model import Final, LeagueError, Version
 from maifi_udp.league.organising import League
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.scores import public_score
 from maifi_udp.league.standings import as_text, standings_now
-from maifi_udp.system.hashing import stamp
+from maifi_udp.system.hashing import file_hash
 from maifi_udp.system.tasks import for_each
 from maifi_udp.text.names import KnownNames
 from maifi_udp.text.wording import counted
@@ -31,9 +31,9 @@ class FinalRound:
 
     def __init__(self, league: League, db: Path | None, *, keep_going: bool) -> None:
         """With `keep_going`, a version that cannot be played forfeits, and holds nothing up."""
-        self._league, self._charter, self._registry = league, league.charter, league.registry
+        self._league, self._config, self._registry = league, league.config, league.registry
         self._keep_going = keep_going
-        self.path = db or self._charter.results
+        self.path = db or self._config.results
 
     def is_published(self) -> bool:
         """If it is, `path` must hold the very records that were published.
@@ -42,7 +42,9 @@ class FinalRound:
         """
         if self._registry.final is None:
             contest = stored_contest(self.path)
-            if not (contest and contest.is_published and contest.terms.seed == self._registry.seed):
+            if not (
+                contest and contest.is_published and contest.settings.seed == self._registry.seed
+            ):
                 return False
             self._registry.freeze(time.time())
             self._put_in_the_registry()
@@ -57,14 +59,14 @@ class FinalRound:
 
     async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Config:
         """Close the uploads, wait for the last ones and their trials, and return what to play."""
-        registry, closes_at = self._registry, self._charter.closes_at
+        registry, closes_at = self._registry, self._config.closes_at
         if closes_at and time.time() < closes_at and not (is_early_meant or registry.is_frozen):
             raise LeagueError(
                 f"the league is open until {as_text(closes_at)}; wait until then, "
                 "or add --now to close it for good at once"
             )
         self._league.check_the_machine()
-        self._config()  # It refuses now, while nothing is closed.
+        self._tournament()  # It refuses now, while nothing is closed.
         self._league.check_that_no_upload_is_unknown()
         if not (self._active() or registry.waiting()):
             raise LeagueError("no team has a version yet, so the league stays open")
@@ -72,7 +74,7 @@ class FinalRound:
         registry.retry_false_duplicates()
         registry.freeze(time.time())
         await self._wait_for_the_last_uploads(say)
-        return self._config()
+        return self._tournament()
 
     def publish(self) -> None:
         """Put the final in the place of the standings, if every version could be started."""
@@ -93,17 +95,17 @@ class FinalRound:
         with open_summary(self.path) as summary:
             scores = {bot.name: public_score(bot) for bot in summary.bots}
             final = Final(scores, summary.file.digest())
-        table = standings_now(self._charter, self._registry, final, is_closed=True)
+        table = standings_now(self._config, self._registry, final, is_closed=True)
         self._registry.publish(replace(final, standings=table))
 
     def _active(self) -> list[Version]:
-        return [each for each in self._registry.active() if not each.is_a_yardstick]
+        return [each for each in self._registry.active() if not each.is_reference_bot]
 
     async def _check_the_versions(self, say: Callable[[str], None]) -> None:
         """Every upload that may play must be there, and this machine must be able to start it."""
-        registry, shelf = self._registry, self._league.shelf
+        registry, store = self._registry, self._league.store
         outcome = "so nothing was played" if registry.is_frozen else "so the league stays as it is"
-        if lost := [each for each in registry.waiting() if not shelf.has(each.upload)]:
+        if lost := [each for each in registry.waiting() if not store.has(each.upload)]:
             raise self._league.missing_uploads(lost)
         problems = {each.team: why for each in self._active() if (why := self._why_not_whole(each))}
         self._refuse_if_any(problems, outcome)
@@ -111,24 +113,27 @@ class FinalRound:
             return
 
         async def recheck(version: Version) -> None:
-            order = Order(self._charter, version, shelf.of(version.upload), is_a_recheck=True)
+            order = Order(self._config, version, store.of(version.upload), is_a_recheck=True)
             match await carry_out(order, lambda progress: None):
                 case Tried(problem=str(problem)):
                     problems[version.team] = problem
-                case Hindered(problem):
+                case RetryLater(problem):
                     raise LeagueError(f"{problem}; {outcome}")
                 case None:
                     problems[version.team] = "the process that tried it died"
 
         say(f"checking that {counted(len(self._active()), 'active version')} can still play")
-        await for_each(self._active(), self._config().jobs, recheck)
+        await for_each(self._active(), self._tournament().jobs, recheck)
         self._refuse_if_any(problems, outcome)
 
     def _why_not_whole(self, version: Version) -> str | None:
-        shelf, upload = self._league.shelf, version.upload
-        if upload is None or not shelf.has(upload):
-            return f"the upload of its version {version.number} is missing from {shelf.folder}"
-        if self._registry.checksum(upload) not in (None, stamp(path := shelf.of(upload).upload)):
+        store, upload = self._league.store, version.upload
+        if upload is None or not store.has(upload):
+            return f"the upload of its version {version.number} is missing from {store.folder}"
+        if self._registry.checksum(upload) not in (
+            None,
+            file_hash(path := store.of(upload).upload),
+        ):
             return f"{path} is not the file that it uploaded"
         return None
 
@@ -143,29 +148,29 @@ class FinalRound:
     async def _wait_for_the_last_uploads(self, say: Callable[[str], None]) -> None:
         """If no server runs, their trials are held here."""
         league, registry = self._league, self._registry
-        under_way = league.shelf.pending()
+        under_way = league.store.pending()
         if count := len(registry.waiting()) + len(under_way):
             say(f"uploads are closed; waiting for the trials of {counted(count, 'upload')}")
         # An upload is registered before it stops pending, so it is always in one of the two.
-        while under_way & league.shelf.pending() or registry.waiting():
+        while under_way & league.store.pending() or registry.waiting():
             with league.as_the_only_scheduler() as is_free:
                 if is_free:
-                    league.shelf.recover(registry.uploads())
-                    scheduler = Scheduler(self._charter, registry, league.shelf)
+                    league.store.recover(registry.uploads())
+                    scheduler = Scheduler(self._config, registry, league.store)
                     await scheduler.run(until_all_are_tried=True)
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    def _config(self) -> Config:
-        """The final's config for the teams as they are now, checked against any games in the file."""
+    def _tournament(self) -> Config:
+        """The final for the teams as they are now, checked against any games in the file."""
         league, teams = self._league, self._registry.teams()
-        uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_yardstick}
+        uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_reference_bot}
         uploads |= dict.fromkeys(league.uninvited())
         for version in filterfalse(self._why_not_whole, self._active()):
-            uploads[version.team] = league.shelf.of(version.upload).upload
+            uploads[version.team] = league.store.of(version.upload).upload
         kept = stored_contest(self.path)
-        present = KnownNames([*uploads, *self._charter.yardsticks])
+        present = KnownNames([*uploads, *self._config.reference_bots])
         gone = [name for name in kept.bots if name not in present] if kept else []
-        config = self._charter.final_config(uploads, self._registry.seed)
-        config = dataclasses.replace(config, db=self.path, remove=gone)
-        resolve(config, self.path, kept)
-        return config
+        tournament = self._config.final_config(uploads, self._registry.seed)
+        tournament = dataclasses.replace(tournament, db=self.path, remove=gone)
+        resolve(tournament, self.path, kept)
+        return tournament

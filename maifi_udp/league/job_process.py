@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried
+from maifi_udp.league.jobs import JobProgress, JobResult, Order, RetryLater, Scored, Tried
 from maifi_udp.league.scores import public_score
 from maifi_udp.system import loop, tree
 from maifi_udp.tournament import events
@@ -32,11 +32,17 @@ _SECONDS_OF_GRADING = 10
 
 async def _try(order: Order) -> Tried:
     name, folder, known = order.version.team, order.folder, order.known or {}
-    config = order.charter.version_config(name, folder.upload)
-    room = max(_LEAST_ROOM, _MOST_EXPANSION * order.charter.upload_bytes)
+    tournament = order.config.version_config(name, folder.upload)
+    room = max(_LEAST_ROOM, _MOST_EXPANSION * order.config.upload_bytes)
     lines: list[str] = []
     found = await check_entry(
-        config, folder.upload, folder.results, lines.append, name=name, most_bytes=room, known=known
+        tournament,
+        folder.upload,
+        folder.results,
+        lines.append,
+        name=name,
+        most_bytes=room,
+        known=known,
     )
     if found.version in known:
         return Tried(found.version, same_as=known[found.version])
@@ -47,30 +53,30 @@ async def _try(order: Order) -> Tried:
 async def _recheck(order: Order) -> Tried:
     """Try an accepted version again, away from its folder, where an evaluation may be under way."""
     name, upload = order.version.team, order.folder.upload
-    config = order.charter.version_config(name, upload)
+    tournament = order.config.version_config(name, upload)
     with TemporaryDirectory() as scratch:
         found = await check_entry(
-            config, upload, Path(scratch, "trial"), lambda line: None, name=name
+            tournament, upload, Path(scratch, "trial"), lambda line: None, name=name
         )
     return Tried(found.version, None if found.has_started else found.problem)
 
 
 async def _evaluate(order: Order) -> Scored:
     version, folder = order.version, order.folder
-    upload = None if version.is_a_yardstick else folder.upload
-    config = order.charter.version_config(version.team, upload, order.jobs)
+    upload = None if version.is_reference_bot else folder.upload
+    tournament = order.config.version_config(version.team, upload, order.jobs)
     folder.upload.parent.mkdir(parents=True, exist_ok=True)
     rules = folder.upload.with_name("results.rules")
-    if not (rules.exists() and rules.read_text("ascii") == order.charter.rules_key):
+    if not (rules.exists() and rules.read_text("ascii") == order.config.rules_key):
         folder.forget_its_games()
-        rules.write_text(order.charter.rules_key, "ascii")
+        rules.write_text(order.config.rules_key, "ascii")
 
     def on_event(event: events.Event) -> None:
         if isinstance(event, events.Progress):
-            _send(Progress(event.played, event.total or 0))
+            _send(JobProgress(event.played, event.total or 0))
 
     try:
-        played = await run_tournament(config, folder.results, on_event)
+        played = await run_tournament(tournament, folder.results, on_event)
     except (BotChangedError, ConflictError, DamagedFileError):  # Its games can be had again.
         folder.forget_its_games()
         raise
@@ -84,21 +90,21 @@ async def _evaluate(order: Order) -> Scored:
         return Scored(public_score(bot), withdrawal.cause if withdrawal else None)
 
 
-def _send(message: Progress | Outcome) -> None:
+def _send(message: JobProgress | JobResult) -> None:
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), msgspec.json.encode(message) + b"\n")
 
 
 async def _main(order: Order) -> None:
     job = _recheck if order.is_a_recheck else _evaluate if order.known is None else _try
-    work: asyncio.Task[Outcome] = asyncio.create_task(job(order))
+    work: asyncio.Task[JobResult] = asyncio.create_task(job(order))
     loop.when_input_ends(work.cancel)
     try:
         _send(await work)
     except InternalError:
         raise
     except (TournamentError, OSError) as error:
-        _send(Hindered(str(error)))
+        _send(RetryLater(str(error)))
     except asyncio.CancelledError:
         pass
 

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from maifi_udp.league.config import Charter
-from maifi_udp.league.model import Score, Version
+from maifi_udp.league.config import LeagueConfig
+from maifi_udp.league.model import PublicScore, Version
 from maifi_udp.league.uploads import VersionFolder
 from maifi_udp.system import loop
 
@@ -21,7 +21,7 @@ _SECONDS_TO_STOP = 10
 
 
 class Order(NamedTuple):
-    charter: Charter
+    config: LeagueConfig
     version: Version
     folder: VersionFolder
     #: For a trial: the numbers of the team's accepted versions, by hash. None for an evaluation.
@@ -31,7 +31,7 @@ class Order(NamedTuple):
     is_a_recheck: bool = False
 
 
-class Progress(Struct, tag=True):
+class JobProgress(Struct, tag=True):
     played: int
     total: int
 
@@ -44,27 +44,29 @@ class Tried(Struct, tag=True):
 
 
 class Scored(Struct, tag=True):
-    score: Score
+    score: PublicScore
     #: Why it played no game at all, though it had passed its trial.
     problem: str | None = None
 
 
-class Hindered(Struct, tag=True):
+class RetryLater(Struct, tag=True):
     """By the machine, so it is to be tried again later."""
 
     problem: str
 
 
-Outcome: TypeAlias = Tried | Scored | Hindered
-_decode: Callable[[bytes], Progress | Outcome] = msgspec.json.Decoder(Progress | Outcome).decode
+JobResult: TypeAlias = Tried | Scored | RetryLater
+_decode: Callable[[bytes], JobProgress | JobResult] = msgspec.json.Decoder(
+    JobProgress | JobResult
+).decode
 
 
-async def carry_out(order: Order, on_progress: Callable[[Progress], None]) -> Outcome | None:
+async def carry_out(order: Order, on_progress: Callable[[JobProgress], None]) -> JobResult | None:
     """None if its process died. Cancelling it lets that save its games first."""
     try:
         process = await loop.start_helper("maifi_udp.league.job_process")
     except OSError as error:
-        return Hindered(f"cannot start a process: {error.strerror}")
+        return RetryLater(f"cannot start a process: {error.strerror}")
     assert process.stdin is not None
     assert process.stdout is not None
     process.stdin.write(pickle.dumps(order))
@@ -72,7 +74,7 @@ async def carry_out(order: Order, on_progress: Callable[[Progress], None]) -> Ou
         async for line in process.stdout:
             if not line.endswith(b"\n"):
                 break
-            if not isinstance(message := _decode(line), Progress):
+            if not isinstance(message := _decode(line), JobProgress):
                 return message
             on_progress(message)
         return None

@@ -29,7 +29,7 @@ class State(StrEnum):
 class Team(Struct, frozen=True):
     id: int
     name: str
-    is_yardstick: bool
+    is_reference_bot: bool
     #: The numbers of its active version, and of the one whose score is in the table. That is
     #: the same, except while the active one has yet to be scored.
     active: int | None
@@ -50,16 +50,16 @@ class Version(Struct, frozen=True):
     cause: str | None
     #: Whether it has a score under today's rules.
     is_scored: bool
-    is_a_yardstick: bool
+    is_reference_bot: bool
     #: When its team last asked for it: by uploading it, perhaps again, or by making it active.
     chosen_at: float
 
 
-class Score(Struct, frozen=True):
-    """All of it is public."""
+class PublicScore(Struct, frozen=True, rename={"sort_key": "merit"}):
+    """A version's score, as the registry stores it and as anyone may see it."""
 
-    #: What `scoring.standings.ranks` takes.
-    merit: list[Any]
+    #: What it is ranked by. The lowest is the best.
+    sort_key: list[Any]
     #: Its row of the results' JSON, less its rank.
     summary: dict[str, Any]
     #: In words, by column.
@@ -67,7 +67,7 @@ class Score(Struct, frozen=True):
 
 
 class Final(Struct, frozen=True):
-    scores: dict[str, Score]
+    scores: dict[str, PublicScore]
     digest: str
     #: The public standings as they were published. Release 1.5 did not keep them.
     standings: dict[str, Any] | None = None

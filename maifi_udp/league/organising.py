@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from maifi_udp.league.config import Charter
+from maifi_udp.league.config import LeagueConfig
 from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
-from maifi_udp.league.uploads import Shelf
+from maifi_udp.league.uploads import UploadStore
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
 from maifi_udp.text.names import KnownNames, name_key, tidied
@@ -35,9 +35,9 @@ class League:
     """Each method raises a `TournamentError` that says what the organiser should mend."""
 
     def __init__(self, path: Path) -> None:
-        self.charter = charter = Charter(path)
-        self.registry = Registry(charter.folder, charter.rules_key, charter.chosen_seed)
-        self.shelf = Shelf(charter.folder)
+        self.config = config = LeagueConfig(path)
+        self.registry = Registry(config.folder, config.rules_key, config.chosen_seed)
+        self.store = UploadStore(config.folder)
 
     def close(self) -> None:
         self.registry.close()
@@ -45,7 +45,7 @@ class League:
     def invite(self, names: Sequence[str]) -> dict[str, str]:
         """With no names, the students of the roster who have no token yet."""
         if not names:
-            if self.charter.roster is None:
+            if self.config.roster is None:
                 raise LeagueError(
                     "whom shall it invite? Name the teams, or add a roster to the file"
                 )
@@ -56,11 +56,11 @@ class League:
         return self.registry.invite(names)
 
     def remove(self, names: Sequence[str]) -> None:
-        teams = [name for name, team in self.registry.teams().items() if not team.is_yardstick]
+        teams = [name for name, team in self.registry.teams().items() if not team.is_reference_bot]
         names = list(map(KnownNames(teams).meant_by, names))
         for name in (name for name in names if name not in teams):
-            cure = suggest(name, teams) if teams else "none has been invited"
-            raise LeagueError(f"the league has no team {name!r}; {cure}")
+            hint = suggest(name, teams) if teams else "none has been invited"
+            raise LeagueError(f"the league has no team {name!r}; {hint}")
         self.registry.remove(names)
 
     async def serve(
@@ -70,24 +70,26 @@ class League:
         from maifi_udp.league.routes import Routes, refusals
         from maifi_udp.server.http.listener import listening
 
-        charter, registry = self.charter, self.registry
+        config, registry = self.config, self.registry
         self.check_the_machine()
         with self.as_the_only_scheduler() as is_free, ExitStack() as stack:
             if not is_free:
-                raise LeagueError(f"{charter.path.name} is being served already; stop that first")
+                raise LeagueError(f"{config.path.name} is being served already; stop that first")
             self._check_the_uploads(forgets_missing=forgets_missing)
             sockets = [stack.enter_context(each) for each in bind(host, port, (TCP,))]
-            if {*charter.yardsticks} != {n for n, t in registry.teams().items() if t.is_yardstick}:
-                registry.set_yardsticks(charter.yardsticks, time.time())
-            registry.migrate_scores(charter.rules_key_of_1_5)
+            if {*config.reference_bots} != {
+                n for n, t in registry.teams().items() if t.is_reference_bot
+            }:
+                registry.set_reference_bots(config.reference_bots, time.time())
+            registry.migrate_scores(config.rules_key_of_1_5)
             registry.retry_false_duplicates()
             with suppress(ResultsFileError):  # The table does not need that file.
-                self.protect_the_final(charter.results)
-            scheduler = Scheduler(charter, registry, self.shelf)
-            routes = Routes(charter, registry, self.shelf, scheduler).all()
+                self.protect_the_final(config.results)
+            scheduler = Scheduler(config, registry, self.store)
+            routes = Routes(config, registry, self.store, scheduler).all()
             async with listening(sockets, routes, Traffic(), refusals):
                 say(url("http", host, sockets[0].getsockname()[1]))
-                if charter.chosen_seed:
+                if config.chosen_seed:
                     warn("a seed that a person chose can be guessed from its published hash")
                 await scheduler.run()
 
@@ -103,24 +105,24 @@ class League:
                 if other in teams:
                     raise LeagueError(f"{other!r} and {team!r} are the same name; give one")
                 raise LeagueError(f"there is a team {other!r}; spell it so, or give another name")
-            if team in KnownNames(self.charter.yardsticks):
+            if team in KnownNames(self.config.reference_bots):
                 raise LeagueError(f"the name {team!r} belongs to a [[bot]]; give another")
             known.add(team)
             teams.append(team)
         return teams
 
     def uninvited(self) -> list[str]:
-        known, roster = KnownNames(self.registry.names_ever_used()), self.charter.roster
+        known, roster = KnownNames(self.registry.names_ever_used()), self.config.roster
         students = student_ids(roster) if roster else []
         return [student for student in students if student not in known]
 
     def check_that_no_upload_is_unknown(self) -> None:
         """Refuse to go on if an upload is not in the database, since it is some team's work."""
         before = self.registry.uploads()  # A server may be adding and pruning them meanwhile.
-        unknown = self.shelf.unknown(before)
-        if unknown := sorted({*unknown} & {*self.shelf.unknown(self.registry.uploads())}):
+        unknown = self.store.unknown(before)
+        if unknown := sorted({*unknown} & {*self.store.unknown(self.registry.uploads())}):
             raise LeagueError(
-                f"league.db does not know the uploads {' '.join(unknown)} in {self.shelf.folder}; "
+                f"league.db does not know the uploads {' '.join(unknown)} in {self.store.folder}; "
                 "restore a newer league.db if you have one, or else move them out of that folder"
             )
 
@@ -139,7 +141,7 @@ class League:
             [f"{each.upload} (version {each.number} of {each.team})" for each in versions]
         )
         return LeagueError(
-            f"{self.shelf.folder} lacks {names}; restore them to those very paths, "
+            f"{self.store.folder} lacks {names}; restore them to those very paths, "
             "or if they are lost for good, run league serve once with --forget-missing"
         )
 
@@ -147,25 +149,25 @@ class League:
         """The registry and the folder must agree. Only the one scheduler may call this."""
         registry = self.registry
         self.check_that_no_upload_is_unknown()
-        kept = (each for each in registry.versions() if each.upload and not each.is_a_yardstick)
-        missing = [each for each in kept if not self.shelf.has(each.upload)]
+        kept = (each for each in registry.versions() if each.upload and not each.is_reference_bot)
+        missing = [each for each in kept if not self.store.has(each.upload)]
         if missing and not forgets_missing:
             raise self.missing_uploads(missing)
         for version in missing:
-            self.shelf.make_pending(version.upload or "")
+            self.store.make_pending(version.upload or "")
             with registry.transaction():
                 registry.set_upload(version, None)
                 if version.state is State.WAITING:
                     registry.settle(version, State.FAILED, _LOST)
-        self.shelf.recover(registry.uploads())
+        self.store.recover(registry.uploads())
 
     def check_the_machine(self) -> None:
-        """Fail at once if the sandbox or a yardstick cannot run, since every job would fail."""
-        check_the_sandbox_and_the_bots(self.charter.final_config({}, None))
+        """Fail at once if the sandbox or a reference bot cannot run, since every job would fail."""
+        check_the_sandbox_and_the_bots(self.config.final_config({}, None))
 
     @contextmanager
     def as_the_only_scheduler(self) -> Iterator[bool]:
-        with (self.charter.folder / "lock").open("ab") as file:
+        with (self.config.folder / "lock").open("ab") as file:
             try:
                 lock_file(file)
             except BlockingIOError:

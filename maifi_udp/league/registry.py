@@ -21,7 +21,7 @@ from typing import Any
 
 import msgspec
 
-from maifi_udp.league.model import Final, LeagueError, Score, State, Team, Version
+from maifi_udp.league.model import Final, LeagueError, PublicScore, State, Team, Version
 from maifi_udp.league.rules import order_of_choice
 from maifi_udp.text.seeds import random_seed
 
@@ -144,7 +144,7 @@ class Registry:
         tokens = {name: secrets.token_hex(24) for name in names}
         with self.transaction():
             for name, token in tokens.items():
-                self._enrol(name, is_yardstick=False)
+                self._enrol(name, is_reference_bot=False)
                 self._rows(
                     "UPDATE teams SET token_hash = :hash WHERE name = :name",
                     hash=_hash(token),
@@ -159,12 +159,12 @@ class Registry:
                 statement = "UPDATE teams SET is_removed = 1, token_hash = NULL WHERE name = :name"
                 self._rows(statement, name=name)
 
-    def set_yardsticks(self, names: Collection[str], now: float) -> None:
+    def set_reference_bots(self, names: Collection[str], now: float) -> None:
         """Enrol each reference bot as a team with one version and no token."""
         with self.transaction():
             self._rows("UPDATE teams SET is_removed = 1 WHERE is_yardstick")
             for name in names:
-                if (team := self._enrol(name, is_yardstick=True)).active is None:
+                if (team := self._enrol(name, is_reference_bot=True)).active is None:
                     self.accept(self.add_version(team, f"yardstick-{team.id}/-", now), "")
 
     def versions(self, team: str | None = None) -> list[Version]:
@@ -283,7 +283,7 @@ class Registry:
             "UPDATE versions SET upload = :upload WHERE id = :id", upload=upload, id=version.id
         )
 
-    def record(self, version: Version, score: Score, now: float) -> None:
+    def record(self, version: Version, score: PublicScore, now: float) -> None:
         with self.transaction():
             self._rows(
                 """INSERT INTO scores VALUES (:id, :rules, :now, :mean, :score)
@@ -301,10 +301,10 @@ class Registry:
         if count and not current:
             self._rows("UPDATE scores SET rules = :rules WHERE rules = :key", key=earlier_key())
 
-    def shown_scores(self) -> dict[str, Score]:
+    def shown_scores(self) -> dict[str, PublicScore]:
         return dict(self._scores("name", "number = shown"))
 
-    def scores_of(self, team: str) -> dict[int, Score]:
+    def scores_of(self, team: str) -> dict[int, PublicScore]:
         """By the number of the version."""
         return dict(self._scores("number", "name = :team", team=team))
 
@@ -343,16 +343,16 @@ class Registry:
                 "the hash of another seed has been published; take seed out of the file"
             )
 
-    def _enrol(self, name: str, *, is_yardstick: bool) -> Team:
+    def _enrol(self, name: str, *, is_reference_bot: bool) -> Team:
         self._rows(
             """INSERT INTO teams (name, is_yardstick) VALUES (:name, :kind)
             ON CONFLICT (name) DO UPDATE SET is_removed = 0""",
             name=name,
-            kind=is_yardstick,
+            kind=is_reference_bot,
         )
         team: Team = _as(Team, self._rows(f"{_TEAMS} AND name = :name", name=name)[0])
-        if team.is_yardstick != is_yardstick:
-            kind = "a [[bot]]" if team.is_yardstick else "a team"
+        if team.is_reference_bot != is_reference_bot:
+            kind = "a [[bot]]" if team.is_reference_bot else "a team"
             raise LeagueError(f"the name {name!r} belongs to {kind}; give another")
         return team
 
@@ -386,9 +386,11 @@ class Registry:
         rows = self._rows(f"{_VERSIONS} AND {condition} ORDER BY versions.id", **values)
         return [_as(Version, row) for row in rows]
 
-    def _scores(self, key: str, condition: str, **values: object) -> Iterator[tuple[Any, Score]]:
+    def _scores(
+        self, key: str, condition: str, **values: object
+    ) -> Iterator[tuple[Any, PublicScore]]:
         for found, text in self._rows(f"SELECT {key}, score {_SCORES} AND {condition}", **values):
-            yield found, msgspec.json.decode(text, type=Score)
+            yield found, msgspec.json.decode(text, type=PublicScore)
 
     def _fact(self, name: str) -> str | None:
         rows = self._rows("SELECT value FROM facts WHERE name = :name", name=name)
@@ -407,10 +409,10 @@ class Registry:
                 "SQLITE_CORRUPT",
                 "SQLITE_NOTADB",
             )
-            cure = (
+            hint = (
                 "restore a copy" if is_damaged else "check that its disk has room, and is writable"
             )
-            raise LeagueError(f"{self._path}: {error}; {cure}") from None
+            raise LeagueError(f"{self._path}: {error}; {hint}") from None
 
 
 def _check_that_it_is_new(path: Path) -> None:

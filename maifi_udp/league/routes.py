@@ -15,12 +15,12 @@ from aiohttp.http_exceptions import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from maifi_udp.league import rules
-from maifi_udp.league.config import Charter
+from maifi_udp.league.config import LeagueConfig
 from maifi_udp.league.model import LeagueError, State, Team, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
-from maifi_udp.league.uploads import Shelf, VersionFolder
-from maifi_udp.league.views import Views
+from maifi_udp.league.uploads import UploadStore, VersionFolder
+from maifi_udp.league.views import Pages
 from maifi_udp.server.http.replies import json_response, read_body
 from maifi_udp.text.wording import counted
 from maifi_udp.web import bundle
@@ -75,11 +75,11 @@ async def refusals(request: web.Request, handler: Handler) -> web.StreamResponse
 
 class Routes:
     def __init__(
-        self, charter: Charter, registry: Registry, shelf: Shelf, scheduler: Scheduler
+        self, config: LeagueConfig, registry: Registry, store: UploadStore, scheduler: Scheduler
     ) -> None:
-        self._charter, self._registry = charter, registry
-        self._shelf, self._scheduler = shelf, scheduler
-        self._views = Views(charter, registry, scheduler)
+        self._config, self._registry = config, registry
+        self._store, self._scheduler = store, scheduler
+        self._views = Pages(config, registry, scheduler)
         self._wrong_tokens = rules.WrongTokens()
         self._uploading = Counter[int]()
 
@@ -116,16 +116,16 @@ class Routes:
         began_at = rules.time_of_a_choice(versions, time.time())
         with (
             self._a_turn_to_upload(team),
-            self._shelf.new_upload(request.query.get("name", "")) as (upload, file),
+            self._store.new_upload(request.query.get("name", "")) as (upload, file),
         ):
             self._check_that_it_is_open()  # From here on a final sees it pending, and waits for it.
             await self._receive(request, file)
-            checksum = await asyncio.to_thread(self._shelf.sync, upload)
+            checksum = await asyncio.to_thread(self._store.sync, upload)
             with self._registry.transaction():  # Much may have changed while it came in.
                 version = self._register(self._whose(request), upload, began_at)
                 if version.upload == upload:
                     self._registry.note_checksum(upload, checksum)
-        self._shelf.settle(upload, is_kept=version.upload == upload)
+        self._store.settle(upload, is_kept=version.upload == upload)
         with suppress(LeagueError, OSError):
             self._scheduler.prune(team.name)
         self._scheduler.wake()
@@ -139,7 +139,7 @@ class Routes:
             if (
                 each.upload
                 and each.state is not State.FAILED
-                and self._shelf.is_a_copy(upload, of=each.upload)
+                and self._store.is_a_copy(upload, of=each.upload)
             ):
                 self._registry.choose(each, began_at)
                 return self._registry.version(each.id)
@@ -147,7 +147,7 @@ class Routes:
         return self._registry.add_version(team, upload, began_at)
 
     def _may_be_a_copy(self, size: int | None, versions: list[Version]) -> bool:
-        files = (self._shelf.of(each.upload).upload for each in versions if each.upload)
+        files = (self._store.of(each.upload).upload for each in versions if each.upload)
         return any(file.is_file() and size in (None, file.stat().st_size) for file in files)
 
     async def _log(self, request: web.Request) -> web.Response:
@@ -206,14 +206,14 @@ class Routes:
         if version.upload is None:
             detail = f"the files of version {version.number} are no longer kept; upload it again"
             raise Refused(410, "pruned", detail)
-        return self._shelf.of(version.upload)
+        return self._store.of(version.upload)
 
     def _check_that_it_is_open(self) -> None:
         if self._views.is_closed(time.time()):
             raise Refused(403, "closed", "the league has closed, and your active version stands")
 
     def _check_the_quota(self, versions: list[Version]) -> None:
-        per_day, now = self._charter.settings.uploads_per_day, time.time()
+        per_day, now = self._config.settings.uploads_per_day, time.time()
         if at := rules.quota(versions, per_day, now).renews_at:
             spent = f"your team has made its {counted(per_day, 'upload')} for 24 hours"
             hours, minutes = divmod(ceil((at - now) / 60), 60)
@@ -221,8 +221,8 @@ class Routes:
             raise Refused(429, "quota", detail, retry_after=at - now)
 
     def _check_the_size(self, size: int) -> None:
-        if size > self._charter.upload_bytes:
-            most = self._charter.settings.upload_size
+        if size > self._config.upload_bytes:
+            most = self._config.settings.upload_size
             raise Refused(413, "too_large", f"an upload may have at most {most}; send less")
 
     @contextmanager

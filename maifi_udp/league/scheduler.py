@@ -13,11 +13,19 @@ from dataclasses import dataclass, field
 from math import ceil, inf
 
 from maifi_udp.league import rules
-from maifi_udp.league.config import Charter
-from maifi_udp.league.jobs import Hindered, Order, Outcome, Progress, Scored, Tried, carry_out
+from maifi_udp.league.config import LeagueConfig
+from maifi_udp.league.jobs import (
+    JobProgress,
+    JobResult,
+    Order,
+    RetryLater,
+    Scored,
+    Tried,
+    carry_out,
+)
 from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
-from maifi_udp.league.uploads import Shelf
+from maifi_udp.league.uploads import UploadStore
 from maifi_udp.system import tree, usable_cores
 from maifi_udp.text.wording import printable
 
@@ -37,10 +45,10 @@ class Job:
     task: asyncio.Task[None] = field(init=False)
     started_at: float = field(default_factory=time.perf_counter)
     #: The first and the last that it has told of.
-    first: Progress | None = None
-    progress: Progress | None = None
+    first: JobProgress | None = None
+    progress: JobProgress | None = None
 
-    def note(self, progress: Progress) -> None:
+    def note(self, progress: JobProgress) -> None:
         self.first, self.progress = self.first or progress, progress
 
     @property
@@ -51,8 +59,8 @@ class Job:
 
 
 class Scheduler:
-    def __init__(self, charter: Charter, registry: Registry, shelf: Shelf) -> None:
-        self._charter, self._registry, self._shelf = charter, registry, shelf
+    def __init__(self, config: LeagueConfig, registry: Registry, store: UploadStore) -> None:
+        self._config, self._registry, self._store = config, registry, store
         #: By the id of their version.
         self.jobs: dict[int, Job] = {}
         self._waiting: list[Version] = []
@@ -62,11 +70,11 @@ class Scheduler:
         self._served_at: dict[str, float] = {}
         self._paused_until: dict[int, float] = {}
         self._setbacks, self._deaths = Counter[int](), Counter[int]()
-        # A yardstick may have changed since the last start, which only the engine can tell.
+        # A reference bot may have changed since the last start, which only the engine can tell.
         self._looked_at: set[int] = set()
-        cores = charter.final_config({}, None).jobs or usable_cores()
-        stages = charter.schedule.stages
-        shards = sum(ceil(stage.games / stage.terms.shard_games) for stage in stages)
+        cores = config.final_config({}, None).jobs or usable_cores()
+        stages = config.schedule.stages
+        shards = sum(ceil(stage.games / stage.settings.shard_games) for stage in stages)
         self._cores_for_each = min(cores, shards)
         self._lanes = {True: max(2, cores), False: cores // self._cores_for_each}
 
@@ -113,17 +121,17 @@ class Scheduler:
                 self._discard(version)
             for each in versions:
                 if each.upload and each.number != team.active and each.id not in self.jobs:
-                    tree.remove(self._shelf.of(each.upload).builds)
+                    tree.remove(self._store.of(each.upload).builds)
 
     def _discard(self, version: Version) -> None:
         """The row goes before the files, so nothing is promised of a folder that is half gone."""
         upload, is_kept = version.upload or "", True
-        self._shelf.make_pending(upload)
+        self._store.make_pending(upload)
         try:
             self._registry.set_upload(version, None)
             is_kept = False
         finally:
-            self._shelf.settle(upload, is_kept=is_kept)
+            self._store.settle(upload, is_kept=is_kept)
 
     def _refresh(self) -> None:
         if (edition := self._registry.edition) != self._edition:
@@ -132,7 +140,9 @@ class Scheduler:
                 each
                 for each in ([] if self._registry.is_frozen else self._registry.active())
                 if each.upload
-                and (not each.is_scored or (each.is_a_yardstick and each.id not in self._looked_at))
+                and (
+                    not each.is_scored or (each.is_reference_bot and each.id not in self._looked_at)
+                )
             ]
             self._edition = edition
 
@@ -159,9 +169,9 @@ class Scheduler:
     def _start(self, version: Version, *, is_a_trial: bool) -> Job:
         own = self._registry.versions(version.team) if is_a_trial else ()
         known = {each.hash or "": each.number for each in own if each.state is State.ACCEPTED}
-        folder = self._shelf.of(version.upload)
+        folder = self._store.of(version.upload)
         order = Order(
-            self._charter, version, folder, known if is_a_trial else None, self._cores_for_each
+            self._config, version, folder, known if is_a_trial else None, self._cores_for_each
         )
         job = self.jobs[version.id] = Job(version, is_a_trial)
         job.task = asyncio.create_task(self._see_through(job, order))
@@ -184,12 +194,12 @@ class Scheduler:
         self._edition = None
         self.wake()
 
-    def _enter(self, job: Job, outcome: Outcome | None) -> None:
+    def _enter(self, job: Job, outcome: JobResult | None) -> None:
         registry, version = self._registry, job.version
         if version.team not in registry.teams():  # It has been removed meanwhile.
             return None
         match outcome:
-            case Hindered(problem):
+            case RetryLater(problem):
                 return self._put_off(version, problem)
             case None:
                 self._deaths[version.id] += 1
@@ -215,7 +225,7 @@ class Scheduler:
             is_new = team.shown != team.active == version.number and not registry.is_frozen
             if not (outcome.problem and is_new and registry.take_back(version, outcome.problem)):
                 registry.record(version, outcome.score, time.time())
-        if version.is_a_yardstick:
+        if version.is_reference_bot:
             self._looked_at.add(version.id)
             if outcome.problem:
                 log.warning("%s", printable(f"{team.name} cannot play: {outcome.problem}"))

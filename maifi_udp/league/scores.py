@@ -1,6 +1,6 @@
 """What the public may know of a bot's results."""
 
-from maifi_udp.league.model import Score
+from maifi_udp.league.model import PublicScore
 from maifi_udp.tournament.api.publishing import BotSummary, plain_bot, shown_figures
 
 # The other keys hold a team's own words, its commands or its seed.
@@ -11,7 +11,7 @@ _PUBLIC = (
 )
 
 
-def public_score(bot: BotSummary) -> Score:
+def public_score(bot: BotSummary) -> PublicScore:
     summary = plain_bot(bot)
     public = {key: summary[key] for key in _PUBLIC} | {"stage_points": bot.stage_points}
-    return Score(list(bot.merit), public, shown_figures(bot))
+    return PublicScore(list(bot.sort_key), public, shown_figures(bot))

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from maifi_udp.league.config import Charter
+from maifi_udp.league.config import LeagueConfig
 from maifi_udp.league.model import Final
 from maifi_udp.league.registry import Registry
 from maifi_udp.text.wording import counted, in_seconds
@@ -14,18 +14,20 @@ from maifi_udp.tournament.api.hosting import describe_stage, ranks
 _POINTS_OF_HISTORY = 30
 
 
-def public_standings(charter: Charter, registry: Registry, *, is_closed: bool) -> dict[str, Any]:
+def public_standings(
+    config: LeagueConfig, registry: Registry, *, is_closed: bool
+) -> dict[str, Any]:
     """Once the final is published, nothing in them changes but who is disqualified."""
     if (final := registry.final) is None:
-        return standings_now(charter, registry, None, is_closed)
-    table = final.standings or standings_now(charter, registry, final, is_closed)
+        return standings_now(config, registry, None, is_closed)
+    table = final.standings or standings_now(config, registry, final, is_closed)
     removed = registry.removed_teams()
     bots = [bot | {"disqualified": bot["name"] in removed} for bot in table["bots"]]
     return table | {"bots": bots}
 
 
 def standings_now(
-    charter: Charter, registry: Registry, final: Final | None, is_closed: bool
+    config: LeagueConfig, registry: Registry, final: Final | None, is_closed: bool
 ) -> dict[str, Any]:
     teams, history = registry.teams(), defaultdict(list)
     scores = final.scores if final else registry.shown_scores()
@@ -33,9 +35,9 @@ def standings_now(
         history[name].append((round(at), round(mean, 4)))
     unscored = [each.team for each in registry.active() if not each.is_scored]
     return {
-        "title": charter.settings.title,
-        "rules": _rules(charter),
-        "closes_at": as_text(charter.closes_at),
+        "title": config.settings.title,
+        "rules": _rules(config),
+        "closes_at": as_text(config.closes_at),
         "closed": is_closed,
         "final": final is not None,
         "seed_sha256": sha256(registry.seed.encode()).hexdigest(),
@@ -46,29 +48,29 @@ def standings_now(
             scores[name].summary
             | {
                 "rank": rank,
-                "is_yardstick": name in teams and teams[name].is_yardstick,
+                "is_yardstick": name in teams and teams[name].is_reference_bot,
                 "figures": scores[name].figures,
                 "history": history[name][-_POINTS_OF_HISTORY:],
             }
-            for name, rank in ranks({name: each.merit for name, each in scores.items()}).items()
+            for name, rank in ranks({name: each.sort_key for name, each in scores.items()}).items()
         ],
     }
 
 
-def _rules(charter: Charter) -> list[str]:
-    settings, stages = charter.settings, charter.schedule.stages
+def _rules(config: LeagueConfig) -> list[str]:
+    settings, stages = config.settings, config.schedule.stages
     lines = [
         f"{describe_stage(stage, with_points=bool(stage.name))}. A bot has "
-        f"{in_seconds(stage.terms.move_time)} for a move, and "
-        f"{in_seconds(stage.terms.game_time)} for a game."
+        f"{in_seconds(stage.settings.move_time)} for a move, and "
+        f"{in_seconds(stage.settings.game_time)} for a game."
         for stage in stages
     ]
-    terms = stages[0].terms
-    memory = f"{terms.memory} of memory, " if terms.memory else ""
+    limits = stages[0].settings
+    memory = f"{limits.memory} of memory, " if limits.memory else ""
     return [
         *lines,
-        f"A bot runs with no network, {memory}{terms.disk} of disk and "
-        f"{counted(terms.processes, 'process')}.",
+        f"A bot runs with no network, {memory}{limits.disk} of disk and "
+        f"{counted(limits.processes, 'process')}.",
         f"A team may make {counted(settings.uploads_per_day, 'upload')} in any 24 hours, "
         f"of up to {settings.upload_size} each.",
     ]

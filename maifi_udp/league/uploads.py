@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from maifi_udp.system import tree
-from maifi_udp.system.hashing import stamp
+from maifi_udp.system.hashing import file_hash
 from maifi_udp.tournament.api.hosting import builds_folder, is_source, log_folder
 
 _OURS = re.compile("[0-9a-f]{16}")
@@ -43,7 +43,7 @@ class VersionFolder(NamedTuple):
         tree.remove(self.builds)
 
 
-class Shelf:
+class UploadStore:
     """A folder is *pending* on its way in or out, and only the registry says which way it goes.
 
     So after a kill nothing has to be guessed, and no other folder is ever deleted unasked.
@@ -70,7 +70,7 @@ class Shelf:
 
     @contextmanager
     def new_upload(self, file_name: str) -> Iterator[tuple[str, IO[bytes]]]:
-        """Yields its path from the shelf, and the pending file to write. Then call `settle`."""
+        """Yields its path from the store, and the pending file to write. Then call `settle`."""
         is_code = is_source(file_name) or file_name.endswith(".jar")
         is_plain = re.fullmatch(r"\w[\w .()-]{0,99}", file_name, re.ASCII)
         name = "upload.zip"  # An archive's content tells its kind.
@@ -94,7 +94,7 @@ class Shelf:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
-        return stamp(path)
+        return file_hash(path)
 
     def is_a_copy(self, pending: str, of: str) -> bool:
         new, old = self.pending_file(pending), self.of(of).upload

@@ -6,16 +6,16 @@ from typing import Any
 import msgspec
 
 from maifi_udp.league import rules
-from maifi_udp.league.config import Charter
-from maifi_udp.league.model import Score, State, Team, Version
+from maifi_udp.league.config import LeagueConfig
+from maifi_udp.league.model import PublicScore, State, Team, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.standings import as_text, public_standings
 
 
-class Views:
-    def __init__(self, charter: Charter, registry: Registry, scheduler: Scheduler) -> None:
-        self._charter, self._registry, self._scheduler = charter, registry, scheduler
+class Pages:
+    def __init__(self, config: LeagueConfig, registry: Registry, scheduler: Scheduler) -> None:
+        self._config, self._registry, self._scheduler = config, registry, scheduler
         self._edition: object = None
         self._standings = b"", ""
 
@@ -26,13 +26,13 @@ class Views:
         """With its tag. It is made again only after a change."""
         if (edition := (self._registry.edition, self._has_run_out(now))) != self._edition:
             body = msgspec.json.encode(
-                public_standings(self._charter, self._registry, is_closed=self.is_closed(now))
+                public_standings(self._config, self._registry, is_closed=self.is_closed(now))
             )
             self._standings, self._edition = (body, sha256(body).hexdigest()[:16]), edition
         return self._standings
 
     def team(self, team: Team, now: float) -> dict[str, Any]:
-        settings, versions = self._charter.settings, self._registry.versions(team.name)
+        settings, versions = self._config.settings, self._registry.versions(team.name)
         quota = rules.quota(versions, settings.uploads_per_day, now)
         scores = self._registry.scores_of(team.name)
         return {
@@ -43,11 +43,13 @@ class Views:
             "uploads_per_day": settings.uploads_per_day,
             "uploads_left": quota.left,
             "next_upload_at": as_text(quota.renews_at),
-            "upload_bytes": self._charter.upload_bytes,
+            "upload_bytes": self._config.upload_bytes,
             "versions": [self.version(each, team, scores.get(each.number)) for each in versions],
         }
 
-    def version(self, version: Version, team: Team, score: Score | None = None) -> dict[str, Any]:
+    def version(
+        self, version: Version, team: Team, score: PublicScore | None = None
+    ) -> dict[str, Any]:
         job = self._scheduler.jobs.get(version.id)
         is_due = version.state is State.WAITING or version.number == team.active
         place = self._scheduler.place_of(version) if is_due else None
@@ -72,4 +74,4 @@ class Views:
         }
 
     def _has_run_out(self, now: float) -> bool:
-        return self._charter.closes_at is not None and now >= self._charter.closes_at
+        return self._config.closes_at is not None and now >= self._config.closes_at

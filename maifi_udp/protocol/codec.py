@@ -70,8 +70,8 @@ class Decoder(Generic[RequestT]):
             raise Undecodable(refusal, {}, is_reply=False) from None
         name = read_or_none(members.get("message"), str)
         if name is None:
-            cure = "message must be one of " + ", ".join(self._requests)
-            refused = Refusal(Code.MALFORMED, wrong_case("message", members) or cure)
+            hint = "message must be one of " + ", ".join(self._requests)
+            refused = Refusal(Code.MALFORMED, wrong_case("message", members) or hint)
         elif (struct := self._requests.get(name)) is None:
             detail = f"message {quoted(name)} is no request; {suggest(name, self._requests)}"
             refused = Refusal(Code.UNKNOWN_MESSAGE, detail)

@@ -1,4 +1,4 @@
-"""A file's stamp changes when its content does."""
+"""Hashes files, to tell when their content has changed."""
 
 import hashlib
 from functools import lru_cache
@@ -9,8 +9,8 @@ from maifi_udp.system import tree
 _MOST_BYTES_HASHED_IF_ROUGH = 1 << 18
 
 
-def stamp(path: Path, *, may_be_rough: bool = False) -> str | None:
-    """Its SHA-256, or for a rough one of a large file its size and time. None if it is missing."""
+def file_hash(path: Path, *, may_be_rough: bool = False) -> str | None:
+    """The file's SHA-256, or if it is large and may be rough, its size and time. None if it is gone."""
     try:
         status = path.stat()
     except OSError:
@@ -20,8 +20,8 @@ def stamp(path: Path, *, may_be_rough: bool = False) -> str | None:
     return _sha256(path, status.st_size, tree.changed_at(status))
 
 
-def has_stamp(path: Path, known: str) -> bool:
-    return stamp(path, may_be_rough=":" in known) == known
+def has_file_hash(path: Path, known: str) -> bool:
+    return file_hash(path, may_be_rough=":" in known) == known
 
 
 @lru_cache(maxsize=1 << 16)  # A run looks three times, and weights can be large.

@@ -111,8 +111,8 @@ def _explain(error: OSError, address: str, port: int, kind: socket.SocketKind) -
         errno.EADDRINUSE: "stop what uses it, or choose another port (0 picks a free one)",
         errno.EACCES: "choose a port above 1023",
     }
-    cure = cures.get(error.errno or 0, "give --host an address of this machine")
+    hint = cures.get(error.errno or 0, "give --host an address of this machine")
     where = url("udp" if kind == UDP else "http", address, port)
     return BindError(
-        f"cannot listen on {where}: {error.strerror}; {cure}", busy=error.errno == errno.EADDRINUSE
+        f"cannot listen on {where}: {error.strerror}; {hint}", busy=error.errno == errno.EADDRINUSE
     )

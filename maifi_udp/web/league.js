@@ -20,11 +20,11 @@ function render(league) {
   const columns = Object.keys(bots[0]?.figures ?? {});
   const all = bots.flatMap(({ history }) => history);
   const [times, scores] = [0, 1].map((axis) => all.map((point) => point[axis]).sort((a, b) => a - b));
-  const rows = bots.map(({ name, rank, figures, history, disqualified, is_yardstick: isYardstick }) => {
-    const tag = disqualified ? "disqualified" : isYardstick && "yardstick";
+  const rows = bots.map(({ name, rank, figures, history, disqualified, is_yardstick: isReferenceBot }) => {
+    const tag = disqualified ? "disqualified" : isReferenceBot && "reference bot";
     const label = element("span", {}, name, tag ? element("span", { class: "tag" }, tag) : "");
     const cells = columns.map((column) => figures[column]);
-    return [name, [rank, label, ...cells, isYardstick ? "" : progress(history, times, scores)]];
+    return [name, [rank, label, ...cells, isReferenceBot ? "" : progress(history, times, scores)]];
   });
   fill("standings", ...table(["#", "bot", ...columns, "progress"], rows));
   fill("being-scored", beingScored.length ? `A new version is being scored for: ${beingScored.join(", ")}.` : "");

@@ -47,7 +47,7 @@ function showHeader(shown, bot) {
   fill("progress", isCutOff ? `Last seen: ${shown.progress}. The runner does not answer; trying again.` : `${state}: ${shown.progress}`);
   byId("progress").className = data.complete && !isCutOff ? "status" : "status unsettled";
   const boards = data.independent ? "Each bot has boards of its own." : "Every bot plays the same boards.";
-  fill("terms", ...paragraphs([...shown.terms, ...(data.only || data.entrants < 2 ? [] : [boards])]));
+  fill("settings", ...paragraphs([...shown.stages, ...(data.only || data.entrants < 2 ? [] : [boards])]));
 
   const tab = (each) => link({ stage: each.stage, bot: wanted("bot") }, each.stage ?? "All stages", { "aria-current": each === shown });
   fill("stages", ...(hasStages ? data.tables.map(tab) : []));
@@ -91,7 +91,7 @@ function showTimes(bots, caveats, isWhole) {
 function showVerdicts(verdicts, onTimes) {
   byId("comparisons").hidden = !verdicts.length;
   byId("fixed-count").hidden = data.until_decided;
-  byId("for-speed").hidden = !data.is_a_race;
+  byId("for-speed").hidden = !data.is_scored_for_speed;
   const panels = verdicts.map((verdict, index) => {
     const attributes = {
       "data-key": JSON.stringify([verdict.stage, ...[verdict.a, verdict.b].sort()]),

@@ -59,8 +59,8 @@ def test_a_final_in_which_a_version_could_not_start_is_not_published():
 
 
 def test_a_published_final_never_changes_but_for_who_is_disqualified():
-    yardstick = "[[bot]]", "name = 'exact'", "command = 'builtin:exact'"
-    write_league("games = 4", *yardstick)
+    reference_bot = "[[bot]]", "name = 'exact'", "command = 'builtin:exact'"
+    write_league("games = 4", *reference_bot)
     league_with(a=bot_zip(), cheat=bot_zip())
     cli(*FINAL)
     records = Path("cup.db").read_bytes()

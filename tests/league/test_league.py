@@ -11,13 +11,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from maifi_udp.league.config import Charter
+from maifi_udp.league.config import LeagueConfig
 from tests.league.leagues import bot_zip, invite, serving, with_constants, write_league
 from tests.support.processes import DATA, cli, free_port, refused, wait_for
 from tests.tournament.cups import SUPPORT, assert_all_gone, query, summary
 from tests.tournament.entries.handing_in import BOT, save, zipped
 
-YARDSTICK = ("[[bot]]", "name = 'exact'", "command = 'builtin:exact'")
+REFERENCE_BOT = ("[[bot]]", "name = 'exact'", "command = 'builtin:exact'")
 
 
 def submit(path, league, token, **options):
@@ -32,7 +32,7 @@ def seeds():
 def test_from_an_invitation_to_the_marks():
     save("roster.csv", "id,name\nada,Ada L\nbob,Bob M\ncy,Cy N")
     stages = ("[[stage]]", "name = 'a'", "[[stage]]", "name = 'b'", "points = 2")
-    write_league("games = 4", "roster = 'roster.csv'", *stages, *YARDSTICK)
+    write_league("games = 4", "roster = 'roster.csv'", *stages, *REFERENCE_BOT)
     with serving() as league:
         ada, bob, _ = tokens = invite()
         assert invite() == []
@@ -269,7 +269,7 @@ def test_litter_in_provide_changes_no_rule_and_the_table_of_1_5_stays():
         league.upload(token, bot_zip())
         league.settled(token)
         before = league.standings()
-    earlier_key = Charter(Path("cup.toml")).rules_key_of_1_5()
+    earlier_key = LeagueConfig(Path("cup.toml")).rules_key_of_1_5()
     query(f"UPDATE scores SET rules = '{earlier_key}'", "cup.league/league.db")
     for _ in range(2):
         with serving() as league:

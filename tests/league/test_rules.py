@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from maifi_udp.league import rules
-from maifi_udp.league.config import Charter
+from maifi_udp.league.config import LeagueConfig
 from maifi_udp.league.model import State, Team, Version
 from maifi_udp.league.rules import DAY
 from maifi_udp.tournament.errors import SettingError
@@ -65,7 +65,7 @@ def test_wrong_tokens_are_limited_for_each_address():
 )
 def test_the_closing_time(text, moment):
     write_league(league=[f"closes-at = {text}"])
-    assert Charter(Path("cup.toml")).closes_at == moment
+    assert LeagueConfig(Path("cup.toml")).closes_at == moment
 
 
 @pytest.mark.parametrize(
@@ -84,12 +84,12 @@ def test_the_closing_time(text, moment):
 def test_a_mistake_in_the_file_names_its_cure(top, league, says):
     write_league(top, league=[league])
     with pytest.raises(SettingError, match=says):
-        Charter(Path("cup.toml"))
+        LeagueConfig(Path("cup.toml"))
 
 
 def test_scores_are_comparable_whatever_the_title_but_not_whatever_the_games():
     keys = []
     for games, title in ((4, "a"), (4, "b"), (5, "a")):
         write_league(f"games = {games}", league=[f"title = '{title}'"])
-        keys.append(Charter(Path("cup.toml")).rules_key)
+        keys.append(LeagueConfig(Path("cup.toml")).rules_key)
     assert keys[0] == keys[1] != keys[2]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.league.config import Charter
+from maifi_udp.league.config import LeagueConfig
 from maifi_udp.tournament import Bot, Tournament, read_results
 from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, games, summary
@@ -75,5 +75,5 @@ def test_the_key_of_a_leagues_rules():
     first = "[[stage]]", "name = 'a'", "score = 'speed'", "points = 2"
     second = "[[stage]]", "name = 'b'", "preset = 'expert'"
     save("cup.toml", "\n".join([*top, *first, *second]))
-    key = Charter(Path("cup.toml")).rules_key
+    key = LeagueConfig(Path("cup.toml")).rules_key
     assert key == "e323e36399e3ac9aaf821fabf8cedcb8a962bcd29e41540666d7fb14bf14d029"

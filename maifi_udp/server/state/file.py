@@ -71,11 +71,11 @@ class StateFile:
                 on_failure.callback(self.close)
                 lock_file(self._file)
             except BlockingIOError:
-                cure = "stop it, or give another --state"
-                raise StateError(f"another server is using {path}; {cure}") from None
+                hint = "stop it, or give another --state"
+                raise StateError(f"another server is using {path}; {hint}") from None
             except OSError as error:
-                cure = "give --state a file that you can write"
-                raise StateError(f"{path}: {error.strerror}; {cure}") from None
+                hint = "give --state a file that you can write"
+                raise StateError(f"{path}: {error.strerror}; {hint}") from None
             if not stat.S_ISREG(os.fstat(self._descriptor).st_mode):
                 raise StateError(f"{path} is not a plain file; give --state another path")
             if self._size():

@@ -17,7 +17,7 @@ from maifi_udp.tournament.entries.kinds import sources_of
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.entries.source import surroundings_of
-from maifi_udp.tournament.entries.staging import Desk
+from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.entries.submitted import Rejected
 from maifi_udp.tournament.errors import CannotRunError
 from maifi_udp.tournament.model.contest import Entry, version_of
@@ -60,11 +60,11 @@ async def check_entry(
     tried. It raises only for a fault of the settings or of the machine.
     """
     schedule = plan_schedule(config, None)
-    check_the_machine(terms := schedule.stages[0].terms)
+    check_the_machine(settings := schedule.stages[0].settings)
     store, secrets = builds_folder(results), Secrets(config, None)
-    with closing(Desk(store, config, secrets, min(most_bytes, MAX_BYTES))) as desk:
-        desk.clear_up_after_others()
-        bot = desk.receive(lone_hand_in(path, name))
+    with closing(StagingArea(store, config, secrets, min(most_bytes, MAX_BYTES))) as staging:
+        staging.clear_up_after_others()
+        bot = staging.receive(lone_hand_in(path, name))
         if isinstance(bot, Rejected):
             return EntryCheck(bot.name, "", bot.flaw)
         around = surroundings_of([bot], ())
@@ -79,7 +79,7 @@ async def check_entry(
             say(f"warning: {mistake}")
         log = trial_log(results)
         async with LocalWorkers(1) as workers:
-            trial = await try_out(bot, desk.site_for(terms, around), schedule, workers, log)
+            trial = await try_out(bot, staging.site_for(settings, around), schedule, workers, log)
     for stage in trial.stages:
         say(trials.outcome_of(stage))
     problem = trials.with_a_hint(trial.problem) if trial.problem else None
@@ -90,7 +90,7 @@ async def check_entry(
 def check_the_sandbox_and_the_bots(config: Config) -> None:
     """Raise unless this machine has the sandbox, the default command and the config's own bots."""
     plan = resolve(config)
-    check_the_machine(plan.terms, may_do_without=False)
+    check_the_machine(plan.settings, may_do_without=False)
     check_the_default_command(plan)
     reasons = {bot.name: bot.why_it_cannot_run(True) for bot in sources_of(config)}
     if unfit := {name: reason for name, reason in reasons.items() if reason}:

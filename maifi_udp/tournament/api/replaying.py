@@ -60,8 +60,8 @@ class RecordedGame:
         if until is not None and until > record.moves:
             problem = "this game has {}; give {until} one of them"
             raise SettingError(Message(problem, counted(record.moves, "move")))
-        board = describe_board(stage.terms)
-        if stage.terms.from_files:
+        board = describe_board(stage.settings)
+        if stage.settings.from_files:
             view = again.board.view()
             board = f"{view.width}x{view.height} with {counted(view.mines, 'mine')}"
         yield printable(f"{entry.name}, {deck.title(record.game)}: {board}")

@@ -19,7 +19,7 @@ from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.summary import Summary
 
 
-class Played(NamedTuple):
+class FinishedRun(NamedTuple):
     contest: Contest
     warnings: list[str]
 
@@ -36,7 +36,7 @@ async def run_tournament(
     on_event: Callable[[Event], None],
     workers: Workers | None = None,
     spelling: Spelling = as_keyword,
-) -> Played:
+) -> FinishedRun:
     """Play what the results file at `path` lacks. Cancelling it saves the games so far."""
     notes: list[Note] = []
 
@@ -56,7 +56,7 @@ async def run_tournament(
             ended = await engine.play()
         tell(ended)
     warnings = [as_line(note, spelling) for note in (*notes, *ended.notes) if note.is_a_warning]
-    return Played(ended.contest, warnings)
+    return FinishedRun(ended.contest, warnings)
 
 
 def _report_for(config: Config, path: Path) -> Path:

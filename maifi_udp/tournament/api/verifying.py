@@ -21,7 +21,7 @@ def is_intact(path: Path, published_digest: str | None, say: Callable[[str], Non
         alterations = list(check.alterations(published_digest))
 
     if contest.has_a_secret_seed:
-        say(f"seed SHA-256: {contest.terms.seed_hash}")
+        say(f"seed SHA-256: {contest.settings.seed_hash}")
     say(f"digest of all records: {check.digest}")
     if check.missing and not alterations and contest.stop_rule:
         say("warning: its run did not finish, so some comparisons are not decided yet")

@@ -30,7 +30,7 @@ def check_that_settings_agree(
         )
     _check_that_times_compare(config, stages, has_remote_entrants)
     _check_the_stop_rule(stages, has_remote_entrants)
-    if all(stage.terms.from_files for stage in stages):
+    if all(stage.settings.from_files for stage in stages):
         as_given = "boards from files are played as given; leave out {}"
         if config.fresh_boards:
             raise _refusal("fresh_boards", as_given, Option("fresh_boards"))
@@ -41,7 +41,7 @@ def check_that_settings_agree(
     if config.provide and not os.path.isdir(config.provide):
         problem = "provide names {!r}, which is not a folder; check the path"
         raise _refusal("provide", problem, str(config.provide))
-    if config.mounts and not stages[0].terms.sandbox:
+    if config.mounts and not stages[0].settings.sandbox:
         raise _refusal("mounts", "mounts is for the sandbox; add {sandbox}, or leave it out")
 
 
@@ -67,11 +67,11 @@ def _check_the_stop_rule(stages: list[PlannedStage], has_remote_entrants: bool) 
 def _check_that_times_compare(
     config: Config, stages: list[PlannedStage], has_remote_entrants: bool
 ) -> None:
-    timed = [stage.terms for stage in stages if stage.terms.is_a_race]
-    if any(terms.game_time <= QUICKEST_SECONDS for terms in timed):
+    timed = [stage.settings for stage in stages if stage.settings.is_scored_for_speed]
+    if any(settings.game_time <= QUICKEST_SECONDS for settings in timed):
         problem = "a win in {} scores in full for speed; give a longer {game_time}"
         raise _refusal("game_time", problem, in_seconds(QUICKEST_SECONDS))
-    needs = [Option("score", terms.score) for terms in timed]
+    needs = [Option("score", settings.score) for settings in timed]
     needs += [Option("require", check) for check in config.require if check in CHECKS_OF_TIME]
     problem = "{} compares times, and {} has a speed of its own; leave out {}"
     if needs and has_remote_entrants:

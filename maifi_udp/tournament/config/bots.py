@@ -218,5 +218,5 @@ def name_for(command: str | list[str]) -> str:
 def check_distinct(names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
-            cure = 'give each bot a name of its own, which in a flag is "NAME=COMMAND"'
-            raise SettingError(f"duplicate name {name!r}; {cure}")
+            hint = 'give each bot a name of its own, which in a flag is "NAME=COMMAND"'
+            raise SettingError(f"duplicate name {name!r}; {hint}")

@@ -99,8 +99,8 @@ def checked_table(
     values = {}
     for key, value in table.items():
         if (name := str(key).replace("-", "_")) not in kinds:
-            cure = f"move it above the first {header}" if name in above else suggest(name, kinds)
-            raise SettingError(f"unknown key {key!r}; {cure}", setting=name)
+            hint = f"move it above the first {header}" if name in above else suggest(name, kinds)
+            raise SettingError(f"unknown key {key!r}; {hint}", setting=name)
         try:
             if name in values:
                 raise ValueError("is given twice; keep one")

@@ -39,7 +39,7 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Check, Judging, Margin
-from maifi_udp.tournament.model.settings import Processes, Size, Terms
+from maifi_udp.tournament.model.settings import Processes, Size, StageSettings
 from maifi_udp.tournament.model.variants import Variant
 
 MAX_JOBS = 256
@@ -126,7 +126,7 @@ class Config(GameConfig):
             "What a bot may write, with `--sandbox` or `--memory`.",
             _LIMITS,
             "SIZE",
-            unless_given=Terms.disk,
+            unless_given=StageSettings.disk,
         ),
     ] = None
     processes: Annotated[
@@ -134,7 +134,7 @@ class Config(GameConfig):
         Flag(
             "A bot's processes and threads, with `--sandbox` or `--memory`.",
             _LIMITS,
-            unless_given=Terms.processes,
+            unless_given=StageSettings.processes,
         ),
     ] = None
 

@@ -27,7 +27,7 @@ from maifi_udp.tournament.messages import Message, Option, joined
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging, StopRule
-from maifi_udp.tournament.model.settings import Terms, in_bytes
+from maifi_udp.tournament.model.settings import StageSettings, in_bytes
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
 
 _CHANGES_SHOWN = 8
@@ -43,24 +43,24 @@ def plan_schedule(config: Config, kept: Contest | None) -> Schedule:
     """Raises `SettingError`, or `ConflictError` for what the file cannot go on with."""
     old = {stage.name: stage for stage in kept.stages} if kept else {}
     wanted = _wanted_stages(config, old)
-    shared = _shared_terms(config, kept)
+    shared = _shared_settings(config, kept)
     stop_rule = _stop_rule(config, kept.stop_rule if kept else None)
     stages, sizes, all_files = [], [], []
     for number, name in enumerate({**old, **wanted}, 1):
-        before = old.get(name) or PlannedStage(id=number if name else 0, name=name, terms=shared)
-        own = _inheriting(wanted[name], config, has_files=before.terms.from_files)
+        before = old.get(name) or PlannedStage(id=number if name else 0, name=name, settings=shared)
+        own = _inheriting(wanted[name], config, has_files=before.settings.from_files)
         with problems_in(f"the stage {name!r}: " if name else ""):
             stored = kept.deck.boards_of(before) if kept else []
             if config.has_stand_ins:
                 files = stored or list(map(drawn_like, _boards(own, [])))
             else:
                 files = _boards(own, stored)
-            terms = _terms(own, before, shared)
+            settings = _settings(own, before, shared)
         _, variant = config.stage_configs.get(name, (None, None))
         usual_points = 1 if config.stages else before.points
         stage = structs.replace(
             before,
-            terms=terms,
+            settings=settings,
             points=usual_points if own.points is None else own.points,
             variant=before.variant or variant,
             stop_rule=stop_rule,
@@ -104,9 +104,13 @@ def _wanted_stages(config: Config, old: dict[str, PlannedStage]) -> dict[str, St
     return wanted
 
 
-def _shared_terms(config: Config, kept: Contest | None) -> Terms:
+def _shared_settings(config: Config, kept: Contest | None) -> StageSettings:
     """What is the same in every stage, with the defaults for all else."""
-    first = kept.terms if kept else Terms(seed=random_seed(), sandbox=bool(config.submissions))
+    first = (
+        kept.settings
+        if kept
+        else StageSettings(seed=random_seed(), sandbox=bool(config.submissions))
+    )
     with problems_in():
         seed = first.seed if config.seed is None else checked_seed(config.seed)
     stored, given = asdict(first), given_in(config)
@@ -114,7 +118,7 @@ def _shared_terms(config: Config, kept: Contest | None) -> Terms:
     for name in shared.keys() & given.keys():
         if _value(name, given) != _value(name, stored):
             shared[name] = given[name]
-    return Terms(seed=seed, **shared)
+    return StageSettings(seed=seed, **shared)
 
 
 def _stop_rule(config: Config, kept: StopRule | None) -> StopRule | None:
@@ -159,33 +163,33 @@ def _boards(own: StageConfig, kept: list[StoredBoard]) -> list[StoredBoard]:
     return [StoredBoard(*board) for board in boards.items()]
 
 
-def _terms(own: StageConfig, before: PlannedStage, shared: Terms) -> Terms:
+def _settings(own: StageConfig, before: PlannedStage, shared: StageSettings) -> StageSettings:
     """What was not given stays as it was."""
-    base, arguments = before.terms, own.rule_arguments()
+    base, arguments = before.settings, own.rule_arguments()
     if arguments["minefield"] is not None:
         problem = (
             "{} is a fixed minefield, so every game would be the same; "
             "give a shape of . and N, or play it once with {boards}"
         )
         raise SettingError(Message(problem, own.board))
-    terms = replace(
+    settings = replace(
         base,
         **{name: value for name, value in given_in(own).items() if name in _OF_A_STAGE},
         **{name: getattr(shared, name) for name in (*_OF_THE_CONTEST, "seed")},
         from_files=base.from_files or own.boards is not None,
     )
-    if terms.from_files and terms.scores_odds:
+    if settings.from_files and settings.scores_odds:
         raise SettingError(
             "boards from files have no odds, since their mines were not dealt at random; "
             "score them by wins",
             setting="score",
         )
-    if terms.is_a_race and not before.games and own.shard_games is None:
-        terms = replace(terms, shard_games=_SHARD_GAMES_FOR_SPEED)
+    if settings.is_scored_for_speed and not before.games and own.shard_games is None:
+        settings = replace(settings, shard_games=_SHARD_GAMES_FOR_SPEED)
     base_rules = base.rules()
     rules = resolve(base_rules, **arguments)
     return replace(
-        terms,
+        settings,
         width=rules.outline.width,
         height=rules.outline.height,
         mines=rules.mines,
@@ -224,7 +228,7 @@ def _numbered(stages: list[PlannedStage], sizes: list[int], in_use: int) -> list
 
 def _differences(schedule: Schedule, kept: Contest) -> Iterator[Message]:
     for old, new in zip(kept.stages, schedule.stages, strict=False):
-        before, now = old.terms.as_settings(), new.terms.as_settings()
+        before, now = old.settings.as_settings(), new.settings.as_settings()
         for name in (name for name in before if _value(name, before) != _value(name, now)):
             change = f"was {before[name]}, now {now[name]}".replace("None", "unset")
             if name in ("seed", "board", "boards"):
@@ -243,6 +247,10 @@ def _differences(schedule: Schedule, kept: Contest) -> Iterator[Message]:
             yield Message("{} was on", Option(old.stop_rule))
 
 
-def _value(name: str, terms: Given) -> object:
+def _value(name: str, settings: Given) -> object:
     """A setting's value in a form to compare, so that 1GB and 1024MB are equal."""
-    return in_bytes(terms[name]) if name in ("memory", "disk") and terms[name] else terms[name]
+    return (
+        in_bytes(settings[name])
+        if name in ("memory", "disk") and settings[name]
+        else settings[name]
+    )

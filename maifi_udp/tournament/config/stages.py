@@ -12,7 +12,7 @@ from maifi_udp.settings.board import RuleSettings
 from maifi_udp.tournament.config.checking import checked, checked_name, typed_as
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.scores import SCORE_RULES, ScoreName
-from maifi_udp.tournament.model.settings import ShardGames, Terms
+from maifi_udp.tournament.model.settings import ShardGames, StageSettings
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE
 
 DEFAULT_GAMES = 1000
@@ -40,25 +40,26 @@ class GameConfig(RuleSettings):
     ] = None
     score: Annotated[
         Choice[ScoreName] | None,
-        Flag(f"What a game scores: {_SCORES}.", "Verdict", unless_given=Terms.score),
+        Flag(f"What a game scores: {_SCORES}.", "Verdict", unless_given=StageSettings.score),
     ] = None
     move_time: Annotated[
         Seconds | None,
         Flag(
             "The time to open the next cell: seconds, or with a unit, as 2ms.",
             "Clocks",
-            unless_given=Terms.move_time,
+            unless_given=StageSettings.move_time,
         ),
     ] = None
     game_time: Annotated[
-        Seconds | None, Flag("The time for a whole game.", "Clocks", unless_given=Terms.game_time)
+        Seconds | None,
+        Flag("The time for a whole game.", "Clocks", unless_given=StageSettings.game_time),
     ] = None
     start_time: Annotated[
         Seconds | None,
         Flag(
             "The time from a launch to its first request for a board.",
             "Clocks",
-            unless_given=Terms.start_time,
+            unless_given=StageSettings.start_time,
         ),
     ] = None
     shard_games: Annotated[
@@ -66,7 +67,7 @@ class GameConfig(RuleSettings):
         Flag(
             "Games for one launch of a bot; 50 under `--score speed`.",
             "Scale",
-            unless_given=Terms.shard_games,
+            unless_given=StageSettings.shard_games,
         ),
     ] = None
 

@@ -15,30 +15,30 @@ from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.identity import Drift
 from maifi_udp.tournament.entries.source import Source, surroundings_of
-from maifi_udp.tournament.entries.staging import Desk
+from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.errors import BotChangedError, BotError, CannotRunError, MachineError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import version_of
-from maifi_udp.tournament.model.entrants import Program, Refusal
+from maifi_udp.tournament.model.entrants import Program, RefusedVersion
 from maifi_udp.tournament.model.records import KnownFiles
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.storage.botlog import BotLog
 
 
-async def admit(plan: Plan, desk: Desk, note: Callable[[str], None]) -> "Admission":
+async def admit(plan: Plan, staging: StagingArea, note: Callable[[str], None]) -> "Admission":
     """Open the hand-ins and settle who plays. An error lists every bot's problem at once."""
     sources = list(plan.sources)
     for hand_in in plan.inbox.hand_ins:
         await asyncio.sleep(0)  # Unpacking blocks, so a cancellation gets its chance first.
-        sources.append(desk.receive(hand_in))
-    admission = Admission(plan, desk, sources)
+        sources.append(staging.receive(hand_in))
+    admission = Admission(plan, staging, sources)
     await admission.settle(note)
     return admission
 
 
 class Admission:
-    def __init__(self, plan: Plan, desk: Desk, sources: list[Source]) -> None:
+    def __init__(self, plan: Plan, staging: StagingArea, sources: list[Source]) -> None:
         self.plan = plan
         self.sources = {source.name: source for source in sources}
         #: The bots that are new to the file, or are to be played afresh.
@@ -51,10 +51,10 @@ class Admission:
         self.tried: dict[str, BotLog] = {}
         #: For each bot that is joining, the seed of its boards if that is not the contest's.
         self.series: dict[str, str | None] = {}
-        self._desk = desk
+        self._staging = staging
         self._around = self.look_around()
         self._identities: dict[str, tuple[dict[str, str], KnownFiles]] = {}
-        self.site = desk.site_for(plan.terms, self._around)
+        self.site = staging.site_for(plan.settings, self._around)
 
     @property
     def runnable(self) -> list[Source]:
@@ -65,7 +65,7 @@ class Admission:
         return surroundings_of(self.sources.values(), not_bots)
 
     def identity_of(self, bot: Source) -> tuple[dict[str, str], KnownFiles]:
-        """The bot's fingerprint and files as they were when first asked, which is before any build."""
+        """The bot's fingerprint and files as they were when first asked, before any build."""
         if bot.name not in self._identities:
             around = self._around
             self._identities[bot.name] = bot.fingerprint(around), bot.known_files(around)
@@ -74,7 +74,7 @@ class Admission:
     async def settle(self, note: Callable[[str], None]) -> None:
         config, sources = self.plan.config, list(self.sources.values())
         if config.cluster is None or any(each.needs_a_build(self.site) for each in sources):
-            check_the_machine(self.plan.terms)  # A cluster's workers check their own.
+            check_the_machine(self.plan.settings)  # A cluster's workers check their own.
         default = words_of(config.command) if config.command else None
         if any(each.submission and each.command == default for each in sources):
             check_the_default_command(self.plan)
@@ -96,7 +96,7 @@ class Admission:
         is_wanted = name not in contest.bots or name in self.plan.redo
         if reason := bot.why_unfit(self.site):
             if is_guarded:
-                self._keep_the_last_version(bot, Refusal("", reason))
+                self._keep_the_last_version(bot, RefusedVersion("", reason))
                 return False
             self.unfit[name] = reason
         elif not is_wanted:
@@ -123,7 +123,7 @@ class Admission:
         return is_wanted and is_guarded
 
     async def _try(self, workers: LocalWorkers, bot: Source) -> None:
-        log = BotLog(self._desk.scratch / "trials", self.plan.contest.bots[bot.name])
+        log = BotLog(self._staging.scratch / "trials", self.plan.contest.bots[bot.name])
         version = self._version_of(bot)
         trial = await try_out(bot, self.site, self.plan.schedule, workers, log)
         if bot.keeps_its_last_version:
@@ -131,11 +131,11 @@ class Admission:
         if trial.has_finished_a_game or trial.problem is None:
             self.joining.add(bot.name)
         elif bot.keeps_its_last_version:
-            self._keep_the_last_version(bot, Refusal(version, trial.problem.note))
+            self._keep_the_last_version(bot, RefusedVersion(version, trial.problem.note))
         else:
             self.unfit[bot.name] = f"its new version finished no game: {trial.problem.note}"
 
-    def _keep_the_last_version(self, new: Source, refusal: Refusal) -> None:
+    def _keep_the_last_version(self, new: Source, refusal: RefusedVersion) -> None:
         last = new.last_version(self.site, self.plan.contest.bots[new.name], refusal)
         self.sources[new.name] = last
         if reason := last.why_unfit(self.site):
@@ -190,6 +190,6 @@ def check_the_default_command(plan: Plan) -> None:
     config = plan.config
     if config.command and not (config.cluster or config.keep_going or "PATH" in (config.env or {})):
         usual = Program(name="", command=words_of(config.command))
-        why = why_it_cannot_start(usual, in_a_sandbox=plan.terms.sandbox)
+        why = why_it_cannot_start(usual, in_a_sandbox=plan.settings.sandbox)
         if why and not has_a_folder(usual.command[0]):
             raise MachineError(f"the contest's own command cannot run: {why}")

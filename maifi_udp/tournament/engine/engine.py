@@ -30,7 +30,7 @@ from maifi_udp.tournament.engine.runner import Runner
 from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.entries.source import Source
-from maifi_udp.tournament.entries.staging import Desk
+from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Run
@@ -58,13 +58,13 @@ async def start_run(
         sealed = plan.contest.last_run and plan.contest.last_run.digest
         was_edited = bool(file and sealed and sealed != file.digest())
     async with AsyncExitStack() as stack:
-        desk = stack.enter_context(
-            closing(Desk(builds_folder(path.resolve()), config, plan.secrets))
+        staging = stack.enter_context(
+            closing(StagingArea(builds_folder(path.resolve()), config, plan.secrets))
         )
-        admitted = await admit(plan, desk, lambda line: tell(Note(line)))
+        admitted = await admit(plan, staging, lambda line: tell(Note(line)))
         workers = workers or await stack.enter_async_context(_workers_for(admitted))
         engine = Engine(admitted, path, stack.enter_context(open_store(path, kept)), workers, tell)
-        desk.clear_up_after_others()  # Only now is this known to be the only runner.
+        staging.clear_up_after_others()  # Only now is this known to be the only runner.
         engine.begin(stack)
         engine.announce(was_edited=was_edited)
         yield engine
@@ -174,7 +174,9 @@ class Engine:
                 files = replace(files, neighbours=admitted.identity_of(bot)[1].neighbours)
                 drift.changed_neighbours = []
             ledger.note_changed_files(name, drift.changed_files if will_play else [])
-        may_write_to_them = bot.footprint and not (plan.terms.sandbox or bot.footprint.is_enclosed)
+        may_write_to_them = bot.footprint and not (
+            plan.settings.sandbox or bot.footprint.is_enclosed
+        )
         if will_play and may_write_to_them:
             files = replace(files, open_run=self._run_id)
         ledger.amend(name, files=files)
@@ -253,7 +255,7 @@ class Engine:
 
 @asynccontextmanager
 async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
-    config, terms = admitted.plan.config, admitted.plan.terms
+    config, settings = admitted.plan.config, admitted.plan.settings
     if config.cluster is None:
         async with LocalWorkers(config.jobs) as local:
             yield local
@@ -264,6 +266,6 @@ async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
         problem = '{cluster} needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
         raise MachineError(Message(problem)) from None
     async with connect(
-        config.cluster, admitted.runnable, terms, keep_going=config.keep_going
+        config.cluster, admitted.runnable, settings, keep_going=config.keep_going
     ) as workers:
         yield workers

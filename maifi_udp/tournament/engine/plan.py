@@ -18,7 +18,7 @@ from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.entrants import RemoteEntrant
 from maifi_udp.tournament.model.judging import refuse_hopeless_checks
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class Plan:
     remove: list[str]
 
     @property
-    def terms(self) -> Terms:
+    def settings(self) -> StageSettings:
         """The first stage's settings. The seed, the sandbox and the limits are the same in all."""
-        return self.schedule.stages[0].terms
+        return self.schedule.stages[0].settings
 
     @cached_property
     def run_files(self) -> list[Path]:

@@ -131,8 +131,8 @@ class RemoteSeat:
 
     def _admit(self, secret: str | None) -> None:
         if not compare_digest((secret or "").encode(errors="replace"), self.secret.encode()):
-            cure = "or start the path with it" if self._is_http else "set MAIFI_SESSION to it"
-            raise Refusal(Code.NO_GAME, f"this port needs its entrant's secret as session; {cure}")
+            hint = "or start the path with it" if self._is_http else "set MAIFI_SESSION to it"
+            raise Refusal(Code.NO_GAME, f"this port needs its entrant's secret as session; {hint}")
 
     def _handle_datagram(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         self._admit(request.session)

@@ -49,7 +49,7 @@ async def try_out(
 
 def _stand_in(stage: PlannedStage, schedule: Schedule) -> Contest:
     first_file = schedule.boards.get(stage.number_of(1))
-    terms = replace(stage.terms, seed=random_seed(), shard_games=_GAMES)
-    stage = structs.replace(stage, terms=terms, ends=((1, _GAMES),), stop_rule=None)
+    settings = replace(stage.settings, seed=random_seed(), shard_games=_GAMES)
+    stage = structs.replace(stage, settings=settings, ends=((1, _GAMES),), stop_rule=None)
     boards = {game: drawn_like(first_file) for game in stage.numbers()} if first_file else {}
     return Contest([stage], boards)

@@ -22,7 +22,7 @@ from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.settings import Terms, in_bytes
+from maifi_udp.tournament.model.settings import StageSettings, in_bytes
 from maifi_udp.tournament.play import blame
 from maifi_udp.tournament.play.quoting import quoting
 from maifi_udp.tournament.play.starting import start_build
@@ -34,9 +34,9 @@ _TICK_SECONDS = 0.1
 class BuildCache:
     """The built copies in a results file's store, each under its entry and its version."""
 
-    def __init__(self, store: Path, terms: Terms, seconds: float) -> None:
+    def __init__(self, store: Path, settings: StageSettings, seconds: float) -> None:
         self._store = store
-        self._terms = terms
+        self._settings = settings
         self._seconds = seconds
         #: The private folders that this run has built, for a trial.
         self._built: set[Path] = set()
@@ -66,7 +66,9 @@ class BuildCache:
             log.clear()
             with _writing(folder):
                 mend(folder, will_be_built=bool(command))
-            if command and (problem := await _build(bot, command, self._terms, self._seconds, log)):
+            if command and (
+                problem := await _build(bot, command, self._settings, self._seconds, log)
+            ):
                 return Fault(FaultKind.BUILD, problem, output=log.tail())
             self._built.add(folder)
         if entry is None:
@@ -86,20 +88,22 @@ def _writing(folder: Path) -> Iterator[None]:
 
 
 async def _build(
-    bot: Program, command: list[str], terms: Terms, seconds: float, log: BotLog
+    bot: Program, command: list[str], settings: StageSettings, seconds: float, log: BotLog
 ) -> str | None:
     folder = Path(bot.folder or "")
     size_before = _size_of(folder)
     try:
-        process = await start_build(bot, command, terms, size_before, partial(log.write, "build"))
+        process = await start_build(
+            bot, command, settings, size_before, partial(log.write, "build")
+        )
     except OSError as error:
         blame.check_for_a_shortage(error, f"start the build of {bot.name!r}")
         program = printable(command[0][:99])
         return f"its build could not start {program}: {error.strerror}; is that installed?"
 
     def wrote_too_much(place: Path) -> str | None:
-        if terms.limits and _size_of(place) - size_before > terms.limits.disk:
-            return f"it wrote more than {in_megabytes(terms.limits.disk)}"
+        if settings.limits and _size_of(place) - size_before > settings.limits.disk:
+            return f"it wrote more than {in_megabytes(settings.limits.disk)}"
         return None
 
     with ExitStack() as stack:
@@ -108,7 +112,7 @@ async def _build(
             if process.disks:
                 stack.callback(os.close, disk := os.dup(process.disks[0].descriptor))
                 place = Path(f"/proc/self/fd/{disk}")
-            problem = await _supervise(process, terms, seconds, partial(wrote_too_much, folder))
+            problem = await _supervise(process, settings, seconds, partial(wrote_too_much, folder))
         finally:
             status = (await process.close()).status
         problem = problem or wrote_too_much(place)
@@ -116,8 +120,8 @@ async def _build(
             problem = describe_exit(status) + quoting(log.contents() or b"", bot, of_a_build=True)
             # A compiler deletes what it could not finish, so the disk may look less than full.
             said = problem.encode() + (log.contents() or b"") + log.last_output
-            wanted = in_bytes(terms.disk) - (_size_of(folder) - size_before)
-            if not terms.sandbox:
+            wanted = in_bytes(settings.disk) - (_size_of(folder) - size_before)
+            if not settings.sandbox:
                 blame.check_for_room(
                     [folder.parent, Path(tempfile.gettempdir())],
                     wanted if blame.NO_ROOM.search(said) else 0,
@@ -130,10 +134,13 @@ async def _build(
 
 
 async def _supervise(
-    process: BotProcess, terms: Terms, seconds: float, check_its_folder: Callable[[], str | None]
+    process: BotProcess,
+    settings: StageSettings,
+    seconds: float,
+    check_its_folder: Callable[[], str | None],
 ) -> str | None:
     """Until it ends, or passes a limit."""
-    usage, clock, started = Usage(terms.limits), BuildClock(), perf_counter()
+    usage, clock, started = Usage(settings.limits), BuildClock(), perf_counter()
     usage.roots, usage.disks = process.roots, process.disks
     while True:
         await asyncio.wait([process.exited], timeout=_TICK_SECONDS)

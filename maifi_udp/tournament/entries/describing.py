@@ -40,7 +40,7 @@ def described(folder: Path, defaults: Given) -> SubmissionConfig:
 
 
 def settings_in(folder: Path, defaults: Given) -> SubmissionConfig:
-    """The settings of the folder's `bot.toml` over the defaults, with no look at its other files."""
+    """The folder's `bot.toml` over the defaults, with no look at its other files."""
     return _merged(defaults, _read_bot_toml(folder))
 
 

@@ -13,7 +13,7 @@ from math import inf
 from pathlib import Path
 
 from maifi_udp.system import tree
-from maifi_udp.system.hashing import has_stamp, stamp
+from maifi_udp.system.hashing import file_hash, has_file_hash
 from maifi_udp.system.shell import is_a_program
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.entries.bot_files import (
@@ -66,14 +66,14 @@ class Drift:
 
 def named_files(bot: Footprint, around: Surroundings) -> dict[str, str]:
     """The files that its command names, as parts of its fingerprint."""
-    return {f"file {name}": stamp(locate(bot, name)) or "" for name in around.named_by(bot)}
+    return {f"file {name}": file_hash(locate(bot, name)) or "" for name in around.named_by(bot)}
 
 
 def known_files(bot: Footprint, around: Surroundings) -> KnownFiles:
     own, neighbours, is_complete = around.listing(bot)
     return KnownFiles(
-        own={name: _own_stamp(bot, name) for name in own},
-        neighbours={_key(name): _rough_stamp(bot, name) for name in neighbours},
+        own={name: _own_hash(bot, name) for name in own},
+        neighbours={_key(name): _rough_hash(bot, name) for name in neighbours},
         shares_folder=not is_complete,
         has_every_file=bot.is_enclosed,
     )
@@ -104,7 +104,7 @@ def _recorded(bot: Footprint, entry: Entry, around: Surroundings) -> KnownFiles:
 
 
 def compare_exactly(bot: Footprint, entry: Entry, around: Surroundings, copy: Path) -> Drift:
-    """Compare a bot that plays in a built `copy`, so that any difference in its files is a change."""
+    """Compare a bot that plays in a built `copy`, where any difference in its files is a change."""
     known, now = _recorded(bot, entry, around), known_files(bot, around)
     before = known.own
     if not known.has_every_file:
@@ -114,7 +114,7 @@ def compare_exactly(bot: Footprint, entry: Entry, around: Surroundings, copy: Pa
     changes = {}
     for name in now.own | before:
         # An earlier release may have listed it by a path through a link.
-        if (found := now.own.get(name) or _own_stamp(bot, name)) != before.get(name):
+        if (found := now.own.get(name) or _own_hash(bot, name)) != before.get(name):
             changes[name] = "new" if name not in before else "edited" if found else "missing"
     return Drift(own_files=changes, files=now)
 
@@ -127,7 +127,7 @@ def _was_there(bot: Footprint, name: str, copy: Path) -> bool:
     if path.is_symlink() or not (copy / name).is_file():
         return os.path.lexists(copy / name)
     was_rewritten_by_the_build = (copy / name).stat().st_mtime > path.stat().st_mtime
-    return was_rewritten_by_the_build or stamp(copy / name) == stamp(path)
+    return was_rewritten_by_the_build or file_hash(copy / name) == file_hash(path)
 
 
 def compare_in_place(
@@ -148,19 +148,19 @@ def compare_in_place(
     for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):
         path, key = locate(bot, name), _key(name)
         before = known.own.get(name) or known.neighbours.get(key) or known.written.get(key)
-        if before is not None and (before == _UNWATCHED or has_stamp(path, before)):
+        if before is not None and (before == _UNWATCHED or has_file_hash(path, before)):
             continue
         may_be_output = before is None or key in known.written or not _is_code(bot, name)
         if may_be_output and played[0] <= _changed_at(path) <= played[1]:
             if files.own.pop(name, None) and name in own:
                 result.rewritten.append(name)
             files.neighbours.pop(key, None)
-            files.written[key] = _rough_stamp(bot, name) if name in own else _UNWATCHED
+            files.written[key] = _rough_hash(bot, name) if name in own else _UNWATCHED
         elif name in own and key not in known.written:
             state = "missing" if name in gone else "edited"
             result.own_files[name] = "new" if before is None else state
         elif before is None:
-            files.neighbours[key] = _rough_stamp(bot, name)
+            files.neighbours[key] = _rough_hash(bot, name)
         else:
             result.changed_neighbours.append(name)
     return result
@@ -187,14 +187,14 @@ def _changed_at(path: Path) -> float:
     )
 
 
-def _own_stamp(bot: Footprint, name: str) -> str:
+def _own_hash(bot: Footprint, name: str) -> str:
     if is_an_opaque_link(bot, name):
         return f"link to {os.readlink(locate(bot, name))!a}"
-    return stamp(locate(bot, name)) or ""
+    return file_hash(locate(bot, name)) or ""
 
 
-def _rough_stamp(bot: Footprint, name: str) -> str:
-    return stamp(locate(bot, name), may_be_rough=True) or _UNWATCHED
+def _rough_hash(bot: Footprint, name: str) -> str:
+    return file_hash(locate(bot, name), may_be_rough=True) or _UNWATCHED
 
 
 def _key(name: str) -> str:

@@ -80,7 +80,7 @@ class Builtin(Source):
         return self.command[0].removeprefix(BUILTIN)
 
     def why_unfit(self, site: Site) -> str | None:
-        return self.why_it_cannot_run(site.terms.sandbox)
+        return self.why_it_cannot_run(site.settings.sandbox)
 
     def why_it_cannot_run(self, in_a_sandbox: bool) -> str | None:
         return self.mistake() or why_unavailable(self.strategy)

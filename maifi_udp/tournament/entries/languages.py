@@ -79,7 +79,7 @@ class Sources:
         """Raises `SettingError` if no program is evident."""
         if cargo := self._for_cargo():
             return cargo
-        cure = 'add a bot.toml with its command, such as command = "python3 bot.py"'
+        hint = 'add a bot.toml with its command, such as command = "python3 bot.py"'
         match self.programs() or self.ending(".jar"):
             case [program]:
                 return self._commands_for(program)
@@ -87,11 +87,11 @@ class Sources:
                 known = "Python, C, C++, Java, JavaScript or Rust"
                 for file in self.files:
                     if file.suffix == ".ipynb" or PurePosixPath(file.stem).suffix in _ENTRY_POINTS:
-                        cure = f"save {file} as a plain source file, such as bot.py"
-                raise SettingError(f"it has no bot.toml, and no program in {known}; {cure}")
+                        hint = f"save {file} as a plain source file, such as bot.py"
+                raise SettingError(f"it has no bot.toml, and no program in {known}; {hint}")
             case several:
                 names = listed(list(map(str, several)))
-                raise SettingError(f"it has no bot.toml, and several programs ({names}); {cure}")
+                raise SettingError(f"it has no bot.toml, and several programs ({names}); {hint}")
 
     def _signs(self) -> Iterator[Callable[[PurePosixPath], object]]:
         yield lambda file: not _ASIDE.search(str(file))

@@ -113,17 +113,17 @@ def _from_its_header(rows: list[_Row]) -> list[_Row]:
 
 
 def _column_of_ids(header: _Row, rows: list[_Row], handed_in: set[_Key]) -> int:
-    def merit(column: int) -> tuple[bool, bool, bool, int]:
+    def sort_key(column: int) -> tuple[bool, bool, bool, int]:
         title, found = header.cell(column), {_key_of(row.id_in(column)) for row in rows} & handed_in
         if _PART_OF_A_NAME.search(title):  # Another student may share it.
             found.clear()
         return bool(found), title.lower() == "id", bool(_ID_HEADER.search(title)), len(found)
 
-    column = max(range(len(header.cells)), key=merit)
+    column = max(range(len(header.cells)), key=sort_key)
     is_data = _key_of(header.id_in(column)) in handed_in or any(map(str.isdigit, header.cells))
     if is_data and not any(map(_ID_HEADER.search, header.cells)):
         raise SettingError("its first row is a student's; put a header above it, such as id,name")
-    if handed_in and not any(merit(column)):
+    if handed_in and not any(sort_key(column)):
         raise SettingError("no entry's name holds any of its ids; call the column of ids 'id'")
     return column
 

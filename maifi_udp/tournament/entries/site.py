@@ -5,11 +5,11 @@ from typing import NamedTuple
 from maifi_udp.settings import Given
 from maifi_udp.tournament.entries.building import BuildCache
 from maifi_udp.tournament.entries.visibility import Views
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 
 
 class Site(NamedTuple):
-    terms: Terms
+    settings: StageSettings
     builds: BuildCache
     views: Views
     #: The contest's defaults for a `bot.toml`.

@@ -20,7 +20,7 @@ from maifi_udp.tournament.model.entrants import (
     Link,
     Player,
     Program,
-    Refusal,
+    RefusedVersion,
     RemoteEntrant,
     Submission,
 )
@@ -96,7 +96,7 @@ class Source(ABC):
     def why_unfit(self, site: Site) -> str | None:
         """What is known to keep it from playing, before anything is built or changed."""
         # A cluster's workers each ask `why_it_cannot_run` for themselves.
-        return None if site.has_a_cluster else self.why_it_cannot_run(site.terms.sandbox)
+        return None if site.has_a_cluster else self.why_it_cannot_run(site.settings.sandbox)
 
     def why_it_cannot_run(self, in_a_sandbox: bool) -> str | None:
         """What this machine lacks for it, with a hint."""
@@ -127,12 +127,12 @@ class Source(ABC):
         """The seat to open for it, if it connects by itself."""
         return None
 
-    def refusal_of(self, entry: Entry, version: str) -> Refusal | None:
+    def refusal_of(self, entry: Entry, version: str) -> RefusedVersion | None:
         """The refusal of this very version by an earlier run, if there was one."""
         refusal = entry.submission.refusal if entry.submission and self.submission else None
         return refusal if refusal and refusal.version == version else None
 
-    def last_version(self, site: Site, entry: Entry, refusal: Refusal) -> "Source":
+    def last_version(self, site: Site, entry: Entry, refusal: RefusedVersion) -> "Source":
         """What plays in its place, if it `keeps_its_last_version`."""
         raise NotImplementedError
 

@@ -31,7 +31,7 @@ from maifi_udp.tournament.entries.unpacking import overlay, unpack
 from maifi_udp.tournament.entries.visibility import Views
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.model.entrants import Submission
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.play import blame
 
 NOTHING_HANDED_IN = "nothing was handed in"
@@ -40,7 +40,7 @@ _PREFIX = ".incoming-"
 _LONGEST_FLAW = 400
 
 
-class Desk:
+class StagingArea:
     """Unpacks hand-ins into folders in `store`, where they lie until they are moved or it is
     closed.
     """
@@ -123,12 +123,12 @@ class Desk:
         remarks += on_packages(settings, folder)
         return Submitted.of(name, folder, settings, Submission(remarks=remarks))
 
-    def site_for(self, terms: Terms, around: Surroundings) -> Site:
+    def site_for(self, settings: StageSettings, around: Surroundings) -> Site:
         """Where the bots that are `around` get ready, and keep their builds in the store."""
         config = self._config
-        builds = BuildCache(self.store, terms, config.build_time)
-        views = Views(terms, around, self._secrets, config.mounts or [])
-        return Site(terms, builds, views, self._defaults, has_a_cluster=bool(config.cluster))
+        builds = BuildCache(self.store, settings, config.build_time)
+        views = Views(settings, around, self._secrets, config.mounts or [])
+        return Site(settings, builds, views, self._defaults, has_a_cluster=bool(config.cluster))
 
 
 def _on_the_choice(hand_in: HandIn, label: str, passed_over: dict[str, str]) -> list[str]:

@@ -29,7 +29,7 @@ from maifi_udp.tournament.model.entrants import (
     BUILTIN,
     SUBMISSION_FOLDER,
     Program,
-    Refusal,
+    RefusedVersion,
     Submission,
     expanded,
 )
@@ -48,7 +48,7 @@ class HandedIn(Source):
     forfeits_if_unfit = True
     keeps_its_last_version = True
 
-    def last_version(self, site: Site, entry: Entry, refusal: Refusal) -> Source:
+    def last_version(self, site: Site, entry: Entry, refusal: RefusedVersion) -> Source:
         """Only its built copy is left, which has the settings that a results file does not keep."""
         submission = structs.replace(
             entry.submission or Submission(), student=self.submission.student, refusal=refusal
@@ -151,7 +151,7 @@ class Submitted(HandedIn):
         if site.has_a_cluster and not (self.build or has_a_folder(self.command[0])):
             return program
         hints = _HINTS if self.build else _HINTS_WITH_NO_BUILD
-        if why := why_it_cannot_start(program, in_a_sandbox=site.terms.sandbox, hints=hints):
+        if why := why_it_cannot_start(program, in_a_sandbox=site.settings.sandbox, hints=hints):
             why = why.replace(f"{program.folder}{os.sep}", "")
             note = f"after its build, {why}" if self.build else f"it cannot run: {why}"
             return Fault(FaultKind.CANNOT_RUN, note)

@@ -12,7 +12,7 @@ from maifi_udp.settings import PathName
 from maifi_udp.text.wording import is_text
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings
 from maifi_udp.tournament.model.entrants import Program
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.play.sandbox import system
 
 if TYPE_CHECKING:
@@ -21,9 +21,13 @@ if TYPE_CHECKING:
 
 class Views:
     def __init__(
-        self, terms: Terms, around: Surroundings, secrets: "Secrets", mounts: Sequence[PathName]
+        self,
+        settings: StageSettings,
+        around: Surroundings,
+        secrets: "Secrets",
+        mounts: Sequence[PathName],
     ) -> None:
-        self._is_needed = terms.sandbox
+        self._is_needed = settings.sandbox
         self._around = around
         self._secrets = secrets
         self._mounts = [Path(mount).absolute() for mount in mounts]

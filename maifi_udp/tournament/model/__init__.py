@@ -1,1 +1,1 @@
-"""The plain values of a tournament: its terms, stages, boards, entrants and records."""
+"""The plain values of a tournament: its settings, stages, boards, entrants and records."""

@@ -19,7 +19,7 @@ from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
 from maifi_udp.tournament.model.variants import Variant
 
@@ -138,9 +138,9 @@ class Contest:
     runs: dict[int, Run] = field(default_factory=dict)
 
     @property
-    def terms(self) -> Terms:
+    def settings(self) -> StageSettings:
         """The first stage's settings. The seed, the sandbox and the limits are the same in all."""
-        return self.stages[0].terms
+        return self.stages[0].settings
 
     @cached_property
     def deck(self) -> Deck:
@@ -168,25 +168,25 @@ class Contest:
     @property
     def is_scored_for_speed(self) -> bool:
         """Whether any of its stages is scored for speed."""
-        return any(stage.terms.is_a_race for stage in self.stages)
+        return any(stage.settings.is_scored_for_speed for stage in self.stages)
 
     @property
     def is_scored_by_win_rate(self) -> bool:
         """In all of its stages, whether by counting wins or by estimating them."""
-        return all(stage.terms.score_rule.is_a_win_rate for stage in self.stages)
+        return all(stage.settings.score_rule.is_a_win_rate for stage in self.stages)
 
     @property
     def is_scored_by_the_odds(self) -> bool:
         """Whether any of its stages is scored by the odds."""
-        return any(stage.terms.scores_odds for stage in self.stages)
+        return any(stage.settings.scores_odds for stage in self.stages)
 
     @property
     def has_board_files(self) -> bool:
-        return any(stage.terms.from_files for stage in self.stages)
+        return any(stage.settings.from_files for stage in self.stages)
 
     @property
     def draws_boards(self) -> bool:
-        return not all(stage.terms.from_files for stage in self.stages)
+        return not all(stage.settings.from_files for stage in self.stages)
 
     @property
     def has_a_secret_seed(self) -> bool:

@@ -12,7 +12,7 @@ from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.luck.odds_board import OddsBoard
 from maifi_udp.text.seeds import series_seed
 from maifi_udp.tournament.errors import DamagedFileError
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 
 
@@ -33,8 +33,8 @@ class Deck(Struct, dict=True):
     def stage_of(self, game: int) -> PlannedStage:
         return stage_of(self.stages, game)
 
-    def terms_of(self, game: int) -> Terms:
-        return self.stage_of(game).terms
+    def settings_of(self, game: int) -> StageSettings:
+        return self.stage_of(game).settings
 
     def part(self, games: Iterable[int]) -> "Deck":
         """What another process needs to deal these games."""
@@ -47,14 +47,14 @@ class Deck(Struct, dict=True):
         return [self.boards[game] for game in own]
 
     def name_of(self, game: int) -> str | None:
-        return self._stored(game).name if self.terms_of(game).from_files else None
+        return self._stored(game).name if self.settings_of(game).from_files else None
 
     def title(self, game: int) -> str:
         where = ", ".join(filter(None, (self.stage_of(game).name, self.name_of(game))))
         return f"game {game} ({where})" if where else f"game {game}"
 
     def rules(self, game: int) -> Rules:
-        if not (stage := self.stage_of(game)).terms.from_files:
+        if not (stage := self.stage_of(game)).settings.from_files:
             return self._drawn_rules[stage.id]
         try:
             return resolve(minefield=self._stored(game).minefield.split("\n"))
@@ -63,20 +63,20 @@ class Deck(Struct, dict=True):
 
     def deal(self, bot: str, game: int, *, for_real: bool = False) -> Board:
         """With `for_real`, a mine ends the game whatever its stage scores."""
-        kind = OddsBoard if self.terms_of(game).scores_odds and not for_real else Board
+        kind = OddsBoard if self.settings_of(game).scores_odds and not for_real else Board
         return kind(self.rules(game), series_seed(self._series(bot), game))
 
     def deals_alike(self, a: str, b: str, game: int) -> bool:
-        return self.terms_of(game).from_files or self._series(a) == self._series(b)
+        return self.settings_of(game).from_files or self._series(a) == self._series(b)
 
     @cached_property
     def _drawn_rules(self) -> dict[int, Rules]:
-        return {stage.id: stage.terms.rules() for stage in self.stages}
+        return {stage.id: stage.settings.rules() for stage in self.stages}
 
     def _series(self, bot: str) -> str:
-        terms = self.stages[0].terms
-        seed = self.own_series.get(bot, terms.seed)
-        return f"{seed}/{bot}" if terms.independent_boards else seed
+        settings = self.stages[0].settings
+        seed = self.own_series.get(bot, settings.seed)
+        return f"{seed}/{bot}" if settings.independent_boards else seed
 
     def _stored(self, game: int) -> StoredBoard:
         if game not in self.boards:

@@ -30,7 +30,7 @@ class PackedFunction(Struct, frozen=True):
     files: list[str]
 
 
-class Refusal(Struct, frozen=True):
+class RefusedVersion(Struct, frozen=True):
     """A new version that could not play, so that the earlier one has kept its place."""
 
     #: It is empty if the hand-in made no bot at all.
@@ -47,7 +47,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     student: dict[str, str] = {}
     #: Each is worded to follow the bot's name.
     remarks: list[str] = []
-    refusal: Refusal | None = None
+    refusal: RefusedVersion | None = None
 
 
 class Player(Struct, frozen=True, kw_only=True):

@@ -135,7 +135,7 @@ class Withdrawal(Struct, tag=True, array_like=True):
 
 
 class KnownFiles(Struct, kw_only=True):
-    """The files that a bot played with. Each value is a stamp of the file's content."""
+    """The files that a bot played with. Each value is a hash of the file's content."""
 
     #: By path from the bot's folder. A change to one of them makes it another bot.
     own: dict[str, str] = {}

@@ -11,7 +11,7 @@ from maifi_udp.tournament.model.records import Outcome
 QUICKEST_SECONDS = 10e-6
 
 #: Gives a game's score, from its outcome, its microseconds and its odds.
-Grader: TypeAlias = Callable[[str, int, float | None], float]
+ScoreOf: TypeAlias = Callable[[str, int, float | None], float]
 
 
 class ScoreName(StrEnum):
@@ -22,7 +22,7 @@ class ScoreName(StrEnum):
 
 class ScoreRule(NamedTuple):
     #: Makes the grader from a stage's `game_time`. None if a win scores 1, and all else 0.
-    grader: Callable[[float], Grader] | None = None
+    grader: Callable[[float], ScoreOf] | None = None
     #: What it does, for the manual, and how a stage's heading names it.
     help: str = ""
     heading: str = ""
@@ -39,11 +39,11 @@ def speed_slope(game_time: float) -> float:
     return 1 / log(game_time / QUICKEST_SECONDS)
 
 
-def _by_the_odds(game_time: float) -> Grader:
+def _by_the_odds(game_time: float) -> ScoreOf:
     return lambda outcome, micros, odds: odds or 0.0
 
 
-def _for_speed(game_time: float) -> Grader:
+def _for_speed(game_time: float) -> ScoreOf:
     """The agile score of the International Planning Competition."""
     slope, limit = speed_slope(game_time), game_time * 1e6
 

@@ -12,7 +12,7 @@ from msgspec import Meta
 from maifi_udp.game.rules import Rules, resolve
 from maifi_udp.settings import Seconds, up_to
 from maifi_udp.system.usage import ResourceLimits
-from maifi_udp.tournament.model.scores import SCORE_RULES, Grader, ScoreName, ScoreRule
+from maifi_udp.tournament.model.scores import SCORE_RULES, ScoreName, ScoreOf, ScoreRule
 
 #: Under a limit shorter than this, losing on time is ordinary.
 BLITZ_SECONDS = 0.1
@@ -33,7 +33,7 @@ def in_bytes(size: str) -> int:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class StageSettings:
     """Games are comparable only under equal settings. The order of the fields is stored."""
 
     score: ScoreName = ScoreName.WINS
@@ -61,7 +61,7 @@ class Terms:
         return SCORE_RULES[self.score]
 
     @property
-    def is_a_race(self) -> bool:
+    def is_scored_for_speed(self) -> bool:
         return self.score_rule.uses_time
 
     @property
@@ -73,7 +73,7 @@ class Terms:
         """Whether a game can score something between 0 and 1."""
         return self.score_rule.grader is not None
 
-    def grader(self) -> Grader | None:
+    def grader(self) -> ScoreOf | None:
         make = self.score_rule.grader
         return make(self.game_time) if make else None
 

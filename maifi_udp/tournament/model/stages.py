@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from maifi_udp.tournament.model.judging import StopRule
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.variants import Variant
 
 #: The name of the one stage of a contest that asks for none. No user can give it.
@@ -18,7 +18,7 @@ DEFAULT_STAGE = ""
 class PlannedStage(Struct, frozen=True, kw_only=True):
     id: int = 0
     name: str = DEFAULT_STAGE
-    terms: Terms
+    settings: StageSettings
     #: For a game that scores 1.
     points: float = 1
     #: The first and last of each block of its game numbers. An extension may add a block, since a
@@ -69,7 +69,7 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
 
         Each piece comes with its shard's first game.
         """
-        size, block = self.terms.shard_games, self.block_of(games.start) or games
+        size, block = self.settings.shard_games, self.block_of(games.start) or games
         for first in range(games.start - (games.start - block.start) % size, games.stop, size):
             yield first, range(max(first, games.start), min(first + size, games.stop))
 
@@ -87,8 +87,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
         return round(self.points * self.games, 6)
 
 
-def only_stage(terms: Terms, games: int) -> PlannedStage:
-    return PlannedStage(terms=terms, ends=((1, games),))
+def only_stage(settings: StageSettings, games: int) -> PlannedStage:
+    return PlannedStage(settings=settings, ends=((1, games),))
 
 
 def stage_of(stages: Sequence[PlannedStage], game: int) -> PlannedStage:

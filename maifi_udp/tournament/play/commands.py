@@ -91,9 +91,9 @@ def _find(bot: Program, program: str) -> str | None:
 
 def _as_shell_syntax(bot: Program, hints: Hints) -> str | None:
     program, *rest = expanded(bot.command)
-    cure = "put env before it, or set its env"
+    hint = "put env before it, or set its env"
     if _ASSIGNMENT.match(program):
-        problem = f"{_NO_SHELL}, so {program!r} sets no variable; {cure}"
+        problem = f"{_NO_SHELL}, so {program!r} sets no variable; {hint}"
         if not hints.has_a_typed_name:
             return problem
         whole_name = f"{bot.name}={program.partition('=')[0]}"
@@ -104,7 +104,7 @@ def _as_shell_syntax(bot: Program, hints: Hints) -> str | None:
     is_a_variable = re.fullmatch(r"[A-Z_][A-Z0-9_]*", bot.name)
     if is_a_variable and rest and (_ASSIGNMENT.match(rest[0]) or _runs(bot, rest[0])):
         setting = f"{bot.name}={bot.command[0]}"
-        return f"{program!r} was not found. If {setting!r} is meant to set a variable, {cure}"
+        return f"{program!r} was not found. If {setting!r} is meant to set a variable, {hint}"
     return None
 
 

@@ -68,12 +68,12 @@ class Launch:
         """Each game is taken off `games` as it ends."""
         #: Complete once `run` has returned, or has been cancelled.
         self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, NO_LONGER_NEEDED)
-        self._terms = terms = deck.terms_of(games[0])
-        self._usage, self._meter = Usage(terms.limits), Meter()
+        self._settings = settings = deck.settings_of(games[0])
+        self._usage, self._meter = Usage(settings.limits), Meter()
         self._clock = BotClock(
             self._meter.read,
-            stretch=min(STRETCH_SECONDS, terms.move_time / 2),
-            shares_a_core=terms.is_a_race,
+            stretch=min(STRETCH_SECONDS, settings.move_time / 2),
+            shares_a_core=settings.is_scored_for_speed,
         )
         self._seat = Seat(deck, bot, self._clock, games, self._on_game_end, self._note_deal)
         self._cpu_at_first_deal: float | None = None
@@ -107,7 +107,7 @@ class Launch:
     async def _run(self) -> None:
         try:
             process, sock = await start_bot(
-                self._bot, self._terms, self._on_output, may_poll=bool(self._poll_seconds)
+                self._bot, self._settings, self._on_output, may_poll=bool(self._poll_seconds)
             )
         except OSError as error:
             blame.check_for_a_shortage(error, f"start {self._bot.name!r}")
@@ -142,7 +142,7 @@ class Launch:
 
     async def _supervise(self, process: BotProcess, link: OpenLink) -> tuple[Ending, str]:
         started, ending = self._clock.tick(), None
-        tick = _TICK_SECONDS_UNDER_LIMITS if self._terms.limits else TICK_SECONDS
+        tick = _TICK_SECONDS_UNDER_LIMITS if self._settings.limits else TICK_SECONDS
         while True:
             await asyncio.wait([process.exited], timeout=tick)
             has_exited = process.exited.done()
@@ -182,14 +182,14 @@ class Launch:
 
     def _judge_wait(self, started: float, now: float) -> tuple[Ending, str] | None:
         """Why a bot with no game on the board must go, if it must. That costs it no game."""
-        seat, terms, requests = self._seat, self._terms, self._traffic.requests
+        seat, settings, requests = self._seat, self._settings, self._traffic.requests
         waited = now - (started if seat.ended_at is None else seat.ended_at)
         if seat.ended_at is None:
-            if waited >= terms.start_time:
-                return Ending.IDLE, f"it asked for no game in {in_seconds(terms.start_time)}"
+            if waited >= settings.start_time:
+                return Ending.IDLE, f"it asked for no game in {in_seconds(settings.start_time)}"
         elif seat.games:
             if waited >= (
-                most := HANG_SECONDS if terms.move_time < BLITZ_SECONDS else terms.move_time
+                most := HANG_SECONDS if settings.move_time < BLITZ_SECONDS else settings.move_time
             ):
                 return Ending.IDLE, f"it asked for no further game in {in_seconds(most)}"
         elif waited >= self._exit_time:
@@ -237,7 +237,7 @@ class Launch:
     def _check_for_room(self) -> None:
         """A fault that comes of a full disk is not recorded. A sandbox has disks of its own."""
         record, folder = self.record, Path(self._bot.folder or "")
-        is_suspect = record.ending in (Ending.FAULT, Ending.EXITED) and not self._terms.sandbox
+        is_suspect = record.ending in (Ending.FAULT, Ending.EXITED) and not self._settings.sandbox
         if is_suspect and blame.NO_ROOM.search(record.cause.encode() + self._last_output):
             try:
                 blame.check_for_room([folder], blame.LEAST_ROOM, f"{self._bot.name!r} failed")

@@ -153,8 +153,8 @@ class Seat:
         dealt_at = self._clock.settle()
         self._corrections, self._clock.turn_is_over = self._clock.corrections, True
         self._recorder = Recorder(self.board.outline, dealt_at)
-        terms = self._deck.terms_of(game)
-        self._move_time, self._game_time = terms.move_time, terms.game_time
+        settings = self._deck.settings_of(game)
+        self._move_time, self._game_time = settings.move_time, settings.game_time
         self._game_deadline = dealt_at + self._game_time
         self._deadline = min(dealt_at + self._move_time, self._game_deadline)
         return game, self.board

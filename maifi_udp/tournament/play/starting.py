@@ -1,4 +1,4 @@
-"""Starts a bot's command or its build, in a sandbox if the terms have one."""
+"""Starts a bot's command or its build, in a sandbox if the settings have one."""
 
 import os
 import socket
@@ -12,7 +12,7 @@ from maifi_udp.system.usage import can_be_measured
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.entrants import Link, Program, expanded
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.play.sandbox import bubblewrap, system
 from maifi_udp.transport.bind import TCP, UDP, BindError, bind
@@ -22,13 +22,13 @@ _HOST = "127.0.0.1"
 OnOutput = Callable[[bytes], None]
 
 
-def check_the_machine(terms: Terms, *, may_do_without: bool = True) -> None:
-    """Raise `MachineError`, unless it can hold a bot to these terms.
+def check_the_machine(settings: StageSettings, *, may_do_without: bool = True) -> None:
+    """Raise `MachineError`, unless it can hold a bot to these settings.
 
     The error names the way to play without the sandbox, if the user `may_do_without` one.
     """
     try:
-        if terms.sandbox:
+        if settings.sandbox:
             bubblewrap.check()
     except MachineError as error:
         if may_do_without:
@@ -40,7 +40,7 @@ def check_the_machine(terms: Terms, *, may_do_without: bool = True) -> None:
                 )
             ) from None
         raise
-    if terms.limits and not can_be_measured():
+    if settings.limits and not can_be_measured():
         raise MachineError(
             Message(
                 "the limits need Linux's /proc, which tells a bot's memory; "
@@ -50,25 +50,25 @@ def check_the_machine(terms: Terms, *, may_do_without: bool = True) -> None:
 
 
 async def start_bot(
-    bot: Program, terms: Terms, on_output: OnOutput, *, may_poll: bool
+    bot: Program, settings: StageSettings, on_output: OnOutput, *, may_poll: bool
 ) -> tuple[BotProcess, socket.socket]:
     """Returns it with its seat's socket.
 
     Raises `OSError` if it cannot start, and `MachineError` if its sandbox cannot.
     """
-    kind, env = TCP if bot.link is Link.HTTP else UDP, _environment(bot, terms)
+    kind, env = TCP if bot.link is Link.HTTP else UDP, _environment(bot, settings)
     if not may_poll:  # No core is spare, so polling would take from other bots.
         env.setdefault("MAIFI_NO_POLL", "1")
 
-    for name, seconds in (("MOVE", terms.move_time), ("GAME", terms.game_time)):
+    for name, seconds in (("MOVE", settings.move_time), ("GAME", settings.game_time)):
         env[f"MAIFI_{name}_TIME"] = f"{seconds:.9f}".rstrip("0").rstrip(".")
 
     def addressed(port: int) -> tuple[list[str], dict[str, str]]:
         return _command_line(bot, port), env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
 
-    if terms.sandbox:
+    if settings.sandbox:
         process, seat = await _start_in_sandbox(
-            bot, terms, *addressed(bubblewrap.SEAT_PORT), on_output, kind
+            bot, settings, *addressed(bubblewrap.SEAT_PORT), on_output, kind
         )
         assert seat is not None
         return process, seat
@@ -77,48 +77,52 @@ async def start_bot(
     except BindError as error:
         raise MachineError(f"no seat can be opened: {error}") from None
     try:
-        return _start_unconfined(bot, terms, *addressed(seat.getsockname()[1]), on_output), seat
+        return _start_unconfined(bot, settings, *addressed(seat.getsockname()[1]), on_output), seat
     except OSError:
         seat.close()
         raise
 
 
 async def start_build(
-    bot: Program, command: list[str], terms: Terms, size: int, on_output: OnOutput
+    bot: Program, command: list[str], settings: StageSettings, size: int, on_output: OnOutput
 ) -> BotProcess:
     """In `bot.folder`, which has this size. In a sandbox, it is in a copy on the first disk.
 
     It raises as `start_bot` does.
     """
-    env = _environment(bot, terms)
-    if terms.sandbox:
-        return (await _start_in_sandbox(bot, terms, command, env, on_output, None, size))[0]
-    return _start_unconfined(bot, terms, command, env, on_output)
+    env = _environment(bot, settings)
+    if settings.sandbox:
+        return (await _start_in_sandbox(bot, settings, command, env, on_output, None, size))[0]
+    return _start_unconfined(bot, settings, command, env, on_output)
 
 
 def _start_unconfined(
-    bot: Program, terms: Terms, command: Sequence[str], env: dict[str, str], on_output: OnOutput
+    bot: Program,
+    settings: StageSettings,
+    command: Sequence[str],
+    env: dict[str, str],
+    on_output: OnOutput,
 ) -> BotProcess:
     with _input_of(bot) as stdin:
         process = BotProcess(command, bot.folder, env, on_output, stdin=stdin)
-    if terms.limits:
-        process.limit_file_size(terms.limits.disk)
+    if settings.limits:
+        process.limit_file_size(settings.limits.disk)
     return process
 
 
 async def _start_in_sandbox(
     bot: Program,
-    terms: Terms,
+    settings: StageSettings,
     command: Sequence[str],
     env: dict[str, str],
     on_output: OnOutput,
     seat_kind: socket.SocketKind | None,
     size_to_build: int | None = None,
 ) -> tuple[BotProcess, socket.socket | None]:
-    assert terms.limits is not None
+    assert settings.limits is not None
     os.stat(bot.folder or os.sep)  # A folder that is gone is the bot's failure.
     box = bubblewrap.Sandbox(
-        bot, terms.limits, command, env, seat=seat_kind, size_to_build=size_to_build
+        bot, settings.limits, command, env, seat=seat_kind, size_to_build=size_to_build
     )
     first_words = bytearray()
 
@@ -155,13 +159,17 @@ def _input_of(bot: Program) -> Iterator[IO[bytes] | None]:
         yield file
 
 
-def _environment(bot: Program, terms: Terms) -> dict[str, str]:
+def _environment(bot: Program, settings: StageSettings) -> dict[str, str]:
     # Its output goes to a terminal, but ends in a log, where colours would be litter.
-    env = (system.environment() if terms.sandbox else dict(os.environ)) | {"TERM": "dumb"} | bot.env
-    if not (terms.sandbox or bot.has_our_python):
+    env = (
+        (system.environment() if settings.sandbox else dict(os.environ))
+        | {"TERM": "dumb"}
+        | bot.env
+    )
+    if not (settings.sandbox or bot.has_our_python):
         env = runtimes.with_this_package(env | {"PATH": runtimes.search_path(bot.env)})
     env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
-    return runtimes.within(terms.limits, env) if terms.limits else env
+    return runtimes.within(settings.limits, env) if settings.limits else env
 
 
 def _command_line(bot: Program, port: int) -> list[str]:

@@ -95,7 +95,7 @@ def _beyond_its_stop(check: Check, bot: BotSummary, contest: Contest) -> str | M
         return None
     for stage in contest.stages:
         played = stage.games_up_to(contest.last_game(bot.name, stage))
-        if stage.stop_rule and stage.terms.from_files and played < stage.games:
+        if stage.stop_rule and stage.settings.from_files and played < stage.games:
             rule = Option(stage.stop_rule)
             hint = "it was stopped after {} of the {} boards; leave out {}"
             return Message(hint, played, stage.games, rule)

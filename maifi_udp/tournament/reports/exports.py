@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.race import RaceState
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.reports import verdicts
 from maifi_udp.tournament.summary.bots import BotSummary, Spread
 from maifi_udp.tournament.summary.comparisons import Comparison
@@ -46,7 +46,10 @@ def _pieces(value: object, newline: str) -> Iterator[str]:
 
 
 def _plain(summary: Summary) -> dict[str, object]:
-    contest, each_stages = summary.contest, [_terms(each.terms) for each in summary.contest.stages]
+    contest, each_stages = (
+        summary.contest,
+        [_settings(each.settings) for each in summary.contest.stages],
+    )
     shared = {
         key: value if all(each[key] == value for each in each_stages) else None
         for key, value in each_stages[0].items()
@@ -71,7 +74,7 @@ def _stage(part: Summary) -> dict[str, object]:
         "games": stage.games,
         "game_numbers": stage.ends,
         **_scores(part),
-        **_terms(stage.terms),
+        **_settings(stage.settings),
         "vary": stage.variant.values if stage.variant else {},
     }
 
@@ -139,12 +142,12 @@ def _race(race: RaceState) -> dict[str, object]:
     }
 
 
-def _terms(terms: Terms) -> dict[str, object]:
-    board = _attributes(terms, "width height mines first_click shape")
+def _settings(settings: StageSettings) -> dict[str, object]:
+    board = _attributes(settings, "width height mines first_click shape")
     return {
-        "score": terms.score,
-        "board": None if terms.from_files else board,
-        "clocks": _attributes(terms, "move_time game_time start_time"),
+        "score": settings.score,
+        "board": None if settings.from_files else board,
+        "clocks": _attributes(settings, "move_time game_time start_time"),
     }
 
 

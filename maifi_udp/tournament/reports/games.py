@@ -48,7 +48,7 @@ def _stretches(
     deck = contest.deck
     for entry, block in product(bots, contest.blocks):
         stage = deck.stage_of(block.start)
-        stored = [*_STORED, "odds"] if stage.terms.scores_odds else _STORED
+        stored = [*_STORED, "odds"] if stage.settings.scores_odds else _STORED
         for values in file.columns(entry, block, *stored):
             columns = dict(zip(stored, values, strict=True))
             games = columns["game"]
@@ -57,7 +57,7 @@ def _stretches(
                 "bot": [entry.name] * len(games),
                 "think_ms": [micros / 1e3 for micros in columns["think_us"]],
                 "slowest_move_ms": [micros / 1e3 for micros in columns["slowest_move_us"]],
-                "board": list(map(deck.name_of, games)) if stage.terms.from_files else blank,
+                "board": list(map(deck.name_of, games)) if stage.settings.from_files else blank,
                 "stage": [stage.name] * len(games),
                 "odds": [odds or 0.0 for odds in columns["odds"]] if "odds" in columns else blank,
             }

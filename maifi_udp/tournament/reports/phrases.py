@@ -29,7 +29,7 @@ def name_of_the_mean(contest: Contest) -> str:
 def columns(contest: Contest) -> list[Column]:
     """The names of a bot's `figures`."""
     mean = name_of_the_mean(contest)
-    if all(stage.terms.scores_odds for stage in contest.stages):
+    if all(stage.settings.scores_odds for stage in contest.stages):
         mean += " by the odds"
     counts, found = [Column("games", "games"), Column("wins", "wins")], []
     if shows_points(contest):
@@ -42,7 +42,7 @@ def columns(contest: Contest) -> list[Column]:
         found += counts
     else:
         found += [*counts, Column("rate", "win rate")]
-        if contest.terms.is_graded:
+        if contest.settings.is_graded:
             found.append(Column("score", mean))
         found += [
             Column("95% interval", "95% interval"),
@@ -68,7 +68,7 @@ def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) ->
         found += counts
     else:
         rate, interval = win_rate(bot)
-        found += [*counts, rate, *(mean_score(bot) if contest.terms.is_graded else [interval])]
+        found += [*counts, rate, *(mean_score(bot) if contest.settings.is_graded else [interval])]
         found += [in_micros(bot.time_us.p50), in_micros(bot.time_us.p99)] if bot.time_us else "--"
     losses = (
         f"{n} {names.get(name, name)}"

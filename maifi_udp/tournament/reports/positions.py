@@ -66,7 +66,7 @@ def _largest_board(contest: Contest) -> tuple[int, int]:
     outlines = [
         contest.deck.rules(game).outline
         for stage in contest.stages
-        for game in (stage.numbers() if stage.terms.from_files else [stage.blocks[0].start])
+        for game in (stage.numbers() if stage.settings.from_files else [stage.blocks[0].start])
     ]
     return max(each.height for each in outlines), max(each.width for each in outlines)
 

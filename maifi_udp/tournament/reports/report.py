@@ -86,10 +86,10 @@ class Report:
             "title": headline.title([self._only] if self._only else list(contest.bots)),
             "file": None if self._only else file.path and file.path.name,
             "only": self._only,
-            "independent": contest.terms.independent_boards,
+            "independent": contest.settings.independent_boards,
             "complete": summary.is_complete,
             "seed": summary.seed if shows_the_seed else None,
-            "is_a_race": contest.is_scored_for_speed,
+            "is_scored_for_speed": contest.is_scored_for_speed,
             "until_decided": summary.contest.stop_rule is StopRule.UNTIL_DECIDED,
             "before_verdicts": [] if self._only else _before_verdicts(summary),
             "sweeps": [] if self._only else sweeps.curves(summary),
@@ -127,7 +127,7 @@ class Report:
         on_times = (time_phrases.verdict(summary, pair) for pair in self._pairs(summary))
         return {
             "stage": None if summary.parts else contest.stages[0].name or None,
-            "terms": describe_stages(contest),
+            "stages": describe_stages(contest),
             "progress": _progress(summary, bots),
             "summary": None if self._only else headline.on_the_winner(summary),
             "remarks": list(remarks.each_once(said)),
@@ -218,7 +218,7 @@ def _progress(summary: Summary, bots: list[BotSummary]) -> str:
 
 
 def _bot(summary: Summary, bot: BotSummary, said: list[str]) -> dict[str, object]:
-    by_the_odds = bot.contest.terms.scores_odds
+    by_the_odds = bot.contest.settings.scores_odds
     time = bot.time_us and {
         "micros": bot.time_us.p50,
         "in_words": in_micros(bot.time_us.p50),

@@ -42,7 +42,7 @@ def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]
     for name in names:
         bot = bots[name]
         say(f"{name} won {bot.wins} of {counted(bot.games, 'game')} ({bot.win_rate:.1%})", "bold")
-        if estimate := bot.fortunes.win_rate():
+        if estimate := bot.control_variates.win_rate():
             decimals = decimals_for(estimate.ci95)
             rate, low, high = (f"{each:.{decimals}%}" for each in (estimate.value, *estimate.ci95))
             say(f"with luck removed: {rate} (95% interval: {low} to {high})")
@@ -69,7 +69,7 @@ def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]
 
     has_baseline = contest.judging.baseline in names
     for a, b in contest.judging.comparisons(names) if has_baseline else pairwise(names):
-        if estimate := bots[a].fortunes.lead_over(bots[b].fortunes):
+        if estimate := bots[a].control_variates.lead_over(bots[b].control_variates):
             low, high, lead = points(estimate.ci95, contest.judging.margin, estimate.value)
             say(
                 f"with luck removed, {a} less {b} is {lead} points "

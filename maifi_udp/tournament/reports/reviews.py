@@ -57,7 +57,7 @@ def _summary_of(reviews: Mapping[str, BotReview]) -> dict[str, object]:
             "wins": bot.wins,
             "guesses": {grade: bot.guesses[grade] for grade in Grade},
             "losses": {grade: bot.losses[grade] for grade in Grade},
-            **_adjusted("win_rate", bot.fortunes.win_rate()),
+            **_adjusted("win_rate", bot.control_variates.win_rate()),
             "too_lucky": bot.suspicion.is_too_lucky,
             "forced_guesses": bot.forced_guesses,
             "forced_losses": bot.forced_losses,
@@ -68,7 +68,9 @@ def _summary_of(reviews: Mapping[str, BotReview]) -> dict[str, object]:
         {
             "a": a,
             "b": b,
-            **_adjusted("difference", reviews[a].fortunes.lead_over(reviews[b].fortunes)),
+            **_adjusted(
+                "difference", reviews[a].control_variates.lead_over(reviews[b].control_variates)
+            ),
         }
         for a, b in combinations(ranked(reviews), 2)
     ]

@@ -65,7 +65,7 @@ def _began(update: Began, where: list[str]) -> Iterator[str]:
     yield from describe_stages(contest)
     yield from where
     if contest.has_a_secret_seed:
-        yield f"seed SHA-256: {contest.terms.seed_hash}"
+        yield f"seed SHA-256: {contest.settings.seed_hash}"
     if kept:
         at_most = "at most " if contest.stop_rule and left else ""
         yield f"kept {counted(kept, 'game')} from the file; {at_most}{left} to play"
@@ -122,7 +122,7 @@ def _ended(update: Ended) -> Iterator[_Line]:
         template = "a bot plays only if the command names it; to finish, add " + how + " for {}"
         yield Message(template, listed(absent))
     elif contest.draws_boards:
-        yield f"seed: {contest.terms.seed}"
+        yield f"seed: {contest.settings.seed}"
 
 
 def _lost_boards(contest: Contest) -> Iterator[str]:
@@ -159,6 +159,6 @@ def _ways_to_a_verdict(summary: Summary) -> Iterator[Message]:
             else "to play on until there is a verdict, give {until_decided} in place of {games}"
         )
     has_entries = any(bot.entry.submission for bot in summary.bots)
-    if not has_entries and any(not part.contest.terms.is_graded for part, _ in close):
+    if not has_entries and any(not part.contest.settings.is_graded for part, _ in close):
         odds = Option("score", "odds")
         yield Message("to tell close bots apart in far fewer games, start again with {}", odds)

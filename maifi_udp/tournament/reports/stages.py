@@ -2,7 +2,7 @@
 
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.settings import BLITZ_SECONDS, Terms
+from maifi_udp.tournament.model.settings import BLITZ_SECONDS, StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage
 
 
@@ -19,26 +19,26 @@ def describe_stages(contest: Contest) -> list[str]:
 
 
 def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
-    terms = stage.terms
-    line = f"{counted(stage.games, 'game')} of {describe_board(terms)}"
-    if terms.score_rule.heading:
-        line += f", {terms.score_rule.heading}"
-    limits = {"move": terms.move_time, "game": terms.game_time}
+    settings = stage.settings
+    line = f"{counted(stage.games, 'game')} of {describe_board(settings)}"
+    if settings.score_rule.heading:
+        line += f", {settings.score_rule.heading}"
+    limits = {"move": settings.move_time, "game": settings.game_time}
     if blitz := [f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS]:
         line += f", blitz at {' and '.join(blitz)}"
     if stage.stop_rule:
         line = f"up to {line}, {stage.stop_rule.replace('_', ' ')}"
     if with_points:
         points = counted(stage.points, "point")
-        if terms.is_graded:
+        if settings.is_graded:
             points = f"up to {points}"
-        line += f"; {points} for each {'game' if terms.scores_odds else 'win'}"
+        line += f"; {points} for each {'game' if settings.scores_odds else 'win'}"
     return f"{stage.name}: {line}" if stage.name else line
 
 
-def describe_board(terms: Terms) -> str:
-    if terms.from_files:
+def describe_board(settings: StageSettings) -> str:
+    if settings.from_files:
         return "boards from files"
-    shape = " (shaped)" if terms.shape else ""
-    size = f"{terms.width}x{terms.height}{shape}"
-    return f"{size} with {counted(terms.mines, 'mine')}, first click {terms.first_click}"
+    shape = " (shaped)" if settings.shape else ""
+    size = f"{settings.width}x{settings.height}{shape}"
+    return f"{size} with {counted(settings.mines, 'mine')}, first click {settings.first_click}"

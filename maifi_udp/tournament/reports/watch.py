@@ -96,8 +96,8 @@ class LiveReport:
             with open(self._saved_as, "xb", opener=tree.open_private) as saved:
                 saved.write(report_page(data).encode())
         except OSError as error:
-            cure = "maifi-udp results --format html makes it again"
-            problem = f"cannot save {self._saved_as}: {error.strerror}; {cure}"
+            hint = "maifi-udp results --format html makes it again"
+            problem = f"cannot save {self._saved_as}: {error.strerror}; {hint}"
             self._farewell = Note(problem, is_a_warning=True)
             farewell = {"problem": f"warning: {problem}"}
         else:

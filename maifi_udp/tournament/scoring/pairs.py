@@ -171,7 +171,7 @@ class Pairs:
         #: There are few enough that a table can afford them all.
         self.are_few = self.count <= _MOST_PAIRS_FOR_A_TABLE
         self._sheets, self._judging, self._stages = sheets, judging, stages
-        self._weights = rules.worths(stages)
+        self._weights = rules.weights(stages)
         self._tallied = cache(self._tally) if self.are_few else self._tally
 
     def __iter__(self) -> Iterator[Pair]:

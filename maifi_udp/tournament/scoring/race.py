@@ -48,7 +48,7 @@ class Race:
             self.games, self.running, self.defeats, self.was_cut_short, self.margin, self.final
         )
 
-    def merit(self, name: str) -> tuple[bool, int, float]:
+    def sort_key(self, name: str) -> tuple[bool, int, float]:
         """Lowest is best. Scores count only between bots that played the same games."""
         defeat = self.defeats.get(name)
         return bool(defeat), -(defeat.games if defeat else self.games), -self._totals[name]

@@ -19,7 +19,7 @@ class Place(NamedTuple):
     #: The mean, from 0 to 1. With several stages each game is weighed by its points.
     score: float
     #: What the bot is ranked by. The lowest is the best.
-    merit: tuple[Any, ...]
+    sort_key: tuple[Any, ...]
 
     @property
     def points(self) -> float:
@@ -35,7 +35,7 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
         weights = game_weights(contest, sheet)
         totals = [rules.total_score(sheet, stage) for stage in stages]
         points[name] = [
-            _total([stage.points * total], 2 if stage.terms.is_graded else 6)
+            _total([stage.points * total], 2 if stage.settings.is_graded else 6)
             for stage, total in zip(stages, totals, strict=True)
         ]
         games = [sum(map(sheet.games_among, stage.blocks)) for stage in stages]
@@ -43,7 +43,7 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
         # A rate is fair even if the bots stop at different games.
         first: object = -(_total(points[name]) if by_points else scores[name])
         if race:
-            first = name != best, race.merit(name)
+            first = name != best, race.sort_key(name)
         keys[name] = first, bool(contest.bots[name].withdrawals), not sheet.games
     return [
         Place(name, rank, points[name], scores[name], keys[name])
@@ -56,18 +56,18 @@ def game_weights(contest: Contest, sheet: Scoresheet) -> list[float]:
 
     Under the stop rule, a stage counts the same at any length.
     """
-    weights = rules.worths(stages := contest.stages)
+    weights = rules.weights(stages := contest.stages)
     if len(stages) == 1 or not contest.stop_rule:
         return weights
     games = (sum(map(sheet.games_among, stage.blocks)) for stage in stages)
     return [weight / (count or 1) for weight, count in zip(weights, games, strict=True)]
 
 
-def ranks(merits: Mapping[str, Any]) -> dict[str, int]:
+def ranks(sort_keys: Mapping[str, Any]) -> dict[str, int]:
     """In order. The merits may come from several contests, if those have equal stages."""
-    in_order = sorted(merits.values())
-    names = sorted(merits, key=lambda name: (merits[name], name))
-    return {name: bisect_left(in_order, merits[name]) + 1 for name in names}
+    in_order = sorted(sort_keys.values())
+    names = sorted(sort_keys, key=lambda name: (sort_keys[name], name))
+    return {name: bisect_left(in_order, sort_keys[name]) + 1 for name in names}
 
 
 def _total(points: Iterable[float], decimals: int = 6) -> float:

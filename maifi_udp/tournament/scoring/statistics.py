@@ -155,15 +155,15 @@ Evidence: TypeAlias = Split | GradedSplit | WeighedSplit
 def weighed(parts: Iterable[tuple[float, Split | GradedSplit]]) -> Evidence:
     """Takes each stage's points for a win, and its split. A stage worth nothing plays no part."""
     counted = [(points, split) for points, split in parts if points and split.games]
-    worths, plain = (
+    weights, plain = (
         {points for points, _ in counted},
         [s for _, s in counted if isinstance(s, Split)],
     )
-    if len(worths) <= 1 and len(plain) == len(counted):
+    if len(weights) <= 1 and len(plain) == len(counted):
         return reduce(Split.plus, plain, Split())
     if len(counted) == 1:
         return counted[0][1]
-    return WeighedSplit(tuple((points / max(worths), split) for points, split in counted))
+    return WeighedSplit(tuple((points / max(weights), split) for points, split in counted))
 
 
 def wilson_interval(wins: int, games: int) -> tuple[float, float]:
@@ -231,7 +231,7 @@ def _gaffke_p(split: Evidence) -> float:
         return 1.0
     weighing = _Reweighing(split if split.lead > 0 else split.swapped())
     tilt = boundary(lambda tilt: weighing.mean(tilt) > 0, 0, 1)
-    return min(1.0, max(erfc(weighing.surprise(tilt) / sqrt(2)), split.noise.p(split.lead)))
+    return min(1.0, max(erfc(weighing.z_score(tilt) / sqrt(2)), split.noise.p(split.lead)))
 
 
 class _Reweighing:
@@ -250,7 +250,7 @@ class _Reweighing:
     def mean(self, tilt: float) -> float:
         return sum(score * share for score, share in self._shares(tilt).items())
 
-    def surprise(self, tilt: float) -> float:
+    def z_score(self, tilt: float) -> float:
         """How rarely the weighted mean is as low as at this tilt, in standard deviations."""
         counts, shares = self._counts, self._shares(tilt).items()
         growths = [(counts[score], share * self._games / counts[score]) for score, share in shares]
@@ -268,7 +268,7 @@ def _lowest_lead(split: Evidence, level: float) -> float:
     if split.differences[-1] == split.games:
         return -1.0
     weighing, z = _Reweighing(split), NormalDist().inv_cdf(1 - level / 2)
-    tilt = boundary(lambda tilt: weighing.surprise(tilt) < z, 0, 1)
+    tilt = boundary(lambda tilt: weighing.z_score(tilt) < z, 0, 1)
     low = weighing.mean(tilt) / split.mean_weight
     if split.noise.standard_error:
         low = min(low, split.lead - split.noise.half_width(level))

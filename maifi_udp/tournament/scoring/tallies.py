@@ -31,7 +31,7 @@ class Tally:
         #: Who won them.
         self.wins = Split()
         self._stage = stage
-        self._grades = _Grades(stage) if stage.terms.is_graded else None
+        self._grades = _Grades(stage) if stage.settings.is_graded else None
 
     @property
     def scores(self) -> Split | GradedSplit:
@@ -59,7 +59,7 @@ class Tally:
 def own_split(sheet: Scoresheet, stage: PlannedStage) -> Split | GradedSplit:
     """A bot's scores, stretched to run from -1 to 1, so they get an interval as a lead does."""
     wins = sum(sheet.count(Outcome.WON, block) for block in stage.blocks)
-    if not stage.terms.is_graded:
+    if not stage.settings.is_graded:
         return Split(wins, sum(map(sheet.games_among, stage.blocks)) - wins)
     grades = _Grades(stage)
     grades.wins = 2 * wins
@@ -76,7 +76,7 @@ class _Grades:
     def __init__(self, stage: PlannedStage) -> None:
         #: Only a win's score moves with its time.
         self.wins = 0.0
-        self._slope = rules.score_for_speed(stage.terms)
+        self._slope = rules.score_for_speed(stage.settings)
         self._launches = LaunchSums()
         self._counts: Counter[int] = Counter()
         self._sums = dict.fromkeys(range(-_BINS, _BINS + 1), 0.0)

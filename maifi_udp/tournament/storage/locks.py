@@ -22,11 +22,11 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
     """Creates the file if it is missing. Leave the block only once SQLite has closed it."""
     folder = log_folder(path.resolve())
     with ExitStack() as stack:
-        doing, cure = "write", "that you can write"
+        doing, hint = "write", "that you can write"
         try:
             folder.mkdir(mode=0o700, exist_ok=True)
             itself = stack.enter_context(open(path, "a+b", opener=tree.open_private))
-            doing, cure = "lock", "on a local disk"
+            doing, hint = "lock", "on a local disk"
             if HAS_LASTING_LOCKS:  # Unlike flock, this does not clash with SQLite's locks on NFS.
                 lock_bytes(itself, _RUNNERS_BYTE)
             else:
@@ -35,7 +35,7 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
             raise in_use(path) from None
         except OSError as error:
             problem = Message(
-                "cannot {} {}: {}; give {db} a path {}", doing, path, error.strerror, cure
+                "cannot {} {}: {}; give {db} a path {}", doing, path, error.strerror, hint
             )
             raise ResultsFileError(problem, path=path) from None
         for each in kept_beside(path):  # They hold the seed, the roster and the entries' code.

@@ -18,7 +18,7 @@ from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
 from maifi_udp.tournament.model.scoresheet import Scoresheet
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.storage import opening, rows, schema
 
@@ -168,15 +168,15 @@ class ResultsFile:
             contest.sheets[name] = by_id[entry.id] = sheet = Scoresheet()
             sheet.lacks_launches = not contest.runs  # Format 1 has neither.
             for games in contest.blocks_of(name):
-                self._fill(sheet, entry, games, stage_of(contest.stages, games.start).terms)
+                self._fill(sheet, entry, games, stage_of(contest.stages, games.start).settings)
         query = f"SELECT bot, {_LAUNCH_COLUMNS}, play_cpu_us, timing FROM launches ORDER BY id"
         for bot, *row in self._db.execute(query):
             launch = msgspec.convert(["LaunchRecord", *row], LaunchRecord, strict=False)
             launch.cause = sys.intern(launch.cause)  # A bot may have a launch for every game.
             by_id.get(bot, Scoresheet()).launches.append(launch)
 
-    def _fill(self, sheet: Scoresheet, entry: Entry, games: range, terms: Terms) -> None:
-        rule = terms.grader()
+    def _fill(self, sheet: Scoresheet, entry: Entry, games: range, settings: StageSettings) -> None:
+        rule = settings.grader()
         names = ["game", "outcome", "think_us", "note", "fault"]
         if rule:
             names.append("odds")

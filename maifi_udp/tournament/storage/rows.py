@@ -21,7 +21,7 @@ from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.storage import schema
 
@@ -48,7 +48,9 @@ _NEVER_STARTED = re.compile(
 def read_contest(db: sqlite3.Connection) -> Contest:
     """Raises `ValueError` and the like if the rows are damaged."""
     settings = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
-    plain = only_stage(Terms.from_settings(settings), msgspec.convert(settings["games"], int))
+    plain = only_stage(
+        StageSettings.from_settings(settings), msgspec.convert(settings["games"], int)
+    )
     stages = [_stage(db, *row) for row in db.execute("SELECT * FROM stages ORDER BY id")]
     bots = db.execute("SELECT * FROM bots ORDER BY id")
     names = [name for name, *_ in bots.description]
@@ -89,13 +91,16 @@ def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> Planned
     query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
     settings, (first, *later) = json.loads(text), db.execute(query, (number,))
     fields = {"id": number, "name": name, "points": settings["points"], "ends": [first, *later]}
-    fields |= {"terms": Terms.from_settings(settings), "variant": settings.get("variant")}
+    fields |= {
+        "settings": StageSettings.from_settings(settings),
+        "variant": settings.get("variant"),
+    }
     return msgspec.convert(fields, PlannedStage)
 
 
 def _stage_row(stage: PlannedStage) -> Row:
     variant = {"variant": asdict(stage.variant)} if stage.variant else {}
-    settings = stage.terms.as_settings() | {"points": stage.points} | variant
+    settings = stage.settings.as_settings() | {"points": stage.points} | variant
     return stage.id, stage.name, json.dumps(settings)
 
 
@@ -187,7 +192,7 @@ def _settings(contest: Contest) -> dict[str, object]:
         "protected": [(bot.name, *each) for bot in bots for each in sorted(bot.protected.items())],
     }
     return {
-        **contest.terms.as_settings(),
+        **contest.settings.as_settings(),
         **msgspec.to_builtins(contest.judging),
         **{rule.value: rule is contest.stop_rule for rule in StopRule},
         **(by_stage if contest.has_stages else {}),

@@ -34,7 +34,11 @@ def _spread(micros: Iterable[float]) -> Spread | None:
 class BotSummary:
     def __init__(self, place: Place, contest: Contest, file: ResultsFile | None) -> None:
         self.name, self.rank, self.points = place.name, place.rank, place.points
-        self.stage_points, self.score, self.merit = place.stage_points, place.score, place.merit
+        self.stage_points, self.score, self.sort_key = (
+            place.stage_points,
+            place.score,
+            place.sort_key,
+        )
         self.contest, self._file = contest, file
         self.entry, self.sheet = contest.bots[place.name], contest.sheets[place.name]
         self.games = self.sheet.games
@@ -60,7 +64,7 @@ class BotSummary:
     @cached_property
     def score_ci95(self) -> tuple[float, float]:
         stages = self.contest.stages
-        if len(stages) == 1 and not stages[0].terms.is_graded:
+        if len(stages) == 1 and not stages[0].settings.is_graded:
             return self.ci95
         splits = (own_split(self.sheet, stage) for stage in stages)
         own = statistics.weighed(zip(game_weights(self.contest, self.sheet), splits, strict=True))
@@ -70,7 +74,7 @@ class BotSummary:
     @property
     def estimated_win_rate(self) -> float:
         """The score by the odds estimates the win rate better than the wins do."""
-        return self.score if self.contest.terms.scores_odds else self.win_rate
+        return self.score if self.contest.settings.scores_odds else self.win_rate
 
     @cached_property
     def time_us(self) -> Spread | None:

@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
     ci95: tuple[float, float]
 
 
-class Fortunes:
+class ControlVariates:
     """A bot's wins, and its luck in each phase, game by game. Add them all before reading it."""
 
     def __init__(self) -> None:
@@ -59,7 +59,7 @@ class Fortunes:
     def win_rate(self) -> Estimate | None:
         return _mean_of(self._scores, lowest=0)
 
-    def lead_over(self, other: "Fortunes") -> Estimate | None:
+    def lead_over(self, other: "ControlVariates") -> Estimate | None:
         """On the games that both played."""
         ours: Iterable[float] = self._scores
         theirs: Iterable[float] = other._scores
@@ -104,7 +104,7 @@ def _mean_of(scores: Sequence[float], lowest: float) -> Estimate | None:
 
 
 class Suspicion:
-    """How much likelier a bot's fortunes are if it knows the mines than if it does not.
+    """How much likelier a bot's results are if it knows the mines than if it does not.
 
     For an honest bot this ratio averages 1, so it reaches a million with a chance of at most one in
     a million, whatever its policy (Ville's inequality).

@@ -16,7 +16,7 @@ from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.grading import Grade, Grader, Guess
-from maifi_udp.tournament.summary.luck import Fortunes, Risk, Suspicion
+from maifi_udp.tournament.summary.luck import ControlVariates, Risk, Suspicion
 from maifi_udp.tournament.summary.replay import Replay
 
 MISTAKES_KEPT = 5
@@ -62,7 +62,7 @@ class BotReview:
     forced_guesses: int = 0
     forced_losses: int = 0
     worst: list[Finding] = field(default_factory=list)
-    fortunes: Fortunes = field(default_factory=Fortunes)
+    control_variates: ControlVariates = field(default_factory=ControlVariates)
     suspicion: Suspicion = field(default_factory=Suspicion)
 
     @property
@@ -83,9 +83,9 @@ class BotReview:
                 self.worst = sorted([*self.worst, finding], key=_badness)[:MISTAKES_KEPT]
         self.suspicion.note(graded.risks)
         if graded.odds is not None:
-            self.fortunes.add(graded.game, graded.odds, ())
+            self.control_variates.add(graded.game, graded.odds, ())
         elif removes_luck:
-            self.fortunes.add(graded.game, graded.is_won, graded.risks)
+            self.control_variates.add(graded.game, graded.is_won, graded.risks)
 
 
 class Review:
@@ -129,7 +129,7 @@ class Review:
     def _add(self, game: _GradedGame, stage: PlannedStage) -> None:
         self.whole[game.bot].add(game, removes_luck=self._draws_boards)
         if (part := self.parts[stage.id]) is not self.whole:
-            part[game.bot].add(game, removes_luck=not stage.terms.from_files)
+            part[game.bot].add(game, removes_luck=not stage.settings.from_files)
 
     def _records(self, games: range) -> list[tuple[str, GameRecord]]:
         entries = map(self.contest.bot, self.names)
@@ -138,11 +138,11 @@ class Review:
 
     def _cut(self) -> Iterator[range]:
         for block in self.contest.blocks:
-            terms = self.contest.deck.terms_of(block.start)
+            settings = self.contest.deck.settings_of(block.start)
             sheets = (self.contest.sheets[name] for name in self.names)
             last = max((sheet.highest_among([block]) for sheet in sheets), default=0)
             played = range(block.start, last + 1)
-            cells = 500 if terms.from_files else terms.width * terms.height
+            cells = 500 if settings.from_files else settings.width * settings.height
             size = min(max(1, _CELLS_IN_A_PIECE // cells // max(len(self.names), 1)), 500)
             yield from (played[start : start + size] for start in range(0, len(played), size))
 
@@ -156,7 +156,7 @@ def _grade(piece: _Piece) -> list[_GradedGame]:
     for name, record in piece.records:
         replay, findings = Replay(piece.deck, name, record), []
         # The odds hold only for mines that were dealt evenly.
-        grader = Grader(replay, measures_luck=not piece.deck.terms_of(record.game).from_files)
+        grader = Grader(replay, measures_luck=not piece.deck.settings_of(record.game).from_files)
         for _, guess in grader.moves():
             if guess is not None:
                 is_wanted = piece.wants_positions and guess.grade in CERTAIN_MISTAKES

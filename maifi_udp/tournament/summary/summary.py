@@ -43,7 +43,7 @@ class Summary:
 
     @property
     def seed(self) -> str | None:
-        return None if self.awaited else self.contest.terms.seed
+        return None if self.awaited else self.contest.settings.seed
 
     @cached_property
     def bots(self) -> list[BotSummary]:

@@ -55,7 +55,7 @@ class Verification:
             # A shard's games are stored in order, so even an unfinished one has no gap.
             stage = deck.stage_of(record.game)
             block = stage.block_of(record.game) or range(0)
-            opens_a_shard = (record.game - block.start) % stage.terms.shard_games == 0
+            opens_a_shard = (record.game - block.start) % stage.settings.shard_games == 0
             if (
                 record.game - 1 != last_game
                 and not opens_a_shard

@@ -17,8 +17,8 @@ def commands(**keywords):
     return {bot.name: (bot.command, bot.env) for bot in sources_of(Tournament(**keywords).config)}
 
 
-def terms(cup):
-    return {stage.name: stage.terms for stage in plan_schedule(cup.config, None).stages}
+def settings(cup):
+    return {stage.name: stage.settings for stage in plan_schedule(cup.config, None).stages}
 
 
 def test_each_bot_gets_a_grid_of_the_names_that_it_uses():
@@ -41,7 +41,9 @@ def test_each_bot_gets_a_grid_of_the_names_that_it_uses():
 
 def test_board_settings_and_clocks_make_stages_over_the_other_settings():
     vary = {"mines": ["40", "60"], "move-time": ["2ms"]}
-    made = terms(Tournament(bots=SIMPLE, vary=vary, preset="expert", mines=5, first_click="none"))
+    made = settings(
+        Tournament(bots=SIMPLE, vary=vary, preset="expert", mines=5, first_click="none")
+    )
     assert {name: (t.width, t.mines, t.move_time, t.first_click) for name, t in made.items()} == {
         "mines=40,move_time=2ms": (30, 40, 0.002, "none"),
         "mines=60,move_time=2ms": (30, 60, 0.002, "none"),
@@ -50,7 +52,7 @@ def test_board_settings_and_clocks_make_stages_over_the_other_settings():
 
 def test_each_stage_that_can_use_a_name_is_varied():
     stages = [Stage(name="small", width=5), Stage(name="files", boards=DATA / "boards")]
-    made = terms(Tournament(bots=SIMPLE, stages=stages, vary={"mines": range(2, 4)}))
+    made = settings(Tournament(bots=SIMPLE, stages=stages, vary={"mines": range(2, 4)}))
     assert list(made) == ["small[mines=2]", "small[mines=3]", "files"]
 
 
@@ -58,7 +60,7 @@ def test_a_file_finds_its_boards_beside_it_and_a_keyword_overrides_one_name():
     Path("cup").mkdir()
     Path("cup/ring.txt").write_text("....\n.NN.\n....\n")
     Path("cup/cup.toml").write_text('[vary]\nboard = ["ring.txt"]\nmines = [1, 2]')
-    made = terms(Tournament.from_file("cup/cup.toml", vary={"mines": [3]}))
+    made = settings(Tournament.from_file("cup/cup.toml", vary={"mines": [3]}))
     assert [(name, each.width) for name, each in made.items()] == [("board=ring.txt,mines=3", 4)]
 
 

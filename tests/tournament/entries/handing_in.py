@@ -11,7 +11,7 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.inbox import lone_hand_in
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.secrets import Secrets
-from maifi_udp.tournament.entries.staging import Desk
+from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.entries.submitted import Submitted
 from tests.tournament.cups import SUPPORT
 
@@ -55,15 +55,15 @@ def save(path, content):
     return path
 
 
-def desk_for(spec, most_bytes=MAX_BYTES):
-    return closing(Desk(Path("store").absolute(), spec, Secrets(spec, None), most_bytes))
+def staging_area_for(spec, most_bytes=MAX_BYTES):
+    return closing(StagingArea(Path("store").absolute(), spec, Secrets(spec, None), most_bytes))
 
 
 def received(name, content, most_bytes=MAX_BYTES, **settings):
     """The bot, how it was handed in, and the names in its folder."""
     source = save(Path("inbox", name), content)
-    with desk_for(Config(submissions="*", **settings), most_bytes) as desk:
-        bot = desk.receive(lone_hand_in(source))
+    with staging_area_for(Config(submissions="*", **settings), most_bytes) as staging:
+        bot = staging.receive(lone_hand_in(source))
         walked = tree.walk(bot.folder) if isinstance(bot, Submitted) else ()
         files = {str(path.relative_to(bot.folder)) for path, _ in walked if not path.is_dir()}
     return bot, bot.submission, files

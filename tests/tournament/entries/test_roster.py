@@ -7,7 +7,7 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.inbox import Inbox
 from maifi_udp.tournament.entries.roster import Roster
 from maifi_udp.tournament.errors import SettingError
-from tests.tournament.entries.handing_in import desk_for, save, zipped
+from tests.tournament.entries.handing_in import save, staging_area_for, zipped
 
 CLEAN = 'Name,ID,Section\n"Müller, Zoë",0123,1\nAnn Lee,456,2\n'
 NAMES = ["mullerzoe_123_456_bot-2.zip", "Ann Lee_456_assignsubmission_file_"]
@@ -84,8 +84,8 @@ def judged(ages, **settings):
         )
         os.utime(save(Path("teams", name), content), (1e9 - age, 1e9 - age))
     spec = Config(submissions="teams/*", **settings)
-    with desk_for(spec) as desk:
-        return {each.name: desk.receive(each).submission for each in Inbox(spec, []).hand_ins}
+    with staging_area_for(spec) as staging:
+        return {each.name: staging.receive(each).submission for each in Inbox(spec, []).hand_ins}
 
 
 def test_of_two_entries_the_later_plays_unless_it_is_no_bot():

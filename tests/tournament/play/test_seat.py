@@ -21,7 +21,7 @@ from maifi_udp.tournament.model.records import (
     unpack_requests,
     unpack_trail,
 )
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.recorder import Recorder
@@ -29,16 +29,16 @@ from maifi_udp.tournament.play.seat import Seat
 from tests.support.core import Core, Wire
 from tests.support.wire import GET, act, batch, new_game, reveal
 
-TERMS = Terms(seed="s", mines=40, move_time=5, game_time=12)
+SETTINGS = StageSettings(seed="s", mines=40, move_time=5, game_time=12)
 
 
 class Table(Wire):
-    def __init__(self, terms=TERMS, name="a", boards=None):
+    def __init__(self, settings=SETTINGS, name="a", boards=None):
         self.records, self.now, self.scheduler = [], 1000.0, []
         self.clock = BotClock(
             lambda: self.scheduler.pop() if self.scheduler else Reading(), lambda: self.now
         )
-        deck = Deck([PlannedStage(terms=terms)], boards or {})
+        deck = Deck([PlannedStage(settings=settings)], boards or {})
         entrant = RemoteEntrant(name=name)
         self.seat = Seat(deck, entrant, self.clock, deque([7, 9]), self.records.append)
         super().__init__(MAIFI_DECODER, self.seat.handler, self.clock.at_request)
@@ -82,7 +82,7 @@ def test_game_n_is_game_n_of_the_series_whatever_new_game_asks(table):
 
 def test_boards_from_files_may_differ_in_size_and_an_action_after_the_last_is_no_game():
     boards = {7: StoredBoard("a", "*."), 9: StoredBoard("b", "*....")}
-    wire = Table(Terms(seed="", from_files=True), boards=boards)
+    wire = Table(StageSettings(seed="", from_files=True), boards=boards)
     assert wire.ask(reveal(4, 0))["code"] == "out_of_bounds"
     assert [
         wire.ask(request)["state"]
@@ -92,8 +92,8 @@ def test_boards_from_files_may_differ_in_size_and_an_action_after_the_last_is_no
 
 
 def test_independent_boards_differ_by_name():
-    terms = Terms(seed="s", mines=40, independent_boards=True)
-    a, again, b = (Table(terms, name).ask(SWEEP) for name in "aab")
+    settings = StageSettings(seed="s", mines=40, independent_boards=True)
+    a, again, b = (Table(settings, name).ask(SWEEP) for name in "aab")
     assert a == again != b
 
 
@@ -223,7 +223,7 @@ def test_the_moves_add_up_to_the_bots_own_work(turns):
     [("move_time", "no cell opened for 500 µs"), ("game_time", "the game took more than 500 µs")],
 )
 def test_in_blitz_a_late_answer_is_no_fault_and_a_wait_is_not_late(limit, note):
-    table = Table(replace(TERMS, **{limit: 500e-6}))
+    table = Table(replace(SETTINGS, **{limit: 500e-6}))
     table.ask(reveal(0, 0))
     table.think(400e-6, waited=0.02)
     assert table.open_a_safe_cell(after=0)["state"] == "inprogress"
@@ -242,7 +242,7 @@ def test_counting_the_odds_is_not_on_the_bots_clock(monkeypatch):
         return set()
 
     monkeypatch.setattr(odds_board, "plainly_safe", slowly)
-    table = Table(replace(TERMS, score="odds"))
+    table = Table(replace(SETTINGS, score="odds"))
     table.ask(new_game())
     for _ in range(3):
         table.open_a_safe_cell(after=0.001)

@@ -12,7 +12,7 @@ from tests.tournament.engine.ledger import contests
 SIZES = (12, 8, 10)
 games = st.text("WL", min_size=sum(SIZES), max_size=sum(SIZES))
 fields = st.fixed_dictionaries({"a": games, "b": games, "c": games})
-worths = st.tuples(*[st.sampled_from([0, 0.1, 1, 2.5, 100])] * len(SIZES))
+weights = st.tuples(*[st.sampled_from([0, 0.1, 1, 2.5, 100])] * len(SIZES))
 
 
 def summary_of(field, sizes=SIZES, points=(), **judging):
@@ -20,7 +20,7 @@ def summary_of(field, sizes=SIZES, points=(), **judging):
 
 
 @settings(max_examples=examples(40))
-@given(fields, worths)
+@given(fields, weights)
 def test_ranks_and_verdicts_follow_the_points(field, points):
     summary = summary_of(field, points=points)
     worth = [each for each, size in zip(points, SIZES, strict=True) for _ in range(size)]

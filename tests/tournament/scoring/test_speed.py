@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Outcome, Timing
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.reports import checks, time_phrases, verdicts
 from maifi_udp.tournament.scoring.noise import Noise
 from maifi_udp.tournament.summary.summary import Summary
 from tests.tournament.engine.ledger.contests import contest_of, stages_of
 
-RACE = Terms(seed="s", score="speed", game_time=1, shard_games=50)
+RACE = StageSettings(seed="s", score="speed", game_time=1, shard_games=50)
 
 
 def ledger_for(names, stages, **judging):
@@ -130,7 +130,7 @@ def test_the_stop_rule_stops_at_the_same_game_in_any_order():
 def test_a_stage_for_speed_beside_one_for_wins():
     plain, race = stages_of(100, 100, points=(1, 3))
     times = {"sure": [9] * 100 + [10**5] * 100, "quick": [None] * 100 + [100] * 100}
-    summary = summary_of(times, [plain, replace(race, terms=RACE)])
+    summary = summary_of(times, [plain, replace(race, settings=RACE)])
     assert [(bot.name, bot.stage_points) for bot in summary.bots] == [
         ("quick", [0, 240]),
         ("sure", [100, 60]),

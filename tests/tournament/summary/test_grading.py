@@ -4,7 +4,7 @@ import pytest
 
 from maifi_udp.solver import mine_probabilities
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.summary.grading import Grader
 from maifi_udp.tournament.summary.replay import Replay
@@ -31,7 +31,7 @@ def graded(deck, *requests):
 
 def on(minefield):
     return Deck(
-        [PlannedStage(terms=Terms(seed="", from_files=True))],
+        [PlannedStage(settings=StageSettings(seed="", from_files=True))],
         {1: StoredBoard("", "\n".join(minefield))},
     )
 
@@ -65,7 +65,7 @@ def test_a_batch_is_graded_as_it_was_sent_and_its_luck_as_it_was_played():
 )
 def test_a_protected_first_click_is_no_guess(first_click, chances):
     guesses, _ = graded(
-        Deck([PlannedStage(terms=Terms(seed="1", mines=30, first_click=first_click))]),
+        Deck([PlannedStage(settings=StageSettings(seed="1", mines=30, first_click=first_click))]),
         [(0, 0), (8, 8)],
     )
     assert [chance for _, _, chance, _ in guesses] == chances[: len(guesses)] != []

@@ -7,10 +7,10 @@ import pytest
 
 from maifi_udp.bots import SimpleBot
 from maifi_udp.tournament.model.deck import Deck
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.summary.grading import Grader
-from maifi_udp.tournament.summary.luck import Fortunes, Risk, Suspicion
+from maifi_udp.tournament.summary.luck import ControlVariates, Risk, Suspicion
 from maifi_udp.tournament.summary.replay import Replay
 from tests.bots.offline import info_of
 from tests.tournament.summary.playing import as_player, recorded
@@ -41,10 +41,10 @@ def boards(dice, games):
 
 
 def scores(phases, draws):
-    fortunes = Fortunes()
+    control_variates = ControlVariates()
     for game, board in draws.items():
-        fortunes.add(game, *simulated(phases, board))
-    return fortunes
+        control_variates.add(game, *simulated(phases, board))
+    return control_variates
 
 
 def assert_unbiased_and_covering(estimates, truth):
@@ -72,14 +72,18 @@ def test_so_is_a_difference_on_the_same_boards(games):
 
 
 def test_a_lead_rests_on_the_games_that_both_played():
-    def fortunes(results):
-        made = Fortunes()
+    def control_variates(results):
+        made = ControlVariates()
         for game, mark in enumerate(results):
             made.add(game, mark == "W", []) if mark != " " else None
         return made
 
-    assert fortunes("WW WWL").lead_over(fortunes("L WWLLWW")).value == 0.5
-    assert fortunes("W").win_rate() is fortunes("WW").lead_over(fortunes(" WW")) is None
+    assert control_variates("WW WWL").lead_over(control_variates("L WWLLWW")).value == 0.5
+    assert (
+        control_variates("W").win_rate()
+        is control_variates("WW").lead_over(control_variates(" WW"))
+        is None
+    )
 
 
 def blind_batches(board):
@@ -89,22 +93,22 @@ def blind_batches(board):
 
 @pytest.mark.parametrize("player", [as_player(SimpleBot), blind_batches], ids=["simple", "batches"])
 def test_in_real_games_luck_averages_nothing(player):
-    deck, fortunes, suspicion = (
-        Deck([PlannedStage(terms=Terms(seed="luck", width=5, height=4, mines=3))]),
-        Fortunes(),
+    deck, control_variates, suspicion = (
+        Deck([PlannedStage(settings=StageSettings(seed="luck", width=5, height=4, mines=3))]),
+        ControlVariates(),
         Suspicion(),
     )
     for game in range(1, 1501):
         record = recorded(deck, game, player)
         grader = Grader(Replay(deck, "a", record), measures_luck=True)
         list(grader.moves())
-        fortunes.add(game, record.outcome == "won", grader.risks)
+        control_variates.add(game, record.outcome == "won", grader.risks)
         suspicion.note(grader.risks)
-    luck = list(map(sum, zip(*fortunes.luck, strict=True)))
+    luck = list(map(sum, zip(*control_variates.luck, strict=True)))
     assert abs(fmean(luck)) < 3.5 * stdev(luck) / 1500**0.5
     assert not suspicion.is_too_lucky
-    low, high = fortunes.win_rate().ci95
-    assert ((high - low) / 2 / 1.96) ** 2 * 1500 < variance(fortunes.wins)
+    low, high = control_variates.win_rate().ci95
+    assert ((high - low) / 2 / 1.96) ** 2 * 1500 < variance(control_variates.wins)
 
 
 @pytest.mark.parametrize(

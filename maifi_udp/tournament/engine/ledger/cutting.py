@@ -55,14 +55,16 @@ class Cutter:
     def _length(self, name: str, owed: range, workers: int) -> int:
         contest = self._ledger.contest
         stage = stage_of(contest.stages, owed.start)
-        size, block = stage.terms.shard_games, stage.block_of(owed.start) or owed
+        size, block = stage.settings.shard_games, stage.block_of(owed.start) or owed
         guess = (
             0
-            if stage.terms.from_files
-            else _CELLS_A_SECOND / stage.terms.width / stage.terms.height
+            if stage.settings.from_files
+            else _CELLS_A_SECOND / stage.settings.width / stage.settings.height
         )
         wanted = self._games_a_second.get((name, stage.id), guess) * _SECONDS_FOR_JOINED_SHARDS
-        if name not in self._stateless or stage.terms.is_a_race:  # That is judged between launches.
+        if (
+            name not in self._stateless or stage.settings.is_scored_for_speed
+        ):  # That is judged between launches.
             wanted = 0
         # With several workers the pieces shrink towards the end, so that all finish together.
         wanted = min(wanted, len(owed) / (2 * workers - 1))

@@ -128,7 +128,7 @@ class Ledger:
         record = record.as_it_really_ended()
         fault = Fault(record.fault, record.note or "", game) if record.fault else None
         sheet.add([(game, record.outcome, record.think_us, fault)])
-        if rule := stage_of(self.contest.stages, game).terms.grader():
+        if rule := stage_of(self.contest.stages, game).settings.grader():
             sheet.grade([game], [rule(record.outcome, record.think_us, record.odds)])
         self.changes.append(Played(entry.id, record))
         self._on_trial.discard(name)

@@ -24,7 +24,7 @@ from maifi_udp.tournament.engine.workers.shard import Shard
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
 from maifi_udp.tournament.play.starting import check_the_machine
 
@@ -45,14 +45,19 @@ class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
     def __init__(
-        self, client: Any, address: str, bots: Sequence[Source], terms: Terms, keep_going: bool
+        self,
+        client: Any,
+        address: str,
+        bots: Sequence[Source],
+        settings: StageSettings,
+        keep_going: bool,
     ) -> None:
         self.capacity = 0
         self.unfit: dict[str, str] = {}
         self._client = client
         self._address = address
         self._bots = bots
-        self._terms = terms
+        self._settings = settings
         self._may_forfeit = {bot.name for bot in bots if keep_going or bot.forfeits_if_unfit}
         self.topic = f"maifi-udp-{uuid.uuid4().hex}"
         self._listeners: dict[str, Callable[[bytes], None]] = {}
@@ -104,7 +109,7 @@ class ClusterWorkers:
             if found != __version__:
                 raise _wrong_version(worker, f"maifi-udp {found}", __version__)
         bots = [bot for bot in self._bots if bot.name not in self.unfit]
-        answers = await self._ask(workers, _check_worker, bots, self._terms, __version__)
+        answers = await self._ask(workers, _check_worker, bots, self._settings, __version__)
         lacking = {
             name: f"on worker {worker}, {why}"
             for worker, reasons in answers.items()
@@ -143,11 +148,11 @@ class ClusterWorkers:
 
 @asynccontextmanager
 async def connect(
-    address: str, bots: Sequence[Source], terms: Terms, *, keep_going: bool
+    address: str, bots: Sequence[Source], settings: StageSettings, *, keep_going: bool
 ) -> AsyncIterator[ClusterWorkers]:
     with _dask_logging_nothing():
         async with _connection(address) as client:
-            workers = ClusterWorkers(client, address, bots, terms, keep_going)
+            workers = ClusterWorkers(client, address, bots, settings, keep_going)
             await client.run_on_scheduler(_keep_no_events, workers.topic)
             await workers.refresh()
             yield workers
@@ -200,16 +205,16 @@ def _wrong_version(worker: str, found: str, wanted: str) -> MachineError:
 
 
 def _check_worker(
-    bots: Sequence[Source], terms: Terms, version: str, dask_worker: Any
+    bots: Sequence[Source], settings: StageSettings, version: str, dask_worker: Any
 ) -> dict[str, str]:
     """Why each bot that cannot run here cannot."""
     if version != __version__:
         raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
     try:
-        check_the_machine(terms)
+        check_the_machine(settings)
     except TournamentError as error:
         raise MachineError(Message("on worker {}, {}", dask_worker.address, *error.lines)) from None
-    reasons = {bot.name: bot.why_it_cannot_run(terms.sandbox) for bot in bots}
+    reasons = {bot.name: bot.why_it_cannot_run(settings.sandbox) for bot in bots}
     return {name: reason for name, reason in reasons.items() if reason}
 
 
@@ -217,9 +222,9 @@ def _run_on_worker(
     shard: Shard, runner_env: dict[str, str | None], version: str, topic: str, key: str
 ) -> None:
     worker: Any = distributed.get_worker()
-    terms = shard.deck.stages[0].terms
-    _check_worker([], terms, version, worker)
-    if reason := why_it_cannot_start(shard.bot, in_a_sandbox=terms.sandbox):
+    settings = shard.deck.stages[0].settings
+    _check_worker([], settings, version, worker)
+    if reason := why_it_cannot_start(shard.bot, in_a_sandbox=settings.sandbox):
         raise MachineError(*cannot_run({shard.bot.name: f"on worker {worker.address}, {reason}"}))
     env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
 

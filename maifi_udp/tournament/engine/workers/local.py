@@ -29,7 +29,9 @@ class LocalWorkers:
         self._env = env
         self._idle: list[Process] = []
         # In any order, so that two runs on one machine seldom choose the same.
-        self._races_by_core = dict.fromkeys(random.sample(cores := own_cores(), len(cores)), 0)
+        self._timed_shards_by_core = dict.fromkeys(
+            random.sample(cores := own_cores(), len(cores)), 0
+        )
 
     async def __aenter__(self) -> Self:
         """Start one process at once, which loads while the runner gets ready."""
@@ -43,14 +45,14 @@ class LocalWorkers:
         """This machine stays as it is."""
 
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
-        races = self._races_by_core
-        if not (races and shard.deck.terms_of(shard.games[0]).is_a_race):
+        timed = self._timed_shards_by_core
+        if not (timed and shard.deck.settings_of(shard.games[0]).is_scored_for_speed):
             return await self._run(shard, on_batch)
-        races[core := min(races, key=races.__getitem__)] += 1
+        timed[core := min(timed, key=timed.__getitem__)] += 1
         try:
             return await self._run(replace(shard, core=core), on_batch)
         finally:
-            races[core] -= 1
+            timed[core] -= 1
 
     async def _run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
         self._idle = [process for process in self._idle if process.returncode is None]

@@ -26,7 +26,7 @@ class Shard(Struct, frozen=True):
     games: list[int]
     exit_time: float
     poll_seconds: float
-    #: In a race the bot shares this core with its seat. The workers choose it.
+    #: Under the score for speed, the bot shares this core with its seat. The workers choose it.
     core: int | None = None
     is_on_a_cluster: bool = False
     #: The bot is withdrawn after so many launches in a row in which no game ends.

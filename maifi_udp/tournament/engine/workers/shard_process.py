@@ -94,8 +94,8 @@ def _write(data: bytes) -> None:
 async def _play(shard: Shard, outbox: Outbox) -> None:
     games = deque(shard.games)
     empty_launches = EmptyLaunches(shard.most_empty_launches)
-    terms = shard.deck.terms_of(games[0])
-    adopt_orphans(bool(terms.limits or terms.is_a_race))
+    settings = shard.deck.settings_of(games[0])
+    adopt_orphans(bool(settings.limits or settings.is_scored_for_speed))
     if shard.bot.link is Link.HTTP:  # It takes long to load, and must not while a bot waits.
         import_module("maifi_udp.tournament.play.http_link")
     while games:
@@ -105,7 +105,7 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
             games,
             outbox,
             exit_time=shard.exit_time,
-            poll_seconds=0.0 if terms.is_a_race else shard.poll_seconds,
+            poll_seconds=0.0 if settings.is_scored_for_speed else shard.poll_seconds,
         )
         launch.record.timing = _timing_of(shard)
         try:

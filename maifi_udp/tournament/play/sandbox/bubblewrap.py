@@ -147,17 +147,17 @@ def failure(said: str) -> MachineError:
     """The error for a sandbox that did not come up, from what bubblewrap or Python printed."""
     last = said.strip().rpartition("\n")[2] or "it said nothing"
     if "Unknown option" in last:
-        cure = "install bubblewrap 0.4 or later"
+        hint = "install bubblewrap 0.4 or later"
     elif re.search("namespace|not permitted|Permission denied|uid map", last):
-        cure = (
+        hint = (
             "let this user make user namespaces. On Ubuntu 24.04, install apparmor-profiles, copy "
             "the AppArmor profile /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to "
             "/etc/apparmor.d, and reload apparmor. Elsewhere, see user.max_user_namespaces in "
             "sysctl, or run outside the container"
         )
     else:
-        cure = "check that bwrap works for this user, and the paths in mounts"
-    return MachineError(f"the sandbox cannot be set up ({last}); {cure}")
+        hint = "check that bwrap works for this user, and the paths in mounts"
+    return MachineError(f"the sandbox cannot be set up ({last}); {hint}")
 
 
 @cache

@@ -41,17 +41,17 @@ class _Comparison(ctypes.Structure):
 @cache
 def compiled_filter() -> bytes:
     """What bubblewrap's `--seccomp` reads. Raises `MachineError`."""
-    cure = "install libseccomp 2.5 or later, as with `apt install libseccomp2`"
+    hint = "install libseccomp 2.5 or later, as with `apt install libseccomp2`"
     try:
         library = ctypes.CDLL("libseccomp.so.2")
     except OSError:
-        raise MachineError(f"the sandbox needs libseccomp; {cure}") from None
+        raise MachineError(f"the sandbox needs libseccomp; {hint}") from None
     library.seccomp_init.restype = ctypes.c_void_p
     context, machine = ctypes.c_void_p(library.seccomp_init(_ALLOW)), os.uname().machine
 
     def check(status: int) -> None:
         if status < 0:
-            raise MachineError(f"libseccomp cannot filter system calls ({status}); {cure}")
+            raise MachineError(f"libseccomp cannot filter system calls ({status}); {hint}")
 
     def refuse(name: str, error: int, *when: _Comparison) -> None:
         call = library.seccomp_syscall_resolve_name(name.encode())

@@ -7,7 +7,7 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import GameRecord, Outcome
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage, only_stage
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -21,13 +21,13 @@ MARKS = {
 
 
 def stages_of(*sizes, points=(), shard_games=200):
-    terms, stages, first = Terms(seed="s", shard_games=shard_games), [], 1
+    settings, stages, first = StageSettings(seed="s", shard_games=shard_games), [], 1
     if len(sizes) == 1:
-        return [only_stage(terms, *sizes)]
+        return [only_stage(settings, *sizes)]
     for number, (size, worth) in enumerate(zip(sizes, points or [1] * len(sizes), strict=True), 1):
         ends = ((first, first + size - 1),)
         stages.append(
-            PlannedStage(id=number, name=f"s{number}", terms=terms, points=worth, ends=ends)
+            PlannedStage(id=number, name=f"s{number}", settings=settings, points=worth, ends=ends)
         )
         first += size
     return stages
@@ -37,7 +37,9 @@ def in_turns(games, stages, turn):
     """Stages that share the numbers up to `games`, a few at a time."""
     blocks = [(first, min(games, first + turn - 1)) for first in range(1, games + 1, turn)]
     return [
-        PlannedStage(id=n + 1, name=f"s{n + 1}", terms=Terms(seed="s"), ends=(*blocks[n::stages],))
+        PlannedStage(
+            id=n + 1, name=f"s{n + 1}", settings=StageSettings(seed="s"), ends=(*blocks[n::stages],)
+        )
         for n in range(stages)
     ]
 

@@ -15,7 +15,7 @@ from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.model.judging import Judging
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Withdrawal
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import only_stage
 from maifi_udp.tournament.storage.store import open_store
 from tests.support.strategies import examples
@@ -139,7 +139,7 @@ def test_shards_hand_out_each_missing_game_once_and_keep_to_their_bounds(field, 
 @pytest.mark.parametrize(("score", "games"), [("wins", 1000), ("speed", 200)])
 def test_a_built_in_bots_shards_are_joined_unless_it_races(score, games):
     cutter = Cutter(
-        ledger_of("ab", [only_stage(Terms(seed="s", score=score), 1000)]), stateless={"a"}
+        ledger_of("ab", [only_stage(StageSettings(seed="s", score=score), 1000)]), stateless={"a"}
     )
     assert [len(cutter.cut("ab", [], 1)[1]) for _ in "ab"] == [games, 200]
 

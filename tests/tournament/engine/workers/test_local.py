@@ -9,12 +9,12 @@ from maifi_udp.tournament.engine.workers.shard import Shard
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import PYTHON, Program
-from maifi_udp.tournament.model.settings import Terms
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage
 
 
 async def test_an_error_in_the_last_batch_of_a_stopped_shard_logs_nothing(caplog):
-    deck = Deck([PlannedStage(terms=Terms(seed="1"))])
+    deck = Deck([PlannedStage(settings=StageSettings(seed="1"))])
     bot = Program(name="b", command=[PYTHON, "-m", "maifi_udp.bots", "random"])
     shard = Shard(deck, bot, list(range(1, 1_000_000)), 1.0, 0.0)
     late_batches = []
