@@ -54,8 +54,8 @@ def _format_of(suffix: str, data: bytes) -> tuple[str, Callable[[], list[str]]]:
     as_grid = grid.NAME, lambda: grid.read(lines)
     if grid.is_one(lines) and not is_binary:
         return as_grid
-    for text_format in (world, mine, rawvf) if lines else ():
-        if text_format.is_one(lines):
+    for text_format in (world, mine, rawvf):
+        if lines and text_format.is_one(lines):
             return _as(text_format, lines)
     if is_binary or (lines and suffix in mbf.SUFFIXES):
         return as_mbf

@@ -14,7 +14,8 @@ _NOT_A_BOARD = re.compile(r"\..*|.*~|.*\.md|readme.*|thumbs\.db|desktop\.ini", r
 
 def read_minefields(path: Path) -> Iterator[tuple[str, list[str]]]:
     """The name and rows of one file, or of each in a folder in natural order."""
-    for file in _files_in(path) if path.is_dir() else [path]:
+    files = _files_in(path) if path.is_dir() else [path]
+    for file in files:
         minefield = read_board(file).minefield
         if minefield is None:
             raise UnreadableFile(f"{file} is a shape with no mines; give a minefield, with * in it")

@@ -31,7 +31,7 @@ def read(lines: list[Line]) -> list[str]:
 def _check_against(size: list[Line], rows: list[str]) -> None:
     """The rows say which number is which, so any order will do."""
     width, height, mines = len(rows[0]), len(rows), "".join(rows).count("*")
-    sides = [[width, height], *[[width]] * (width == height)]
+    sides = [[width, height], [width]] if width == height else [[width, height]]
     given = sorted(number for line in size for number in line.numbers)
     if not any(given in (sorted(each), sorted([*each, mines])) for each in sides):
         found = f"{counted(width, 'column')}, {counted(height, 'row')} and {counted(mines, 'mine')}"

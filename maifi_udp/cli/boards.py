@@ -36,7 +36,8 @@ def boards(
     from maifi_udp.boardfiles.making import drawn_board, no_guess_board
     from maifi_udp.cli.progress import progress
 
-    settings, make = BoardSettings(**given), no_guess_board if no_guess else drawn_board
+    settings = BoardSettings(**given)
+    make = no_guess_board if no_guess else drawn_board
     with (
         options.one_line_for(RulesError, SeedError, UnreadableFile),
         progress("boards", count) as update,

@@ -56,11 +56,13 @@ def with_flags(
 def _parameter(
     name: str, setting: Setting, is_common: bool, default: str | None
 ) -> inspect.Parameter:
-    kind, flag = bare_type(setting.type), setting.flag
+    kind = bare_type(setting.type)
+    flag = setting.flag
     if get_origin(kind) is list:
         kind = GenericAlias(list, bare_type(get_args(kind)[0]))
     if is_a_duration(setting.type):  # It may have a unit.
-        kind, flag = str, replace(flag, metavar="TIME")
+        kind = str
+        flag = replace(flag, metavar="TIME")
     default = default or flag.default or str(setting.default or "").removesuffix(".0")
     word = name.replace("_", "-")
     option = typer.Option(

@@ -20,7 +20,8 @@ def tidy(command: Any, parent: Any = None) -> None:
             kind = re.sub(r"[<>]| range", "", each.display_type_rich(context) or "")
             each.metavar = _PLACEHOLDERS.get(kind, kind)
             if len(kind) > _WIDEST_CHOICES:
-                each.metavar, choices = "CHOICE", kind.split("|")
+                each.metavar = "CHOICE"
+                choices = kind.split("|")
                 if not all(choice in each.help for choice in choices):
                     each.help += f" One of: {', '.join(choices)}."
     for below in getattr(command, "commands", {}).values():

@@ -69,7 +69,8 @@ def play(
         Client(host, port, timeout=timeout) as client,
     ):
         board = BoardSettings(**given)
-        rules, series = board.rule_arguments(), board.series()
+        rules = board.rule_arguments()
+        series = board.series()
         games = games or (None if client.session else 100)
         with PlayDisplay(bot, games) as display:
             while display.played != games:

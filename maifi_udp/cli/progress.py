@@ -8,7 +8,8 @@ from time import perf_counter
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-_SECONDS_BETWEEN_FRAMES, _SECONDS_BETWEEN_LINES = 0.1, 5.0
+_SECONDS_BETWEEN_FRAMES = 0.1
+_SECONDS_BETWEEN_LINES = 5.0
 
 
 @contextmanager
@@ -19,7 +20,8 @@ def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
     bar = Progress(
         *columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False
     )
-    task, shown_at = bar.add_task(what, total=total), perf_counter()
+    task = bar.add_task(what, total=total)
+    shown_at = perf_counter()
 
     def update(done: int) -> None:
         nonlocal shown_at

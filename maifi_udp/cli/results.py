@@ -39,7 +39,8 @@ def results(
     """
     from maifi_udp.tournament.api import reading
 
-    export, is_a_table = EXPORTS[output_format], output_format is Format.TABLE
+    export = EXPORTS[output_format]
+    is_a_table = output_format is Format.TABLE
     if not export.is_text and sys.stdout.isatty():
         problem = f"{output_format} cannot be shown here; add > results.{output_format}"
         raise typer.TyperException(problem)

@@ -23,7 +23,9 @@ from maifi_udp.text.files import UnreadableFile
 from maifi_udp.text.seeds import SeedError
 from maifi_udp.transport.bind import BindError
 
-_NETWORK, _PLAY, _LIMITS = "Network", "Play", "Limits"
+_NETWORK = "Network"
+_PLAY = "Play"
+_LIMITS = "Limits"
 
 
 class Game(StrEnum):

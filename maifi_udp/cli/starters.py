@@ -62,8 +62,9 @@ def files_for(language: Language) -> dict[str, str]:
     )
     code = (folder / sample).read_text(encoding="utf-8").replace(sample, file)
     code = re.sub(rf"\b{Path(sample).stem}\b", Path(file).stem, code)
+    build_line = f'build = "{build}"\n' if build else ""
     return {
         file: code.replace(" gcc -O2", " g++ -O2") if language is Language.CPP else code,
-        "bot.toml": f'build = "{build}"\n' * bool(build) + f'command = "{command}"\n',
+        "bot.toml": build_line + f'command = "{command}"\n',
         "README.md": _README.format(file=file, commands="\n".join(filter(None, [build, command]))),
     }

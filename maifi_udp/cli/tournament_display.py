@@ -23,7 +23,8 @@ class Display:
         self._live = Live(
             console=console, auto_refresh=False, transient=True, redirect_stdout=False
         )
-        self._last_line_at, self._last_line_played = perf_counter(), 0
+        self._last_line_at = perf_counter()
+        self._last_line_played = 0
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +44,8 @@ class Display:
             perf_counter() - self._last_line_at >= _SECONDS_BETWEEN_LINES
             and event.played != self._last_line_played
         ):
-            self._last_line_at, self._last_line_played = perf_counter(), event.played
+            self._last_line_at = perf_counter()
+            self._last_line_played = event.played
             self._console.print(event.text, soft_wrap=True)
 
     def _standings(self, progress: Progress) -> Group:

@@ -31,7 +31,9 @@ class FinalRound:
 
     def __init__(self, league: League, db: Path | None, *, keep_going: bool) -> None:
         """With `keep_going`, a version that cannot be played forfeits, and holds nothing up."""
-        self._league, self._config, self._registry = league, league.config, league.registry
+        self._league = league
+        self._config = league.config
+        self._registry = league.registry
         self._keep_going = keep_going
         self.path = db or self._config.results
 
@@ -59,7 +61,8 @@ class FinalRound:
 
     async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Config:
         """Close the uploads, wait for the last ones and their trials, and return what to play."""
-        registry, closes_at = self._registry, self._config.closes_at
+        registry = self._registry
+        closes_at = self._config.closes_at
         if closes_at and time.time() < closes_at and not (is_early_meant or registry.is_frozen):
             raise LeagueError(
                 f"the league is open until {as_text(closes_at)}; wait until then, "
@@ -103,7 +106,8 @@ class FinalRound:
 
     async def _check_the_versions(self, say: Callable[[str], None]) -> None:
         """Every upload that may play must be there, and this machine must be able to start it."""
-        registry, store = self._registry, self._league.store
+        registry = self._registry
+        store = self._league.store
         outcome = "so nothing was played" if registry.is_frozen else "so the league stays as it is"
         if lost := [each for each in registry.waiting() if not store.has(each.upload)]:
             raise self._league.missing_uploads(lost)
@@ -127,7 +131,8 @@ class FinalRound:
         self._refuse_if_any(problems, outcome)
 
     def _why_not_whole(self, version: Version) -> str | None:
-        store, upload = self._league.store, version.upload
+        store = self._league.store
+        upload = version.upload
         if upload is None or not store.has(upload):
             return f"the upload of its version {version.number} is missing from {store.folder}"
         if self._registry.checksum(upload) not in (
@@ -147,7 +152,8 @@ class FinalRound:
 
     async def _wait_for_the_last_uploads(self, say: Callable[[str], None]) -> None:
         """If no server runs, their trials are held here."""
-        league, registry = self._league, self._registry
+        league = self._league
+        registry = self._registry
         under_way = league.store.pending()
         if count := len(registry.waiting()) + len(under_way):
             say(f"uploads are closed; waiting for the trials of {counted(count, 'upload')}")
@@ -162,7 +168,8 @@ class FinalRound:
 
     def _tournament(self) -> Config:
         """The final for the teams as they are now, checked against any games in the file."""
-        league, teams = self._league, self._registry.teams()
+        league = self._league
+        teams = self._registry.teams()
         uploads: dict[str, Path | None] = {n: None for n in teams if not teams[n].is_reference_bot}
         uploads |= dict.fromkeys(league.uninvited())
         for version in filterfalse(self._why_not_whole, self._active()):

@@ -26,12 +26,15 @@ from maifi_udp.tournament.errors import (
 )
 
 # Each team may have a version unpacked at any time, so this is what bounds the disk.
-_MOST_EXPANSION, _LEAST_ROOM = 10, 16 << 20
+_MOST_EXPANSION = 10
+_LEAST_ROOM = 16 << 20
 _SECONDS_OF_GRADING = 10
 
 
 async def _try(order: Order) -> Tried:
-    name, folder, known = order.version.team, order.folder, order.known or {}
+    name = order.version.team
+    folder = order.folder
+    known = order.known or {}
     tournament = order.config.version_config(name, folder.upload)
     room = max(_LEAST_ROOM, _MOST_EXPANSION * order.config.upload_bytes)
     lines: list[str] = []
@@ -52,7 +55,8 @@ async def _try(order: Order) -> Tried:
 
 async def _recheck(order: Order) -> Tried:
     """Try an accepted version again, away from its folder, where an evaluation may be under way."""
-    name, upload = order.version.team, order.folder.upload
+    name = order.version.team
+    upload = order.folder.upload
     tournament = order.config.version_config(name, upload)
     with TemporaryDirectory() as scratch:
         found = await check_entry(
@@ -62,7 +66,8 @@ async def _recheck(order: Order) -> Tried:
 
 
 async def _evaluate(order: Order) -> Scored:
-    version, folder = order.version, order.folder
+    version = order.version
+    folder = order.folder
     upload = None if version.is_reference_bot else folder.upload
     tournament = order.config.version_config(version.team, upload, order.jobs)
     folder.upload.parent.mkdir(parents=True, exist_ok=True)

@@ -50,7 +50,8 @@ class League:
                     "whom shall it invite? Name the teams, or add a roster to the file"
                 )
             names = self.uninvited()
-        names, final = self._as_teams(names), self.registry.final
+        names = self._as_teams(names)
+        final = self.registry.final
         if self.registry.is_frozen and not (final and {*names} <= final.scores.keys()):
             raise LeagueError("the final has begun, so no team can enter any more")
         return self.registry.invite(names)
@@ -70,7 +71,8 @@ class League:
         from maifi_udp.league.routes import Routes, refusals
         from maifi_udp.server.http.listener import listening
 
-        config, registry = self.config, self.registry
+        config = self.config
+        registry = self.registry
         self.check_the_machine()
         with self.as_the_only_scheduler() as is_free, ExitStack() as stack:
             if not is_free:
@@ -95,7 +97,8 @@ class League:
 
     def _as_teams(self, names: Sequence[str]) -> list[str]:
         """Each name as its team spells it. One that only resembles a team's may be a mistake."""
-        known, teams = self.registry.names_ever_used(), []
+        known = self.registry.names_ever_used()
+        teams = []
         for name in names:
             typed = name if name in known else checked_name(tidied(name))
             spellings = KnownNames(known)
@@ -112,7 +115,8 @@ class League:
         return teams
 
     def uninvited(self) -> list[str]:
-        known, roster = KnownNames(self.registry.names_ever_used()), self.config.roster
+        known = KnownNames(self.registry.names_ever_used())
+        roster = self.config.roster
         students = student_ids(roster) if roster else []
         return [student for student in students if student not in known]
 

@@ -78,7 +78,8 @@ class Registry:
 
     def __init__(self, folder: Path, rules: str, seed: str | None = None) -> None:
         """Only scores under these `rules` count. A new file gets this seed, or draws one."""
-        self._path, self._rules = folder / "league.db", rules
+        self._path = folder / "league.db"
+        self._rules = rules
         try:
             if not self._path.exists():
                 _check_that_it_is_new(self._path)

@@ -27,8 +27,10 @@ from maifi_udp.web import bundle
 
 log = logging.getLogger(__name__)
 
-UPLOAD_SECONDS, SILENT_SECONDS = 120.0, 15.0
-_UPLOADS_AT_ONCE, _UPLOADS_AT_ONCE_FOR_A_TEAM = 64, 2
+UPLOAD_SECONDS = 120.0
+SILENT_SECONDS = 15.0
+_UPLOADS_AT_ONCE = 64
+_UPLOADS_AT_ONCE_FOR_A_TEAM = 2
 _BYTES_OF_A_LOG = 1 << 16
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -77,8 +79,10 @@ class Routes:
     def __init__(
         self, config: LeagueConfig, registry: Registry, store: UploadStore, scheduler: Scheduler
     ) -> None:
-        self._config, self._registry = config, registry
-        self._store, self._scheduler = store, scheduler
+        self._config = config
+        self._registry = registry
+        self._store = store
+        self._scheduler = scheduler
         self._views = Pages(config, registry, scheduler)
         self._wrong_tokens = rules.WrongTokens()
         self._uploading = Counter[int]()
@@ -100,7 +104,8 @@ class Routes:
         body, tag = self._views.standings(time.time())
         is_known = any(each.value == tag for each in request.if_none_match or ())
         response = web.Response(status=304) if is_known else json_response(body)
-        response.etag, response.headers["Cache-Control"] = tag, "no-cache"
+        response.etag = tag
+        response.headers["Cache-Control"] = "no-cache"
         return response
 
     async def _team(self, request: web.Request) -> web.Response:
@@ -213,7 +218,8 @@ class Routes:
             raise Refused(403, "closed", "the league has closed, and your active version stands")
 
     def _check_the_quota(self, versions: list[Version]) -> None:
-        per_day, now = self._config.settings.uploads_per_day, time.time()
+        per_day = self._config.settings.uploads_per_day
+        now = time.time()
         if at := rules.quota(versions, per_day, now).renews_at:
             spent = f"your team has made its {counted(per_day, 'upload')} for 24 hours"
             hours, minutes = divmod(ceil((at - now) / 60), 60)

@@ -10,7 +10,8 @@ DAY = 86_400
 #: Besides those in use, the files of so many of a team's last accepted and other uploads stay.
 VERSIONS_KEPT = 5
 
-_WRONG_TOKENS_IN_A_BURST, _SECONDS_PER_WRONG_TOKEN = 10, 6.0
+_WRONG_TOKENS_IN_A_BURST = 10
+_SECONDS_PER_WRONG_TOKEN = 6.0
 _MOST_ADDRESSES = 10_000
 _INSTANT = 0.001
 

@@ -49,7 +49,8 @@ class Job:
     progress: JobProgress | None = None
 
     def note(self, progress: JobProgress) -> None:
-        self.first, self.progress = self.first or progress, progress
+        self.first = self.first or progress
+        self.progress = progress
 
     @property
     def has_had_its_turn(self) -> bool:
@@ -60,7 +61,9 @@ class Job:
 
 class Scheduler:
     def __init__(self, config: LeagueConfig, registry: Registry, store: UploadStore) -> None:
-        self._config, self._registry, self._store = config, registry, store
+        self._config = config
+        self._registry = registry
+        self._store = store
         #: By the id of their version.
         self.jobs: dict[int, Job] = {}
         self._waiting: list[Version] = []
@@ -69,7 +72,8 @@ class Scheduler:
         self._has_news = asyncio.Event()
         self._served_at: dict[str, float] = {}
         self._paused_until: dict[int, float] = {}
-        self._setbacks, self._deaths = Counter[int](), Counter[int]()
+        self._setbacks = Counter[int]()
+        self._deaths = Counter[int]()
         # A reference bot may have changed since the last start, which only the engine can tell.
         self._looked_at: set[int] = set()
         cores = config.final_config({}, None).jobs or usable_cores()
@@ -125,7 +129,8 @@ class Scheduler:
 
     def _discard(self, version: Version) -> None:
         """The row goes before the files, so nothing is promised of a folder that is half gone."""
-        upload, is_kept = version.upload or "", True
+        upload = version.upload or ""
+        is_kept = True
         self._store.make_pending(upload)
         try:
             self._registry.set_upload(version, None)
@@ -136,9 +141,10 @@ class Scheduler:
     def _refresh(self) -> None:
         if (edition := self._registry.edition) != self._edition:
             self._waiting = rules.next_to_try(self._registry.waiting())
+            active = [] if self._registry.is_frozen else self._registry.active()
             self._unscored = [
                 each
-                for each in ([] if self._registry.is_frozen else self._registry.active())
+                for each in active
                 if each.upload
                 and (
                     not each.is_scored or (each.is_reference_bot and each.id not in self._looked_at)
@@ -151,10 +157,12 @@ class Scheduler:
         return [each for each in versions if each.id not in self.jobs]
 
     def _fill_the_lanes(self) -> None:
-        now, wanted = time.perf_counter(), {each.id for each in self._unscored}
+        now = time.perf_counter()
+        wanted = {each.id for each in self._unscored}
         for is_a_trial, lanes in self._lanes.items():
             running = [job for job in self.jobs.values() if job.is_a_trial == is_a_trial]
-            teams, is_crowded = {job.version.team for job in running}, False
+            teams = {job.version.team for job in running}
+            is_crowded = False
             for version in self._queue(of_trials=is_a_trial):
                 # A team has one job of each kind at a time.
                 if version.team not in teams and self._paused_until.get(version.id, -inf) <= now:
@@ -162,7 +170,9 @@ class Scheduler:
                         break
                     running.append(self._start(version, is_a_trial=is_a_trial))
                 teams.add(version.team)
-            for job in () if is_a_trial else running:
+            if is_a_trial:
+                continue
+            for job in running:
                 if job.version.id not in wanted or (is_crowded and job.has_had_its_turn):
                     _stop(job)
 
@@ -195,7 +205,8 @@ class Scheduler:
         self.wake()
 
     def _enter(self, job: Job, outcome: JobResult | None) -> None:
-        registry, version = self._registry, job.version
+        registry = self._registry
+        version = job.version
         if version.team not in registry.teams():  # It has been removed meanwhile.
             return None
         match outcome:
@@ -219,7 +230,8 @@ class Scheduler:
         return None
 
     def _enter_the_score(self, version: Version, outcome: Scored) -> None:
-        registry, team = self._registry, self._registry.teams()[version.team]
+        registry = self._registry
+        team = self._registry.teams()[version.team]
         with registry.transaction():
             # One that has played nothing must not take the place of one that can play.
             is_new = team.shown != team.active == version.number and not registry.is_frozen

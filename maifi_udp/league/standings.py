@@ -29,7 +29,8 @@ def public_standings(
 def standings_now(
     config: LeagueConfig, registry: Registry, final: Final | None, is_closed: bool
 ) -> dict[str, Any]:
-    teams, history = registry.teams(), defaultdict(list)
+    teams = registry.teams()
+    history = defaultdict(list)
     scores = final.scores if final else registry.shown_scores()
     for name, at, mean in registry.history():
         history[name].append((round(at), round(mean, 4)))
@@ -58,7 +59,8 @@ def standings_now(
 
 
 def _rules(config: LeagueConfig) -> list[str]:
-    settings, stages = config.settings, config.schedule.stages
+    settings = config.settings
+    stages = config.schedule.stages
     lines = [
         f"{describe_stage(stage, with_points=bool(stage.name))}. A bot has "
         f"{in_seconds(stage.settings.move_time)} for a move, and "

@@ -36,11 +36,13 @@ async def submit(source: Path, address: str, token: str, say: Callable[[str], No
         raise LeagueError(f"{source} does not exist; give a bot's folder, archive or source file")
     if not (token.isascii() and token.isalnum()):
         raise LeagueError("a token has only letters and digits; copy it again, without the name")
-    headers, timeout = {"Authorization": f"Bearer {token}"}, aiohttp.ClientTimeout(total=180)
+    headers = {"Authorization": f"Bearer {token}"}
+    timeout = aiohttp.ClientTimeout(total=180)
     async with aiohttp.ClientSession(headers=headers, timeout=timeout) as session:
         league = _Remote(session, _base(address))
         most = (await league.ask("GET", "team"))["upload_bytes"]
-        body, name = _packed(source, most), source.name if source.is_file() else "bot.zip"
+        body = _packed(source, most)
+        name = source.name if source.is_file() else "bot.zip"
         options = {"data": io.BytesIO(body), "params": {"name": name if is_text(name) else ""}}
         number = (await league.ask("POST", "versions", **options))["number"]
         say(f"uploaded as version {number}; it goes on even if you stop this command")
@@ -58,7 +60,8 @@ async def submit(source: Path, address: str, token: str, say: Callable[[str], No
 
 class _Remote:
     def __init__(self, session: aiohttp.ClientSession, base: URL) -> None:
-        self._session, self.base = session, base
+        self._session = session
+        self.base = base
 
     async def ask(self, method: str, route: str, **options: Any) -> dict[str, Any]:
         reply = _as_json(await self.text(method, route, **options))
@@ -89,12 +92,14 @@ class _Remote:
 async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> dict[str, Any]:
     """Tell what becomes of a version, even across a restart of the league."""
     started = answered_at = said_at = perf_counter()
-    said, pause = ("", ""), 0.0
+    said = ("", "")
+    pause = 0.0
     while True:
         await asyncio.sleep(pause)
         pause = min(_SLOWEST_LOOKS, _SECONDS_BETWEEN_LOOKS + (perf_counter() - started) / 30)
         try:
-            team, answered_at = await league.ask("GET", "team"), perf_counter()
+            team = await league.ask("GET", "team")
+            answered_at = perf_counter()
         except _Unanswered as error:
             if perf_counter() - answered_at < _SECONDS_OF_PATIENCE:
                 continue
@@ -102,15 +107,18 @@ async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> d
                 f"{error}. Version {number} is safe, and will still be tried"
             ) from None
         version = team["versions"][number - 1]
-        state, line = version["state"], _in_words(version)
+        state = version["state"]
+        line = _in_words(version)
         if version["delayed"] and state in _UNSETTLED:
-            state, line = "delayed", "a fault of the league's machine delays it; tell the organiser"
+            state = "delayed"
+            line = "a fault of the league's machine delays it; tell the organiser"
         if line and (
             state != said[0]
             or (line != said[1] and answered_at - said_at > _SECONDS_BETWEEN_COUNTS)
         ):
             say(line)
-            said, said_at = (state, line), answered_at
+            said = (state, line)
+            said_at = answered_at
         if version["state"] not in _UNSETTLED:
             return team
 

@@ -97,7 +97,8 @@ class UploadStore:
         return file_hash(path)
 
     def is_a_copy(self, pending: str, of: str) -> bool:
-        new, old = self.pending_file(pending), self.of(of).upload
+        new = self.pending_file(pending)
+        old = self.of(of).upload
         return new.name == old.name and old.is_file() and filecmp.cmp(new, old, shallow=False)
 
     def make_pending(self, upload: str) -> None:

@@ -15,7 +15,9 @@ from maifi_udp.league.standings import as_text, public_standings
 
 class Pages:
     def __init__(self, config: LeagueConfig, registry: Registry, scheduler: Scheduler) -> None:
-        self._config, self._registry, self._scheduler = config, registry, scheduler
+        self._config = config
+        self._registry = registry
+        self._scheduler = scheduler
         self._edition: object = None
         self._standings = b"", ""
 
@@ -28,11 +30,13 @@ class Pages:
             body = msgspec.json.encode(
                 public_standings(self._config, self._registry, is_closed=self.is_closed(now))
             )
-            self._standings, self._edition = (body, sha256(body).hexdigest()[:16]), edition
+            self._standings = (body, sha256(body).hexdigest()[:16])
+            self._edition = edition
         return self._standings
 
     def team(self, team: Team, now: float) -> dict[str, Any]:
-        settings, versions = self._config.settings, self._registry.versions(team.name)
+        settings = self._config.settings
+        versions = self._registry.versions(team.name)
         quota = rules.quota(versions, settings.uploads_per_day, now)
         scores = self._registry.scores_of(team.name)
         return {

@@ -96,7 +96,8 @@ class OddsBoard(Board):
             is_mined = draw * old < new if was_mined else draw * (1 - old) >= 1 - new
             was.suppose(place, is_mined=was_mined)
             will_be.suppose(place, is_mined=is_mined)
-            mines += [cell] * is_mined
+            if is_mined:
+                mines.append(cell)
         # Nothing that has happened tells one of these from another, so their order is still even.
         away = set(map(self._cell_at, was.away)) - {guess}
         return self._with_mines([*mines, *filter(away.__contains__, self._shuffle())])

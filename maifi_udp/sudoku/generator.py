@@ -34,7 +34,9 @@ class _Search:
             return grid if grid.solved else None
         cell = min(grid.open_cells(), key=lambda cell: grid.candidates[cell].bit_count())
         values: Iterable[int] = members(grid.candidates[cell])
-        for value in values if self._seed is None else _shuffled(values, f"{self._seed}/{cell}"):
+        if self._seed is not None:
+            values = _shuffled(values, f"{self._seed}/{cell}")
+        for value in values:
             if not self._guesses:
                 raise _OutOfGuesses
             self._guesses -= 1

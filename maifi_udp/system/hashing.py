@@ -10,7 +10,7 @@ _MOST_BYTES_HASHED_IF_ROUGH = 1 << 18
 
 
 def file_hash(path: Path, *, may_be_rough: bool = False) -> str | None:
-    """The file's SHA-256, or if it is large and may be rough, its size and time. None if it is gone."""
+    """The file's SHA-256, or None if it is gone. A rough hash of a large file is size and time."""
     try:
         status = path.stat()
     except OSError:

@@ -59,8 +59,10 @@ def on_stop_signal(callback: Callable[[], object], *, or_hangup: bool = False) -
                 signal.set_wakeup_fd(before)
                 loop.remove_reader(ours)
     else:
-        hangs_up = or_hangup and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN  # As by nohup.
-        for number in (signal.SIGINT, signal.SIGTERM, *[signal.SIGHUP] * hangs_up):
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if or_hangup and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+            numbers.append(signal.SIGHUP)
+        for number in numbers:
             loop.add_signal_handler(number, callback)
         yield
 

@@ -37,7 +37,8 @@ class Message:
     """
 
     def __init__(self, template: str, *values: object) -> None:
-        self._template, self._values = template, values
+        self._template = template
+        self._values = values
 
     def __str__(self) -> str:
         return self.spelt(as_keyword)

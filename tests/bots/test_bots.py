@@ -15,11 +15,15 @@ MOVES = json.loads((DATA / "moves.json").read_text())
 AVAILABLE = [name for name in BOTS if not why_unavailable(name)]
 
 
-def wins(bot, rules, games):
+def played(bot, rules, games):
     boards = [Board(rules, str(seed)) for seed in range(games)]
     for board in boards:
         list(positions(BOTS[bot], rules, None, board))
-    return sum(board.state == "won" for board in boards)
+    return boards
+
+
+def wins(bot, rules, games):
+    return sum(board.state == "won" for board in played(bot, rules, games))
 
 
 def test_the_bots_rank_as_their_names_say():
@@ -40,7 +44,9 @@ def test_the_bots_rank_as_their_names_say():
     ],
 )
 def test_odd_boards_are_played_to_the_end_with_legal_moves(bot, settings):
-    assert wins(bot, resolve(**settings), 100) > 0 or bot == "random"
+    boards = played(bot, resolve(**settings), 100)
+    assert {board.state for board in boards} <= {"won", "lost"}
+    assert any(board.state == "won" for board in boards)
 
 
 @pytest.mark.parametrize("bot", AVAILABLE)

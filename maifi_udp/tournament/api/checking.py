@@ -61,7 +61,8 @@ async def check_entry(
     """
     schedule = plan_schedule(config, None)
     check_the_machine(settings := schedule.stages[0].settings)
-    store, secrets = builds_folder(results), Secrets(config, None)
+    store = builds_folder(results)
+    secrets = Secrets(config, None)
     with closing(StagingArea(store, config, secrets, min(most_bytes, MAX_BYTES))) as staging:
         staging.clear_up_after_others()
         bot = staging.receive(lone_hand_in(path, name))

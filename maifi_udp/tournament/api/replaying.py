@@ -40,7 +40,8 @@ class RecordedGame:
 
         Its mines are as dealt, unless some had been moved by then.
         """
-        record, layout = self._record, None
+        record = self._record
+        layout = None
         for_real = move == 1 or move <= record.real_moves
         again = Replay(self._deck, self._entry.name, record, for_real=for_real)
         for made, _ in enumerate(chain([None], again.moves())):
@@ -55,8 +56,11 @@ class RecordedGame:
         self, draw: Draw, legend: str, *, last: int | None, until: int | None
     ) -> Iterator[str]:
         """Pieces of text to print, with the `last` few boards up to the move `until`, or all."""
-        record, entry, deck = self._record, self._entry, self._deck
-        again, stage = Replay(deck, entry.name, record), deck.stage_of(record.game)
+        record = self._record
+        entry = self._entry
+        deck = self._deck
+        again = Replay(deck, entry.name, record)
+        stage = deck.stage_of(record.game)
         if until is not None and until > record.moves:
             problem = "this game has {}; give {until} one of them"
             raise SettingError(Message(problem, counted(record.moves, "move")))
@@ -75,7 +79,8 @@ class RecordedGame:
 
 
 def _moves(again: Replay, shown: range, draw: Draw) -> Iterator[str]:
-    board, record = again.board, again.record
+    board = again.board
+    record = again.record
     grader = Grader(again, from_move=min(shown.start, shown.stop - 1))
     if shown.start <= 1 and board.rules.open_cells is not None:
         yield f"\nit starts from this position\n{draw(again.start, None)}"

@@ -163,7 +163,8 @@ class NamedBot(NamedTuple):
 
 def named(name: str, variant: Variant | None, bot: BotConfig, home: Path) -> NamedBot:
     """`home` is the folder of the contest."""
-    function, command = None, []
+    function = None
+    command = []
     if bot.policy is not None:
         from maifi_udp.tournament.config.functions import pack
 
@@ -190,9 +191,11 @@ def parse_bot_flag(text: str) -> tuple[str, Bot]:
     """`NAME=COMMAND`, or a command alone. The name may hold a value, as `edge=0.01` does."""
     name, equals, command = text.partition("=")
     if not equals or re.search(r"\s-|^env\s", name):  # That "=" is part of the command.
-        name, command = name_for(text), text
+        name = name_for(text)
+        command = text
     elif more := _REST_OF_A_NAME.match(command):
-        name, command = f"{name}={more[1]}", command[more.end() :]
+        name = f"{name}={more[1]}"
+        command = command[more.end() :]
     return name.strip(), Bot(command=words_of(command, name.strip()))
 
 

@@ -295,7 +295,8 @@ class Config(GameConfig):
         """The `bots` with their variants. A function is copied when this is first read."""
         if not isinstance(self.bots, Mapping):
             raise SettingError("bots must be a dict from names to bots", setting="bots")
-        home, bots = Path(self.contest_file or "").parent, []
+        home = Path(self.contest_file or "").parent
+        bots = []
         for name, bot in self.bots.items():
             with problems_in(f"bot {name!r}: "):
                 for variant, each in self._sweep.bots(checked_name(name), in_long_form(bot)):

@@ -48,8 +48,8 @@ def read_contest(path: Path, overrides: Given) -> Config:
         Config(stages=stages).check()  # Now, so that a mistake in them is put down to the file.
     if overrides.get("sandbox") is False:
         keys = _without_the_sandbox(keys, path, has_other_entries="submissions" in overrides)
-    for name in SIZE_SETTINGS if stages else ():
-        if name in overrides:
+    for name in SIZE_SETTINGS:
+        if stages and name in overrides:
             raise SettingError(f"each stage has its own boards; give {name} in its [[stage]]")
     if isinstance(more := overrides.get("bots", {}), Mapping) and bots:
         overrides = {**overrides, "bots": {**dict(bots), **more}}
@@ -70,7 +70,9 @@ def _without_the_sandbox(keys: Given, path: Path, *, has_other_entries: bool) ->
 
 
 def _read_tables(document: dict[str, Any], key: str, folder: Path) -> list[Any]:
-    tables, header, read = document.pop(key, []), f"[[{key}]]", []
+    tables = document.pop(key, [])
+    header = f"[[{key}]]"
+    read = []
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise SettingError(f"{key} must be tables that each start with {header}")
     for number, table in enumerate(tables, 1):

@@ -42,7 +42,8 @@ _NO_PART_OF_A_CLASS = re.compile(
 
 
 def pack(function: Callable[..., object], cwd: PathName | None) -> PackedFunction:
-    content, packed = _Content(), io.BytesIO()
+    content = _Content()
+    packed = io.BytesIO()
     try:
         digest = sha256(content.digest(function)).hexdigest()
         pickle.dump((list(map(os.path.abspath, sys.path)), content.cells), packed)

@@ -45,7 +45,9 @@ def plan_schedule(config: Config, kept: Contest | None) -> Schedule:
     wanted = _wanted_stages(config, old)
     shared = _shared_settings(config, kept)
     stop_rule = _stop_rule(config, kept.stop_rule if kept else None)
-    stages, sizes, all_files = [], [], []
+    stages = []
+    sizes = []
+    all_files = []
     for number, name in enumerate({**old, **wanted}, 1):
         before = old.get(name) or PlannedStage(id=number if name else 0, name=name, settings=shared)
         own = _inheriting(wanted[name], config, has_files=before.settings.from_files)
@@ -113,7 +115,8 @@ def _shared_settings(config: Config, kept: Contest | None) -> StageSettings:
     )
     with problems_in():
         seed = first.seed if config.seed is None else checked_seed(config.seed)
-    stored, given = asdict(first), given_in(config)
+    stored = asdict(first)
+    given = given_in(config)
     shared = {name: stored[name] for name in _OF_THE_CONTEST}
     for name in shared.keys() & given.keys():
         if _value(name, given) != _value(name, stored):
@@ -151,7 +154,8 @@ def _boards(own: StageConfig, kept: list[StoredBoard]) -> list[StoredBoard]:
         problem = "boards from files are played as given; leave out {}"
         raise SettingError(Message(problem, Option(name)))
     boards = dict(kept)
-    for name, rows in read_minefields(Path(own.boards)) if own.boards else ():
+    files = read_minefields(Path(own.boards)) if own.boards else ()
+    for name, rows in files:
         if boards.setdefault(name, "\n".join(rows)) != "\n".join(rows):
             problem = (
                 "the board {} has changed since it was played; rename it, or give another {db}"
@@ -165,7 +169,8 @@ def _boards(own: StageConfig, kept: list[StoredBoard]) -> list[StoredBoard]:
 
 def _settings(own: StageConfig, before: PlannedStage, shared: StageSettings) -> StageSettings:
     """What was not given stays as it was."""
-    base, arguments = before.settings, own.rule_arguments()
+    base = before.settings
+    arguments = own.rule_arguments()
     if arguments["minefield"] is not None:
         problem = (
             "{} is a fixed minefield, so every game would be the same; "

@@ -72,7 +72,8 @@ class Admission:
         return self._identities[bot.name]
 
     async def settle(self, note: Callable[[str], None]) -> None:
-        config, sources = self.plan.config, list(self.sources.values())
+        config = self.plan.config
+        sources = list(self.sources.values())
         if config.cluster is None or any(each.needs_a_build(self.site) for each in sources):
             check_the_machine(self.plan.settings)  # A cluster's workers check their own.
         default = words_of(config.command) if config.command else None
@@ -90,7 +91,8 @@ class Admission:
 
     def _sort(self, bot: Source, changed: dict[str, Message]) -> bool:
         """True for a new version that must be tried, before it takes an earlier one's place."""
-        contest, name = self.plan.contest, bot.name
+        contest = self.plan.contest
+        name = bot.name
         has_a_score = name in contest.bots and contest.sheets[name].played() > 0
         is_guarded = has_a_score and bot.keeps_its_last_version
         is_wanted = name not in contest.bots or name in self.plan.redo
@@ -154,7 +156,9 @@ class Admission:
 
     def _choose_the_boards(self) -> None:
         """A bot that may have learnt the boards gets fresh ones, unless they are files."""
-        contest, config, fresh = self.plan.contest, self.plan.config, random_seed()
+        contest = self.plan.contest
+        config = self.plan.config
+        fresh = random_seed()
         joining = [bot for name, bot in self.sources.items() if name in self.joining]
         exposed = [
             bot.name

@@ -91,7 +91,8 @@ class Engine:
         self._seats: list[RemoteSeat] = []
 
     def announce(self, *, was_edited: bool) -> None:
-        admitted, sheets = self._admitted, self.contest.sheets
+        admitted = self._admitted
+        sheets = self.contest.sheets
         kept = sum(sheet.games for name, sheet in sheets.items() if name not in admitted.unfit)
         self._tell(Began(self.contest, kept, sum(map(self.contest.games_left, admitted.sources))))
         if was_edited:
@@ -116,7 +117,10 @@ class Engine:
 
     def begin(self, stack: AsyncExitStack) -> None:
         """Enter the plan in the ledger, open the remote seats, and only then change the file."""
-        plan, admitted, ledger, contest = self._plan, self._admitted, self._ledger, self.contest
+        plan = self._plan
+        admitted = self._admitted
+        ledger = self._ledger
+        contest = self.contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
         ledger.reschedule(plan.schedule)
         for name in contest.bots.keys() & plan.remove:
@@ -157,7 +161,8 @@ class Engine:
         )
 
     def _renew_the_logs(self, name: str) -> None:
-        entry, is_joining = self.contest.bots[name], name in self._admitted.joining
+        entry = self.contest.bots[name]
+        is_joining = name in self._admitted.joining
         refusal = entry.submission and entry.submission.refusal
         for kind in Log:
             if is_joining or (kind is Log.REFUSED and not (refusal and refusal.version)):
@@ -166,8 +171,12 @@ class Engine:
             BotLog(self._path, entry, Log.BUILD if is_joining else Log.REFUSED).copy_from(trial)
 
     def _note_its_files(self, bot: Source) -> None:
-        plan, admitted, ledger, name = self._plan, self._admitted, self._ledger, bot.name
-        will_play, files = self.contest.games_left(name), self.contest.bots[name].files
+        plan = self._plan
+        admitted = self._admitted
+        ledger = self._ledger
+        name = bot.name
+        will_play = self.contest.games_left(name)
+        files = self.contest.bots[name].files
         if drift := admitted.drifts.get(name):
             files = drift.files
             if not self.contest.sheets[name].played():
@@ -185,7 +194,8 @@ class Engine:
 
     async def _play(self) -> None:
         progress = ProgressTracker(self._ledger, self._admitted.sources)
-        config, entries = self._plan.config, self.contest.bots
+        config = self._plan.config
+        entries = self.contest.bots
         programs = await self._prepare(progress)
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in programs}
         runner = Runner(
@@ -207,7 +217,8 @@ class Engine:
 
     def _seal(self, *, tells_the_seed: bool = False) -> list[Note]:
         """End the run in the file, and say how each bot's files changed while it played."""
-        contest, drifts = self.contest, {}
+        contest = self.contest
+        drifts = {}
         around = self._admitted.look_around()
         for bot in self._admitted.sources.values():
             if contest.bots[bot.name].files.open_run == self._run_id:
@@ -233,7 +244,8 @@ class Engine:
 
     async def _prepare(self, progress: ProgressTracker) -> list[Program]:
         """Get ready each bot that has games left. One that cannot be got ready forfeits."""
-        site, entries = self._admitted.site, self.contest.bots
+        site = self._admitted.site
+        entries = self.contest.bots
         sources = [bot for bot in self._admitted.runnable if self.contest.games_left(bot.name)]
         if builds := sum(bot.needs_a_build(site, entries[bot.name]) for bot in sources):
             self._tell(Note(f"building {counted(builds, 'submission')}"))
@@ -255,7 +267,8 @@ class Engine:
 
 @asynccontextmanager
 async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
-    config, settings = admitted.plan.config, admitted.plan.settings
+    config = admitted.plan.config
+    settings = admitted.plan.settings
     if config.cluster is None:
         async with LocalWorkers(config.jobs) as local:
             yield local

@@ -100,7 +100,8 @@ def _names_as_stored(given: set[str], contest: Contest) -> dict[str, str]:
 
 
 def _check_the_names(plan: Plan) -> None:
-    contest, entrants = plan.contest, dict.fromkeys(plan.names)
+    contest = plan.contest
+    entrants = dict.fromkeys(plan.names)
     for name in plan.redo:
         if any(each.name == name and not each.can_be_redone for each in plan.sources):
             problem = f"remote entrant {name!r} has seen its boards; start a new file"
@@ -116,7 +117,8 @@ def _check_the_names(plan: Plan) -> None:
             problem = "{!r} would play again; take away its folder, or leave out {bot} for it"
             raise SettingError(Message(problem, name), setting="remove")
     names = [name for name in {**contest.bots, **entrants} if name not in plan.remove]
-    judging, stop_rule = plan.schedule.judging, plan.schedule.stages[0].stop_rule
+    judging = plan.schedule.judging
+    stop_rule = plan.schedule.stages[0].stop_rule
     judging.check_the_baseline(names)
     if stop_rule and not judging.count_comparisons(len(names)):
         problem = "{} needs two bots to compare; add one with {bot}"

@@ -17,7 +17,9 @@ _DUELS_TOLD = 6
 class ProgressTracker:
     def __init__(self, ledger: Ledger, players: Collection[str]) -> None:
         """The withdrawals that the ledger has already are taken as known."""
-        self._ledger, self._contest, self._players = ledger, ledger.contest, set(players)
+        self._ledger = ledger
+        self._contest = ledger.contest
+        self._players = set(players)
         self._known: set[tuple[str, str]] = set()
         for _ in self.new_withdrawals({}):
             pass
@@ -28,7 +30,8 @@ class ProgressTracker:
         """An update for each bot and cause that has not been told yet."""
         contest = self._contest
         for entry in (entry for entry in contest.bots.values() if entry.withdrawals):
-            causes, log = [each.cause for each in entry.withdrawals.values()], logs.get(entry.name)
+            causes = [each.cause for each in entry.withdrawals.values()]
+            log = logs.get(entry.name)
             for stage in contest.stages:
                 withdrawal = entry.withdrawals.get(stage.id)
                 if withdrawal and (entry.name, withdrawal.cause) not in self._known:
@@ -43,7 +46,8 @@ class ProgressTracker:
                     )
 
     def advanced(self) -> Advanced:
-        contest, rules = self._contest, self._ledger.stoppers.values()
+        contest = self._contest
+        rules = self._ledger.stoppers.values()
         race = next((rule.race for rule in rules if isinstance(rule, UntilBest)), None)
         sheets = contest.sheets
         scores = tuple(

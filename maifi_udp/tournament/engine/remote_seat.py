@@ -100,7 +100,8 @@ class RemoteSeat:
                 now = await self._tick()
 
     def _take_seat(self) -> Seat:
-        ledger, dealt = self._ledger, self._entry.dealt
+        ledger = self._ledger
+        dealt = self._entry.dealt
         games = deque(
             game for block in ledger.contest.blocks for game in ledger.missing(self.name, block)
         )
@@ -125,7 +126,8 @@ class RemoteSeat:
 
     def _drop_what_is_not_needed(self) -> None:
         needed = (self._ledger.last_needed(self.name, each) for each in self._ledger.contest.stages)
-        games, last = self._seat.games, max(self._entry.dealt, *needed)
+        games = self._seat.games
+        last = max(self._entry.dealt, *needed)
         while games and games[-1] > last:
             games.pop()
 

@@ -62,7 +62,8 @@ class Runner:
 
         If it fails or is cancelled, every shard stops, and the ledger has the games that ended.
         """
-        ledger, next_tick = self._ledger, 0.0
+        ledger = self._ledger
+        next_tick = 0.0
         async with task_group() as tasks:
             hosting = [tasks.create_task(seat) for seat in seats]
             while True:
@@ -100,7 +101,8 @@ class Runner:
             self._shards[task] = work
 
     async def _play(self, bot: Program, log: BotLog, games: range) -> None:
-        ledger, tries = self._ledger, 0
+        ledger = self._ledger
+        tries = 0
         while missing := ledger.missing(bot.name, games):
             if tries:
                 cause = "the process that held its seat died"
@@ -113,7 +115,8 @@ class Runner:
                     f"the process for {_named(games)} of {bot.name!r} died {_TRIES_PER_SHARD} "
                     "times; see whether memory ran out"
                 )
-            deck, started = ledger.contest.deck.part(missing), perf_counter()
+            deck = ledger.contest.deck.part(missing)
+            started = perf_counter()
             shard = Shard(
                 deck,
                 bot,
@@ -126,7 +129,8 @@ class Runner:
             self._cutter.note_pace(bot.name, missing, perf_counter() - started)
 
     def _take_batch(self, bot: Program, log: BotLog, games: range, batch: bytes) -> None:
-        ledger, name = self._ledger, bot.name
+        ledger = self._ledger
+        name = bot.name
         for event in decode_events(batch):
             match event:
                 case GameRecord():

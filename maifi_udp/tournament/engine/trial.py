@@ -38,7 +38,8 @@ async def try_out(
         ledger.enter(source.name, command=source.command)
         bots = {source.name: (program, log)}
         await Runner(ledger, workers, bots, exit_time=_EXIT_SECONDS, most_empty_launches=1).run()
-        entry, sheet = ledger.contest.bots[source.name], ledger.contest.sheets[source.name]
+        entry = ledger.contest.bots[source.name]
+        sheet = ledger.contest.sheets[source.name]
         failure = entry.withdrawal.fault if entry.withdrawal else None
         faults = list(sheet.faults.values())
         played.append(StageTrial(stage.name, sheet.played(), sheet.wins, faults, failure))

@@ -14,7 +14,8 @@ from maifi_udp.tournament.model.updates import Note
 
 
 def at_the_start(admitted: Admission) -> Iterator[Note]:
-    plan, config = admitted.plan, admitted.plan.config
+    plan = admitted.plan
+    config = admitted.plan.config
     yield from _on_known_boards(admitted)
     yield from plan.inbox.notices
     if withheld := list(map(str, plan.secrets.withheld())):
@@ -55,7 +56,8 @@ def at_the_end(admitted: Admission, drifts: Mapping[str, Drift]) -> Iterator[Not
 
 def _on_known_boards(admitted: Admission) -> Iterator[Note]:
     """Submissions need no warning, since a changed one gets fresh boards."""
-    contest, config = admitted.plan.contest, admitted.plan.config
+    contest = admitted.plan.contest
+    config = admitted.plan.config
     if config.same_boards or not contest.seed_was_shown:
         return
     # A bot that is only being tried again has not changed, so it knows nothing new.
@@ -86,7 +88,8 @@ def _on_files(
     bots_by_files = defaultdict(list)
     footprints = (admitted.sources[name].footprint for name in drifts)
     for bot in filter(None, footprints):
-        drift, named = drifts[bot.name], told.get(bot.name, Drift()).changed_neighbours
+        drift = drifts[bot.name]
+        named = told.get(bot.name, Drift()).changed_neighbours
         if drift.rewritten:
             own_doing = (
                 "note: {} changed while {} played, which is taken to be its own doing. "

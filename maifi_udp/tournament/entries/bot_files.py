@@ -115,7 +115,8 @@ class Surroundings:
             [] if home is None else list(islice(_walk(bot, home, self._skipped), MAX_FILES + 1))
         )
         if len(at_home) > MAX_FILES:
-            home, at_home = None, []
+            home = None
+            at_home = []
         if home == os.curdir:
             return Listing(_distinct(named, at_home), [], is_complete=True)
 
@@ -222,7 +223,8 @@ def matches(bot: Footprint, pattern: str) -> list[str]:
 
 def _walk(bot: Footprint, root: str, skipped: set[tuple[int, int]]) -> Iterator[str]:
     """The files at or below `root`, nearest first. Links are followed, each folder once."""
-    start, folders = locate(bot, root), 0
+    start = locate(bot, root)
+    folders = 0
 
     def name_of(path: Path) -> str:
         return os.path.normpath(os.path.join(root, path.relative_to(start)))

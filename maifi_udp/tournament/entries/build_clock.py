@@ -13,5 +13,6 @@ class BuildClock:
     def tick(self, wall: float, cpu: float, *, is_busy: bool) -> float:
         """Both times are since it began. It returns the charge so far."""
         self._idle += 0 if is_busy else wall - self._wall
-        self._wall, self._cpu = wall, max(self._cpu, cpu)
+        self._wall = wall
+        self._cpu = max(self._cpu, cpu)
         return max(min(wall, self._cpu + self._idle), wall / _MOST_SLOWDOWN)

@@ -140,8 +140,11 @@ async def _supervise(
     check_its_folder: Callable[[], str | None],
 ) -> str | None:
     """Until it ends, or passes a limit."""
-    usage, clock, started = Usage(settings.limits), BuildClock(), perf_counter()
-    usage.roots, usage.disks = process.roots, process.disks
+    usage = Usage(settings.limits)
+    clock = BuildClock()
+    started = perf_counter()
+    usage.roots = process.roots
+    usage.disks = process.disks
     while True:
         await asyncio.wait([process.exited], timeout=_TICK_SECONDS)
         usage.check()

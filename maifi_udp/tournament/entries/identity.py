@@ -105,7 +105,8 @@ def _recorded(bot: Footprint, entry: Entry, around: Surroundings) -> KnownFiles:
 
 def compare_exactly(bot: Footprint, entry: Entry, around: Surroundings, copy: Path) -> Drift:
     """Compare a bot that plays in a built `copy`, where any difference in its files is a change."""
-    known, now = _recorded(bot, entry, around), known_files(bot, around)
+    known = _recorded(bot, entry, around)
+    now = known_files(bot, around)
     before = known.own
     if not known.has_every_file:
         unlisted = (name for name in now.own if name not in before)
@@ -146,7 +147,8 @@ def compare_in_place(
     gone = [name for name in known.own if not os.path.isfile(locate(bot, name))]
     own = {*listing.own, *(name for name in gone if listing.is_complete or _is_named(bot, name))}
     for name in dict.fromkeys([*listing.own, *listing.neighbours, *gone]):
-        path, key = locate(bot, name), _key(name)
+        path = locate(bot, name)
+        key = _key(name)
         before = known.own.get(name) or known.neighbours.get(key) or known.written.get(key)
         if before is not None and (before == _UNWATCHED or has_file_hash(path, before)):
             continue

@@ -76,7 +76,8 @@ class Inbox:
         self._labels = (
             self._matches(str(config.submissions), not_bots) if config.submissions else {}
         )
-        strangers, remarks = list(self._labels), []
+        strangers = list(self._labels)
+        remarks = []
         if config.roster:
             strangers = self._enrol(Path(config.roster))
             remarks = ["has no id of the roster in its name"]
@@ -86,15 +87,18 @@ class Inbox:
         stems = Counter(map(_stem_of, strangers))
         # A folder has the first claim to its name, since it may have played under it.
         for files in [*([each] for each in sorted(strangers, key=_is_a_file)), *uploads]:
-            label, stem = self._labels[files[0]], _stem_of(files[0])
-            wanted = uploader_of(files[0]) if files[1:] else label if stems[stem] > 1 else stem
-            name = self._claim(wanted or stem, label)
+            label = self._labels[files[0]]
+            stem = _stem_of(files[0])
+            if len(files) > 1:
+                name = self._claim(uploader_of(files[0]) or stem, label)
+            else:
+                name = self._claim(label if stems[stem] > 1 else stem, label)
             self.hand_ins.append(HandIn(name, self._choices(files), Submission(remarks=remarks)))
 
     def _choices(self, sources: list[Path]) -> dict[str, list[Path]]:
         """Files that were uploaded together are tried together, and then each alone."""
         uploads = _uploads(sources)
-        choices = [*uploads, *([each] for files in uploads if files[1:] for each in files)]
+        choices = [*uploads, *([each] for files in uploads if len(files) > 1 for each in files)]
         return {" + ".join(printable(self._labels[each]) for each in one): one for one in choices}
 
     def _matches(self, pattern: str, not_bots: Collection[Path]) -> dict[Path, str]:
@@ -125,7 +129,7 @@ class Inbox:
         for source, label in self._labels.items():
             ids = [student.id for student in roster.named_in(label)]
             by_id[ids[0] if ids else None].append(source)
-            if ids[1:]:
+            if len(ids) > 1:
                 problem = f"{printable(label)} holds the ids {listed(ids)}"
                 self.notices.append(
                     Note(f"{problem}, and counts for the first alone", is_a_warning=True)
@@ -133,7 +137,8 @@ class Inbox:
         if len(roster.students) > MAX_SUBMISSIONS:
             raise SettingError(f"{file} has over {MAX_SUBMISSIONS} students; give fewer")
         for student in roster.students:
-            name, choices = self._claim(student.id, student.id), self._choices(by_id[student.id])
+            name = self._claim(student.id, student.id)
+            choices = self._choices(by_id[student.id])
             self.hand_ins.append(HandIn(name, choices, Submission(student=student.row)))
         return by_id[None]
 
@@ -189,7 +194,8 @@ def _names_for(wanted: str, label: str) -> Iterator[str]:
     if len(name) <= MAX_NAME:
         yield name
     # Course sites make long names that differ anywhere, so the rest is stood for by a hash.
-    mark, end = sha256(os.fsencode(wanted)), f"~{name[-16:]}" if len(name) > MAX_NAME else ""
+    mark = sha256(os.fsencode(wanted))
+    end = f"~{name[-16:]}" if len(name) > MAX_NAME else ""
     while True:
         yield f"{name[:40]}~{mark.hexdigest()[:6]}{end}"
         mark.update(os.fsencode(label))

@@ -18,7 +18,9 @@ from maifi_udp.tournament.entries.bot_files import MARKERS
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import PYTHON
 
-_C, _CPP, _JAVASCRIPT = (".c",), (".cpp", ".cc", ".cxx"), (".js", ".mjs", ".cjs")
+_C = (".c",)
+_CPP = (".cpp", ".cc", ".cxx")
+_JAVASCRIPT = (".js", ".mjs", ".cjs")
 #: What a file must hold to be a program. Any script may be one.
 _ENTRY_POINTS = {
     **dict.fromkeys((*_C, *_CPP, ".rs"), r"\b(int|void|auto|fn)\s+main\s*\("),
@@ -31,7 +33,8 @@ _ASIDE = re.compile(
 _IMPORT = re.compile(r"^[ \t]*(?:from|import)\b.*|\brequire\(.*", re.MULTILINE)
 _RUNS_BY_ITSELF = re.compile(r"""__name__\s*==\s*["']__main__|require\.main""")
 _USUAL_NAMES = ("bot", "main", "index", "__main__")
-_PROGRAM, _CLASSES = "maifi-bot", "maifi-classes"
+_PROGRAM = "maifi-bot"
+_CLASSES = "maifi-classes"
 
 
 class Commands(NamedTuple):
@@ -71,8 +74,9 @@ class Sources:
             for file in self.ending(*_ENTRY_POINTS.keys() & suffixes)
             if re.search(_ENTRY_POINTS[file.suffix], self.text(file))
         ]
-        for is_likelier in self._signs() if found[1:] else ():
-            found = list(filter(is_likelier, found)) or found
+        if len(found) > 1:
+            for is_likelier in self._signs():
+                found = list(filter(is_likelier, found)) or found
         return [file for file in found if len(file.parts) == len(found[0].parts)]
 
     def usual_commands(self) -> Commands:
@@ -114,7 +118,8 @@ class Sources:
         yield lambda file: re.search("(?i)maifi|NewGame", self.text(file))
 
     def _commands_for(self, program: PurePosixPath) -> Commands:
-        word, runs_it = _as_a_word(program), [f"./{_PROGRAM}"]
+        word = _as_a_word(program)
+        runs_it = [f"./{_PROGRAM}"]
         if program.name == "__main__.py" and program.parent.parts:
             return Commands([PYTHON, "-m", ".".join(program.parent.parts)])
         if program.suffix == ".py":
@@ -160,7 +165,8 @@ class Sources:
     def _encoding_of(self, sources: list[str]) -> list[str]:
         """Eclipse on Windows saves in an old code page, and javac then refuses even a comment."""
         content = b"\n".join(read_start(self._folder / source) for source in sources)
-        return ["-encoding", "ISO-8859-1"] * (not is_text(content.decode(errors="surrogateescape")))
+        is_utf8 = is_text(content.decode(errors="surrogateescape"))
+        return [] if is_utf8 else ["-encoding", "ISO-8859-1"]
 
     def _compiled_with(self, program: PurePosixPath, *suffixes: str) -> list[str]:
         """The program and the other sources, less tests, other programs and the files that it

@@ -33,14 +33,16 @@ ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGN
 # These are higher than the limits, since an environment is listed before it is left out.
 _MOST_LISTED = 5 * MAX_FILES
 _BYTES_LISTED_PER_BYTE_KEPT = 4
-_ZIP_LISTING_BYTES, _TAR_LISTING_BYTES = 300 * _MOST_LISTED, 1600 * _MOST_LISTED
+_ZIP_LISTING_BYTES = 300 * _MOST_LISTED
+_TAR_LISTING_BYTES = 1600 * _MOST_LISTED
 _TAR_MARK = slice(257, 262)
 _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_UTF8_FLAG, _PASSWORD_FLAG = 0x800, 0x1
+_UTF8_FLAG = 0x800
+_PASSWORD_FLAG = 0x1
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
     *(EOFError, ValueError, LookupError, OverflowError, RuntimeError),
@@ -101,7 +103,8 @@ def in_an_archive(path: Path, most_bytes: int) -> Iterator[list[Member]]:
 
     Damage that shows while one is read is explained too.
     """
-    head, name = _head(path), printable(path.name)
+    head = _head(path)
+    name = printable(path.name)
     if head.startswith((b"Rar!", b"7z\xbc\xaf")):
         raise SettingError(f"{name} is a RAR or 7z archive; hand in a zip or a tarball")
     opener = next((each for mark, each in _COMPRESSED.items() if head.startswith(mark)), None)
@@ -124,7 +127,8 @@ class _Rationed:
     """The libraries read a header whole, however large it claims to be."""
 
     def __init__(self, stream: IO[bytes], ration: float) -> None:
-        self._stream, self.ration = stream, ration
+        self._stream = stream
+        self.ration = ration
 
     def read(self, size: int = -1) -> bytes:
         self.ration -= max(size, 0)
@@ -144,7 +148,8 @@ def _in_a_zip(reader: Any) -> Iterator[Member]:
         # The library would expand the other methods with no bound.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise SettingError("its zip is compressed by a rare method; pack it again with deflate")
-        name, mode = info.filename, info.external_attr >> 16
+        name = info.filename
+        mode = info.external_attr >> 16
         if not info.flag_bits & _UTF8_FLAG:
             with suppress(UnicodeError):  # macOS writes UTF-8, and does not say so.
                 name = name.encode("cp437").decode()
@@ -159,7 +164,8 @@ def _in_a_zip(reader: Any) -> Iterator[Member]:
 
 
 def _in_a_tarball(reader: Any, most_bytes: int) -> Iterator[Member]:
-    archive, size = tarfile.TarFile(fileobj=reader), 0
+    archive = tarfile.TarFile(fileobj=reader)
+    size = 0
     for info in archive:
         # Before the next header is read, since all that lies before it must be expanded.
         size += info.size

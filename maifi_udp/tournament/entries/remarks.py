@@ -41,7 +41,8 @@ def on_packages(bot: SubmissionConfig, folder: Path) -> Iterator[str]:
     if file.is_symlink() or not file.is_file() or "pip" in commands_in({"build": bot.build}):
         return
     own = (str(folder / each) for each in (bot.env or {}).get("PYTHONPATH", "").split(os.pathsep))
-    path, missing = [*own, *sys.path], []
+    path = [*own, *sys.path]
+    missing = []
     for name in _required_in(file):
         is_handed_in = (folder / name.replace("-", "_")).is_dir()
         if not (is_handed_in or any(metadata.distributions(name=name, path=path))):

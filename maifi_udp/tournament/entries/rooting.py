@@ -23,7 +23,8 @@ _MOST_NESTED_ARCHIVES = 2
 
 def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
     """`commands` is the text of the contest's own. An inner archive is unpacked beside `folder`."""
-    root, archives = folder, 0
+    root = folder
+    archives = 0
     named = {"src", *re.findall(r"[\w-]+", commands)}
     while not (entries := sorted(root.iterdir())) or not any(map(_is_a_bot_toml, entries)):
         if not entries:
@@ -32,10 +33,11 @@ def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
         parts = [each for each in parts if not each.name.startswith(".") and _has_a_file(each)]
         folders = [each for each in parts if each.is_dir() and not each.is_symlink()]
         if parts and all(map(_is_a_packed_file, parts)):
-            if parts[1:] or (archives := archives + 1) > _MOST_NESTED_ARCHIVES:
+            if len(parts) > 1 or (archives := archives + 1) > _MOST_NESTED_ARCHIVES:
                 names = listed([printable(each.name) for each in parts])
                 raise SettingError(f"it holds further archives ({names}); hand in a single one")
-            outer, root = root, folder.with_name(f"{folder.name}-{archives}")
+            outer = root
+            root = folder.with_name(f"{folder.name}-{archives}")
             unpack(parts, root, commands, most_bytes)
             tree.remove(outer)
         elif parts != folders:

@@ -55,7 +55,8 @@ class Roster:
         with problems_in(f"{path}: "):
             header, *rows = _from_its_header(_rows_of(text))
             column = _column_of_ids(header, rows, {key for n in file_names for key in _keys_in(n)})
-            titles, self.id_column = _titles(header, rows), header.cell(column)
+            titles = _titles(header, rows)
+            self.id_column = header.cell(column)
             for row in rows:
                 with problems_in(f"line {row.line}: "):
                     cells = {title: row.cell(place) for place, title in titles.items()}
@@ -114,7 +115,8 @@ def _from_its_header(rows: list[_Row]) -> list[_Row]:
 
 def _column_of_ids(header: _Row, rows: list[_Row], handed_in: set[_Key]) -> int:
     def sort_key(column: int) -> tuple[bool, bool, bool, int]:
-        title, found = header.cell(column), {_key_of(row.id_in(column)) for row in rows} & handed_in
+        title = header.cell(column)
+        found = {_key_of(row.id_in(column)) for row in rows} & handed_in
         if _PART_OF_A_NAME.search(title):  # Another student may share it.
             found.clear()
         return bool(found), title.lower() == "id", bool(_ID_HEADER.search(title)), len(found)

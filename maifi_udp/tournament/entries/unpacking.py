@@ -77,7 +77,8 @@ def unpack(
 def overlay(listed: list[Member], target: Path) -> None:
     """The organiser's files take the place of any that the entry has under their names."""
     for member in listed[1:]:  # A folder comes before its entries, so no link is followed.
-        place, is_a_folder = target / member.path, not (member.content or member.link)
+        place = target / member.path
+        is_a_folder = not (member.content or member.link)
         if place.is_symlink() or place.is_file():
             place.unlink()
         elif not is_a_folder:

@@ -255,7 +255,8 @@ class Contest:
         """Whether the bot has seen no board and has no score to keep, so that it may come back
         mended.
         """
-        withdrawal, sheet = self.bots[name].withdrawal, self.sheets[name]
+        withdrawal = self.bots[name].withdrawal
+        sheet = self.sheets[name]
         is_provisional = withdrawal is not None and withdrawal.is_provisional
         return is_provisional and not (sheet.launches or sheet.played())
 
@@ -281,7 +282,8 @@ class Contest:
 
     def only(self, stages: list[PlannedStage]) -> Self:
         """A copy that has the games of these stages alone."""
-        part, ids = replace(self, stages=stages, runs=dict(self.runs)), {s.id for s in stages}
+        part = replace(self, stages=stages, runs=dict(self.runs))
+        ids = {s.id for s in stages}
         part.sheets = {name: sheet.only(part.blocks) for name, sheet in self.sheets.items()}
         part.bots = {
             name: msgspec.structs.replace(

@@ -45,7 +45,8 @@ def _by_the_odds(game_time: float) -> ScoreOf:
 
 def _for_speed(game_time: float) -> ScoreOf:
     """The agile score of the International Planning Competition."""
-    slope, limit = speed_slope(game_time), game_time * 1e6
+    slope = speed_slope(game_time)
+    limit = game_time * 1e6
 
     def grade(outcome: str, micros: int, odds: float | None) -> float:
         score = slope * log(limit / max(micros, 1)) if outcome == Outcome.WON else 0.0

@@ -14,7 +14,8 @@ from maifi_udp.tournament.model.records import (
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
-_WON, _FORFEIT = _CODES[Outcome.WON], _CODES[Outcome.FORFEIT]
+_WON = _CODES[Outcome.WON]
+_FORFEIT = _CODES[Outcome.FORFEIT]
 _OUTCOMES = (None, *Outcome)
 _IS_TIMED = bytes(code not in (_UNPLAYED, _FORFEIT) for code in range(256))
 
@@ -41,7 +42,10 @@ class Scoresheet:
 
     def add(self, games: Iterable[tuple[int, str, int, Fault | None]]) -> None:
         """Add new games, each as its number, outcome, `think_us` and fault."""
-        codes, times, count, wins = self._codes, self.times, 0, 0
+        codes = self._codes
+        times = self.times
+        count = 0
+        wins = 0
         for game, outcome, micros, fault in games:
             if game == len(codes) + 1:
                 codes.append(code := _CODES[outcome])
@@ -55,7 +59,8 @@ class Scoresheet:
                 wins += 1
             elif fault and fault.kind is not FaultKind.LATE:
                 (self.faults if outcome in FAULTS else self.later_faults)[game] = fault
-        self.games, self.wins = self.games + count, self.wins + wins
+        self.games = self.games + count
+        self.wins = self.wins + wins
 
     def grade(self, games: Sequence[int], scores: Iterable[float]) -> None:
         """Give a score to each of these games, which it has and which are in order."""
@@ -64,19 +69,26 @@ class Scoresheet:
             self._scores[game - 1] = score
 
     def drop(self, games: range) -> None:
-        part, codes = _places(games), self._codes
-        codes[part], self._scores[part] = bytes(len(codes[part])), _zeros(len(self._scores[part]))
+        part = _places(games)
+        codes = self._codes
+        codes[part] = bytes(len(codes[part]))
+        self._scores[part] = _zeros(len(self._scores[part]))
         end = len(codes.rstrip(b"\0"))
         del codes[end:], self.times[end:], self._scores[end:]
-        self.games, self.wins = end - codes.count(_UNPLAYED), codes.count(_WON)
+        self.games = end - codes.count(_UNPLAYED)
+        self.wins = codes.count(_WON)
         self.faults = {n: fault for n, fault in self.faults.items() if n not in games}
         self.later_faults = {n: fault for n, fault in self.later_faults.items() if n not in games}
 
     def only(self, blocks: Iterable[range]) -> "Scoresheet":
         """A copy that has these games alone, under the same numbers. The blocks are in order."""
-        copy, start = Scoresheet(), 1
-        copy._codes, copy.times, copy._scores = self._codes[:], self.times[:], self._scores[:]
-        copy.faults, copy.later_faults = self.faults, self.later_faults
+        copy = Scoresheet()
+        start = 1
+        copy._codes = self._codes[:]
+        copy.times = self.times[:]
+        copy._scores = self._scores[:]
+        copy.faults = self.faults
+        copy.later_faults = self.later_faults
         copy.lacks_launches = self.lacks_launches
         for block in blocks:
             copy.drop(range(start, block.start))

@@ -69,7 +69,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
 
         Each piece comes with its shard's first game.
         """
-        size, block = self.settings.shard_games, self.block_of(games.start) or games
+        size = self.settings.shard_games
+        block = self.block_of(games.start) or games
         for first in range(games.start - (games.start - block.start) % size, games.stop, size):
             yield first, range(max(first, games.start), min(first + size, games.stop))
 
@@ -77,7 +78,8 @@ class PlannedStage(Struct, frozen=True, kw_only=True):
         """With this many games in all, any new ones numbered after those in use."""
         if not (more := games - self.games):
             return self
-        ends, first = list(self.ends), highest_in_use + 1
+        ends = list(self.ends)
+        first = highest_in_use + 1
         if ends and ends[-1][1] == highest_in_use:
             first, _ = ends.pop()
         return replace(self, ends=(*ends, (first, highest_in_use + more)))

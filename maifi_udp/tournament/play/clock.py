@@ -57,8 +57,10 @@ class BotClock:
         self.stamps: Stamps | None = None
         #: The seat sets it, for the request in hand.
         self.turn_is_over = False
-        self._read, self._wall = read, wall
-        self._stretch, self._shares_a_core = stretch, shares_a_core
+        self._read = read
+        self._wall = wall
+        self._stretch = stretch
+        self._shares_a_core = shares_a_core
         # On the wall clock.
         self._counted_to = self._picked_up_at = self._settled_at = wall()
         self._read_at = self._running_at = self._settled_at
@@ -71,7 +73,8 @@ class BotClock:
         """Count the turn up to a request that the seat has just picked up. Returns wall time."""
         picked_up_at = self._wall()
         if self.stamps is None:
-            arrived_at, self._seat_was_needed = picked_up_at, True
+            arrived_at = picked_up_at
+            self._seat_was_needed = True
         else:
             arrived_at = self.stamps.arrived_at
             self._leave_out_the_seats_part(arrived_at)
@@ -79,7 +82,9 @@ class BotClock:
             self._turns += arrived_at - self._counted_to
             self.now += arrived_at - self._counted_to
             self._counted_to = arrived_at
-        self._picked_up_at, self.turn_is_over, self._is_settled = picked_up_at, False, False
+        self._picked_up_at = picked_up_at
+        self.turn_is_over = False
+        self._is_settled = False
         if picked_up_at - self._settled_at >= self._stretch:
             self.settle()
         return picked_up_at
@@ -89,9 +94,12 @@ class BotClock:
         if not self._is_settled:
             self._take_reading()
             correction = self._charge(self._turns, 0.0) - self._turns
-            self.now, self.corrections = self.now + correction, self.corrections + correction
+            self.now = self.now + correction
+            self.corrections = self.corrections + correction
             self._turns = self._ran = self._waited = self._paused = 0.0
-            self._settled_at, self._is_partial, self._is_settled = self._read_at, False, True
+            self._settled_at = self._read_at
+            self._is_partial = False
+            self._is_settled = True
         return self.now
 
     def has_reached(self, deadline: float) -> bool:
@@ -128,7 +136,8 @@ class BotClock:
     def _leave_out_the_seats_part(self, arrived_at: float) -> None:
         """Take the seat's work on the last request off the bot's time."""
         assert self.stamps is not None
-        sending_at, sent_at = self.stamps.sending_at, self.stamps.sent_at
+        sending_at = self.stamps.sending_at
+        sent_at = self.stamps.sent_at
         if sending_at < self._picked_up_at:  # That request got no reply.
             return
         if self.turn_is_over:
@@ -151,8 +160,10 @@ class BotClock:
             waited = min(waited, max(gap, longest_wait))
             self._waited += max(0.0, waited - max(0.0, ran - gap))  # Less any extra cores.
             self._waited += seat_waited if self._seat_was_needed else 0.0
-        self._ran, self.cpu_seconds = self._ran + ran, self.cpu_seconds + ran
-        self._is_partial, self._seat_was_needed = self._is_partial or is_partial, False
+        self._ran = self._ran + ran
+        self.cpu_seconds = self.cpu_seconds + ran
+        self._is_partial = self._is_partial or is_partial
+        self._seat_was_needed = False
         self._read_at = now
         return seat_waited
 

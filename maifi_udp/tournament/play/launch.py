@@ -69,7 +69,8 @@ class Launch:
         #: Complete once `run` has returned, or has been cancelled.
         self.record = LaunchRecord(games[0], 0, Ending.INTERRUPTED, NO_LONGER_NEEDED)
         self._settings = settings = deck.settings_of(games[0])
-        self._usage, self._meter = Usage(settings.limits), Meter()
+        self._usage = Usage(settings.limits)
+        self._meter = Meter()
         self._clock = BotClock(
             self._meter.read,
             stretch=min(STRETCH_SECONDS, settings.move_time / 2),
@@ -116,7 +117,9 @@ class Launch:
             return
         self._usage.roots = self._meter.roots = process.roots
         self._usage.disks = process.disks
-        seat, clock, poll = self._seat, self._clock, self._poll_seconds
+        seat = self._seat
+        clock = self._clock
+        poll = self._poll_seconds
         try:
             async with open_link(
                 [sock],
@@ -141,7 +144,8 @@ class Launch:
                 self._sink.add(self._fault)
 
     async def _supervise(self, process: BotProcess, link: OpenLink) -> tuple[Ending, str]:
-        started, ending = self._clock.tick(), None
+        started = self._clock.tick()
+        ending = None
         tick = _TICK_SECONDS_UNDER_LIMITS if self._settings.limits else TICK_SECONDS
         while True:
             await asyncio.wait([process.exited], timeout=tick)
@@ -166,7 +170,8 @@ class Launch:
             self._requests_at_tick = self._traffic.requests
 
     def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
-        seat, cause = self._seat, describe_exit(status)
+        seat = self._seat
+        cause = describe_exit(status)
         if self._bot.has_our_client and status == STATUS_WITH_A_CAUSE:
             cause = output_tail(self._last_output).rpartition("\n")[2]
         # A command may exit before it opens a cell, but our own client has no cause to.
@@ -182,7 +187,9 @@ class Launch:
 
     def _judge_wait(self, started: float, now: float) -> tuple[Ending, str] | None:
         """Why a bot with no game on the board must go, if it must. That costs it no game."""
-        seat, settings, requests = self._seat, self._settings, self._traffic.requests
+        seat = self._seat
+        settings = self._settings
+        requests = self._traffic.requests
         waited = now - (started if seat.ended_at is None else seat.ended_at)
         if seat.ended_at is None:
             if waited >= settings.start_time:
@@ -217,10 +224,12 @@ class Launch:
             )
         elif not self.record.games:
             cause = "; ".join([cause, *self._seat.hints(self._traffic.last_refusal)])
-        self.record.ending, self.record.cause = ending, cause
+        self.record.ending = ending
+        self.record.cause = cause
 
     async def _stop(self, process: BotProcess) -> None:
-        record, usage = self.record, self._usage
+        record = self.record
+        usage = self._usage
         usage.check()
         self._clock.tick()
         try:
@@ -236,7 +245,8 @@ class Launch:
 
     def _check_for_room(self) -> None:
         """A fault that comes of a full disk is not recorded. A sandbox has disks of its own."""
-        record, folder = self.record, Path(self._bot.folder or "")
+        record = self.record
+        folder = Path(self._bot.folder or "")
         is_suspect = record.ending in (Ending.FAULT, Ending.EXITED) and not self._settings.sandbox
         if is_suspect and blame.NO_ROOM.search(record.cause.encode() + self._last_output):
             try:
@@ -272,7 +282,8 @@ class Launch:
             )
         if is_a_fault(game.outcome, game.fault):
             # What it sends to a board that has been lost explains nothing.
-            self._fault, self._hints_at_fault = game, self._seat.hints(self._traffic.last_refusal)
+            self._fault = game
+            self._hints_at_fault = self._seat.hints(self._traffic.last_refusal)
             self._seat.close()  # The next game belongs to the next launch.
         else:
             self._sink.add(game)

@@ -74,7 +74,8 @@ async def open_link(
             )
             yield http
             return
-        datagrams, gate = _Datagrams(), CookieGate()
+        datagrams = _Datagrams()
+        gate = CookieGate()
         for sock in sockets:
             protocol = RequestProtocol(
                 MAIFI_DECODER,

@@ -12,7 +12,8 @@ _ACTION_NUMBERS = ACTION_NUMBERS  # Under this name the compiled core knows its 
 
 class Recorder:
     def __init__(self, outline: Outline, dealt_at: float) -> None:
-        self._origin, self._stride = outline.origin, outline.stride
+        self._origin = outline.origin
+        self._stride = outline.stride
         self._trail = bytearray()
         self.moves = 0
         # Flags and unflags since the last reveal: by cell, the other arguments of `add`.
@@ -20,7 +21,9 @@ class Recorder:
         self._request = -1
         # For the deal and each request that was kept: its time, its first move, and whether it
         # restarted the move clock.
-        self._times, self._first_moves, self._opens = [dealt_at], [0], [True]
+        self._times = [dealt_at]
+        self._first_moves = [0]
+        self._opens = [True]
         self._last_settled = 0
 
     def add(self, request: int, at: float, action: str, cell: int) -> None:
@@ -38,23 +41,27 @@ class Recorder:
 
         A long wait ends a stretch at once, so it is taken out of the newest turn first.
         """
-        times, start = self._times, min(self._last_settled, len(self._times) - 1)
+        times = self._times
+        start = min(self._last_settled, len(self._times) - 1)
         base = times[start]
-        earlier, settled = times[-1] - base, max(0.0, at - base)
+        earlier = times[-1] - base
+        settled = max(0.0, at - base)
         newest = max(0.0, settled - correction - earlier)
         if correction < 0:
             newest = max(settled - earlier, min(newest, settled / (len(times) - start)))
         elif newest:
             newest *= settled / (earlier + newest)
-        for place in range(start + 1, len(times)) if earlier else range(0):
-            times[place] = base + (times[place] - base) * (settled - newest) / earlier
+        if earlier:
+            for place in range(start + 1, len(times)):
+                times[place] = base + (times[place] - base) * (settled - newest) / earlier
         self._last_settled = len(times)
 
     def finish(self, record: GameRecord, at: float) -> None:
         """Fill in the record of a game that ended at this time."""
         self._keep_marks(at)
         self._first_moves.append(self.moves)
-        dealt_at, requests = self._times[0], bytearray()
+        dealt_at = self._times[0]
+        requests = bytearray()
         whole = _in_micros(at - dealt_at)
         before = opened = slowest = 0
         for place in range(1, len(self._times)):
@@ -63,9 +70,12 @@ class Recorder:
             _pack(requests, micros - before)
             before = micros
             if self._opens[place]:
-                slowest, opened = max(slowest, micros - opened), micros
-        record.moves, record.trail = self.moves, bytes(self._trail)
-        record.think_us, record.slowest_move_us = whole, max(slowest, whole - opened)
+                slowest = max(slowest, micros - opened)
+                opened = micros
+        record.moves = self.moves
+        record.trail = bytes(self._trail)
+        record.think_us = whole
+        record.slowest_move_us = max(slowest, whole - opened)
         record.requests = bytes(requests)
 
     def _keep_marks(self, now: float) -> None:

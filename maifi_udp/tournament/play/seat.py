@@ -46,7 +46,8 @@ class Seat:
         before_deal: Callable[[int], None] | None = None,
     ) -> None:
         """`games` are the numbers still to play. Each is taken off as its game is recorded."""
-        self._deck, self._clock = deck, clock
+        self._deck = deck
+        self._clock = clock
         self._last_dealt = games[0] if games else 1
         self.x_is_row = entrant.x_axis == "row"
         self._session = Session(self)
@@ -101,7 +102,8 @@ class Seat:
         if self._clock.has_reached(self._deadline):
             limit, kind, note = self._limit_passed()
             if limit < BLITZ_SECONDS:
-                kind, note = FaultKind.LATE, f"too late: {note}"
+                kind = FaultKind.LATE
+                note = f"too late: {note}"
             self.abandon(Outcome.TIMEOUT, self._deadline, note, kind)
 
     def judge_silence(self, now: float) -> None:
@@ -151,10 +153,12 @@ class Seat:
         self._fatal_move = None
         self._size_hint = "" if request is None else _size_hint(request, self.board.rules)
         dealt_at = self._clock.settle()
-        self._corrections, self._clock.turn_is_over = self._clock.corrections, True
+        self._corrections = self._clock.corrections
+        self._clock.turn_is_over = True
         self._recorder = Recorder(self.board.outline, dealt_at)
         settings = self._deck.settings_of(game)
-        self._move_time, self._game_time = settings.move_time, settings.game_time
+        self._move_time = settings.move_time
+        self._game_time = settings.game_time
         self._game_deadline = dealt_at + self._game_time
         self._deadline = min(dealt_at + self._move_time, self._game_deadline)
         return game, self.board
@@ -192,7 +196,8 @@ class Seat:
         record = GameRecord(self.games.popleft(), outcome, note=note, fault=fault)
         self._recorder.finish(record, at)
         if self._odds_board is not None:
-            record.odds, record.fatal_move = self._odds_board.score, self._fatal_move
+            record.odds = self._odds_board.score
+            record.fatal_move = self._fatal_move
         self._deadline = inf
         self.board = None
         self.ended_at = at

@@ -56,7 +56,8 @@ async def start_bot(
 
     Raises `OSError` if it cannot start, and `MachineError` if its sandbox cannot.
     """
-    kind, env = TCP if bot.link is Link.HTTP else UDP, _environment(bot, settings)
+    kind = TCP if bot.link is Link.HTTP else UDP
+    env = _environment(bot, settings)
     if not may_poll:  # No core is spare, so polling would take from other bots.
         env.setdefault("MAIFI_NO_POLL", "1")
 

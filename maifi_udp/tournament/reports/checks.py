@@ -128,7 +128,8 @@ def _against_the_baseline(check: Check, bot: BotSummary, summary: Summary) -> st
         return None if pair.winner == bot.name else verdicts.verdict(pair)
     if pair.is_no_worse:
         return None
-    verb, margin = "is" if pair.is_worse else "may be", counted(summary.judging.margin, "point")
+    verb = "is" if pair.is_worse else "may be"
+    margin = counted(summary.judging.margin, "point")
     return f"it {verb} worse by more than {margin}: {verdicts.verdict(pair)}"
 
 

@@ -46,10 +46,8 @@ def _pieces(value: object, newline: str) -> Iterator[str]:
 
 
 def _plain(summary: Summary) -> dict[str, object]:
-    contest, each_stages = (
-        summary.contest,
-        [_settings(each.settings) for each in summary.contest.stages],
-    )
+    contest = summary.contest
+    each_stages = [_settings(each.settings) for each in summary.contest.stages]
     shared = {
         key: value if all(each[key] == value for each in each_stages) else None
         for key, value in each_stages[0].items()

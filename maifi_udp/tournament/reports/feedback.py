@@ -21,7 +21,8 @@ _MOST_BYTES_IN_A_NAME = 255
 
 
 def write_feedback(summary: Summary, folder: Path) -> None:
-    contest, file = summary.contest, summary.file
+    contest = summary.contest
+    file = summary.file
     folders = {name: folder / own for name, own in _folder_names(contest).items()}
     for own in folders.values():
         if strangers := [path for path in own.glob("[!.]*") if path.name not in _FILES]:

@@ -18,7 +18,8 @@ def title(names: list[str]) -> str:
 
 def on_one_bot(summary: Summary, bot: BotSummary) -> str:
     """A sentence that names no other bot."""
-    contest, score = summary.contest, _score(bot)
+    contest = summary.contest
+    score = _score(bot)
     if not bot.games:
         return f"{bot.name} has played no game yet."
     if bot.only_forfeits and bot.entry.withdrawal:

@@ -12,7 +12,8 @@ from maifi_udp.tournament.summary.grading import GRADE_MEANINGS
 from maifi_udp.tournament.summary.losses import Loss
 
 _KINDS_SHOWN = 20
-_MINES_NAMED, _FAULTS_NAMED = 10, 100
+_MINES_NAMED = 10
+_FAULTS_NAMED = 100
 
 
 def loss_rows(
@@ -25,7 +26,8 @@ def loss_rows(
 
     `output_of` gives what the bot printed before it lost a game.
     """
-    (stage,), sheet = contest.stages, contest.sheets[name]
+    (stage,) = contest.stages
+    sheet = contest.sheets[name]
     for loss, games in _with_rare_causes_joined(losses).items():
         # By the odds, a lost game keeps some of its points.
         costs_them_all = shows_points(contest) and not stage.settings.scores_odds
@@ -55,9 +57,13 @@ def _why(loss: Loss, games: int, mines: int) -> str:
     if meaning := loss.cause or (loss.grade and GRADE_MEANINGS[loss.grade]):
         return meaning
     if loss.outcome is Outcome.MINE:
-        sample = f", so the grades above are a sample: {mines - games} of its {mines} such losses"
-        return f"not graded here{sample * (mines > games)}; maifi-udp analyze grades them all"
-    return "it asked for a new game before this one was over" * (loss.outcome is Outcome.RESIGNED)
+        why = "not graded here"
+        if mines > games:
+            why += f", so the grades above are a sample: {mines - games} of its {mines} such losses"
+        return f"{why}; maifi-udp analyze grades them all"
+    if loss.outcome is Outcome.RESIGNED:
+        return "it asked for a new game before this one was over"
+    return ""
 
 
 def _with_rare_causes_joined(losses: Mapping[Loss, Sequence[int]]) -> dict[Loss, Sequence[int]]:

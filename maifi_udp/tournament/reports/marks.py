@@ -22,9 +22,11 @@ def as_xlsx(summary: Summary) -> bytes:
     """Each text is a cell of text, so an id keeps its zeros and a name is never a formula."""
     import xlsxwriter
 
-    rows, content = list(_rows(summary)), io.BytesIO()
+    rows = list(_rows(summary))
+    content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet("marks"), book.add_format({"bold": True})
+        sheet = book.add_worksheet("marks")
+        bold = book.add_format({"bold": True})
         sheet.freeze_panes(1, 1)
         for x, column in enumerate(zip(*rows, strict=True)):
             sheet.set_column(x, x, min(_WIDEST_COLUMN, 2 + max(len(str(each)) for each in column)))

@@ -31,7 +31,8 @@ def columns(contest: Contest) -> list[Column]:
     mean = name_of_the_mean(contest)
     if all(stage.settings.scores_odds for stage in contest.stages):
         mean += " by the odds"
-    counts, found = [Column("games", "games"), Column("wins", "wins")], []
+    counts = [Column("games", "games"), Column("wins", "wins")]
+    found = []
     if shows_points(contest):
         found.append(Column("points", f"points (of {contest.most_points:.15g})"))
     if len(contest.stages) > 1:
@@ -59,7 +60,8 @@ def columns(contest: Contest) -> list[Column]:
 
 def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) -> list[str]:
     """`names` has other words for the outcomes."""
-    contest, counts = summary.contest, [str(bot.games), str(bot.wins)]
+    contest = summary.contest
+    counts = [str(bot.games), str(bot.wins)]
     found = [f"{bot.points:.15g}"] if shows_points(contest) else []
     if summary.parts and shows_points(contest):
         found += [*(f"{points:.15g}" for points in bot.stage_points), *counts]

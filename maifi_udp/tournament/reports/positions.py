@@ -34,7 +34,8 @@ def save_positions(
 
     An `OSError` leaves `path` as it was.
     """
-    size, count = _largest_board(contest), 0
+    size = _largest_board(contest)
+    count = 0
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
         columns = {name: stack.enter_context((folder / name).open("w+b")) for name in _KINDS}
@@ -63,11 +64,10 @@ def _replays(file: ResultsFile, contest: Contest, bots: Sequence[Entry]) -> Iter
 
 def _largest_board(contest: Contest) -> tuple[int, int]:
     """The greatest height and width. A smaller board is padded with cells that are not playable."""
-    outlines = [
-        contest.deck.rules(game).outline
-        for stage in contest.stages
-        for game in (stage.numbers() if stage.settings.from_files else [stage.blocks[0].start])
-    ]
+    games: list[int] = []
+    for stage in contest.stages:
+        games += stage.numbers() if stage.settings.from_files else [stage.number_of(1)]
+    outlines = [contest.deck.rules(game).outline for game in games]
     return max(each.height for each in outlines), max(each.width for each in outlines)
 
 
@@ -98,7 +98,8 @@ def _each_position(
 
 def _chances(info: GameInfo, size: tuple[int, int]) -> NDArray[np.float32]:
     with suppress(TooComplex):
-        by_cell, chances = mine_probabilities(info), np.zeros(size, np.float32)
+        by_cell = mine_probabilities(info)
+        chances = np.zeros(size, np.float32)
         columns, rows = zip(*by_cell, strict=True)
         chances[rows, columns] = list(by_cell.values())
         return chances

@@ -14,7 +14,8 @@ _CAUSES_SHOWN = 4
 
 
 def remarks(bot: BotSummary) -> Iterator[str]:
-    contest, entry = bot.contest, bot.entry
+    contest = bot.contest
+    entry = bot.entry
     for what, cause in _withdrawals(bot):
         yield f"forfeits {what}: {cause}"
     for stage in contest.stages:
@@ -78,7 +79,8 @@ def mixed_versions(entries: Iterable[Entry]) -> list[str]:
 
 def why_it_lost_games(bot: BotSummary) -> list[tuple[str, str]]:
     """What it forfeits, and why. With too few games to be withdrawn in, it is what ended them."""
-    faults, found = bot.sheet.faults, list(_withdrawals(bot))
+    faults = bot.sheet.faults
+    found = list(_withdrawals(bot))
     if faults and not found and len(faults) == bot.games:
         return [("every game", faults[max(faults)].note)]
     return found
@@ -97,7 +99,8 @@ def each_once(by_bot: Mapping[str, Iterable[str]]) -> Iterator[str]:
 def roll_call(summary: Summary) -> Iterator[tuple[str, str]]:
     """Which submissions played and which could not, as lines that each have a colour."""
     entries = [bot for bot in summary.bots if bot.entry.submission]
-    played, said = [], {}
+    played = []
+    said = {}
     by_cause: dict[str, list[str]] = defaultdict(list)
     for bot in entries:
         said[bot.name] = with_its_progress(bot)
@@ -117,7 +120,9 @@ def roll_call(summary: Summary) -> Iterator[tuple[str, str]]:
 
 
 def _withdrawals(bot: BotSummary) -> Iterator[tuple[str, str]]:
-    own, sheet, stages = bot.entry.withdrawals, bot.sheet, bot.contest.stages
+    own = bot.entry.withdrawals
+    sheet = bot.sheet
+    stages = bot.contest.stages
     causes = {each.cause for each in own.values()}
     if 1 < len(stages) == len(own) and len(causes) == 1 and not sheet.played():
         yield "every stage", causes.pop()

@@ -64,8 +64,11 @@ class Report:
         Grading losses, and then replays, each stop after `seconds`, and go on in the next call.
         `extras` are added as they are.
         """
-        contest, file, stages = summary.contest, summary.file, summary.by_stage
-        names, has_time = [bot.name for bot in self._bots(summary)], _for(seconds)
+        contest = summary.contest
+        file = summary.file
+        stages = summary.by_stage
+        names = [bot.name for bot in self._bots(summary)]
+        has_time = _for(seconds)
         share = share_to_grade((part.contest for part in stages), names)
         self._room_for_output = 0 if summary.awaited else _MOST_OUTPUT
         losses: dict[str, list[object]] = {name: [] for name in names}
@@ -122,7 +125,8 @@ class Report:
         return [] if self._only else summary.main_comparisons
 
     def _table(self, summary: Summary) -> dict[str, object]:
-        contest, bots = summary.contest, self._bots(summary)
+        contest = summary.contest
+        bots = self._bots(summary)
         said = {bot.name: list(remarks.remarks(bot)) for bot in bots}
         on_times = (time_phrases.verdict(summary, pair) for pair in self._pairs(summary))
         return {
@@ -148,7 +152,8 @@ class Report:
             self._move_spreads[key] = bot.games, spread
         if spread is None:
             return None
-        typical, slow = in_micros(spread.p50), in_micros(spread.p99)
+        typical = in_micros(spread.p50)
+        slow = in_micros(spread.p99)
         in_words = f"a typical move took {typical}, and 99 in 100 took under {slow}"
         return {"micros": spread, "in_words": in_words}
 
@@ -160,7 +165,8 @@ class Report:
         room: int,
         has_time: Callable[[], bool],
     ) -> list[Raw]:
-        known, self._packed = self._packed, {}
+        known = self._packed
+        self._packed = {}
         for sample in chosen:
             packed = known.get(sample)
             if packed is None and has_time() and (fresh := samples.pack(file, contest, sample)):
@@ -240,7 +246,8 @@ def _bot(summary: Summary, bot: BotSummary, said: list[str]) -> dict[str, object
 
 
 def _verdict(summary: Summary, pair: Comparison) -> dict[str, object]:
-    contest, unit = summary.contest, verdicts.unit_in_a_report(summary)
+    contest = summary.contest
+    unit = verdicts.unit_in_a_report(summary)
     # The plots of a very long table would outweigh the rest of the page.
     has_a_plot = not summary.parts and len(summary.bots) <= _MOST_BOTS_WITH_PLOTS
     history = pair.history(_POINTS_IN_A_PLOT) if has_a_plot else []

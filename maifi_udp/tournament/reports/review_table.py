@@ -24,10 +24,10 @@ _SHARED_ONLY = ", on the games that both played"
 def print_review(console: Console, review: Review) -> None:
     contest = review.contest
     for stage, title in zip(contest.stages, describe_stages(contest), strict=True):
-        if contest.stages[1:]:
+        if len(contest.stages) > 1:
             _say(console, title, "bold underline")
         _print_stage(console, review, review.parts[stage.id])
-        if contest.stages[1:]:
+        if len(contest.stages) > 1:
             console.print()
     for caveat in caveats(review):
         _say(console, f"note: {caveat}")
@@ -38,7 +38,10 @@ def _say(console: Console, line: str, style: str = "") -> None:
 
 
 def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]) -> None:
-    file, contest, names, say = review.file, review.contest, ranked(bots), partial(_say, console)
+    file = review.file
+    contest = review.contest
+    names = ranked(bots)
+    say = partial(_say, console)
     for name in names:
         bot = bots[name]
         say(f"{name} won {bot.wins} of {counted(bot.games, 'game')} ({bot.win_rate:.1%})", "bold")
@@ -68,7 +71,8 @@ def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]
             say(line)
 
     has_baseline = contest.judging.baseline in names
-    for a, b in contest.judging.comparisons(names) if has_baseline else pairwise(names):
+    pairs = contest.judging.comparisons(names) if has_baseline else pairwise(names)
+    for a, b in pairs:
         if estimate := bots[a].control_variates.lead_over(bots[b].control_variates):
             low, high, lead = points(estimate.ci95, contest.judging.margin, estimate.value)
             say(

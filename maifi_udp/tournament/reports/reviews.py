@@ -78,13 +78,14 @@ def _summary_of(reviews: Mapping[str, BotReview]) -> dict[str, object]:
 
 
 def csv_header(contest: Contest) -> str:
-    return _CSV_HEADER + ",stage" * contest.has_stages
+    return f"{_CSV_HEADER},stage" if contest.has_stages else _CSV_HEADER
 
 
 def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
     bot, game, guess, _ = finding
     odds = (guess.chance, guess.lowest_chance)
     file = as_cell(contest.boards[game].name if game in contest.boards else "")
+    stage = [as_cell(stage_of(contest.stages, game).name)] if contest.has_stages else []
     return (
         as_cell(bot),
         game,
@@ -95,7 +96,7 @@ def csv_row(contest: Contest, finding: Finding) -> tuple[object, ...]:
         int(guess.is_fatal),
         file,
         int(guess.is_forced),
-        *[as_cell(stage_of(contest.stages, game).name)] * contest.has_stages,
+        *stage,
     )
 
 

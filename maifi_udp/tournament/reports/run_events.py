@@ -72,7 +72,9 @@ def _began(update: Began, where: list[str]) -> Iterator[str]:
 
 
 def _withdrew(update: Withdrew, *, keeps_its_logs: bool) -> Iterator[str]:
-    name, cause, stage = update.entry.name, update.withdrawal.cause, update.stage
+    name = update.entry.name
+    cause = update.withdrawal.cause
+    stage = update.stage
     where = f" from the stage {stage.name!r}" if stage and stage.name else ""
     log = relative(update.log) if update.log and update.output and keeps_its_logs else None
     if update.entry.submission:  # The roll call gives each cause once.
@@ -106,7 +108,8 @@ def _advanced(update: Advanced, played: int) -> Iterator[str]:
 
 
 def _ended(update: Ended) -> Iterator[_Line]:
-    contest, summary = update.contest, Summary(update.contest)
+    contest = update.contest
+    summary = Summary(update.contest)
     is_short = len(contest.bots) <= verdicts.MOST_BOTS_UNGROUPED
     if is_short and not (contest.draws_boards or contest.has_stages):
         yield from _lost_boards(contest)

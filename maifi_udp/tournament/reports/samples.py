@@ -32,7 +32,8 @@ _LESSONS: dict[str, int] = {
     Grade.SAFEST_GUESS: 3,
     Outcome.WON: 5,
 }
-_LESSON_OF_TWO_BOTS, _LESSON_OF_ANY_OTHER_LOSS = 1, 4
+_LESSON_OF_TWO_BOTS = 1
+_LESSON_OF_ANY_OTHER_LOSS = 4
 
 
 class Sample(NamedTuple):
@@ -100,9 +101,11 @@ def pack(file: ResultsFile, contest: Contest, sample: Sample) -> dict[str, objec
         runs.append(_run(contest, name, record))
     parting = _parting(*runs) if len(runs) == 2 else None
     kind = sample.loss.kind if sample.loss else Outcome.WON
-    cause, lesson = DEEDS[kind], _LESSONS.get(kind, _LESSON_OF_ANY_OTHER_LOSS)
+    cause = DEEDS[kind]
+    lesson = _LESSONS.get(kind, _LESSON_OF_ANY_OTHER_LOSS)
     if len(runs) == 2:
-        cause, lesson = f"lost a board that {sample.bots[0]} won", _LESSON_OF_TWO_BOTS
+        cause = f"lost a board that {sample.bots[0]} won"
+        lesson = _LESSON_OF_TWO_BOTS
     return {
         "game": sample.game,
         "runs": runs,
@@ -132,7 +135,8 @@ def _own_kinds(
 
 
 def _won_alone(contest: Contest, winner: str, loser: str) -> Iterator[Sample]:
-    games, game = contest.sheets[winner].against(contest.sheets[loser]), 0
+    games = contest.sheets[winner].against(contest.sheets[loser])
+    game = 0
     withdrawal = contest.bots[loser].withdrawal
     last = withdrawal.first_forfeit - 1 if withdrawal else len(games)
     while game := games.find(ONLY_A, game, last) + 1:
@@ -154,12 +158,16 @@ def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
     replay = Replay(contest.deck, name, record)
     outline = replay.board.outline
     is_large = outline.width * outline.height > _MOST_CELLS_GRADED_THROUGHOUT
-    grader, guess = Grader(replay, from_move=record.moves if is_large else 1), None
-    moves, guesses, odds = [], [], {}
+    grader = Grader(replay, from_move=record.moves if is_large else 1)
+    guess = None
+    moves = []
+    guesses = []
+    odds = {}
     for (action, x, y), guess in grader.moves():
         moves.append((ACTION_NUMBERS[action], x, y))
         if guess is not None:
-            request, chances = grader.request_start, grader.seen_chances
+            request = grader.request_start
+            chances = grader.seen_chances
             if chances and request not in odds:
                 odds[request] = _odds(chances)
             deed = DEEDS[FORCED if guess.is_forced else guess.grade]

@@ -20,7 +20,8 @@ def curves(summary: Summary) -> list[dict[str, object]]:
         (stage,) = part.contest.stages
         where = stage.variant or Variant(stage.name, {})
         for bot in (part.bot(name) for name in part.contest.bots if part.bot(name).sheet.games):
-            who, in_words = bot.entry.variant or Variant(bot.name, {}), phrases.mean_score(bot)
+            who = bot.entry.variant or Variant(bot.name, {})
+            in_words = phrases.mean_score(bot)
             for name, value in (where.values | who.values).items():
                 line = ", ".join(filter(None, (who.without(name).name, where.without(name).name)))
                 plots[name][line][value] = {
@@ -48,7 +49,10 @@ def _places(values: list[str]) -> list[tuple[str, float]]:
     numbers = {v: n for v in values if (n := seconds_in(v)) is not None and isfinite(n)}
     if len(numbers) == len(values) > 1:
         values.sort(key=numbers.__getitem__)
-        low, span = numbers[values[0]], numbers[values[-1]] - numbers[values[0]]
+        low = numbers[values[0]]
+        span = numbers[values[-1]] - numbers[values[0]]
         if all(numbers[b] - numbers[a] > _LEAST_GAP * span for a, b in pairwise(values)):
             return [(value, (numbers[value] - low) / span) for value in values]
-    return [(value, n / (len(values) - 1) if values[1:] else 0.5) for n, value in enumerate(values)]
+    if len(values) == 1:
+        return [(values[0], 0.5)]
+    return [(value, n / (len(values) - 1)) for n, value in enumerate(values)]

@@ -66,7 +66,8 @@ def as_html(summary: Summary, more_lines: Iterable[str]) -> str:
     def tagged(tag: str, texts: Iterable[object]) -> str:
         return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
 
-    contest, table = summary.contest, ""
+    contest = summary.contest
+    table = ""
     for columns, rows in _tables(summary):
         body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
         head = f"<thead><tr>{tagged('th', columns)}</tr></thead>"

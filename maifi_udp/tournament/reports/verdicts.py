@@ -89,7 +89,9 @@ def _verdict(pair: Comparison, unit: Unit) -> str:
 
 def lead_and_certainty(summary: Summary, pair: Comparison) -> tuple[str, str]:
     """Two clauses for a headline, from the side of the table's leader."""
-    contest, unit, leader = summary.contest, unit_in_a_report(summary), summary.bots[0]
+    contest = summary.contest
+    unit = unit_in_a_report(summary)
+    leader = summary.bots[0]
     sign, rival = (1, pair.b) if pair.a == leader.name else (-1, pair.a)
     lowest, highest = sorted(sign * end for end in pair.ci95)
     low, high, lead = points((lowest, highest), pair.margin, sign * pair.difference, unit)
@@ -216,7 +218,9 @@ def _evidence(pair: Comparison, unit: Unit) -> str:
     if pair.winner:  # Told from the winner's side, with no signs.
         if pair.verdict is Verdict.B:
             low, high = high, low
-        low, high, lead = low[1:], high[1:], lead[1:]
+        low = low[1:]
+        high = high[1:]
+        lead = lead[1:]
     if pair.is_sequential:  # Stopping inflates the lead, so the interval comes first.
         when = "decided at" if pair.decided_at else "as of"
         return f"{low} to {high} {unit.many} (95% interval; {when} game {pair.games})"
@@ -226,7 +230,8 @@ def _evidence(pair: Comparison, unit: Unit) -> str:
 
 
 def _outlook(pair: Comparison, unit: Unit) -> str:
-    to_settle, to_margin = pair.games_to_settle(), pair.games_to_margin()
+    to_settle = pair.games_to_settle()
+    to_margin = pair.games_to_margin()
     clauses = []
     if to_settle is not None:
         clauses.append(f"{_about(to_settle)} would settle a difference of this size")

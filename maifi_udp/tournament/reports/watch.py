@@ -38,7 +38,9 @@ class LiveReport:
     """
 
     def __init__(self, contest: Contest, path: Path, saved_as: Path) -> None:
-        self._contest, self._path, self._saved_as = contest, path, saved_as
+        self._contest = contest
+        self._path = path
+        self._saved_as = saved_as
         self._report = Report()
         self._seconds = _SECONDS_OF_GRADING
         self._data = b""
@@ -64,7 +66,8 @@ class LiveReport:
     async def end(self, seconds_of_grading: float) -> Note:
         """Save the final report, and give it to any open page. It returns a line for the user."""
         async with self._one_at_a_time:
-            self._stale_at, self._seconds = 0.0, seconds_of_grading
+            self._stale_at = 0.0
+            self._seconds = seconds_of_grading
             self._has_ended.set()
         is_watched = perf_counter() < self._watched_until
         await self._current()

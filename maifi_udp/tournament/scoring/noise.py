@@ -51,7 +51,10 @@ class LaunchSums:
     def __init__(self) -> None:
         self.games = 0
         self._total = self._squares = 0.0
-        self._launch, self.launches, self._size, self._sum = -1, 0, 0, 0.0
+        self._launch = -1
+        self.launches = 0
+        self._size = 0
+        self._sum = 0.0
         # Over the launches before that one: size², size × sum, and sum².
         self._products = (0.0, 0.0, 0.0)
 
@@ -64,9 +67,14 @@ class LaunchSums:
             return
         if launch != self._launch:
             self._products = self._with_the_last()
-            self._launch, self.launches, self._size, self._sum = launch, self.launches + 1, 0, 0.0
-        self._size, self._sum = self._size + len(values), self._sum + (total := sum(values))
-        self.games, self._total = self.games + len(values), self._total + total
+            self._launch = launch
+            self.launches = self.launches + 1
+            self._size = 0
+            self._sum = 0.0
+        self._size = self._size + len(values)
+        self._sum = self._sum + (total := sum(values))
+        self.games = self.games + len(values)
+        self._total = self._total + total
         self._squares += sum(map(mul, values, values))
 
     def noise(self, slope: float = 1.0) -> Noise:
@@ -83,5 +91,7 @@ class LaunchSums:
         return Noise(sqrt(variance * share), freedom, slope * LOG_TOLERANCE)
 
     def _with_the_last(self) -> tuple[float, float, float]:
-        (sizes, mixed, sums), size, total = self._products, self._size, self._sum
+        (sizes, mixed, sums) = self._products
+        size = self._size
+        total = self._sum
         return sizes + size**2, mixed + size * total, sums + total**2

@@ -106,7 +106,8 @@ class Pair:
     @property
     def verdict(self) -> Verdict:
         """The verdict is read off the interval, so that the two cannot disagree."""
-        (low, high), tolerance = self.ci95, self.judged.noise.tolerance
+        (low, high) = self.ci95
+        tolerance = self.judged.noise.tolerance
         if low > tolerance or high < -tolerance:
             return Verdict.A if low > 0 else Verdict.B
         return Verdict.WITHIN_MARGIN if self._fits_the_margin(self.judged) else Verdict.UNDECIDED
@@ -138,7 +139,10 @@ class Pair:
         self, sheets: Mapping[str, Scoresheet], stage: PlannedStage, most_points: int
     ) -> Iterator[tuple[int, float, float, float]]:
         """The count of games, the lead and the ends of its interval, as games accumulate."""
-        a, b, tally, total = sheets[self.a], sheets[self.b], Tally(stage), self.judged.games
+        a = sheets[self.a]
+        b = sheets[self.b]
+        tally = Tally(stage)
+        total = self.judged.games
         # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
         looks = self.is_sequential
         last = total if looks else stage.games_up_to(min(a.highest_game, b.highest_game))
@@ -170,7 +174,9 @@ class Pairs:
         self.count = judging.count_comparisons(len(sheets))
         #: There are few enough that a table can afford them all.
         self.are_few = self.count <= _MOST_PAIRS_FOR_A_TABLE
-        self._sheets, self._judging, self._stages = sheets, judging, stages
+        self._sheets = sheets
+        self._judging = judging
+        self._stages = stages
         self._weights = rules.weights(stages)
         self._tallied = cache(self._tally) if self.are_few else self._tally
 
@@ -201,7 +207,8 @@ class Pairs:
             while duel.look(self._sheets[a], self._sheets[b]):
                 pass
             judged = duel.split
-        adjusted, level = correction.adjusted(p), correction.level
+        adjusted = correction.adjusted(p)
+        level = correction.level
         return Pair(
             a, b, common, p, adjusted, judged, self._judging, is_sequential, self.count, level
         )

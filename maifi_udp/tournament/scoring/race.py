@@ -37,7 +37,8 @@ class Race:
         self.was_cut_short = False
         #: In points. For speed it may have to be wider than the one that was given.
         self.margin = judging.margin
-        self._judging, self._stage = judging, stage
+        self._judging = judging
+        self._stage = stage
         self._cap = stage.games // 2  # The final gets the rest.
         self._totals = dict.fromkeys(names, 0.0)
         self._tallies = {pair: Tally(stage) for pair in combinations(names, 2)}
@@ -59,7 +60,7 @@ class Race:
         before_look: Callable[[str, int], None] = lambda name, last: None,
     ) -> "Race":
         """Take every look whose games are in. `before_look` is told what each needs of a bot."""
-        while self.final is None and self.running[1:]:
+        while self.final is None and len(self.running) > 1:
             games = min(self.games + sequential.games_between_looks(self.games), self._cap)
             stretch = self._stage.part(self.games, games)
             for name in self.running:

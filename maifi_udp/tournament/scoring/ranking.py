@@ -28,9 +28,12 @@ class Place(NamedTuple):
 
 def ranking(contest: Contest, race: Race | None = None, best: str | None = None) -> list[Place]:
     """In rank order. A race ranks by how long each bot lasted, with the `best` first."""
-    stages, sheets = contest.stages, contest.sheets
+    stages = contest.stages
+    sheets = contest.sheets
     by_points = len(stages) > 1 and not contest.stop_rule
-    points, scores, keys = {}, {}, {}
+    points = {}
+    scores = {}
+    keys = {}
     for name, sheet in sheets.items():
         weights = game_weights(contest, sheet)
         totals = [rules.total_score(sheet, stage) for stage in stages]

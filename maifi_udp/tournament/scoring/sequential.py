@@ -35,7 +35,8 @@ def log_wealth(split: Evidence, lead: float) -> float:
 
 
 def leads_by_more(split: Evidence, lead: float, comparisons: int) -> bool:
-    noise, level = split.noise, SIGNIFICANCE / comparisons
+    noise = split.noise
+    level = SIGNIFICANCE / comparisons
     if (split.lead - lead) * split.games < 1 + lead:  # No stake can have won enough, by far.
         return False
     if noise.standard_error and split.lead - noise.half_width(level / LOOKS_AT_NOISE) <= lead:

@@ -155,10 +155,8 @@ Evidence: TypeAlias = Split | GradedSplit | WeighedSplit
 def weighed(parts: Iterable[tuple[float, Split | GradedSplit]]) -> Evidence:
     """Takes each stage's points for a win, and its split. A stage worth nothing plays no part."""
     counted = [(points, split) for points, split in parts if points and split.games]
-    weights, plain = (
-        {points for points, _ in counted},
-        [s for _, s in counted if isinstance(s, Split)],
-    )
+    weights = {points for points, _ in counted}
+    plain = [s for _, s in counted if isinstance(s, Split)]
     if len(weights) <= 1 and len(plain) == len(counted):
         return reduce(Split.plus, plain, Split())
     if len(counted) == 1:
@@ -178,7 +176,8 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
 @lru_cache(maxsize=1 << 13)
 def mcnemar_p(only_a: int, only_b: int) -> float:
     """The exact two-sided test: would a fair coin split the games that one bot alone won so?"""
-    split, fewer = only_a + only_b, min(only_a, only_b)
+    split = only_a + only_b
+    fewer = min(only_a, only_b)
     if abs(only_a - only_b) <= 1:
         return 1.0
     # The tail is summed relative to its largest term, which alone is taken in logarithms.
@@ -252,7 +251,8 @@ class _Reweighing:
 
     def z_score(self, tilt: float) -> float:
         """How rarely the weighted mean is as low as at this tilt, in standard deviations."""
-        counts, shares = self._counts, self._shares(tilt).items()
+        counts = self._counts
+        shares = self._shares(tilt).items()
         growths = [(counts[score], share * self._games / counts[score]) for score, share in shares]
         w = sqrt(max(0.0, -2 * sum(count * log(growth) for count, growth in growths)))
         u = sqrt(sum(count * (1 - growth) ** 2 for count, growth in growths))
@@ -267,7 +267,8 @@ class _Reweighing:
 def _lowest_lead(split: Evidence, level: float) -> float:
     if split.differences[-1] == split.games:
         return -1.0
-    weighing, z = _Reweighing(split), NormalDist().inv_cdf(1 - level / 2)
+    weighing = _Reweighing(split)
+    z = NormalDist().inv_cdf(1 - level / 2)
     tilt = boundary(lambda tilt: weighing.z_score(tilt) < z, 0, 1)
     low = weighing.mean(tilt) / split.mean_weight
     if split.noise.standard_error:
@@ -280,11 +281,10 @@ def _lowest_lead(split: Evidence, level: float) -> float:
 
 def games_to_separate(split: Split | GradedSplit, level: float) -> float:
     """How many games in all the test needs, if the true lead is the one seen (Connor, 1987)."""
-    lead, square = (
-        abs(split.lead),
-        sum(d * d * n for d, n in split.differences.items()) / split.games,
-    )
-    spread_if_equal, spread = sqrt(square), sqrt(max(0.0, square - lead**2))
+    lead = abs(split.lead)
+    square = sum(d * d * n for d, n in split.differences.items()) / split.games
+    spread_if_equal = sqrt(square)
+    spread = sqrt(max(0.0, square - lead**2))
     z, z_power = map(NormalDist().inv_cdf, (1 - level / 2, POWER))
     return ((z * spread_if_equal + z_power * spread) / lead) ** 2 + 2 / lead
 

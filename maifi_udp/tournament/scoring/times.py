@@ -52,12 +52,14 @@ def time_ratio(
 
     `starts` are the games at which launches began, if those are known. One may span many shards.
     """
-    sums, won = LaunchSums(), fell.translate(_WON_BY_BOTH)
+    sums = LaunchSums()
+    won = fell.translate(_WON_BY_BOTH)
     for stage in stages:
         for block in stage.blocks:
             for first, games in stage.shards(range(block.start, min(block.stop, len(won) + 1))):
                 some = slice(games.start - 1, games.stop - 1)
-                both, launch = won[some], bisect_right(starts, first) if starts else first
+                both = won[some]
+                launch = bisect_right(starts, first) if starts else first
                 sums.add(launch, list(map(sub, compress(a[some], both), compress(b[some], both))))
     if sums.games < FEWEST_BOARDS:
         return None

@@ -22,11 +22,13 @@ def only_runner(path: Path) -> Iterator[IO[bytes]]:
     """Creates the file if it is missing. Leave the block only once SQLite has closed it."""
     folder = log_folder(path.resolve())
     with ExitStack() as stack:
-        doing, hint = "write", "that you can write"
+        doing = "write"
+        hint = "that you can write"
         try:
             folder.mkdir(mode=0o700, exist_ok=True)
             itself = stack.enter_context(open(path, "a+b", opener=tree.open_private))
-            doing, hint = "lock", "on a local disk"
+            doing = "lock"
+            hint = "on a local disk"
             if HAS_LASTING_LOCKS:  # Unlike flock, this does not clash with SQLite's locks on NFS.
                 lock_bytes(itself, _RUNNERS_BYTE)
             else:

@@ -31,7 +31,8 @@ _OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 def outputs_in(top: Path) -> Iterator[Path]:
     """The results, reports, marks, feedback, leagues and lists of tokens below a folder."""
     for place, folders, files in os.walk(top):
-        folder, names = Path(place), {*folders, *files}
+        folder = Path(place)
+        names = {*folders, *files}
         is_feedback = {"report.html", "games.csv"} <= names and _is_an_export(folder / "games.csv")
         if folder != top and (is_feedback or "league.db" in names):
             yield folder

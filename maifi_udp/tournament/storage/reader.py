@@ -136,8 +136,11 @@ class ResultsFile:
 
     def move_times(self, contest: Contest, name: str) -> list[int]:
         """The microseconds of each request that changed the board, in an even sample of games."""
-        sheet, query = contest.sheets[name], "SELECT requests FROM games WHERE bot = ? AND game = ?"
-        step, bot, times = 1 + (sheet.games - 1) // _GAMES_FOR_MOVE_TIMES, contest.bots[name].id, []
+        sheet = contest.sheets[name]
+        query = "SELECT requests FROM games WHERE bot = ? AND game = ?"
+        step = 1 + (sheet.games - 1) // _GAMES_FOR_MOVE_TIMES
+        bot = contest.bots[name].id
+        times = []
         with self._unless_damaged("a game is"):
             for block in contest.blocks_of(name):
                 for game in range(block.start, min(block.stop, sheet.highest_game + 1), step or 1):
@@ -155,7 +158,8 @@ class ResultsFile:
 
     def digest(self) -> str:
         """SHA-256 of the rows of `_DIGESTED`, each a line of compact JSON with blobs in Base64."""
-        digest, encoder = sha256(), msgspec.json.Encoder()
+        digest = sha256()
+        encoder = msgspec.json.Encoder()
         for query in _DIGESTED:
             cursor = self._db.execute(query)
             while some := cursor.fetchmany(_ROWS_AT_ONCE):

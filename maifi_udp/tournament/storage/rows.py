@@ -89,7 +89,8 @@ def _stop_rule(settings: dict[str, Any]) -> StopRule | None:
 
 def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> PlannedStage:
     query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
-    settings, (first, *later) = json.loads(text), db.execute(query, (number,))
+    settings = json.loads(text)
+    (first, *later) = db.execute(query, (number,))
     fields = {"id": number, "name": name, "points": settings["points"], "ends": [first, *later]}
     fields |= {
         "settings": StageSettings.from_settings(settings),
@@ -106,7 +107,9 @@ def _stage_row(stage: PlannedStage) -> Row:
 
 def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
     row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS if row[column]}
-    name, stages, faults = row["name"], row["provisional"], row["faults"] or {}
+    name = row["name"]
+    stages = row["provisional"]
+    faults = row["faults"] or {}
     # The table has room for only one withdrawal, so a file with stages has them in a setting.
     own = [] if row["withdrawn_at"] is None else [(name, 0, row["withdrawn_at"], row["cause"])]
     row["withdrawals"] = {

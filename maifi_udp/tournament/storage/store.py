@@ -72,7 +72,8 @@ class Store(ResultsFile):
                         self._put("launches", [(None, bot, *astuple(each)) for each in launches])
 
     def _write_contest(self, contest: Contest) -> None:
-        before, self._bots = self._bots, {entry.id: entry for entry in contest.bots.values()}
+        before = self._bots
+        self._bots = {entry.id: entry for entry in contest.bots.values()}
         for gone in before.keys() - self._bots.keys():
             self._db.execute("DELETE FROM bots WHERE id = ?", (gone,))
         changed = (entry for entry in self._bots.values() if entry is not before.get(entry.id))

@@ -33,14 +33,16 @@ def _spread(micros: Iterable[float]) -> Spread | None:
 
 class BotSummary:
     def __init__(self, place: Place, contest: Contest, file: ResultsFile | None) -> None:
-        self.name, self.rank, self.points = place.name, place.rank, place.points
-        self.stage_points, self.score, self.sort_key = (
-            place.stage_points,
-            place.score,
-            place.sort_key,
-        )
-        self.contest, self._file = contest, file
-        self.entry, self.sheet = contest.bots[place.name], contest.sheets[place.name]
+        self.name = place.name
+        self.rank = place.rank
+        self.points = place.points
+        self.stage_points = place.stage_points
+        self.score = place.score
+        self.sort_key = place.sort_key
+        self.contest = contest
+        self._file = file
+        self.entry = contest.bots[place.name]
+        self.sheet = contest.sheets[place.name]
         self.games = self.sheet.games
         self.wins = self.sheet.wins
         self.win_rate = self.sheet.win_rate

@@ -22,13 +22,15 @@ UNCOMPARABLE = frozenset({Timing.CLUSTER, Timing.REMOTE, Timing.EARLIER})
 
 class Comparison:
     def __init__(self, pair: Pair, summary: "Summary") -> None:
-        self._pair, self._summary = pair, summary
+        self._pair = pair
+        self._summary = summary
         self.a, self.b = pair.a, pair.b
         self.only_a, self.only_b = pair.common.only_a, pair.common.only_b
         self.games_in_common = pair.common.games
         #: The games that the verdict rests on, and A's score less B's in those.
         self.games, self.difference = pair.judged.games, pair.judged.lead
-        self.p, self.p_holm = pair.p, pair.p_holm
+        self.p = pair.p
+        self.p_holm = pair.p_holm
         #: The interval holds however often one looks, as the stop rule needs.
         self.is_sequential = pair.is_sequential
 
@@ -70,7 +72,8 @@ class Comparison:
     @property
     def can_go_on(self) -> bool:
         """Whether more games could be had, and would tell anything."""
-        summary, contest = self._summary, self._summary.contest
+        summary = self._summary
+        contest = self._summary.contest
         is_broken = contest.bots[self.a].withdrawals or contest.bots[self.b].withdrawals
         return contest.draws_boards and not (is_broken or summary.race or summary.parts)
 
@@ -82,7 +85,8 @@ class Comparison:
 
     def history(self, most_points: int) -> Iterator[tuple[int, float, float, float]]:
         """The count of games, the lead and its interval, as the games of one stage accumulate."""
-        contest, race = self._summary.contest, self._summary.race
+        contest = self._summary.contest
+        race = self._summary.race
         stage = race.final.stage if race and race.final else contest.stages[0]
         return self._pair.history(contest.sheets, stage, most_points)
 
@@ -101,5 +105,6 @@ class Comparison:
         if self.is_sequential:
             level /= LOOKS_AT_NOISE
         starts = [launch.first_game for launch in min(a.launches, b.launches, key=len)]
-        winners, stages = a.sheet.against(b.sheet), self._summary.contest.stages
+        winners = a.sheet.against(b.sheet)
+        stages = self._summary.contest.stages
         return times.time_ratio(a.log_times, b.log_times, winners, starts, stages, level)

@@ -149,7 +149,8 @@ class Grader:
         """Make each move on the replay's board, and then yield it. Raises `Mismatch`."""
         mines_met = self._replay.mines_met
         for move in self._replay.moves(self._before):
-            guess, self._guess = self._guess, None
+            guess = self._guess
+            self._guess = None
             if guess is not None:
                 is_fatal = mines_met == [guess.move]
                 was_spared = guess.move in mines_met and self._board.hit is None
@@ -160,9 +161,11 @@ class Grader:
             yield move, guess
 
     def _before(self, number: int, move: Move) -> None:
-        board, cell = self._board, (move.x, move.y)
+        board = self._board
+        cell = (move.x, move.y)
         if number in self._request_starts:
-            self._seen, self.request_start = _Sight(board), number
+            self._seen = _Sight(board)
+            self.request_start = number
         if cell in self._safe_as_seen or move.action != "reveal":
             return
         if not board.under_way and board.rules.fixed_mines is None:
@@ -183,7 +186,8 @@ class Grader:
 
     def _note_protection(self, first_click: Cell) -> None:
         """The rest of its batch is sent blind, but knowing that the mines lie elsewhere."""
-        rules, outline = self._board.rules, self._board.outline
+        rules = self._board.rules
+        outline = self._board.outline
         protected = set(map(outline.position, protected_cells(rules, outline.cell(*first_click))))
         if protected:
             self._safe_as_seen |= protected
@@ -195,13 +199,15 @@ class Grader:
 def _graded(move: int, cell: Cell, seen: _Sight) -> Guess:
     if (chances := seen.chances) is None:
         return Guess(move, cell, Grade.UNGRADED)
-    chance, lowest = chances[cell], min(chances.values())
+    chance = chances[cell]
+    lowest = min(chances.values())
     safest = min(other for other, its_chance in chances.items() if its_chance == lowest)
     is_forced = chance <= 0.5 and cell in seen.forced
     if chance == 1:
         grade = Grade.KNOWN_MINE
     elif chance == lowest:
-        grade, safest = Grade.SAFEST_GUESS, cell
+        grade = Grade.SAFEST_GUESS
+        safest = cell
     else:
         grade = Grade.RISKIER_GUESS if lowest or is_forced else Grade.NEEDLESS_GUESS
     return Guess(move, cell, grade, chance, lowest, safest, is_forced)

@@ -15,7 +15,8 @@ from maifi_udp.tournament.summary.replay import Replay
 
 # A report grades every loss up to about 50,000 expert games, and else only a quick sample. A game
 # costs its cells, and a little more.
-_MOST_CELLS_GRADED, _CELLS_IN_A_SAMPLE = 40_000_000, 8_000_000
+_MOST_CELLS_GRADED = 40_000_000
+_CELLS_IN_A_SAMPLE = 8_000_000
 _CELLS_FOR_ANY_GAME = 300
 _FEWEST_GRADED = 3
 _LINES_THAT_TELL_A_BUG = 4
@@ -68,7 +69,8 @@ class LossSorter:
         Of the losses at a mine, it grades this `share`, from the first on. `outputs` has what
         the bot printed before each fault, by game.
         """
-        sheet, kinds = contest.sheets[entry.name], defaultdict(list)
+        sheet = contest.sheets[entry.name]
+        kinds = defaultdict(list)
         mines = list(sheet.games_ending(Outcome.MINE))
         graded = max(_FEWEST_GRADED, ceil(share * len(mines)))
         forfeits = list(sheet.games_ending(Outcome.FORFEIT))
@@ -79,7 +81,8 @@ class LossSorter:
             ]
             del forfeits[missed:]
         for game in [*sheet.games_ending(*FAULTS), *forfeits, *mines[:graded]]:
-            key, outcome = (entry.name, game), sheet.outcome(game)
+            key = (entry.name, game)
+            outcome = sheet.outcome(game)
             if key not in self._known and has_time() and (record := file.record(entry, game)):
                 self._known[key] = _kind_of(contest, entry, record, outputs.get(game, ""))
             kinds[self._known.get(key, Loss(outcome or Outcome.MINE))].append(game)

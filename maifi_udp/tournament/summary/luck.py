@@ -44,7 +44,8 @@ class ControlVariates:
     """A bot's wins, and its luck in each phase, game by game. Add them all before reading it."""
 
     def __init__(self) -> None:
-        self.games, self.wins = array("I"), array("f")
+        self.games = array("I")
+        self.wins = array("f")
         self.luck = [array("d") for _ in range(1 + len(_PHASE_STARTS))]
 
     def add(self, game: int, won: float, risks: Iterable[Risk]) -> None:
@@ -80,7 +81,8 @@ class ControlVariates:
 
     def _fit(self, is_used: bytes) -> list[float]:
         """The weight of each phase's luck. They are uncorrelated, so each is fitted alone."""
-        wins, weights = array("f", compress(self.wins, is_used)), []
+        wins = array("f", compress(self.wins, is_used))
+        weights = []
         win_rate = sum(wins) / len(wins) if wins else 0.5
         for phase in self.luck:
             luck = array("d", compress(phase, is_used))
@@ -94,7 +96,8 @@ class ControlVariates:
 def _mean_of(scores: Sequence[float], lowest: float) -> Estimate | None:
     if (games := len(scores)) < 2:
         return None
-    mean, squares = sum(scores) / games, sum(map(mul, scores, scores))
+    mean = sum(scores) / games
+    squares = sum(map(mul, scores, scores))
     # The 1 stands for a rare outcome that has not come up yet, so few games earn no trust.
     margin = Z_95 * sqrt((squares - games * mean**2 + 1) / (games - 1) / games)
     low, value, high = (

@@ -46,7 +46,9 @@ class Replay:
 
         `before` is told the move and its number while the board is still as it was.
         """
-        board, outline, record = self.board, self.board.outline, self.record
+        board = self.board
+        outline = self.board.outline
+        record = self.record
         count = 0
         for count, move in enumerate(unpack_trail(record.trail, outline.width), 1):
             if move.y >= outline.height or (cell := outline.playable_cell(move.x, move.y)) < 0:
@@ -82,7 +84,8 @@ class Replay:
         return list(self.moves())
 
     def _check_the_odds(self, board: OddsBoard) -> None:
-        record, fatal = self.record, self.mines_met[0] if board.spared else None
+        record = self.record
+        fatal = self.mines_met[0] if board.spared else None
         if record.fatal_move != fatal or (fatal and record.outcome is not Outcome.MINE):
             found = f"would have lost it at move {fatal}" if fatal else "were never spared"
             raise self._mismatch(f"it is recorded as {record.outcome}, but its moves {found}")

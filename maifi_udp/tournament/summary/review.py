@@ -91,13 +91,14 @@ class BotReview:
 class Review:
     def __init__(self, file: ResultsFile, contest: Contest, names: Sequence[str] = ()) -> None:
         """Review these bots, or with none all. The review is empty until `grade` has been read."""
-        self.file, self.contest = file, contest
+        self.file = file
+        self.contest = contest
         self.names = list(dict.fromkeys(contest.bot(name).name for name in names or contest.bots))
         self.whole = {name: BotReview() for name in self.names}
         #: Each stage by itself, by id, since a rate over unlike boards means little.
         self.parts = {
             stage.id: {name: BotReview() for name in self.names}
-            if contest.stages[1:]
+            if len(contest.stages) > 1
             else self.whole
             for stage in contest.stages
         }
@@ -154,7 +155,8 @@ def ranked(bots: Mapping[str, BotReview]) -> list[str]:
 def _grade(piece: _Piece) -> list[_GradedGame]:
     graded = []
     for name, record in piece.records:
-        replay, findings = Replay(piece.deck, name, record), []
+        replay = Replay(piece.deck, name, record)
+        findings = []
         # The odds hold only for mines that were dealt evenly.
         grader = Grader(replay, measures_luck=not piece.deck.settings_of(record.game).from_files)
         for _, guess in grader.moves():

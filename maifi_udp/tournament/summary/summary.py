@@ -23,7 +23,8 @@ class Summary:
         self, contest: Contest, file: ResultsFile | None = None, judging: Judging | None = None
     ) -> None:
         """By default it is judged as the contest says. Only `file` has the games' moves."""
-        self.contest, self._file = contest, file
+        self.contest = contest
+        self._file = file
         self.judging = judging or contest.judging
 
     @property
@@ -115,7 +116,8 @@ class Summary:
 
         Among very many bots, only the first of a run is asked. Those that never played stay apart.
         """
-        pairs, tiers = self._pairs, [self.bots[:1]]
+        pairs = self._pairs
+        tiers = [self.bots[:1]]
         assert pairs is not None
         for bot in self.bots[1:]:
             above = tiers[-1] if pairs.are_few else tiers[-1][:1]
@@ -166,7 +168,8 @@ class Summary:
     @cached_property
     def _pairs(self) -> Pairs | None:
         """A race has only its final. Stages that each stop for themselves have none overall."""
-        sheets, stages = self.contest.sheets, self.contest.stages
+        sheets = self.contest.sheets
+        stages = self.contest.stages
         if self.race:
             if (final := self.race.final) is None:
                 return None

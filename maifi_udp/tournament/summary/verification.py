@@ -19,7 +19,8 @@ class Verification:
         self.digest = file.digest()
         #: Both counts grow as `mismatches` is read.
         self.games = self.mismatched = 0
-        self._file, self._contest = file, contest
+        self._file = file
+        self._contest = contest
         self._gaps: list[str] = []
 
     @property
@@ -33,7 +34,8 @@ class Verification:
 
     def alterations(self, published: str | None) -> Iterator[str]:
         """Signs that the file was edited. Read `mismatches` first."""
-        contest, run = self._contest, self._contest.last_run
+        contest = self._contest
+        run = self._contest.last_run
         if contest.was_finished and self.missing:
             yield f"the file lacks {counted(self.missing, 'game')}, though its run finished"
         yield from self._gaps
@@ -47,7 +49,9 @@ class Verification:
             yield "the records are not those of the published digest"
 
     def _check_games(self, entry: Entry) -> Iterator[str]:
-        contest, last_game, skipped = self._contest, 0, None
+        contest = self._contest
+        last_game = 0
+        skipped = None
         deck = contest.deck
         blocks = contest.blocks_of(entry.name)
         for record in chain.from_iterable(self._file.records(entry, each) for each in blocks):

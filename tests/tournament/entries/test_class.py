@@ -75,15 +75,15 @@ def test_a_course_sites_download_gives_marks_for_the_whole_roster():
 
 @pytest.mark.parametrize("flags", [["--accept-changes"], ["--redo", "a"]], ids=" ".join)
 @pytest.mark.parametrize(
-    ("files", "says"),
+    ("files", "says", "was_run"),
     [
-        ({"bot.py": "raise SystemExit('a typo')"}, "it said: a typo"),
-        ({"bot.toml": "build = 'echo a typo; false'"}, "its build failed"),
-        ({"bot.toml": "a typo"}, "not valid TOML"),
+        ({"bot.py": "raise SystemExit('a typo')"}, "it said: a typo", True),
+        ({"bot.toml": "build = 'echo a typo; false'"}, "its build failed", True),
+        ({"bot.toml": "a typo"}, "not valid TOML", False),
     ],
     ids=["start", "build", "read"],
 )
-def test_a_broken_resubmission_leaves_the_earlier_one_in_its_place(flags, files, says):
+def test_a_broken_resubmission_leaves_the_earlier_one_in_its_place(flags, files, says, was_run):
     hand_in("a", "build = 'cp bot.py made'\ncommand = 'python3 -S made'")
     write_class(*STAGES)
     cup("cup.toml")
@@ -96,7 +96,8 @@ def test_a_broken_resubmission_leaves_the_earlier_one_in_its_place(flags, files,
     assert outcomes("a") == ["played"] * 8
     cli("results", "cup.db", "--feedback", "out")
     assert says in Path("out/a/report.html").read_text()
-    assert "TOML" in says or "a typo" in Path("out/a/refused.log").read_text()
+    log = Path("out/a/refused.log")
+    assert ("a typo" in log.read_text()) if was_run else not log.exists()
 
 
 def test_a_student_keeps_one_row_when_a_spreadsheet_has_saved_the_roster_again():

@@ -55,7 +55,8 @@ class Cutter:
     def _length(self, name: str, owed: range, workers: int) -> int:
         contest = self._ledger.contest
         stage = stage_of(contest.stages, owed.start)
-        size, block = stage.settings.shard_games, stage.block_of(owed.start) or owed
+        size = stage.settings.shard_games
+        block = stage.block_of(owed.start) or owed
         guess = (
             0
             if stage.settings.from_files

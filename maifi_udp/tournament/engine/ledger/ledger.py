@@ -46,7 +46,8 @@ class Ledger:
         contest.boards = contest.boards | schedule.boards
         contest.forget_the_deck()
         if (schedule.stages, schedule.judging) != (contest.stages, contest.judging):
-            contest.stages, contest.judging = schedule.stages, schedule.judging
+            contest.stages = schedule.stages
+            contest.judging = schedule.judging
             self._restart_the_stop_rule()
             for name, stage in product(contest.bots, contest.stages):
                 self._forfeit(stage, name)
@@ -72,14 +73,16 @@ class Ledger:
 
     def reinstate(self, name: str) -> bool:
         """Take back the forfeits of a bot that could not start, and say whether it had any."""
-        entry, sheet = self.contest.bots[name], self.contest.sheets[name]
+        entry = self.contest.bots[name]
+        sheet = self.contest.sheets[name]
         firm = {key: each for key, each in entry.withdrawals.items() if not each.is_provisional}
         if firm == entry.withdrawals:
             return False
         self.amend(name, withdrawals=firm)
         for stage in self.contest.stages:
-            for block in () if stage.id in firm else stage.blocks:
-                self._drop_forfeits(name, block)
+            if stage.id not in firm:
+                for block in stage.blocks:
+                    self._drop_forfeits(name, block)
         self._restart_the_stop_rule()
         for game in sorted(sheet.faults):  # Their withdrawal may have been hidden by that one.
             self._judge_faults(name, game)
@@ -119,7 +122,9 @@ class Ledger:
 
     def add(self, name: str, record: GameRecord) -> None:
         """A game that the bot has already, or was not to play, is passed over."""
-        entry, sheet, game = self.contest.bots[name], self.contest.sheets[name], record.game
+        entry = self.contest.bots[name]
+        sheet = self.contest.sheets[name]
+        game = record.game
         may_be_unwanted = entry.withdrawals or entry.stops
         if sheet.outcome(game) or (
             may_be_unwanted and not self.counted(name, range(game, game + 1))
@@ -151,7 +156,8 @@ class Ledger:
 
         Unless the withdrawal is provisional, even played ones go.
         """
-        entry, first = self.contest.bots[name], withdrawal.first_forfeit
+        entry = self.contest.bots[name]
+        first = withdrawal.first_forfeit
         earlier = entry.withdrawals.get(stage.id)
         if (earlier and earlier.first_forfeit <= first) or self._is_past_the_stop(
             name, stage, first
@@ -166,10 +172,8 @@ class Ledger:
                     withdrawal.cause,
                 )
             )
-        last, drop = (
-            self._last_forfeit(name, stage),
-            self._drop_forfeits if withdrawal.is_provisional else self._drop,
-        )
+        last = self._last_forfeit(name, stage)
+        drop = self._drop_forfeits if withdrawal.is_provisional else self._drop
         self.amend(name, withdrawals=entry.withdrawals | {stage.id: withdrawal})
         for block in stage.blocks:
             drop(name, range(max(block.start, first), block.stop))
@@ -209,7 +213,9 @@ class Ledger:
 
     def _stop(self, name: str, stage: PlannedStage, last: int) -> None:
         """Make this the bot's last game there. How far past it a shard got changes no figure."""
-        entry, sheet, fault = self.contest.bots[name], self.contest.sheets[name], None
+        entry = self.contest.bots[name]
+        sheet = self.contest.sheets[name]
+        fault = None
         self.amend(name, stops=entry.stops | {stage.id: last})
         withdrawal = entry.withdrawals.get(stage.id)
         if withdrawal and self._is_past_the_stop(name, stage, withdrawal.first_forfeit):
@@ -244,13 +250,15 @@ class Ledger:
             self.amend(name, stops={}, protected={key: n for key, n in highest.items() if n})
 
     def _judge_faults(self, name: str, game: int) -> None:
-        stage, faults = stage_of(self.contest.stages, game), self.contest.sheets[name].faults
+        stage = stage_of(self.contest.stages, game)
+        faults = self.contest.sheets[name].faults
         if withdrawal := judge_faults(faults, game, stage.block_of(game) or range(0)):
             self.withdraw(name, stage, withdrawal)
 
     def _forfeit(self, stage: PlannedStage, name: str, last: int | None = None) -> None:
         """Fill in the forfeits of the bot's withdrawal from this stage, up to this game."""
-        entry, sheet = self.contest.bots[name], self.contest.sheets[name]
+        entry = self.contest.bots[name]
+        sheet = self.contest.sheets[name]
         if (withdrawal := entry.withdrawals.get(stage.id)) is None:
             return
         stop = 1 + (self._last_forfeit(name, stage) if last is None else last)
@@ -268,7 +276,8 @@ class Ledger:
 
     def _is_past_the_stop(self, name: str, stage: PlannedStage, first_forfeit: int) -> bool:
         """Whether a withdrawal rests on anything that happened after the bot's last game."""
-        last, faults = self.contest.bots[name].stops.get(stage.id), self.contest.sheets[name].faults
+        last = self.contest.bots[name].stops.get(stage.id)
+        faults = self.contest.sheets[name].faults
         return last is not None and first_forfeit > last + (last in faults)
 
     def _drop(self, name: str, games: range) -> None:
@@ -280,7 +289,8 @@ class Ledger:
             self._drop(name, stretch)
 
     def _forget(self, name: str, *, leaves_a_trace: bool = True) -> None:
-        version, sheet = self.contest.bots[name].version, self.contest.sheets[name]
+        version = self.contest.bots[name].version
+        sheet = self.contest.sheets[name]
         if leaves_a_trace:
             trace = EarlierVersion(name, version, sheet.games, sheet.wins)
             self.contest.earlier_versions.append(trace)

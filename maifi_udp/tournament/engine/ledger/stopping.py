@@ -32,7 +32,8 @@ class Stopper(ABC):
         """
 
     def decisions(self) -> list[Decision]:
-        bots, stage = self._contest.bots, self.stage.id or None
+        bots = self._contest.bots
+        stage = self.stage.id or None
         return [
             Decision(bots[a].id, bots[b].id, verdict, games, stage)
             for a, b, verdict, games in self._verdicts()
@@ -47,7 +48,8 @@ class Stopper(ABC):
 
     def last_needed(self, name: str, present: Collection[str]) -> int:
         """Playing on beyond a rival that is not `present` in this run would decide nothing."""
-        contest, stage = self._contest, self.stage
+        contest = self._contest
+        stage = self.stage
 
         def reach_of(rival: str) -> int:
             if rival in present or stage.id in contest.bots[rival].withdrawals:
@@ -83,7 +85,8 @@ class UntilDecided(Stopper):
             self._rivals[a][b] = self._rivals[b][a] = duel
 
     def look(self, before_look: Callable[[str, int], None]) -> bool:
-        sheets, has_news = self._contest.sheets, False
+        sheets = self._contest.sheets
+        has_news = False
         for (a, b), duel in self.duels.items():
             while not duel.is_decided and (stretch := duel.next_look).ends:
                 before_look(a, stretch.last)
@@ -121,7 +124,8 @@ class UntilBest(Stopper):
         return ((by, name, Verdict.A, games) for name, (by, games) in self.race.defeats.items())
 
     def _games_in_all(self, name: str) -> int | None:
-        race, final = self.race, self.race.final
+        race = self.race
+        final = self.race.final
         if final and name in final.bots:
             return race.games + final.stage.games
         # The baseline is sure to be in the final, so it plays on even when it is beaten.

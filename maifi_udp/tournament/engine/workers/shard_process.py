@@ -45,7 +45,8 @@ class Outbox:
     def __init__(self, writer: ThreadPoolExecutor) -> None:
         #: Each with the number of bytes that had been printed before it.
         self._events: list[tuple[Event, int]] = []
-        self._output, self._printed = bytearray(), 0
+        self._output = bytearray()
+        self._printed = 0
         self._writer = writer
         self._writing: Future[None] | None = None
 

@@ -36,7 +36,8 @@ _MADE_UP_FILES = {
     "/etc/protocols": "ip 0 IP\nicmp 1 ICMP\ntcp 6 TCP\nudp 17 UDP\nipv6 41 IPv6\n",
 }
 _ORIGINAL_FOLDER = "/run/bot"
-_MOST_BYTES_COPIED, _MOST_ENTRIES_COPIED = 32 << 20, 2000
+_MOST_BYTES_COPIED = 32 << 20
+_MOST_ENTRIES_COPIED = 2000
 _ROOM_TO_BE_CAUGHT = (
     1 << 20
 )  # A build that passes its limit is told so, and not just refused a write.
@@ -73,7 +74,9 @@ class Sandbox:
         layout.put("/proc", "--proc")
         layout.put("/dev", "--dev")
 
-        cwd, mirror, rooms = "/tmp", None, {"/tmp": limits.disk, "/dev/shm": limits.disk}
+        cwd = "/tmp"
+        mirror = None
+        rooms = {"/tmp": limits.disk, "/dev/shm": limits.disk}
         if bot.folder and os.path.realpath(bot.folder) != "/":
             cwd = bot.mount_point or os.path.realpath(bot.folder)
             rooms = {cwd: limits.disk + (size_to_build or 0)} | rooms
@@ -81,8 +84,9 @@ class Sandbox:
                 share = min(_MOST_BYTES_COPIED, limits.disk // 4), _MOST_ENTRIES_COPIED
                 mirror = _ORIGINAL_FOLDER, cwd, *([size_to_build] * 2 if size_to_build else share)
         for place, room in rooms.items():
-            size = ("--size", str(room + _ROOM_TO_BE_CAUGHT * bool(size_to_build)))
-            layout.put(place, *size * _is_recent(), "--tmpfs")
+            size = room + _ROOM_TO_BE_CAUGHT if size_to_build else room
+            cap = ("--size", str(size)) if _is_recent() else ()
+            layout.put(place, *cap, "--tmpfs")
         self._rooms = list(rooms.values())
         orders = {
             "command": command,
@@ -102,7 +106,7 @@ class Sandbox:
             self.command = [
                 _program(),
                 *_ISOLATION,
-                *["--disable-userns"] * _is_recent(),  # The filter forbids them too.
+                *(["--disable-userns"] if _is_recent() else []),  # The filter forbids them too.
                 *("--seccomp", self._pass_on(stack, seccomp.compiled_filter())),
                 *layout.arguments(),
                 *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--"),
@@ -128,7 +132,8 @@ class Sandbox:
         return Inside(next(seats, None), list(map(Disk, descriptors, self._rooms)))
 
     async def _receive(self) -> tuple[bytes, list[int]]:
-        loop, is_readable = asyncio.get_running_loop(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        is_readable = asyncio.Event()
         loop.add_reader(self._door, is_readable.set)
         try:
             await is_readable.wait()
@@ -170,7 +175,8 @@ def check() -> None:
             "the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`"
         )
     trial = [sys.executable, "-P", "-c", "import maifi_udp"]
-    bot, limits = Program(name="", command=trial), ResourceLimits(None, 1 << 20, 64)
+    bot = Program(name="", command=trial)
+    limits = ResourceLimits(None, 1 << 20, 64)
     with closing(Sandbox(bot, limits, trial, system.environment())) as box:
         try:
             done = subprocess.run(

@@ -20,13 +20,16 @@ _BYTES_AT_ONCE = 1 << 20
 
 def mirror(source: str, target: str, room: int, most_entries: int) -> None:
     """Copy a folder, nearest entries first. What does not fit is a link to the read-only one."""
-    waiting, entries = deque([(source, target)]), 0
+    waiting = deque([(source, target)])
+    entries = 0
     while waiting:
         folder, copy = waiting.popleft()
         for entry in _entries(folder):
-            place, entries = os.path.join(copy, entry.name), entries + 1
+            place = os.path.join(copy, entry.name)
+            entries = entries + 1
             with suppress(OSError):  # It cannot be read, or something is mounted in its place.
-                status, is_wanted = entry.stat(follow_symlinks=False), entries < most_entries
+                status = entry.stat(follow_symlinks=False)
+                is_wanted = entries < most_entries
                 if entry.is_symlink():
                     os.symlink(os.readlink(entry), place)
                 elif entry.is_dir() and (is_wanted or os.path.isdir(place)):

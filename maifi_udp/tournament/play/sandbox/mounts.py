@@ -25,7 +25,8 @@ class Layout:
 
     def show(self, path: str) -> None:
         """Read-only, at its own place, and also by the links that `path` goes through."""
-        real, spelled = Path(os.path.realpath(path)), Path(os.path.abspath(path))
+        real = Path(os.path.realpath(path))
+        spelled = Path(os.path.abspath(path))
         if self.show_at(real, real) and spelled != real:
             self._mounts.setdefault(spelled, ("--symlink", str(real)))
         for step in (Path(path), *Path(path).parents):

@@ -24,7 +24,8 @@ _REFUSED = """
 # lie in memory, where a filter cannot read them.
 _SAID_TO_BE_MISSING = "clone3 io_uring_setup io_uring_enter io_uring_register"
 _NEW_NAMESPACES = (0x20000, *(1 << bit for bit in range(25, 31)))  # Each CLONE_NEW flag.
-_ALLOW, _FAIL_WITH = 0x7FFF0000, 0x50000
+_ALLOW = 0x7FFF0000
+_FAIL_WITH = 0x50000
 _MASKED_EQUAL = 7
 _UNKNOWN = -1
 
@@ -47,7 +48,8 @@ def compiled_filter() -> bytes:
     except OSError:
         raise MachineError(f"the sandbox needs libseccomp; {hint}") from None
     library.seccomp_init.restype = ctypes.c_void_p
-    context, machine = ctypes.c_void_p(library.seccomp_init(_ALLOW)), os.uname().machine
+    context = ctypes.c_void_p(library.seccomp_init(_ALLOW))
+    machine = os.uname().machine
 
     def check(status: int) -> None:
         if status < 0:
