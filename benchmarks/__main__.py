@@ -17,6 +17,7 @@ NAMES = (
     "tournament",
     "clock",
     "cluster",
+    "entries",
     "league",
     "solver",
     "analysis",

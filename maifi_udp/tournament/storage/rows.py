@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sqlite3
+from collections import defaultdict
 from typing import Any, TypeAlias
 
 import msgspec
@@ -37,6 +38,12 @@ _JSON_COLUMNS = (
     "submission",
     "faults",
 )
+# The table `bots` has room for one stage, so a file with stages has these among its settings.
+_BY_STAGE = {
+    "withdrawals": tuple[str, int, int, str],
+    "stops": tuple[str, int, int],
+    "protected": tuple[str, int, int],
+}
 _OF_AN_OLD_FAULT = {"kind": FaultKind.UNKNOWN}
 # Before format 3, only its cause tells that a withdrawal was for failing to start.
 _NEVER_STARTED = re.compile(
@@ -54,7 +61,10 @@ def read_contest(db: sqlite3.Connection) -> Contest:
     stages = [_stage(db, *row) for row in db.execute("SELECT * FROM stages ORDER BY id")]
     bots = db.execute("SELECT * FROM bots ORDER BY id")
     names = [name for name, *_ in bots.description]
-    entries = [_entry(dict(zip(names, row, strict=True)), settings) for row in bots]
+    by_stage = {
+        key: _by_bot(settings[key], kind) for key, kind in _BY_STAGE.items() if key in settings
+    }
+    entries = [_entry(dict(zip(names, row, strict=True)), settings, by_stage) for row in bots]
     boards = db.execute("SELECT game, CAST(name AS TEXT), CAST(minefield AS TEXT) FROM boards")
     return Contest(
         stages=[replace(stage, stop_rule=_stop_rule(settings)) for stage in stages or [plain]],
@@ -105,31 +115,38 @@ def _stage_row(stage: PlannedStage) -> Row:
     return stage.id, stage.name, json.dumps(settings)
 
 
-def _entry(row: dict[str, Any], settings: dict[str, Any]) -> Entry:
+def _by_bot(rows: list[object], kind: Any) -> dict[str, list[Row]]:
+    """Rows that each start with a bot's name, by that name and without it."""
+    grouped = defaultdict(list)
+    for row in rows:
+        name, *rest = msgspec.convert(row, kind)
+        grouped[name].append(tuple(rest))
+    return grouped
+
+
+def _entry(
+    row: dict[str, Any], settings: dict[str, Any], by_stage: dict[str, dict[str, list[Row]]]
+) -> Entry:
     row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS if row[column]}
     name = row["name"]
-    stages = row["provisional"]
+    provisional = row["provisional"]
     faults = row["faults"] or {}
-    # The table has room for only one withdrawal, so a file with stages has them in a setting.
-    own = [] if row["withdrawn_at"] is None else [(name, 0, row["withdrawn_at"], row["cause"])]
+
+    def in_each_stage(key: str, *in_the_only_one: Any) -> list[Row]:
+        if key in by_stage:
+            return by_stage[key].get(name, [])
+        return [(0, *in_the_only_one)] if in_the_only_one[0] else []
+
     row["withdrawals"] = {
         stage: Withdrawal(
-            first,
+            msgspec.convert(first, int),
             msgspec.convert({"note": cause} | faults.get(str(stage), _OF_AN_OLD_FAULT), Fault),
-            bool(_NEVER_STARTED.match(cause)) if stages is None else stage in stages,
+            bool(_NEVER_STARTED.match(cause)) if provisional is None else stage in provisional,
         )
-        for bot, stage, first, cause in msgspec.convert(
-            settings.get("withdrawals", own), list[tuple[str, int, int, str]]
-        )
-        if bot == name
+        for stage, first, cause in in_each_stage("withdrawals", row["withdrawn_at"], row["cause"])
     }
-    # Likewise for the stop rule. Without stages, each of these is a single number.
-    for key, number in (
-        ("stops", row["stopped_at"]),
-        ("protected", settings.get("settled", {}).get(name)),
-    ):
-        rows = settings.get(key, [(name, 0, number)] if number else [])
-        row[key] = {stage: game for bot, stage, game in rows if bot == name}
+    row["stops"] = dict(in_each_stage("stops", row["stopped_at"]))
+    row["protected"] = dict(in_each_stage("protected", settings.get("settled", {}).get(name)))
     row["late_fault"] = settings.get("late_faults", {}).get(name)
     entry = msgspec.convert({key: value for key, value in row.items() if value is not None}, Entry)
     if row["files"] is None:

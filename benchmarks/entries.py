@@ -1,0 +1,68 @@
+"""A class at the limit of 2,000 entries, against one of 200: reading its results, and resuming."""
+
+import os
+import subprocess
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from benchmarks.harness import MAIFI, Figures, paired, report, target
+from maifi_udp.system import tree
+
+SMALL, LARGE = 200, 2000
+_BOT = (Path(__file__).parents[1] / "clients" / "udp_client.py").read_text()
+_CONTEST = """
+submissions = "teams/*"
+command = "python3 -S bot.py"
+sandbox = false
+games = 10
+
+[[stage]]
+name = "easy"
+
+[[stage]]
+name = "hard"
+mines = 14
+points = 2
+"""
+_COMMANDS = {
+    "the table": ("results", "cup.db"),
+    "the report": ("results", "cup.db", "--format", "html"),
+    "feedback": ("results", "cup.db", "--feedback", "feedback"),
+    "resuming": ("tournament", "cup.toml"),
+}
+
+
+def run() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        small, large = (_played(Path(scratch, str(size)), size) for size in (SMALL, LARGE))
+        for name, arguments in _COMMANDS.items():
+            pairs = paired(3, partial(_cost, large, arguments), partial(_cost, small, arguments))
+            report(f"{name}, large and small", "{:.1f} and {:.1f} s".format(*pairs.medians("time")))
+            target(f"{name}, {LARGE} / {SMALL} entries", pairs.ratio("time"), "×", at_most=15)
+            target(f"{name}, peak memory", pairs.medians("memory")[0], " MB", at_most=300)
+        cost = _cost(large, ("results", "cup.db", "--format", "json"))
+        report("JSON, which lists every pair", f"{cost['time']:.0f} s")
+        target("JSON, peak memory", cost["memory"], " MB", at_most=300)
+
+
+def _played(folder: Path, entries: int) -> Path:
+    """One entry in ten makes no bot, and so forfeits."""
+    for number in range(entries):
+        (team := folder / "teams" / f"team{number}").mkdir(parents=True)
+        (team / ("bot.py" if number % 10 else "bot.toml")).write_text(_BOT)
+    (folder / "cup.toml").write_text(_CONTEST)
+    _cost(folder, _COMMANDS["resuming"])
+    return folder
+
+
+def _cost(folder: Path, arguments: tuple[str, ...]) -> Figures:
+    tree.remove(folder / "feedback")
+    started = time.perf_counter()
+    process = subprocess.Popen([*MAIFI, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return {"time": time.perf_counter() - started, "memory": usage.ru_maxrss / 1024}
