@@ -1,6 +1,6 @@
 """What earlier releases printed and hashed, which no change inside may alter.
 
-Release 1.5 wrote the files beside each fixture, and the hashes here.
+Release 1.5 wrote the hashes here, and the files beside each fixture of its formats.
 """
 
 import hashlib

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from maifi_udp.tournament.model.faults import FaultKind
+from maifi_udp.tournament.storage.reader import open_results
 from tests.support.processes import DATA, cli, refused
 from tests.tournament.cups import cup, query, summary
 
@@ -91,3 +93,14 @@ def test_format_3_keeps_its_traces():
     bots = {bot["name"]: bot for bot in summary(DATA / "format-3.db")["bots"]}
     assert [each["games"] for each in bots["simple"]["earlier_versions"]] == [5]
     assert bots["faulty"]["changed_files"] == ["net.pt"]
+
+
+def test_format_5_keeps_the_kind_of_each_fault_and_its_digest():
+    shutil.copy(DATA / "format-5.db", "cup.db")
+    cli("verify", "cup.db", "--digest", (DATA / "format-5.digest").read_text())
+    with open_results(Path("cup.db")) as file:
+        contest = file.load()
+    faults = contest.sheets["ann"].faults
+    assert (faults[2].kind, faults[4].kind) == (FaultKind.EXITED, FaultKind.MOVE_TIME)
+    assert contest.bots["ann"].withdrawal.fault.game == 17
+    assert contest.bots["bo"].withdrawal.fault.kind is FaultKind.CANNOT_RUN
