@@ -93,8 +93,8 @@ class Decision(NamedTuple):
     b: int
     verdict: str
     decided_at: int
-    #: Its id, if the contest has stages.
-    stage: int | None = None
+    #: The id of its stage.
+    stage: int = 0
 
 
 class Run(NamedTuple):

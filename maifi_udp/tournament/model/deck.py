@@ -42,8 +42,9 @@ class Deck(Struct, dict=True):
         return Deck(self.stages, boards, self.own_series)
 
     def boards_of(self, stage: PlannedStage) -> list[StoredBoard]:
-        """Under the stop rule there may be more of them than the stage has games."""
-        own = (game for game in sorted(self.boards) if not stage.name or stage.block_of(game))
+        """The stage's boards. A stop rule may leave a lone stage more of them than it has games."""
+        is_alone = self.stages == [stage]
+        own = (game for game in sorted(self.boards) if is_alone or stage.block_of(game))
         return [self.boards[game] for game in own]
 
     def name_of(self, game: int) -> str | None:

@@ -76,7 +76,9 @@ def read_contest(db: sqlite3.Connection) -> Contest:
         bots={entry.name: entry for entry in entries},
         decisions=[
             Decision(*row)
-            for row in db.execute("SELECT a, b, verdict, decided_at, stage FROM decisions")
+            for row in db.execute(
+                "SELECT a, b, verdict, decided_at, coalesce(stage, 0) FROM decisions"
+            )
         ],
         runs=read_runs(db),
         earlier_versions=[
@@ -191,7 +193,7 @@ def other_rows(contest: Contest) -> dict[str, list[Row]]:
         "settings": [(name, json.dumps(value)) for name, value in _settings(contest).items()],
         "stages": list(map(_stage_row, stages)),
         "stage_games": [(*ends, stage.id) for stage in stages for ends in stage.ends],
-        "decisions": [(stage, *rest) for *rest, stage in contest.decisions],
+        "decisions": [(stage or None, *rest) for *rest, stage in contest.decisions],
         "earlier_versions": [
             (number, *each) for number, each in enumerate(contest.earlier_versions, 1)
         ],

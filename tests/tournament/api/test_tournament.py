@@ -270,3 +270,13 @@ def test_the_callback_may_read_and_copy_the_file_and_no_game_is_lost():
     bots = {"b": scripted("5=nap", "6-30=dawdle")}
     Tournament(bots=bots, games=30, mines=30, move_time=60, db="cup.db").run(meddle)
     assert (len(set(seen)) > 1, stored()) == (True, 30)
+
+
+def test_a_bots_own_words_are_not_respelt():
+    Path("teams/a").mkdir(parents=True)
+    Path("teams/a/bot.py").write_text("raise SystemExit('usage: bad.py --seed N')")
+    told = []
+    results = Tournament(submissions="teams/*", sandbox=False, games=1).run(told.append)
+    (withdrawn,) = (event for event in told if isinstance(event, events.Withdrawn))
+    assert withdrawn.cause.endswith("it said: usage: bad.py --seed N")
+    assert "usage: bad.py --seed N" in repr(results)

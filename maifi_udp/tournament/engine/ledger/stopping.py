@@ -33,7 +33,7 @@ class Stopper(ABC):
 
     def decisions(self) -> list[Decision]:
         bots = self._contest.bots
-        stage = self.stage.id or None
+        stage = self.stage.id
         return [
             Decision(bots[a].id, bots[b].id, verdict, games, stage)
             for a, b, verdict, games in self._verdicts()

@@ -189,7 +189,7 @@ def test_a_new_aim_drops_no_game_that_the_contest_had():
     bots, decisions = finish(ledger, field)
     assert ([stop for *_, stop in bots.values()], decisions) == (
         [{0: 25}] * 2,
-        [(1, 2, "a", 10, None)],
+        [(1, 2, "a", 10, 0)],
     )
 
 
