@@ -18,7 +18,6 @@ from maifi_udp.system.shell import split
 from maifi_udp.tournament.config.checking import UNCHECKED, checked, checked_name, typed_as
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import (
-    BUILTIN,
     Link,
     PackedFunction,
 )
@@ -26,6 +25,8 @@ from maifi_udp.tournament.model.variants import Variant
 
 # What stands between two "=", unless it could be a variable, a path or a quoted word.
 _REST_OF_A_NAME = re.compile(r"""(?![A-Za-z_]\w*=)([^\s/\\'"]+)=""")
+# What names a kind of bot, as "builtin:" does. A drive of Windows has only one letter.
+_KIND = re.compile(r"^[a-z]{2,}:")
 
 Policy: TypeAlias = Callable[[GameInfo], Iterable[SupportsIndex]]
 Paths = Annotated[
@@ -215,7 +216,7 @@ def name_for(command: str | list[str]) -> str:
     """A bot with no name takes that of its script, or else of its program."""
     words = words_of(command)
     script = next((word for word in words if re.search(r"\.[a-z]+$", word)), words[0])
-    return Path(script.removeprefix(BUILTIN)).stem
+    return Path(_KIND.sub("", script)).stem
 
 
 def check_distinct(names: Iterable[str]) -> None:

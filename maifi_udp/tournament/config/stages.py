@@ -23,7 +23,7 @@ MAX_STAGES = 100
 SIZE_SETTINGS = ("preset", "width", "height", "mines", "board", "boards")
 DRAWING_SETTINGS = ("preset", "width", "height", "mines", "board", "first_click", "games")
 
-_SCORES = ", and ".join(f"`{name}` {rule.help}" for name, rule in SCORE_RULES.items() if rule.help)
+_SCORES = "; ".join(f"`{name}` {rule.help}" for name, rule in SCORE_RULES.items() if rule.help)
 
 
 @dataclass(frozen=True, kw_only=True)

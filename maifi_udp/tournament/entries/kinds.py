@@ -151,7 +151,7 @@ class Command(Source):
             for pattern in self.files or ():
                 if not matches(self.footprint, pattern):
                     return f"{pattern!r} in its files matches nothing; give paths from its cwd"
-        return why_it_cannot_start(self._program(), in_a_sandbox=in_a_sandbox)
+        return why_it_cannot_start(self.program(), in_a_sandbox=in_a_sandbox)
 
     def likely_mistake(self) -> str | Message | None:
         return unfilled_words(self.name, self.command) or missing_script(
@@ -159,9 +159,10 @@ class Command(Source):
         )
 
     async def prepare(self, site: Site, log: BotLog, entry: Entry | None = None) -> Program:
-        return site.views.confined(self._program(), self.footprint)
+        return site.views.confined(self.program(), self.footprint)
 
-    def _program(self) -> Program:
+    def program(self) -> Program:
+        """What is checked, and then launched."""
         return Program(**self._as_a_player(), command=self.command, folder=self.cwd, env=self.env)
 
     def _own_fingerprint(self, around: Surroundings) -> dict[str, str]:
@@ -185,9 +186,9 @@ class Function(Command):
     def footprint(self) -> Footprint:
         return super().footprint._replace(imports=self.function.files)
 
-    def _program(self) -> Program:
+    def program(self) -> Program:
         return structs.replace(
-            super()._program(),
+            super().program(),
             command=[*_OUR_MODULE, "maifi_udp.bots.function"],
             stdin=self.function.pickled,
             has_our_python=True,

@@ -15,6 +15,8 @@ ScoreOf: TypeAlias = Callable[[str, int, float | None], float]
 
 
 class ScoreName(StrEnum):
+    """A results file stores these, so none can be renamed."""
+
     WINS = "wins"
     ODDS = "odds"
     SPEED = "speed"
@@ -27,7 +29,9 @@ class ScoreRule(NamedTuple):
     help: str = ""
     heading: str = ""
     #: The mean score estimates the win rate.
-    is_a_win_rate: bool = True
+    is_a_win_rate: bool = False
+    #: A game that is lost can score something too.
+    scores_losses: bool = False
     #: A game goes on past a fatal guess, so that its odds can be worked out.
     uses_odds: bool = False
     #: Bots must be timed alike, so each shares a core with its seat, in short launches.
@@ -56,15 +60,19 @@ def _for_speed(game_time: float) -> ScoreOf:
 
 
 SCORE_RULES = {
-    ScoreName.WINS: ScoreRule(),
+    ScoreName.WINS: ScoreRule(is_a_win_rate=True),
     ScoreName.ODDS: ScoreRule(
-        _by_the_odds, help="takes the luck out", heading="scored by the odds", uses_odds=True
+        _by_the_odds,
+        help="takes the luck out",
+        heading="scored by the odds",
+        is_a_win_rate=True,
+        scores_losses=True,
+        uses_odds=True,
     ),
     ScoreName.SPEED: ScoreRule(
         _for_speed,
         help="rewards quick wins",
         heading="scored for speed",
-        is_a_win_rate=False,
         uses_time=True,
     ),
 }

@@ -32,7 +32,7 @@ def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
         points = counted(stage.points, "point")
         if settings.is_graded:
             points = f"up to {points}"
-        line += f"; {points} for each {'game' if settings.scores_odds else 'win'}"
+        line += f"; {points} for each {'game' if settings.score_rule.scores_losses else 'win'}"
     return f"{stage.name}: {line}" if stage.name else line
 
 
