@@ -1,5 +1,6 @@
 """The `maifi-udp` command. Each module parses, wires and prints one subcommand."""
 
+import gc
 import io
 import os
 import sys
@@ -79,6 +80,7 @@ def main() -> None:
         arguments = sys.argv[1:] or ["--help"]
         # Loading the other commands would take longer than some of them run.
         command = make_command(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
+        gc.freeze()  # Spares every later collection, and the exit, a walk through the modules.
         status = command(arguments, prog_name="maifi-udp", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:

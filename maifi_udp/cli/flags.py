@@ -17,17 +17,16 @@ Command = Callable[..., None]
 
 def with_flags(
     *groups: type[Any],
-    only: Collection[str] = (),
     common: Collection[str] = (),
     defaults: Mapping[str, str] = {},
 ) -> Callable[[Command], Command]:
-    """Give a command a flag for each setting, or `only` some. Its first parameter gets those given.
+    """Give a command a flag for each setting. Its first parameter gets those given.
 
     The `common` ones leave their panels for the top of its help. `defaults` says in words what
     this command does without a flag, where that is not the usual.
     """
     every = declared(*groups)
-    settings = {name: every[name] for name in (*common, *(only or every))}
+    settings = {name: every[name] for name in common} | every
 
     def decorate(command: Command) -> Command:
         @wraps(command)

@@ -8,7 +8,7 @@ from maifi_udp.cli import options
 from maifi_udp.cli.flags import with_flags
 from maifi_udp.settings import Given
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.api.settings import EXPORTS, Config, Format, checked_options
+from maifi_udp.tournament.api.exporting import EXPORTS, Format, JudgingConfig, checked_options
 from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.messages import spelt
 
@@ -16,8 +16,7 @@ _HOLDS = ", ".join(f"{name} {export.help}" for name, export in EXPORTS.items() i
 
 
 @with_flags(
-    Config,
-    only=("baseline", "margin", "require"),
+    JudgingConfig,
     defaults=dict.fromkeys(("baseline", "margin"), "the file's"),
 )
 def results(
@@ -45,7 +44,7 @@ def results(
         problem = f"{output_format} cannot be shown here; add > results.{output_format}"
         raise typer.TyperException(problem)
     with options.one_line_for(TournamentError):
-        given = checked_options(flags, Config)
+        given = checked_options(flags, JudgingConfig)
         required = given.get("require", [])
         with reading.open_summary(
             file,

@@ -18,7 +18,6 @@ from maifi_udp.server.logs import log_to_stderr
 from maifi_udp.settings import Given
 from maifi_udp.system.shell import as_a_command
 from maifi_udp.tournament.api.settings import (
-    EXPORTS,
     Bot,
     Config,
     check_distinct,
@@ -26,7 +25,6 @@ from maifi_udp.tournament.api.settings import (
     parse_bot_flag,
     read_contest,
 )
-from maifi_udp.tournament.api.settings import Format as ExportFormat
 from maifi_udp.tournament.errors import MachineError, SettingError, TournamentError
 from maifi_udp.tournament.messages import Message
 
@@ -157,7 +155,7 @@ async def _play(
         played = await run_tournament(config, path, display.show, workers, options.as_flag)
     with played.summary(path) as summary:
         if output_format is Format.JSON:
-            EXPORTS[ExportFormat.JSON].write(summary, sys.stdout)
+            reading.write_json(summary, sys.stdout)
         else:
             console.print()
             terminal.print_standings(console, summary)

@@ -10,12 +10,21 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.judging import StopRule, refuse_hopeless_checks
 from maifi_udp.tournament.reports.checks import failures, success
+from maifi_udp.tournament.reports.exports import write_json
 from maifi_udp.tournament.reports.formats import Export
 from maifi_udp.tournament.reports.remarks import mixed_versions
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.summary import Summary
 
-__all__ = ["Summary", "caveats", "failures", "open_summary", "success", "write_feedback"]
+__all__ = [
+    "Summary",
+    "caveats",
+    "failures",
+    "open_summary",
+    "success",
+    "write_feedback",
+    "write_json",
+]
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What a front end needs to describe a tournament. It is quick to import."""
+"""What a front end needs to describe a tournament."""
 
 from maifi_udp.tournament.config.bots import Bot, SubmissionConfig, check_distinct, parse_bot_flag
 from maifi_udp.tournament.config.checking import (
@@ -11,14 +11,10 @@ from maifi_udp.tournament.config.checking import (
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
 from maifi_udp.tournament.model.settings import Size, in_bytes
-from maifi_udp.tournament.reports.formats import EXPORTS, Export, Format
 
 __all__ = [
-    "EXPORTS",
     "Bot",
     "Config",
-    "Export",
-    "Format",
     "Size",
     "SubmissionConfig",
     "check_distinct",

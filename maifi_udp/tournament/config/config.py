@@ -27,6 +27,7 @@ from maifi_udp.tournament.config.bots import (
     named,
 )
 from maifi_udp.tournament.config.checking import UNCHECKED, checked_name, keys_of, problems_in
+from maifi_udp.tournament.config.judging import Baseline, Checks, OwnMargin
 from maifi_udp.tournament.config.stages import (
     DRAWING_SETTINGS,
     MAX_STAGES,
@@ -38,7 +39,7 @@ from maifi_udp.tournament.config.sweep import Sweep
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Link
-from maifi_udp.tournament.model.judging import DEFAULT_CAP, Check, Judging, Margin
+from maifi_udp.tournament.model.judging import DEFAULT_CAP
 from maifi_udp.tournament.model.settings import Processes, Size, StageSettings
 from maifi_udp.tournament.model.variants import Variant
 
@@ -74,18 +75,8 @@ class Config(GameConfig):
 
     # A results file keeps these, so None means what the file has.
     seed: Seed = None
-    baseline: Annotated[
-        str | None, Flag("Compare each bot with this one alone.", _VERDICT, "NAME")
-    ] = None
-    margin: Annotated[
-        Margin | None,
-        Flag(
-            "A lead that is too small to matter, in wins per 100 games.",
-            _VERDICT,
-            "POINTS",
-            unless_given=Judging.margin,
-        ),
-    ] = None
+    baseline: Baseline = None
+    margin: OwnMargin = None
     until_decided: Annotated[
         bool | None,
         Flag(
@@ -139,16 +130,7 @@ class Config(GameConfig):
     ] = None
 
     # These may differ from one run on a results file to the next.
-    require: Annotated[
-        list[Choice[Check]],
-        Meta(description="a list of checks, from " + ", ".join(Check)),
-        Flag(
-            f"Exit 3 unless this holds for each bot but the baseline: {', '.join(Check)}. "
-            "Repeatable.",
-            _VERDICT,
-            "CHECK",
-        ),
-    ] = field(default_factory=list)
+    require: Checks = field(default_factory=list)
     db: Annotated[
         PathName | None,
         Flag(

@@ -11,8 +11,6 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
 from maifi_udp.text.files import read_text
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.bots import SubmissionConfig
@@ -52,6 +50,8 @@ def on_packages(bot: SubmissionConfig, folder: Path) -> Iterator[str]:
 
 
 def _required_in(file: Path) -> Iterator[str]:
+    from packaging.requirements import Requirement  # It is slow to load, and seldom needed.
+
     with suppress(ValueError):
         for line in read_text(file).split("\n")[:_MOST_REQUIREMENTS]:
             with suppress(ValueError, RecursionError):  # An option, a comment or a path.

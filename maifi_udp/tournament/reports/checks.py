@@ -8,10 +8,9 @@ from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import CHECKS_AGAINST_THE_BASELINE, CHECKS_OF_TIME, Check
 from maifi_udp.tournament.model.records import FAULTS, Outcome
-from maifi_udp.tournament.reports import reviews, time_phrases, verdicts
+from maifi_udp.tournament.reports import time_phrases, verdicts
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
-from maifi_udp.tournament.summary.review import CERTAIN_MISTAKES, Review
 from maifi_udp.tournament.summary.summary import Summary
 
 _GAMES_NAMED = 5
@@ -53,6 +52,10 @@ def _held(summary: Summary) -> list[BotSummary]:
 
 
 def _mistakes(bot: BotSummary, file: ResultsFile) -> str | None:
+    # Grading is slow to load, and no other check needs it.
+    from maifi_udp.tournament.reports import reviews
+    from maifi_udp.tournament.summary.review import CERTAIN_MISTAKES, Review
+
     if withdrawal := bot.entry.withdrawal:  # Games that it never played show nothing.
         return f"it was withdrawn: {withdrawal.cause}"
     review = Review(file, bot.contest, [bot.name])

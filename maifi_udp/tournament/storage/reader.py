@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
+from itertools import repeat
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -61,7 +62,12 @@ _LISTS: dict[str, tuple[str, Callable[[str], list[Any]]]] = {
     },
     "outcome": ("group_concat(outcome)", partial(str.split, sep=",")),
     "note": ("json_group_array(CAST(note AS TEXT))", msgspec.json.decode),
-    "fault": (f"json_group_array({_FAULT})", msgspec.json.Decoder(list[FaultKind | None]).decode),
+    # Few games have one, so this lists only those that may, each with its note and its number.
+    "note, fault": (
+        f"json_group_array(json_array({_FAULT}, CAST(note AS TEXT), game)) FILTER "
+        "(WHERE note NOTNULL OR fault NOTNULL OR outcome IN ('timeout', 'crash'))",
+        msgspec.json.Decoder(list[tuple[FaultKind | None, str | None, int]]).decode,
+    ),
     "odds": ("json_group_array(odds)", msgspec.json.Decoder(list[_Odds]).decode),
 }
 _ROWS_AT_ONCE = 1000
@@ -181,15 +187,13 @@ class ResultsFile:
 
     def _fill(self, sheet: Scoresheet, entry: Entry, games: range, settings: StageSettings) -> None:
         rule = settings.grader()
-        names = ["game", "outcome", "think_us", "note", "fault"]
+        names = ["game", "outcome", "think_us", "note, fault"]
         if rule:
             names.append("odds")
-        for numbers, outcomes, times, notes, kinds, *odds in self.columns(entry, games, *names):
-            faults = kinds
-            if any(kinds):
-                told = zip(kinds, notes, numbers, strict=True)
-                faults = [kind and Fault(kind, note or "", game) for kind, note, game in told]
-            sheet.add(zip(numbers, outcomes, times, faults, strict=True))
+        for numbers, outcomes, times, noted, *odds in self.columns(entry, games, *names):
+            faults = {game: Fault(kind, note or "", game) for kind, note, game in noted if kind}
+            each_fault = map(faults.get, numbers) if faults else repeat(None)
+            sheet.add(zip(numbers, outcomes, times, each_fault, strict=False))
             if rule:
                 sheet.grade(numbers, map(rule, outcomes, times, *odds))
 
