@@ -48,7 +48,7 @@ _DIGESTED = (
     "SELECT id, variant FROM bots WHERE variant IS NOT NULL ORDER BY id",
     "SELECT bot, game, fault FROM games WHERE fault IS NOT NULL ORDER BY bot, game",
 )
-# Before format 5, only its note tells a game's kind of fault.
+# Before format 5 every fault had a note, and only that tells its kind.
 _FAULT = f"""coalesce(fault, CASE
     WHEN note GLOB 'too late: *' THEN '{FaultKind.LATE}'
     WHEN note GLOB 'later, a *' OR outcome IN ('timeout', 'crash') THEN '{FaultKind.UNKNOWN}'
@@ -65,7 +65,7 @@ _LISTS: dict[str, tuple[str, Callable[[str], list[Any]]]] = {
     # Few games have one, so this lists only those that may, each with its note and its number.
     "note, fault": (
         f"json_group_array(json_array({_FAULT}, CAST(note AS TEXT), game)) FILTER "
-        "(WHERE note NOTNULL OR fault NOTNULL OR outcome IN ('timeout', 'crash'))",
+        "(WHERE note NOTNULL OR fault NOTNULL)",
         msgspec.json.Decoder(list[tuple[FaultKind | None, str | None, int]]).decode,
     ),
     "odds": ("json_group_array(odds)", msgspec.json.Decoder(list[_Odds]).decode),
