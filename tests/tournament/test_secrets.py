@@ -150,6 +150,17 @@ def test_until_a_contest_is_complete_there_is_no_feedback_and_a_late_entry_plays
     assert own_seeds() == {"a": None, "late": None}
 
 
+def test_a_contest_whose_runner_was_killed_after_its_last_game_counts_as_seen_for_good():
+    hand_in("a")
+    write_class("games = 2")
+    cup("cup.toml")
+    query("UPDATE settings SET value = 'false' WHERE name = 'seed_was_shown'")
+    hand_in("late")
+    cup("cup.toml", "--games", 3)
+    assert own_seeds()["late"] is not None
+    assert query("SELECT value FROM settings WHERE name = 'seed_was_shown'") == [("true",)]
+
+
 @pytest.mark.parametrize("flags", [["--accept-changes"], ["--remote", "far", "--deadline", 0.1]])
 def test_boards_from_files_are_not_played_by_one_who_may_have_seen_them(flags):
     hand_in("a")

@@ -1,9 +1,9 @@
 """One run of a tournament, from its config to its standings.
 
     config -> plan -> admission -> engine -> runner --shards--> workers
-                                   |         `-> ledger <--records--'
-                                   |-> storage
-                                   `-> events
+                                     |         `-> ledger <--records--'
+                                     |-> storage
+                                     `-> updates
 
 It prints nothing and handles no signal. Cancelling it saves the games and ends every process.
 """
@@ -52,8 +52,6 @@ async def start_run(
     """Get ready to play what the file at `path` lacks."""
     with open_if_any(path) as file:
         kept = file.load() if file else None
-        if kept:
-            kept.seed_was_shown = kept.has_been_complete  # Its last run may have been killed.
         plan = resolve(config, path, kept)
         sealed = plan.contest.last_run and plan.contest.last_run.digest
         was_edited = bool(file and sealed and sealed != file.digest())
@@ -122,6 +120,7 @@ class Engine:
         ledger = self._ledger
         contest = self.contest
         contest.runs[self._run_id] = Run(__version__, now := time.time(), now)
+        contest.seed_was_shown = contest.has_been_complete  # Its last run may have been killed.
         ledger.reschedule(plan.schedule)
         for name in contest.bots.keys() & plan.remove:
             ledger.remove(name)

@@ -124,7 +124,7 @@ class Submitted(HandedIn):
         return Message("every changed one with {accept_changes}")
 
     def may_have_seen_the_boards(self, contest: Contest, *, is_a_new_version: bool) -> bool:
-        return is_a_new_version and contest.seed_was_shown
+        return is_a_new_version and contest.has_been_complete
 
     def why_unfit(self, site: Site) -> None:
         return None  # It is checked once it has been built.
