@@ -89,7 +89,7 @@ class Registry:
             raise LeagueError(f"cannot make {folder}: {error.strerror}; mend that") from None
         with self._explained():
             self._db = sqlite3.connect(
-                self._path, _SECONDS_TO_WAIT_FOR_OTHERS, isolation_level=None
+                self._path, timeout=_SECONDS_TO_WAIT_FOR_OTHERS, isolation_level=None
             )
         try:
             self._prepare(seed)

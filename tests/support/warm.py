@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest  # noqa: F401 (each fork imports the main module again)
 
 import maifi_udp.tournament
-from maifi_udp import cli
+from maifi_udp import cli, league
 
 # These load Dask and NumPy, which few commands need.
 _HEAVY = ("cluster", "positions")
@@ -15,10 +15,11 @@ _OTHERS = (
     "maifi_udp.server.host",
     "maifi_udp.server.http.metrics",
     "maifi_udp.server.http.minesweeper_api",
+    "ftfy",
     "typer.rich_utils",
 )
 
-for package in (cli, maifi_udp.tournament):
+for package in (cli, league, maifi_udp.tournament):
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(_HEAVY):
             import_module(module.name)
