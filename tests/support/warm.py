@@ -28,3 +28,4 @@ for name in _OTHERS:
 # Typer loads its converters only as it first parses.
 cli.make_command().commands["tournament"].make_context("", ["--games", "1"])
 gc.freeze()
+gc.set_threshold(50_000)  # Most forks end before a collection would free anything.

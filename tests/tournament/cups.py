@@ -10,6 +10,8 @@ import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from maifi_udp.tournament.api.exporting import EXPORTS, Format
+from maifi_udp.tournament.api.reading import open_summary
 from tests.support.processes import MAIFI, ROOT, background, cli, is_running, wait_for
 
 SUPPORT = ROOT / "tests" / "support"
@@ -45,12 +47,19 @@ def contest(*flags):
         yield runner, invitations
 
 
+def exported(db, output_format):
+    """What `results` would print. Launching it is left to the tests of the command."""
+    with open_summary(Path(db)) as results:
+        EXPORTS[output_format].write(results, text := io.StringIO())
+    return text.getvalue()
+
+
 def rows(db="cup.db"):
-    return list(csv.DictReader(io.StringIO(cli("results", db, "--format", "csv").stdout)))
+    return list(csv.DictReader(io.StringIO(exported(db, Format.CSV))))
 
 
 def summary(db="cup.db"):
-    return json.loads(cli("results", db, "--format", "json").stdout)
+    return json.loads(exported(db, Format.JSON))
 
 
 def games(db="cup.db"):

@@ -29,7 +29,8 @@ def rounded(text):
 def test_the_exports_of_a_fixture(fixture):
     shutil.copy(fixture, "cup.db")
     expected = rounded(fixture.with_suffix(".json").read_text())
-    assert summary() == read_results("cup.db").to_dict() == expected
+    printed = json.loads(cli("results", "cup.db", "--format", "json").stdout)
+    assert printed == read_results("cup.db").to_dict() == expected
     for kind, suffix in {"csv": ".csv", "marks": ".marks.csv"}.items():
         text = cli("results", "cup.db", "--format", kind).stdout
         assert text == fixture.with_suffix(suffix).read_text(encoding="utf-8")
