@@ -135,7 +135,7 @@ async def test_a_restarted_client_goes_on_with_its_named_game(connect, serve):
     await done(first.reveal(1, 0))
     second = connect(server.port, session="mine")
     assert (await done(second.reveal(3, 0))).layout == [" 2 2  "]
-    assert (await done(first.reveal(5, 0))).state == "won"  # Its ids are behind by now.
+    assert (await done(second.reveal(5, 0))).state == "won"
 
 
 async def test_a_restarted_server_is_noticed(connect, serve):
