@@ -98,19 +98,22 @@ class League:
     def _as_teams(self, names: Sequence[str]) -> list[str]:
         """Each name as its team spells it. One that only resembles a team's may be a mistake."""
         known = self.registry.names_ever_used()
+        spellings = KnownNames(known)
+        reference_bots = KnownNames(self.config.reference_bots)
         teams = []
         for name in names:
             typed = name if name in known else checked_name(tidied(name))
-            spellings = KnownNames(known)
             team = spellings.meant_by(typed)
             if team in spellings and team not in known:
                 other = min(each for each in known if name_key(each) == name_key(team))
                 if other in teams:
                     raise LeagueError(f"{other!r} and {team!r} are the same name; give one")
                 raise LeagueError(f"there is a team {other!r}; spell it so, or give another name")
-            if team in KnownNames(self.config.reference_bots):
+            if team in reference_bots:
                 raise LeagueError(f"the name {team!r} belongs to a [[bot]]; give another")
-            known.add(team)
+            if team not in known:
+                known.add(team)
+                spellings.add(team)
             teams.append(team)
         return teams
 

@@ -28,7 +28,11 @@ class KnownNames:
     def __init__(self, names: Iterable[str]) -> None:
         self._by_key: dict[str, list[str]] = {}
         for name in names:
-            self._by_key.setdefault(name_key(name), []).append(name)
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        """The name must not be known in this very spelling yet."""
+        self._by_key.setdefault(name_key(name), []).append(name)
 
     def __contains__(self, name: str) -> bool:
         return name_key(name) in self._by_key

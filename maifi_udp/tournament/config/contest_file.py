@@ -19,10 +19,11 @@ from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 
 _SETTINGS = declared(Config)
+_KEYS = declared(Config, by=Key)
 TOP_KEYS = {
     name: kind
     for name, kind in keys_of(Config).items()
-    if name in declared(Config, by=Key) and name not in ("redo", "remove")
+    if name in _KEYS and name not in ("redo", "remove")
 } | {"bot": list, "stage": list}
 TABLE_KEYS = {"bot": keys_of(BotConfig) | {"name": str}, "stage": keys_of(StageConfig)}
 del TABLE_KEYS["bot"]["policy"]
