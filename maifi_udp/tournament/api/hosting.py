@@ -7,11 +7,11 @@ from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.entries.bot_files import is_source
 from maifi_udp.tournament.entries.roster import Roster
 from maifi_udp.tournament.entries.secrets import Secrets, own_folders
-from maifi_udp.tournament.model.contest import Contest, Schedule
+from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.reports.stages import describe_stage
 from maifi_udp.tournament.scoring.ranking import ranks
 from maifi_udp.tournament.storage.botlog import builds_folder, kept_beside, log_folder
-from maifi_udp.tournament.storage.reader import open_if_any
+from maifi_udp.tournament.storage.reader import open_if_any, stored_contest
 from maifi_udp.tournament.storage.store import mark_as_published
 
 __all__ = [
@@ -30,12 +30,6 @@ __all__ = [
     "stored_contest",
     "student_ids",
 ]
-
-
-def stored_contest(path: Path) -> Contest | None:
-    """Without its games. None if there is no results file yet."""
-    with open_if_any(path) as file:
-        return file.load(with_sheets=False) if file else None
 
 
 def digest_of(path: Path) -> str | None:

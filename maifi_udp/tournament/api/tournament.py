@@ -18,7 +18,7 @@ from maifi_udp.tournament.config.functions import own_file
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.errors import ResultsFileError, SettingError
 from maifi_udp.tournament.events import Event
-from maifi_udp.tournament.storage.reader import open_if_any, open_results
+from maifi_udp.tournament.storage.reader import open_results, stored_contest
 
 
 class Tournament:
@@ -96,9 +96,8 @@ class Tournament:
             raise SettingError("bots is empty; add one, or leave it out", setting="bots")
         path = None if config.db is None else Path(config.db)
         # A file that is damaged or does not fit is for the run to report.
-        with suppress(ResultsFileError), ExitStack() as stack:
-            file = path and stack.enter_context(open_if_any(path))
-            plan = resolve(config, path, file.load(with_sheets=False) if file else None)
+        with suppress(ResultsFileError):
+            plan = resolve(config, path, stored_contest(path) if path else None)
             for bot in plan.sources:
                 if not config.keep_going and (mistake := bot.mistake()):
                     raise SettingError(f"bot {bot.name!r}: {mistake}", setting="bots")

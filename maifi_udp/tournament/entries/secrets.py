@@ -45,13 +45,12 @@ class Secrets:
         self.of_the_contest = set(map(_real, [*run_files(config, results), *outputs])) - {
             self._provide
         }
-        self.entries = entries = list(entries)
-        #: With those go the bots' code, and whatever lies beside the entries.
-        self.paths = self.of_the_contest | {
-            *map(_real, entries),
-            *(_real(entry.parent) for entry in entries),
-            *own_folders(config),
-        }
+        entries = list(entries)
+        self.entries = set(map(_real, entries))
+        #: The folders that the entries lie in.
+        self.inboxes = set(map(_real, {entry.parent for entry in entries}))
+        #: With the contest's own files go the bots' code, and whatever lies beside the entries.
+        self.paths = {*self.of_the_contest, *self.entries, *self.inboxes, *own_folders(config)}
 
     def provided(self) -> list[Member]:
         """What is added to each entry: the folder `provide`, less its litter and its secrets."""

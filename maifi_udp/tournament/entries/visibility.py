@@ -36,11 +36,11 @@ class Views:
         """The program with its view, if there is a sandbox. `bot` says where its own files are."""
         if not self._is_needed:
             return program
-        cwd = _real(bot.cwd if bot else os.sep)
+        cwd = Path(os.path.realpath(bot.cwd if bot else os.sep))
         own = [] if bot is None or bot.is_enclosed else self._around.possessions(bot)
         at_or_above = {above for path in (*own, cwd) for above in (path, *path.parents)}
         others = self._possessions - at_or_above
-        entries = self._entries - at_or_above
+        entries = self._secrets.entries - at_or_above
         secrets = self._secrets.of_the_contest | others | entries
         # The organiser's own command may name a script that lies outside its folder.
         is_seen_whole = cwd not in (Path.home().resolve(), Path(os.sep), Path("/tmp"))
@@ -51,8 +51,10 @@ class Views:
             if secrets.isdisjoint([path.resolve(), *path.resolve().parents])
         ]
         # A whole inbox is hidden, so that a folder that is handed in during the run is too.
-        closed = self._inboxes - {cwd}
-        if cwd not in self._inboxes:  # Then the entries in them need no listing, one by one.
+        closed = self._secrets.inboxes - {cwd}
+        if (
+            cwd not in self._secrets.inboxes
+        ):  # Then the entries in them need no listing, one by one.
             secrets -= self._plain_entries - others - self._secrets.of_the_contest
         hidden = filter(is_text, map(str, [*secrets, *closed]))  # The rest lie in an inbox.
         return replace(program, shown=shown, hidden=list(hidden))
@@ -74,18 +76,7 @@ class Views:
         }
 
     @cached_property
-    def _entries(self) -> set[Path]:
-        return set(map(_real, self._secrets.entries))
-
-    @cached_property
-    def _inboxes(self) -> set[Path]:
-        return set(map(_real, {entry.parent for entry in self._secrets.entries}))
-
-    @cached_property
     def _plain_entries(self) -> set[Path]:
         """The entries that nothing shows, once their inbox is hidden."""
-        return {each for each in self._entries if each.parent in self._inboxes} - self._installed
-
-
-def _real(path: PathName) -> Path:
-    return Path(os.path.realpath(path))
+        inboxes = self._secrets.inboxes
+        return {each for each in self._secrets.entries if each.parent in inboxes} - self._installed

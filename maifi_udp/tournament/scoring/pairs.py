@@ -103,10 +103,10 @@ class Pair:
     def margin(self) -> float:
         return margin_for(self.judging, self.judged)
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         """The verdict is read off the interval, so that the two cannot disagree."""
-        (low, high) = self.ci95
+        low, high = self.ci95
         tolerance = self.judged.noise.tolerance
         if low > tolerance or high < -tolerance:
             return Verdict.A if low > 0 else Verdict.B

@@ -251,3 +251,9 @@ def open_results(path: Path) -> Iterator[ResultsFile]:
             problem = Message("{} is missing or empty; a tournament with {db} makes one", path)
             raise ResultsFileError(problem, path=path)
         yield file
+
+
+def stored_contest(path: Path) -> Contest | None:
+    """The contest without its games. None if there is no results file yet."""
+    with open_if_any(path) as file:
+        return file.load(with_sheets=False) if file else None

@@ -43,13 +43,13 @@ class Comparison:
         """In points. For speed it may be wider than the one that was given."""
         return self._pair.margin
 
-    @cached_property
+    @property
     def verdict(self) -> Verdict:
         return self._pair.verdict
 
     @property
     def decided_at(self) -> int | None:
-        return None if self.verdict is Verdict.UNDECIDED else self.games
+        return self._pair.decided_at
 
     @property
     def winner(self) -> str | None:

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from math import inf
 
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import Judging, StopRule, Verdict
+from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.records import Timing
 from maifi_udp.tournament.scoring.pairs import Pairs
@@ -122,7 +122,7 @@ class Summary:
         for bot in self.bots[1:]:
             above = tiers[-1] if pairs.are_few else tiers[-1][:1]
             if above[0].only_forfeits != bot.only_forfeits or any(
-                pairs.of(rival.name, bot.name).verdict in (Verdict.A, Verdict.B) for rival in above
+                pairs.of(rival.name, bot.name).separated for rival in above
             ):
                 tiers.append([])
             tiers[-1].append(bot)
