@@ -50,7 +50,7 @@ class Scored(Struct, tag=True):
 
 
 class RetryLater(Struct, tag=True):
-    """By the machine, so it is to be tried again later."""
+    """The machine kept the job from being done, so it is to be tried again."""
 
     problem: str
 

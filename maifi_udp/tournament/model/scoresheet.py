@@ -59,8 +59,8 @@ class Scoresheet:
                 wins += 1
             elif fault and fault.kind is not FaultKind.LATE:
                 (self.faults if outcome in FAULTS else self.later_faults)[game] = fault
-        self.games = self.games + count
-        self.wins = self.wins + wins
+        self.games += count
+        self.wins += wins
 
     def grade(self, games: Sequence[int], scores: Iterable[float]) -> None:
         """Give a score to each of these games, which it has and which are in order."""

@@ -94,8 +94,8 @@ class BotClock:
         if not self._is_settled:
             self._take_reading()
             correction = self._charge(self._turns, 0.0) - self._turns
-            self.now = self.now + correction
-            self.corrections = self.corrections + correction
+            self.now += correction
+            self.corrections += correction
             self._turns = self._ran = self._waited = self._paused = 0.0
             self._settled_at = self._read_at
             self._is_partial = False
@@ -160,8 +160,8 @@ class BotClock:
             waited = min(waited, max(gap, longest_wait))
             self._waited += max(0.0, waited - max(0.0, ran - gap))  # Less any extra cores.
             self._waited += seat_waited if self._seat_was_needed else 0.0
-        self._ran = self._ran + ran
-        self.cpu_seconds = self.cpu_seconds + ran
+        self._ran += ran
+        self.cpu_seconds += ran
         self._is_partial = self._is_partial or is_partial
         self._seat_was_needed = False
         self._read_at = now

@@ -68,13 +68,14 @@ class LaunchSums:
         if launch != self._launch:
             self._products = self._with_the_last()
             self._launch = launch
-            self.launches = self.launches + 1
+            self.launches += 1
             self._size = 0
             self._sum = 0.0
-        self._size = self._size + len(values)
-        self._sum = self._sum + (total := sum(values))
-        self.games = self.games + len(values)
-        self._total = self._total + total
+        self._size += len(values)
+        total = sum(values)
+        self._sum += total
+        self.games += len(values)
+        self._total += total
         self._squares += sum(map(mul, values, values))
 
     def noise(self, slope: float = 1.0) -> Noise:
@@ -91,7 +92,7 @@ class LaunchSums:
         return Noise(sqrt(variance * share), freedom, slope * LOG_TOLERANCE)
 
     def _with_the_last(self) -> tuple[float, float, float]:
-        (sizes, mixed, sums) = self._products
+        sizes, mixed, sums = self._products
         size = self._size
         total = self._sum
         return sizes + size**2, mixed + size * total, sums + total**2

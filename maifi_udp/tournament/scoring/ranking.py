@@ -67,7 +67,7 @@ def game_weights(contest: Contest, sheet: Scoresheet) -> list[float]:
 
 
 def ranks(sort_keys: Mapping[str, Any]) -> dict[str, int]:
-    """In order. The merits may come from several contests, if those have equal stages."""
+    """In order. The keys may come from several contests, if those have equal stages."""
     in_order = sorted(sort_keys.values())
     names = sorted(sort_keys, key=lambda name: (sort_keys[name], name))
     return {name: bisect_left(in_order, sort_keys[name]) + 1 for name in names}

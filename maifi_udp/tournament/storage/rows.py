@@ -102,7 +102,7 @@ def _stop_rule(settings: dict[str, Any]) -> StopRule | None:
 def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> PlannedStage:
     query = "SELECT first_game, last_game FROM stage_games WHERE stage = ? ORDER BY 1"
     settings = json.loads(text)
-    (first, *later) = db.execute(query, (number,))
+    first, *later = db.execute(query, (number,))
     fields = {"id": number, "name": name, "points": settings["points"], "ends": [first, *later]}
     fields |= {
         "settings": StageSettings.from_settings(settings),

@@ -26,7 +26,7 @@ def mirror(source: str, target: str, room: int, most_entries: int) -> None:
         folder, copy = waiting.popleft()
         for entry in _entries(folder):
             place = os.path.join(copy, entry.name)
-            entries = entries + 1
+            entries += 1
             with suppress(OSError):  # It cannot be read, or something is mounted in its place.
                 status = entry.stat(follow_symlinks=False)
                 is_wanted = entries < most_entries
