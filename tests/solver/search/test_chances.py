@@ -9,8 +9,8 @@ from maifi_udp.bots import ExactBot, TooComplex, mine_probabilities
 from maifi_udp.game.rules import resolve
 from maifi_udp.solver.search import start_search
 from tests.bots.offline import positions
-from tests.solver.search.exhaustive import Exhaustive, parts
-from tests.solver.search.positions import drawn, small_guesses
+from tests.solver.exhaustive import Exhaustive, parts
+from tests.solver.positions import drawn, small_guesses
 from tests.twins.test_counting import scattered
 
 PLENTY = 10**9

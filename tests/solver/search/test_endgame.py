@@ -1,8 +1,8 @@
 from fractions import Fraction
 
 from maifi_udp.solver.search import start_search
-from tests.solver.search.exhaustive import Exhaustive
-from tests.solver.search.positions import drawn, small_guesses
+from tests.solver.exhaustive import Exhaustive
+from tests.solver.positions import drawn, small_guesses
 
 PLENTY = 10**9
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from maifi_udp.solver.search import read_weights, start_search
-from tests.solver.search.positions import small_guesses
+from tests.solver.positions import small_guesses
 
 pytest.importorskip("maifi_udp.solver.search._search")
 

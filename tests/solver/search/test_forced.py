@@ -3,8 +3,8 @@ import pytest
 from maifi_udp.bots import DeepBot
 from maifi_udp.bots.deep import Effort, ranked_guesses
 from maifi_udp.solver.search import start_search
-from tests.solver.search.exhaustive import Exhaustive
-from tests.solver.search.positions import drawn, needs_a_guess, small_guesses
+from tests.solver.exhaustive import Exhaustive
+from tests.solver.positions import drawn, needs_a_guess, small_guesses
 
 PLENTY = 10**9
 PAIR = """

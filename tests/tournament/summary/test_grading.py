@@ -8,8 +8,8 @@ from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.summary.grading import Grader
 from maifi_udp.tournament.summary.replay import Replay
-from tests.solver.search.exhaustive import Exhaustive
-from tests.solver.search.positions import drawn
+from tests.solver.exhaustive import Exhaustive
+from tests.solver.positions import drawn
 from tests.support.processes import need_compiled_core
 from tests.tournament.summary.playing import recorded
 

@@ -4,7 +4,7 @@ from maifi_udp import GameInfo
 from maifi_udp.bots import ExactBot, mine_probabilities
 from maifi_udp.game.rules import resolve
 from tests.bots.offline import positions
-from tests.solver.search.exhaustive import shown
+from tests.solver.exhaustive import shown
 
 
 def drawn(drawing, more_mines=0):
