@@ -1,4 +1,4 @@
-# Guesses that can never be avoided.
+# Guesses that are nearly always best taken at once. ../forced.py has the stricter test that proves it.
 #
 # Suppose that a cell is a mine. Some other cells are then certain. If some of those mines, with this
 # one, could *swap* with as many of those safe cells without changing any number that can be seen,

@@ -53,7 +53,6 @@ def _held(summary: Summary) -> list[BotSummary]:
 
 def _mistakes(bot: BotSummary, file: ResultsFile) -> str | None:
     # Grading is slow to load, and no other check needs it.
-    from maifi_udp.tournament.reports import reviews
     from maifi_udp.tournament.summary.review import CERTAIN_MISTAKES, Review
 
     if withdrawal := bot.entry.withdrawal:  # Games that it never played show nothing.
@@ -68,7 +67,6 @@ def _mistakes(bot: BotSummary, file: ResultsFile) -> str | None:
     return (
         f"it made {counted(count, 'mistake')}; in {bot.contest.deck.title(game)}, move "
         f"{guess.move} had {guess.odds_in_words()}"
-        + "".join(f"; {each}" for each in reviews.on_the_core())
     )
 
 

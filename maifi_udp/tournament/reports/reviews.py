@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from itertools import combinations, count
 from pathlib import Path
 
-from maifi_udp import core
 from maifi_udp.boardfiles.folders import write_minefield
 from maifi_udp.text.wording import as_cell, counted
 from maifi_udp.tournament.model.contest import Contest
@@ -16,12 +15,11 @@ from maifi_udp.tournament.summary.luck import Estimate
 from maifi_udp.tournament.summary.review import BotReview, Finding, Review, ranked
 
 _CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board,forced"
-_NO_SEARCH = "a forced guess may pass for a mistake, since the compiled core is not in use: "
 
 
 def caveats(review: Review) -> list[str]:
     contest = review.contest
-    notes = mixed_versions(map(contest.bot, review.names)) + on_the_core()
+    notes = mixed_versions(map(contest.bot, review.names))
     if contest.has_board_files:
         notes.append(
             "luck cannot be removed or judged for boards from files, since their mines were not "
@@ -34,10 +32,6 @@ def caveats(review: Review) -> list[str]:
             "there is graded as if the bot had seen the one before"
         )
     return notes
-
-
-def on_the_core() -> list[str]:
-    return [] if core.is_compiled(core.SEARCH) else [_NO_SEARCH + core.why_plain()]
 
 
 def summary(review: Review) -> dict[str, object]:

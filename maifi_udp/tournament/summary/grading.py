@@ -10,19 +10,15 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from maifi_udp.core import SEARCH, is_compiled
 from maifi_udp.game.board import Board
 from maifi_udp.game.minefield import protected_cells
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.solver import TooComplex, mine_probabilities, plainly_safe
-from maifi_udp.solver.search import start_search
+from maifi_udp.solver import TooComplex, forced, mine_probabilities, plainly_safe
 from maifi_udp.tournament.model.records import Move
 from maifi_udp.tournament.summary.luck import Risk
 from maifi_udp.tournament.summary.replay import Replay
 
 Cell: TypeAlias = tuple[int, int]
-
-_FORCED_STEPS = 10_000_000
 
 
 class Grade(StrEnum):
@@ -52,7 +48,7 @@ class Guess(NamedTuple):
     chance: float | None = None
     lowest_chance: float | None = None
     safest: Cell | None = None
-    #: No play could have avoided its risk, so it is no mistake even while other cells are safe.
+    #: No other play wins more often, so it is no mistake even while other cells are safe.
     is_forced: bool = False
     #: The real game ended here.
     is_fatal: bool = False
@@ -96,11 +92,6 @@ class _Sight:
             return mine_probabilities(self.info)
         except TooComplex:
             return None
-
-    @cached_property
-    def forced(self) -> list[Cell]:
-        """The guesses that cost nothing to take early. Only the compiled core can find them."""
-        return start_search(self.info).forced_guesses(_FORCED_STEPS) if is_compiled(SEARCH) else []
 
     @cached_property
     def _plainly_safe(self) -> set[Cell]:
@@ -202,7 +193,7 @@ def _graded(move: int, cell: Cell, seen: _Sight) -> Guess:
     chance = chances[cell]
     lowest = min(chances.values())
     safest = min(other for other, its_chance in chances.items() if its_chance == lowest)
-    is_forced = chance <= 0.5 and cell in seen.forced
+    is_forced = forced.is_forced(seen.info, chances, cell)
     if chance == 1:
         grade = Grade.KNOWN_MINE
     elif chance == lowest:

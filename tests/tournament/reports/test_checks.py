@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from maifi_udp.tournament import Tournament
-from tests.support.processes import DATA, cli, need_compiled_core
+from tests.support.processes import DATA, cli
 from tests.tournament.cups import cup, query, summary
 
 
@@ -85,7 +85,6 @@ def test_no_mistakes_names_the_worst_and_passes_a_bot_that_guesses_only_when_it_
 
 
 def test_no_mistakes_passes_a_forced_guess_that_is_taken_early():
-    need_compiled_core()
     Path("toss.txt").write_text("*oo*.\n.oo*o\n")
     settings = {"boards": "toss.txt", "require": ["no-mistakes"]}
     results = Tournament(

@@ -10,7 +10,6 @@ from maifi_udp.tournament.summary.grading import Grader
 from maifi_udp.tournament.summary.replay import Replay
 from tests.solver.exhaustive import Exhaustive
 from tests.solver.positions import drawn
-from tests.support.processes import need_compiled_core
 from tests.tournament.summary.playing import recorded
 
 # The 1 in the corner leaves a third to each of its three cells, and the two on the right are mines.
@@ -87,7 +86,6 @@ def first_guess(minefield, cell):
 
 
 def test_a_coin_toss_that_must_come_is_no_mistake_while_other_cells_are_safe():
-    need_compiled_core()
     toss = ["*oo*.", ".oo*o"]
     guess = first_guess(toss, (0, 1))
     assert (guess.grade, guess.is_forced, guess.lowest_chance) == ("riskier_guess", True, 0)
@@ -95,7 +93,6 @@ def test_a_coin_toss_that_must_come_is_no_mistake_while_other_cells_are_safe():
 
 
 def test_taking_a_forced_guess_early_never_costs_a_win():
-    need_compiled_core()
     dice, forced = random.Random(1), 0
     while forced < 25:
         rows = ["".join(dice.choices("*.o", [3, 3, 5], k=5)) for _ in range(dice.randint(2, 3))]
