@@ -73,6 +73,9 @@ function showOverview({ bots, groups, columns, remarks }, isWhole) {
   fill("leaderboard", ...table(["#", "bot", ...columns], groups.length ? groups.flatMap(group) : bots.map(row)));
   byId("on-groups").hidden = !groups.length;
   fill("remarks", ...paragraphs(remarks, "remark"));
+  const [heading = [], ...finalists] = data.final ?? [];
+  fill("finalists", ...table(heading, finalists.map((cells) => [cells[1], cells])));
+  byId("final").hidden = !data.final;
   fill("curves", ...data.sweeps.map(plotSweep));
   byId("sweeps").hidden = !data.sweeps.length;
   fill("plot", ...plotRates(bots.filter(({ rank }) => rank), "win rate"));
@@ -90,7 +93,7 @@ function showTimes(bots, caveats, isWhole) {
 
 function showVerdicts(verdicts, onTimes) {
   byId("comparisons").hidden = !verdicts.length;
-  byId("fixed-count").hidden = data.until_decided;
+  byId("fixed-count").hidden = data.is_sequential;
   byId("for-speed").hidden = !data.is_scored_for_speed;
   const panels = verdicts.map((verdict, index) => {
     const attributes = {

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
@@ -131,6 +132,8 @@ class Contest:
     seed_was_shown: bool = False
     #: A league has published it as its final, so it never changes.
     is_published: bool = False
+    #: It was given more games once it had been complete, and so after a verdict was seen.
+    was_extended: bool = False
     bots: dict[str, Entry] = field(default_factory=dict)
     sheets: dict[str, Scoresheet] = field(default_factory=dict)
     earlier_versions: list[EarlierVersion] = field(default_factory=list)
@@ -221,6 +224,11 @@ class Contest:
         return not any(map(self.games_left, self.bots))
 
     @property
+    def has_verdicts(self) -> bool:
+        """A run of a fixed length has none before its last game."""
+        return self.stop_rule is not None or self.is_complete
+
+    @property
     def has_been_complete(self) -> bool:
         """Now or at any earlier time, so that its seed and its replays may have been handed out."""
         return self.seed_was_shown or (bool(self.bots) and self.is_complete)
@@ -280,16 +288,17 @@ class Contest:
             raise SettingError(problem, setting="stage")
         return self if name is None else self.only([stages[name]])
 
-    def only(self, stages: list[PlannedStage]) -> Self:
-        """A copy that has the games of these stages alone."""
+    def only(self, stages: list[PlannedStage], names: Iterable[str] | None = None) -> Self:
+        """A copy that has the games of these stages alone, and by default every bot."""
         part = replace(self, stages=stages, runs=dict(self.runs))
-        ids = {s.id for s in stages}
-        part.sheets = {name: sheet.only(part.blocks) for name, sheet in self.sheets.items()}
+        entries = [self.bots[name] for name in names or self.bots]
+        ids = {stage.id for stage in stages}
+        part.sheets = {each.name: self.sheets[each.name].only(part.blocks) for each in entries}
         part.bots = {
-            name: msgspec.structs.replace(
+            entry.name: msgspec.structs.replace(
                 entry,
                 withdrawals={key: entry.withdrawals[key] for key in ids & {*entry.withdrawals}},
             )
-            for name, entry in self.bots.items()
+            for entry in entries
         }
         return part

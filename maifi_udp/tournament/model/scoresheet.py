@@ -3,7 +3,11 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import compress
+from operator import and_
+
+from msgspec.structs import replace
 
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import (
@@ -11,12 +15,14 @@ from maifi_udp.tournament.model.records import (
     LaunchRecord,
     Outcome,
 )
+from maifi_udp.tournament.model.stages import PlannedStage
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
 _WON = _CODES[Outcome.WON]
 _FORFEIT = _CODES[Outcome.FORFEIT]
 _OUTCOMES = (None, *Outcome)
+_IS_THERE = bytes(code != _UNPLAYED for code in range(256))
 _IS_TIMED = bytes(code not in (_UNPLAYED, _FORFEIT) for code in range(256))
 
 #: The bytes of `Scoresheet.against`. Any lower one is a game that one of the two has not played.
@@ -92,7 +98,11 @@ class Scoresheet:
         copy.lacks_launches = self.lacks_launches
         for block in blocks:
             copy.drop(range(start, block.start))
-            copy.launches += (launch for launch in self.launches if launch.first_game in block)
+            copy.launches += (
+                launch
+                for launch in self.launches
+                if block.start - max(1, launch.games) < launch.first_game < block.stop
+            )
             start = block.stop
         copy.drop(range(start, len(self._codes) + 1))
         return copy
@@ -162,10 +172,25 @@ class Scoresheet:
         total = int.from_bytes(ours, "little") + int.from_bytes(theirs, "little")
         return total.to_bytes(max(len(ours), len(theirs)), "little")
 
+    def _has_played(self, games: range) -> int:
+        """A number with a byte for each of these games, which is 1 if the sheet has it."""
+        return int.from_bytes(self._codes[_places(games)].translate(_IS_THERE), "little")
+
     def _reach(self, game: int) -> None:
         if (more := game - len(self._codes)) > 0:
             self._codes += bytes(more)
             self.times += array("f", [1]) * more
+
+
+def games_in_common(sheets: Iterable[Scoresheet], stage: PlannedStage) -> PlannedStage:
+    """The stage with only the games that all these sheets have."""
+    sheets = list(sheets)
+    ends = []
+    for block in stage.blocks if sheets else ():
+        shared = reduce(and_, (sheet._has_played(block) for sheet in sheets))
+        marks = shared.to_bytes((shared.bit_length() + 7) // 8, "little")
+        ends += [(block[run.start()], block[run.end() - 1]) for run in re.finditer(b"\1+", marks)]
+    return replace(stage, ends=tuple(ends))
 
 
 def _zeros(count: int) -> "array[float]":

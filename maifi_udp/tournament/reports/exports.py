@@ -58,8 +58,9 @@ def _plain(summary: Summary) -> dict[str, object]:
         "stages": list(map(_stage, summary.by_stage)) if contest.has_stages else [],
         **shared,
         "release": contest.last_run and contest.last_run.release,
+        "extended": contest.was_extended,
         "best": summary.best,
-        "race": summary.race and _race(summary.race),
+        "race": summary.race and _race(summary.race, summary.final),
         "notes": verdicts.on_boards_from_files(contest),
     }
 
@@ -79,9 +80,14 @@ def _stage(part: Summary) -> dict[str, object]:
 
 def _scores(summary: Summary) -> dict[str, object]:
     return {
-        "bots": [plain_bot(bot, hides_its_seed=bool(summary.awaited)) for bot in summary.bots],
+        "bots": _bots(summary),
         "pairs": map(_comparison, summary.comparisons()),
+        "provisional": not summary.is_complete,
     }
+
+
+def _bots(summary: Summary) -> list[dict[str, object]]:
+    return [plain_bot(bot, hides_its_seed=bool(summary.awaited)) for bot in summary.bots]
 
 
 def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, object]:
@@ -130,13 +136,14 @@ def _spread(micros: Spread | None) -> dict[str, int | None]:
     return {"p50": micros and round(micros.p50), "p99": micros and round(micros.p99)}
 
 
-def _race(race: RaceState) -> dict[str, object]:
+def _race(race: RaceState, final: Summary | None) -> dict[str, object]:
     return {
         "games": race.games,
         "left": race.left,
         "beaten": [{"name": name, **each._asdict()} for name, each in race.defeats.items()],
         "reached_its_cap": race.reached_its_cap,
         "final_game_numbers": race.final and race.final.stage.ends,
+        "final_bots": _bots(final) if final else None,
     }
 
 

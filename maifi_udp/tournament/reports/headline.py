@@ -2,6 +2,7 @@
 
 from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.model.judging import StopRule
+from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.reports import phrases, verdicts
 from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.summary.bots import BotSummary
@@ -41,9 +42,15 @@ def on_the_winner(summary: Summary) -> str:
     if not any(bot.sheet.played() for bot in bots):
         return "No bot could play." if summary.is_complete else "No bot has played a game yet."
     leader, runner_up, *_ = bots
-    if summary.is_complete and summary.shares_its_rank(leader):
+    if summary.final and summary.race:
+        return _on_the_race(summary, summary.race)
+    if summary.games_in_common == 0:
+        return "The bots have no game in common yet."
+    if summary.shares_its_rank(leader):
         tied = [bot.name for bot in bots if bot.rank == 1]
         who = listed(tied) if len(tied) > _MOST_NAMED else _several(tied)
+        if not summary.is_complete:
+            return f"So far, {who} are level in the games that they have in common."
         return f"{who} share first place, each with {_score(leader)}."
     pair = next((p for p in summary.main_comparisons if leader.name in (p.a, p.b)), None)
     if pair is None or not pair.games:
@@ -53,7 +60,7 @@ def on_the_winner(summary: Summary) -> str:
     met_the_runner_up = runner_up.name in (pair.a, pair.b)
     place = _place(summary, is_clear=met_the_runner_up and pair.winner == leader.name)
     lead, certainty = verdicts.lead_and_certainty(summary, pair)
-    if summary.is_complete and not (met_the_runner_up or summary.race):
+    if summary.is_complete and not met_the_runner_up:
         certainty += f", but it was not compared with the runner-up {runner_up.name}"
     return f"{place}, {lead}; {certainty}."
 
@@ -66,12 +73,27 @@ def _several(names: list[str]) -> str:
 
 def _place(summary: Summary, *, is_clear: bool) -> str:
     leader = summary.bots[0]
+    if summary.games_in_common:
+        return f"So far, {leader.name} leads on {verdicts.in_common(summary)}"
     if not summary.is_complete:
         return f"So far, {leader.name} leads with {_score(leader)}"
-    place = f"{leader.name} {'wins' if is_clear else 'comes first'}"
-    if summary.race and (final := summary.race.final):  # Its rate over the race is inflated.
-        return f"{place} after a final on {counted(final.stage.games, 'fresh board')}"
-    return f"{place} with {_score(leader)}"
+    return f"{leader.name} {'wins' if is_clear else 'comes first'} with {_score(leader)}"
+
+
+def _on_the_race(summary: Summary, race: RaceState) -> str:
+    """A sentence for the race, and one for its final, which is told from the best bot's side."""
+    (pair,) = summary.main_comparisons
+    leader = race.left[0]
+    first = summary.bots[0].name
+    verb = "led" if race.reached_its_cap else "won"
+    result = f"{leader} {verb} the race, after {counted(race.games, 'game')}."
+    if summary.best is None:
+        return f"{result} It was then withdrawn, so no bot is named the best."
+    if not pair.games:
+        return f"{result} The final has yet to be played."
+    lead, certainty = verdicts.lead_and_certainty(summary, pair)
+    so_far = "so far" if pair.is_provisional else f"on {counted(pair.games, 'fresh board')}"
+    return f"{result} In the final {so_far}, {first} is {lead}; {certainty}."
 
 
 def _score(bot: BotSummary) -> str:

@@ -59,9 +59,9 @@ def with_its_progress(bot: BotSummary) -> Iterator[str]:
     if contest.was_finished or not bot.games_left:
         return
     if contest.stop_rule and any(s.id not in bot.entry.stops for s in contest.stages):
-        yield f"has played {counted(bot.games, 'game')}, and is not decided yet"
+        yield f"has played {counted(bot.sheet.games, 'game')}, and is not decided yet"
     else:
-        yield f"has played {bot.games} of {counted(contest.games_planned(bot.name), 'game')}"
+        yield f"has played {bot.sheet.games} of {counted(contest.games_planned(bot.name), 'game')}"
 
 
 def on_its_submission(entry: Entry) -> Iterator[str]:
@@ -81,7 +81,7 @@ def why_it_lost_games(bot: BotSummary) -> list[tuple[str, str]]:
     """What it forfeits, and why. With too few games to be withdrawn in, it is what ended them."""
     faults = bot.sheet.faults
     found = list(_withdrawals(bot))
-    if faults and not found and len(faults) == bot.games:
+    if faults and not found and len(faults) == bot.sheet.games:
         return [("every game", faults[max(faults)].note)]
     return found
 

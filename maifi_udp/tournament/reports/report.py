@@ -93,7 +93,8 @@ class Report:
             "complete": summary.is_complete,
             "seed": summary.seed if shows_the_seed else None,
             "is_scored_for_speed": contest.is_scored_for_speed,
-            "until_decided": summary.contest.stop_rule is StopRule.UNTIL_DECIDED,
+            "is_sequential": contest.was_extended or contest.stop_rule is StopRule.UNTIL_DECIDED,
+            "final": None if self._only else _final(summary),
             "before_verdicts": [] if self._only else _before_verdicts(summary),
             "sweeps": [] if self._only else sweeps.curves(summary),
             "entrants": len(contest.bots),
@@ -134,7 +135,10 @@ class Report:
             "stages": describe_stages(contest),
             "progress": _progress(summary, bots),
             "summary": None if self._only else headline.on_the_winner(summary),
-            "remarks": list(remarks.each_once(said)),
+            "remarks": [
+                *(() if self._only else verdicts.on_the_ranks(summary)),
+                *remarks.each_once(said),
+            ],
             "groups": [] if self._only else verdicts.groups(summary),
             "columns": [column.plain for column in phrases.columns(contest)],
             "bots": [
@@ -207,11 +211,22 @@ def script_safe(value: object) -> bytes:
 
 def _before_verdicts(summary: Summary) -> list[str]:
     on_the_race = verdicts.on_the_race(summary, verdicts.unit_in_a_report(summary))
-    return [*verdicts.on_boards_from_files(summary.contest), *on_the_race]
+    contest = summary.contest
+    notes = [*verdicts.on_boards_from_files(contest), *verdicts.on_the_extension(contest)]
+    return [*notes, *on_the_race]
+
+
+def _final(summary: Summary) -> list[list[object]] | None:
+    """The table of a race's final, with its heading as the first row."""
+    if (final := summary.final) is None:
+        return None
+    columns = [column.plain for column in phrases.columns(final.contest)]
+    rows = ([bot.rank, bot.name, *phrases.figures(bot, final, DEEDS)] for bot in final.bots)
+    return [["#", "bot", *columns], *rows]
 
 
 def _progress(summary: Summary, bots: list[BotSummary]) -> str:
-    played = sum(bot.games for bot in bots)
+    played = sum(bot.sheet.games for bot in bots)
     if not (left := sum(bot.games_left for bot in bots)):
         waits = "" if summary.is_complete else " played, but other bots have more to play"
         return counted(played, "game") + waits
@@ -258,7 +273,7 @@ def _verdict(summary: Summary, pair: Comparison) -> dict[str, object]:
         "a": pair.a,
         "b": pair.b,
         "text": verdicts.verdict(pair, unit),
-        "separated": bool(pair.winner) and not pair.is_provisional,
+        "separated": bool(pair.winner),
         "margin": pair.margin * unit.scale,
         "history": [
             (games, *(round(100 * unit.scale * x, 6) for x in rest)) for games, *rest in history

@@ -5,12 +5,14 @@ from itertools import pairwise
 from math import isfinite
 
 from maifi_udp.settings import seconds_in
+from maifi_udp.text.wording import counted
 from maifi_udp.tournament.model.variants import Variant
 from maifi_udp.tournament.reports import phrases
 from maifi_udp.tournament.summary.summary import Summary
 
 # Values that would lie closer than this share of the axis, as 1, 10 and 100 do, are spaced evenly.
 _LEAST_GAP = 0.04
+_LEAST_SHIFT = 1e-6
 
 
 def curves(summary: Summary) -> list[dict[str, object]]:
@@ -21,13 +23,17 @@ def curves(summary: Summary) -> list[dict[str, object]]:
         where = stage.variant or Variant(stage.name, {})
         for bot in (part.bot(name) for name in part.contest.bots if part.bot(name).sheet.games):
             who = bot.entry.variant or Variant(bot.name, {})
-            in_words = phrases.mean_score(bot)
+            in_words = ", ".join(phrases.mean_score(bot))
+            # A bot that stopped early is moved by how hard or easy its few boards were.
+            shift = bot.comparable_score - bot.score
+            if abs(shift) > _LEAST_SHIFT:
+                in_words += f", in {counted(bot.games, 'game')}; drawn as it compares on those"
             for name, value in (where.values | who.values).items():
                 line = ", ".join(filter(None, (who.without(name).name, where.without(name).name)))
                 plots[name][line][value] = {
-                    "score": bot.score,
-                    "ci95": bot.score_ci95,
-                    "in_words": f"{line}, {name}={value}: {', '.join(in_words)}",
+                    "score": _as_a_share(bot.comparable_score),
+                    "ci95": [_as_a_share(end + shift) for end in bot.score_ci95],
+                    "in_words": f"{line}, {name}={value}: {in_words}",
                 }
     return [
         {
@@ -41,6 +47,10 @@ def curves(summary: Summary) -> list[dict[str, object]]:
         }
         for name, lines in plots.items()
     ]
+
+
+def _as_a_share(score: float) -> float:
+    return min(1.0, max(0.0, score))
 
 
 def _places(values: list[str]) -> list[tuple[str, float]]:

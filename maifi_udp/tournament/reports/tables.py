@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
-from typing import TextIO
+from typing import NamedTuple, TextIO, TypeAlias
 
 from rich import box
 from rich.console import Console
@@ -16,6 +16,14 @@ from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.summary.summary import Summary
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
+
+#: Its text and its colour.
+_Line: TypeAlias = tuple[str, str]
+
+
+class _Table(NamedTuple):
+    columns: list[str]
+    rows: list[list[str]]
 
 
 def plain_console(stream: TextIO, *, is_terminal: bool | None = None) -> Console:
@@ -46,38 +54,48 @@ def print_results(console: Console, summary: Summary) -> None:
 
 
 def print_standings(console: Console, summary: Summary) -> None:
-    for columns, rows in _tables(summary):
-        table = new_table(*columns)
-        for row in rows:
-            cells = zip(columns, row, strict=True)
-            table.add_row(
-                *(Text(cell, "bold" if column == "bot" else "") for column, cell in cells)
-            )
-        console.print(table)
-    if len(summary.bots) > 1:
-        console.print()
-    for line, colour in _lines_below(summary):
-        console.print(Text(printable(line), colour), soft_wrap=True)
+    for block in _blocks(summary):
+        if isinstance(block, _Table):
+            table = new_table(*block.columns)
+            for row in block.rows:
+                cells = zip(block.columns, row, strict=True)
+                table.add_row(*(Text(cell, "bold" if at == "bot" else "") for at, cell in cells))
+            console.print(table)
+        else:
+            line, colour = block
+            console.print(Text(printable(line), colour), soft_wrap=True)
 
 
 def as_html(summary: Summary, more_lines: Iterable[str]) -> str:
     """A fragment with no style of its own, for a notebook."""
 
-    def tagged(tag: str, texts: Iterable[object]) -> str:
-        return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
+    def tagged(tag: str, texts: Iterable[str]) -> str:
+        return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
 
-    contest = summary.contest
-    table = ""
-    for columns, rows in _tables(summary):
-        body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
-        head = f"<thead><tr>{tagged('th', columns)}</tr></thead>"
-        table += f"<table>{head}<tbody>{body}</tbody></table>"
-    below = [*(line for line, _ in _lines_below(summary)), *more_lines]
-    return f"<div>{tagged('p', describe_stages(contest))}{table}{tagged('p', below)}</div>"
+    html = tagged("p", describe_stages(summary.contest))
+    for block in _blocks(summary):
+        if isinstance(block, _Table):
+            body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in block.rows)
+            head = f"<thead><tr>{tagged('th', block.columns)}</tr></thead>"
+            html += f"<table>{head}<tbody>{body}</tbody></table>"
+        elif block[0]:
+            html += tagged("p", [block[0]])
+    return f"<div>{html}{tagged('p', more_lines)}</div>"
 
 
-def _tables(summary: Summary) -> Iterator[tuple[list[str], list[list[str]]]]:
-    """Each one's columns and rows. Stages whose points do not count get rows of their own."""
+def _blocks(summary: Summary) -> Iterator[_Table | _Line]:
+    yield from _tables(summary)
+    if len(summary.bots) > 1:
+        yield "", ""
+    yield from ((line, "yellow") for line in verdicts.on_the_ranks(summary))
+    yield from ((line, "") for line in verdicts.on_the_race(summary))
+    if summary.final:
+        yield from _tables(summary.final)
+    yield from _lines_below(summary)
+
+
+def _tables(summary: Summary) -> Iterator[_Table]:
+    """Stages whose points do not count get rows of their own."""
 
     def columns_of(part: Summary) -> list[str]:
         return ["#", "bot", *(each.short for each in phrases.columns(part.contest))]
@@ -86,15 +104,15 @@ def _tables(summary: Summary) -> Iterator[tuple[list[str], list[list[str]]]]:
         return [[str(bot.rank), bot.name, *phrases.figures(bot, part)] for bot in part.bots]
 
     if shows_points(summary.contest) or not summary.parts:
-        yield columns_of(summary), rows_of(summary)
+        yield _Table(columns_of(summary), rows_of(summary))
         return
     for columns, alike in groupby(summary.parts, columns_of):
         rows = [[part.contest.stages[0].name, *row] for part in alike for row in rows_of(part)]
-        yield ["stage", *columns], rows
+        yield _Table(["stage", *columns], rows)
 
 
-def _lines_below(summary: Summary) -> Iterator[tuple[str, str]]:
-    """The verdicts and the remarks, each with its colour."""
+def _lines_below(summary: Summary) -> Iterator[_Line]:
+    """The verdicts and the remarks."""
     judging = summary.judging
     if (
         judging.baseline is None
@@ -104,6 +122,7 @@ def _lines_below(summary: Summary) -> Iterator[tuple[str, str]]:
         yield from ((f"{heading}: {', '.join(names)}", "") for heading, names in tiers)
     else:
         yield from _verdicts(summary)
+    yield from ((line, "") for line in verdicts.on_the_extension(summary.contest))
     for line in (*verdicts.on_boards_from_files(summary.contest), *time_phrases.caveats(summary)):
         yield line, "yellow"
     yield from remarks.roll_call(summary)
@@ -111,8 +130,7 @@ def _lines_below(summary: Summary) -> Iterator[tuple[str, str]]:
         yield from ((f"{bot.name} {line}", "yellow") for line in remarks.with_its_progress(bot))
 
 
-def _verdicts(summary: Summary) -> Iterator[tuple[str, str]]:
-    yield from ((line, "") for line in verdicts.on_the_race(summary))
+def _verdicts(summary: Summary) -> Iterator[_Line]:
     heading = verdicts.meaning_of_points(summary.contest)
     if heading and summary.by_stage[0].comparison_count:
         yield heading, ""
@@ -120,7 +138,7 @@ def _verdicts(summary: Summary) -> Iterator[tuple[str, str]]:
         title = verdicts.OVERALL if part.parts else part.contest.stages[0].name
         for pair in part.main_comparisons:
             line = f"{title}: {verdicts.verdict(pair)}" if title else verdicts.verdict(pair)
-            yield line, "green" if pair.winner and not pair.is_provisional else ""
+            yield line, "green" if pair.winner else ""
     for pair in summary.main_comparisons:
         if on_time := time_phrases.verdict(summary, pair):
             yield on_time, ""

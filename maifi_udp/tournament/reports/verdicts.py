@@ -1,12 +1,13 @@
 """Every wording of a verdict: for a table, a headline, a group of bots and a race."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
 from maifi_udp.text.wording import counted, decimals_for, listed
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import SIGNIFICANCE, TOLERANCE, Verdict
+from maifi_udp.tournament.model.judging import SIGNIFICANCE, TOLERANCE, StopRule, Verdict
 from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.comparisons import Comparison
@@ -16,11 +17,11 @@ OVERALL = "all stages, each game weighed by its points"
 #: Any more are put in groups, which stand in for a verdict on each two neighbours.
 MOST_BOTS_UNGROUPED = 5
 
-_NOT_YET = "not a verdict yet, but so far "
 _NO_FAIR_SAMPLE = (
     "boards from files are no fair sample, so their intervals and p-values do not show which bot "
     "is stronger; those saved from a bot's mistakes were chosen against it"
 )
+_EXTENDED = "this file was extended, so its intervals are the wider ones that allow for that"
 _MOST_DECIMALS = 9
 
 
@@ -66,12 +67,11 @@ def meaning_of_points(contest: Contest) -> str | None:
 
 def verdict(pair: Comparison, unit: Unit = POINTS) -> str:
     """A line for a table."""
-    line = _verdict(pair, unit)
-    return _NOT_YET + line if pair.is_provisional else line
-
-
-def _verdict(pair: Comparison, unit: Unit) -> str:
     both = f"{pair.a} and {pair.b}"
+    if pair.is_provisional and pair.games:
+        *_, lead = points(pair.ci95, pair.margin, pair.difference, unit)
+        games = counted(pair.games, "game")
+        return f"{both} are undecided until the last game: so far {lead} {unit.many} in {games}"
     if not pair.games:
         why = "too few games that count" if pair.games_in_common else "no game"
         return f"{both} are not separated: they have {why} in common"
@@ -107,7 +107,7 @@ def lead_and_certainty(summary: Summary, pair: Comparison) -> tuple[str, str]:
         where = f"behind {named}" if lead.startswith("-") else f"ahead of {named}"
         if not pair.is_sequential:  # Stopping inflates the lead, so there the interval must do.
             where += f" by {lead[1:]} {unit.many}"
-        if not summary.is_complete:
+        if not (summary.is_complete or summary.race):
             where += " in the games that both have played"
 
     if pair.is_provisional:
@@ -127,6 +127,8 @@ def groups(summary: Summary) -> list[Group]:
     """Every bot is in one, unless there are none."""
     if len(summary.bots) <= MOST_BOTS_UNGROUPED or summary.race or not summary.comparison_count:
         return []
+    if not summary.contest.has_verdicts:
+        return [Group("Undecided until the last game", [bot.name for bot in summary.bots])]
     if baseline := summary.judging.baseline:
         return _around_the_baseline(summary, baseline)
     return [
@@ -186,6 +188,25 @@ def on_the_race(summary: Summary, unit: Unit = POINTS) -> Iterator[str]:
     for name in (name for name in race.final.bots if summary.contest.bots[name].withdrawals):
         yield f"{name} was withdrawn, so the lead over it means nothing"
     yield f"the final, on {counted(race.final.stage.games, 'fresh board')}:"
+
+
+def on_the_ranks(summary: Summary) -> Iterator[str]:
+    """Why the ranks need not follow the figures of the table."""
+    if len(summary.bots) < 2:
+        return
+    if summary.games_in_common is not None:
+        yield f"provisional: ranked on {in_common(summary)}"
+    elif any(a.score < b.score for a, b in pairwise(summary.bots)) and summary.contest.stop_rule:
+        yield "the bots stopped at different games, so each is ranked on those that it shared"
+
+
+def in_common(summary: Summary) -> str:
+    return f"the {counted(summary.games_in_common or 0, 'game')} in common"
+
+
+def on_the_extension(contest: Contest) -> list[str]:
+    matters = len(contest.bots) > 1 and contest.stop_rule is not StopRule.UNTIL_DECIDED
+    return [_EXTENDED] if contest.was_extended and matters else []
 
 
 def on_boards_from_files(contest: Contest) -> list[str]:

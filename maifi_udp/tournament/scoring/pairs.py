@@ -1,12 +1,13 @@
-"""Verdicts on two bots: after a fixed number of games, or by the stop rule."""
+"""Verdicts on two bots: after a fixed number of games, after more, or by the stop rule."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from math import ceil
 from typing import TypeGuard
 
+from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import Judging, StopRule, Verdict
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
@@ -89,8 +90,10 @@ class Pair:
     #: The games that the verdict rests on. The stop rule ignores those after its last look.
     judged: Evidence
     judging: Judging
-    #: Its interval holds however often one looks, as the stop rule needs.
+    #: Its interval holds however often one looks, as a stop rule or an extended file needs.
     is_sequential: bool
+    #: Its run has a fixed length, and games left.
+    is_provisional: bool
     comparisons: int
     #: The level that the correction asks a plain p-value to be below.
     level: float
@@ -106,11 +109,14 @@ class Pair:
     @cached_property
     def verdict(self) -> Verdict:
         """The verdict is read off the interval, so that the two cannot disagree."""
+        if self.is_provisional:
+            return Verdict.UNDECIDED
         low, high = self.ci95
         tolerance = self.judged.noise.tolerance
         if low > tolerance or high < -tolerance:
             return Verdict.A if low > 0 else Verdict.B
-        return Verdict.WITHIN_MARGIN if self._fits_the_margin(self.judged) else Verdict.UNDECIDED
+        fits = max(-low, high) < self.margin / 100
+        return Verdict.WITHIN_MARGIN if fits else Verdict.UNDECIDED
 
     @property
     def separated(self) -> bool:
@@ -121,19 +127,23 @@ class Pair:
         return None if self.verdict is Verdict.UNDECIDED else self.judged.games
 
     def games_to_settle(self) -> int | None:
-        """About how many more would separate them, if the true lead is the one seen."""
+        """About how many more would separate them, if they go on as they have.
+
+        More games extend the file, so this and the next go by the sequential interval.
+        """
         seen = self.judged
         if not (_can_be_foreseen(seen) and seen.lead):
             return None
-        if not self.is_sequential:
-            return max(1, ceil(statistics.games_to_separate(seen, self.level)) - seen.games)
         ahead = seen if seen.lead > 0 else seen.swapped()
         return _games_until(ahead, lambda more: sequential.leads_by_more(more, 0, self.comparisons))
 
     def games_to_margin(self) -> int | None:
         """About how many more would put them within the margin, if they go on as they have."""
-        seen = self.judged
-        return _games_until(seen, self._fits_the_margin) if _can_be_foreseen(seen) else None
+
+        def fits(more: Evidence) -> bool:
+            return sequential.is_within(more, self.margin / 100, self.comparisons)
+
+        return _games_until(self.judged, fits) if _can_be_foreseen(self.judged) else None
 
     def history(
         self, sheets: Mapping[str, Scoresheet], stage: PlannedStage, most_points: int
@@ -144,7 +154,7 @@ class Pair:
         tally = Tally(stage)
         total = self.judged.games
         # Under the stop rule each point is one of its looks, or it could seem to decide too soon.
-        looks = self.is_sequential
+        looks = stage.stop_rule is StopRule.UNTIL_DECIDED
         last = total if looks else stage.games_up_to(min(a.highest_game, b.highest_game))
         step = sequential.games_between_looks(total) if looks else 1
         while step * most_points < total:
@@ -160,23 +170,22 @@ class Pair:
             return sequential.interval(split, self.comparisons)
         return statistics.paired_interval(split, self.level)
 
-    def _fits_the_margin(self, split: Evidence) -> bool:
-        return max(map(abs, self._interval(split))) < self.margin / 100
-
 
 class Pairs:
     """The comparisons among some bots. Each is worked out only when it is asked for."""
 
-    def __init__(
-        self, sheets: Mapping[str, Scoresheet], judging: Judging, stages: Sequence[PlannedStage]
-    ) -> None:
+    def __init__(self, contest: Contest, names: Iterable[str], judging: Judging) -> None:
         """Takes the bots in rank order."""
+        sheets = {name: contest.sheets[name] for name in names}
+        stages = contest.stages
         self.count = judging.count_comparisons(len(sheets))
         #: There are few enough that a table can afford them all.
         self.are_few = self.count <= _MOST_PAIRS_FOR_A_TABLE
         self._sheets = sheets
         self._judging = judging
         self._stages = stages
+        self._was_extended = contest.was_extended
+        self._is_provisional = not contest.has_verdicts
         self._weights = rules.weights(stages)
         self._tallied = cache(self._tally) if self.are_few else self._tally
 
@@ -201,16 +210,24 @@ class Pairs:
 
     def _pair(self, a: str, b: str, correction: Holm | Bonferroni) -> Pair:
         common, judged, p = self._tallied(a, b)
-        is_sequential = self._stages[0].stop_rule is StopRule.UNTIL_DECIDED
-        if is_sequential:
+        has_a_stop_rule = self._stages[0].stop_rule is StopRule.UNTIL_DECIDED
+        if has_a_stop_rule:
             duel = Duel(self._judging, self.count, self._stages[0])
             while duel.look(self._sheets[a], self._sheets[b]):
                 pass
             judged = duel.split
-        adjusted = correction.adjusted(p)
-        level = correction.level
         return Pair(
-            a, b, common, p, adjusted, judged, self._judging, is_sequential, self.count, level
+            a=a,
+            b=b,
+            common=common,
+            p=p,
+            p_holm=correction.adjusted(p),
+            judged=judged,
+            judging=self._judging,
+            is_sequential=has_a_stop_rule or self._was_extended,
+            is_provisional=self._is_provisional,
+            comparisons=self.count,
+            level=correction.level,
         )
 
 

@@ -37,11 +37,12 @@ def log_wealth(split: Evidence, lead: float) -> float:
 def leads_by_more(split: Evidence, lead: float, comparisons: int) -> bool:
     noise = split.noise
     level = SIGNIFICANCE / comparisons
+    weighed_lead = lead * split.mean_weight  # In the unit of `differences`.
     if (split.lead - lead) * split.games < 1 + lead:  # No stake can have won enough, by far.
         return False
     if noise.standard_error and split.lead - noise.half_width(level / LOOKS_AT_NOISE) <= lead:
         return False
-    return log_wealth(split, lead) >= log(2 / level)
+    return log_wealth(split, weighed_lead) >= log(2 / level)
 
 
 @lru_cache(maxsize=1 << 13)
@@ -59,9 +60,11 @@ def verdict(split: Evidence, margin: float, comparisons: int) -> Verdict:
     leader, trailer = (split, split.swapped()) if split.lead > 0 else (split.swapped(), split)
     if leads_by_more(leader, split.noise.tolerance, comparisons):
         return Verdict.A if split.lead > 0 else Verdict.B
-    if all(leads_by_more(side, -margin, comparisons) for side in (trailer, leader)):
-        return Verdict.WITHIN_MARGIN
-    return Verdict.UNDECIDED
+    return Verdict.WITHIN_MARGIN if is_within(trailer, margin, comparisons) else Verdict.UNDECIDED
+
+
+def is_within(split: Evidence, margin: float, comparisons: int) -> bool:
+    return all(leads_by_more(side, -margin, comparisons) for side in (split, split.swapped()))
 
 
 def games_between_looks(games: int) -> int:

@@ -14,8 +14,6 @@ from maifi_udp.tournament.model.judging import SIGNIFICANCE
 from maifi_udp.tournament.scoring.noise import Noise
 
 Z_95 = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
-#: The chance with which `games_to_separate` games give a verdict.
-POWER = 0.8
 _HALVINGS = 40
 _NO_NOISE = Noise()
 
@@ -277,16 +275,6 @@ def _lowest_lead(split: Evidence, level: float) -> float:
     # The formula is close but not exact, so within a hair of 0 the test settles the side.
     a_is_ahead = split.lead > 0 and split.p < level
     return max(low, 1e-3 * split.lead) if a_is_ahead else min(low, 0.0)
-
-
-def games_to_separate(split: Split | GradedSplit, level: float) -> float:
-    """How many games in all the test needs, if the true lead is the one seen (Connor, 1987)."""
-    lead = abs(split.lead)
-    square = sum(d * d * n for d, n in split.differences.items()) / split.games
-    spread_if_equal = sqrt(square)
-    spread = sqrt(max(0.0, square - lead**2))
-    z, z_power = map(NormalDist().inv_cdf, (1 - level / 2, POWER))
-    return ((z * spread_if_equal + z_power * spread) / lead) ** 2 + 2 / lead
 
 
 def boundary(holds: Callable[[float], bool], low: float, high: float) -> float:

@@ -73,6 +73,7 @@ def read_contest(db: sqlite3.Connection) -> Contest:
         seed_was_drawn=settings["seed_was_drawn"],
         seed_was_shown=bool(settings["seed_was_shown"]),
         is_published=settings["seed_was_shown"] == schema.PUBLISHED,
+        was_extended=msgspec.convert(settings.get("was_extended", False), bool),
         bots={entry.name: entry for entry in entries},
         decisions=[
             Decision(*row)
@@ -221,6 +222,7 @@ def _settings(contest: Contest) -> dict[str, object]:
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,
         "seed_was_shown": contest.seed_was_shown,
+        "was_extended": contest.was_extended,
         "settled": {entry.name: entry.protected[0] for entry in bots if 0 in entry.protected},
         "late_faults": {entry.name: entry.late_fault for entry in bots if entry.late_fault},
     }

@@ -32,20 +32,26 @@ def _spread(micros: Iterable[float]) -> Spread | None:
 
 
 class BotSummary:
-    def __init__(self, place: Place, contest: Contest, file: ResultsFile | None) -> None:
+    def __init__(
+        self, place: Place, contest: Contest, scored: Contest, file: ResultsFile | None
+    ) -> None:
+        """Its figures are of the games of `scored`, and `sheet` has all those of `contest`."""
         self.name = place.name
         self.rank = place.rank
         self.points = place.points
         self.stage_points = place.stage_points
         self.score = place.score
+        self.comparable_score = place.comparable_score
         self.sort_key = place.sort_key
         self.contest = contest
         self._file = file
         self.entry = contest.bots[place.name]
         self.sheet = contest.sheets[place.name]
-        self.games = self.sheet.games
-        self.wins = self.sheet.wins
-        self.win_rate = self.sheet.win_rate
+        self._scored = scored
+        self._scored_sheet = scored.sheets[place.name]
+        self.games = self._scored_sheet.games
+        self.wins = self._scored_sheet.wins
+        self.win_rate = self._scored_sheet.win_rate
 
     @property
     def games_left(self) -> int:
@@ -57,7 +63,7 @@ class BotSummary:
 
     @property
     def outcomes(self) -> dict[str, int]:
-        return {outcome.value: self.sheet.count(outcome) for outcome in Outcome}
+        return {outcome.value: self._scored_sheet.count(outcome) for outcome in Outcome}
 
     @property
     def ci95(self) -> tuple[float, float]:
@@ -65,11 +71,12 @@ class BotSummary:
 
     @cached_property
     def score_ci95(self) -> tuple[float, float]:
-        stages = self.contest.stages
+        stages = self._scored.stages
+        sheet = self._scored_sheet
         if len(stages) == 1 and not stages[0].settings.is_graded:
             return self.ci95
-        splits = (own_split(self.sheet, stage) for stage in stages)
-        own = statistics.weighed(zip(game_weights(self.contest, self.sheet), splits, strict=True))
+        splits = (own_split(sheet, stage) for stage in stages)
+        own = statistics.weighed(zip(game_weights(self._scored, sheet), splits, strict=True))
         low, high = statistics.paired_interval(own)
         return (1 + low) / 2, (1 + high) / 2
 
@@ -81,14 +88,14 @@ class BotSummary:
     @cached_property
     def time_us(self) -> Spread | None:
         """The spread of its games' times. None if it has played none."""
-        return _spread(self.sheet.times_played())
+        return _spread(self._scored_sheet.times_played())
 
     @cached_property
     def move_time_us(self) -> Spread | None:
         """The spread of its requests' times, in a sample of its games, which are read from the
         file.
         """
-        return _spread(self._file.move_times(self.contest, self.name)) if self._file else None
+        return _spread(self._file.move_times(self._scored, self.name)) if self._file else None
 
     @cached_property
     def log_times(self) -> Sequence[float]:

@@ -31,8 +31,10 @@ class Comparison:
         self.games, self.difference = pair.judged.games, pair.judged.lead
         self.p = pair.p
         self.p_holm = pair.p_holm
-        #: The interval holds however often one looks, as the stop rule needs.
+        #: The interval holds however often one looks, as a stop rule or an extended file needs.
         self.is_sequential = pair.is_sequential
+        #: A run of a fixed length has no verdict before its last game.
+        self.is_provisional = pair.is_provisional
 
     @property
     def ci95(self) -> tuple[float, float]:
@@ -56,11 +58,6 @@ class Comparison:
         return {Verdict.A: self.a, Verdict.B: self.b}.get(self.verdict)
 
     @property
-    def is_provisional(self) -> bool:
-        """A run of a fixed length has no verdict before its last game."""
-        return not (self.is_sequential or self._summary.is_complete)
-
-    @property
     def is_no_worse(self) -> bool:
         """A is shown to trail B by less than the margin that was given, if at all."""
         return self.ci95[0] > -self._pair.judging.margin / 100
@@ -75,7 +72,7 @@ class Comparison:
         summary = self._summary
         contest = self._summary.contest
         is_broken = contest.bots[self.a].withdrawals or contest.bots[self.b].withdrawals
-        return contest.draws_boards and not (is_broken or summary.race or summary.parts)
+        return contest.draws_boards and not (is_broken or summary.is_a_final or summary.parts)
 
     def games_to_settle(self) -> int | None:
         return self._pair.games_to_settle()
@@ -86,9 +83,7 @@ class Comparison:
     def history(self, most_points: int) -> Iterator[tuple[int, float, float, float]]:
         """The count of games, the lead and its interval, as the games of one stage accumulate."""
         contest = self._summary.contest
-        race = self._summary.race
-        stage = race.final.stage if race and race.final else contest.stages[0]
-        return self._pair.history(contest.sheets, stage, most_points)
+        return self._pair.history(contest.sheets, contest.stages[0], most_points)
 
     @property
     def are_timed_alike(self) -> bool:

@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from math import inf
 
+from msgspec.structs import replace
+
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.records import Timing
 from maifi_udp.tournament.scoring.pairs import Pairs
 from maifi_udp.tournament.scoring.race import Race
-from maifi_udp.tournament.scoring.ranking import ranking
+from maifi_udp.tournament.scoring.ranking import ranked_games, ranking
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.comparisons import Comparison
@@ -26,6 +28,8 @@ class Summary:
         self.contest = contest
         self._file = file
         self.judging = judging or contest.judging
+        #: It is the `final` of another summary.
+        self.is_a_final = False
 
     @property
     def file(self) -> ResultsFile:
@@ -48,9 +52,19 @@ class Summary:
 
     @cached_property
     def bots(self) -> list[BotSummary]:
-        """In rank order."""
-        places = ranking(self.contest, self._race, self.best)
-        return [BotSummary(place, self.contest, self._file) for place in places]
+        """In rank order. After a race, their figures leave out its final."""
+        scored = self.contest
+        if self.race and self.race.final:
+            scored = scored.only([scored.stages[0].part(0, self.race.games)])
+        places = ranking(scored, self._race, self.best)
+        return [BotSummary(place, self.contest, scored, self._file) for place in places]
+
+    @cached_property
+    def games_in_common(self) -> int | None:
+        """How many games the ranks rest on, while a run of a fixed length is provisional."""
+        if self.contest.has_verdicts:
+            return None
+        return sum(stage.games for stage in ranked_games(self.contest))
 
     def bot(self, name: str) -> BotSummary:
         return self._by_name[name]
@@ -77,6 +91,18 @@ class Summary:
         return self._race.state if self._race else None
 
     @cached_property
+    def final(self) -> "Summary | None":
+        """The final of a race that is over, as a run of a fixed length between its two bots."""
+        if not (self.race and self.race.final):
+            return None
+        names, stage = self.race.final
+        contest = self.contest.only([replace(stage, stop_rule=None)], names)
+        final = Summary(contest, self._file, Judging(baseline=names[1], margin=self.judging.margin))
+        final.is_a_final = True
+        final.awaited = self.awaited
+        return final
+
+    @cached_property
     def best(self) -> str | None:
         """The leader of a race that is over, unless it is beaten in the final or withdrawn."""
         if not (self.race and self.race.final):
@@ -87,6 +113,8 @@ class Summary:
 
     @property
     def comparison_count(self) -> int:
+        if self.final:
+            return self.final.comparison_count
         return self._pairs.count if self._pairs else 0
 
     @property
@@ -96,6 +124,8 @@ class Summary:
 
     def comparisons(self) -> Iterator[Comparison]:
         """All of them, one at a time: there are two million among 2,000 bots."""
+        if self.final:
+            return self.final.comparisons()
         return (Comparison(pair, self) for pair in self._pairs or ())
 
     @cached_property
@@ -103,7 +133,7 @@ class Summary:
         """The comparisons that a table shows: each bot with the baseline, or else with its
         neighbour.
         """
-        if self._pairs is None or self.judging.baseline is not None or self.race:
+        if self._pairs is None or self.judging.baseline is not None:
             return list(self.comparisons())
         return [
             Comparison(self._pairs.of(a.name, b.name), self)
@@ -168,13 +198,7 @@ class Summary:
     @cached_property
     def _pairs(self) -> Pairs | None:
         """A race has only its final. Stages that each stop for themselves have none overall."""
-        sheets = self.contest.sheets
-        stages = self.contest.stages
-        if self.race:
-            if (final := self.race.final) is None:
-                return None
-            fixed_count = Judging(baseline=final.bots[1], margin=self.judging.margin)
-            return Pairs({name: sheets[name] for name in final.bots}, fixed_count, [final.stage])
-        if self.contest.stop_rule and len(stages) > 1:
+        contest = self.contest
+        if self.race or (contest.stop_rule and len(contest.stages) > 1):
             return None
-        return Pairs({bot.name: bot.sheet for bot in self.bots}, self.judging, stages)
+        return Pairs(contest, (bot.name for bot in self.bots), self.judging)

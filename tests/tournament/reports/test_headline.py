@@ -38,7 +38,7 @@ def test_a_clear_win_has_its_lead_and_its_interval():
         (
             {"a": wins(9, 10), "b": wins(5, 10)},
             {"sizes": (50, 50)},
-            "So far, a leads with 9 points from 10 games",
+            "So far, a leads on the 10 games in common",
             "40.0 points per 100 at stake in the games that both have played",
         ),
         ({"a": wins(50, 50), "b": wins(0, 50)}, {}, "So far, a leads", "wait for the last game."),

@@ -25,9 +25,9 @@ def pair(only_a, only_b, ties, **judging):
         ((860, 740, 8400), "a beats b by 1.2 points (95% interval 0.4 to 2.0), p = 0.003"),
         ((100, 200, 9700), "b beats a by 1.00 points (95% interval 0.65 to 1.35), p < 0.001"),
         ((20, 21, 9959), "a and b are within 1 point of each other: -0.01 points (95% interval"),
-        ((5, 0, 0), "+100.0 points (95% interval -4.8 to +100.0), p = 0.062; about 1 more game "),
-        ((60, 50, 290), "; about 3200 more games would settle a difference of this size"),
-        ((0, 0, 10), "; about 360 more games like these would put them within 1 point"),
+        ((5, 0, 0), "+100.0 points (95% interval -4.8 to +100.0), p = 0.062; about 5 more games"),
+        ((60, 50, 290), "; about 4500 more games would settle a difference of this size"),
+        ((0, 0, 10), "; about 690 more games like these would put them within 1 point"),
     ],
 )
 def test_a_fixed_count(split, says):
@@ -54,9 +54,8 @@ def test_no_end_is_rounded_onto_a_line_that_decides():
 @settings(max_examples=examples(40))
 @given(st.lists(st.text("WL", min_size=9, max_size=24), min_size=2, max_size=5), st.booleans())
 def test_a_line_never_contradicts_itself(games, until_decided):
-    field = {"w": "W" * 24, **{f"bot{n}": own for n, own in enumerate(games)}}
+    field = {"w": "W" * 24, **{f"bot{n}": own.ljust(24, "L") for n, own in enumerate(games)}}
     summary = summary_of(field, [24], until_decided=until_decided, margin=30)
-    summary.is_complete = True
     for each in summary.comparisons():
         line = verdict(each)
         if "in common" not in line:

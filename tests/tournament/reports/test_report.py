@@ -36,7 +36,7 @@ def test_an_unfinished_run_has_no_seed_and_no_final_rank():
     assert (data()["seed"], data("exact")["complete"]) == ("hush", True)
     query("DELETE FROM games WHERE bot = 2 AND game > 2")
     assert "hush" not in json.dumps(data())
-    assert data()["verdicts"][0]["text"].startswith("not a verdict yet")
+    assert "undecided until the last game" in data()["verdicts"][0]["text"]
     own = data("exact")
     assert not own["complete"]
     assert own["tables"][0]["progress"] == "4 games played, but other bots have more to play"

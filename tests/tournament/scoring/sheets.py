@@ -15,7 +15,8 @@ def sheet(games):
 
 def compared(sheets, games, **judging):
     contest = contest_of(stages_of(games), **judging)
-    return list(Pairs(sheets, contest.judging, contest.stages))
+    contest.sheets = sheets
+    return list(Pairs(contest, sheets, contest.judging))
 
 
 def pair(only_a, only_b, ties, **judging):

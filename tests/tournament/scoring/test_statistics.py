@@ -5,11 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maifi_udp.tournament.scoring.statistics import (
-    POWER,
     Bonferroni,
     Holm,
     Split,
-    games_to_separate,
     mcnemar_p,
     paired_interval,
     wilson_interval,
@@ -89,11 +87,3 @@ def test_the_interval_leaves_out_0_exactly_when_the_test_does(a, b, ties, pairs)
     low, high = paired_interval(split, level)
     assert -1 <= low <= split.lead <= high <= 1
     assert (low > 0 or high < 0) == (mcnemar_p(a, b) < level)
-
-
-@pytest.mark.parametrize("seen", [(60, 50, 290), (3, 1, 96), (8, 4, 0)])
-def test_the_games_foreseen_do_separate_such_bots(seen):
-    games = round(games_to_separate(Split(*seen), 0.05))
-    runs = np.random.default_rng(1).multinomial(games, np.array(seen) / sum(seen), size=1000)
-    power = np.mean([mcnemar_p(a, b) < 0.05 for a, b, _ in runs.tolist()])
-    assert power == pytest.approx(POWER, abs=0.06)

@@ -43,6 +43,8 @@ class Ledger:
 
     def reschedule(self, schedule: Schedule) -> None:
         contest = self.contest
+        if sum(each.games for each in schedule.stages) > sum(each.games for each in contest.stages):
+            contest.was_extended |= contest.has_been_complete
         contest.boards = contest.boards | schedule.boards
         contest.forget_the_deck()
         if (schedule.stages, schedule.judging) != (contest.stages, contest.judging):
