@@ -18,7 +18,9 @@ from benchmarks.cups import scratch_db
 from benchmarks.harness import Figures, compiled, paired, report, target
 from maifi_udp.tournament import Tournament
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.judging import Check
 from maifi_udp.tournament.model.records import Outcome
+from maifi_udp.tournament.scoring.times import BOUNDS, TimeRatios
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -94,11 +96,11 @@ def _tricks(steps: int) -> None:
         contest = _race(bots, 20, place, MOVES_FOR_VERDICTS, shard_games=5)
         for trick in TRICKS:
             summary = _between(contest, trick, "plain")
-            ratios[trick].append(summary.main_comparisons[0].time_ratio)
+            ratios[trick].append(summary.main_comparisons[0].times.typical.value)
     for trick, own in ratios.items():
-        report(f"{trick} / plain, in the four places", " ".join(f"{r.ratio:.2f}" for r in own))
+        report(f"{trick} / plain, in the four places", " ".join(f"{r:.2f}" for r in own))
         # The ratio itself, since a verdict on so few launches would let a gain of a fifth pass.
-        target(f"{trick} / plain, at its lowest", min(r.ratio for r in own), "×", at_least=1)
+        target(f"{trick} / plain, at its lowest", min(own), "×", at_least=1)
 
 
 def _verdicts(steps: int, longer: int) -> None:
@@ -108,13 +110,19 @@ def _verdicts(steps: int, longer: int) -> None:
     for place in PLACES * 5:
         contest = _race(bots, 2000, place, MOVES_FOR_VERDICTS)
         twins, rivals = _between(contest, "twin", "a"), _between(contest, "slow", "a")
-        alike, apart = (each.main_comparisons[0].time_ratio for each in (twins, rivals))
-        winners += bool(twins.main_comparisons[0].winner) or alike.is_faster or alike.is_slower
-        found += apart.is_slower and rivals.main_comparisons[0].verdict == "b"
-        ratios.append(apart.ratio)
+        alike, apart = (each.main_comparisons[0].times for each in (twins, rivals))
+        winners += (
+            bool(twins.main_comparisons[0].winner) or is_faster(alike) or is_faster(alike.swapped())
+        )
+        found += is_faster(apart.swapped()) and rivals.main_comparisons[0].verdict == "b"
+        ratios.append(apart.typical.value)
     report("the slower bot's time, over the other's", f"{statistics.median(ratios):.2f}×")
     target("runs of 20 in which two copies got a winner", winners, "", at_most=1)
     target("runs of 20 in which the slower was found", found, "", at_least=19)
+
+
+def is_faster(times: TimeRatios) -> bool:
+    return times.are_below(BOUNDS[Check.FASTER])
 
 
 def _race(

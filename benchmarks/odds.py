@@ -83,7 +83,7 @@ def _simulate(odds: np.ndarray, judging: Judging, cap: int) -> list[tuple[Verdic
         while not duel.is_decided and duel.games < cap:
             (games,) = duel.next_look.blocks
             for sheet, scores in zip(sheets, dice.choice(odds, len(games)).T, strict=True):
-                sheet.add((game, "mine", 0, None) for game in games)
+                sheet.add(((game, "mine", 0, None) for game in games), game_time=60)
                 sheet.grade(games, scores.tolist())
             duel.look(*sheets)
         ends.append((duel.verdict, duel.games))

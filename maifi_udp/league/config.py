@@ -128,7 +128,7 @@ class LeagueConfig:
 
     def _key_with(self, provided: list[Path]) -> str:
         stages = [
-            (stage.name or None, stage.points, stage.games, asdict(stage.settings) | {"seed": None})
+            (stage.name or None, stage.points, stage.games, _as_in_a_key(asdict(stage.settings)))
             for stage in self.schedule.stages
         ]
         defaults = {key: getattr(self._tournament, key) for key in keys_of(SubmissionConfig)}
@@ -172,6 +172,15 @@ class LeagueConfig:
             hand_ins=uploads,
             secrets=[self.folder],
         )
+
+
+def _as_in_a_key(settings: dict[str, Any]) -> dict[str, Any]:
+    """A later setting counts only if it is used, so that an upgrade keeps a league's table.
+
+    A revision of the rules keeps the mean score, and each version has a seed of its own anyway.
+    """
+    del settings["revision"]
+    return settings | {"seed": None}
 
 
 def _moment(given: object) -> float | None:

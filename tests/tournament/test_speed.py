@@ -14,6 +14,8 @@ from maifi_udp.tournament import SettingError, Tournament
 from tests.support.processes import DATA, ROOT, cli, program, refused, unavailable
 from tests.tournament.cups import cup, outcomes, python, query, rows, scripted, summary
 
+LAUNCHED = "SELECT name FROM launches JOIN bots ON bot = bots.id ORDER BY launches.id"
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
@@ -97,6 +99,24 @@ def test_a_check_of_time_gives_built_in_bots_a_launch_for_each_shard():
     assert query("SELECT count(*) FROM launches") == [(4,)]
 
 
+def test_a_timed_run_is_cut_into_enough_launches_in_a_balanced_order():
+    bots = ("--bot", "a=" + scripted(), "--bot", "b=" + scripted())
+    cup("--score", "speed", "--games", 32, "--jobs", 1, *bots)
+    order = "".join(name for (name,) in query(LAUNCHED))
+    assert (order[:8], len(order), order[::2].count("a")) == ("abbabaab", 32, 8)
+
+
+def test_a_finished_file_plays_on_for_a_new_check_and_keeps_waiting_without_it():
+    flags = ("--bot", "a=builtin:simple", "--bot", "b=builtin:random", "--baseline", "b")
+    cup(*flags, "--until-decided", "--mines", 2, "--seed", 1, "--shard-games", 25, "--games", 200)
+    before = summary()["bots"][0]["games"]
+    cup(*flags, "--require", "not-slower", status=None)
+    after = summary()
+    assert before < after["bots"][0]["games"]
+    assert "; 0 to play" in cup(*flags)
+    assert summary()["pairs"] == after["pairs"]
+
+
 def test_no_trick_hides_work_from_the_clock(linux, built):
     """The work is a millisecond or more, and a trick that worked would hide nearly all of it."""
     Path("shape.txt").write_text(".N.N.N.N.")
@@ -159,6 +179,8 @@ def test_a_wrong_time_is_refused_with_the_cure(given):
         (("--score", "speed", "--remote", "a"), "leave out --remote"),
         (("--score", "speed", "--cluster", "tcp://127.0.0.1:1"), "leave out --cluster"),
         (("--require", "faster", "--baseline", "a", "--remote", "a"), "leave out --remote"),
+        (("--move-time", "20ms", "--remote", "a"), "with --move-time under 0.1 s, distance"),
+        (("--game-time", "99ms", "--remote", "a"), "with --game-time under 0.1 s, distance"),
         (("--require", "not-slower"), "name it with --baseline"),
         (("--score", "speed", "--game-time", "10us"), "give a longer --game-time"),
         (("--move-time", "2 parsecs"), "--move-time must be a number of seconds"),

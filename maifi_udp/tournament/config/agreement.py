@@ -1,7 +1,7 @@
 """Refuses settings that are each valid, and cannot hold together."""
 
 import os
-from itertools import filterfalse
+from itertools import filterfalse, product
 
 from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.config.config import Config
@@ -10,6 +10,7 @@ from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME, StopRule
 from maifi_udp.tournament.model.scores import QUICKEST_SECONDS
+from maifi_udp.tournament.model.settings import BLITZ_SECONDS
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring.race import FEWEST_GAMES
 
@@ -73,6 +74,10 @@ def _check_that_times_compare(
         raise _refusal("game_time", problem, in_seconds(QUICKEST_SECONDS))
     needs = [Option("score", settings.score) for settings in timed]
     needs += [Option("require", check) for check in config.require if check in CHECKS_OF_TIME]
+    for stage, clock in product(stages, ("move_time", "game_time")):
+        if has_remote_entrants and getattr(stage.settings, clock) < BLITZ_SECONDS:
+            problem = "with {} under {}, distance would rank the remote entrants; give more time"
+            raise _refusal(clock, problem, Option(clock), in_seconds(BLITZ_SECONDS))
     problem = "{} compares times, and {} has a speed of its own; leave out {}"
     if needs and has_remote_entrants:
         raise _refusal(

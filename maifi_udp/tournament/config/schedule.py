@@ -26,14 +26,21 @@ from maifi_udp.tournament.errors import ConflictError, SettingError
 from maifi_udp.tournament.messages import Message, Option, joined
 from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
-from maifi_udp.tournament.model.judging import DEFAULT_CAP, Judging, StopRule
-from maifi_udp.tournament.model.settings import StageSettings, in_bytes
+from maifi_udp.tournament.model.judging import (
+    AWAITED_CHECKS,
+    CHECKS_OF_TIME,
+    DEFAULT_CAP,
+    USUAL_LAUNCHES,
+    Judging,
+    StopRule,
+)
+from maifi_udp.tournament.model.settings import LATEST_REVISION, StageSettings, in_bytes
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
 
 _CHANGES_SHOWN = 8
 _GAMES_IN_A_FIRST_TURN = 1000
 # Bots take turns more often, and there are more launches to tell the noise by.
-_SHARD_GAMES_FOR_SPEED = 50
+_MOST_TIMED_SHARD_GAMES = 50
 # The settings that are stored as they were given.
 _OF_A_STAGE = ("score", "move_time", "game_time", "start_time", "shard_games")
 _OF_THE_CONTEST = ("independent_boards", "sandbox", "memory", "disk", "processes")
@@ -58,6 +65,9 @@ def plan_schedule(config: Config, kept: Contest | None) -> Schedule:
             else:
                 files = _boards(own, stored)
             settings = _settings(own, before, shared)
+        size = _size(own, before, files, stop_rule)
+        if not before.games:
+            settings = _for_a_new_stage(settings, size, own, config)
         _, variant = config.stage_configs.get(name, (None, None))
         usual_points = 1 if config.stages else before.points
         stage = structs.replace(
@@ -68,7 +78,7 @@ def plan_schedule(config: Config, kept: Contest | None) -> Schedule:
             stop_rule=stop_rule,
         )
         stages.append(stage)
-        sizes.append(_size(own, before, files, stop_rule))
+        sizes.append(size)
         all_files.append(files)
     if sum(sizes) > MAX_GAMES:
         raise SettingError(f"the stages have over {MAX_GAMES} games in all; give fewer")
@@ -78,7 +88,10 @@ def plan_schedule(config: Config, kept: Contest | None) -> Schedule:
         for stage, files in zip(stages, all_files, strict=True)
         for game, board in zip(stage.numbers(), files, strict=False)
     }
-    return Schedule(stages, boards, applied(given_in(config), kept.judging if kept else Judging()))
+    judging = applied(given_in(config), kept.judging if kept else Judging())
+    if stop_rule and config.require:
+        judging = replace(judging, awaited=tuple(c for c in AWAITED_CHECKS if c in config.require))
+    return Schedule(stages, boards, judging)
 
 
 def check_against_the_file(schedule: Schedule, kept: Contest, path: Path) -> None:
@@ -189,8 +202,6 @@ def _settings(own: StageConfig, before: PlannedStage, shared: StageSettings) -> 
             "score them by wins",
             setting="score",
         )
-    if settings.is_scored_for_speed and not before.games and own.shard_games is None:
-        settings = replace(settings, shard_games=_SHARD_GAMES_FOR_SPEED)
     base_rules = base.rules()
     rules = resolve(base_rules, **arguments)
     return replace(
@@ -201,6 +212,17 @@ def _settings(own: StageConfig, before: PlannedStage, shared: StageSettings) -> 
         first_click=rules.first_click.value,
         shape=base.shape if rules.outline.blank == base_rules.outline.blank else arguments["shape"],
     )
+
+
+def _for_a_new_stage(
+    settings: StageSettings, games: int, own: StageConfig, config: Config
+) -> StageSettings:
+    """With the latest rules, and with enough launches if its times are to be judged."""
+    is_timed = settings.is_scored_for_speed or any(c in CHECKS_OF_TIME for c in config.require)
+    if is_timed and own.shard_games is None:
+        shard_games = max(1, min(_MOST_TIMED_SHARD_GAMES, games // USUAL_LAUNCHES))
+        settings = replace(settings, shard_games=shard_games)
+    return replace(settings, revision=LATEST_REVISION)
 
 
 def _size(

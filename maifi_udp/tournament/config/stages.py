@@ -65,7 +65,8 @@ class GameConfig(RuleSettings):
     shard_games: Annotated[
         ShardGames | None,
         Flag(
-            "Games for one launch of a bot; 50 under `--score speed`.",
+            "Games for one launch of a bot. Where times are judged, it is a sixteenth of the "
+            "games, and at most 50.",
             "Scale",
             unless_given=StageSettings.shard_games,
         ),

@@ -202,7 +202,8 @@ class Engine:
             self._workers,
             {bot.name: (bot, logs[bot.name]) for bot in programs},
             exit_time=config.exit_time,
-            is_timed=bool({*config.require} & {*CHECKS_OF_TIME}),
+            is_timed=bool({*config.require} & {*CHECKS_OF_TIME})
+            or self.contest.judging.awaits_times,
         )
 
         def on_tick() -> None:

@@ -31,6 +31,9 @@ class FaultKind(StrEnum):
     UNKNOWN = "unknown"
 
 
+TIMEOUTS = frozenset({FaultKind.MOVE_TIME, FaultKind.GAME_TIME, FaultKind.LATE})
+
+
 class Fault(Struct, frozen=True):
     kind: FaultKind
     #: For people. A digest covers it, so it is stored as it is.

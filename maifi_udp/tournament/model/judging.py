@@ -20,8 +20,28 @@ DEFAULT_CAP = 1_000_000
 SIGNIFICANCE = 0.05
 #: A difference that this change of time would explain gives no winner.
 TOLERANCE = 0.05
+#: Fewer launches say too little of how times vary, so they give no verdict on time.
+FEWEST_LAUNCHES = 8
+#: A timed run is cut into at least so many, since some may have no board that both bots win.
+USUAL_LAUNCHES = 16
 
 Margin = Annotated[float, Meta(ge=0, le=50, description="a number of points from 0 to 50")]
+
+
+class Check(StrEnum):
+    BETTER = "better"
+    NOT_WORSE = "not-worse"
+    FASTER = "faster"
+    NOT_SLOWER = "not-slower"
+    NO_FAULTS = "no-faults"
+    ALL_WINS = "all-wins"
+    NO_MISTAKES = "no-mistakes"
+
+
+CHECKS_OF_TIME = (Check.FASTER, Check.NOT_SLOWER)
+CHECKS_AGAINST_THE_BASELINE = (Check.BETTER, Check.NOT_WORSE, *CHECKS_OF_TIME)
+#: More games can settle these, so a stop rule waits for them.
+AWAITED_CHECKS = (Check.NOT_WORSE, *CHECKS_OF_TIME, Check.ALL_WINS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +51,12 @@ class Judging:
     baseline: str | None = None
     #: In points.
     margin: Margin = 1.0
+    #: The checks that the stop rule waits for, as well as for its verdict.
+    awaited: tuple[Check, ...] = ()
+
+    @property
+    def awaits_times(self) -> bool:
+        return any(check in CHECKS_OF_TIME for check in self.awaited)
 
     def comparisons(self, names: Collection[str]) -> Iterator[tuple[str, str]]:
         """A baseline comes second in each."""
@@ -60,20 +86,6 @@ class Verdict(StrEnum):
     B = "b"
     WITHIN_MARGIN = "within_margin"
     UNDECIDED = "undecided"
-
-
-class Check(StrEnum):
-    BETTER = "better"
-    NOT_WORSE = "not-worse"
-    FASTER = "faster"
-    NOT_SLOWER = "not-slower"
-    NO_FAULTS = "no-faults"
-    ALL_WINS = "all-wins"
-    NO_MISTAKES = "no-mistakes"
-
-
-CHECKS_OF_TIME = (Check.FASTER, Check.NOT_SLOWER)
-CHECKS_AGAINST_THE_BASELINE = (Check.BETTER, Check.NOT_WORSE, *CHECKS_OF_TIME)
 
 
 def refuse_hopeless_checks(

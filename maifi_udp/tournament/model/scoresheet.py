@@ -9,13 +9,13 @@ from operator import and_
 
 from msgspec.structs import replace
 
-from maifi_udp.tournament.model.faults import Fault, FaultKind
+from maifi_udp.tournament.model.faults import TIMEOUTS, Fault, FaultKind
 from maifi_udp.tournament.model.records import (
     FAULTS,
     LaunchRecord,
     Outcome,
 )
-from maifi_udp.tournament.model.stages import PlannedStage
+from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 
 _UNPLAYED = 0
 _CODES = {outcome.value: code for code, outcome in enumerate(Outcome, 1)}
@@ -23,12 +23,19 @@ _WON = _CODES[Outcome.WON]
 _FORFEIT = _CODES[Outcome.FORFEIT]
 _OUTCOMES = (None, *Outcome)
 _IS_THERE = bytes(code != _UNPLAYED for code in range(256))
-_IS_TIMED = bytes(code not in (_UNPLAYED, _FORFEIT) for code in range(256))
+_TIMEOUT = _CODES[Outcome.TIMEOUT]
+# A crash has no time, since nobody knows how long its game would have taken.
+_IS_TIMED = bytes(code not in (_UNPLAYED, _FORFEIT, _CODES[Outcome.CRASH]) for code in range(256))
 
 #: The bytes of `Scoresheet.against`. Any lower one is a game that one of the two has not played.
 BOTH_LOST, ONLY_B, ONLY_A, BOTH_WON = range(8, 12)
 _AS_A = bytes([0, *(6 if code == _WON else 4 for code in range(1, 256))])
 _AS_B = bytes([0, *(5 if code == _WON else 4 for code in range(1, 256))])
+
+#: The bytes of `Scoresheet.timed_with`. From the first of these up, both games have a time. At the
+#: second, neither ended early: each was won, or ran out of time.
+BOTH_COUNT, BOTH_RAN_TO_THE_END = 4, 6
+_BY_LENGTH = bytes(3 if code in (_WON, _TIMEOUT) else 2 * _IS_TIMED[code] for code in range(256))
 
 
 class Scoresheet:
@@ -42,11 +49,12 @@ class Scoresheet:
         #: Its file is too old to have a record of the launches.
         self.lacks_launches = False
         #: Each game's microseconds, and never less than 1. These are indexed by game, less one.
+        #: A game that ran out of time has all of the game time, so that it never looks quick.
         self.times = array("f")
         self._codes = bytearray()
         self._scores = array("f")  # It reaches only as far as the last game that was graded.
 
-    def add(self, games: Iterable[tuple[int, str, int, Fault | None]]) -> None:
+    def add(self, games: Iterable[tuple[int, str, int, Fault | None]], game_time: float) -> None:
         """Add new games, each as its number, outcome, `think_us` and fault."""
         codes = self._codes
         times = self.times
@@ -63,7 +71,10 @@ class Scoresheet:
             count += 1
             if code == _WON:
                 wins += 1
-            elif fault and fault.kind is not FaultKind.LATE:
+                continue
+            if code == _TIMEOUT or (fault and fault.kind in TIMEOUTS):
+                times[game - 1] = game_time * 1e6
+            if fault and fault.kind is not FaultKind.LATE:
                 (self.faults if outcome in FAULTS else self.later_faults)[game] = fault
         self.games += count
         self.wins += wins
@@ -161,16 +172,27 @@ class Scoresheet:
         return scores + _zeros(min(games.stop, len(self._codes) + 1) - games.start - len(scores))
 
     def times_played(self) -> Iterator[float]:
-        """The times of all the games that the bot has not forfeited."""
+        """The times of all the games that the bot has played, and not crashed in."""
         return compress(self.times, self._codes.translate(_IS_TIMED))
 
     def against(self, b: "Scoresheet", games: range | None = None) -> bytes:
         """A byte for each game in order, which says who won it. This sheet is A's."""
         part = _places(games)
-        ours, theirs = self._codes[part].translate(_AS_A), b._codes[part].translate(_AS_B)
-        # No byte carries, so this adds all the games at once.
-        total = int.from_bytes(ours, "little") + int.from_bytes(theirs, "little")
-        return total.to_bytes(max(len(ours), len(theirs)), "little")
+        return _added(self._codes[part].translate(_AS_A), b._codes[part].translate(_AS_B))
+
+    def timed_with(self, other: "Scoresheet", games: range) -> bytes:
+        """A byte for each game in order, which says whether the two times can be compared."""
+        part = _places(games)
+        return _added(*(sheet._codes[part].translate(_BY_LENGTH) for sheet in (self, other)))
+
+    def joined_launches(self, stages: Sequence[PlannedStage]) -> list[range]:
+        """The games of each launch that played more than one shard, in order."""
+        spans = (
+            range(launch.first_game, launch.first_game + launch.games)
+            for launch in self.launches
+            if launch.games > stage_of(stages, launch.first_game).settings.shard_games
+        )
+        return sorted(spans, key=lambda games: games.start)
 
     def _has_played(self, games: range) -> int:
         """A number with a byte for each of these games, which is 1 if the sheet has it."""
@@ -191,6 +213,12 @@ def games_in_common(sheets: Iterable[Scoresheet], stage: PlannedStage) -> Planne
         marks = shared.to_bytes((shared.bit_length() + 7) // 8, "little")
         ends += [(block[run.start()], block[run.end() - 1]) for run in re.finditer(b"\1+", marks)]
     return replace(stage, ends=tuple(ends))
+
+
+def _added(ours: bytearray, theirs: bytearray) -> bytes:
+    """No byte may carry, so that this adds all the games at once."""
+    total = int.from_bytes(ours, "little") + int.from_bytes(theirs, "little")
+    return total.to_bytes(max(len(ours), len(theirs)), "little")
 
 
 def _zeros(count: int) -> "array[float]":

@@ -19,6 +19,8 @@ BLITZ_SECONDS = 0.1
 #: In blitz, a bot that is silent for this long is taken to have hung.
 HANG_SECONDS = 5.0
 
+LATEST_REVISION = 2
+
 _STORED_AS = {"shape": "board", "from_files": "boards"}
 _SIZE = r"^([1-9][0-9]{0,5}(?:\.[0-9]{1,3})?) ?([KkMmGg])(?:i?[Bb])?$"
 Size = Annotated[str, Meta(pattern=_SIZE, description='a size such as "512MB" or "2GB"')]
@@ -55,6 +57,9 @@ class StageSettings:
     shape: list[str] | None = None
     #: Its boards come from files, so the fields from the seed on play no part.
     from_files: bool = False
+    #: The edition of the rules for speed that it began with, and keeps. The second takes the luck
+    #: out of the score, and lets no stop rule decide on too few launches.
+    revision: int = 1
 
     @property
     def score_rule(self) -> ScoreRule:

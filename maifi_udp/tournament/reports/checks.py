@@ -6,11 +6,17 @@ from itertools import islice
 from maifi_udp.text.wording import counted, in_runs
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import CHECKS_AGAINST_THE_BASELINE, CHECKS_OF_TIME, Check
+from maifi_udp.tournament.model.judging import (
+    CHECKS_AGAINST_THE_BASELINE,
+    CHECKS_OF_TIME,
+    Check,
+    StopRule,
+)
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import time_phrases, verdicts
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
+from maifi_udp.tournament.summary.comparisons import BOUNDS
 from maifi_udp.tournament.summary.summary import Summary
 
 _GAMES_NAMED = 5
@@ -97,9 +103,11 @@ def _beyond_its_stop(check: Check, bot: BotSummary, contest: Contest) -> str | M
     for stage in contest.stages:
         played = stage.games_up_to(contest.last_game(bot.name, stage))
         if stage.stop_rule and stage.settings.from_files and played < stage.games:
-            rule = Option(stage.stop_rule)
             hint = "it was stopped after {} of the {} boards; leave out {}"
-            return Message(hint, played, stage.games, rule)
+            if stage.stop_rule is StopRule.UNTIL_DECIDED:
+                hint = "it was stopped after {} of the {} boards; play on with {}"
+                return Message(hint, played, stage.games, Option("require", check.value))
+            return Message(hint, played, stage.games, Option(stage.stop_rule))
     return None
 
 
@@ -121,10 +129,9 @@ def _against_the_baseline(check: Check, bot: BotSummary, summary: Summary) -> st
         if pair.is_provisional and each.games_left:
             return _has_games_left(each)
     if check in CHECKS_OF_TIME:
-        ratio = pair.time_ratio
-        if ratio and (ratio.is_faster if check is Check.FASTER else ratio.is_not_slower):
+        if pair.times and pair.times.are_below(BOUNDS[check]):
             return None
-        return time_phrases.shortfall(pair, of_being_faster=check is Check.FASTER)
+        return time_phrases.shortfall(pair, BOUNDS[check])
     if check is Check.BETTER:
         return None if pair.winner == bot.name else verdicts.verdict(pair)
     if pair.is_no_worse:

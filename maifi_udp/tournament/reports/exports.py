@@ -119,11 +119,13 @@ def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, obje
 
 
 def _comparison(pair: Comparison) -> dict[str, object]:
-    ratio = pair.time_ratio
+    times = pair.times
     return {
         **_attributes(pair, "a b only_a only_b p p_holm verdict decided_at difference ci95"),
-        "time_ratio": ratio and ratio.ratio,
-        "time_ratio_ci95": ratio and ratio.ci95,
+        "time_ratio": times and times.typical.value,
+        "time_ratio_ci95": times and times.typical.ci95,
+        "total_time_ratio": times and times.total.value,
+        "total_time_ratio_ci95": times and times.total.ci95,
     }
 
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from maifi_udp.text.wording import counted, in_seconds, listed
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.judging import TOLERANCE
+from maifi_udp.tournament.model.judging import FEWEST_LAUNCHES, TOLERANCE, Check
 from maifi_udp.tournament.model.records import Timing
 from maifi_udp.tournament.summary.comparisons import (
+    BOUNDS,
     FEWEST_BOARDS,
     UNCOMPARABLE,
     Comparison,
-    TimeRatio,
+    Ratio,
+    TimeRatios,
 )
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -29,30 +31,52 @@ def in_micros(micros: float) -> str:
 
 def verdict(summary: Summary, pair: Comparison) -> str | None:
     """Told of the quicker bot, unless there is a baseline."""
-    if (ratio := pair.time_ratio) is None:
+    if (times := pair.times) is None:
         return None
     a, b = pair.a, pair.b
-    if ratio.ratio > 1 and summary.judging.baseline is None:
-        a, b, ratio = b, a, ratio.swapped()
-    doubt = "" if ratio.is_faster or ratio.is_slower else ", so neither is shown to be faster"
-    return _ratio(a, b, ratio) + doubt
+    if times.typical.value > 1 and summary.judging.baseline is None:
+        a, b, times = b, a, times.swapped()
+    if pair.is_provisional:
+        return f"so far {a} takes {_figure(times.typical.value)} of {b}'s time"
+    return f"{_ratios(a, b, times)}, {_conclusion(a, times)}"
 
 
-def shortfall(pair: Comparison, *, of_being_faster: bool) -> str | Message:
-    """Why the first bot is not shown to be faster, or else to be no slower."""
+def _conclusion(name: str, times: TimeRatios) -> str:
+    if times.typical.ci95 is None:
+        return f"but {_too_few(times)}"
+    for word, its_way in (("faster", times), ("slower", times.swapped())):
+        if its_way.are_below(BOUNDS[Check.FASTER]):
+            return f"so {name} is {word}"
+        if its_way.are_below(1):
+            return f"so {name} is {word}, though not shown to be by {TOLERANCE:.0%}"
+    if times.typical.is_below(1) or times.typical.is_above(1):
+        word = "faster" if times.typical.value < 1 else "slower"
+        return f"so {name} is {word} in a typical game, but is not shown to be in total"
+    if times.total.is_below(1) or times.total.is_above(1):
+        word = "less" if times.total.value < 1 else "more"
+        return f"so {name} takes {word} time in total, but a typical game shows no difference"
+    return "so neither is shown to be faster"
+
+
+def shortfall(pair: Comparison, bound: float) -> str | Message:
+    """Why the first bot's time over the other's is not shown to lie below the bound."""
     if not pair.are_timed_alike:
         return f"its times cannot be compared with those of {pair.b}"
-    if (ratio := pair.time_ratio) is None:
+    if (times := pair.times) is None:
         return f"it won fewer than {FEWEST_BOARDS} of the boards that {pair.b} won"
-    bound = 1 / (1 + TOLERANCE) if of_being_faster else 1 + TOLERANCE
-    line = f"{_ratio(pair.a, pair.b, ratio)}, and the interval must lie below {bound:.2f}"
-    if ratio.ci95[0] >= bound:
+    line = _ratios(pair.a, pair.b, times)
+    if times.typical.ci95 is None:
+        hint = "{}, but {}; play more {games}, or start a new file with fewer {shard_games}"
+        return Message(hint, line, _too_few(times))
+    line += f", and both intervals must lie below {bound:.2f}"
+    if times.rule_out(bound):
         return line
-    if pair.is_sequential:
-        hint = "{}; the stop rule does not wait for that, so play a fixed number of {games}"
-        return Message(hint, line)
-    hint = "{}; it rests on {}, and more {games} or fewer {shard_games} would narrow it"
-    return Message(hint, line, counted(ratio.launches, "launch"))
+    hint = "{}; they rest on {}, and more {games} would narrow them"
+    return Message(hint, line, counted(times.launches, "launch"))
+
+
+def _too_few(times: TimeRatios) -> str:
+    return f"a verdict on time needs {FEWEST_LAUNCHES} launches, and this rests on {times.launches}"
 
 
 def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:
@@ -65,9 +89,14 @@ def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:
             yield line
 
 
-def _ratio(a: str, b: str, ratio: TimeRatio) -> str:
-    mean, low, high = (_figure(each) for each in (ratio.ratio, *ratio.ci95))
-    return f"{a} takes {mean} of {b}'s time ({low} to {high})"
+def _ratios(a: str, b: str, times: TimeRatios) -> str:
+    typical = f"{_figure(times.typical.value)} of {b}'s time{_interval(times.typical)}"
+    total = f"{_figure(times.total.value)}{_interval(times.total)}"
+    return f"{a} takes {typical} in a typical game, and {total} in total"
+
+
+def _interval(ratio: Ratio) -> str:
+    return " ({} to {})".format(*map(_figure, ratio.ci95)) if ratio.ci95 else ""
 
 
 def _figure(ratio: float) -> str:

@@ -24,6 +24,8 @@ class Noise(NamedTuple):
     degrees_of_freedom: int = _USUAL_SPREAD_COUNTS_AS
     #: What `TOLERANCE` comes to, in the mean's own unit.
     tolerance: float = 0.0
+    #: With too few launches to tell the noise by, the most that time could add to the mean.
+    doubt: float = 0.0
 
     def half_width(self, level: float) -> float:
         """Half the width of the two-sided interval that misses with this chance."""
@@ -87,8 +89,7 @@ class LaunchSums:
         between = max(0.0, sums - 2 * mean * mixed + mean**2 * sizes) / sizes * self.launches
         within = max(0.0, self._squares - self.games * mean**2) / max(1, self.games - 1)
         usual = (slope * _USUAL_SPREAD) ** 2 + within * self.games / sizes
-        freedom = _USUAL_SPREAD_COUNTS_AS + self.launches - 1
-        variance = (_USUAL_SPREAD_COUNTS_AS * usual + between) / freedom
+        variance, freedom = _pooled(usual, between, self.launches)
         return Noise(sqrt(variance * share), freedom, slope * LOG_TOLERANCE)
 
     def _with_the_last(self) -> tuple[float, float, float]:
@@ -96,3 +97,50 @@ class LaunchSums:
         size = self._size
         total = self._sum
         return sizes + size**2, mixed + size * total, sums + total**2
+
+
+class LaunchTotals:
+    """Sums two bots' times. The games of one launch must be added one after another."""
+
+    def __init__(self) -> None:
+        self._a = self._b = 0.0
+        self._launch = -1
+        self._launches = 0
+        self._last_a = self._last_b = 0.0
+        # Over the launches before that one: a², a × b, and b².
+        self._products = (0.0, 0.0, 0.0)
+
+    @property
+    def ratio(self) -> float:
+        return self._a / self._b
+
+    def add(self, launch: int, a: float, b: float) -> None:
+        if not a:
+            return
+        if launch != self._launch:
+            self._products = self._with_the_last()
+            self._launch = launch
+            self._launches += 1
+            self._last_a = self._last_b = 0.0
+        self._a += a
+        self._b += b
+        self._last_a += a
+        self._last_b += b
+
+    def noise(self) -> Noise:
+        """That of the ratio's logarithm, by how a launch's shares of the two totals differ."""
+        aa, ab, bb = self._with_the_last()
+        squares = aa / self._a**2 - 2 * ab / (self._a * self._b) + bb / self._b**2
+        between = max(0.0, squares) * self._launches**2
+        variance, freedom = _pooled(_USUAL_SPREAD**2, between, self._launches)
+        return Noise(sqrt(variance / self._launches), freedom)
+
+    def _with_the_last(self) -> tuple[float, float, float]:
+        aa, ab, bb = self._products
+        return aa + self._last_a**2, ab + self._last_a * self._last_b, bb + self._last_b**2
+
+
+def _pooled(usual: float, between: float, launches: int) -> tuple[float, int]:
+    """One launch's variance and its degrees of freedom. `between` is their sum of squares."""
+    freedom = _USUAL_SPREAD_COUNTS_AS + launches - 1
+    return (_USUAL_SPREAD_COUNTS_AS * usual + between) / freedom, freedom

@@ -8,7 +8,8 @@ from math import ceil
 from typing import TypeGuard
 
 from maifi_udp.tournament.model.contest import Contest
-from maifi_udp.tournament.model.judging import Judging, StopRule, Verdict
+from maifi_udp.tournament.model.judging import SIGNIFICANCE, Check, Judging, StopRule, Verdict
+from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
 from maifi_udp.tournament.scoring import rules, sequential, statistics
@@ -22,9 +23,12 @@ from maifi_udp.tournament.scoring.statistics import (
     weighed,
 )
 from maifi_udp.tournament.scoring.tallies import Tally
+from maifi_udp.tournament.scoring.times import BOUNDS, TimeTally
 
 _MOST_PAIRS_FOR_A_TABLE = 4950  # Those of a hundred bots.
 _MOST_GAMES_FORESEEN = 1e9
+# Two bots that have hardly a win in common after so many games have no times to wait for.
+_GAMES_FOR_A_TIME_RATIO = 1000
 _GROWTH, _MOST_STEPS = 1.05, 256  # Counts are foreseen in steps of this factor.
 
 
@@ -33,8 +37,12 @@ def margin_for(judging: Judging, seen: Evidence) -> float:
     return max(judging.margin, ceil(2000 * seen.noise.tolerance) / 10)
 
 
+def level_for_times(comparisons: int, *, is_sequential: bool) -> float:
+    return SIGNIFICANCE / comparisons / (sequential.LOOKS_AT_NOISE if is_sequential else 1)
+
+
 class Duel:
-    """Two bots under the stop rule.
+    """Two bots under the stop rule. It ends once their scores and the awaited checks are settled.
 
     It counts only the unbroken run of games, from the first, that both have finished. Losses end
     sooner than wins, so the games that arrive first are not a fair sample.
@@ -48,6 +56,8 @@ class Duel:
         self._comparisons = comparisons
         self._stage = stage
         self._tally = Tally(stage)
+        #: Their times up to the last look, if a check waits for those.
+        self.times: TimeTally | None = None
 
     @property
     def games(self) -> int:
@@ -74,8 +84,30 @@ class Duel:
         self._tally.add_all(a, b, stretch)
         self.split = self._tally.scores
         margin = margin_for(self._judging, self.split) / 100
-        self.verdict = sequential.verdict(self.split, margin, self._comparisons)
+        verdict = sequential.verdict(self.split, margin, self._comparisons)
+        if self._judging.awaits_times:
+            self.times = (self.times or TimeTally(a, b, [self._stage])).add(self._stage, stretch)
+        # A bot that was withdrawn fails every check that could be waited for.
+        is_withdrawn = any(sheet.outcome(stretch.last) is Outcome.FORFEIT for sheet in (a, b))
+        if verdict is not Verdict.UNDECIDED and (
+            is_withdrawn or all(map(self._has_settled, self._judging.awaited))
+        ):
+            self.verdict = verdict
         return True
+
+    def _has_settled(self, check: Check) -> bool:
+        """Whether the games show that the check holds for A, or that it does not."""
+        if check is Check.ALL_WINS:  # It speaks of every board file, but of no drawn board to come.
+            return not self._stage.settings.from_files
+        if check is Check.NOT_WORSE:
+            margin = self._judging.margin / 100
+            sides = (self.split, -margin), (self.split.swapped(), margin)
+            return any(sequential.leads_by_more(*side, self._comparisons) for side in sides)
+        assert self.times is not None
+        ratios = self.times.ratios(level_for_times(self._comparisons, is_sequential=True))
+        if ratios is None:
+            return self.games >= _GAMES_FOR_A_TIME_RATIO
+        return ratios.are_below(BOUNDS[check]) or ratios.rule_out(BOUNDS[check])
 
 
 @dataclass(frozen=True)
@@ -97,6 +129,8 @@ class Pair:
     comparisons: int
     #: The level that the correction asks a plain p-value to be below.
     level: float
+    #: Their times in the judged games, if the stop rule has added those up.
+    times: TimeTally | None
 
     @cached_property
     def ci95(self) -> tuple[float, float]:
@@ -112,10 +146,11 @@ class Pair:
         if self.is_provisional:
             return Verdict.UNDECIDED
         low, high = self.ci95
-        tolerance = self.judged.noise.tolerance
-        if low > tolerance or high < -tolerance:
+        noise = self.judged.noise
+        lead = self.judged.lead
+        if max(low, -high) > noise.tolerance and abs(lead) - noise.doubt > noise.tolerance:
             return Verdict.A if low > 0 else Verdict.B
-        fits = max(-low, high) < self.margin / 100
+        fits = max(-low, high, abs(lead) + noise.doubt) < self.margin / 100
         return Verdict.WITHIN_MARGIN if fits else Verdict.UNDECIDED
 
     @property
@@ -211,11 +246,13 @@ class Pairs:
     def _pair(self, a: str, b: str, correction: Holm | Bonferroni) -> Pair:
         common, judged, p = self._tallied(a, b)
         has_a_stop_rule = self._stages[0].stop_rule is StopRule.UNTIL_DECIDED
+        times = None
         if has_a_stop_rule:
             duel = Duel(self._judging, self.count, self._stages[0])
             while duel.look(self._sheets[a], self._sheets[b]):
                 pass
             judged = duel.split
+            times = duel.times
         return Pair(
             a=a,
             b=b,
@@ -228,6 +265,7 @@ class Pairs:
             is_provisional=self._is_provisional,
             comparisons=self.count,
             level=correction.level,
+            times=times,
         )
 
 

@@ -12,7 +12,7 @@ fixed length, on the boards that come next, measures it afresh.
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
-from maifi_udp.tournament.model.judging import Judging
+from maifi_udp.tournament.model.judging import USUAL_LAUNCHES, Judging
 from maifi_udp.tournament.model.race import Defeat, RaceFinal, RaceState
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
@@ -97,5 +97,8 @@ class Race:
     def _set_the_final(self, leader: str, runner_up: str) -> None:
         baseline = self._judging.baseline
         bots = (runner_up, leader) if leader == baseline else (leader, baseline or runner_up)
-        last = self.games + max(self.games, _SHORTEST_FINAL)
+        games = max(self.games, _SHORTEST_FINAL)
+        if self._judging.awaits_times:
+            games = max(games, USUAL_LAUNCHES * self._stage.settings.shard_games)
+        last = self.games + games
         self.final = RaceFinal(bots, self._stage.part(self.games, last))

@@ -40,6 +40,8 @@ def leads_by_more(split: Evidence, lead: float, comparisons: int) -> bool:
     weighed_lead = lead * split.mean_weight  # In the unit of `differences`.
     if (split.lead - lead) * split.games < 1 + lead:  # No stake can have won enough, by far.
         return False
+    if noise.doubt and split.lead - noise.doubt <= lead:
+        return False
     if noise.standard_error and split.lead - noise.half_width(level / LOOKS_AT_NOISE) <= lead:
         return False
     return log_wealth(split, weighed_lead) >= log(2 / level)

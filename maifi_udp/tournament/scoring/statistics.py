@@ -144,6 +144,7 @@ class WeighedSplit(NamedTuple):
             hypot(*(share * noise.standard_error for share, noise in parts)),
             min(timed, default=_NO_NOISE.degrees_of_freedom),
             sum(share * noise.tolerance for share, noise in parts),
+            sum(share * noise.doubt for share, noise in parts),
         )
 
 

@@ -6,6 +6,7 @@ from itertools import compress
 from math import copysign, sqrt
 from operator import sub
 
+from maifi_udp.tournament.model.judging import FEWEST_LAUNCHES
 from maifi_udp.tournament.model.records import Outcome
 from maifi_udp.tournament.model.scoresheet import BOTH_LOST, BOTH_WON, ONLY_A, ONLY_B, Scoresheet
 from maifi_udp.tournament.model.stages import PlannedStage
@@ -78,6 +79,9 @@ class _Grades:
         self.wins = 0.0
         self._slope = rules.score_for_speed(stage.settings)
         self._launches = LaunchSums()
+        # What a stop rule decided in an older file stands.
+        is_older = stage.stop_rule and stage.settings.revision < 2
+        self._fewest_launches = 0 if is_older else FEWEST_LAUNCHES
         self._counts: Counter[int] = Counter()
         self._sums = dict.fromkeys(range(-_BINS, _BINS + 1), 0.0)
 
@@ -92,4 +96,7 @@ class _Grades:
         if not self._slope:  # No clock has a part in these scores, so each game stands alone.
             return GradedSplit(bins, Noise())
         share_won = self.wins / (self._launches.games or 1)
-        return GradedSplit(bins, self._launches.noise(self._slope * share_won))
+        noise = self._launches.noise(self._slope * share_won)
+        if self._launches.launches < self._fewest_launches:
+            noise = noise._replace(doubt=share_won)
+        return GradedSplit(bins, noise)

@@ -17,7 +17,7 @@ from maifi_udp.tournament.errors import DamagedFileError, ResultsFileError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Contest, Entry
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, unpack_requests
+from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Outcome, unpack_requests
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import stage_of
@@ -141,17 +141,23 @@ class ResultsFile:
                     yield [split(text) for split, text in zip(splitters, texts, strict=True)]
 
     def move_times(self, contest: Contest, name: str) -> list[int]:
-        """The microseconds of each request that changed the board, in an even sample of games."""
+        """The microseconds of each request that changed the board, in an even sample of games.
+
+        The request that never came, in a game that ran out of time, counts with the time it had.
+        """
         sheet = contest.sheets[name]
-        query = "SELECT requests FROM games WHERE bot = ? AND game = ?"
+        query = "SELECT requests, outcome, think_us FROM games WHERE bot = ? AND game = ?"
         step = 1 + (sheet.games - 1) // _GAMES_FOR_MOVE_TIMES
         bot = contest.bots[name].id
         times = []
         with self._unless_damaged("a game is"):
             for block in contest.blocks_of(name):
                 for game in range(block.start, min(block.stop, sheet.highest_game + 1), step or 1):
-                    for (requests,) in self._db.execute(query, (bot, game)):
-                        times += [each.micros for each in unpack_requests(requests or b"")]
+                    for requests, outcome, whole in self._db.execute(query, (bot, game)):
+                        own = [each.micros for each in unpack_requests(requests or b"")]
+                        times += own
+                        if outcome == Outcome.TIMEOUT and requests is not None:
+                            times.append(whole - sum(own))
         return times
 
     @property
@@ -193,7 +199,7 @@ class ResultsFile:
         for numbers, outcomes, times, noted, *odds in self.columns(entry, games, *names):
             faults = {game: Fault(kind, note or "", game) for kind, note, game in noted if kind}
             each_fault = map(faults.get, numbers) if faults else repeat(None)
-            sheet.add(zip(numbers, outcomes, times, each_fault, strict=False))
+            sheet.add(zip(numbers, outcomes, times, each_fault, strict=False), settings.game_time)
             if rule:
                 sheet.grade(numbers, map(rule, outcomes, times, *odds))
 

@@ -1,10 +1,8 @@
 """One bot's row of the results. An attribute that the JSON has goes by the same name there."""
 
-from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from math import log
 from typing import NamedTuple
 
 from maifi_udp.tournament.model.contest import Contest
@@ -87,7 +85,7 @@ class BotSummary:
 
     @cached_property
     def time_us(self) -> Spread | None:
-        """The spread of its games' times. None if it has played none."""
+        """The spread of its games' times. None if no game has a time."""
         return _spread(self._scored_sheet.times_played())
 
     @cached_property
@@ -96,10 +94,6 @@ class BotSummary:
         file.
         """
         return _spread(self._file.move_times(self._scored, self.name)) if self._file else None
-
-    @cached_property
-    def log_times(self) -> Sequence[float]:
-        return array("f", map(log, self.sheet.times))
 
     @cached_property
     def timing(self) -> frozenset[Timing]:

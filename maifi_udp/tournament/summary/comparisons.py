@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from maifi_udp.tournament.model.judging import SIGNIFICANCE, Verdict
+from maifi_udp.tournament.model.judging import Verdict
 from maifi_udp.tournament.model.records import Timing
-from maifi_udp.tournament.scoring import times
-from maifi_udp.tournament.scoring.pairs import Pair
-from maifi_udp.tournament.scoring.sequential import LOOKS_AT_NOISE
-from maifi_udp.tournament.scoring.times import FEWEST_BOARDS, TimeRatio
+from maifi_udp.tournament.scoring.pairs import Pair, level_for_times
+from maifi_udp.tournament.scoring.times import BOUNDS, FEWEST_BOARDS, Ratio, TimeRatios, TimeTally
 
 if TYPE_CHECKING:
     from maifi_udp.tournament.summary.summary import Summary
 
-__all__ = ["FEWEST_BOARDS", "UNCOMPARABLE", "Comparison", "TimeRatio"]
+__all__ = ["BOUNDS", "FEWEST_BOARDS", "UNCOMPARABLE", "Comparison", "Ratio", "TimeRatios"]
 
 #: Not even two bots that were both timed in one of these ways can be compared.
 UNCOMPARABLE = frozenset({Timing.CLUSTER, Timing.REMOTE, Timing.EARLIER})
@@ -60,7 +58,13 @@ class Comparison:
     @property
     def is_no_worse(self) -> bool:
         """A is shown to trail B by less than the margin that was given, if at all."""
-        return self.ci95[0] > -self._pair.judging.margin / 100
+        lowest = min(self.ci95[0], self.difference - self._pair.judged.noise.doubt)
+        return lowest > -self._pair.judging.margin / 100
+
+    @property
+    def lacks_launches(self) -> bool:
+        """Its scores rest on times, and those on too few launches."""
+        return bool(self._pair.judged.noise.doubt)
 
     @property
     def is_worse(self) -> bool:
@@ -91,15 +95,14 @@ class Comparison:
         return len(timings) <= 1 and not timings & UNCOMPARABLE
 
     @cached_property
-    def time_ratio(self) -> TimeRatio | None:
+    def times(self) -> TimeRatios | None:
         """None if they were not timed alike, or won too few of the same boards."""
         if not self.are_timed_alike:
             return None
-        a, b = self._summary.bot(self.a), self._summary.bot(self.b)
-        level = SIGNIFICANCE / self._pair.comparisons
-        if self.is_sequential:
-            level /= LOOKS_AT_NOISE
-        starts = [launch.first_game for launch in min(a.launches, b.launches, key=len)]
-        winners = a.sheet.against(b.sheet)
-        stages = self._summary.contest.stages
-        return times.time_ratio(a.log_times, b.log_times, winners, starts, stages, level)
+        contest = self._summary.contest
+        if (tally := self._pair.times) is None:
+            tally = TimeTally(contest.sheets[self.a], contest.sheets[self.b], contest.stages)
+            for stage in contest.stages:
+                tally.add(stage)
+        comparisons = self._pair.comparisons
+        return tally.ratios(level_for_times(comparisons, is_sequential=self.is_sequential))

@@ -83,11 +83,12 @@ def test_all_wins_needs_every_board_of_a_folder():
     Path("worlds").mkdir()
     for number in range(12):
         Path(f"worlds/{number}.txt").write_text("..*")
-    flags = ("--boards", "worlds", "--until-decided", "--margin", 50, "--require", "all-wins")
-    done = cli(
-        "tournament", *flags, "--bot", "a=" + scripted(), "--bot", "b=" + scripted(), status=3
-    )
+    flags = ("--boards", "worlds", "--bot", "a=" + scripted(), "--bot", "b=" + scripted())
+    cup(*flags, "--until-decided", "--margin", 50)
+    done = cli("results", "cup.db", "--require", "all-wins", status=3)
     assert "stopped after 10 of the 12 boards" in done.stderr
+    cup(*flags, "--require", "all-wins")
+    assert played() == {"a": 12, "b": 12}
 
 
 def test_the_cap_can_be_raised_and_no_earlier_game_is_dropped():

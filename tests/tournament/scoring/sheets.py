@@ -9,7 +9,7 @@ def sheet(games):
     """Takes a letter for each game: W if it was won, L if lost, and a space if not played."""
     made = Scoresheet()
     outcomes = {"W": "won", "L": "mine"}
-    made.add((game, outcomes[mark], 0, None) for game, mark in enumerate(games, 1) if mark != " ")
+    made.add(((n, outcomes[mark], 0, None) for n, mark in enumerate(games, 1) if mark != " "), 60)
     return made
 
 

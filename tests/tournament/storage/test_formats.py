@@ -62,7 +62,7 @@ def test_a_run_that_cannot_start_undoes_its_migration():
             "2-stages",
             r"exact +13.5 +6 +7.5 .*simple played fresh boards.*absent forfeits every stage",
         ),
-        ("3-speed", r"0.241 .* 592 µs.*-2.6 to .6.4.*simple takes 0.96 of exact's time .0.73 to"),
+        ("3-speed", r"0.241 .* 592 µs.*-2.6 to .6.4.*simple takes 0.96 of exact's time"),
         ("4-race", r"best: b.kind=exact.*by 35.9 points .95% interval 27.9 to 43.0"),
         ("4-stages", r"mines=18: exact beats simple by 6.4 to 53.8 points .* at game 30"),
         ("2-stop-rule", r"exact beats simple by 0.05 to 25.88 points .* decided at game 120\)"),

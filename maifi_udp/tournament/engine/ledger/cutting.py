@@ -16,12 +16,15 @@ _GROWTH_UNTIL_DECIDED = 0.25
 
 
 class Cutter:
-    """Bots take turns, so that the standings so far compare like with like."""
+    """Bots take turns, so that the standings so far compare like with like.
+
+    Who goes first changes from round to round, since a launch's place in a round affects its time.
+    """
 
     def __init__(self, ledger: Ledger, stateless: Collection[str] = ()) -> None:
         """A `stateless` bot plays the same in a launch of any length, so its shards are joined."""
         self._ledger = ledger
-        #: For each bot that may owe games: where to look next, its id and its name.
+        #: For each bot that may owe games: where to look next, its place there and its name.
         self._queue: list[tuple[int, int, str]] = []
         self._stateless = stateless
         self._games_a_second: dict[tuple[str, int], float] = {}
@@ -43,14 +46,21 @@ class Cutter:
         self, in_flight: Collection[tuple[str, range]], workers: int
     ) -> tuple[str, range] | None:
         while self._queue:
-            start, order, name = heappop(self._queue)
+            start, _, name = heappop(self._queue)
             if owed := self._ledger.owed(name, start):
                 taken = [games for bot, games in in_flight if bot == name and owed.start in games]
                 games = taken[0] if taken else owed[: self._length(name, owed, workers)]
-                heappush(self._queue, (games.stop, order, name))
+                heappush(self._queue, (games.stop, self._place(name, games.stop), name))
                 if not taken:
                     return name, games
         return None
+
+    def _place(self, name: str, game: int) -> int:
+        """The rounds go forwards, backwards, backwards, forwards and so on (Thue and Morse)."""
+        contest = self._ledger.contest
+        stage = stage_of(contest.stages, game)
+        round_number = stage.games_up_to(game - 1) // stage.settings.shard_games
+        return -contest.bots[name].id if round_number.bit_count() % 2 else contest.bots[name].id
 
     def _length(self, name: str, owed: range, workers: int) -> int:
         contest = self._ledger.contest
@@ -63,9 +73,8 @@ class Cutter:
             else _CELLS_A_SECOND / stage.settings.width / stage.settings.height
         )
         wanted = self._games_a_second.get((name, stage.id), guess) * _SECONDS_FOR_JOINED_SHARDS
-        if (
-            name not in self._stateless or stage.settings.is_scored_for_speed
-        ):  # That is judged between launches.
+        # Speed is judged between launches, so it needs many.
+        if name not in self._stateless or stage.settings.is_scored_for_speed:
             wanted = 0
         # With several workers the pieces shrink towards the end, so that all finish together.
         wanted = min(wanted, len(owed) / (2 * workers - 1))

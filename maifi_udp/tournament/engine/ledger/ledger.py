@@ -134,8 +134,9 @@ class Ledger:
             return
         record = record.as_it_really_ended()
         fault = Fault(record.fault, record.note or "", game) if record.fault else None
-        sheet.add([(game, record.outcome, record.think_us, fault)])
-        if rule := stage_of(self.contest.stages, game).settings.grader():
+        settings = stage_of(self.contest.stages, game).settings
+        sheet.add([(game, record.outcome, record.think_us, fault)], settings.game_time)
+        if rule := settings.grader():
             sheet.grade([game], [rule(record.outcome, record.think_us, record.odds)])
         self.changes.append(Played(entry.id, record))
         self._on_trial.discard(name)
@@ -267,7 +268,8 @@ class Ledger:
         for block in stage.blocks:
             due = range(max(block.start, withdrawal.first_forfeit), min(block.stop, stop))
             for games in sheet.stretches(range(sheet.first_missing(due), due.stop), None):
-                sheet.add((game, Outcome.FORFEIT, 0, None) for game in games)
+                forfeits = ((game, Outcome.FORFEIT, 0, None) for game in games)
+                sheet.add(forfeits, stage.settings.game_time)
                 self.changes.append(Forfeited(entry.id, games, f"withdrawn: {withdrawal.cause}"))
 
     def _last_forfeit(self, name: str, stage: PlannedStage) -> int:
