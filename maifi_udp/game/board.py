@@ -66,15 +66,20 @@ class Board:
             self._open_start(rules.open_cells)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A compiled class has no copy of its own. A subclass may have more to it."""
-        state = self._field, self.progress(), getattr(self, "__dict__", None)
+        """A compiled class has no copy of its own."""
+        more = {name: getattr(self, name) for name in self.further_attributes()}
+        state = self._field, self.progress(), more
         return type(self), (self.rules, self._seed), state
 
-    def __setstate__(self, state: tuple[bytes, Progress, dict[str, object] | None]) -> None:
+    def __setstate__(self, state: tuple[bytes, Progress, dict[str, object]]) -> None:
         field, (visible, *rest), more = state
         self.restore(field, (bytearray(visible), *rest))  # type: ignore[arg-type]
-        if more:
-            vars(self).update(more)
+        for name, value in more.items():
+            setattr(self, name, value)
+
+    def further_attributes(self) -> tuple[str, ...]:
+        """Those of a subclass that a copy must have too."""
+        return ()
 
     def move(self, action: str, cell: int) -> bool:
         if action == "reveal":

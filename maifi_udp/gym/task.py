@@ -16,7 +16,8 @@ from maifi_udp.game.board import Board
 from maifi_udp.game.episodes import Episodes, Terms
 from maifi_udp.game.rules import DEFAULT_RULES, Rules, resolve
 from maifi_udp.gym.encoding import Encoding, Kind, Observation
-from maifi_udp.luck.odds_board import OddsBoard, position_of
+from maifi_udp.luck.odds_board import OddsBoard
+from maifi_udp.luck.sparing import position_of
 from maifi_udp.sdk.player import rows_of
 from maifi_udp.solver import TooComplex, mine_probabilities
 from maifi_udp.text.seeds import checked_seed

@@ -5,10 +5,10 @@ from random import Random
 
 from maifi_udp.game.board import Board
 from maifi_udp.game.minefield import field_of
-from maifi_udp.luck.odds_board import OddsBoard, position_of
+from maifi_udp.luck.odds_board import OddsBoard
+from maifi_udp.luck.sparing import position_of
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.solver import mine_probabilities
-from maifi_udp.solver.supposing import Supposition
+from maifi_udp.solver import Supposition, mine_probabilities
 from maifi_udp.text.seeds import checked_seed, random_seed
 
 

@@ -7,11 +7,29 @@ often overflows, and the plain code then counts the position.
 from typing import TYPE_CHECKING
 
 from maifi_udp.core import twin
-from maifi_udp.solver.counting import Odds, Position, mine_probabilities, plainly_safe
+from maifi_udp.solver.counting import (
+    Odds,
+    Position,
+    Risks,
+    Supposition,
+    mine_probabilities,
+    plainly_safe,
+)
 from maifi_udp.solver.regions import TooComplex
 
-__all__ = ["Odds", "Position", "TooComplex", "mine_probabilities", "plainly_safe"]
+__all__ = [
+    "Odds",
+    "Position",
+    "Risks",
+    "Supposition",
+    "TooComplex",
+    "mine_probabilities",
+    "plainly_safe",
+]
 
 if not TYPE_CHECKING:
-    Position, mine_probabilities = twin(Position), twin(mine_probabilities)
+    Position = twin(Position)
+    Risks = twin(Risks)
+    Supposition = twin(Supposition)
+    mine_probabilities = twin(mine_probabilities)
     plainly_safe = twin(plainly_safe)

@@ -132,6 +132,21 @@ cdef class Count:
         for place in range(count):
             add_multiple(total, numbers + place * self.limbs, factors[place], self.limbs)
 
+    cdef const uint64_t *mined_in(self, int cell) noexcept:
+        """The layouts that mine an unknown cell."""
+        cdef int index, other
+        for index in range(self.box_count):
+            for other in self.boxes[index].cells[:self.boxes[index].size]:
+                if other == cell:
+                    return self.mined + index * self.limbs
+        return self.elsewhere
+
+    cdef double chance(self, int cell) except -1:
+        cdef const uint64_t *mined = self.mined_in(cell)
+        if is_zero(mined, self.limbs):
+            return 0
+        return as_int(mined, self.limbs) / as_int(self.layouts, self.limbs)
+
     cdef object lowest_risk(self):
         cdef const uint64_t *lowest = self.elsewhere
         cdef int index
@@ -254,14 +269,154 @@ def plainly_safe(info):
     return {positions[cell] for cell in range(board.size) if board.seen[cell] == SAFE}
 
 
+cdef class Risks:
+    cdef Reading _board
+    cdef list _rows
+    # For each cell of the reading, whether a count has proved it safe. The reading is not told,
+    # so that it gives up on the same positions as one that is made afresh.
+    cdef char *_counted_safe
+    # It takes over for good if anything does not fit.
+    cdef object _plain
+
+    def is_known_safe(self, int x, int y):
+        if self._plain is not None and self._plain.is_known_safe(x, y):
+            return True
+        if self._board is None or not (0 <= x < self._board.width and 0 <= y < self._board.height):
+            return False
+        cdef int cell = self._board.cell_at(y * self._board.width + x)
+        return self._board.seen[cell] == SAFE or self._counted_safe[cell] != 0
+
+    def at(self, info, int x, int y):
+        if self._plain is None:
+            try:
+                self._read(info)
+                return self._count(x, y)
+            except DoesNotFit:
+                self._plain = plain.Risks()
+        return self._plain.at(info, x, y)
+
+    cdef _read(self, info):
+        cdef int y
+        cdef list rows = list(info.layout)
+        cdef Reading board = self._board
+        if board is None:
+            board = Reading(info)
+            board.deduce()
+            self._counted_safe = <char *> board.arena.zeros(board.size, 1)
+            self._board = board
+        elif len(rows) != board.height:
+            raise DoesNotFit
+        else:
+            for y in range(board.height):
+                if rows[y] != self._rows[y]:
+                    board.read_again(y, rows[y])
+        self._rows = rows
+
+    cdef double _count(self, int x, int y) except -1:
+        cdef Reading board = self._board
+        if not (0 <= x < board.width and 0 <= y < board.height):
+            raise DoesNotFit
+        cdef int other, cell = board.cell_at(y * board.width + x)
+        if board.seen[cell] == SAFE or self._counted_safe[cell]:
+            return 0
+        if board.seen[cell] < UNKNOWN:
+            raise DoesNotFit
+        cdef Count count = count_of(board)
+        if count.elsewhere != NULL and is_zero(count.elsewhere, count.limbs):
+            for other in range(board.size):
+                self._counted_safe[other] = board.seen[other] == UNKNOWN
+        cdef int index
+        for index in range(count.box_count):
+            for other in count.boxes[index].cells[:count.boxes[index].size]:
+                self._counted_safe[other] = is_zero(count.mined + index * count.limbs, count.limbs)
+        return 1 if board.seen[cell] == MINE else count.chance(cell)
+
+
+cdef class Supposition:
+    cdef readonly set frontier, away
+    cdef Reading _board
+    cdef Count _count
+    # If a count does not fit, the plain code takes over, and is told all that was supposed.
+    cdef object _info, _plain
+    cdef list _supposed
+
+    def __init__(self, info):
+        self._info, self._supposed = info, []
+        try:
+            self._board = Reading(info)
+            self._sort_the_cells()
+            self._board.deduce()
+        except DoesNotFit:
+            self._hand_over()
+
+    cdef _sort_the_cells(self):
+        cdef Reading board = self._board
+        cdef int place, cell, offset
+        cdef bint touches
+        self.frontier, self.away = set(), set()
+        for place in range(board.width * board.height):
+            cell, touches = board.cell_at(place), False
+            if board.seen[cell] == UNKNOWN:
+                for offset in board.offsets:
+                    touches |= board.seen[cell + offset] == NUMBER
+                (self.frontier if touches else self.away).add(place)
+
+    def chance(self, int place):
+        if self._plain is not None:
+            return self._plain.chance(place)
+        cdef int cell = self._cell(place)
+        if self._board.seen[cell] != UNKNOWN:
+            return float(self._board.seen[cell] == MINE)
+        if self._count is None:
+            try:
+                self._count = count_of(self._board)
+            except (DoesNotFit, TooComplex):
+                return self._hand_over().chance(place)
+        return self._count.chance(cell)
+
+    def suppose(self, int place, *, bint is_mined):
+        if self._plain is not None:
+            return self._plain.suppose(place, is_mined=is_mined)
+        cdef int cell = self._cell(place)
+        if self._board.seen[cell] != UNKNOWN:
+            return
+        self._supposed.append((place, is_mined))
+        if self._count is not None and 0 < self._count.chance(cell) < 1:
+            self._count = None
+        self._board.settle(cell, is_mined)
+        try:
+            self._board.recheck()
+        except DoesNotFit:
+            self._hand_over()
+
+    cdef int _cell(self, int place) except -1:
+        if not 0 <= place < self._board.width * self._board.height:
+            raise IndexError(place)
+        return self._board.cell_at(place)
+
+    cdef _hand_over(self):
+        self._plain = plain.Supposition(self._info)
+        self.frontier, self.away = self._plain.frontier, self._plain.away
+        for place, is_mined in self._supposed:
+            self._plain.suppose(place, is_mined=is_mined)
+        return self._plain
+
+
+cdef Count count_of(Reading board):
+    """It must have deduced all that it can."""
+    cdef Arena arena = Arena.__new__(Arena)
+    cdef Clue *clues = <Clue *> arena.take(min(board.size, MAX_CLUES + 1), sizeof(Clue))
+    cdef Count count = counted(clues, board.write_clues(clues), board.unknown, board.mines_left)
+    if is_zero(count.layouts, count.limbs):
+        raise DoesNotFit
+    return count
+
+
 cdef dict probabilities(Reading board):
     board.deduce()
     cdef int index, cell
-    cdef Clue *clues = <Clue *> board.arena.zeros(min(board.size, MAX_CLUES + 1), sizeof(Clue))
-    cdef Count count = counted(clues, board.write_clues(clues), board.unknown, board.mines_left)
+    cdef Count count = count_of(board)
     layouts = as_int(count.layouts, count.limbs)
-    if not layouts:
-        raise DoesNotFit
 
     # What each cell has in `board.seen` picks its chance from this list.
     cdef list chances = [None] * FIRST_BOX

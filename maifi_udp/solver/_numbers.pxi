@@ -32,6 +32,14 @@ cdef inline bint is_less(const uint64_t *a, const uint64_t *b, int limbs) noexce
     return False
 
 
+cdef inline bint is_zero(const uint64_t *number, int limbs) noexcept:
+    cdef int limb
+    for limb in range(limbs):
+        if number[limb]:
+            return False
+    return True
+
+
 cdef object as_int(const uint64_t *number, int limbs):
     cdef bytes digits = PyBytes_FromStringAndSize(NULL, 8 * limbs)
     cdef char *out = PyBytes_AS_STRING(digits)

@@ -14,6 +14,9 @@ cdef class Reading:
     # For a number: its unknown neighbours, and the mines among them.
     cdef int *cells_around
     cdef int *mines_around
+    # The numbers whose neighbours have changed. A cell is settled only once, which adds up to eight.
+    cdef int *to_recheck
+    cdef int waiting
 
     def __cinit__(self, info):
         width, height, mines, layout = info.width, info.height, info.mines, info.layout
@@ -44,36 +47,68 @@ cdef class Reading:
                         self.cells_around[cell + offset] += 1
                 elif shown != "N":
                     raise DoesNotFit
+        self.to_recheck = <int *> self.arena.take(AROUND * self.unknown + 1, sizeof(int))
+
+    cdef int cell_at(self, int place) noexcept:
+        """`place` is `y * width + x`."""
+        return place + self.width + 3 + 2 * (place // self.width)
 
     cdef deduce(self):
         """Settle all that follows from one number at a time."""
-        # Each cell is settled once at the most, and that adds up to eight numbers.
-        cdef int *to_recheck = <int *> self.arena.zeros(AROUND * self.unknown + 1, sizeof(int))
-        cdef int start, number, cell, offset, beside, waiting
-        cdef bint mined
-        for start in range(self.size):
-            to_recheck[0], waiting = start, self.seen[start] == NUMBER
-            while waiting:
-                waiting -= 1
-                number = to_recheck[waiting]
-                if not 0 <= self.mines_around[number] <= self.cells_around[number]:
+        cdef int number
+        for number in range(self.size):
+            if self.seen[number] == NUMBER:
+                self.to_recheck[0], self.waiting = number, 1
+                self.recheck()
+
+    cdef read_again(self, int y, str row):
+        """Take in the cells of a row that have opened since, and deduce what follows."""
+        if len(row) != self.width:
+            raise DoesNotFit
+        cdef int offset, cell = self.cell_at(y * self.width) - 1
+        cdef Py_UCS4 shown
+        for shown in row:
+            cell += 1
+            if shown in "012345678" and self.seen[cell] != NUMBER:
+                if self.seen[cell] == UNKNOWN:
+                    self.settle(cell, False)
+                    self.recheck()
+                if self.seen[cell] != SAFE:
                     raise DoesNotFit
-                mined = self.mines_around[number] > 0
-                if not self.cells_around[number] or 0 < self.mines_around[number] < self.cells_around[number]:
-                    continue
+                self.seen[cell] = NUMBER
+                self.cells_around[cell], self.mines_around[cell] = 0, <int> shown - ord("0")
                 for offset in self.offsets:
-                    cell = number + offset
-                    if self.seen[cell] != UNKNOWN:
-                        continue
-                    self.seen[cell] = MINE if mined else SAFE
-                    self.unknown -= 1
-                    self.mines_left -= mined
-                    for beside in self.offsets:
-                        if self.seen[cell + beside] == NUMBER:
-                            self.cells_around[cell + beside] -= 1
-                            self.mines_around[cell + beside] -= mined
-                            to_recheck[waiting] = cell + beside
-                            waiting += 1
+                    self.cells_around[cell] += self.seen[cell + offset] == UNKNOWN
+                    self.mines_around[cell] -= self.seen[cell + offset] == MINE
+                self.to_recheck[0], self.waiting = cell, 1
+                self.recheck()
+
+    cdef int recheck(self) except -1:
+        cdef int number, offset
+        cdef bint mined
+        while self.waiting:
+            self.waiting -= 1
+            number = self.to_recheck[self.waiting]
+            if not 0 <= self.mines_around[number] <= self.cells_around[number]:
+                raise DoesNotFit
+            mined = self.mines_around[number] > 0
+            if self.cells_around[number] and (not mined or self.mines_around[number] == self.cells_around[number]):
+                for offset in self.offsets:
+                    if self.seen[number + offset] == UNKNOWN:
+                        self.settle(number + offset, mined)
+        return 0
+
+    cdef void settle(self, int cell, bint mined) noexcept:
+        cdef int offset
+        self.seen[cell] = MINE if mined else SAFE
+        self.unknown -= 1
+        self.mines_left -= mined
+        for offset in self.offsets:
+            if self.seen[cell + offset] == NUMBER:
+                self.cells_around[cell + offset] -= 1
+                self.mines_around[cell + offset] -= mined
+                self.to_recheck[self.waiting] = cell + offset
+                self.waiting += 1
 
     cdef int write_clues(self, Clue *clues) except -1:
         cdef int number, offset, count = 0
@@ -83,7 +118,7 @@ cdef class Reading:
                 if count == MAX_CLUES:
                     raise TooComplex
                 clue = &clues[count]
-                clue.mines = self.mines_around[number]
+                clue.size, clue.mines = 0, self.mines_around[number]
                 count += 1
                 for offset in self.offsets:
                     if self.seen[number + offset] == UNKNOWN:

@@ -90,10 +90,68 @@ def plainly_safe(info: GameInfo) -> set[tuple[int, int]]:
     return set(map(knowledge.position, knowledge.deduce()))
 
 
-def odds_at_any_cost(clues: list[Clue], unknown: int, mines: int) -> Odds:
-    """As `Position.odds`, with no bound on the steps. It is for parts of a countable position."""
-    counted = (regions.count(group, is_bounded=False) for group in regions.split(clues))
-    return _odds(counted, unknown, mines)
+class Risks:
+    """The chance of a mine in one cell after another, as a game goes on.
+
+    It remembers what it has proved safe, and counts only for a cell that is not plainly so.
+    """
+
+    def __init__(self) -> None:
+        self._safe: set[tuple[int, int]] = set()
+
+    def is_known_safe(self, x: int, y: int) -> bool:
+        return (x, y) in self._safe
+
+    def at(self, info: GameInfo, x: int, y: int) -> float:
+        """Of a closed cell. `info` must be the same game as before. It may raise `TooComplex`."""
+        self._safe |= plainly_safe(info)
+        if (x, y) in self._safe:
+            return 0.0
+        chances = mine_probabilities(info)
+        self._safe.update(cell for cell, chance in chances.items() if not chance)
+        return chances[x, y]
+
+
+class Supposition:
+    """The exact chance of a mine, as one cell after another is supposed to be mined or safe.
+
+    The position must be one that `mine_probabilities` can count. A cell is `y * width + x`.
+    """
+
+    def __init__(self, info: GameInfo) -> None:
+        self._knowledge = knowledge = Knowledge(info)
+        knowledge.read(info.layout)
+        #: The closed cells that touch a number.
+        self.frontier = {cell for clue in knowledge.clues() for cell in clue.cells}
+        #: The other closed cells.
+        self.away = knowledge.unknown - self.frontier
+        knowledge.deduce()
+        self._odds: Odds | None = None
+
+    def chance(self, cell: int) -> float:
+        if cell not in self._knowledge.unknown:
+            return float(cell in self._knowledge.mines)
+        odds = self._odds = self._odds or self._count()
+        return odds.frontier.get(cell, odds.elsewhere or 0) / odds.layouts
+
+    def suppose(self, cell: int, *, is_mined: bool) -> None:
+        """It must be possible."""
+        if cell in self._knowledge.unknown:
+            if self._odds and 0 < self.chance(cell) < 1:  # A certainty changes no count.
+                self._odds = None
+            self._knowledge.settle([cell], is_mined)
+            self._knowledge.deduce()
+
+    def _count(self) -> Odds:
+        knowledge = self._knowledge
+        clues = knowledge.clues()
+        unknown = len(knowledge.unknown)
+        try:
+            return Position(clues, unknown, knowledge.mines_left).odds()
+        except TooComplex:
+            # A part can take more steps than the whole. To give up now would favour some layouts.
+            counted = (regions.count(group, is_bounded=False) for group in regions.split(clues))
+            return _odds(counted, unknown, knowledge.mines_left)
 
 
 def _odds(counted: Iterable[Region], unknown: int, mines: int) -> Odds:

@@ -10,7 +10,7 @@ from itertools import product
 from typing import TypeAlias
 
 from maifi_udp.protocol.messages import GameInfo
-from maifi_udp.solver.supposing import Supposition
+from maifi_udp.solver import Supposition
 
 Cell: TypeAlias = tuple[int, int]
 

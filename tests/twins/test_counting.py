@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from maifi_udp import GameInfo
@@ -27,6 +27,9 @@ def assert_counted_alike(info):
     compiled = outcome(compiled_twin(counting.mine_probabilities), info)
     assert repr(compiled) == repr(plain)  # In the same order, and to the last bit.
     assert compiled_twin(counting.plainly_safe)(info) == counting.plainly_safe(info)
+    for cell in info.cells(" F")[:: 1 + info.width * info.height // 5]:
+        ours, theirs = counting.Risks(), compiled_twin(counting.Risks)()
+        assert outcome(ours.at, info, *cell) == outcome(theirs.at, info, *cell)
     return plain
 
 
@@ -46,13 +49,33 @@ def scattered(seed, side, density, opened):
 
 def test_the_odds_of_real_games():
     for seed in range(6):
+        risks = compiled_twin(counting.Risks)()
         for info in positions(ExactBot, resolve(preset="expert"), seed):
-            assert isinstance(assert_counted_alike(info), dict)
+            chances = assert_counted_alike(info)
+            for cell in list(chances)[::20]:
+                assert risks.at(info, *cell) == chances[cell]
+                assert risks.is_known_safe(*cell) == (chances[cell] == 0)
 
 
 @given(st.integers(), st.integers(2, 12), st.floats(0.05, 0.6), st.floats(0, 1))
 def test_the_odds_of_scattered_numbers(seed, side, density, opened):
     assert_counted_alike(scattered(seed, side, density, opened))
+
+
+@given(st.integers(), st.integers(2, 15), st.floats(0.05, 0.5), st.floats(0, 1))
+def test_one_supposition_after_another(seed, side, density, opened):
+    info = scattered(seed, side, density, opened)
+    assume(isinstance(outcome(counting.mine_probabilities, info), dict))
+    plain, compiled = counting.Supposition(info), compiled_twin(counting.Supposition)(info)
+    assert (compiled.frontier, compiled.away) == (plain.frontier, plain.away)
+    dice = random.Random(seed)
+    closed = sorted(plain.frontier | plain.away)
+    for place in dice.sample(closed, min(len(closed), 12)):
+        chance = plain.chance(place)
+        assert compiled.chance(place) == chance
+        is_mined = dice.random() < chance
+        for each in (plain, compiled):
+            each.suppose(place, is_mined=is_mined)
 
 
 def test_both_give_up_on_the_same_boards_and_past_64_bits_agree_too():

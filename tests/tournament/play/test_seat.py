@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from maifi_udp.game.outline import rectangle
 from maifi_udp.luck import odds_board
 from maifi_udp.protocol.codec import MAIFI_DECODER
+from maifi_udp.solver import counting
 from maifi_udp.system.scheduler import Reading
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import RemoteEntrant
@@ -237,11 +238,12 @@ def test_in_blitz_a_late_answer_is_no_fault_and_a_wait_is_not_late(limit, note):
 
 
 def test_counting_the_odds_is_not_on_the_bots_clock(monkeypatch):
-    def slowly(info):
-        table.now += 0.04
-        return set()
+    class SlowRisks(counting.Risks):
+        def at(self, *where):
+            table.now += 0.04
+            return super().at(*where)
 
-    monkeypatch.setattr(odds_board, "plainly_safe", slowly)
+    monkeypatch.setattr(odds_board, "Risks", SlowRisks)
     table = Table(replace(SETTINGS, score="odds"))
     table.ask(new_game())
     for _ in range(3):

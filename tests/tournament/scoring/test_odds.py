@@ -12,12 +12,13 @@ from maifi_udp.bots import ExactBot, SimpleBot
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.minefield import protected_cells
 from maifi_udp.game.rules import Rules, resolve
-from maifi_udp.luck import odds_board
-from maifi_udp.luck.odds_board import OddsBoard
-from maifi_udp.solver import TooComplex, mine_probabilities, supposing
+from maifi_udp.luck import odds_board, sparing
+from maifi_udp.luck.odds_board import LateOddsBoard, OddsBoard
+from maifi_udp.solver import TooComplex, counting, mine_probabilities
 from tests.bots.offline import info_of
 
 GAMES = 2000
+KINDS = (OddsBoard, LateOddsBoard)
 BOARDS = {
     "safe": resolve(width=4, height=3, mines=3),
     "none": resolve(width=3, height=3, mines=2, first_click="none"),
@@ -79,10 +80,10 @@ def remembering(policy):
     return choose
 
 
-def assert_no_bias(rules, policy):
+def assert_no_bias(rules, policy, kind=OddsBoard):
     policy = remembering(policy)
     truth = fmean(played(board, policy).state is State.WON for board in every_board(rules))
-    boards = [played(OddsBoard(rules, str(seed)), policy) for seed in range(GAMES)]
+    boards = [played(kind(rules, str(seed)), policy) for seed in range(GAMES)]
     scores = [board.score for board in boards]
     assert truth > 0
     assert any(board.spared for board in boards)
@@ -103,15 +104,35 @@ def test_the_mean_score_is_the_win_rate(board, policy):
     assert pstdev(scores) ** 2 < 0.9 * fmean(scores) * (1 - fmean(scores))
 
 
-def test_guesses_that_are_played_for_real_add_no_bias(monkeypatch):
-    def sometimes_too_complex(info):
-        if len(info.cells(" ")) % 3 == 0:
-            raise TooComplex
-        return mine_probabilities(info)
+@pytest.mark.parametrize("kind", [OddsBoard, LateOddsBoard])
+def test_guesses_that_are_played_for_real_add_no_bias(monkeypatch, kind):
+    class SometimesTooComplex(counting.Risks):
+        def at(self, info, x, y):
+            if len(info.cells(" ")) % 3 == 0:
+                raise TooComplex
+            return super().at(info, x, y)
 
-    monkeypatch.setattr(odds_board, "mine_probabilities", sometimes_too_complex)
+    monkeypatch.setattr(odds_board, "Risks", SometimesTooComplex)
     monkeypatch.setattr(odds_board, "LEAST_ODDS", 0.6)
-    assert_no_bias(BOARDS["safe"], exact)
+    monkeypatch.setattr(odds_board, "MOST_SPARED", 1)
+    assert_no_bias(BOARDS["safe"], exact, kind)
+
+
+@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("policy", [exact, in_blind_batches, with_flags])
+def test_counting_late_gives_the_same_game_and_the_same_odds(board, policy):
+    for seed in map(str, range(100)):
+        early, late = (played(kind(BOARDS[board], seed), policy) for kind in KINDS)
+        if early.odds >= odds_board.LEAST_ODDS:
+            assert (late.score, late.solution()) == (early.score, early.solution())
+
+
+def test_a_late_board_counts_only_where_a_guess_meets_a_mine(monkeypatch):
+    counted = []
+    monkeypatch.setattr(odds_board, "Risks", counting.Risks)
+    monkeypatch.setattr(counting.Risks, "at", lambda *at: counted.append(at) or 0.5)
+    boards = [played(LateOddsBoard(BOARDS["safe"], str(n)), exact) for n in range(50)]
+    assert len(counted) == sum(len(board.spared) for board in boards) > 0
 
 
 def test_a_part_that_passes_the_counters_bound_is_counted_all_the_same(monkeypatch):
@@ -121,8 +142,15 @@ def test_a_part_that_passes_the_counters_bound_is_counted_all_the_same(monkeypat
     def refuse(*position):
         raise TooComplex
 
+    def count_with_a_refusal(supposition):
+        with monkeypatch.context() as patch:
+            patch.setattr(counting, "Position", refuse)
+            return count(supposition)
+
     expected = solutions()
-    monkeypatch.setattr(supposing, "Position", refuse)
+    count = counting.Supposition._count
+    monkeypatch.setattr(sparing, "Supposition", counting.Supposition)
+    monkeypatch.setattr(counting.Supposition, "_count", count_with_a_refusal)
     assert solutions() == expected
 
 
