@@ -16,6 +16,7 @@ NAMES = (
     "sudoku",
     "tournament",
     "clock",
+    "speed",
     "cluster",
     "entries",
     "league",

@@ -1,4 +1,3 @@
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -54,16 +53,13 @@ def boards(
 
 
 def _rules(settings: BoardSettings, no_guess: bool) -> Rules:
+    from maifi_udp.boardfiles.making import no_guess_rules
+
     arguments = settings.rule_arguments()
     if arguments["minefield"] is not None:
         raise RulesError(f"{settings.board} has its mines already; give a shape of . and N")
     if arguments["mines"] == 0:
         raise RulesError("a file with no mines would be read as a shape; give at least one")
-    if no_guess and settings.first_click is FirstClick.NONE:
-        raise RulesError("--no-guess needs a safe start; leave out --first-click none")
-    first_click = arguments.pop("first_click")
-    if no_guess and first_click is None:
-        with suppress(RulesError):  # A crowded board has no room for an opening.
-            return resolve(**arguments, first_click=FirstClick.OPENING)
-    default = FirstClick.SAFE if no_guess else FirstClick.NONE
-    return resolve(**arguments, first_click=first_click or default)
+    arguments["first_click"] = settings.first_click or FirstClick.NONE
+    rules = resolve(**arguments)
+    return no_guess_rules(rules, settings.first_click) if no_guess else rules

@@ -37,6 +37,12 @@ class Outline:
     def __reduce__(self) -> tuple[object, ...]:
         return Outline, (self.blank[self.rows].split(BORDER),)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outline) and self.blank == other.blank
+
+    def __hash__(self) -> int:
+        return hash(self.blank)
+
     def __deepcopy__(self, memo: object) -> "Outline":
         return self
 

@@ -72,7 +72,7 @@ def test_a_replay_shows_where_the_bot_would_have_died():
     shown = cli("replay", "cup.db", *which).stdout
     assert re.search(rf"move {move}: reveal .*\n.*it would have died here", shown)
     assert f"mine at move {move}; played on" in shown
-    assert f"it scores {odds:.3f}" in shown
+    assert f"its odds are {odds:.3f}" in shown
     for flags in (["--minefield"], ["--position", move]):
         boards = [cli("replay", db, *which, *flags).stdout for db in ("cup.db", "plain.db")]
         assert boards[0] == boards[1]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
@@ -43,8 +44,11 @@ def test_a_bot_that_sleeps_loses_a_race_and_every_output_says_so():
     result = summary()
     (quick, slow), (pair,) = result["bots"], result["pairs"]
     assert (result["score"], quick["name"], quick["wins"]) == ("speed", "quick", slow["wins"])
-    won = [row for row in rows() if (row["bot"], row["outcome"]) == ("slow", "won")]
-    scores = [min(1, log(1000 / float(row["think_ms"])) / log(1e5)) for row in won]
+    scores = [
+        float(row["odds"]) * min(1, log(1000 / float(row["think_ms"])) / log(1e5))
+        for row in rows()
+        if row["bot"] == "slow"
+    ]
     assert slow["score"] == pytest.approx(sum(scores) / 60)
     assert slow["score_ci95"][0] < slow["score"] < slow["score_ci95"][1]
     assert pair["time_ratio_ci95"][0] < pair["time_ratio"] < pair["time_ratio_ci95"][1] < 1
@@ -115,6 +119,21 @@ def test_a_finished_file_plays_on_for_a_new_check_and_keeps_waiting_without_it()
     assert before < after["bots"][0]["games"]
     assert "; 0 to play" in cup(*flags)
     assert summary()["pairs"] == after["pairs"]
+
+
+def test_a_race_takes_the_luck_out_but_an_older_file_keeps_its_scores():
+    flags = ("--bot", "builtin:exact", "--mines", 18, "--games", 32, "--seed", 1)
+    cup(*flags, "--score", "speed")
+    cup(*flags, "--score", "odds", db="odds.db")
+    columns = "SELECT outcome, odds, fatal_move, trail FROM games ORDER BY game"
+    assert query(columns) == query(columns, "odds.db")
+    assert any(outcome == "mine" and odds for outcome, odds, *_ in query(columns))
+    assert summary()["luck_removed"]
+    cli("verify", "cup.db")
+
+    shutil.copy(DATA / "format-3-speed.db", "old.db")
+    cup("--games", 110, db="old.db")
+    assert query("SELECT count(*), count(odds) FROM games", "old.db") == [(220, 0)]
 
 
 def test_no_trick_hides_work_from_the_clock(linux, built):

@@ -8,6 +8,7 @@ from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import Contest, Schedule
+from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME, StopRule
 from maifi_udp.tournament.model.scores import QUICKEST_SECONDS
 from maifi_udp.tournament.model.settings import BLITZ_SECONDS
@@ -37,6 +38,8 @@ def check_that_settings_agree(
             raise _refusal("fresh_boards", as_given, Option("fresh_boards"))
         if config.independent_boards and not stages[0].name:
             raise _refusal("independent_boards", as_given, Option("independent_boards"))
+    # Rules with too many mines give no board without a guess, and must leave no results file.
+    Deck(stages).make_ahead("", (stage.number_of(1) for stage in stages))
     for mount in filterfalse(os.path.exists, config.mounts or ()):
         raise _refusal("mounts", "{!r} in mounts does not exist; check the path", mount)
     if config.provide and not os.path.isdir(config.provide):

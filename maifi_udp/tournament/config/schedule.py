@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from maifi_udp.boardfiles.folders import read_minefields
+from maifi_udp.boardfiles.making import no_guess_rules
 from maifi_udp.game.rules import resolve
 from maifi_udp.settings import Given, applied, given_in
 from maifi_udp.settings.board import RuleSettings
@@ -42,7 +43,7 @@ _GAMES_IN_A_FIRST_TURN = 1000
 # Bots take turns more often, and there are more launches to tell the noise by.
 _MOST_TIMED_SHARD_GAMES = 50
 # The settings that are stored as they were given.
-_OF_A_STAGE = ("score", "move_time", "game_time", "start_time", "shard_games")
+_OF_A_STAGE = ("no_guess", "score", "move_time", "game_time", "start_time", "shard_games")
 _OF_THE_CONTEST = ("independent_boards", "sandbox", "memory", "disk", "processes")
 
 
@@ -196,14 +197,20 @@ def _settings(own: StageConfig, before: PlannedStage, shared: StageSettings) -> 
         **{name: getattr(shared, name) for name in (*_OF_THE_CONTEST, "seed")},
         from_files=base.from_files or own.boards is not None,
     )
-    if settings.from_files and settings.scores_odds:
+    if settings.from_files and settings.no_guess:
+        problem = "boards from files are played as given; leave out {no_guess}"
+        raise SettingError(Message(problem), setting="no_guess")
+    if settings.scores_odds and not settings.deals_evenly:
+        boards = "from files" if settings.from_files else "that need no guess"
         raise SettingError(
-            "boards from files have no odds, since their mines were not dealt at random; "
+            f"boards {boards} have no odds, since their mines were not dealt at random; "
             "score them by wins",
             setting="score",
         )
     base_rules = base.rules()
     rules = resolve(base_rules, **arguments)
+    if settings.no_guess and not before.games:
+        rules = no_guess_rules(rules, own.first_click)
     return replace(
         settings,
         width=rules.outline.width,

@@ -21,7 +21,16 @@ MAX_STAGES = 100
 
 #: The settings that say which boards a stage has, and those that boards from files have no use for.
 SIZE_SETTINGS = ("preset", "width", "height", "mines", "board", "boards")
-DRAWING_SETTINGS = ("preset", "width", "height", "mines", "board", "first_click", "games")
+DRAWING_SETTINGS = (
+    "preset",
+    "width",
+    "height",
+    "mines",
+    "board",
+    "first_click",
+    "no_guess",
+    "games",
+)
 
 _SCORES = "; ".join(f"`{name}` {rule.help}" for name, rule in SCORE_RULES.items() if rule.help)
 
@@ -37,6 +46,14 @@ class GameConfig(RuleSettings):
     boards: Annotated[
         PathName | None,
         Flag("Play each board file of this folder once, or one file.", "Board", "PATH"),
+    ] = None
+    no_guess: Annotated[
+        bool | None,
+        Flag(
+            "Deal boards that logic alone wins, from a start that is open already.",
+            "Board",
+            unless_given=False,
+        ),
     ] = None
     score: Annotated[
         Choice[ScoreName] | None,

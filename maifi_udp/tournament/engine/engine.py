@@ -38,6 +38,7 @@ from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.model.updates import Began, Ended, Note, SeatOpened, Update
+from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
@@ -138,8 +139,9 @@ class Engine:
         for bot in admitted.runnable:
             self._note_its_files(bot)
         trust = trust_in(plan.config.trust)
+        clocks: list[BotClock] = []
         for entrant in plan.invitations:
-            seat = RemoteSeat(ledger, self._save, entrant, plan.config.host, trust)
+            seat = RemoteSeat(ledger, self._save, entrant, plan.config.host, trust, clocks)
             self._seats.append(stack.enter_context(closing(seat)))
         self._save()
         for name, bot in admitted.sources.items():

@@ -6,7 +6,8 @@ It lives in the runner, because a board must be on disk as dealt before it is sh
 import asyncio
 import secrets
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from hmac import compare_digest
 from math import inf
 from time import perf_counter
@@ -40,13 +41,18 @@ class RemoteSeat:
         entrant: RemoteEntrant,
         host: str,
         trust: Trust,
+        clocks: list[BotClock],
     ) -> None:
-        """Take the entrant's port: the one that it had before, if any. `save` reaches the disk."""
+        """Take the entrant's port: the one that it had before, if any. `save` reaches the disk.
+
+        `clocks` are those of all the remote seats, which share this thread.
+        """
         self.name = entrant.name
         self._ledger = ledger
         self._save = save
         self._entrant = entrant
         self._trust = trust
+        self._clocks = clocks
         self._heard_at: float | None = None
         self._failure: Exception | None = None
         self._is_http = entrant.link is Link.HTTP
@@ -73,6 +79,7 @@ class RemoteSeat:
     async def run(self, deadline: float | None) -> None:
         """Serve it up to its last game, which may come nearer, or for `deadline` seconds."""
         self._clock = clock = BotClock()  # It stands still while the runner does.
+        self._clocks.append(clock)
         now = started = clock.tick()
         self._seat = seat = self._take_seat()
         handle = self._handle if self._is_http else self._handle_datagram
@@ -152,19 +159,26 @@ class RemoteSeat:
         return None
 
     def _note_deal(self, game: int) -> None:
-        self._ledger.amend(self.name, dealt=game)
-        self._save_off_the_clock()
+        with self._off_the_other_clocks():
+            self._ledger.contest.deck.make_ahead(self.name, [game])
+            self._ledger.amend(self.name, dealt=game)
+            self._save()
 
-    def _save_off_the_clock(self) -> None:
+    @contextmanager
+    def _off_the_other_clocks(self) -> Iterator[None]:
+        """This seat is between games, but the others keep their entrants waiting meanwhile."""
         started = perf_counter()
-        self._save()
-        self._clock.excuse(perf_counter() - started)
+        yield
+        for clock in self._clocks:
+            if clock is not self._clock:
+                clock.excuse(perf_counter() - started)
 
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
             record.note = "; ".join([record.note or "", *self._seat.hints()])
         self._ledger.add(self.name, record)
-        self._save_off_the_clock()
+        with self._off_the_other_clocks():
+            self._save()
         games = self._seat.games
         while games and not self._ledger.counted(self.name, range(games[0], games[0] + 1)):
             games.popleft()  # It was withdrawn from that game's stage.

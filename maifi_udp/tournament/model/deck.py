@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from maifi_udp.boardfiles.making import no_guess_board
 from maifi_udp.game.board import Board
 from maifi_udp.game.errors import RulesError
 from maifi_udp.game.rules import Rules, resolve
-from maifi_udp.luck.odds_board import OddsBoard
+from maifi_udp.luck.odds_board import LateOddsBoard, OddsBoard
 from maifi_udp.text.seeds import series_seed
-from maifi_udp.tournament.errors import DamagedFileError
+from maifi_udp.tournament.errors import DamagedFileError, SettingError
 from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import PlannedStage, stage_of
 
@@ -55,6 +56,7 @@ class Deck(Struct, dict=True):
         return f"game {game} ({where})" if where else f"game {game}"
 
     def rules(self, game: int) -> Rules:
+        """All that can be known before the deal. A board from a file has its mines too."""
         if not (stage := self.stage_of(game)).settings.from_files:
             return self._drawn_rules[stage.id]
         try:
@@ -64,8 +66,20 @@ class Deck(Struct, dict=True):
 
     def deal(self, bot: str, game: int, *, for_real: bool = False) -> Board:
         """With `for_real`, a mine ends the game whatever its stage scores."""
-        kind = OddsBoard if self.settings_of(game).scores_odds and not for_real else Board
-        return kind(self.rules(game), series_seed(self._series(bot), game))
+        settings = self.settings_of(game)
+        seed = series_seed(self._series(bot), game)
+        if settings.no_guess:
+            return Board(self._without_a_guess(game, seed), seed)
+        if for_real or not settings.removes_luck:
+            return Board(self.rules(game), seed)
+        kind = LateOddsBoard if settings.is_scored_for_speed else OddsBoard
+        return kind(self.rules(game), seed)
+
+    def make_ahead(self, bot: str, games: Iterable[int]) -> None:
+        """Find now the boards that take long to find, so that no deal has to."""
+        for game in games:
+            if self.settings_of(game).no_guess:
+                self.deal(bot, game)
 
     def deals_alike(self, a: str, b: str, game: int) -> bool:
         return self.settings_of(game).from_files or self._series(a) == self._series(b)
@@ -73,6 +87,12 @@ class Deck(Struct, dict=True):
     @cached_property
     def _drawn_rules(self) -> dict[int, Rules]:
         return {stage.id: stage.settings.rules() for stage in self.stages}
+
+    def _without_a_guess(self, game: int, seed: str) -> Rules:
+        try:
+            return resolve(minefield=no_guess_board(self.rules(game), seed))
+        except RulesError as error:
+            raise SettingError(str(error), setting="no_guess") from None
 
     def _series(self, bot: str) -> str:
         settings = self.stages[0].settings

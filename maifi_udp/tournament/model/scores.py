@@ -30,10 +30,6 @@ class ScoreRule(NamedTuple):
     heading: str = ""
     #: The mean score estimates the win rate.
     is_a_win_rate: bool = False
-    #: A game that is lost can score something too.
-    scores_losses: bool = False
-    #: A game goes on past a fatal guess, so that its odds can be worked out.
-    uses_odds: bool = False
     #: Bots must be timed alike, so each shares a core with its seat, in short launches.
     uses_time: bool = False
 
@@ -48,13 +44,16 @@ def _by_the_odds(game_time: float) -> ScoreOf:
 
 
 def _for_speed(game_time: float) -> ScoreOf:
-    """The agile score of the International Planning Competition."""
+    """The agile score of the International Planning Competition, times the game's odds.
+
+    A game that was played for real has none, and counts in full if it was won.
+    """
     slope = speed_slope(game_time)
     limit = game_time * 1e6
 
     def grade(outcome: str, micros: int, odds: float | None) -> float:
-        score = slope * log(limit / max(micros, 1)) if outcome == Outcome.WON else 0.0
-        return min(1.0, max(0.0, score))
+        share = float(outcome == Outcome.WON) if odds is None else odds
+        return share * min(1.0, max(0.0, slope * log(limit / max(micros, 1))))
 
     return grade
 
@@ -66,8 +65,6 @@ SCORE_RULES = {
         help="takes the luck out",
         heading="scored by the odds",
         is_a_win_rate=True,
-        scores_losses=True,
-        uses_odds=True,
     ),
     ScoreName.SPEED: ScoreRule(
         _for_speed,

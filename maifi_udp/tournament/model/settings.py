@@ -57,6 +57,8 @@ class StageSettings:
     shape: list[str] | None = None
     #: Its boards come from files, so the fields from the seed on play no part.
     from_files: bool = False
+    #: Logic alone wins each board, from a start that is open as it is dealt.
+    no_guess: bool = False
     #: The edition of the rules for speed that it began with, and keeps. The second takes the luck
     #: out of the score, and lets no stop rule decide on too few launches.
     revision: int = 1
@@ -71,7 +73,18 @@ class StageSettings:
 
     @property
     def scores_odds(self) -> bool:
-        return self.score_rule.uses_odds
+        return self.score == ScoreName.ODDS
+
+    @property
+    def deals_evenly(self) -> bool:
+        """Whether every layout of mines is equally likely, as the exact odds assume."""
+        return not (self.from_files or self.no_guess)
+
+    @property
+    def removes_luck(self) -> bool:
+        """Whether a game goes on past a fatal guess, and is recorded with its odds."""
+        in_a_race = self.is_scored_for_speed and self.revision >= 2 and self.deals_evenly
+        return self.scores_odds or in_a_race
 
     @property
     def is_graded(self) -> bool:

@@ -155,6 +155,7 @@ class Seat:
         dealt_at = self._clock.settle()
         self._corrections = self._clock.corrections
         self._clock.turn_is_over = True
+        self._clock.leave_out_handling()
         self._recorder = Recorder(self.board.outline, dealt_at)
         settings = self._deck.settings_of(game)
         self._move_time = settings.move_time

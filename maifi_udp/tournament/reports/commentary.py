@@ -32,7 +32,7 @@ def on_ending(
     else:
         yield f"{outcome} after {length}"
     if record.odds:
-        yield f"it scores {record.odds:.3f}, the chance that its guesses had of all being safe"
+        yield f"its odds are {record.odds:.3f}, the chance that its guesses had of all being safe"
     elif record.fatal_move:
         yield "it scores 0, since it did not clear the board"
     if record.note:

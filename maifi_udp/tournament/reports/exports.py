@@ -153,6 +153,8 @@ def _settings(settings: StageSettings) -> dict[str, object]:
     board = _attributes(settings, "width height mines first_click shape")
     return {
         "score": settings.score,
+        "luck_removed": settings.removes_luck,
+        "no_guess": settings.no_guess,
         "board": None if settings.from_files else board,
         "clocks": _attributes(settings, "move_time game_time start_time"),
     }

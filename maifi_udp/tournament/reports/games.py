@@ -36,7 +36,7 @@ def _titles(contest: Contest) -> list[str]:
     more = {
         "board": contest.has_board_files,
         "stage": contest.has_stages,
-        "odds": contest.is_scored_by_the_odds,
+        "odds": any(stage.settings.removes_luck for stage in contest.stages),
     }
     return titles + [title for title, is_wanted in more.items() if is_wanted]
 
@@ -48,7 +48,7 @@ def _stretches(
     deck = contest.deck
     for entry, block in product(bots, contest.blocks):
         stage = deck.stage_of(block.start)
-        stored = [*_STORED, "odds"] if stage.settings.scores_odds else _STORED
+        stored = [*_STORED, "odds"] if stage.settings.removes_luck else _STORED
         for values in file.columns(entry, block, *stored):
             columns = dict(zip(stored, values, strict=True))
             games = columns["game"]

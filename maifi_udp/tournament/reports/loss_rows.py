@@ -30,7 +30,7 @@ def loss_rows(
     sheet = contest.sheets[name]
     for loss, games in _with_rare_causes_joined(losses).items():
         # By the odds, a lost game keeps some of its points.
-        costs_them_all = shows_points(contest) and not stage.settings.score_rule.scores_losses
+        costs_them_all = shows_points(contest) and not stage.settings.removes_luck
         is_a_mine = loss.outcome is Outcome.MINE
         yield {
             "stage": stage.name or None,

@@ -20,12 +20,13 @@ _CSV_HEADER = "bot,game,move,x,y,class,chance,lowest_chance,fatal,board,forced"
 def caveats(review: Review) -> list[str]:
     contest = review.contest
     notes = mixed_versions(map(contest.bot, review.names))
-    if contest.has_board_files:
+    if not all(stage.settings.deals_evenly for stage in contest.stages):
+        boards = "from files" if contest.has_board_files else "that need no guess"
         notes.append(
-            "luck cannot be removed or judged for boards from files, since their mines were not "
+            f"luck cannot be removed or judged for boards {boards}, since their mines were not "
             "dealt at random; the grades assume that they were"
         )
-        notes += on_boards_from_files(contest)
+    notes += on_boards_from_files(contest)
     if games := sum(bot.games_without_requests for bot in review.whole.values()):
         notes.append(
             f"the file does not hold the batches of {counted(games, 'game')}, so each move "

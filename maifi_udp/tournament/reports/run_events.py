@@ -11,6 +11,7 @@ from maifi_udp.tournament.messages import Message, Option, Spelling, spelt
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import StopRule
 from maifi_udp.tournament.model.records import FAULTS, Outcome
+from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.updates import (
     Advanced,
     Began,
@@ -162,6 +163,10 @@ def _ways_to_a_verdict(summary: Summary) -> Iterator[Message]:
             else "to play on until there is a verdict, give {until_decided} in place of {games}"
         )
     has_entries = any(bot.entry.submission for bot in summary.bots)
-    if not has_entries and any(not part.contest.settings.is_graded for part, _ in close):
+    if not has_entries and any(_could_use_the_odds(part.contest.settings) for part, _ in close):
         odds = Option("score", "odds")
         yield Message("to tell close bots apart in far fewer games, start again with {}", odds)
+
+
+def _could_use_the_odds(settings: StageSettings) -> bool:
+    return settings.deals_evenly and not settings.is_graded

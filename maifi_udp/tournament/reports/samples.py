@@ -179,7 +179,7 @@ def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
         DEEDS[record.outcome],
         record.real_moves if record.outcome is Outcome.MINE else None,
         list(commentary.on_ending(record, guess, grader.request_start, DEEDS[record.outcome])),
-        replay.start if contest.deck.settings_of(record.game).from_files else None,
+        None if contest.deck.settings_of(record.game).deals_evenly else replay.start,
         replay.board.solution(),
         moves,
         guesses,

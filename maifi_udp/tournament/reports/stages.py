@@ -23,6 +23,8 @@ def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
     line = f"{counted(stage.games, 'game')} of {describe_board(settings)}"
     if settings.score_rule.heading:
         line += f", {settings.score_rule.heading}"
+    if settings.removes_luck and not settings.scores_odds:
+        line += " with the luck taken out"
     limits = {"move": settings.move_time, "game": settings.game_time}
     if blitz := [f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS]:
         line += f", blitz at {' and '.join(blitz)}"
@@ -32,7 +34,7 @@ def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
         points = counted(stage.points, "point")
         if settings.is_graded:
             points = f"up to {points}"
-        line += f"; {points} for each {'game' if settings.score_rule.scores_losses else 'win'}"
+        line += f"; {points} for each {'game' if settings.removes_luck else 'win'}"
     return f"{stage.name}: {line}" if stage.name else line
 
 
@@ -41,4 +43,5 @@ def describe_board(settings: StageSettings) -> str:
         return "boards from files"
     shape = " (shaped)" if settings.shape else ""
     size = f"{settings.width}x{settings.height}{shape}"
-    return f"{size} with {counted(settings.mines, 'mine')}, first click {settings.first_click}"
+    start = "no guess needed" if settings.no_guess else f"first click {settings.first_click}"
+    return f"{size} with {counted(settings.mines, 'mine')}, {start}"

@@ -102,7 +102,7 @@ class Review:
             else self.whole
             for stage in contest.stages
         }
-        self._draws_boards = contest.draws_boards
+        self._deals_evenly = any(stage.settings.deals_evenly for stage in contest.stages)
         self._pieces = list(self._cut())
         #: How many game numbers there are to grade.
         self.games = sum(map(len, self._pieces))
@@ -128,9 +128,9 @@ class Review:
             raise MachineError(problem) from None
 
     def _add(self, game: _GradedGame, stage: PlannedStage) -> None:
-        self.whole[game.bot].add(game, removes_luck=self._draws_boards)
+        self.whole[game.bot].add(game, removes_luck=self._deals_evenly)
         if (part := self.parts[stage.id]) is not self.whole:
-            part[game.bot].add(game, removes_luck=not stage.settings.from_files)
+            part[game.bot].add(game, removes_luck=stage.settings.deals_evenly)
 
     def _records(self, games: range) -> list[tuple[str, GameRecord]]:
         entries = map(self.contest.bot, self.names)
@@ -158,7 +158,7 @@ def _grade(piece: _Piece) -> list[_GradedGame]:
         replay = Replay(piece.deck, name, record)
         findings = []
         # The odds hold only for mines that were dealt evenly.
-        grader = Grader(replay, measures_luck=not piece.deck.settings_of(record.game).from_files)
+        grader = Grader(replay, measures_luck=piece.deck.settings_of(record.game).deals_evenly)
         for _, guess in grader.moves():
             if guess is not None:
                 is_wanted = piece.wants_positions and guess.grade in CERTAIN_MISTAKES

@@ -40,6 +40,8 @@ def test_json_agrees_with_the_rows_and_with_scipy():
         "provisional",
         "stages",
         "score",
+        "luck_removed",
+        "no_guess",
         "board",
         "clocks",
         "release",

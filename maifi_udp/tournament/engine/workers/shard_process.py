@@ -30,7 +30,7 @@ from maifi_udp.tournament.engine.workers.shard import (
     Shard,
     frame,
 )
-from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.model.entrants import Link
 from maifi_udp.tournament.model.records import LaunchRecord, Timing
 from maifi_udp.tournament.play.launch import Launch
@@ -99,6 +99,13 @@ async def _play(shard: Shard, outbox: Outbox) -> None:
     adopt_orphans(bool(settings.limits or settings.is_scored_for_speed))
     if shard.bot.link is Link.HTTP:  # It takes long to load, and must not while a bot waits.
         import_module("maifi_udp.tournament.play.http_link")
+    try:
+        for game in games:
+            await asyncio.sleep(0)  # The runner may have no more use for the shard.
+            shard.deck.make_ahead(shard.bot.name, [game])
+    except SettingError as error:
+        outbox.add(Failure(str(error)))
+        return
     while games:
         launch = Launch(
             shard.deck,
