@@ -128,7 +128,7 @@ def play_and_print(config: Config, output_format: Format, to_resume: Sequence[st
             again += f", with {as_a_command(to_resume)}"
         raise MachineError(Message("{}. Then {}", *error.lines, again)) from None
     except asyncio.CancelledError:
-        resume = as_a_command(["maifi-udp", *_without_redo(sys.argv[1:]), *to_resume])
+        resume = as_a_command(["maifi-udp", *_without_answers(sys.argv[1:]), *to_resume])
         where = sys.stderr if output_format is Format.JSON else sys.stdout
         print(f"stopped; the games so far are kept. To resume:\n{resume}", file=where)
         raise typer.Exit(130) from None
@@ -195,7 +195,8 @@ def _unused_name() -> str:
     return next(name for name in names if not Path(name).exists())
 
 
-def _without_redo(arguments: list[str]) -> list[str]:
-    """It would drop the new games too."""
+def _without_answers(arguments: list[str]) -> list[str]:
+    """`--redo` would drop the new games too, and `--unchanged` would answer for a later edit."""
     pairs = zip(["", *arguments], arguments, strict=False)
-    return [word for before, word in pairs if "--redo" not in (before, word.partition("=")[0])]
+    answers = {"--redo", "--unchanged"}
+    return [word for before, word in pairs if answers.isdisjoint((before, word.partition("=")[0]))]

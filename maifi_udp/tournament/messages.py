@@ -17,7 +17,7 @@ Spelling: TypeAlias = Callable[[Option], str]
 
 # These flags have no keyword of the same name.
 _IN_PYTHON = {"bot": "an entry in bots", "remote": "Bot(remote=True)"}
-_LISTS = ("redo", "remove", "require")
+_LISTS = ("redo", "unchanged", "remove", "require")
 
 
 def as_keyword(option: Option) -> str:

@@ -14,7 +14,7 @@ from maifi_udp.tournament.api.results import Results
 from maifi_udp.tournament.config.checking import checked, typed_as
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
-from maifi_udp.tournament.config.functions import own_file
+from maifi_udp.tournament.config.imports import own_file
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.errors import ResultsFileError, SettingError
 from maifi_udp.tournament.events import Event
@@ -29,7 +29,7 @@ class Tournament:
 
     - `bots` is a dict from each name to a command, a function or a `Bot`.
     - `stages` is a list, in which each is a `Stage` or a dict of its keys.
-    - `redo` and `remove` are lists of names, as for their flags.
+    - `redo`, `unchanged` and `remove` are lists of names, as for their flags.
     - Without `db`, the games are played in a temporary folder that is then deleted.
 
     It runs in any thread, inside a running event loop, and in a script with no `__main__` guard.
@@ -90,7 +90,8 @@ class Tournament:
         return engine.outcome.result()
 
     def _hold(self, config: Config, keywords: Given) -> None:
-        self.config = config = replace(config, script=own_file(sys.modules.get("__main__")))
+        script = own_file(getattr(sys.modules.get("__main__"), "__file__", None))
+        self.config = config = replace(config, script=script)
         config.check()
         if keywords.get("bots") is not None and not (config.bots or config.submissions):
             raise SettingError("bots is empty; add one, or leave it out", setting="bots")

@@ -131,16 +131,16 @@ class Bot:
     from that copy. So a random generator of your own repeats its numbers in each launch, though
     the functions of the module `random` do not.
 
-    - One from a script or a notebook travels whole. It is known by its code and the values that it
-      uses, but for the state of random generators. Another version of Python compiles other code,
-      and so makes a new version of it.
+    - One from a script or a notebook travels whole. It is known by its code, its parameters and
+      the values that it uses, but for the state of random generators. Another version of Python
+      compiles other code, and so makes a new version of it.
     - One from a module of your own is imported afresh, without any global that you set since. It
-      is known by that module's file, and by the files of your modules that it imports.
+      is known by that module's file.
+    - Both are also known by the files of your modules that they import, wherever the import stands.
     - One from an installed package is known by its name.
 
-    The runner cannot tell which files a function opens. So it watches the current folder, as for
-    a bot in a shared one, unless `files` lists those that count. It never watches your script or
-    your notebooks.
+    The runner cannot tell which files a function opens. So it asks about any data in the current
+    folder that has changed, as for a bot in a shared one, unless `files` lists those that count.
     """
 
     @typed_as(BotConfig)

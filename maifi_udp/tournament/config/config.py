@@ -213,6 +213,15 @@ class Config(GameConfig):
         _Names,
         Flag("Drop this bot's games and its log, and play it afresh. Repeatable.", _FILE, "NAME"),
     ] = field(default_factory=list)
+    unchanged: Annotated[
+        _Names,
+        Flag(
+            "This bot does not use the files that have changed in the folder that it shares, so it "
+            "keeps its games. The results record that. Repeatable.",
+            _FILE,
+            "NAME",
+        ),
+    ] = field(default_factory=list)
     remove: Annotated[
         _Names, Flag("Take this bot and its games out of the file. Repeatable.", _FILE, "NAME")
     ] = field(default_factory=list)

@@ -23,7 +23,7 @@ _KEYS = declared(Config, by=Key)
 TOP_KEYS = {
     name: kind
     for name, kind in keys_of(Config).items()
-    if name in _KEYS and name not in ("redo", "remove")
+    if name in _KEYS and name not in ("redo", "unchanged", "remove")
 } | {"bot": list, "stage": list}
 TABLE_KEYS = {"bot": keys_of(BotConfig) | {"name": str}, "stage": keys_of(StageConfig)}
 del TABLE_KEYS["bot"]["policy"]

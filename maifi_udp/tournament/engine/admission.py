@@ -13,7 +13,7 @@ from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.trial import try_out
 from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.entries.bot_files import Surroundings
-from maifi_udp.tournament.entries.identity import Drift
+from maifi_udp.tournament.entries.identity import CodeInUse, Drift
 from maifi_udp.tournament.entries.source import Source, surroundings_of
 from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.errors import BotChangedError, BotError, CannotRunError, MachineError
@@ -64,6 +64,9 @@ class Admission:
         not_bots = [*self.plan.run_files, *self.plan.inbox.sources]
         return surroundings_of(self.sources.values(), not_bots)
 
+    def code_in_use(self, name: str) -> CodeInUse:
+        return self.sources[name].code_in_use(self.plan.contest.bots[name], self._around)
+
     def identity_of(self, bot: Source) -> tuple[dict[str, str], KnownFiles]:
         """The bot's fingerprint and files as they were when first asked, before any build."""
         if bot.name not in self._identities:
@@ -103,7 +106,8 @@ class Admission:
             self.unfit[name] = reason
         elif not is_wanted:
             drift = bot.drift(contest, self._around, self.site)
-            if not drift.changes:
+            is_answered = name in self.plan.unchanged or not has_a_score
+            if not drift.changes and (is_answered or not drift.questions):
                 self.drifts[name] = drift
             elif contest.was_never_launched(name):
                 is_wanted = True
@@ -112,6 +116,15 @@ class Admission:
                 is_guarded = has_a_score
             elif refusal := bot.refusal_of(contest.bots[name], self._version_of(bot)):
                 self._keep_the_last_version(bot, refusal)
+            elif not drift.changes:
+                changed[name] = Message(
+                    "the folder of bot {!r} has changed since it played ({}); play it afresh "
+                    "with {}, or if that is no part of it, add {}",
+                    name,
+                    listed(drift.questions),
+                    Option("redo", name),
+                    Option("unchanged", name),
+                )
             else:
                 changed[name] = Message(
                     "bot {!r} has changed since it played ({}); play it afresh with {}, or {}",

@@ -179,11 +179,13 @@ class Engine:
         will_play = self.contest.games_left(name)
         files = self.contest.bots[name].files
         if drift := admitted.drifts.get(name):
+            if drift.fingerprint:
+                ledger.amend(name, fingerprint=drift.fingerprint)
+            if drift.questions and bot.footprint:
+                drift.accept_the_neighbours(bot.footprint)
+                if self.contest.sheets[name].played():
+                    ledger.declare_unchanged(name, drift.questions)
             files = drift.files
-            if not self.contest.sheets[name].played():
-                files = replace(files, neighbours=admitted.identity_of(bot)[1].neighbours)
-                drift.changed_neighbours = []
-            ledger.note_changed_files(name, drift.changed_files if will_play else [])
         may_write_to_them = bot.footprint and not (
             plan.settings.sandbox or bot.footprint.is_enclosed
         )
@@ -203,6 +205,7 @@ class Engine:
             self._ledger,
             self._workers,
             {bot.name: (bot, logs[bot.name]) for bot in programs},
+            code={bot.name: self._admitted.code_in_use(bot.name) for bot in programs},
             exit_time=config.exit_time,
             is_timed=bool({*config.require} & {*CHECKS_OF_TIME})
             or self.contest.judging.awaits_times,
@@ -224,18 +227,17 @@ class Engine:
         around = self._admitted.look_around()
         for bot in self._admitted.sources.values():
             if contest.bots[bot.name].files.open_run == self._run_id:
-                drifts[bot.name] = bot.drift(
-                    contest, around, self._admitted.site, has_just_played=True
-                )
-                self._ledger.amend(bot.name, files=drifts[bot.name].files)
-                self._ledger.note_changed_files(bot.name, drifts[bot.name].changed_files)
+                drift = bot.drift(contest, around, self._admitted.site, has_just_played=True)
+                drift.forget_the_lost_neighbours()  # Deleting a file is output too.
+                self._ledger.amend(bot.name, files=drift.files)
+                drifts[bot.name] = drift
         contest.seed_was_shown |= tells_the_seed and contest.is_complete
         self._store.write(contest, self._ledger.changes)
         contest.runs[self._run_id] = contest.runs[self._run_id]._replace(
             seen_at=time.time(), finished=contest.is_complete, digest=self._store.digest()
         )
         self._save()
-        return list(warnings.at_the_end(self._admitted, drifts))
+        return list(warnings.on_rewritten_files(drifts))
 
     def _save(self, *, if_free: bool = False) -> None:
         run = self.contest.runs[self._run_id]

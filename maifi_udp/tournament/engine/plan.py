@@ -32,8 +32,9 @@ class Plan:
     inbox: Inbox
     #: The bots that are named, and not handed in.
     sources: list[Source]
-    #: The names of the config's `redo` and `remove`, as the contest spells them.
+    #: The config's lists of names, as the contest spells them.
     redo: list[str]
+    unchanged: list[str]
     remove: list[str]
 
     @property
@@ -77,6 +78,7 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
     inbox.hand_ins = [each._replace(name=stored[each.name]) for each in inbox.hand_ins]
     names = KnownNames({*contest.bots, *stored.values()})
     redo = list(map(names.meant_by, config.redo))
+    unchanged = list(map(names.meant_by, config.unchanged))
     remove = list(map(names.meant_by, config.remove))
     if baseline := schedule.judging.baseline:
         judging = replace(schedule.judging, baseline=names.meant_by(baseline))
@@ -85,7 +87,7 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
         check_against_the_file(schedule, kept, path)
     if not given:
         sources = [each for each in usual_sources(kept) if each.name not in remove]
-    plan = Plan(config, path, schedule, contest, inbox, sources, redo, remove)
+    plan = Plan(config, path, schedule, contest, inbox, sources, redo, unchanged, remove)
     check_that_settings_agree(config, schedule, contest, has_remote_entrants=bool(plan.invitations))
     _check_the_names(plan)
     return plan
@@ -109,6 +111,13 @@ def _check_the_names(plan: Plan) -> None:
         if name not in entrants:
             problem = "{} names no bot of this run; add it with {bot}"
             raise SettingError(Message(problem, Option("redo", name)), setting="redo")
+    for name in plan.unchanged:
+        if name not in entrants:
+            problem = "{} names no bot of this run; add it with {bot}"
+            raise SettingError(Message(problem, Option("unchanged", name)), setting="unchanged")
+        if name in plan.redo:
+            both = Option("redo", name), Option("unchanged", name)
+            raise SettingError(Message("{} and {} disagree; give one", *both), setting="unchanged")
     for name in plan.remove:
         if name not in contest.bots and not contest.earlier_versions_of(name):
             problem = "{} names no bot of the results; check the name"

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from maifi_udp.system.tasks import task_group
+from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.ledger.cutting import Cutter
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.ledger.withdrawal import MAX_EMPTY_LAUNCHES
@@ -19,7 +20,9 @@ from maifi_udp.tournament.engine.workers.shard import (
     Workers,
     decode_events,
 )
-from maifi_udp.tournament.errors import MachineError
+from maifi_udp.tournament.entries.identity import CodeInUse
+from maifi_udp.tournament.errors import BotChangedError, MachineError
+from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.records import Ending, GameRecord, LaunchRecord, Withdrawal
@@ -37,16 +40,21 @@ class Runner:
         workers: Workers,
         bots: Mapping[str, tuple[Program, BotLog]],
         *,
+        code: Mapping[str, CodeInUse] | None = None,
         exit_time: float,
         is_timed: bool = False,
         most_empty_launches: int = MAX_EMPTY_LAUNCHES,
     ) -> None:
-        """Each bot must be in the ledger. A run whose check `is_timed` needs many launches."""
+        """Each bot must be in the ledger. A run whose check `is_timed` needs many launches.
+
+        The run stops if any of a bot's `code` changes.
+        """
         self._ledger = ledger
         self._workers = workers
         self._exit_time = exit_time
         self._most_empty_launches = most_empty_launches
         self._bots = dict(bots)
+        self._code = code or {}
         stateless = {name for name, (bot, _) in bots.items() if bot.is_stateless and not is_timed}
         self._cutter = Cutter(ledger, stateless)
         self._shards: dict[asyncio.Task[None], tuple[str, range]] = {}
@@ -96,9 +104,32 @@ class Runner:
         while len(self._shards) < capacity and (
             work := self._cutter.cut(self._bots, self._shards.values(), capacity)
         ):
-            task = tasks.create_task(self._play(*self._bots[work[0]], work[1]))
+            task = tasks.create_task(self._play_one_version(*self._bots[work[0]], work[1]))
             task.add_done_callback(lambda _: self._has_news.set())
             self._shards[task] = work
+
+    async def _play_one_version(self, bot: Program, log: BotLog, games: range) -> None:
+        """No game is kept that may have met an edit, even if the shard is cancelled."""
+        missing = self._ledger.missing(bot.name, games)
+        failure = None
+        try:
+            await self._play(bot, log, games)
+        except MachineError as error:  # An edit may be why the bot cannot start.
+            failure = error
+        finally:
+            if (changed := self._code.get(bot.name, CodeInUse()).changed()) and missing:
+                self._ledger.take_back(bot.name, missing[0])
+        if changed:
+            problem = (
+                "{} changed while bot {!r} played, so its latest games were dropped; "
+                "undo that and run again, or add {} if it is a new version"
+            )
+            raise BotChangedError(
+                Message(problem, listed(changed), bot.name, Option("redo", bot.name)),
+                bots=[bot.name],
+            )
+        if failure:
+            raise failure
 
     async def _play(self, bot: Program, log: BotLog, games: range) -> None:
         ledger = self._ledger

@@ -1,13 +1,10 @@
 """What a user should know of a run that can go on all the same."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from maifi_udp.system import usable_cores
-from maifi_udp.system.shell import relative
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.engine.admission import Admission
-from maifi_udp.tournament.entries.bot_files import locate
 from maifi_udp.tournament.entries.identity import Drift
 from maifi_udp.tournament.messages import Message, Option, joined
 from maifi_udp.tournament.model.updates import Note
@@ -37,21 +34,17 @@ def at_the_start(admitted: Admission) -> Iterator[Note]:
     if not config.cluster:
         mistakes = filter(None, (bot.likely_mistake() for bot in admitted.runnable))
         yield from (Note(mistake, is_a_warning=True) for mistake in mistakes)
-    yield from _on_files(admitted, admitted.drifts, {})
+    yield from on_rewritten_files(admitted.drifts)
 
 
-def at_the_end(admitted: Admission, drifts: Mapping[str, Drift]) -> Iterator[Note]:
-    """`drifts` are the changes to the bots' files during the run."""
+def on_rewritten_files(drifts: Mapping[str, Drift]) -> Iterator[Note]:
+    own_doing = (
+        "note: {} changed while {} played, which is taken to be its own doing. "
+        "If it was yours, use {}"
+    )
     for name, drift in drifts.items():
-        if drift.changes:
-            yield _warning(
-                "{} of {} changed during this run. If that changed the bot, "
-                "its results mix two versions: run again with {}",
-                listed(drift.changes),
-                name,
-                Option("redo", name),
-            )
-    yield from _on_files(admitted, drifts, admitted.drifts)
+        if drift.rewritten:
+            yield Note(Message(own_doing, listed(drift.rewritten), name, Option("redo", name)))
 
 
 def _on_known_boards(admitted: Admission) -> Iterator[Note]:
@@ -80,33 +73,6 @@ def _on_known_boards(admitted: Admission) -> Iterator[Note]:
             yield _warning(problem)
     if config.fresh_boards and admitted.joining and contest.boards:
         yield _warning("boards from files cannot be fresh, so they are played as they are")
-
-
-def _on_files(
-    admitted: Admission, drifts: Mapping[str, Drift], told: Mapping[str, Drift]
-) -> Iterator[Note]:
-    bots_by_files = defaultdict(list)
-    footprints = (admitted.sources[name].footprint for name in drifts)
-    for bot in filter(None, footprints):
-        drift = drifts[bot.name]
-        named = told.get(bot.name, Drift()).changed_neighbours
-        if drift.rewritten:
-            own_doing = (
-                "note: {} changed while {} played, which is taken to be its own doing. "
-                "If it was yours, use {}"
-            )
-            yield Note(
-                Message(own_doing, listed(drift.rewritten), bot.name, Option("redo", bot.name))
-            )
-        if files := [name for name in drift.changed_neighbours if name not in named]:
-            bots_by_files[listed([relative(locate(bot, name)) for name in files])].append(bot.name)
-    for files_named, names in bots_by_files.items():
-        yield _warning(
-            "{} changed since {} began to play. A bot that uses it has results from another "
-            "version: {redo} that bot, or set its files",
-            files_named,
-            listed(names),
-        )
 
 
 def _warning(template: str, *values: object) -> Note:

@@ -10,7 +10,7 @@ import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,6 +55,8 @@ class Footprint(NamedTuple):
     patterns: list[str] | None = None
     #: The user's own modules that a function imports.
     imports: Sequence[str] = ()
+    #: Those are all its code, so no other source in its folder matters to it.
+    has_known_code: bool = False
     #: It is all of a stranger's folder, and must not lead us to anything outside that.
     is_enclosed: bool = False
 
@@ -129,11 +131,30 @@ class Surroundings:
         skipped = self._skipped.union(
             *self._claims.values(), _identities([*homes, place] if home else homes)
         )
-        roots = _distinct(
-            (os.path.dirname(name) or os.curdir for name in named if is_source(name)), [os.curdir]
+        nearby = _distinct(
+            *(islice(_walk(bot, root, skipped), MAX_NEIGHBOURS) for root in _roots(named))
         )
-        nearby = _distinct(*(islice(_walk(bot, root, skipped), MAX_NEIGHBOURS) for root in roots))
+        if bot.has_known_code:
+            nearby = list(filterfalse(is_source, nearby))
         return Listing(_distinct(named, at_home), nearby, is_complete=home is not None)
+
+    def everything_near(self, bot: Footprint) -> list[str] | None:
+        """Its neighbours, with the files that are now another's. None if there are too many."""
+        names = []
+        for root in _roots(map(os.path.normpath, self.named_by(bot))):
+            start = locate(bot, root)
+            walk = tree.walk(start, skips=_is_left_out, follows_links=True)
+            paths = [path for path, _ in islice(walk, MAX_FILES)]
+            if len(paths) == MAX_FILES:
+                return None
+            names += [os.path.normpath(Path(root, path.relative_to(start))) for path in paths]
+        return names
+
+
+def _roots(named: Iterable[str]) -> list[str]:
+    """The folders in which a bot may find files that it does not name."""
+    folders = (os.path.dirname(name) or os.curdir for name in named if is_source(name))
+    return _distinct(folders, [os.curdir])
 
 
 def own_folder(bot: Footprint) -> Path | None:

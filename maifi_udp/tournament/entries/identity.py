@@ -1,21 +1,23 @@
 """Whether a bot is still the one that earned the games in a results file.
 
-A bot is known by its settings, and by its own files. A change to either makes it another bot. A
-change to a neighbour, which it may or may not use, earns a warning. What changes while it plays is
-taken to be its output, unless that is code that it had before.
+A bot is known by its settings, and by its own files. A change to either makes it another bot. Only
+its author knows whether it uses a neighbour, so a change to one of those is a question. What
+changes while it plays is its output, unless that is code that it had before.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from math import inf
 from pathlib import Path
 
+from msgspec import structs
+
 from maifi_udp.system import tree
 from maifi_udp.system.hashing import file_hash, has_file_hash
 from maifi_udp.system.shell import is_a_program
-from maifi_udp.text.wording import printable
+from maifi_udp.text.wording import counted, printable
 from maifi_udp.tournament.entries.bot_files import (
     Footprint,
     Surroundings,
@@ -45,10 +47,14 @@ class Drift:
     own_files: dict[str, str] = field(default_factory=dict)
     #: Paths from its `cwd`.
     changed_neighbours: list[str] = field(default_factory=list)
+    #: The keys of the neighbours that are gone. A results file does not have their names.
+    lost_neighbours: list[str] = field(default_factory=list)
     #: Files of its own that it is now seen to write to.
     rewritten: list[str] = field(default_factory=list)
     #: What to keep in the results file from now on.
     files: KnownFiles = field(default_factory=KnownFiles)
+    #: Likewise, if it is to be stored in a newer form.
+    fingerprint: dict[str, str] | None = None
 
     @property
     def changes(self) -> list[str]:
@@ -60,8 +66,51 @@ class Drift:
         return [*self.settings, *map(printable, files)]
 
     @property
-    def changed_files(self) -> list[str]:
-        return list(map(printable, [*self.own_files, *self.changed_neighbours]))
+    def questions(self) -> list[str]:
+        """The neighbours that have changed, in words."""
+        names = list(map(printable, self.changed_neighbours))
+        if self.lost_neighbours:
+            names.append(counted(len(self.lost_neighbours), "deleted file"))
+        return names
+
+    def accept_the_neighbours(self, bot: Footprint) -> None:
+        """Take them as they are now."""
+        files = self.files
+        for name in self.changed_neighbours:
+            known = files.written if _key(name) in files.written else files.neighbours
+            known[_key(name)] = _rough_hash(bot, name)
+        self.forget_the_lost_neighbours()
+
+    def forget_the_lost_neighbours(self) -> None:
+        for key in self.lost_neighbours:
+            del self.files.neighbours[key]
+
+
+@dataclass
+class CodeInUse:
+    """Files of code, each by name with its path and its hash."""
+
+    files: dict[str, tuple[Path, str]] = field(default_factory=dict)
+
+    def changed(self) -> list[str]:
+        files = self.files.items()
+        return [printable(name) for name, (path, known) in files if not has_file_hash(path, known)]
+
+
+def code_in_use(bot: Footprint, known: KnownFiles, around: Surroundings) -> CodeInUse:
+    listing = around.listing(bot, shares_folder=known.shares_folder)
+    code = CodeInUse()
+    for name in (*listing.own, *listing.neighbours):
+        before = known.own.get(name) or known.neighbours.get(_key(name), _UNWATCHED)
+        if before != _UNWATCHED and _is_code(bot, name):
+            code.files[name] = locate(bot, name), before
+    return code
+
+
+def with_those_of(bot: Footprint, known: KnownFiles, names: Iterable[str]) -> KnownFiles:
+    """With these files among its own, if it has no hash of them yet."""
+    names = (name for name in map(os.path.normpath, names) if _key(name) not in known.neighbours)
+    return structs.replace(known, own={name: _own_hash(bot, name) for name in names} | known.own)
 
 
 def named_files(bot: Footprint, around: Surroundings) -> dict[str, str]:
@@ -157,7 +206,9 @@ def compare_in_place(
             if files.own.pop(name, None) and name in own:
                 result.rewritten.append(name)
             files.neighbours.pop(key, None)
-            files.written[key] = _rough_hash(bot, name) if name in own else _UNWATCHED
+            # In a shared folder, a file that it has made itself may be any bot's output later.
+            is_watched = name in own or before is not None
+            files.written[key] = _rough_hash(bot, name) if is_watched else _UNWATCHED
         elif name in own and key not in known.written:
             state = "missing" if name in gone else "edited"
             result.own_files[name] = "new" if before is None else state
@@ -165,6 +216,9 @@ def compare_in_place(
             files.neighbours[key] = _rough_hash(bot, name)
         else:
             result.changed_neighbours.append(name)
+    unseen = files.neighbours.keys() - map(_key, (*listing.own, *listing.neighbours))
+    if unseen and bot.patterns is None and (near := around.everything_near(bot)) is not None:
+        result.lost_neighbours = sorted(unseen - set(map(_key, near)))
     return result
 
 

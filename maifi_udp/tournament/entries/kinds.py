@@ -12,11 +12,14 @@ from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings, is_source, matches
 from maifi_udp.tournament.entries.identity import (
+    CodeInUse,
     Drift,
     changed_settings,
+    code_in_use,
     compare_in_place,
     named_files,
     time_at_play,
+    with_those_of,
 )
 from maifi_udp.tournament.entries.site import Site
 from maifi_udp.tournament.entries.source import Source
@@ -130,6 +133,11 @@ class Command(Source):
         self, contest: Contest, around: Surroundings, site: Site, *, has_just_played: bool = False
     ) -> Drift:
         entry = contest.bots[self.name]
+        return self._drift_from(entry, contest, around, has_just_played=has_just_played)
+
+    def _drift_from(
+        self, entry: Entry, contest: Contest, around: Surroundings, *, has_just_played: bool
+    ) -> Drift:
         run = contest.runs.get(entry.files.open_run or 0)
         played = time_at_play(run, has_just_ended=has_just_played)
         drift = compare_in_place(self.footprint, entry, around, played)
@@ -138,6 +146,9 @@ class Command(Source):
         if settings := changed_settings(entry, self.fingerprint(around) | {"cwd": cwd}):
             return replace(drift, settings=settings, own_files={})  # Another command has others.
         return drift
+
+    def code_in_use(self, entry: Entry, around: Surroundings) -> CodeInUse:
+        return code_in_use(self.footprint, entry.files, around)
 
     def hint_on_a_change(self, drift: Drift) -> str:
         if drift.settings:
@@ -184,7 +195,26 @@ class Function(Command):
 
     @property
     def footprint(self) -> Footprint:
-        return super().footprint._replace(imports=self.function.files)
+        return super().footprint._replace(imports=self.function.files, has_known_code=True)
+
+    def drift(
+        self, contest: Contest, around: Surroundings, site: Site, *, has_just_played: bool = False
+    ) -> Drift:
+        entry = contest.bots[self.name]
+        if entry.fingerprint.get("function") == self.function.older_digest:
+            # It keeps its version. What the older release overlooked is taken as it is now.
+            entry = structs.replace(
+                entry,
+                fingerprint=entry.fingerprint | {"function": self._digest},
+                files=with_those_of(self.footprint, entry.files, self.function.files),
+            )
+        drift = self._drift_from(entry, contest, around, has_just_played=has_just_played)
+        return replace(drift, fingerprint=entry.fingerprint)
+
+    @property
+    def _digest(self) -> str:
+        """The prefix tells it from an older one, which may have missed an edit."""
+        return f"2:{self.function.digest}"
 
     def program(self) -> Program:
         return structs.replace(
@@ -196,7 +226,7 @@ class Function(Command):
         )
 
     def _own_fingerprint(self, around: Surroundings) -> dict[str, str]:
-        return named_files(self.footprint, around) | {"function": self.function.digest}
+        return named_files(self.footprint, around) | {"function": self._digest}
 
 
 #: Each is asked in turn whether a bot is of its kind. The last takes any.

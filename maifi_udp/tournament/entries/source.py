@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings
-from maifi_udp.tournament.entries.identity import Drift, changed_settings, known_files
+from maifi_udp.tournament.entries.identity import CodeInUse, Drift, changed_settings, known_files
 from maifi_udp.tournament.entries.site import Site
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.contest import Contest, Entry
@@ -82,6 +82,10 @@ class Source(ABC):
         """How it differs from the bot of its name that the contest has."""
         entry = contest.bots[self.name]
         return Drift(settings=changed_settings(entry, self.fingerprint(around)), files=entry.files)
+
+    def code_in_use(self, entry: Entry, around: Surroundings) -> CodeInUse:
+        """The code that its launches read where it lies, and that must not change meanwhile."""
+        return CodeInUse()
 
     def hint_on_a_change(self, drift: Drift) -> str | Message:
         """What the user can do instead of playing this one bot afresh."""

@@ -36,8 +36,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     files: KnownFiles = msgspec.field(default_factory=KnownFiles)
     #: The hash of those two, as they were when it entered.
     version: str = ""
-    #: Files that it may use, which changed between its games. Those may then be of two versions.
+    #: Files that changed between its games, when a release up to 1.5 played on without asking.
     changed_files: list[str] = []
+    #: Files that changed between its games, which its user has said are no part of it.
+    unchanged_despite: list[str] = []
     #: For a remote entrant: its invitation, and the last game that it was shown.
     port: int | None = None
     secret: str | None = None

@@ -25,8 +25,10 @@ class Link(StrEnum):
 class PackedFunction(Struct, frozen=True):
     #: What `maifi_udp.bots.function` reads.
     pickled: bytes
-    #: The hash of its content, and the user's own modules that it imports.
+    #: The hash of its content, as it is taken now and as an older results file has it.
     digest: str
+    older_digest: str
+    #: The user's own modules that it imports.
     files: list[str]
 
 

@@ -113,6 +113,7 @@ def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, obje
         ],
         "may_mix_versions": bool(entry.changed_files),
         "changed_files": entry.changed_files,
+        "unchanged_despite": entry.unchanged_despite,
         "vary": entry.variant.values if entry.variant else {},
         "submission": entry.submission and _submission(entry.submission),
     }

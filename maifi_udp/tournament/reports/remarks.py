@@ -24,6 +24,8 @@ def remarks(bot: BotSummary) -> Iterator[str]:
     yield from on_its_submission(entry)
     if entry.changed_files:
         yield _may_mix_versions(entry)
+    if entry.unchanged_despite:
+        yield f"was declared unchanged, despite changes to {listed(entry.unchanged_despite)}"
     if earlier := contest.earlier_versions_of(bot.name):
         scores = listed([f"{each.wins} of {each.games}" for each in earlier])
         yield f"was played afresh {_times(len(earlier))}; before that it won {scores}"

@@ -151,6 +151,7 @@ def _entry(
     row["stops"] = dict(in_each_stage("stops", row["stopped_at"]))
     row["protected"] = dict(in_each_stage("protected", settings.get("settled", {}).get(name)))
     row["late_fault"] = settings.get("late_faults", {}).get(name)
+    row["unchanged_despite"] = settings.get("unchanged_despite", {}).get(name)
     entry = msgspec.convert({key: value for key, value in row.items() if value is not None}, Entry)
     if row["files"] is None:
         return _with_the_files_of_format_1(entry)
@@ -225,4 +226,7 @@ def _settings(contest: Contest) -> dict[str, object]:
         "was_extended": contest.was_extended,
         "settled": {entry.name: entry.protected[0] for entry in bots if 0 in entry.protected},
         "late_faults": {entry.name: entry.late_fault for entry in bots if entry.late_fault},
+        "unchanged_despite": {
+            entry.name: entry.unchanged_despite for entry in bots if entry.unchanged_despite
+        },
     }

@@ -10,7 +10,9 @@ new format only adds, and comes with a fixture.
   name, the stage's id, the first forfeit and the cause, while `bots` has the earliest. Likewise
   `stops` and `protected` stand in for `stopped_at` and `settled`, each as a name, a stage's id and
   a game. `seed_was_shown` is outside the digest, and is `PUBLISHED` once a league has published
-  the file as its final.
+  the file as its final. `was_extended` says that a complete file got more games, `awaited` lists
+  the checks that the stop rule waits for, and `unchanged_despite` has each bot's answer to changed
+  files. Without `revision`, the rules for speed are the first.
 - `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
   is the last game under the stop rule, and `series` a seed of the bot's own. A bot of format 1 is
   known by its `fingerprint`. These are JSON: `files`, a stamp of each file that it is known by;

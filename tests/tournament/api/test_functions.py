@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.tournament import Bot, SettingError, Tournament
+from maifi_udp.tournament import Bot, BotChangedError, SettingError, Tournament
 from tests.support.processes import program
+from tests.tournament.cups import query
 
 NOTEBOOK = """
 import functools, random, numpy
@@ -130,3 +131,93 @@ def test_a_module_that_starts_a_tournament_as_it_is_imported_is_not_imported_aga
         "assert Tournament(bots={'a': policy}, games=1).run().games()[0]['moves']"
     )
     subprocess.run([sys.executable, "-c", "import study"], check=True)
+
+
+def digest_of(source):
+    exec(compile(source, "<cell>", "exec"), names := {"__name__": "__main__"})
+    (bot,) = Tournament(bots={"a": names["play"]}).config.named_bots
+    return bot.function
+
+
+@pytest.mark.parametrize(
+    ("source", "before", "after"),
+    [
+        ("import re\nX = re.compile('{}')", "1 ", "2 "),
+        ("import re\nX = re.compile('a', re.{})", "I", "M"),
+        ("import numpy\nX = numpy.{}", "minimum", "maximum"),
+        ("from {} import sqrt as X", "math", "cmath"),
+        ("def X({}): return a", "a, b=0", "a, /, b=0"),
+        ("def X({}): return a", "*a", "**a"),
+        ("def X({}): return 1", "a", "b"),
+        ("import types\nX = types.MappingProxyType(dict(a={}))", 1, 2),
+        ("X = dict(a={}).values()", 1, 2),
+        ("X = int | {}", "str", "None"),
+        ("class X:\n x = property(len, lambda self, value: {})", 1, 2),
+        ("from typing import *\nT = TypeVar('T')\nclass X(Generic[T]):\n x = {}", 1, 2),
+    ],
+)
+def test_a_version_covers_all_that_a_pickle_would_send(source, before, after):
+    first, again, edited = (
+        digest_of(source.format(each) + "\ndef play(info): return X").digest
+        for each in (before, before, after)
+    )
+    assert first == again != edited
+
+
+@pytest.mark.parametrize(
+    ("mine", "files"),
+    [
+        ("from helper import K", ["helper.py"]),
+        ("def late():\n    import helper", ["helper.py"]),
+        (
+            "def late():\n    from kit import tool",
+            ["helper.py", "kit/inner/deep.py", "kit/tool.py"],
+        ),
+        ("import importlib\nm = importlib.import_module('hel' + 'per')", ["helper.py"]),
+        ("def late():\n    import json, absent\n    from . import nothing", []),
+    ],
+)
+@pytest.mark.parametrize("script", ["from mine import play", "def play(info):\n    import mine"])
+def test_a_version_covers_each_module_that_it_imports(script, mine, files):
+    Path("kit/inner").mkdir(parents=True)
+    Path("mine.py").write_text(f"{mine}\ndef play(info): pass")
+    Path("helper.py").write_text("K = 1")
+    Path("kit/tool.py").write_text("from .inner.deep import K")
+    Path("kit/inner/deep.py").write_text("from helper import *")
+    show = "print(*Tournament(bots={'a': play}).config.named_bots[0].function.files)"
+    text = f"from maifi_udp.tournament import Tournament\n{script}\n{show}"
+    found = subprocess.check_output([sys.executable, "-B", "-c", text], text=True).split()
+    is_loaded_by_name = "importlib" in mine and "def play" in script  # Only running it would tell.
+    assert found == sorted(["mine.py", *([] if is_loaded_by_name else files)])
+
+
+def test_a_function_of_an_older_file_resumes_with_its_version_and_is_then_known_better():
+    def run(pattern, **settings):
+        source = f"import re\nX = re.compile('{pattern}')\nplay = lambda i: X and i.cells(' ')[0]"
+        exec(compile(source, "<cell>", "exec"), names := {"__name__": "__main__"})
+        cup = Tournament(bots={"a": names["play"]}, db="cup.db", **settings)
+        return cup.config.named_bots[0].function, cup.run().to_dict()["bots"][0]
+
+    function, first = run("a", games=1)
+    older = f"json_set(fingerprint, '$.function', '{function.older_digest}')"
+    query(f"UPDATE bots SET fingerprint = {older}")
+    _, resumed = run("a", games=2)
+    assert (resumed["version"], resumed["games"]) == (first["version"], 2)
+    with pytest.raises(BotChangedError):
+        run("b")
+
+
+def test_only_the_data_in_a_functions_folder_is_a_question():
+    def run(**settings):
+        bots = {"a": notebook()["bots"]["closure"]}
+        return Tournament(bots=bots, db="cup.db", games=1, **settings).run().to_dict()["bots"][0]
+
+    Path("plots.py").write_text("1")
+    Path("weights.npy").write_text("1")
+    run()
+    Path("plots.py").write_text("2")
+    run()
+    Path("weights.npy").write_text("2")
+    with pytest.raises(BotChangedError, match=r'unchanged=\["a"\]'):
+        run()
+    assert run(unchanged=["a"])["unchanged_despite"] == ["weights.npy"]

@@ -209,11 +209,10 @@ async def test_an_async_callback_is_awaited():
 
 
 def test_a_runs_warnings_are_shown_with_its_results():
-    cup = Tournament(bots={"b": scripted()}, games=1, db="cup.db")
-    Path("net.pt").write_text("old")
-    assert cup.run().warnings == []
-    Path("net.pt").write_text("new")
-    assert "warning: net.pt changed since b began" in str(cup.run())
+    assert Tournament(bots={"b": scripted()}, games=1).run().warnings == []
+    results = Tournament(bots={"b": scripted()}, games=1, jobs=256).run()
+    (warning,) = results.warnings
+    assert warning in str(results)
 
 
 def assert_it_was_left_in_order():

@@ -7,6 +7,8 @@ import signal
 import time
 from pathlib import Path
 
+import pytest
+
 from maifi_udp.bots import REVISIONS
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.kinds import Builtin
@@ -91,10 +93,10 @@ def test_the_folder_of_its_script_is_its_own_until_another_bot_moves_in():
     write(**{"bots/helper.sh": "1", "bots/b.sh": PLAY})
     assert "changed" not in cup(*a, *b)
     put("bots/helper.sh", "2")
-    assert "warning: bots/helper.sh changed since a began" in cup(*a)
+    assert "(bots/helper.sh); play it afresh with --redo a" in refusal(*a)
 
 
-def test_in_a_shared_folder_a_changed_neighbour_earns_a_warning_that_names_it():
+def test_in_a_shared_folder_a_changed_neighbour_stops_the_run_and_is_named():
     write(**{"a.sh": PLAY, "b.sh": PLAY, "lib/secret-helper.py": "1", "team/run": PLAY})
     write(**dict.fromkeys(("report.html", "games.csv", "marks.csv", "all.json"), "1"))
     contest_of(a={"command": "sh a.sh"}, b={"command": "sh b.sh"}, c={"cwd": "team"})
@@ -108,10 +110,9 @@ def test_in_a_shared_folder_a_changed_neighbour_earns_a_warning_that_names_it():
 
     write(**{"lib/secret-helper.py": "2", "b.sh": PLAY + " ", "team/run": PLAY + " "})
     cup("--games", 2, db="other.db")
-    assert len(cli("tournament", "cup.toml", "--db", "cup.db", status=1).stderr.splitlines()) == 2
-    output = cup("cup.toml", "--redo", "b", "--redo", "c")
-    (warning,) = [line for line in output.splitlines() if "changed" in line]
-    assert warning.startswith("warning: lib/secret-helper.py changed since a began to play")
+    assert len(cli("tournament", "cup.toml", "--db", "cup.db", status=1).stderr.splitlines()) == 3
+    question = refusal("cup.toml", "--redo", "b", "--redo", "c")
+    assert all(word in question for word in ("lib/secret-helper.py", "--redo a", "--unchanged a"))
     assert b"secret-helper" not in Path("cup.db").read_bytes()
 
 
@@ -135,7 +136,8 @@ def test_what_a_bot_writes_while_it_plays_is_no_change():
     Path("sub/log").unlink()
     assert "changed" not in cup("cup.toml", "--games", 2)
     put("sub/model", "another")
-    assert "warning: sub/model changed" in cup("cup.toml")
+    assert "(model); play it afresh" in refusal()
+    cup("cup.toml", "--unchanged", "b")
     put("sub/run", PLAY)
     assert "(file run)" in refusal()
 
@@ -156,21 +158,29 @@ def test_nor_is_it_after_a_sigkill_but_a_later_edit_is():
     assert outcomes("b") == ["played"] * 2
 
 
-def test_code_that_changes_during_the_run_earns_a_warning_and_then_a_refusal():
-    put("bot.sh", f"echo >> bot.sh; {PLAY}")
-    flags = ("--games", 1, "--bot", "sh bot.sh")
-    assert "warning: file bot.sh of bot changed" in cup(*flags)
-    assert "(file bot.sh)" in refusal(*flags)
+@pytest.mark.parametrize("edited", ["bot.sh", "lib.sh"])
+def test_code_that_changes_during_the_run_stops_it_and_no_game_of_two_versions_is_kept(edited):
+    edit = f"echo >> launches; [ $(wc -l < launches) = 3 ] && echo >> {edited}"
+    write(**{"bot.sh": f"{edit}; {PLAY}", "lib.sh": "1"})
+    original = Path(edited).read_text()
+    flags = ("--games", 8, "--shard-games", 2, "--jobs", 1, "--bot", "sh bot.sh")
+    assert f"{edited} changed while bot 'bot' played" in refusal(*flags)
+    assert (outcomes("bot"), summary()["provisional"]) == (["played"] * 4, True)
+    assert query("SELECT first_game FROM launches") == [(1,), (3,)]
+    assert f"{edited}); play it afresh" in refusal(*flags)
+    put(edited, original)
+    cup(*flags)
+    assert outcomes("bot") == ["played"] * 8
+    cli("verify", "cup.db")
 
 
 def test_so_does_a_class_that_is_recompiled_unless_the_command_may_have_built_it():
     for folder in ("a", "b"):
         write(**{f"{folder}/run": f"echo >> Bot.class; {PLAY}", f"{folder}/Bot.class": ""})
-    contest_of(a={"cwd": "a", "command": "nice sh run"}, b={"cwd": "b"})
-    output = cup("cup.toml", "--games", 1)
-    assert "warning: file Bot.class of a changed" in output
-    assert "note: Bot.class changed while b played" in output
-    assert "bot 'a' has changed" in refusal()
+    contest_of(b={"cwd": "b"})
+    assert "note: Bot.class changed while b played" in cup("cup.toml", "--games", 1)
+    contest_of(a={"cwd": "a", "command": "nice sh run"})
+    assert "Bot.class changed while bot 'a' played" in refusal()
 
 
 def test_a_changed_file_needs_redo_which_also_starts_a_fresh_log():
@@ -228,28 +238,54 @@ def test_a_version_is_the_hash_of_the_content_and_redo_leaves_a_trace():
     cli("verify", "cup.db", status=1)
 
 
-def test_games_on_both_sides_of_a_changed_neighbour_are_marked_for_good_in_every_output():
-    write(**{"a.sh": PLAY, "net.pt": "1"})
+def test_the_answer_to_a_changed_neighbour_is_recorded_and_holds_for_that_change_alone():
+    def answers():
+        bots = sorted(summary()["bots"], key=lambda bot: bot["name"])
+        return [(bot["games"], bot["unchanged_despite"], bot["earlier_versions"]) for bot in bots]
+
+    write(**{"a.sh": PLAY, "b.sh": PLAY, "lib.py": "1", "net.pt": "1"})
+    flags = ("--bot", "sh a.sh", "--bot", "sh b.sh")
+    cup("--games", 1, *flags)
+    write(**{"lib.py": "2", "new.txt": "It played without this."})
+    before = Path("cup.db").read_bytes()
+    assert "--unchanged b" in refusal("--games", 2, *flags, "--unchanged", "a")
+    assert Path("cup.db").read_bytes() == before
+    cup("--games", 2, *flags, "--unchanged", "a", "--redo", "b")
+    kept, redone = answers()
+    assert (kept, redone[:2], len(redone[2])) == ((2, ["lib.py"], []), (2, []), 1)
+    assert "; 0 to play" in cup(*flags)
+
+    put("lib.py", "3")
+    Path("net.pt").unlink()
+    assert "(lib.py, 1 deleted file)" in refusal(*flags, "--unchanged", "b")
+    cup(*flags, "--unchanged", "b", "--accept-changes")
+    assert [despite for _, despite, _ in answers()] == [[], ["1 deleted file", "lib.py"]]
+    query("UPDATE settings SET value = '{}' WHERE name = 'unchanged_despite'")
+    cli("verify", "cup.db", status=1)
+
+
+def test_unchanged_is_no_answer_for_a_bots_own_file():
+    put("a.sh", PLAY)
     cup("--games", 1, "--bot", "sh a.sh")
-    put("net.pt", "2")
-    cup("--bot", "sh a.sh")
-    assert not summary()["bots"][0]["may_mix_versions"]  # No game has met the new one yet.
-    says = "a may mix two versions in its games: net.pt changed"
-    assert says in cup("--games", 2, "--bot", "sh a.sh")
-    put("net.pt", "1")
-    (bot,) = summary()["bots"]
-    assert (bot["may_mix_versions"], bot["changed_files"]) == (True, ["net.pt"])
+    put("a.sh", PLAY + " ")
+    assert "(file a.sh)" in refusal("--bot", "sh a.sh", "--unchanged", "a")
+    assert "names no bot" in refusal("--bot", "sh a.sh", "--unchanged", "z")
+    assert "disagree" in refusal("--bot", "sh a.sh", "--unchanged", "a", "--redo", "a")
+
+
+def test_games_that_an_older_release_mixed_stay_marked_in_every_output():
+    shutil.copy(DATA / "format-3.db", "cup.db")
+    says = "faulty may mix two versions in its games: net.pt changed"
     commands = [("results", "--format", form) for form in ("table", "csv", "marks", "html")]
     for name, *flags in (
         *commands,
         ("analyze",),
         ("analyze", "--format", "json"),
         ("verify",),
-        ("replay", "--bot", "a", "--game", 1),
+        ("replay", "--bot", "faulty", "--game", 1),
     ):
         done = cli(name, "cup.db", *flags)
         assert says in done.stdout + done.stderr
-    assert "may mix" not in cup("--bot", "sh a.sh", "--redo", "a")
 
 
 def test_each_built_in_bot_has_a_revision_of_its_own(monkeypatch):

@@ -99,9 +99,27 @@ class Ledger:
     def amend(self, name: str, **fields: object) -> None:
         self.contest.bots[name] = replace(self.contest.bots[name], **fields)
 
-    def note_changed_files(self, name: str, files: Sequence[str]) -> None:
-        if known := sorted({*self.contest.bots[name].changed_files, *files}):
-            self.amend(name, changed_files=known[:_MOST_CHANGED_FILES])
+    def declare_unchanged(self, name: str, despite: Sequence[str]) -> None:
+        """Record the user's word that these changed files are no part of the bot."""
+        files = sorted({*self.contest.bots[name].unchanged_despite, *despite})
+        self.amend(name, unchanged_despite=files[:_MOST_CHANGED_FILES])
+
+    def take_back(self, name: str, first: int) -> None:
+        """Forget all that the bot did in this game's stage, from this game on."""
+        entry = self.contest.bots[name]
+        sheet = self.contest.sheets[name]
+        stage = stage_of(self.contest.stages, first)
+        rest = stage.part(stage.games_up_to(first - 1), stage.games)
+        withdrawals = dict(entry.withdrawals)
+        if stage.id in withdrawals and withdrawals[stage.id].first_forfeit >= first:
+            del withdrawals[stage.id]
+        self.amend(name, withdrawals=withdrawals)
+        for block in rest.blocks:
+            self._drop(name, block)
+        sheet.launches = [each for each in sheet.launches if not rest.block_of(each.first_game)]
+        self.changes.append(Launched(entry.id, sheet.launches[:], replaces=True))
+        self._restart_the_stop_rule()
+        self._forfeit(stage, name)
 
     def counted(self, name: str, games: range) -> range:
         """The games among these of one stage that are neither forfeit nor past the bot's stop."""
