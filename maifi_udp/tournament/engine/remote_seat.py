@@ -176,8 +176,9 @@ class RemoteSeat:
     def _record(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
             record.note = "; ".join([record.note or "", *self._seat.hints()])
-        self._ledger.add(self.name, record)
         with self._off_the_other_clocks():
+            self._seat.score_games()
+            self._ledger.add(self.name, record)
             self._save()
         games = self._seat.games
         while games and not self._ledger.counted(self.name, range(games[0], games[0] + 1)):

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from contextlib import closing
 from pathlib import Path
+from time import perf_counter
 from typing import Protocol
 
 from maifi_udp.system.exits import STATUS_WITH_A_CAUSE
@@ -42,6 +43,7 @@ _GRACE_SECONDS_AFTER_LAST_GAME = 5.0
 _NAGGING_REQUESTS = 5
 _NAGGING_SECONDS = 2.0
 _TICK_SECONDS_UNDER_LIMITS = 0.01  # So that the very game in which one is passed is lost.
+_SECONDS_BETWEEN_SCORING = 0.1
 _OUTPUT_BYTES_SEARCHED = 1 << 14
 _REFUSED = re.compile(rb"Connection refused|ECONNREFUSED|ConnectException")
 
@@ -84,6 +86,11 @@ class Launch:
         self._poll_seconds = poll_seconds
         self._traffic = Traffic()
         self._fault: GameRecord | None = None
+        # Scoring a game pushes the bot out of the caches, so in a race many are scored at once.
+        counts_late = settings.is_scored_for_speed and settings.removes_luck
+        self._seconds_to_hold = _SECONDS_BETWEEN_SCORING if counts_late else 0.0
+        self._held: list[GameRecord] = []
+        self._held_until = perf_counter() + self._seconds_to_hold
         self._last_output = b""
         self._hints_at_fault: list[str] = []
         self._requests_at_game_end = self._requests_at_tick = 0
@@ -137,6 +144,7 @@ class Launch:
                     link.stop_reading()
                     await self._stop(process)
         finally:
+            self._hand_over_games()
             self._check_for_room()
             if self._fault is not None:  # Held back until now, so that it follows the bot's output.
                 self._fault.opened_nothing = not self._seat.opened_a_cell
@@ -286,9 +294,18 @@ class Launch:
             self._hints_at_fault = self._seat.hints(self._traffic.last_refusal)
             self._seat.close()  # The next game belongs to the next launch.
         else:
-            self._sink.add(game)
+            self._held.append(game)
+            if perf_counter() >= self._held_until:
+                self._hand_over_games()
         if not self._seat.games:
             self._usage.check()  # It may be gone before the next tick.
+
+    def _hand_over_games(self) -> None:
+        self._seat.score_games()
+        for game in self._held:
+            self._sink.add(game)
+        self._held.clear()
+        self._held_until = perf_counter() + self._seconds_to_hold
 
     def _on_output(self, text: bytes) -> None:
         self._clock.note_output()

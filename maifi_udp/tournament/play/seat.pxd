@@ -11,7 +11,7 @@ cdef class Seat:
     cdef BotClock _clock
     cdef Recorder _recorder
     cdef object _deck, _last_dealt, _name, _size_hint, _on_record, _before_deal
-    cdef object _odds_board, _fatal_move
+    cdef object _odds_board, _fatal_move, _unscored
     cdef double _move_time, _game_time, _deadline, _game_deadline, _corrections
     cdef Py_ssize_t _requests
     cdef bint _is_stuck

@@ -45,7 +45,10 @@ class Seat:
         on_record: Callable[[GameRecord], None],
         before_deal: Callable[[int], None] | None = None,
     ) -> None:
-        """`games` are the numbers still to play. Each is taken off as its game is recorded."""
+        """`games` are the numbers still to play. Each is taken off as its game is recorded.
+
+        A record lacks its odds until `score_games` is called.
+        """
         self._deck = deck
         self._clock = clock
         self._last_dealt = games[0] if games else 1
@@ -73,6 +76,7 @@ class Seat:
         self._requests = 0
         self._odds_board: OddsBoard | None = None
         self._fatal_move: int | None = None
+        self._unscored: list[tuple[GameRecord, OddsBoard]] = []
         self._recorder = Recorder(self.rules.outline, 0.0)
 
     @property
@@ -197,12 +201,18 @@ class Seat:
         record = GameRecord(self.games.popleft(), outcome, note=note, fault=fault)
         self._recorder.finish(record, at)
         if self._odds_board is not None:
-            record.odds = self._odds_board.score
             record.fatal_move = self._fatal_move
+            self._unscored.append((record, self._odds_board))
         self._deadline = inf
         self.board = None
         self.ended_at = at
         self._on_record(record)
+
+    def score_games(self) -> None:
+        """Fill in the odds of the records so far. That may take a while, so do it between games."""
+        for record, board in self._unscored:
+            record.odds = board.score
+        self._unscored.clear()
 
     def hints(self, last_refusal: str = "") -> list[str]:
         """Whatever the seat saw that may lie behind a fault."""
