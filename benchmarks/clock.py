@@ -135,7 +135,7 @@ def _race(
     with scratch_db() as db:
         (shape := db.with_name("shape.txt")).write_text("N".join("." * moves))
         settings |= {"board": shape, "mines": 0, "games": games, "score": "speed", "db": db}
-        with spinning(SPINNERS * place.is_busy):
+        with _spinning(SPINNERS * place.is_busy):
             Tournament(bots=commands, **settings).run()
         with open_results(db) as file:
             contest = file.load()
@@ -164,11 +164,11 @@ def _where(sandbox: bool) -> str:
 
 
 @contextmanager
-def spinning(count: int) -> Iterator[None]:
+def _spinning(count: int) -> Iterator[None]:
     """Each has a session of its own, as a seat does, since Linux may share cores by session."""
     with ExitStack() as stack:
         for _ in range(count):
-            command = ["timeout", "3600", "sh", "-c", "while :; do :; done"]
+            command = ["timeout", "600", "sh", "-c", "while :; do :; done"]
             spinner = stack.enter_context(subprocess.Popen(command, start_new_session=True))
             stack.callback(spinner.terminate)
         yield

@@ -8,13 +8,13 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from operator import sub
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.clock import SPINNERS, spinning
 from benchmarks.cups import scratch_db
 from benchmarks.harness import BUILD, Figures, paired, report, target
 from maifi_udp.tournament import Tournament
@@ -32,6 +32,8 @@ GUESSES = {
 }
 SLOWNESS = 1.5
 RUNS_OF_COPIES = 200
+#: The runs are each other's load, with two bots each.
+RUNS_AT_ONCE_IF_BUSY = 6
 
 
 def run() -> None:
@@ -107,12 +109,14 @@ def _recorded_time(fast: str) -> None:
 
 def _copies(fast: str, *, is_busy: bool) -> None:
     """Any line that calls one faster counts, by however little, and so does a winner on score."""
-    told_apart = 0
-    with spinning(SPINNERS if is_busy else 0):
-        for _ in range(RUNS_OF_COPIES):
-            (pair,) = Summary(_race({"a": fast, "b": fast})).main_comparisons
-            sides = (pair.times, pair.times.swapped())
-            told_apart += bool(pair.winner) or any(side.typical.is_below(1) for side in sides)
+
+    def are_told_apart(_: int) -> bool:
+        (pair,) = Summary(_race({"a": fast, "b": fast})).main_comparisons
+        sides = (pair.times, pair.times.swapped())
+        return bool(pair.winner) or any(side.typical.is_below(1) for side in sides)
+
+    with ThreadPoolExecutor(RUNS_AT_ONCE_IF_BUSY if is_busy else 1) as pool:
+        told_apart = sum(pool.map(are_told_apart, range(RUNS_OF_COPIES)))
     title = f"two copies told apart, in {RUNS_OF_COPIES} runs, {'busy' if is_busy else 'idle'}"
     target(title, 100 * told_apart / RUNS_OF_COPIES, "%", at_most=5)
 

@@ -23,6 +23,15 @@ def run() -> None:
         # With no margin a run never ends as a draw, so it has every chance to go wrong.
         ends = simulate(0, split_share, margin=0, cap=200_000)
         target(f"the same with no margin, {where}", winners(ends), "%", at_most=5)
+        target(f"the same in twenty extensions, {where}", _extended(split_share), "%", at_most=5)
+
+
+def _extended(split_share: float) -> float:
+    """A finished file of 1,000 games gets as many again, twenty times. Any winner counts."""
+    shares = [split_share / 2, split_share / 2, 1 - split_share]
+    runs = np.random.default_rng(1).multinomial(1000, shares, size=(RUNS, 21)).cumsum(axis=1)
+    ends = ([verdict(Split(*counts), 0, 1) for counts in run[1:]] for run in runs.tolist())
+    return 100 * float(np.mean([Verdict.A in each or Verdict.B in each for each in ends]))
 
 
 def winners(ends: list[tuple[Verdict, int]]) -> float:

@@ -89,6 +89,13 @@ def test_resuming_keeps_the_digest_and_the_versions_even_of_a_bot_that_is_tried_
     assert summary()["bots"] == before
 
 
+def test_a_race_with_the_luck_taken_out_and_boards_without_a_guess_replay_as_they_were_played():
+    digest = (DATA / "format-5-speed.digest").read_text()
+    assert (
+        "all 64 games match" in cli("verify", DATA / "format-5-speed.db", "--digest", digest).stdout
+    )
+
+
 def test_format_3_keeps_its_traces():
     bots = {bot["name"]: bot for bot in summary(DATA / "format-3.db")["bots"]}
     assert [each["games"] for each in bots["simple"]["earlier_versions"]] == [5]
