@@ -75,9 +75,9 @@ def _print_stage(console: Console, review: Review, bots: Mapping[str, BotReview]
     for a, b in pairs:
         if estimate := bots[a].control_variates.lead_over(bots[b].control_variates):
             low, high, lead = points(estimate.ci95, contest.judging.margin, estimate.value)
+            interval = f" (95% interval: {low} to {high})" if review.can_compare else ""
             say(
-                f"with luck removed, {a} less {b} is {lead} points "
-                f"(95% interval: {low} to {high})"
+                f"with luck removed, {a} less {b} is {lead} points{interval}"
                 + ("" if bots[a].games == bots[b].games else _SHARED_ONLY)
             )
 

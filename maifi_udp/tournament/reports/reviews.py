@@ -37,14 +37,14 @@ def caveats(review: Review) -> list[str]:
 
 def summary(review: Review) -> dict[str, object]:
     stages = [
-        {"name": stage.name, **_summary_of(review.parts[stage.id])}
+        {"name": stage.name, **_summary_of(review, review.parts[stage.id])}
         for stage in review.contest.stages
         if stage.name
     ]
-    return {**_summary_of(review.whole), "stages": stages, "notes": caveats(review)}
+    return {**_summary_of(review, review.whole), "stages": stages, "notes": caveats(review)}
 
 
-def _summary_of(reviews: Mapping[str, BotReview]) -> dict[str, object]:
+def _summary_of(review: Review, reviews: Mapping[str, BotReview]) -> dict[str, object]:
     bots = [
         {
             "name": name,
@@ -64,7 +64,9 @@ def _summary_of(reviews: Mapping[str, BotReview]) -> dict[str, object]:
             "a": a,
             "b": b,
             **_adjusted(
-                "difference", reviews[a].control_variates.lead_over(reviews[b].control_variates)
+                "difference",
+                reviews[a].control_variates.lead_over(reviews[b].control_variates),
+                has_an_interval=review.can_compare,
             ),
         }
         for a, b in combinations(ranked(reviews), 2)
@@ -109,6 +111,8 @@ def save_position(folder: Path, contest: Contest, finding: Finding) -> None:
             return
 
 
-def _adjusted(what: str, estimate: Estimate | None) -> dict[str, object]:
+def _adjusted(
+    what: str, estimate: Estimate | None, *, has_an_interval: bool = True
+) -> dict[str, object]:
     value, interval = estimate or (None, None)
-    return {f"adjusted_{what}": value, "adjusted_ci95": interval}
+    return {f"adjusted_{what}": value, "adjusted_ci95": interval if has_an_interval else None}

@@ -103,6 +103,8 @@ class Review:
             for stage in contest.stages
         }
         self._deals_evenly = any(stage.settings.deals_evenly for stage in contest.stages)
+        #: Its interval on a lead holds only for a number of games that was chosen beforehand.
+        self.can_compare = contest.has_verdicts and not contest.was_extended
         self._pieces = list(self._cut())
         #: How many game numbers there are to grade.
         self.games = sum(map(len, self._pieces))

@@ -127,6 +127,8 @@ def test_a_file_remembers_that_it_was_extended_and_its_digest_covers_that():
     extended = json.loads(cli("results", "cup.db", "--format", "json").stdout)
     assert (fixed["extended"], extended["extended"]) == (False, True)
     assert extended["pairs"][0]["ci95"][0] < fixed["pairs"][0]["ci95"][0] - 0.05
+    (pair,) = json.loads(cli("analyze", "cup.db", "--format", "json").stdout)["pairs"]
+    assert (pair["adjusted_difference"] > 0, pair["adjusted_ci95"]) == (True, None)
     query("UPDATE settings SET value = 'false' WHERE name = 'was_extended'")
     cli("verify", "cup.db", status=1)
 
