@@ -8,13 +8,13 @@ served with one system call each way. Once datagrams queue up, they are read and
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport uint16_t, uint32_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp, memcpy, memmove
 from posix.time cimport CLOCK_MONOTONIC, CLOCK_REALTIME, clock_gettime, timespec
 from posix.uio cimport iovec
 
 cdef extern from "<arpa/inet.h>":
     enum:
-        AF_INET, AF_INET6, INET6_ADDRSTRLEN, IPPROTO_IP, MSG_DONTWAIT
+        AF_INET, AF_INET6, INET6_ADDRSTRLEN, IPPROTO_IP, MSG_DONTWAIT, SOL_SOCKET
     ctypedef unsigned int socklen_t
     struct sockaddr:
         pass
@@ -46,10 +46,12 @@ cdef extern from "<arpa/inet.h>":
         unsigned int ipi6_ifindex
     cmsghdr *CMSG_FIRSTHDR(msghdr *)
     void *CMSG_DATA(cmsghdr *)
+    size_t CMSG_SPACE(size_t)
     ssize_t recvfrom(int, void *, size_t, int, sockaddr *, socklen_t *)
     ssize_t recvmsg(int, msghdr *, int)
     int recvmmsg(int, mmsghdr *, unsigned int, int, timespec *)
     ssize_t sendto(int, const void *, size_t, int, const sockaddr *, socklen_t)
+    ssize_t sendmsg(int, const msghdr *, int)
     int sendmmsg(int, mmsghdr *, unsigned int, int)
     const char *inet_ntop(int, const void *, char *, socklen_t)
     uint16_t ntohs(uint16_t)
@@ -68,7 +70,7 @@ cdef enum:
     # This many in a row, with the socket never empty between them, mean that there is a queue.
     QUEUE_SHOWS_AFTER = 3
     RECEIVE_BYTES = 65536
-    CONTROL_WORDS = 8
+    CONTROL_WORDS = 12
     ADDRESSES_KEPT = 1024
 
 # Replies wait for the rest of their batch, but not for a slow request in it.
@@ -79,6 +81,7 @@ cdef struct Peer:
     # An IPv4 address takes up only the start of it.
     sockaddr_in6 address
     size_t control[CONTROL_WORDS]
+    double arrived_at
 
 
 cdef struct Arrival:
@@ -141,6 +144,24 @@ cdef class Pump:
         except OSError:
             pass
 
+    def arrival(self):
+        if not self._handed_on:
+            raise ValueError("there is no datagram in hand")
+        return self._packed(self._handed_on - 1)
+
+    def send_back(self, bytes data not None, address, bytes packed not None):
+        cdef Arrival arrival = _unpacked(packed)
+        cdef iovec part
+        cdef msghdr reply = self._in[0].msg_hdr
+        part.iov_base, part.iov_len = PyBytes_AS_STRING(data), len(data)
+        reply.msg_iov = &part
+        reply.msg_name, reply.msg_namelen = &arrival.peer.address, arrival.address_size
+        reply.msg_control, reply.msg_controllen = arrival.peer.control, arrival.control_size
+        _leave_by_any_interface(&reply)
+        self.sending_at = _now()
+        sendmsg(self._fd, &reply, MSG_DONTWAIT)
+        self.sent_at = _now()
+
     def run(self, double turn_seconds, double patience):
         cdef double now = _now()
         cdef double turn_ends = now + turn_seconds, give_up_at = now + patience, flushed_at = now
@@ -167,36 +188,38 @@ cdef class Pump:
 
     def take(self, Py_ssize_t most):
         cdef list taken = []
-        cdef Arrival arrival
         cdef int slot
         while self._handed_on < self._read or (len(taken) < most and self._fill()):
             slot = self._handed_on
             self._handed_on += 1
-            arrival.peer = self._peers[slot]
-            arrival.address_size = self._in[slot].msg_hdr.msg_namelen
-            arrival.control_size = self._in[slot].msg_hdr.msg_controllen
             taken.append((
                 PyBytes_FromStringAndSize(self._buffers + slot * RECEIVE_BYTES, self._in[slot].msg_len),
-                self._tuple_of(&arrival.peer.address, arrival.address_size),
-                PyBytes_FromStringAndSize(<char *> &arrival, sizeof(Arrival)),
+                self._tuple_of(&self._peers[slot].address, self._in[slot].msg_hdr.msg_namelen),
+                self._packed(slot),
             ))
         return taken
 
     def hand_on(self, data, address, bytes packed not None):
-        if len(packed) != sizeof(Arrival) or self._handed_on < self._read:
-            raise ValueError("hand on only what was taken, and only with no backlog")
-        cdef Arrival arrival
-        memcpy(&arrival, PyBytes_AS_STRING(packed), sizeof(Arrival))
+        if self._handed_on < self._read:
+            raise ValueError("hand on only with no backlog")
+        cdef Arrival arrival = _unpacked(packed)
         # It is put back as a batch of one, so that its reply goes out as any other does.
         self._peers[0] = arrival.peer
         self._in[0].msg_hdr.msg_namelen = arrival.address_size
         self._in[0].msg_hdr.msg_controllen = arrival.control_size
         self._read = self._handed_on = 1
-        self._asker = address
+        self._asker, self.arrived_at = address, arrival.peer.arrived_at
         try:
             self._received(data, address)
         finally:
             self._asker = None
+
+    cdef bytes _packed(self, int slot):
+        cdef Arrival arrival
+        arrival.peer = self._peers[slot]
+        arrival.address_size = self._in[slot].msg_hdr.msg_namelen
+        arrival.control_size = self._in[slot].msg_hdr.msg_controllen
+        return PyBytes_FromStringAndSize(<char *> &arrival, sizeof(Arrival))
 
     cdef bint _nap(self) noexcept:
         cdef pollfd[2] wanted
@@ -229,6 +252,9 @@ cdef class Pump:
             self._in[0].msg_len = size
             self._read = size >= 0
             self._in_a_row = self._in_a_row + 1 if self._read else 0
+        if self._is_stamped:
+            for slot in range(self._read):
+                self._peers[slot].arrived_at = _take_stamp(&self._in[slot].msg_hdr)
         self._handed_on = 0
         return self._read > 0
 
@@ -237,8 +263,7 @@ cdef class Pump:
         self._handed_on += 1
         data = PyBytes_FromStringAndSize(self._buffers + slot * RECEIVE_BYTES, self._in[slot].msg_len)
         self._asker = self._tuple_of(&self._peers[slot].address, self._in[slot].msg_hdr.msg_namelen)
-        if self._is_stamped:
-            self.arrived_at = _take_stamp(&self._in[slot].msg_hdr)
+        self.arrived_at = self._peers[slot].arrived_at
         try:
             self._received(data, self._asker)
         finally:
@@ -264,13 +289,8 @@ cdef class Pump:
         self._out_parts[place].iov_len = len(data)
         reply[0] = self._in[self._handed_on - 1].msg_hdr
         reply.msg_iov = &self._out_parts[place]
-        # Keep the address and clear the interface: the way back may differ from the way in.
-        cdef cmsghdr *arrival = CMSG_FIRSTHDR(reply)
-        if arrival != NULL and arrival.cmsg_level == IPPROTO_IP:
-            (<in_pktinfo *> CMSG_DATA(arrival)).ipi_ifindex = 0
-        elif arrival != NULL:
-            (<in6_pktinfo *> CMSG_DATA(arrival)).ipi6_ifindex = 0
-        if self._read == 1:
+        _leave_by_any_interface(reply)
+        if self._read == 1 or self._is_stamped:  # Each reply's own time of sending is wanted then.
             self._flush()
 
     cdef _flush(self):
@@ -306,14 +326,36 @@ cdef tuple _as_tuple(sockaddr_in6 *address):
     return host.decode("ascii"), port, ntohl(address.sin6_flowinfo), address.sin6_scope_id
 
 
+cdef Arrival _unpacked(bytes packed) except *:
+    cdef Arrival arrival
+    if len(packed) != sizeof(Arrival):
+        raise ValueError("this is no arrival of a pump")
+    memcpy(&arrival, PyBytes_AS_STRING(packed), sizeof(Arrival))
+    return arrival
+
+
+cdef inline void _leave_by_any_interface(msghdr *reply) noexcept:
+    """Keep the address and clear the interface: the way back may differ from the way in."""
+    cdef cmsghdr *arrival = CMSG_FIRSTHDR(reply)
+    if arrival != NULL and arrival.cmsg_level == IPPROTO_IP:
+        (<in_pktinfo *> CMSG_DATA(arrival)).ipi_ifindex = 0
+    elif arrival != NULL:
+        (<in6_pktinfo *> CMSG_DATA(arrival)).ipi6_ifindex = 0
+
+
 cdef double _take_stamp(msghdr *request) noexcept:
-    """The kernel's stamp is a time of day, so only its age is used."""
+    """The kernel's stamp is a time of day, so only its age is used.
+
+    It comes first, and is taken out, since the reply is made from this header.
+    """
     cdef cmsghdr *control = CMSG_FIRSTHDR(request)
     cdef timespec stamp, today
-    request.msg_controllen = 0  # The reply is made from this header.
-    if control == NULL:
+    cdef size_t size = CMSG_SPACE(sizeof(timespec))
+    if control == NULL or control.cmsg_level != SOL_SOCKET or request.msg_controllen < size:
         return _now()
     memcpy(&stamp, CMSG_DATA(control), sizeof(timespec))
+    request.msg_controllen -= size
+    memmove(control, <char *> control + size, request.msg_controllen)
     clock_gettime(CLOCK_REALTIME, &today)
     return _now() - max(0.0, today.tv_sec - stamp.tv_sec + (today.tv_nsec - stamp.tv_nsec) * 1e-9)
 

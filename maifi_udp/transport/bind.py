@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import product
 
-from maifi_udp.transport.pktinfo import HAS_PKTINFO
+from maifi_udp.transport.ancillary import HAS_PKTINFO
 
 # Room for bursts. macOS needs it to send over 9,216 bytes, and refuses a size that is too high.
 _BUFFER_BYTES = (1 << 18, 4 << 20)
@@ -72,7 +72,7 @@ def _bind_all(
 
 
 def _for_each_address(wildcard: socket.socket) -> Iterator[socket.socket]:
-    """Only on Linux can a wildcard's reply leave from the address that was asked (`pktinfo.py`)."""
+    """Only on Linux can a wildcard's reply leave from the address that was asked (ancillary.py)."""
     host, port = wildcard.getsockname()[:2]
     if not HAS_PKTINFO and wildcard.type == UDP and host in ("0.0.0.0", "::"):
         from maifi_udp.system.portable import own_addresses

@@ -22,10 +22,9 @@ from typing import Any
 
 from maifi_udp.core import twin
 from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS, Patience
+from maifi_udp.transport.ancillary import enable_pktinfo, enable_stamps
 from maifi_udp.transport.fairness import FairQueue
-from maifi_udp.transport.pktinfo import enable_pktinfo
 from maifi_udp.transport.pump import Pump
-from maifi_udp.transport.stamps import enable_stamps
 
 _SHORTEST_TURN_SECONDS, _LONGEST_TURN_SECONDS = 1e-3, 5e-3
 # A pass of the loop that takes this many times as long as the quickest one has found work to do.
@@ -53,8 +52,8 @@ class PollingTransport(asyncio.DatagramTransport):
     ) -> None:
         """Take over a bound socket, and start to read it on the running loop.
 
-        A socket that has a single client needs no `fair` queue. One that is `stamped` must be bound
-        to a single address, and its `pump` then tells when datagrams come and go.
+        A socket that has a single client needs no `fair` queue. If it is `stamped`, its `pump`
+        tells when datagrams come and go.
         """
         super().__init__({"sockname": sock.getsockname()})
         sock.setblocking(False)

@@ -7,8 +7,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
-from maifi_udp.transport.pktinfo import PktinfoSocket
-from maifi_udp.transport.stamps import StampedSocket
+from maifi_udp.transport import ancillary
 
 _RECEIVE_BYTES = 65_536
 _NAP_SECONDS = 5e-3
@@ -31,24 +30,39 @@ class Pump:
         pktinfo: bool,
         stamped: bool = False,
     ) -> None:
-        """With `pktinfo`, each reply leaves from the address that its request was sent to.
-
-        It cannot be `stamped` as well.
-        """
-        self._pktinfo = PktinfoSocket(sock) if pktinfo else None
-        endpoint = self._pktinfo or (StampedSocket(sock, self) if stamped else sock)
+        """With `pktinfo`, each reply leaves from the address that its request was sent to."""
         #: For how long the last turn had not found the socket empty, when it ended.
         self.behind_seconds = 0.0
-        self._recvfrom = endpoint.recvfrom
-        self._sendto = endpoint.sendto
-        self._sock, self._received = sock, received
+        self._has_ancillary = pktinfo or stamped
+        self._recvfrom = self._receive if self._has_ancillary else sock.recvfrom
+        self._arrival = ancillary.Arrival()
+        self._sock = sock
+        self._received = received
 
     def sendto(self, data: bytes, address: Any) -> None:
         """What the socket will not take is dropped, as the network might have dropped it."""
+        if self._has_ancillary:
+            self.send_back(data, address, self._arrival)
+            return
         try:  # noqa: SIM105 (contextlib.suppress would add a tenth to a move)
-            self._sendto(data, address)
+            self._sock.sendto(data, address)
         except OSError:
             pass
+
+    def arrival(self) -> Any:
+        """What `send_back` needs to answer the datagram in hand at some later time."""
+        return self._arrival
+
+    def send_back(self, data: bytes, address: Any, arrival: Any) -> None:
+        self.sending_at = perf_counter()
+        with suppress(OSError):
+            ancillary.send_back(self._sock, data, address, arrival)
+        self.sent_at = perf_counter()
+
+    def _receive(self, size: int) -> tuple[bytes, Any]:
+        data, address, self._arrival = ancillary.receive(self._sock, size)
+        self.arrived_at = self._arrival.at
+        return data, address
 
     def run(self, turn_seconds: float, patience: float) -> tuple[int, bool]:
         """Serve until the turn ends, or the socket has been empty for `patience` seconds.
@@ -89,11 +103,11 @@ class Pump:
         with suppress(OSError):
             for _ in range(most):
                 data, address = self._recvfrom(_RECEIVE_BYTES)
-                taken.append((data, address, self._pktinfo and self._pktinfo.arrival))
+                taken.append((data, address, self._arrival))
         return taken
 
     def hand_on(self, data: bytes, address: Any, arrival: Any) -> None:
         """One that `take` gave. Not while the pump has a backlog."""
-        if self._pktinfo is not None:
-            self._pktinfo.arrival = arrival
+        self._arrival = arrival
+        self.arrived_at = arrival.at
         self._received(data, address)

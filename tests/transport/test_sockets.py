@@ -8,16 +8,16 @@ import pytest
 from maifi_udp import Client
 from maifi_udp.core import twin
 from maifi_udp.protocol.patience import Patience
+from maifi_udp.transport.ancillary import enable_stamps
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
 from maifi_udp.transport.pump import Pump
-from maifi_udp.transport.stamps import enable_stamps
 from tests.support.processes import need_address, unavailable
 from tests.support.proxy import Proxy
 from tests.support.wire import GET, Http, Udp, act, batch, reveal
 
 
-@pytest.mark.parametrize("name", ["GameInfo", "Error", "Cookie"])
+@pytest.mark.parametrize("name", ["GameInfo", "Error", "Cookie", "Wait"])
 def test_a_reply_is_never_answered(server, name):
     with Udp(server.port) as peer:
         assert peer.is_ignored({"message": name, "id": "not even a number"})
@@ -208,3 +208,32 @@ def test_a_stamped_pump_tells_when_a_datagram_came_and_not_when_it_was_read():
         assert [int(theirs.recv(9)) for _ in range(9)] == list(range(9))
     assert before - 1e-3 < arrivals[0] < read_at - 0.1
     assert read_at < pump.sending_at < pump.sent_at
+
+
+@pytest.mark.parametrize("wildcard", ["0.0.0.0", "::"])
+async def test_a_stamped_wildcard_can_answer_later_from_the_address_that_was_asked(wildcard):
+    need_address("127.0.0.2")
+    need_address("::1")
+    held = []
+
+    class Holding(asyncio.DatagramProtocol):
+        def datagram_received(self, data, address):
+            held.append((data, address, pump.arrival(), pump.arrived_at))
+
+    (sock,) = bind(wildcard, 0)
+    transport = PollingTransport(sock, Holding(), stamped=True)
+    pump = transport.pump
+    await asyncio.sleep(0.1)
+    port = sock.getsockname()[1]
+    with Udp(port, "127.0.0.2") as first, Udp(port, "127.0.0.1") as second:
+        first.send(b"1")
+        second.send(b"2")
+        time.sleep(0.2)
+        read_at = time.perf_counter()
+        for datagram in pump.take(2):  # As under a flood.
+            pump.hand_on(*datagram)
+        for data, address, arrival, arrived_at in held:
+            assert arrived_at < read_at - 0.1
+            pump.send_back(data, address, arrival)
+        assert (first.socket.recv(9), second.socket.recv(9)) == (b"1", b"2")
+    transport.close()
