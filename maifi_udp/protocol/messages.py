@@ -88,6 +88,10 @@ class GameInfo(Reply):
     mines: int
     layout: list[str]
     game: int | None = None
+    #: In seconds. Only a match tells them, in its replies to `NewGame` and `GetGameInfo`.
+    move_time: float | None = None
+    game_time: float | None = None
+    min_turn: float | None = None
 
     def cells(self, showing: str = " ") -> list[tuple[int, int]]:
         """The (x, y) of each cell that shows one of these characters; by default, closed cells."""
@@ -109,6 +113,14 @@ class Cookie(Reply):
     cookie: str
 
 
-MaifiReply: TypeAlias = GameInfo | Error | Cookie
+class Wait(Reply):
+    """A match has the request, and will answer it when the next round begins."""
+
+    move_time: float | None = None
+    game_time: float | None = None
+    min_turn: float | None = None
+
+
+MaifiReply: TypeAlias = GameInfo | Error | Cookie | Wait
 
 encode_request = Encoder(enc_hook=operator.index).encode  # So that NumPy's integers pass.

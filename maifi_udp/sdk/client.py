@@ -21,7 +21,7 @@ class Client(BaseClient[GameInfo]):
 
     A request is repeated until its reply comes, for at most `timeout` seconds, which leave out any
     time in which the process was stopped. The first wait is twice the usual round trip, and it
-    then doubles, up to half a second.
+    then doubles, up to half a second. A match's `Wait` starts the `timeout` afresh.
 
     It polls for a reply for 0.2 ms before it sleeps, because waking up takes longer than a move.
     It stops polling when the server is far away or needs the same core, and never polls if

@@ -4,6 +4,8 @@ An adapter calls `begin`, then repeats: send what `due` returns, wait until `wak
 datagram, and hand it to `receive`, until that returns the board.
 """
 
+from math import inf
+
 from msgspec.json import Decoder
 
 from maifi_udp.protocol.errors import DECODE_FAILURES, Code
@@ -15,6 +17,7 @@ from maifi_udp.protocol.messages import (
     MaifiReply,
     MaifiRequest,
     NewGame,
+    Wait,
     encode_request,
 )
 from maifi_udp.sdk.errors import NoReplyError, ServerError, SessionLostError
@@ -25,6 +28,8 @@ _SHORTEST_WAIT = 0.01
 _LONGEST_WAIT = 1.0
 # Doubling stops here on a quick link, where longer waits would only run down a move clock.
 _LONGEST_BACK_OFF = 0.5
+# A server that answers every request with `Wait` must not set the two talking without end.
+_BETWEEN_ANSWERS_TO_WAIT = 0.4
 
 _decode_reply = Decoder(MaifiReply).decode
 
@@ -42,6 +47,7 @@ class Conversation:
         self._after: int | None = None
         #: The id of the last request that was sent again, and how long its first reply took.
         self._repeated: tuple[int, float] | None = None
+        self._told_to_wait_at = -inf
         #: When `due` next has something to do.
         self.wake_at = 0.0
         #: Whether the server has ever replied.
@@ -57,9 +63,8 @@ class Conversation:
         """The datagram to send now, if any. Raises `NoReplyError` when the time is up."""
         if now < self.wake_at:
             return None
-        if (
-            now - self.wake_at > _LONGEST_WAIT
-        ):  # This process was stopped, and the server maybe too.
+        # This process was stopped, and the server maybe too.
+        if now - self.wake_at > _LONGEST_WAIT:
             self._give_up_at += now - self.wake_at
         if now >= self._give_up_at:
             raise NoReplyError(
@@ -89,10 +94,16 @@ class Conversation:
             return None
         self.answered = True
         # Only the reply to a request that was sent once can be timed (RFC 6298, section 3).
-        if self._sends == 1:
+        # A match may hold back its reply to `NewGame`, which then says nothing of the link.
+        was_held = type(self._request) is NewGame and self._round_trip is not None
+        if self._sends == 1 and not was_held:
             self._learn_round_trip(now - self._sent_at)
-        elif self._sends:
+        elif self._sends and type(self._request) is not NewGame:
             self._repeated = self._id, now - self._sent_at
+
+        if isinstance(reply, Wait):
+            self._wait_on(now)
+            return None
 
         if isinstance(reply, Cookie):
             if reply.cookie != self._cookie:
@@ -115,6 +126,12 @@ class Conversation:
 
         self._after = None if reply.state == "none" else self._id
         return reply
+
+    def _wait_on(self, now: float) -> None:
+        """Start the patience afresh, and ask again at once, by which the server sees our lag."""
+        if now - self._told_to_wait_at >= _BETWEEN_ANSWERS_TO_WAIT:
+            self._told_to_wait_at = self.wake_at = now
+        self._give_up_at = now + self._timeout
 
     def _send_afresh(self, now: float) -> None:
         request = self._request

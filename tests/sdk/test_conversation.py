@@ -146,3 +146,30 @@ def test_an_expired_session_is_noticed(talk, before, after, settings):
     core.now += 1800
     with pytest.raises(SessionLostError):
         exchange(talk, core, after)
+
+
+def test_wait_starts_its_patience_afresh_and_is_answered_but_not_without_end(talk):
+    wait = b'{"message":"Wait","id":100}'
+    request = talk.due(0.0)
+    assert (talk.receive(wait, 4.0), talk.due(4.0)) == (None, request)
+    assert (talk.receive(wait, 4.001), talk.due(4.001)) == (None, None)
+    while talk.wake_at < 9:
+        talk.due(talk.wake_at)
+    with pytest.raises(NoReplyError):
+        talk.due(talk.wake_at)
+
+
+def test_a_deal_that_was_held_back_says_nothing_of_the_link(talk):
+    core = Core()
+    talk.receive(core.ask_raw(talk.due(0.0)), 0.001)
+    talk.begin(NewGame(), 1.0)
+    while talk.wake_at < 4:
+        deal = core.ask_raw(talk.due(talk.wake_at))
+    talk.receive(deal, 4.0)
+    talk.begin(GetGameInfo(), 4.0)
+    talk.due(4.0)
+    talk.receive(deal, 4.002)
+    talk.receive(core.ask_raw(talk.due(4.02)), 4.021)
+    talk.begin(GetGameInfo(), 5.0)
+    talk.due(5.0)
+    assert talk.wake_at == pytest.approx(5.01)
