@@ -47,7 +47,8 @@ public class UdpClient {
             }
             if (field(reply, "message").equals("GameInfo")) return reply;
             if (field(reply, "message").equals("Error")) fail(field(reply, "code") + ": " + field(reply, "detail"));
-            cookie = field(reply, "cookie"); // Proof of our address; ask again with it.
+            if (field(reply, "message").equals("Wait")) tries = 0; // A match has yet to deal; ask again, with new patience.
+            else cookie = field(reply, "cookie"); // Proof of our address; ask again with it.
         }
         return fail("no reply; is `maifi-udp serve` running?");
     }

@@ -57,6 +57,7 @@ static void ask(const char *fields) {
             if (*field("\"message\":\"") == 'G') return;
             const char *code = field("\"code\":\""), *detail = field("\"detail\":\"");
             if (*code) FAIL("%.*s: %.*s", (int)strcspn(code, "\""), code, (int)strcspn(detail, "\""), detail);
+            if (*field("\"message\":\"") == 'W') tries = 0; /* A match has yet to deal; ask again, with new patience. */
             sscanf(field("\"cookie\":\""), "%64[^\"]", cookie); /* Proof of our address; ask again with it. */
             break;
         }
@@ -98,10 +99,12 @@ static void move(void) {
 int main(int argc, char **argv) {
     long games = argc == 3 && !strcmp(argv[1], "--games") ? atol(argv[2]) : -1, played = 0, won = 0;
     if (argc > 1 && games < 1) FAIL("usage: %s [--games N]", argv[0]);
-    const char *port = setting("MAIFI_PORT", "8080");
+    const char *port = setting("MAIFI_PORT", "8080"), *given = setting("MAIFI_HOST", "127.0.0.1");
+    char host[256] = "";
+    sscanf(given + (*given == '['), "%255[^]]", host); /* [::1] is ::1. */
     static struct addrinfo *address, wanted;
     wanted.ai_socktype = SOCK_DGRAM, wanted.ai_flags = AI_NUMERICSERV;
-    if (atol(port) < 1 || atol(port) > 65535 || getaddrinfo(setting("MAIFI_HOST", "127.0.0.1"), port, &wanted, &address))
+    if (atol(port) < 1 || atol(port) > 65535 || getaddrinfo(host, port, &wanted, &address))
         FAIL("cannot reach the server; check MAIFI_HOST and MAIFI_PORT");
     for (struct addrinfo *other = address; other; other = other->ai_next)
         if (other->ai_family == AF_INET) address = other; /* That is where a server listens by default. */

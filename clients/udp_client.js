@@ -10,7 +10,7 @@ const dgram = require("node:dgram");
 const { isIPv6 } = require("node:net");
 const { parseArgs } = require("node:util");
 
-const host = process.env.MAIFI_HOST || "127.0.0.1";
+const host = (process.env.MAIFI_HOST || "127.0.0.1").replace(/[[\]]/g, ""); // [::1] is ::1.
 const port = Number(process.env.MAIFI_PORT || 8080);
 const socket = dgram.createSocket(isIPv6(host) ? "udp6" : "udp4");
 // Ids start from the clock, so that a restarted bot never repeats one.
@@ -38,6 +38,7 @@ async function ask(message, fields = {}) {
     if (reply?.message === "GameInfo") return reply;
     if (reply?.message === "Error") throw new Error(`${reply.code}: ${reply.detail}`);
     if (reply?.message === "Cookie") envelope.cookie = reply.cookie; // Proof of our address.
+    if (reply?.message === "Wait") tries = 0; // A match has yet to deal; ask again, with new patience.
   }
   throw new Error(`no reply from ${host} port ${port}; is \`maifi-udp serve\` running?`);
 }

@@ -21,7 +21,8 @@ class Server:
     def __init__(self, host: str, port: str, session: str | None) -> None:
         self.name = f"{host} port {port}"
         try:
-            family, kind, _, _, address = min(socket.getaddrinfo(host, 1, type=socket.SOCK_DGRAM))
+            found = socket.getaddrinfo(host.strip("[]"), 1, type=socket.SOCK_DGRAM)
+            family, kind, _, _, address = min(found)
             self.socket = socket.socket(family, kind)
             self.socket.connect((address[0], int(port)))
         except (OSError, ValueError, OverflowError):
@@ -33,7 +34,8 @@ class Server:
         """Send a request until its reply comes. The id keeps it from running twice."""
         self.envelope["id"] += 1
         wait = 0.05
-        for _ in range(14):  # About 10 s. Tries are counted, so that a pause uses up just one.
+        tries = 0
+        while tries < 14:  # About 10 s. Tries are counted, so that a pause uses up just one.
             try:
                 self.socket.settimeout(wait)
                 self.socket.send(
@@ -45,12 +47,17 @@ class Server:
             except OSError as error:  # It was lost, or nothing listens yet.
                 time.sleep(0 if isinstance(error, TimeoutError) else wait)
                 wait = min(2 * wait, 1)
+                tries += 1
                 continue
             if reply["message"] == "Error":
                 sys.exit(f"{reply['code']}: {reply['detail']}")
-            if reply["message"] != "Cookie":
+            if reply["message"] == "GameInfo":
                 return reply
-            self.envelope["cookie"] = reply["cookie"]  # Proof of our address; ask again with it.
+            if reply["message"] == "Wait":  # A match has yet to deal; ask again, with new patience.
+                tries = 0
+            else:
+                self.envelope["cookie"] = reply["cookie"]  # Proof of our address; ask with it.
+                tries += 1
         sys.exit(f"no reply from {self.name}; is `maifi-udp serve` running?")
 
 

@@ -39,7 +39,8 @@ struct Server {
 impl Server {
     fn connect() -> Option<Server> {
         let port: u16 = setting("MAIFI_PORT", "8080").parse().ok()?;
-        let address = (setting("MAIFI_HOST", "127.0.0.1"), port).to_socket_addrs().ok()?.min()?;
+        let host = setting("MAIFI_HOST", "127.0.0.1").replace(['[', ']'], ""); // [::1] is ::1.
+        let address = (host, port).to_socket_addrs().ok()?.min()?;
         let socket = UdpSocket::bind(if address.is_ipv4() { "0.0.0.0:0" } else { "[::]:0" }).ok()?;
         socket.connect(address).ok()?;
         // Ids start from the clock, so that a restarted bot never repeats one.
@@ -50,14 +51,17 @@ impl Server {
     fn ask(&mut self, fields: &str) -> String {
         self.id += 1;
         let session = setting("MAIFI_SESSION", "");
-        for tries in 0..14 {
+        let mut tries = 0;
+        while tries < 14 {
             let wait = Duration::from_millis(1000.min(50 << tries)); // About 10 s in all.
+            tries += 1;
             let (id, cookie) = (self.id, &self.cookie);
             let request = format!(r#"{{{fields},"id":{id},"session":"{session}","cookie":"{cookie}"}}"#);
             match self.exchange(&request, wait) {
                 Ok(reply) => match field(&reply, "message") {
                     "GameInfo" => return reply,
                     "Cookie" => self.cookie = field(&reply, "cookie").into(), // Proof of our address.
+                    "Wait" => tries = 0, // A match has yet to deal; ask again, with new patience.
                     _ => fail(&format!("{}: {}", field(&reply, "code"), field(&reply, "detail"))),
                 },
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}

@@ -6,22 +6,28 @@
  * It reasons from one number, then from two that are near each other, and only then guesses. It
  * keeps what it knows from move to move, and sends all the safe cells in one request.
  *
- * It is for a tournament's seat, where nothing is lost, so it never repeats a request. For a
- * network, see clients/udp_client.c.
+ * To enter a match, start it with MAIFI_HOST, MAIFI_PORT and MAIFI_SESSION set.
  */
-#include <arpa/inet.h>
+#include <errno.h>
+#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 /* The board lies in one array with a border of three cells, so no step needs a check of bounds. */
 enum { BORDER = 3, MOST_SIDE = 250 + 2 * BORDER, MOST_CELLS = MOST_SIDE * MOST_SIDE };
 enum { MOST_IN_A_BATCH = 1500 };
+/* A request is repeated after a wait that doubles. So many tries take about 10 s. */
+enum { FIRST_WAIT_MS = 50, LONGEST_WAIT_MS = 1000, MOST_TRIES = 14 };
 enum state { OUTSIDE, UNKNOWN, SAFE, MINE, OPEN };
 
 static int seat, width, height, stride, around[8], mines_left, unknown_left;
 static char reply[65536], request[65536], *rows, seen[MOST_CELLS];
+static char session[65], cookie[65];
+static long long id;
 static unsigned char state[MOST_CELLS];
 /* For each cell: how many of its neighbours are unknown, and how many of those are mines. */
 static signed char unknown[MOST_CELLS], missing[MOST_CELLS];
@@ -38,13 +44,52 @@ static char *field(const char *key) {
     return found + strlen(key);
 }
 
-/* Returns the first letter of the state. It sleeps in recv, which lets a seat on this core run. */
-static char ask(const char *text, size_t size) {
-    send(seat, text, size, 0);
-    ssize_t got = recv(seat, reply, sizeof reply - 1, 0);
-    if (got < 0) perror("recv"), exit(1);
-    reply[got] = '\0';
-    return *field("\"state\":\"");
+static char *put(char *end, const char *text) { return (char *)memcpy(end, text, strlen(text)) + strlen(text); }
+
+/* printf would take longer than all the reasoning. */
+static char *put_number(char *end, long long number) {
+    if (number >= 10) end = put_number(end, number / 10);
+    *end = '0' + number % 10;
+    return end + 1;
+}
+
+/* Setting the wait is a system call, so it is made only when the wait changes. */
+static void wait_at_most(int ms) {
+    static int set;
+    struct timeval time = {ms / 1000, ms % 1000 * 1000};
+    if (ms != set) setsockopt(seat, SOL_SOCKET, SO_RCVTIMEO, &time, sizeof time), set = ms;
+}
+
+/* The first letter of the message that answers this id, or 0 if none comes in time. It sleeps in
+ * recv, which lets a seat on this core run. */
+static char receive(int wait_ms) {
+    wait_at_most(wait_ms);
+    for (;;) {
+        ssize_t got = recv(seat, reply, sizeof reply - 1, 0);
+        if (got < 0 && errno == ECONNREFUSED) usleep(1000 * wait_ms); /* Nothing listens yet. */
+        if (got < 0) return 0;
+        reply[got] = '\0';
+        char *its_id = strstr(reply, "\"id\":");
+        if (its_id && atoll(its_id + 5) == id) return *field("\"message\":\"");
+    }
+}
+
+/* Sends the request that ends here until its reply comes, and returns the state's first letter. */
+static char ask(char *end) {
+    end = put_number(put(end, ",\"id\":"), ++id);
+    if (*session) end = put(put(put(end, ",\"session\":\""), session), "\"");
+    for (int tries = 0, wait_ms = FIRST_WAIT_MS; tries < MOST_TRIES; tries++) {
+        char *last = *cookie ? put(put(put(end, ",\"cookie\":\""), cookie), "\"") : end;
+        send(seat, request, put(last, "}") - request, 0);
+        switch (receive(wait_ms)) {
+        case 'G': return *field("\"state\":\"");
+        case 'C': sscanf(field("\"cookie\":\""), "%64[^\"]", cookie); break; /* Proof of our address. */
+        case 'W': tries = 0; break; /* A match has yet to deal; ask again, with new patience. */
+        case 'E': fprintf(stderr, "%s\n", reply), exit(1);
+        default: wait_ms = 2 * wait_ms < LONGEST_WAIT_MS ? 2 * wait_ms : LONGEST_WAIT_MS;
+        }
+    }
+    fputs("no reply; check MAIFI_HOST and MAIFI_PORT\n", stderr), exit(1);
 }
 
 static void settle(int cell, enum state as) {
@@ -155,16 +200,6 @@ static void guess(void) {
     settle(best, SAFE);
 }
 
-static char *put(char *end, const char *text) { return (char *)memcpy(end, text, strlen(text)) + strlen(text); }
-
-/* printf would take longer than all the reasoning. */
-static char *put_number(char *end, int number) {
-    if (number >= 100) *end++ = '0' + number / 100;
-    if (number >= 10) *end++ = '0' + number / 10 % 10;
-    *end++ = '0' + number % 10;
-    return end;
-}
-
 static char move(void) {
     read_board();
     int kept = 0; /* A flood may have opened some that did not fit the last batch. */
@@ -181,19 +216,29 @@ static char move(void) {
         end = put_number(put(end, "{\"action\":\"reveal\",\"x\":"), cell % stride - BORDER);
         end = put(put_number(put(end, ",\"y\":"), cell / stride - BORDER), "},");
     }
-    return ask(request, put(end - 1, "]}") - request);
+    return ask(put(end - 1, "]"));
+}
+
+static void join(void) {
+    const char *given = getenv("MAIFI_HOST"), *port = getenv("MAIFI_PORT"), *secret = getenv("MAIFI_SESSION");
+    char host[256] = "";
+    if (given) sscanf(given + (*given == '['), "%255[^]]", host); /* [::1] is ::1. */
+    struct addrinfo *address, wanted = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
+    if (!port || getaddrinfo(host, port, &wanted, &address))
+        fputs("set MAIFI_HOST and MAIFI_PORT, or start this bot with maifi-udp tournament\n", stderr), exit(1);
+    for (struct addrinfo *other = address; other; other = other->ai_next)
+        if (other->ai_family == AF_INET) address = other; /* That is where a server listens by default. */
+    seat = socket(address->ai_family, SOCK_DGRAM, 0);
+    connect(seat, address->ai_addr, address->ai_addrlen);
+    snprintf(session, sizeof session, "%s", secret ? secret : "");
+    struct timeval now; /* Ids start from the clock, so that a restarted bot never repeats one. */
+    gettimeofday(&now, NULL);
+    id = now.tv_sec * 1000000LL + now.tv_usec;
 }
 
 int main(void) {
-    const char *host = getenv("MAIFI_HOST"), *port = getenv("MAIFI_PORT");
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port ? atoi(port) : 0)};
-    if (!host || !port || inet_pton(AF_INET, host, &address.sin_addr) != 1)
-        return fputs("start this bot with maifi-udp tournament --bot fast=./fast_bot\n", stderr), 1;
-    seat = socket(AF_INET, SOCK_DGRAM, 0);
-    connect(seat, (struct sockaddr *)&address, sizeof address);
-
-    const char new_game[] = "{\"message\":\"NewGame\"}";
-    for (char now; (now = ask(new_game, sizeof new_game - 1)) != 'n';) {
+    join();
+    for (char now; (now = ask(put(request, "{\"message\":\"NewGame\""))) != 'n';) {
         begin_game();
         while (now == 'i') now = move(); /* After a timeout in blitz, the state is `lost`. */
     }

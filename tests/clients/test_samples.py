@@ -2,12 +2,16 @@ import os
 import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
 
-from tests.support.processes import DATA, ROOT, need_address, program
+from tests.support.processes import DATA, ROOT, cli, need_address, program
 from tests.support.proxy import Proxy, bad_link, once
+from tests.tournament.cups import outcomes
+from tests.tournament.match.matches import match
 
 UDP_SAMPLES = ["udp_client.py", "udp_client.js", "udp_client.c", "UdpClient.java", "udp_client.rs"]
 
@@ -20,12 +24,12 @@ def run(tmp_path_factory):
 
     @cache
     def command(sample):
-        source = ROOT / "clients" / sample
+        source = ROOT / ("examples" if sample == "fast_bot.c" else "clients") / sample
         if sample.endswith(".c"):
             subprocess.run(
-                [program("cc"), "-Wall", "-Werror", "-o", folder / "c", source], check=True
+                [program("cc"), "-Wall", "-Werror", "-o", folder / source.stem, source], check=True
             )
-            return [folder / "c"]
+            return [folder / source.stem]
         if sample.endswith(".rs"):
             options = ["--edition=2021", "-Dwarnings", "-o", folder / "rust"]
             subprocess.run([program("rustc"), *options, source], check=True)
@@ -85,6 +89,20 @@ def test_a_udp_sample_stops_at_swapped_axes_and_at_a_lost_game(serve, sample, ru
 def test_a_bad_port_is_one_line(sample, port, run):
     (line,) = run(sample, {"MAIFI_PORT": port}).stderr.splitlines()
     assert "MAIFI_PORT" in line
+
+
+def test_every_bot_enters_a_match_by_three_variables_and_outlasts_a_long_lobby(run, in_tmp):
+    need_address("::1")
+    samples = [*UDP_SAMPLES, "fast_bot.c"]
+    for sample in samples:
+        run(sample, {"MAIFI_PORT": "none"})  # So that it is built.
+    flags = ("--host", "::1", "--trust", "192.0.2.0/24", "--games", 2, "--move-time", 60)
+    with match(*samples, "late", *flags) as held, ThreadPoolExecutor(len(samples)) as threads:
+        runs = [threads.submit(run, name, held.env(name, host="[::1]")) for name in samples]
+        time.sleep(13)
+        cli("play", env=held.env("late", host="[::1]"))
+        assert [(each.result().returncode, each.result().stderr) for each in runs] == [(0, "")] * 6
+    assert [outcomes(name) for name in samples] == [["played"] * 2] * 6
 
 
 def test_the_sudoku_sample_pivots_and_backtracks(serve, run):
