@@ -11,6 +11,7 @@ cdef class Board:
     cdef bytes _field
     cdef readonly Py_ssize_t safe_left
     cdef readonly bint under_way, finished
+    cdef public bint shows_its_mines
     cdef readonly object rules, state, hit
     cdef object _seed
 

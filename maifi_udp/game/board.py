@@ -43,6 +43,7 @@ class Board:
         "outline",
         "rules",
         "safe_left",
+        "shows_its_mines",
         "state",
         "under_way",
         "visible",
@@ -59,6 +60,8 @@ class Board:
         self.finished = False
         #: The mine that was opened.
         self.hit: int | None = None
+        #: Whether losing shows every mine, and not only the one that was opened.
+        self.shows_its_mines = True
         self._seed = seed
         self._field = b""  # Laid at the first click, which it depends on.
         self.safe_left = self.outline.playable - rules.mines
@@ -115,6 +118,9 @@ class Board:
     def give_up(self) -> None:
         """End the game as lost, and show every mine."""
         self._field = self._field or lay_mines(self.rules, self._seed, None)
+        if not self.shows_its_mines:
+            self.finish(_LOST)
+            return
         visible, field = self.visible, self._field
         mine = _MINE
         for cell in range(len(self.visible)):  # With no branch, a compiler can do many at once.

@@ -11,7 +11,8 @@ cdef class Session:
     cdef readonly Board board
     cdef readonly object dealer, game
     cdef bytes _head, _last_reply, _last_request
-    cdef long long _first_id, _last_id
+    cdef long long _first_id
+    cdef readonly long long last_id
     cdef int _last_move
     cdef Py_ssize_t _idle_reveals
     cdef bint _x_is_row, _follows_moves, _deals_on_request, _end_shown, _hinted, _stands_in

@@ -52,7 +52,6 @@ class Session:
         "_head",
         "_hinted",
         "_idle_reveals",
-        "_last_id",
         "_last_move",
         "_last_reply",
         "_last_request",
@@ -61,6 +60,7 @@ class Session:
         "board",
         "dealer",
         "game",
+        "last_id",
     )
 
     def __init__(self, dealer: Dealer[Any]) -> None:
@@ -75,7 +75,7 @@ class Session:
         self._end_shown = False
         self._idle_reveals = 0
         self._hinted = False
-        self._first_id = self._last_id = -1
+        self._first_id = self.last_id = -1
         self._stands_in = False
         # What the last numbered request asked for: a single move, or else a digest of it.
         self._last_move = -1
@@ -95,7 +95,7 @@ class Session:
         if request_id is None:
             if self._last_reply is None:
                 self._keep_last_reply()
-        elif request_id <= self._last_id:
+        elif request_id <= self.last_id:
             return self._repeat(request)
 
         move, moves = -1, None
@@ -123,9 +123,9 @@ class Session:
             self._deal_if_due(now)
 
         if request_id is not None:
-            self._last_id = request_id
+            self.last_id = request_id
             if self._first_id < 0:
-                self._first_id = self._last_id
+                self._first_id = self.last_id
             self._last_move = move
             self._last_request = b"" if move >= 0 else _request_digest(request, moves)
             self._last_reply = None
@@ -140,7 +140,7 @@ class Session:
 
     @property
     def remembers_reply(self) -> bool:
-        return self._last_id >= 0
+        return self.last_id >= 0
 
     def give_up(self) -> None:
         """End the game on the board as lost, other than by a move."""
@@ -165,7 +165,7 @@ class Session:
             self._deals_on_request,
             self._end_shown,
             self._first_id,
-            self._last_id,
+            self.last_id,
             self._last_move,
             self._last_request,
             self._last_reply,
@@ -174,11 +174,11 @@ class Session:
     def recall(self, memory: Memory, board: Board | None) -> None:
         """Make a new session one that was saved."""
         self._show(memory[0], board)
-        self._deals_on_request, self._end_shown, self._first_id, self._last_id = memory[1:5]
+        self._deals_on_request, self._end_shown, self._first_id, self.last_id = memory[1:5]
         self._last_move, self._last_request, self._last_reply = memory[5:]
 
     def _check_it_got_to(self, request_id: int) -> None:
-        if not (self._first_id <= request_id <= self._last_id or self._stands_in):
+        if not (self._first_id <= request_id <= self.last_id or self._stands_in):
             detail = (
                 "the server no longer has this game: it restarted, or the session expired or was "
                 "evicted; send NewGame without after"
@@ -188,7 +188,7 @@ class Session:
     def _keep_last_reply(self) -> None:
         """Call it before the board changes other than by a numbered request."""
         if self._last_reply is None:
-            self._last_reply = self.game_info(self._last_id)
+            self._last_reply = self.game_info(self.last_id)
 
     def _show(self, game: int, board: Board | None) -> None:
         """Put a board before the player. Call it again when the board ends."""
@@ -202,19 +202,19 @@ class Session:
             )
 
     def _repeat(self, request: MaifiRequest) -> bytes:
-        if request.id != self._last_id:
-            detail = f"id is below this session's last, {self._last_id}; count on from there"
+        if request.id != self.last_id:
+            detail = f"id is below this session's last, {self.last_id}; count on from there"
         elif (
             _move_number(request) == self._last_move >= 0
             if type(request) is ActionField
             else _request_digest(request) == self._last_request
         ):
-            return self._last_reply or self.game_info(self._last_id)
+            return self._last_reply or self.game_info(self.last_id)
         else:
             detail = "id was used for a different request; give each new request a higher id"
-        if self._last_id >= _ROUNDED_IDS:
+        if self.last_id >= _ROUNDED_IDS:
             detail += ". If your JSON keeps only 14 digits, as Lua's does, start from a smaller id"
-        raise Refusal(Code.STALE_ID, detail, last_id=self._last_id)
+        raise Refusal(Code.STALE_ID, detail, last_id=self.last_id)
 
     def _cell_of(self, board: Board, move: int) -> int:
         """-1 if the move is for no playable cell."""

@@ -18,7 +18,7 @@ from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
 from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.judging import Judging, StopRule
-from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
+from maifi_udp.tournament.model.records import KnownFiles, Network, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
 from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
@@ -40,10 +40,11 @@ class Entry(Struct, frozen=True, kw_only=True):
     changed_files: list[str] = []
     #: Files that changed between its games, which its user has said are no part of it.
     unchanged_despite: list[str] = []
-    #: For a remote entrant: its invitation, and the last game that it was shown.
+    #: For a remote entrant: its invitation, the last game that it was shown, and its link.
     port: int | None = None
     secret: str | None = None
     dealt: int = 0
+    network: Network | None = None
     #: The seed of its boards, if that is not the tournament's.
     series: str | None = None
     #: By the id of their stage.
@@ -136,6 +137,8 @@ class Contest:
     is_published: bool = False
     #: It was given more games once it had been complete, and so after a verdict was seen.
     was_extended: bool = False
+    #: By game, how often a round of a match was cut short, and so got a new board.
+    redeals: dict[int, int] = field(default_factory=dict)
     bots: dict[str, Entry] = field(default_factory=dict)
     sheets: dict[str, Scoresheet] = field(default_factory=dict)
     earlier_versions: list[EarlierVersion] = field(default_factory=list)
@@ -151,7 +154,7 @@ class Contest:
     def deck(self) -> Deck:
         """Whoever changes the stages, the boards or a bot's series must call `forget_the_deck`."""
         series = {name: entry.series for name, entry in self.bots.items() if entry.series}
-        return Deck(self.stages, self.boards, series)
+        return Deck(self.stages, self.boards, series, self.redeals)
 
     def forget_the_deck(self) -> None:
         vars(self).pop("deck", None)
@@ -213,6 +216,15 @@ class Contest:
         return max((sheet.highest_game for sheet in self.sheets.values()), default=0)
 
     @property
+    def is_a_match(self) -> bool:
+        return self.settings.in_rounds
+
+    @property
+    def rounds_played(self) -> int:
+        """In a match. Each has a player, but a withdrawn bot has its forfeits ahead of time."""
+        return max((sheet.last_played for sheet in self.sheets.values()), default=0)
+
+    @property
     def last_run(self) -> Run | None:
         return next(reversed(self.runs.values()), None)
 
@@ -267,6 +279,8 @@ class Contest:
         """
         withdrawal = self.bots[name].withdrawal
         sheet = self.sheets[name]
+        if self.is_a_match:
+            return not self.bots[name].dealt
         is_provisional = withdrawal is not None and withdrawal.is_provisional
         return is_provisional and not (sheet.launches or sheet.played())
 

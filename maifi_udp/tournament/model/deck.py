@@ -30,6 +30,8 @@ class Deck(Struct, dict=True):
     boards: dict[int, StoredBoard] = {}
     #: By name, the seed of each bot that does not play the tournament's.
     own_series: dict[str, str] = {}
+    #: By game, how often it has been given a new board.
+    redeals: dict[int, int] = {}
 
     def stage_of(self, game: int) -> PlannedStage:
         return stage_of(self.stages, game)
@@ -40,7 +42,7 @@ class Deck(Struct, dict=True):
     def part(self, games: Iterable[int]) -> "Deck":
         """What another process needs to deal these games."""
         boards = {game: self.boards[game] for game in games if game in self.boards}
-        return Deck(self.stages, boards, self.own_series)
+        return Deck(self.stages, boards, self.own_series, self.redeals)
 
     def boards_of(self, stage: PlannedStage) -> list[StoredBoard]:
         """The stage's boards. A stop rule may leave a lone stage more of them than it has games."""
@@ -68,6 +70,8 @@ class Deck(Struct, dict=True):
         """With `for_real`, a mine ends the game whatever its stage scores."""
         settings = self.settings_of(game)
         seed = series_seed(self._series(bot), game)
+        if game in self.redeals:
+            seed += f"/again{self.redeals[game]}"
         if settings.no_guess:
             return Board(self._without_a_guess(game, seed), seed)
         if for_real or not settings.removes_luck:

@@ -99,6 +99,8 @@ class Timing(StrEnum):
     WALL = "wall"
     CLUSTER = "cluster"
     REMOTE = "remote"
+    #: By its turns in a match, with the network in them and nothing given back.
+    MATCH = "match"
     #: By a release before 1.4, which is rough below 10 ms.
     EARLIER = "earlier"
 
@@ -132,6 +134,15 @@ class Withdrawal(Struct, tag=True, array_like=True):
     @property
     def cause(self) -> str:
         return self.fault.note
+
+
+class Network(Struct, frozen=True):
+    """How a remote entrant's link has been."""
+
+    #: Its round trip is at most this. None until it has had a turn.
+    quickest_turn_us: int | None = None
+    #: The requests that came again, because a reply was lost or late, or as spare copies.
+    repeated_requests: int = 0
 
 
 class KnownFiles(Struct, kw_only=True):

@@ -126,6 +126,11 @@ class Scoresheet:
     def highest_game(self) -> int:
         return len(self._codes)
 
+    @property
+    def last_played(self) -> int:
+        """The last game that it has not forfeited, or 0."""
+        return len(self._codes.rstrip(bytes([_UNPLAYED, _FORFEIT])))
+
     def highest_among(self, blocks: Sequence[range]) -> int:
         """0 if it has none of these games. The blocks are in order."""
         for block in reversed(blocks):

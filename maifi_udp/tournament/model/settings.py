@@ -59,6 +59,10 @@ class StageSettings:
     from_files: bool = False
     #: Logic alone wins each board, from a start that is open as it is dealt.
     no_guess: bool = False
+    #: It is a match: all the bots play each game at the same moment.
+    in_rounds: bool = False
+    #: In a match, the least that a turn costs.
+    min_turn: float = 0.0
     #: The edition of the rules for speed that it began with, and keeps. The second takes the luck
     #: out of the score, and lets no stop rule decide on too few launches.
     revision: int = 1

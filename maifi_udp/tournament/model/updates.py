@@ -65,6 +65,30 @@ class Advanced(NamedTuple):
     open_duels: list[OpenDuel]
 
 
+class Presence(NamedTuple):
+    name: str
+    is_ready: bool
+    #: In seconds. None until it has been measured.
+    round_trip: float | None
+
+
+class Attendance(NamedTuple):
+    """Who is in the lobby of a match."""
+
+    entrants: tuple[Presence, ...]
+    #: Those for whom it waits.
+    awaited: tuple[str, ...]
+    #: It waits no longer, and a round is being dealt.
+    is_over: bool = False
+
+
+class RoundEnded(NamedTuple):
+    """Its games are in the file."""
+
+    contest: Contest
+    game: int
+
+
 class Ended(NamedTuple):
     contest: Contest
     #: The bots of this run.
@@ -73,4 +97,6 @@ class Ended(NamedTuple):
     notes: list[Note]
 
 
-Update: TypeAlias = Note | Began | SeatOpened | Withdrew | Advanced | Ended
+Update: TypeAlias = (
+    Note | Began | SeatOpened | Withdrew | Advanced | Attendance | RoundEnded | Ended
+)

@@ -3,16 +3,18 @@ import cython
 cdef double _LONGEST_SEND_SECONDS
 
 cdef class BotClock:
-    cdef readonly double now, corrections, cpu_seconds
+    cdef readonly double now, corrections, cpu_seconds, quickest_turn
     cdef public object stamps
     cdef public bint turn_is_over
     cdef object _read, _wall
     cdef double _stretch, _counted_to, _picked_up_at, _settled_at, _read_at, _running_at
-    cdef double _turns, _ran, _waited, _paused
-    cdef bint _shares_a_core, _is_partial, _is_settled, _seat_was_needed
+    cdef double _turns, _ran, _waited, _paused, _min_turn, _turn_began
+    cdef bint _shares_a_core, _is_partial, _is_settled, _seat_was_needed, _gives_time_back
 
     @cython.locals(picked_up_at=double, arrived_at=double)
     cpdef double at_request(self) except? -1
+
+    cpdef end_the_turn(self)
 
     @cython.locals(correction=double)
     cpdef double settle(self) except? -1

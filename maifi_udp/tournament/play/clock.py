@@ -10,9 +10,13 @@ the turns are settled in stretches, with the bot's CPU time as a floor that load
 
 Sleeping counts, and threads that crowd each other out gain nothing. A bot that shares its seat's
 core could hold the seat up and work meanwhile, so there its CPU time counts even beyond its turns.
+
+In a match nothing is given back, since an entrant can inflate whatever it can influence. There a
+floor on each turn's cost can make near and far entrants equal.
 """
 
 from collections.abc import Callable
+from math import inf
 from time import perf_counter
 from typing import Protocol
 
@@ -46,6 +50,8 @@ class BotClock:
         *,
         stretch: float = STRETCH_SECONDS,
         shares_a_core: bool = False,
+        min_turn: float = 0.0,
+        gives_time_back: bool = True,
     ) -> None:
         #: The bot's time, as of its last request. Settling may move it a little, either way.
         self.now = 0.0
@@ -55,8 +61,13 @@ class BotClock:
         self.cpu_seconds = 0.0
         #: With none, a turn runs from one request's handling to the next one's.
         self.stamps: Stamps | None = None
-        #: The seat sets it, for the request in hand.
+        #: Whether the request in hand has ended a turn.
         self.turn_is_over = False
+        #: Before `min_turn` is applied.
+        self.quickest_turn = inf
+        self._min_turn = min_turn
+        self._turn_began = 0.0
+        self._gives_time_back = gives_time_back
         self._read = read
         self._wall = wall
         self._stretch = stretch
@@ -89,6 +100,23 @@ class BotClock:
             self.settle()
         return picked_up_at
 
+    def begin_a_game(self) -> float:
+        """The request in hand is dealt a board. Returns the time."""
+        self.settle()
+        self.turn_is_over = True
+        self._turn_began = self.now
+        self.leave_out_handling()
+        return self.now
+
+    def end_the_turn(self) -> None:
+        """The request in hand has opened a cell."""
+        if not self.turn_is_over:
+            self.turn_is_over = True
+            self.quickest_turn = min(self.quickest_turn, max(0.0, self.now - self._turn_began))
+            if self._min_turn:
+                self.now = max(self.now, self._turn_began + self._min_turn)
+            self._turn_began = self.now
+
     def settle(self) -> float:
         """Make `now` exact, and return it. Call it only while a request is in hand."""
         if not self._is_settled:
@@ -117,7 +145,10 @@ class BotClock:
         doubt = self._take_reading()  # A request may be waiting with the seat.
         if wants_a_core:
             doubt += self._read_at - self._running_at
-        turns = self._turns + self._read_at - self._counted_to
+        began = self._counted_to
+        if self.turn_is_over and self.stamps is not None and not self._gives_time_back:
+            began = max(began, self.stamps.sending_at)
+        turns = self._turns + self._read_at - began
         return self.now - self._turns + min(turns, self._charge(turns, doubt))
 
     def note_output(self) -> None:
@@ -168,6 +199,8 @@ class BotClock:
         return seat_waited
 
     def _charge(self, turns: float, doubt: float) -> float:
+        if not self._gives_time_back:
+            return turns
         floor = self._ran if self._shares_a_core else min(self._ran, turns)
         # With no true floor, waits could hide a child's work.
         excused = self._paused + doubt + (0.0 if self._is_partial else self._waited)

@@ -6,7 +6,8 @@ from maifi_udp.tournament.play.recorder cimport Recorder
 
 cdef class Seat:
     cdef readonly object games, handler, board, ended_at
-    cdef readonly bint x_is_row, opened_a_cell
+    cdef readonly bint x_is_row, opened_a_cell, auto_deal
+    cdef readonly Py_ssize_t repeats
     cdef Session _session
     cdef BotClock _clock
     cdef Recorder _recorder
@@ -14,7 +15,7 @@ cdef class Seat:
     cdef object _odds_board, _fatal_move, _unscored
     cdef double _move_time, _game_time, _deadline, _game_deadline, _corrections
     cdef Py_ssize_t _requests
-    cdef bint _is_stuck
+    cdef bint _is_stuck, _is_in_a_match
 
     cpdef judge_request(self)
 

@@ -33,7 +33,6 @@ _STUCK_HINT = (
 
 
 class Seat:
-    auto_deal = True
     follows_moves = True
 
     def __init__(
@@ -53,7 +52,12 @@ class Seat:
         self._clock = clock
         self._last_dealt = games[0] if games else 1
         self.x_is_row = entrant.x_axis == "row"
+        # In a match only `NewGame` deals, and a rival who loses must learn little to pass on.
+        self._is_in_a_match = deck.stages[0].settings.in_rounds
+        self.auto_deal = not self._is_in_a_match
         self._session = Session(self)
+        #: How many requests have come a second time.
+        self.repeats = 0
         self.games = games
         #: What answers the seat's port.
         self.handler: Handler[MaifiRequest] = (
@@ -91,7 +95,18 @@ class Seat:
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         self.judge_request()
         self._requests += 1
+        request_id = request.id
+        if request_id is not None and request_id == self._session.last_id:
+            self.repeats += 1
         return self._session.handle(request, now)
+
+    def is_new(self, request: MaifiRequest) -> bool:
+        """Whether `handle` would carry it out, and not take it for an earlier one."""
+        return request.id is None or request.id > self._session.last_id
+
+    def look(self, request_id: int | None) -> bytes:
+        """The reply that shows the board. It changes nothing."""
+        return self._session.game_info(request_id)
 
     def resume_after(self, game: int) -> None:
         """Take over from a seat that was lost during this game."""
@@ -109,6 +124,9 @@ class Seat:
                 kind = FaultKind.LATE
                 note = f"too late: {note}"
             self.abandon(Outcome.TIMEOUT, self._deadline, note, kind)
+
+    def is_overdue(self, now: float) -> bool:
+        return now >= self._deadline
 
     def judge_silence(self, now: float) -> None:
         """In blitz a bot is given time to answer late, which is no fault."""
@@ -156,10 +174,9 @@ class Seat:
         self._odds_board = self.board if isinstance(self.board, OddsBoard) else None
         self._fatal_move = None
         self._size_hint = "" if request is None else _size_hint(request, self.board.rules)
-        dealt_at = self._clock.settle()
+        self.board.shows_its_mines = not self._is_in_a_match
+        dealt_at = self._clock.begin_a_game()
         self._corrections = self._clock.corrections
-        self._clock.turn_is_over = True
-        self._clock.leave_out_handling()
         self._recorder = Recorder(self.board.outline, dealt_at)
         settings = self._deck.settings_of(game)
         self._move_time = settings.move_time
@@ -169,11 +186,13 @@ class Seat:
         return game, self.board
 
     def moved(self, action: str, cell: int, now: float) -> None:
+        if action == "reveal":
+            self._clock.end_the_turn()
         at = self._time()
         self._recorder.add(self._requests, at, action, cell)
         if action == "reveal":
             self._deadline = min(at + self._move_time, self._game_deadline)
-            self._clock.turn_is_over = self.opened_a_cell = True
+            self.opened_a_cell = True
             if self._odds_board is not None:
                 self._clock.leave_out_handling()
                 if self._fatal_move is None and self._odds_board.spared:

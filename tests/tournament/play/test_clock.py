@@ -203,3 +203,27 @@ def test_stopping_the_runner_costs_a_remote_entrant_no_game_and_none_of_its_dead
             time.sleep(0.2)
             play_game(client, SimpleBot, info)
         assert outcomes("a") == ["played"]
+
+
+def test_in_a_match_each_turn_costs_the_floor_and_nothing_is_given_back():
+    machine = Machine(stamped=True, min_turn=0.05, gives_time_back=False)
+    clock = machine.clock
+
+    def request(after, *, waited_for_us=0.0, opens=True):
+        machine.arrived_at = machine.now + after
+        machine.now += after + waited_for_us
+        clock.at_request()
+        if opens:
+            clock.end_the_turn()
+        machine.sending_at = machine.sent_at = machine.now
+        return clock.settle()
+
+    clock.at_request()
+    clock.begin_a_game()
+    machine.sending_at = machine.sent_at = 0.0
+    assert request(0.002) == pytest.approx(0.05)
+    assert request(0.02, waited_for_us=3) == pytest.approx(0.1)
+    assert clock.tick() == pytest.approx(0.1)
+    request(0.04, waited_for_us=0.2, opens=False)
+    assert request(0.04) == pytest.approx(0.38)
+    assert clock.quickest_turn == pytest.approx(0.002)
