@@ -180,8 +180,9 @@ def _as_in_a_key(settings: dict[str, Any]) -> dict[str, Any]:
     A revision of the rules keeps the mean score, and each version has a seed of its own anyway.
     """
     del settings["revision"]
-    if not settings["no_guess"]:
-        del settings["no_guess"]
+    for name in ("no_guess", "in_rounds", "min_turn"):
+        if not settings[name]:
+            del settings[name]
     return settings | {"seed": None}
 
 

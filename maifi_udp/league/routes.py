@@ -21,9 +21,9 @@ from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.uploads import UploadStore, VersionFolder
 from maifi_udp.league.views import Pages
+from maifi_udp.server.http.page import bundled_page
 from maifi_udp.server.http.replies import json_response, read_body
 from maifi_udp.text.wording import counted
-from maifi_udp.web import bundle
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +37,6 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-_PAGE_POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
-    "img-src data:; connect-src 'self'; frame-src blob:; frame-ancestors 'self'; form-action 'none'"
-)
 
 
 class Refused(Exception):
@@ -89,8 +85,8 @@ class Routes:
 
     def all(self) -> list[web.RouteDef]:
         return [
-            _page("/", "league.html"),
-            _page("/team", "team.html"),
+            bundled_page("/", "league.html", "report.css", "league.css"),
+            bundled_page("/team", "team.html", "report.css", "league.css"),
             web.get("/healthz", _health),
             web.get("/api/standings", self._standings),
             web.get("/api/team", self._team),
@@ -260,16 +256,6 @@ class Routes:
             detail = "the body must be the archive itself, as from curl --data-binary @bot.zip"
             raise Refused(400, "malformed", detail)
         file.flush()
-
-
-def _page(path: str, name: str) -> web.RouteDef:
-    html = bundle(name, "report.css", "league.css")
-
-    async def page(request: web.Request) -> web.Response:
-        headers = {"Content-Security-Policy": _PAGE_POLICY}
-        return web.Response(text=html, content_type="text/html", headers=headers)
-
-    return web.get(path, page)
 
 
 async def _health(request: web.Request) -> web.Response:

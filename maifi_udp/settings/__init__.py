@@ -30,6 +30,9 @@ _DURATION = Meta(
     le=1e9,
     description="a number of seconds above 0 and up to 1e9, or a time such as 2ms or 500us",
 )
+_DURATION_OR_ZERO = Meta(
+    ge=0, le=1e9, description="a number of seconds from 0 to 1e9, or a time such as 50ms"
+)
 _UNITS = {"us": 1e6, "µs": 1e6, "μs": 1e6, "ms": 1e3, "s": 1, "": 1, "min": 1 / 60, "h": 1 / 3600}
 
 # A program may give these in more forms than a file can. Checking leaves only the first form.
@@ -37,9 +40,11 @@ if TYPE_CHECKING:
     PathName: TypeAlias = str | PathLike[str]
     Choice: TypeAlias = GroupT | str
     Seconds: TypeAlias = float | Any
+    SecondsOrZero: TypeAlias = float
 else:
     PathName = str
     Seconds = Annotated[float, _DURATION]
+    SecondsOrZero = Annotated[float, _DURATION_OR_ZERO]
 
     class Choice:
         """`Choice[SomeEnum]` is a member of that enum, or its value."""
@@ -115,7 +120,7 @@ def bare_type(kind: Any) -> Any:
 
 
 def is_a_duration(kind: Any) -> bool:
-    return kind is _DURATION or any(map(is_a_duration, get_args(kind)))
+    return kind in (_DURATION, _DURATION_OR_ZERO) or any(map(is_a_duration, get_args(kind)))
 
 
 def seconds_in(text: str) -> float | None:

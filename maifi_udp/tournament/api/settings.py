@@ -10,11 +10,13 @@ from maifi_udp.tournament.config.checking import (
 )
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.contest_file import read_contest
+from maifi_udp.tournament.config.match import MatchConfig
 from maifi_udp.tournament.model.settings import Size, in_bytes
 
 __all__ = [
     "Bot",
     "Config",
+    "MatchConfig",
     "Size",
     "SubmissionConfig",
     "check_distinct",

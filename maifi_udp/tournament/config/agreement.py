@@ -30,7 +30,11 @@ def check_that_settings_agree(
         raise _refusal(
             "deadline", "{deadline} is for remote entrants; add {remote}, or leave it out"
         )
-    _check_that_times_compare(config, stages, has_remote_entrants)
+    # In a match the network is part of the contest, and every bot is timed with it.
+    _check_that_times_compare(config, stages, has_remote_entrants and config.match is None)
+    for clock in ("move_time", "game_time"):
+        if stages[0].settings.min_turn >= getattr(stages[0].settings, clock):
+            raise _refusal("min_turn", "{min_turn} must be below {}; lower it", Option(clock))
     _check_the_stop_rule(stages, has_remote_entrants)
     if all(stage.settings.from_files for stage in stages):
         as_given = "boards from files are played as given; leave out {}"
@@ -79,10 +83,14 @@ def _check_that_times_compare(
     needs += [Option("require", check) for check in config.require if check in CHECKS_OF_TIME]
     for stage, clock in product(stages, ("move_time", "game_time")):
         if has_remote_entrants and getattr(stage.settings, clock) < BLITZ_SECONDS:
-            problem = "with {} under {}, distance would rank the remote entrants; give more time"
+            problem = (
+                "with {} under {}, distance would rank the remote entrants; "
+                "give more time, or let them race with maifi-udp match"
+            )
             raise _refusal(clock, problem, Option(clock), in_seconds(BLITZ_SECONDS))
     problem = "{} compares times, and {} has a speed of its own; leave out {}"
     if needs and has_remote_entrants:
+        problem += ", or let them race with maifi-udp match"
         raise _refusal(
             needs[0].name, problem, needs[0], "a remote entrant's network", Option("remote")
         )

@@ -116,7 +116,7 @@ def _converted(value: object, kind: Any) -> object:
     if isinstance(value, str) and isinstance(bare_type(kind), EnumType):
         value = value.lower()
     if isinstance(value, str) and is_a_duration(kind):
-        value = seconds_in(value) or value
+        value = value if (seconds := seconds_in(value)) is None else seconds
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError:

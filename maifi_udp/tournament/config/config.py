@@ -28,6 +28,7 @@ from maifi_udp.tournament.config.bots import (
 )
 from maifi_udp.tournament.config.checking import UNCHECKED, checked_name, keys_of, problems_in
 from maifi_udp.tournament.config.judging import Baseline, Checks, OwnMargin
+from maifi_udp.tournament.config.match import MatchConfig
 from maifi_udp.tournament.config.stages import (
     DRAWING_SETTINGS,
     MAX_STAGES,
@@ -243,6 +244,8 @@ class Config(GameConfig):
     hand_ins: Mapping[str, Path | None] | None = None
     #: Each board from a file is replaced by a drawn one that is like it.
     has_stand_ins: bool = False
+    #: It is a live match, which needs a director of its own.
+    match: MatchConfig | None = None
 
     def check(self) -> None:
         """Raise `SettingError` for what is wrong whatever the results file holds."""

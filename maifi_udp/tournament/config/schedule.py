@@ -15,6 +15,7 @@ from maifi_udp.text.seeds import checked_seed, random_seed
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.checking import keys_of, problems_in
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.config.match import DEFAULT_ROUNDS
 from maifi_udp.tournament.config.stages import (
     DEFAULT_GAMES,
     DRAWING_SETTINGS,
@@ -35,6 +36,7 @@ from maifi_udp.tournament.model.judging import (
     Judging,
     StopRule,
 )
+from maifi_udp.tournament.model.scores import ScoreName
 from maifi_udp.tournament.model.settings import LATEST_REVISION, StageSettings, in_bytes
 from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
 
@@ -135,7 +137,13 @@ def _shared_settings(config: Config, kept: Contest | None) -> StageSettings:
     for name in shared.keys() & given.keys():
         if _value(name, given) != _value(name, stored):
             shared[name] = given[name]
-    return StageSettings(seed=seed, **shared)
+    settings = StageSettings(seed=seed, **shared)
+    if config.match is None:
+        return settings
+    min_turn = first.min_turn if config.match.min_turn is None else config.match.min_turn
+    return replace(
+        settings, in_rounds=True, min_turn=min_turn, score=ScoreName.SPEED, no_guess=True
+    )
 
 
 def _stop_rule(config: Config, kept: StopRule | None) -> StopRule | None:
@@ -194,7 +202,7 @@ def _settings(own: StageConfig, before: PlannedStage, shared: StageSettings) -> 
     settings = replace(
         base,
         **{name: value for name, value in given_in(own).items() if name in _OF_A_STAGE},
-        **{name: getattr(shared, name) for name in (*_OF_THE_CONTEST, "seed")},
+        **{name: getattr(shared, name) for name in (*_OF_THE_CONTEST, "seed", "min_turn")},
         from_files=base.from_files or own.boards is not None,
     )
     if settings.from_files and settings.no_guess:
@@ -236,7 +244,8 @@ def _size(
     own: StageConfig, before: PlannedStage, files: list[StoredBoard], stop_rule: StopRule | None
 ) -> int:
     """The number of games, which under a stop rule is the cap."""
-    games = len(files) if own.boards else before.games or DEFAULT_GAMES
+    usual = DEFAULT_ROUNDS if before.settings.in_rounds else DEFAULT_GAMES
+    games = len(files) if own.boards else before.games or usual
     if stop_rule and not (files or before.stop_rule):
         games = max(DEFAULT_CAP, games)
     games = own.games or games

@@ -1,7 +1,7 @@
 """One run of a tournament, from its config to its standings.
 
-    config -> plan -> admission -> engine -> runner --shards--> workers
-                                     |         `-> ledger <--records--'
+    config -> plan -> admission -> engine -> director --shards--> workers
+                                     |          `-> ledger <--records--'
                                      |-> storage
                                      `-> updates
 
@@ -16,29 +16,23 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from maifi_udp import __version__
-from maifi_udp.settings.network import trust_in
 from maifi_udp.system.tasks import for_each
 from maifi_udp.text.wording import counted
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission, admit
+from maifi_udp.tournament.engine.director import Director, ShardDirector, workers_for
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
-from maifi_udp.tournament.engine.plan import resolve
+from maifi_udp.tournament.engine.plan import Plan, resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
-from maifi_udp.tournament.engine.remote_seat import RemoteSeat
-from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.entries.staging import StagingArea
-from maifi_udp.tournament.errors import MachineError, TournamentError
-from maifi_udp.tournament.messages import Message
+from maifi_udp.tournament.errors import TournamentError
 from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
-from maifi_udp.tournament.model.updates import Began, Ended, Note, SeatOpened, Update
-from maifi_udp.tournament.play.clock import BotClock
+from maifi_udp.tournament.model.updates import Began, Ended, Note, Update
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
@@ -48,9 +42,13 @@ _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.5
 
 @asynccontextmanager
 async def start_run(
-    config: Config, path: Path, tell: Callable[[Update], None], workers: Workers | None = None
+    config: Config,
+    path: Path,
+    tell: Callable[[Update], None],
+    workers: Workers | None = None,
+    direct: Callable[[Plan], Director] | None = None,
 ) -> AsyncIterator["Engine"]:
-    """Get ready to play what the file at `path` lacks."""
+    """Get ready to play what the file at `path` lacks, by default in shards on the `workers`."""
     with open_if_any(path) as file:
         kept = file.load() if file else None
         plan = resolve(config, path, kept)
@@ -61,10 +59,14 @@ async def start_run(
             closing(StagingArea(builds_folder(path.resolve()), config, plan.secrets))
         )
         admitted = await admit(plan, staging, lambda line: tell(Note(line)))
-        workers = workers or await stack.enter_async_context(_workers_for(admitted))
-        engine = Engine(admitted, path, stack.enter_context(open_store(path, kept)), workers, tell)
+        if direct:
+            director = direct(plan)
+        else:
+            workers = workers or await stack.enter_async_context(workers_for(admitted))
+            director = ShardDirector(admitted, workers, stack)
+        engine = Engine(admitted, path, stack.enter_context(open_store(path, kept)), director, tell)
         staging.clear_up_after_others()  # Only now is this known to be the only runner.
-        engine.begin(stack)
+        engine.begin()
         engine.announce(was_edited=was_edited)
         yield engine
 
@@ -75,7 +77,7 @@ class Engine:
         admitted: Admission,
         path: Path,
         store: Store,
-        workers: Workers,
+        director: Director,
         tell: Callable[[Update], None],
     ) -> None:
         self.contest = admitted.plan.contest
@@ -84,10 +86,10 @@ class Engine:
         self._path = path
         self._store = store
         self._ledger = Ledger(self.contest)
-        self._workers = workers
+        self._director = director
         self._tell = tell
         self._run_id = max(self.contest.runs, default=0) + 1
-        self._seats: list[RemoteSeat] = []
+        self._on_the_seats: list[Update] = []
 
     def announce(self, *, was_edited: bool) -> None:
         admitted = self._admitted
@@ -98,10 +100,8 @@ class Engine:
             self._tell(Note("this file's records were edited after its last run", True))
         for note in warnings.at_the_start(admitted):
             self._tell(note)
-        for seat in self._seats:
-            self._tell(SeatOpened(seat.name, seat.address, seat.secret))
-        if not self._workers.capacity:
-            self._tell(Note("the cluster has no worker yet; waiting for one"))
+        for update in self._on_the_seats:
+            self._tell(update)
 
     async def play(self) -> Ended:
         """Play, and seal the file. If it fails or is cancelled, it still saves the games."""
@@ -114,7 +114,7 @@ class Engine:
             raise
         return Ended(self.contest, list(self._admitted.sources), self._seal(tells_the_seed=True))
 
-    def begin(self, stack: AsyncExitStack) -> None:
+    def begin(self) -> None:
         """Enter the plan in the ledger, open the remote seats, and only then change the file."""
         plan = self._plan
         admitted = self._admitted
@@ -138,11 +138,7 @@ class Engine:
             ledger.withdraw_from_all(name, fault)
         for bot in admitted.runnable:
             self._note_its_files(bot)
-        trust = trust_in(plan.config.trust)
-        clocks: list[BotClock] = []
-        for entrant in plan.invitations:
-            seat = RemoteSeat(ledger, self._save, entrant, plan.config.host, trust, clocks)
-            self._seats.append(stack.enter_context(closing(seat)))
+        self._on_the_seats = self._director.open_seats(ledger, self._save)
         self._save()
         for name, bot in admitted.sources.items():
             if name in admitted.joining or name in retried:
@@ -197,19 +193,9 @@ class Engine:
 
     async def _play(self) -> None:
         progress = ProgressTracker(self._ledger, self._admitted.sources)
-        config = self._plan.config
         entries = self.contest.bots
         programs = await self._prepare(progress)
         logs = {bot.name: BotLog(self._path, entries[bot.name]) for bot in programs}
-        runner = Runner(
-            self._ledger,
-            self._workers,
-            {bot.name: (bot, logs[bot.name]) for bot in programs},
-            code={bot.name: self._admitted.code_in_use(bot.name) for bot in programs},
-            exit_time=config.exit_time,
-            is_timed=bool({*config.require} & {*CHECKS_OF_TIME})
-            or self.contest.judging.awaits_times,
-        )
 
         def on_tick() -> None:
             self._save(if_free=True)
@@ -217,7 +203,7 @@ class Engine:
                 self._tell(withdrawal)
             self._tell(progress.advanced())
 
-        await runner.run(on_tick, [seat.run(config.deadline) for seat in self._seats])
+        await self._director.play({bot.name: (bot, logs[bot.name]) for bot in programs}, on_tick)
         on_tick()
 
     def _seal(self, *, tells_the_seed: bool = False) -> list[Note]:
@@ -267,22 +253,3 @@ class Engine:
 
         await for_each(sources, self._plan.config.jobs, prepare)
         return programs
-
-
-@asynccontextmanager
-async def _workers_for(admitted: Admission) -> AsyncIterator[Workers]:
-    config = admitted.plan.config
-    settings = admitted.plan.settings
-    if config.cluster is None:
-        async with LocalWorkers(config.jobs) as local:
-            yield local
-        return
-    try:
-        from maifi_udp.tournament.engine.workers.cluster import connect
-    except ImportError:
-        problem = '{cluster} needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
-        raise MachineError(Message(problem)) from None
-    async with connect(
-        config.cluster, admitted.runnable, settings, keep_going=config.keep_going
-    ) as workers:
-        yield workers

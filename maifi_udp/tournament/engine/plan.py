@@ -67,6 +67,10 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
     if kept and kept.is_published:
         problem = "{} holds a league's final, which must not change; give another {db}"
         raise ConflictError(Message(problem, path), path=path)
+    if kept and kept.is_a_match != (config.match is not None):
+        kind = "match" if kept.is_a_match else "tournament"
+        problem = "{} holds a {}; go on with maifi-udp {}, or give another {db}"
+        raise ConflictError(Message(problem, path, kind, kind), path=path)
     schedule = plan_schedule(config, kept)
     contest = kept or Contest(*schedule, seed_was_drawn=config.seed is None)
     inbox = Inbox(config, run_files(config, path))
@@ -87,6 +91,9 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
         check_against_the_file(schedule, kept, path)
     if not given:
         sources = [each for each in usual_sources(kept) if each.name not in remove]
+    if kept and kept.is_a_match:
+        _check_that_it_is_the_same_match(kept, set(stored.values()), schedule, path)
+        remove = sorted(kept.bots.keys() - stored.values())
     plan = Plan(config, path, schedule, contest, inbox, sources, redo, unchanged, remove)
     check_that_settings_agree(config, schedule, contest, has_remote_entrants=bool(plan.invitations))
     _check_the_names(plan)
@@ -99,6 +106,20 @@ def _names_as_stored(given: set[str], contest: Contest) -> dict[str, str]:
     new = KnownNames(given - contest.bots.keys())
     stored = {name: absent.spelling_of(name) for name in given}
     return {name: old if new.spelling_of(old) == name else name for name, old in stored.items()}
+
+
+def _check_that_it_is_the_same_match(
+    kept: Contest, names: set[str], schedule: Schedule, path: Path | None
+) -> None:
+    """Until its first round the names can change, since nobody has played."""
+    if kept.rounds_played and names != kept.bots.keys():
+        problem = "{} holds the match of {}; name just those to go on with it, or give another {db}"
+        raise ConflictError(Message(problem, path, ", ".join(kept.bots)), path=path)
+    if kept.has_been_complete and schedule.stages[0].games > kept.stages[0].games:
+        problem = (
+            "the match in {} is over, and its seed is known; for more rounds give another {db}"
+        )
+        raise ConflictError(Message(problem, path), path=path)
 
 
 def _check_the_names(plan: Plan) -> None:

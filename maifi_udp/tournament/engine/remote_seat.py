@@ -1,185 +1,69 @@
-"""A seat with no process, for an entrant on another machine.
+"""A seat in the runner itself, for an entrant that connects by itself.
 
-It lives in the runner, because a board must be on disk as dealt before it is shown.
+It lives there because a board must be on disk as dealt before it is shown.
 """
 
-import asyncio
 import secrets
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from hmac import compare_digest
+from collections.abc import Callable
 from math import inf
-from time import perf_counter
 
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
-from maifi_udp.tournament.errors import MachineError, TournamentError
-from maifi_udp.tournament.model.contest import Entry
-from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
-from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.records import GameRecord, Outcome
-from maifi_udp.tournament.play.clock import TICK_SECONDS, BotClock
-from maifi_udp.tournament.play.links import open_link
+from maifi_udp.tournament.model.entrants import Link, Player
+from maifi_udp.tournament.model.records import GameRecord, Network, Outcome
+from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.play.seat import Seat
-from maifi_udp.transport.bind import TCP, UDP, BindError, bind, url
-from maifi_udp.transport.traffic import Traffic
-from maifi_udp.transport.trust import Trust
-from maifi_udp.transport.udp import Address
 
-# After the last game, long enough for a client to repeat a request whose reply was lost.
-_QUIET_SECONDS = 2.5
-_MOST_SECONDS_AFTER_LAST_GAME = 15.0
+
+def invite(ledger: Ledger, name: str, port: int) -> str:
+    """Store the entrant's port, and return its secret: the one that it had before, if any."""
+    # Hex, so that no secret starts with "-" and is taken for a flag.
+    secret = ledger.contest.bots[name].secret or secrets.token_hex(16)
+    ledger.amend(name, port=port, secret=secret)
+    return secret
+
+
+def no_secret(link: Link = Link.UDP) -> Refusal:
+    hint = "or start the path with it" if link is Link.HTTP else "set MAIFI_SESSION to it"
+    return Refusal(Code.NO_GAME, f"this port needs its entrant's secret as session; {hint}")
 
 
 class RemoteSeat:
     def __init__(
         self,
         ledger: Ledger,
-        save: Callable[[], None],
-        entrant: RemoteEntrant,
-        host: str,
-        trust: Trust,
-        clocks: list[BotClock],
+        player: Player,
+        clock: BotClock,
+        games: deque[int],
+        on_record: Callable[[GameRecord], None],
+        before_deal: Callable[[int], None] | None = None,
     ) -> None:
-        """Take the entrant's port: the one that it had before, if any. `save` reaches the disk.
-
-        `clocks` are those of all the remote seats, which share this thread.
-        """
-        self.name = entrant.name
+        """Each record goes to `on_record`, and into the ledger once it is given to `keep`."""
+        entry = ledger.contest.bots[player.name]
+        self._name = player.name
         self._ledger = ledger
-        self._save = save
-        self._entrant = entrant
-        self._trust = trust
-        self._clocks = clocks
-        self._heard_at: float | None = None
-        self._failure: Exception | None = None
-        self._is_http = entrant.link is Link.HTTP
-        try:
-            kinds = [TCP if self._is_http else UDP]
-            self._sockets = bind(host, entrant.port or self._entry.port or 0, kinds)
-        except BindError as error:
-            raise MachineError(f"remote entrant {self.name!r}: {error}") from None
-        port = self._sockets[0].getsockname()[1]
-        self.address = url(entrant.link, host, port)
-        # Hex, so that no secret starts with "-" and is taken for a flag.
-        self.secret = self._entry.secret or secrets.token_hex(16)
-        ledger.amend(self.name, port=port, secret=self.secret)
-        ledger.present.add(self.name)
+        self._clock = clock
+        self._on_record = on_record
+        self._earlier = entry.network or Network()
+        self.seat = Seat(ledger.contest.deck, player, clock, games, self._explain, before_deal)
+        if entry.dealt:
+            self.seat.resume_after(entry.dealt)
 
-    @property
-    def _entry(self) -> Entry:
-        return self._ledger.contest.bots[self.name]
+    def keep(self, record: GameRecord) -> None:
+        self.seat.score_games()
+        self._ledger.add(self._name, record)
+        if self._ledger.contest.bots[self._name].is_remote:
+            self._ledger.amend(self._name, network=self._network())
 
-    def close(self) -> None:
-        for sock in self._sockets:
-            sock.close()
-
-    async def run(self, deadline: float | None) -> None:
-        """Serve it up to its last game, which may come nearer, or for `deadline` seconds."""
-        self._clock = clock = BotClock()  # It stands still while the runner does.
-        self._clocks.append(clock)
-        now = started = clock.tick()
-        self._seat = seat = self._take_seat()
-        handle = self._handle if self._is_http else self._handle_datagram
-        async with open_link(
-            self._sockets,
-            seat,
-            handle,
-            clock,
-            Traffic(),
-            trust=self._trust,
-            admit=self._admit,
-        ):
-            while seat.games and now - started < (deadline or inf):
-                now = await self._tick()
-            if seat.games:
-                seat.abandon(Outcome.FORFEIT, now, "the deadline passed")
-            if seat.games:
-                fault = Fault(FaultKind.DEADLINE, "the deadline passed")
-                self._ledger.withdraw_from_all(self.name, fault, is_provisional=False)
-                seat.close()
-            give_up_at = now + _MOST_SECONDS_AFTER_LAST_GAME
-            while self._heard_at is not None and now < min(
-                self._heard_at + _QUIET_SECONDS, give_up_at
-            ):
-                now = await self._tick()
-
-    def _take_seat(self) -> Seat:
-        ledger = self._ledger
-        dealt = self._entry.dealt
-        games = deque(
-            game for block in ledger.contest.blocks for game in ledger.missing(self.name, block)
-        )
-        while games and games[0] <= dealt:
-            note = "the runner stopped during this game, and a board is never shown twice"
-            ledger.add(self.name, GameRecord(games.popleft(), Outcome.FORFEIT, note=note))
-        seat = Seat(
-            ledger.contest.deck, self._entrant, self._clock, games, self._record, self._note_deal
-        )
-        if dealt:
-            seat.resume_after(dealt)
-        return seat
-
-    async def _tick(self) -> float:
-        await asyncio.sleep(TICK_SECONDS)
-        if self._failure is not None:
-            raise self._failure
-        now = self._clock.tick()
-        self._seat.judge_silence(now)
-        self._drop_what_is_not_needed()
-        return now
-
-    def _drop_what_is_not_needed(self) -> None:
-        needed = (self._ledger.last_needed(self.name, each) for each in self._ledger.contest.stages)
-        games = self._seat.games
-        last = max(self._entry.dealt, *needed)
-        while games and games[-1] > last:
-            games.pop()
-
-    def _admit(self, secret: str | None) -> None:
-        if not compare_digest((secret or "").encode(errors="replace"), self.secret.encode()):
-            hint = "or start the path with it" if self._is_http else "set MAIFI_SESSION to it"
-            raise Refusal(Code.NO_GAME, f"this port needs its entrant's secret as session; {hint}")
-
-    def _handle_datagram(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
-        self._admit(request.session)
-        return self._handle(request, client, now)
-
-    def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
-        self._heard_at = self._clock.now
-        if self._failure is None:
-            if self._entry.stops:  # Perhaps since the last tick.
-                self._drop_what_is_not_needed()
-            try:
-                return self._seat.handler(request, client, now)
-            except TournamentError as error:  # The file cannot be written: show nothing more.
-                self._failure = error
-        return None
-
-    def _note_deal(self, game: int) -> None:
-        with self._off_the_other_clocks():
-            self._ledger.contest.deck.make_ahead(self.name, [game])
-            self._ledger.amend(self.name, dealt=game)
-            self._save()
-
-    @contextmanager
-    def _off_the_other_clocks(self) -> Iterator[None]:
-        """This seat is between games, but the others keep their entrants waiting meanwhile."""
-        started = perf_counter()
-        yield
-        for clock in self._clocks:
-            if clock is not self._clock:
-                clock.excuse(perf_counter() - started)
-
-    def _record(self, record: GameRecord) -> None:
+    def _explain(self, record: GameRecord) -> None:
         if record.outcome is Outcome.TIMEOUT:
-            record.note = "; ".join([record.note or "", *self._seat.hints()])
-        with self._off_the_other_clocks():
-            self._seat.score_games()
-            self._ledger.add(self.name, record)
-            self._save()
-        games = self._seat.games
-        while games and not self._ledger.counted(self.name, range(games[0], games[0] + 1)):
-            games.popleft()  # It was withdrawn from that game's stage.
+            record.note = "; ".join([record.note or "", *self.seat.hints()])
+        self._on_record(record)
+
+    def _network(self) -> Network:
+        quickest = self._earlier.quickest_turn_us
+        if self._clock.quickest_turn < inf:
+            micros = round(1e6 * self._clock.quickest_turn)
+            quickest = micros if quickest is None else min(quickest, micros)
+        return Network(quickest, self._earlier.repeated_requests + self.seat.repeats)

@@ -57,7 +57,8 @@ class Remote(Source):
         return cls(**common, port=bot.config.port) if bot.config.remote else None
 
     def may_have_seen_the_boards(self, contest: Contest, *, is_a_new_version: bool) -> bool:
-        return contest.highest_played > 0  # A report shows the boards that have been played.
+        # A report shows the boards that have been played. In a match those are over for all.
+        return contest.highest_played > 0 and not contest.is_a_match
 
     async def prepare(self, site: Site, log: BotLog, entry: Entry | None = None) -> None:
         return None

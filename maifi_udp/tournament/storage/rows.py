@@ -74,6 +74,7 @@ def read_contest(db: sqlite3.Connection) -> Contest:
         seed_was_shown=bool(settings["seed_was_shown"]),
         is_published=settings["seed_was_shown"] == schema.PUBLISHED,
         was_extended=msgspec.convert(settings.get("was_extended", False), bool),
+        redeals=msgspec.convert(settings.get("redeals", {}), dict[int, int], str_keys=True),
         bots={entry.name: entry for entry in entries},
         decisions=[
             Decision(*row)
@@ -152,6 +153,7 @@ def _entry(
     row["protected"] = dict(in_each_stage("protected", settings.get("settled", {}).get(name)))
     row["late_fault"] = settings.get("late_faults", {}).get(name)
     row["unchanged_despite"] = settings.get("unchanged_despite", {}).get(name)
+    row["network"] = settings.get("network", {}).get(name)
     entry = msgspec.convert({key: value for key, value in row.items() if value is not None}, Entry)
     if row["files"] is None:
         return _with_the_files_of_format_1(entry)
@@ -224,6 +226,8 @@ def _settings(contest: Contest) -> dict[str, object]:
         "seed_was_drawn": contest.seed_was_drawn,
         "seed_was_shown": contest.seed_was_shown,
         "was_extended": contest.was_extended,
+        "redeals": contest.redeals,
+        "network": {entry.name: asdict(entry.network) for entry in bots if entry.network},
         "settled": {entry.name: entry.protected[0] for entry in bots if 0 in entry.protected},
         "late_faults": {entry.name: entry.late_fault for entry in bots if entry.late_fault},
         "unchanged_despite": {

@@ -98,6 +98,8 @@ class BotSummary:
     @cached_property
     def timing(self) -> frozenset[Timing]:
         """The ways in which it was timed. A launch is recorded as it ends, so there may be none."""
+        if self.contest.is_a_match:
+            return frozenset({Timing.MATCH})
         if self.entry.is_remote:
             return frozenset({Timing.REMOTE})
         timings = {launch.timing or Timing.EARLIER for launch in self.launches if launch.games}

@@ -62,6 +62,11 @@ class Comparison:
         return lowest > -self._pair.judging.margin / 100
 
     @property
+    def unit_of_noise(self) -> str:
+        """What the spread of its times is taken between."""
+        return "round" if self._summary.contest.is_a_match else "launch"
+
+    @property
     def lacks_launches(self) -> bool:
         """Its scores rest on times, and those on too few launches."""
         return bool(self._pair.judged.noise.doubt)
@@ -76,7 +81,8 @@ class Comparison:
         summary = self._summary
         contest = self._summary.contest
         is_broken = contest.bots[self.a].withdrawals or contest.bots[self.b].withdrawals
-        return contest.draws_boards and not (is_broken or summary.is_a_final or summary.parts)
+        is_fixed = summary.is_a_final or contest.is_a_match
+        return contest.draws_boards and not (is_broken or is_fixed or summary.parts)
 
     def games_to_settle(self) -> int | None:
         return self._pair.games_to_settle()

@@ -27,6 +27,9 @@ def test_entrants_on_bad_links_play_the_same_games_as_a_local_bot():
         assert runner.wait(30) == 0
     assert [game[1:] for game in games()[:4]] == [game[1:] for game in games()[8:]]
     assert outcomes("sample") == ["played"] * 4
+    networks = {bot["name"]: bot["network"] for bot in summary()["bots"]}
+    assert networks["simple"] is None
+    assert min(networks["far"].values()) > 0
 
 
 def test_without_the_secret_nothing_is_learnt_and_with_it_the_port_may_change():

@@ -45,6 +45,7 @@ def test_json_agrees_with_the_rows_and_with_scipy():
         "board",
         "clocks",
         "release",
+        "match",
         "extended",
         "best",
         "race",

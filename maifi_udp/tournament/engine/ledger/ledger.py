@@ -104,6 +104,10 @@ class Ledger:
         files = sorted({*self.contest.bots[name].unchanged_despite, *despite})
         self.amend(name, unchanged_despite=files[:_MOST_CHANGED_FILES])
 
+    def deal_again(self, game: int) -> None:
+        """Give a new board to a round that has been seen, and has no games."""
+        self.contest.redeals[game] = self.contest.redeals.get(game, 0) + 1
+
     def take_back(self, name: str, first: int) -> None:
         """Forget all that the bot did in this game's stage, from this game on."""
         entry = self.contest.bots[name]
