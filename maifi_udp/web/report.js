@@ -7,6 +7,7 @@ import { byId, counted, element, paragraphs, pause } from "maifi/dom.js";
 import { fill } from "maifi/patch.js";
 import { plotLead, plotRates } from "maifi/plot.js";
 import { ReplayViewer } from "maifi/replay.js";
+import { showRounds } from "maifi/rounds.js";
 import { plotSweep } from "maifi/sweep.js";
 import { table } from "maifi/table.js";
 import { plotMoveTimes, plotTradeOff } from "maifi/times.js";
@@ -156,4 +157,5 @@ async function follow() {
 document.addEventListener("selectionchange", () => data.saved && getSelection().isCollapsed && render());
 withCopyButton(byId("saved-address"));
 followTheAddress(arrive, () => ({ top: scrollY, step: viewer.sample ? viewer.step : undefined }));
+if (data.match) showRounds(data.match);
 follow();

@@ -1,4 +1,4 @@
-"""Serves the web page and its files."""
+"""Serves the web pages and their files."""
 
 from base64 import b64encode
 from hashlib import sha256
@@ -6,7 +6,12 @@ from hashlib import sha256
 from aiohttp import web
 
 from maifi_udp.protocol.errors import Code, Refusal
-from maifi_udp.web import CONTENT_TYPES, assets
+from maifi_udp.web import CONTENT_TYPES, assets, bundle
+
+_BUNDLE_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
+    "img-src data:; connect-src 'self'; frame-src blob:; frame-ancestors 'self'; form-action 'none'"
+)
 
 
 def _headers() -> dict[str, str]:
@@ -35,6 +40,17 @@ def page_routes(*, x_is_row: bool) -> list[web.RouteDef]:
         return web.Response(text=texts[name], content_type=content_type, headers=headers)
 
     return [web.get("/", file), web.get("/static/{name}", file)]
+
+
+def bundled_page(path: str, name: str, *styles: str) -> web.RouteDef:
+    """A page that has its stylesheets and modules in itself."""
+    html = bundle(name, *styles)
+
+    async def page(request: web.Request) -> web.Response:
+        headers = {"Content-Security-Policy": _BUNDLE_POLICY}
+        return web.Response(text=html, content_type="text/html", headers=headers)
+
+    return web.get(path, page)
 
 
 def no_page_routes() -> list[web.RouteDef]:

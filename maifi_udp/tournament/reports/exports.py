@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from maifi_udp.tournament.model.entrants import Submission
 from maifi_udp.tournament.model.race import RaceState
+from maifi_udp.tournament.model.records import Network
 from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.reports import verdicts
 from maifi_udp.tournament.summary.bots import BotSummary, Spread
@@ -58,6 +59,7 @@ def _plain(summary: Summary) -> dict[str, object]:
         "stages": list(map(_stage, summary.by_stage)) if contest.has_stages else [],
         **shared,
         "release": contest.last_run and contest.last_run.release,
+        "match": {"min_turn": contest.settings.min_turn} if contest.is_a_match else None,
         "extended": contest.was_extended,
         "best": summary.best,
         "race": summary.race and _race(summary.race, summary.final),
@@ -101,6 +103,7 @@ def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, obje
         "outcomes": bot.outcomes,
         "withdrawn_at": withdrawn_at,
         "withdrawal_cause": withdrawal and withdrawal.cause,
+        "network": _network(entry.network or Network()) if entry.is_remote else None,
         "own_seed": None if hides_its_seed else entry.series,
         "relaunches": bot.relaunch_causes.total(),
         **_attributes(bot, "relaunch_causes bad_exits"),
@@ -133,6 +136,10 @@ def _comparison(pair: Comparison) -> dict[str, object]:
 def _submission(submission: Submission) -> dict[str, object]:
     refused = submission.refusal and submission.refusal.cause
     return {**_attributes(submission, "source student remarks"), "refused": refused}
+
+
+def _network(network: Network) -> dict[str, object]:
+    return _attributes(network, "quickest_turn_us repeated_requests")
 
 
 def _spread(micros: Spread | None) -> dict[str, int | None]:

@@ -21,6 +21,7 @@ from maifi_udp.tournament.reports import (
     headline,
     phrases,
     remarks,
+    rounds,
     samples,
     sweeps,
     time_phrases,
@@ -40,6 +41,7 @@ from maifi_udp.tournament.summary.summary import Summary
 from maifi_udp.web import bundle
 
 MAX_DATA_BYTES = 4_500_000
+_MOST_BYTES_OF_ROUNDS = 2_500_000
 MAX_SAMPLES = 600
 _POINTS_IN_A_PLOT = 50
 _MOST_OUTPUT = 400_000
@@ -94,6 +96,7 @@ class Report:
             "seed": summary.seed if shows_the_seed else None,
             "is_scored_for_speed": contest.is_scored_for_speed,
             "is_sequential": contest.was_extended or contest.stop_rule is StopRule.UNTIL_DECIDED,
+            "match": None if self._only else _match(summary),
             "final": None if self._only else _final(summary),
             "before_verdicts": [] if self._only else _before_verdicts(summary),
             "sweeps": [] if self._only else sweeps.curves(summary),
@@ -183,7 +186,7 @@ class Report:
 
 
 def report_page(data: bytes) -> str:
-    return bundle("report.html", "report.css").replace("/*DATA*/", data.decode(), 1)
+    return bundle("report.html", "report.css", "theatre.css").replace("/*DATA*/", data.decode(), 1)
 
 
 def _outputs(file: ResultsFile, bot: BotSummary) -> dict[int, str]:
@@ -214,6 +217,26 @@ def _before_verdicts(summary: Summary) -> list[str]:
     contest = summary.contest
     notes = [*verdicts.on_boards_from_files(contest), *verdicts.on_the_extension(contest)]
     return [*notes, *on_the_race]
+
+
+def _match(summary: Summary) -> dict[str, object] | None:
+    """The latest rounds that there is room for."""
+    contest = summary.contest
+    if not (contest.is_a_match and contest.rounds_played):
+        return None
+    packed: list[Raw] = []
+    room = _MOST_BYTES_OF_ROUNDS
+    for game in range(contest.rounds_played, 0, -1):
+        packed.append(Raw(script_safe(rounds.round_data(summary.file, contest, game))))
+        if (room := room - len(packed[-1])) < 0:
+            break
+    verdict, *reasons = rounds.result_in_words(summary) if summary.is_complete else [""]
+    is_cut = len(packed) < contest.rounds_played
+    return {
+        "rounds": packed[::-1],
+        "result": verdict and " ".join([f"{verdict}.", *reasons]),
+        "note": f"This page holds the last {counted(len(packed), 'round')}." if is_cut else None,
+    }
 
 
 def _final(summary: Summary) -> list[list[object]] | None:

@@ -14,14 +14,16 @@ from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.model.updates import (
     Advanced,
+    Attendance,
     Began,
     Ended,
     Note,
+    RoundEnded,
     SeatOpened,
     Update,
     Withdrew,
 )
-from maifi_udp.tournament.reports import phrases, verdicts
+from maifi_udp.tournament.reports import phrases, rounds, verdicts
 from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -49,6 +51,10 @@ def as_event(update: Update, spelling: Spelling, db: Path | str | None) -> event
             played = sum(score.games for score in scores)
             total = None if contest.stop_rule else played + left
             return events.Progress(text(_advanced(update, played)), played, total, scores)
+        case Attendance():
+            return events.Notice(text([_waiting_for(update)]))
+        case RoundEnded(contest, game):
+            return events.Notice(text([rounds.round_in_a_line(contest, game)]))
         case Ended(contest):
             digest = (contest.last_run and contest.last_run.digest) or ""
             last = [f"digest of all records: {digest}", *where]
@@ -70,6 +76,13 @@ def _began(update: Began, where: list[str]) -> Iterator[str]:
     if kept:
         at_most = "at most " if contest.stop_rule and left else ""
         yield f"kept {counted(kept, 'game')} from the file; {at_most}{left} to play"
+
+
+def _waiting_for(update: Attendance) -> str:
+    line = f"waiting for {listed(update.awaited)}"
+    if any(entrant.is_ready for entrant in update.entrants):
+        line += "; press Enter to start without the absent"
+    return line
 
 
 def _withdrew(update: Withdrew, *, keeps_its_logs: bool) -> Iterator[str]:

@@ -20,7 +20,8 @@ def describe_stages(contest: Contest) -> list[str]:
 
 def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
     settings = stage.settings
-    line = f"{counted(stage.games, 'game')} of {describe_board(settings)}"
+    games = counted(stage.games, "round" if settings.in_rounds else "game")
+    line = f"{games} of {describe_board(settings)}"
     if settings.score_rule.heading:
         line += f", {settings.score_rule.heading}"
     if settings.removes_luck and not settings.scores_odds:
@@ -28,6 +29,8 @@ def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
     limits = {"move": settings.move_time, "game": settings.game_time}
     if blitz := [f"{in_seconds(s)} a {what}" for what, s in limits.items() if s < BLITZ_SECONDS]:
         line += f", blitz at {' and '.join(blitz)}"
+    if settings.min_turn:
+        line += f", at least {in_seconds(settings.min_turn)} a turn"
     if stage.stop_rule:
         line = f"up to {line}, {stage.stop_rule.replace('_', ' ')}"
     if with_points:

@@ -21,6 +21,7 @@ _HOW = {
     Timing.WALL: "are wall time, with any waits for a core, which only Linux tells",
     Timing.CLUSTER: "are from the machines of a cluster",
     Timing.REMOTE: "include a network's delays",
+    Timing.MATCH: "are from a match, and include the network's delays",
     Timing.EARLIER: "are from the rougher clock of release 1.3 or earlier",
 }
 
@@ -38,12 +39,12 @@ def verdict(summary: Summary, pair: Comparison) -> str | None:
         a, b, times = b, a, times.swapped()
     if pair.is_provisional:
         return f"so far {a} takes {_figure(times.typical.value)} of {b}'s time"
-    return f"{_ratios(a, b, times)}, {_conclusion(a, times)}"
+    return f"{_ratios(a, b, times)}, {_conclusion(pair, a, times)}"
 
 
-def _conclusion(name: str, times: TimeRatios) -> str:
+def _conclusion(pair: Comparison, name: str, times: TimeRatios) -> str:
     if times.typical.ci95 is None:
-        return f"but {_too_few(times)}"
+        return f"but {_too_few(pair, times)}"
     for word, its_way in (("faster", times), ("slower", times.swapped())):
         if its_way.are_below(BOUNDS[Check.FASTER]):
             return f"so {name} is {word}"
@@ -67,7 +68,7 @@ def shortfall(pair: Comparison, bound: float) -> str | Message:
     line = _ratios(pair.a, pair.b, times)
     if times.typical.ci95 is None:
         hint = "{}, but {}; play more {games}, or start a new file with fewer {shard_games}"
-        return Message(hint, line, _too_few(times))
+        return Message(hint, line, _too_few(pair, times))
     line += f", and both intervals must lie below {bound:.2f}"
     if times.rule_out(bound):
         return line
@@ -75,8 +76,12 @@ def shortfall(pair: Comparison, bound: float) -> str | Message:
     return Message(hint, line, counted(times.launches, "launch"))
 
 
-def _too_few(times: TimeRatios) -> str:
-    return f"a verdict on time needs {FEWEST_LAUNCHES} launches, and this rests on {times.launches}"
+def _too_few(pair: Comparison, times: TimeRatios) -> str:
+    return f"{needs_of_a_verdict(pair)}, and this rests on {times.launches}"
+
+
+def needs_of_a_verdict(pair: Comparison) -> str:
+    return f"a verdict on time needs {counted(FEWEST_LAUNCHES, pair.unit_of_noise)}"
 
 
 def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:

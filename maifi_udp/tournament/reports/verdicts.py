@@ -8,13 +8,13 @@ from typing import NamedTuple
 from maifi_udp.text.wording import counted, decimals_for, listed
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import (
-    FEWEST_LAUNCHES,
     SIGNIFICANCE,
     TOLERANCE,
     StopRule,
     Verdict,
 )
 from maifi_udp.tournament.reports.stages import shows_points
+from maifi_udp.tournament.reports.time_phrases import needs_of_a_verdict
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.comparisons import Comparison
 from maifi_udp.tournament.summary.summary import Summary
@@ -87,7 +87,7 @@ def verdict(pair: Comparison, unit: Unit = POINTS) -> str:
     if pair.verdict is Verdict.WITHIN_MARGIN:
         return f"{both} are within {unit.counted(pair.margin)} of each other: {evidence}"
     if pair.lacks_launches:
-        evidence += f"; a verdict on time needs {FEWEST_LAUNCHES} launches, so play more games"
+        evidence += f"; {needs_of_a_verdict(pair)}"
     elif pair.ci95[0] * pair.ci95[1] > 0:
         evidence += f"; a {TOLERANCE:.0%} change of time could explain it"
     elif pair.can_go_on:
