@@ -9,13 +9,20 @@ INSTALLED_FROM := pyproject.toml maifi_udp/__init__.py hatch_build.py $(CORE) $(
 # Many tests wait on clocks, so six at a time keep two cores busy.
 PYTEST := $(BIN)/pytest --numprocesses 6 --dist loadgroup
 
-.PHONY: serve demo league test test-plain test-firefox lint docs bench clean
+.PHONY: serve demo match league test test-plain test-firefox lint docs bench clean
 
 serve: $(VENV)/.has-run
 	$(BIN)/maifi-udp serve $(ARGS)
 
 demo: $(VENV)/.has-run
 	$(BIN)/maifi-udp tournament $(ARGS)
+
+# Each time is a new match, so its results go where the last one's may be deleted.
+match: $(VENV)/.has-run
+	@rm -rf build/match && mkdir -p build/match
+	$(BIN)/maifi-udp match --db build/match/match.db --preset intermediate --games 20 \
+		--bot builtin:exact --bot builtin:simple --bot builtin:random \
+		--bot "sample=$(BIN)/python clients/udp_client.py" $(ARGS)
 
 league: $(VENV)/.has-run
 	$(BIN)/maifi-udp league invite examples/league.toml demo

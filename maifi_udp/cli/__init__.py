@@ -18,7 +18,7 @@ _GROUPS = {
     "Compare bots": ("tournament", "results", "analyze", "replay", "boards"),
     "Serve games": ("serve", "play"),
     "Enter a contest": ("init", "check", "submit"),
-    "Run a contest": ("league", "verify"),
+    "Run a contest": ("match", "league", "verify"),
 }
 #: Each with its group in the help.
 COMMANDS = {name: group for group, names in _GROUPS.items() for name in names}

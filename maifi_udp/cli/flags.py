@@ -18,15 +18,20 @@ Command = Callable[..., None]
 def with_flags(
     *groups: type[Any],
     common: Collection[str] = (),
+    only: Collection[str] | None = None,
+    helps: Mapping[str, str] = {},
     defaults: Mapping[str, str] = {},
 ) -> Callable[[Command], Command]:
     """Give a command a flag for each setting. Its first parameter gets those given.
 
-    The `common` ones leave their panels for the top of its help. `defaults` says in words what
-    this command does without a flag, where that is not the usual.
+    The `common` ones leave their panels for the top of its help. With `only`, it has no flags but
+    those and the common ones. `helps` has this command's own words for a flag, and `defaults` says
+    what it does without one, where that is not the usual.
     """
     every = declared(*groups)
-    settings = {name: every[name] for name in common} | every
+    settings = {name: every[name] for name in (*common, *(every if only is None else only))}
+    for name, text in helps.items():
+        settings[name] = settings[name]._replace(flag=replace(settings[name].flag, help=text))
 
     def decorate(command: Command) -> Command:
         @wraps(command)

@@ -4,12 +4,14 @@ Our datagram transport needs a selector loop. On Windows that watches only socke
 """
 
 import asyncio
+import errno
 import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
+import time
 from asyncio.subprocess import Process
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -87,6 +89,30 @@ def when_input_ends(callback: Callable[[], object]) -> None:
             callback()
 
         loop.add_reader(sys.stdin, on_readable)
+
+
+def on_each_line_typed(callback: Callable[[], object]) -> None:
+    """For the rest of the process. A standard input that is closed or empty types nothing."""
+    loop = asyncio.get_running_loop()
+    if sys.platform != "win32":  # Else a job in a shell's background would be stopped for reading.
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+
+    def keep_reading() -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            while (text := _typed()) is not None:
+                if b"\n" in text:
+                    loop.call_soon_threadsafe(callback)
+
+    threading.Thread(target=keep_reading, daemon=True).start()
+
+
+def _typed() -> bytes | None:
+    """None at the end of the input."""
+    try:
+        return os.read(0, 1024) or None
+    except OSError as error:
+        time.sleep(_SECONDS_BETWEEN_PEEKS)  # A job may yet come back to the foreground.
+        return b"" if error.errno == errno.EIO else None
 
 
 async def start_helper(module: str, env: Mapping[str, str] | None = None) -> Process:
