@@ -28,6 +28,7 @@ nav:
       - how-to/race.md
       - how-to/train.md
       - how-to/tournaments.md
+      - how-to/match.md
       - how-to/hand-in.md
       - how-to/class.md
       - how-to/league.md

@@ -13,7 +13,7 @@ import pytest
 from maifi_udp.bots import ExactBot, play_game
 from tests.support.processes import cli, need_address, refused, wait_for
 from tests.support.proxy import Proxy, once
-from tests.support.wire import GET, Udp, new_game, reveal
+from tests.support.wire import GET, Udp, batch, new_game, reveal
 from tests.tournament.cups import cup, games, outcomes, query, rows, scripted, summary
 from tests.tournament.match.matches import match
 
@@ -253,11 +253,11 @@ def test_an_entrant_that_goes_on_past_its_held_request_is_no_longer_ready():
         for raw in (a, b):
             raw.send(new_game())
         for raw in (a, b):
-            assert raw.receive()["game"] == 1
-        a.ask(reveal(0, 0))
+            assert raw.receive()["state"] == "inprogress"
+        a.ask(batch(*(("reveal", x, y) for x in range(16) for y in range(16))))
         a.send(new_game(id=5, after=4))
         assert a.ask(reveal(0, 0) | {"id": 6})["state"] == "lost"
-        b.ask(reveal(0, 0))
-        b.send(new_game())
+        b.ask(batch(*(("reveal", x, y) for x in range(16) for y in range(16))))
+        b.send(new_game(id=1))
         assert not has_a_reply(b)
         assert (a.ask(new_game(id=7))["game"], b.receive()["game"]) == (2, 2)
