@@ -42,11 +42,12 @@ function showLobby() {
   const { lobby, played, has_begun } = state;
   const row = ({ name, is_ready, is_remote, lag }) => [
     name,
-    [name, element("span", { class: is_ready ? "here" : "quiet" }, is_ready ? "ready" : "not here yet"), is_remote ? (lag ?? "") : "runs here"],
+    [name, element("span", { class: is_ready ? "here" : "quiet" }, is_ready ? "ready" : "not here yet"), is_remote ? (lag ?? (is_ready ? "measuring" : "")) : "runs here"],
   ];
   const absent = lobby.filter(({ is_ready }) => !is_ready).length;
   fill("title", has_begun ? `Round ${played + 1} is being played` : played ? "The match is about to go on" : "Minesweeper match");
   fill("entrants", ...table(["bot", "status", "lag"], lobby.map(row)));
+  byId("entrants").classList.toggle("crowded", lobby.length > MOST_ROWS_IN_FULL_SIZE);
   fill("waiting", has_begun || !absent ? "" : `Waiting for ${counted(absent, "more bot")}, or for the organiser to start.`);
   const isLocal = /^(localhost|127\.|\[::1\]|0\.0\.0\.0|\[::\])/.test(location.hostname);
   const host = (isLocal && state.hosts[0]) || location.hostname.replace(/[[\]]/g, "");

@@ -9,6 +9,7 @@ const GAP = 12;
 const EDGES = 26;
 const NARROWEST_BOARD = 150;
 const LARGEST_CELL = 64;
+const CAPTION_IN_EMS = 16;
 
 export class Theatre {
   // `roomBelow` gives the height in pixels that the boards should fit, if they can.
@@ -78,16 +79,19 @@ export class Theatre {
     if (!width || !this.panels.length) return;
     const { solution } = this.panels[0].run;
     const [across, down] = [solution[0].length, solution.length];
-    const caption = this.panels[0].caption.offsetHeight;
+    const em = parseFloat(getComputedStyle(this.panels[0].caption).fontSize);
     const widthOfOne = (columns) => (width + GAP) / columns - GAP - EDGES;
+    const isNarrow = (columns) => widthOfOne(columns) < CAPTION_IN_EMS * em;
     const cellWith = (columns) => {
       const rows = Math.ceil(this.panels.length / columns);
+      const caption = (isNarrow(columns) ? 2.6 : 1.5) * em;
       const height = (this.roomBelow(this.lanes) + GAP) / rows - GAP - EDGES - caption;
       return Math.min(widthOfOne(columns) / across, Math.max(height / down, NARROWEST_BOARD / across), LARGEST_CELL);
     };
     const choices = this.panels.map((_, i) => i + 1);
     const columns = choices.reduce((best, each) => (Math.floor(cellWith(each)) >= Math.floor(cellWith(best)) ? each : best));
     this.lanes.style.setProperty("--columns", columns);
+    this.lanes.classList.toggle("narrow", isNarrow(columns));
     for (const { view } of this.panels) {
       view.limits.maxCell = cellWith(columns);
       view.paint();

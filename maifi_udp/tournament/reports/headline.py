@@ -11,10 +11,12 @@ from maifi_udp.tournament.summary.summary import Summary
 _MOST_NAMED = 3
 
 
-def title(names: list[str]) -> str:
+def title(names: list[str], *, is_a_match: bool) -> str:
     if len(names) == 1:
         return f"How {names[0]} played"
-    return " against ".join(names) if len(names) == 2 else f"A tournament of {_several(names)}"
+    if len(names) == 2:
+        return " against ".join(names)
+    return f"A {'match' if is_a_match else 'tournament'} of {_several(names)}"
 
 
 def on_one_bot(summary: Summary, bot: BotSummary) -> str:

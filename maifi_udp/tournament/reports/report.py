@@ -88,7 +88,9 @@ class Report:
         was_told = summary.is_complete and (contest.seed_was_shown or not contest.seed_was_drawn)
         shows_the_seed = contest.draws_boards and was_told and not self._only
         data = {
-            "title": headline.title([self._only] if self._only else list(contest.bots)),
+            "title": headline.title(
+                [self._only] if self._only else list(contest.bots), is_a_match=contest.is_a_match
+            ),
             "file": None if self._only else file.path and file.path.name,
             "only": self._only,
             "independent": contest.settings.independent_boards,
