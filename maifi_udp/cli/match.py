@@ -32,6 +32,7 @@ _USUAL_FILE = "match.db"
     helps={
         "games": "The number of rounds.",
         "db": "The results file to make, or to go on with.",
+        "seed": "Repeatable boards, if every entrant is a `--bot`. Others could guess the seed.",
         "host": "Where to listen. To let other machines in, give 0.0.0.0.",
     },
     defaults={"games": "30", "db": _USUAL_FILE, "first_click": "opening", "no_guess": "on"},
@@ -91,6 +92,11 @@ def _config(flags: Given, names: list[str], commands: list[str], *, guesses: boo
     bots = [*((name, Bot(remote=True)) for name in names), *map(parse_bot_flag, commands)]
     if not bots:
         raise SettingError("a match needs entrants; name them, as in: maifi-udp match ada bo")
+    for name in names:
+        if "=" in name or name.startswith("builtin:"):
+            raise SettingError(f"{name!r} looks like a bot to run here; put --bot before it")
+        if len(name.split()) > 1:  # It is the first word of the entrant's line.
+            raise SettingError(f"an entrant's name is one word; write {'-'.join(name.split())!r}")
     if guesses and flags.get("no_guess"):
         raise SettingError("--guesses and --no-guess disagree; give one")
     check_distinct(name for name, _ in bots)

@@ -371,4 +371,4 @@ def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_
     page.locator("#losses a").first.click()
     expect(page.locator(".run .move")).to_contain_text("where it would have died")
     page.click("#last")
-    expect(page.locator("#commentary")).to_contain_text("It scores 0.")
+    expect(page.locator("#commentary")).to_contain_text("Its odds are 0.")

@@ -80,7 +80,9 @@ class Match:
         if self._page:
             self._page.follow(update)
         if isinstance(update, Attendance):  # A terminal need not hear of every new lag.
-            if update.awaited == self._told_awaited or not update.awaited or update.is_over:
+            own = {bot.name for bot in self._config.named_bots if bot.command}
+            needs_telling = not own.issuperset(update.awaited)  # Our own will soon be ready.
+            if update.awaited == self._told_awaited or not needs_telling or update.is_over:
                 return
             self._told_awaited = update.awaited
         if not isinstance(update, Advanced):  # The rounds' own lines tell the progress.

@@ -22,10 +22,8 @@ def check_that_settings_agree(
     """Raises `SettingError`."""
     stages = schedule.stages
     if has_remote_entrants and (config.seed is not None or not contest.seed_was_drawn):
-        problem = (
-            "remote entrants could guess a chosen seed; leave out {seed}, and start a new file"
-        )
-        raise _refusal("seed", problem)
+        problem = "remote entrants could guess a chosen seed; leave out {seed}"
+        raise _refusal("seed", problem + (", and start a new file" if contest.runs else ""))
     if config.deadline is not None and not has_remote_entrants:
         raise _refusal(
             "deadline", "{deadline} is for remote entrants; add {remote}, or leave it out"
@@ -33,8 +31,9 @@ def check_that_settings_agree(
     # In a match the network is part of the contest, and every bot is timed with it.
     _check_that_times_compare(config, stages, has_remote_entrants and config.match is None)
     for clock in ("move_time", "game_time"):
-        if stages[0].settings.min_turn >= getattr(stages[0].settings, clock):
-            raise _refusal("min_turn", "{min_turn} must be below {}; lower it", Option(clock))
+        if (floor := stages[0].settings.min_turn) >= getattr(stages[0].settings, clock):
+            problem = "{min_turn} is {}, and must be below {}; give less, with a unit, as 50ms"
+            raise _refusal("min_turn", problem, in_seconds(floor), Option(clock))
     _check_the_stop_rule(stages, has_remote_entrants)
     if all(stage.settings.from_files for stage in stages):
         as_given = "boards from files are played as given; leave out {}"

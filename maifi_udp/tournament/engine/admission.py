@@ -162,7 +162,8 @@ class Admission:
             for name, reason in self.unfit.items()
             if not (self.sources[name].forfeits_if_unfit or self.plan.config.keep_going)
         }
-        lines = cannot_run(stoppers, others_can=len(self.unfit) < len(self.sources))
+        others_can = len(self.unfit) < len(self.sources) and self.plan.config.match is None
+        lines = cannot_run(stoppers, others_can=others_can)
         if changed or stoppers:
             error = BotChangedError if changed else CannotRunError
             raise error(*changed.values(), *lines, bots=[*changed, *stoppers])

@@ -87,7 +87,7 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
     if baseline := schedule.judging.baseline:
         judging = replace(schedule.judging, baseline=names.meant_by(baseline))
         schedule = schedule._replace(judging=judging)
-    if kept and path:
+    if kept and path and not _is_still_in_its_lobby(kept, schedule):
         check_against_the_file(schedule, kept, path)
     if not given:
         sources = [each for each in usual_sources(kept) if each.name not in remove]
@@ -106,6 +106,13 @@ def _names_as_stored(given: set[str], contest: Contest) -> dict[str, str]:
     new = KnownNames(given - contest.bots.keys())
     stored = {name: absent.spelling_of(name) for name in given}
     return {name: old if new.spelling_of(old) == name else name for name, old in stored.items()}
+
+
+def _is_still_in_its_lobby(kept: Contest, schedule: Schedule) -> bool:
+    """A match's rules can then change, as when the lobby has shown what floor the lags need."""
+    has_dealt = kept.redeals or any(entry.dealt for entry in kept.bots.values())
+    keeps_its_seed = schedule.stages[0].settings.seed == kept.settings.seed
+    return kept.is_a_match and keeps_its_seed and not (has_dealt or kept.rounds_played)
 
 
 def _check_that_it_is_the_same_match(

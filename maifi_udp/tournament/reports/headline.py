@@ -4,6 +4,7 @@ from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.model.judging import StopRule
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.reports import phrases, verdicts
+from maifi_udp.tournament.reports.rounds import result_in_a_paragraph
 from maifi_udp.tournament.reports.stages import shows_points
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.summary import Summary
@@ -39,6 +40,8 @@ def on_one_bot(summary: Summary, bot: BotSummary) -> str:
 
 def on_the_winner(summary: Summary) -> str:
     bots = summary.bots
+    if summary.contest.is_a_match and summary.is_complete:
+        return result_in_a_paragraph(summary)
     if len(bots) == 1:
         return on_one_bot(summary, bots[0])
     if not any(bot.sheet.played() for bot in bots):

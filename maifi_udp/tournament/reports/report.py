@@ -232,11 +232,9 @@ def _match(summary: Summary) -> dict[str, object] | None:
         packed.append(Raw(script_safe(rounds.round_data(summary.file, contest, game))))
         if (room := room - len(packed[-1])) < 0:
             break
-    verdict, *reasons = rounds.result_in_words(summary) if summary.is_complete else [""]
     is_cut = len(packed) < contest.rounds_played
     return {
         "rounds": packed[::-1],
-        "result": verdict and " ".join([f"{verdict}.", *reasons]),
         "note": f"This page holds the last {counted(len(packed), 'round')}." if is_cut else None,
     }
 

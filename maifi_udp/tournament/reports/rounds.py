@@ -64,6 +64,11 @@ def result_in_words(summary: Summary) -> list[str]:
     return list(_on_the_leader(summary, leader, others[0]))
 
 
+def result_in_a_paragraph(summary: Summary) -> str:
+    headline, *reasons = result_in_words(summary)
+    return " ".join([f"{headline}.", *reasons])
+
+
 def _on_the_leader(summary: Summary, leader: BotSummary, rival: BotSummary) -> Iterator[str]:
     pair = summary.main_comparisons[0]
     # Scores need many rounds for a verdict. Being quicker, and failing no board more, needs few.

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from maifi_udp.text.wording import printable
 from maifi_udp.tournament.reports import phrases, remarks, time_phrases, verdicts
+from maifi_udp.tournament.reports.rounds import result_in_a_paragraph
 from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.summary.summary import Summary
 
@@ -114,6 +115,9 @@ def _tables(summary: Summary) -> Iterator[_Table]:
 def _lines_below(summary: Summary) -> Iterator[_Line]:
     """The verdicts and the remarks."""
     judging = summary.judging
+    if summary.contest.is_a_match and summary.is_complete:
+        yield result_in_a_paragraph(summary), ""
+        yield "", ""
     if (
         judging.baseline is None
         and not summary.contest.stop_rule

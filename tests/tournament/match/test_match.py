@@ -51,6 +51,7 @@ def test_all_play_the_same_boards_and_the_outcome_is_an_ordinary_file():
         assert [info.game for info in ada] == list(range(1, 10))
         assert (ada[0].move_time, ada[0].game_time, ada[0].min_turn) == (5, 60, 0)
         assert held.state()["played"] == 9
+        headline = held.state()["result"][0]
         assert held.client("ada").new_game().state == "none"
         held.process.send_signal(signal.SIGINT)
         assert held.process.wait(30) == 0
@@ -62,6 +63,8 @@ def test_all_play_the_same_boards_and_the_outcome_is_an_ordinary_file():
     assert 0 < bots["ada"]["network"]["quickest_turn_us"] < bots["ada"]["time_us"]["p50"]
     assert {tuple(bot["timing"]) for bot in result["bots"]} == {("match",)}
     assert result["pairs"][0]["time_ratio_ci95"]
+    for kind in ("table", "html"):
+        assert headline in cli("results", "cup.db", "--format", kind).stdout
     assert "all 36 games match" in cli("verify", "cup.db").stdout
     cli("replay", "cup.db", "--bot", "ada", "--game", 9)
 
@@ -261,3 +264,20 @@ def test_an_entrant_that_goes_on_past_its_held_request_is_no_longer_ready():
         b.send(new_game(id=1))
         assert not has_a_reply(b)
         assert (a.ask(new_game(id=7))["game"], b.receive()["game"]) == (2, 2)
+
+
+def test_the_rules_can_change_in_the_lobby_and_the_secrets_stay():
+    with match("a", "--games", 1) as first:
+        pass
+    with match("a", "--min-turn", "50ms", *HARD) as held:
+        assert (held.port, held.secrets) == (first.port, first.secrets)
+        [[dealt]] = together(held, ["a"])
+        held.read_until("the match is over")
+    assert (dealt.min_turn, dealt.width, summary()["match"]) == (0.05, 16, {"min_turn": 0.05})
+    assert "--min-turn" in refused("match", "a", "--db", "cup.db", "--min-turn", "9ms")
+
+
+@pytest.mark.parametrize("name", ["builtin:exact", "x=./bot", "two words"])
+def test_what_cannot_be_an_entrants_name_is_refused(name):
+    refused("match", "a", name)
+    assert not Path("match.db").exists()
