@@ -6,8 +6,8 @@ last has ended. So a round that was cut short has no games, and is played again 
 
 import asyncio
 import socket
-from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from time import perf_counter
 
 from maifi_udp.settings.network import trust_in
@@ -158,8 +158,8 @@ class MatchDirector:
             self._ledger.amend(name, dealt=game)
         self._save()
         self._has_begun = True
-        self._deal(players, game)
-        was_cut_short = not await self._wait_for_the_games(players)
+        with _dealt(players, game):
+            was_cut_short = not await self._wait_for_the_games(players)
         self._lobby.end_round(perf_counter(), [each.name for each in players if each.is_silent])
         if was_cut_short:
             self._ledger.deal_again(game)
@@ -179,20 +179,6 @@ class MatchDirector:
             self._tell_the_attendance()
             await self._tick(min(wait, TICK_SECONDS))
         self._tell_the_attendance(is_over=True)
-
-    def _deal(self, players: list[Entrant], game: int) -> None:
-        """All the work comes first, so that the sends follow each other at once."""
-        for entrant in players:
-            entrant.prepare_the_deal(game)
-        for entrant in players:
-            entrant.send_the_deal()
-
-        def repeat() -> None:
-            for entrant in players:
-                entrant.repeat_the_deal()
-
-        for seconds in _SECONDS_TO_COPIES:
-            asyncio.get_running_loop().call_later(seconds, repeat)
 
     async def _wait_for_the_games(self, players: list[Entrant]) -> bool:
         """False if the round does not count, because of a failure of ours."""
@@ -239,3 +225,21 @@ class MatchDirector:
         if attendance != self._attendance:
             self._attendance = attendance
             self._tell(attendance)
+
+
+@contextmanager
+def _dealt(players: list[Entrant], game: int) -> Iterator[None]:
+    """All the work comes first, so that the sends follow each other at once."""
+    for entrant in players:
+        entrant.prepare_the_deal(game)
+    for entrant in players:
+        entrant.send_the_deal()
+
+    def repeat() -> None:
+        for entrant in players:
+            entrant.repeat_the_deal()
+
+    timers = [asyncio.get_running_loop().call_later(each, repeat) for each in _SECONDS_TO_COPIES]
+    yield
+    for timer in timers:
+        timer.cancel()
