@@ -17,6 +17,7 @@ NAMES = (
     "tournament",
     "clock",
     "speed",
+    "match",
     "cluster",
     "entries",
     "league",
