@@ -7,7 +7,7 @@ only when the machine has made a new process or thread, which its newest process
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -130,13 +130,13 @@ def work_of(roots: list[int]) -> tuple[float, bool]:
 
 
 @contextmanager
-def on_one_core(core: int | None) -> Iterator[None]:
-    """Keep this thread there, and whatever it starts. With None it stays free."""
-    if core is None:
+def on_cores(cores: Collection[int]) -> Iterator[None]:
+    """Keep this thread there, and whatever it starts. With none it stays free."""
+    if not cores:
         yield
         return
     before = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {core} & before or before)
+    os.sched_setaffinity(0, before.intersection(cores) or before)
     try:
         yield
     finally:

@@ -32,6 +32,7 @@ from maifi_udp.tournament.model.judging import (
     AWAITED_CHECKS,
     CHECKS_OF_TIME,
     DEFAULT_CAP,
+    FEWEST_LAUNCHES,
     USUAL_LAUNCHES,
     Judging,
     StopRule,
@@ -235,7 +236,10 @@ def _for_a_new_stage(
     """With the latest rules, and with enough launches if its times are to be judged."""
     is_timed = settings.is_scored_for_speed or any(c in CHECKS_OF_TIME for c in config.require)
     if is_timed and own.shard_games is None:
-        shard_games = max(1, min(_MOST_TIMED_SHARD_GAMES, games // USUAL_LAUNCHES))
+        # A match has stretches of rounds instead. They are long, since good luck with a core or
+        # with the network lasts for many rounds.
+        parts = FEWEST_LAUNCHES if settings.in_rounds else USUAL_LAUNCHES
+        shard_games = max(1, min(_MOST_TIMED_SHARD_GAMES, games // parts))
         settings = replace(settings, shard_games=shard_games)
     return replace(settings, revision=LATEST_REVISION)
 

@@ -5,7 +5,9 @@ from contextlib import closing
 from functools import partial
 from time import perf_counter
 
+from maifi_udp.system import own_cores
 from maifi_udp.system.process import BotProcess, describe_exit
+from maifi_udp.system.scheduler import on_cores
 from maifi_udp.text.wording import in_seconds
 from maifi_udp.tournament.engine.ledger.withdrawal import MAX_EMPTY_LAUNCHES
 from maifi_udp.tournament.match.entrant import Entrant
@@ -58,9 +60,11 @@ class OwnBot:
         entrant = self._entrant
         on_output = partial(self._log.write, _SOURCE_IN_THE_LOG)
         try:
-            process, sock = await start_bot(
-                self._program, self._settings, on_output, may_poll=False
-            )
+            # One core is left to the match. A bot that shared it would be timed unlike the others.
+            with on_cores(own_cores()[1:]):
+                process, sock = await start_bot(
+                    self._program, self._settings, on_output, may_poll=False
+                )
         except OSError as error:
             return f"it could not start: {error.strerror}"
         entrant.take_a_new_seat()

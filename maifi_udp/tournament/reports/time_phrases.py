@@ -81,7 +81,8 @@ def _too_few(pair: Comparison, times: TimeRatios) -> str:
 
 
 def needs_of_a_verdict(pair: Comparison) -> str:
-    return f"a verdict on time needs {counted(FEWEST_LAUNCHES, pair.unit_of_noise)}"
+    parts = "stretches of rounds" if pair.is_in_a_match else "launches"
+    return f"a verdict on time needs {FEWEST_LAUNCHES} {parts}"
 
 
 def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:

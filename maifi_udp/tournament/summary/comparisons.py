@@ -62,9 +62,8 @@ class Comparison:
         return lowest > -self._pair.judging.margin / 100
 
     @property
-    def unit_of_noise(self) -> str:
-        """What the spread of its times is taken between."""
-        return "round" if self._summary.contest.is_a_match else "launch"
+    def is_in_a_match(self) -> bool:
+        return self._summary.contest.is_a_match
 
     @property
     def lacks_launches(self) -> bool:

@@ -18,7 +18,7 @@ import msgspec
 
 from maifi_udp.system import loop
 from maifi_udp.system.process import adopt_orphans
-from maifi_udp.system.scheduler import on_one_core
+from maifi_udp.system.scheduler import on_cores
 from maifi_udp.tournament.engine.ledger.withdrawal import EmptyLaunches
 from maifi_udp.tournament.engine.workers.shard import (
     END_OF_SHARD,
@@ -164,5 +164,5 @@ def _next_shard() -> Shard | None:
 if __name__ == "__main__":
     gc.freeze()
     while shard := _next_shard():
-        with on_one_core(shard.core):
+        with on_cores(() if shard.core is None else (shard.core,)):
             loop.run(_main(shard))
