@@ -158,8 +158,9 @@ class MatchDirector:
             self._ledger.amend(name, dealt=game)
         self._save()
         self._has_begun = True
+        began_at = perf_counter()
         with _dealt(players, game):
-            was_cut_short = not await self._wait_for_the_games(players)
+            was_cut_short = not await self._wait_for_the_games(players, began_at)
         self._lobby.end_round(perf_counter(), [each.name for each in players if each.is_silent])
         if was_cut_short:
             self._ledger.deal_again(game)
@@ -180,12 +181,12 @@ class MatchDirector:
             await self._tick(min(wait, TICK_SECONDS))
         self._tell_the_attendance(is_over=True)
 
-    async def _wait_for_the_games(self, players: list[Entrant]) -> bool:
+    async def _wait_for_the_games(self, players: list[Entrant], awake_at: float) -> bool:
         """False if the round does not count, because of a failure of ours."""
         while any(entrant.is_playing for entrant in players):
-            before = perf_counter()
             await self._tick(TICK_SECONDS)
-            if perf_counter() - before > _LONGEST_STALL_SECONDS:
+            before, awake_at = awake_at, perf_counter()
+            if awake_at - before > _LONGEST_STALL_SECONDS:
                 for entrant in players:
                     entrant.abandon(Outcome.FORFEIT)
                     entrant.is_silent = False
