@@ -109,10 +109,14 @@ def _bind_one(
 def _explain(error: OSError, address: str, port: int, kind: socket.SocketKind) -> BindError:
     cures = {
         errno.EADDRINUSE: "stop what uses it, or choose another port (0 picks a free one)",
-        errno.EACCES: "choose a port above 1023",
+        # Windows keeps ranges of ports for Hyper-V, and they differ for TCP and UDP.
+        errno.EACCES: (
+            "choose a port above 1023"
+            if 0 < port < 1024 and os.name == "posix"
+            else "the system reserves that port; choose another"
+        ),
     }
-    hint = cures.get(error.errno or 0, "give --host an address of this machine")
+    code = errno.EACCES if isinstance(error, PermissionError) else error.errno or 0
+    hint = cures.get(code, "give --host an address of this machine")
     where = url("udp" if kind == UDP else "http", address, port)
-    return BindError(
-        f"cannot listen on {where}: {error.strerror}; {hint}", busy=error.errno == errno.EADDRINUSE
-    )
+    return BindError(f"cannot listen on {where}: {error.strerror}; {hint}", busy=code in cures)

@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import socket
 import sys
 import time
@@ -8,6 +9,7 @@ import pytest
 from maifi_udp import Client
 from maifi_udp.core import twin
 from maifi_udp.protocol.patience import Patience
+from maifi_udp.transport import bind as binding
 from maifi_udp.transport.ancillary import enable_stamps
 from maifi_udp.transport.bind import bind
 from maifi_udp.transport.polling import PollingTransport
@@ -237,3 +239,21 @@ async def test_a_stamped_wildcard_can_answer_later_from_the_address_that_was_ask
             pump.send_back(data, address, arrival)
         assert (first.socket.recv(9), second.socket.recv(9)) == (b"1", b"2")
     transport.close()
+
+
+def test_a_reserved_port_is_tried_again_and_is_not_blamed_on_its_number(monkeypatch):
+    bind_one = binding._bind_one
+    refusals = [PermissionError(errno.EACCES, "access is forbidden")] * 3
+
+    def reserved_for_tcp(address, port, kind, **options):
+        if kind == binding.TCP and refusals:
+            raise refusals.pop()
+        return bind_one(address, port, kind, **options)
+
+    monkeypatch.setattr(binding, "_bind_one", reserved_for_tcp)
+    with pytest.raises(binding.BindError) as error:
+        binding.bind("127.0.0.1", 50_000, [binding.TCP])
+    assert "1023" not in str(error.value)
+    udp, tcp = binding.bind("127.0.0.1", 0, [binding.UDP, binding.TCP])
+    with udp, tcp:
+        assert (udp.getsockname(), refusals) == (tcp.getsockname(), [])
