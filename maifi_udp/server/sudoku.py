@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from maifi_udp.protocol.codec import Decoder
+from maifi_udp.sudoku.copies import answering_copies_once
 from maifi_udp.sudoku.service import SUDOKU_DECODER, handle
 from maifi_udp.transport.traffic import Traffic
 from maifi_udp.transport.udp import Handler, within_a_datagram
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 class HostedSudoku:
     def __init__(self) -> None:
         self.decoder: Decoder[Any] = SUDOKU_DECODER
-        self.udp_handler: Handler[Any] = within_a_datagram(handle)
+        self.udp_handler: Handler[Any] = within_a_datagram(answering_copies_once(handle))
 
     def http_routes(self, traffic: dict[str, Traffic], udp_port: int) -> list[RouteDef]:
         from maifi_udp.server.http.bridge import request_routes
@@ -26,4 +27,4 @@ class HostedSudoku:
         ]
 
     async def housekeeping(self) -> None:
-        """The server keeps nothing between requests."""
+        """Nothing that the server keeps can expire."""
