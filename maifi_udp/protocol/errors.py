@@ -20,6 +20,7 @@ class Code(StrEnum):
     NO_GAME = "no_game"
     STALE_ID = "stale_id"
     SESSION_LOST = "session_lost"
+    TAKEN_OVER = "taken_over"
     TOO_LARGE = "too_large"
     SERVER_FULL = "server_full"
     INTERNAL = "internal"

@@ -13,6 +13,10 @@ from msgspec.json import Encoder
 MAX_BATCH = 4096
 MAX_ID = 2**53 - 1
 MAX_DATAGRAM = 65_507
+#: It crosses every path whole. A longer datagram may be split, and some paths drop the parts.
+SAFE_DATAGRAM = 1232
+#: A batch of so many is within that, even with the longest session, cookie and ids.
+SAFE_BATCH = 27
 SESSION_PATTERN = r"\A[A-Za-z0-9_-]{1,64}\Z"
 SESSION_RULE = "1 to 64 of A-Z a-z 0-9 _ -"
 

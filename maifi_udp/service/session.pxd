@@ -13,6 +13,7 @@ cdef class Session:
     cdef bytes _head, _last_reply, _last_request
     cdef long long _first_id
     cdef readonly long long last_id
+    cdef public long long last_id_before_the_deal
     cdef int _last_move
     cdef Py_ssize_t _idle_reveals
     cdef bint _x_is_row, _follows_moves, _deals_on_request, _end_shown, _hinted, _stands_in

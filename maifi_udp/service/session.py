@@ -61,6 +61,7 @@ class Session:
         "dealer",
         "game",
         "last_id",
+        "last_id_before_the_deal",
     )
 
     def __init__(self, dealer: Dealer[Any]) -> None:
@@ -76,6 +77,8 @@ class Session:
         self._idle_reveals = 0
         self._hinted = False
         self._first_id = self.last_id = -1
+        #: A request up to this id saw an earlier game, so a move that follows it is for that one.
+        self.last_id_before_the_deal = -1
         self._stands_in = False
         # What the last numbered request asked for: a single move, or else a digest of it.
         self._last_move = -1
@@ -97,6 +100,8 @@ class Session:
                 self._keep_last_reply()
         elif request_id <= self.last_id:
             return self._repeat(request)
+        if after is not None and after <= self.last_id_before_the_deal:
+            _refuse_if_a_move(request)
 
         move, moves = -1, None
         if type(request) is ActionField:
@@ -269,6 +274,8 @@ class Session:
 
     def _deal(self, request: NewGame | None, now: float) -> None:
         game, board = self.dealer.deal(self, request, now) or (self.game, None)
+        if board is not self.board:
+            self.last_id_before_the_deal = self.last_id
         self._show(game, board)
         if board is not None and board.finished:
             self.dealer.ended(self, board, now)
@@ -282,6 +289,15 @@ class Session:
         if self._idle_reveals >= STUCK_AFTER and not self._hinted:
             self._hinted = True
             self.dealer.stuck(self)
+
+
+def _refuse_if_a_move(request: MaifiRequest) -> None:
+    if isinstance(request, ActionField | ActionFieldBatch):
+        detail = (
+            "another client has taken over this session, and this move was for an earlier game; "
+            "run only one copy of the bot"
+        )
+        raise Refusal(Code.TAKEN_OVER, detail)
 
 
 def _move_number(request: Action | ActionField) -> int:

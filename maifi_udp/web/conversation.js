@@ -28,6 +28,7 @@ export async function ask(fields, onSilence) {
   const after = fields.message === "NewGame" ? undefined : kept.after;
   keep({ id: kept.id + 1, pending: { ...fields, id: kept.id + 1, after } });
   const answer = await resume(onSilence);
+  if (answer.reply.code === "taken_over") return ask({ message: "GetGameInfo" }, onSilence);
   if (answer.reply.code !== "stale_id") return answer;
   keep({ id: answer.reply.last_id }); // A copy of this tab has moved, so the click may be out of date.
   return ask(fields.message === "NewGame" ? fields : { message: "GetGameInfo" }, onSilence);

@@ -232,3 +232,12 @@ def test_damage_anywhere_is_refused_or_harmless_and_never_a_crash(seed):
                 assert wire.ask(reveal(1, 0, session="playing", id=2))["layout"] == [" 2 ", "  N"]
         except StateError:
             assert Path("state.db").read_bytes() == spoilt
+
+
+def test_a_stale_move_is_refused_after_a_restart_too():
+    with running_server("--state", "state") as server, Udp(server.port) as udp:
+        for number in (1, 2):
+            udp.ask(new_game(session="s", id=number))
+    with running_server("--state", "state") as server, Udp(server.port) as udp:
+        assert udp.ask(reveal(0, 0, session="s", id=3, after=1))["code"] == "taken_over"
+        assert udp.ask(reveal(0, 0, session="s", id=3, after=2))["game"] == 2

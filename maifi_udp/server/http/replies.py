@@ -18,6 +18,7 @@ _STATUS = {
     Code.NO_GAME: 409,
     Code.STALE_ID: 409,
     Code.SESSION_LOST: 409,
+    Code.TAKEN_OVER: 409,
     Code.TOO_LARGE: 413,
     Code.INTERNAL: 500,
     Code.SERVER_FULL: 503,

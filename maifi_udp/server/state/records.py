@@ -47,6 +47,7 @@ class _Deal(Struct, array_like=True):
     rules: _SavedRules | None = None
     seed: str = ""
     field: bytes = b""
+    last_id_before_the_deal: int = -1
 
 
 class _Play(Struct, array_like=True):
@@ -71,7 +72,7 @@ def deal_record(session: HeldSession) -> bytes:
     shape = None if is_whole else outline.unframe(outline.blank)
     size = outline.width, outline.height, shape
     mines = rules.mines, rules.first_click, rules.fixed_mines, rules.open_cells
-    return sealed((*who, (*size, *mines), *board.secrets()))
+    return sealed((*who, (*size, *mines), *board.secrets(), session.last_id_before_the_deal))
 
 
 def play_record(session: HeldSession, clock_offset: float) -> bytes:
@@ -97,6 +98,7 @@ def restored(service: GameService, label: int, deal_bytes: bytes, play_bytes: by
         board = Board(_rules(deal.rules), deal.seed)
         board.restore(deal.field, play.progress)
     session.recall(play.memory, board)
+    session.last_id_before_the_deal = deal.last_id_before_the_deal
     session.label, session.cells = label, deal.cells
     session.won, session.lost, session.last_result = play.won, play.lost, play.last_result
     return session

@@ -11,6 +11,7 @@ from time import perf_counter
 from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.remote_seat import RemoteSeat, invite, no_secret
+from maifi_udp.tournament.engine.takeover import Takeover
 from maifi_udp.tournament.errors import MachineError, TournamentError
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Link, RemoteEntrant
@@ -48,6 +49,7 @@ class RemotePort:
         self._entrant = entrant
         self._trust = trust
         self._clocks = clocks
+        self._takeover = Takeover()
         self._heard_at: float | None = None
         self._failure: Exception | None = None
         self._is_http = entrant.link is Link.HTTP
@@ -133,7 +135,10 @@ class RemotePort:
 
     def _handle_datagram(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         self._admit(request.session)
-        return self._handle(request, client, now)
+        request = self._takeover.check(request, client, self._seat)
+        reply = self._handle(request, client, now)
+        self._takeover.note(request, client)
+        return reply
 
     def _handle(self, request: MaifiRequest, client: Address, now: float) -> bytes | None:
         self._heard_at = self._clock.now

@@ -15,6 +15,7 @@ from maifi_udp.protocol.codec import encode
 from maifi_udp.protocol.messages import GetGameInfo, MaifiRequest, NewGame, Wait
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.remote_seat import RemoteSeat
+from maifi_udp.tournament.engine.takeover import Takeover
 from maifi_udp.tournament.match.lobby import Lobby
 from maifi_udp.tournament.model.entrants import Player
 from maifi_udp.tournament.model.records import GameRecord, Outcome
@@ -64,6 +65,7 @@ class Entrant:
         self._lobby = lobby
         self._on_change = on_change
         self.is_dismissed = False
+        self.takeover = Takeover()
         self._held: _Held | None = None
         #: The last deal and its reply, for as long as that may have been lost.
         self._deal: tuple[_Held, bytes] | None = None

@@ -56,7 +56,9 @@ class SharedPort:
             raise no_secret()
         if type(request) is NewGame and client in self._gate.challenged_at:
             entrant.note_round_trip(now - self._gate.challenged_at.pop(client))
+        request = entrant.takeover.check(request, client, entrant.seat)
         entrant.handle(request, client, self._pump)
+        entrant.takeover.note(request, client)
 
 
 def own_port(sock: socket.socket, entrant: Entrant) -> PollingTransport:
