@@ -9,6 +9,7 @@ from maifi_udp import core
 
 NAMES = (
     "udp",
+    "loss",
     "web",
     "sessions",
     "resilience",

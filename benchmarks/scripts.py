@@ -1,6 +1,8 @@
-"""Records the exact bot's expert games as requests to replay, one reveal for each."""
+"""Records the exact bot's expert games as requests, one reveal for each, and replays them."""
 
+import asyncio
 import json
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +10,8 @@ from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness import BUILD
+from benchmarks.harness import BUILD, Figures, percentile
+from maifi_udp import AsyncClient, Client
 from maifi_udp.bots import ExactBot
 from maifi_udp.game.board import Board, State
 from maifi_udp.game.rules import resolve
@@ -45,6 +48,39 @@ def write_script(name: str, requests: Iterable[dict]) -> Path:
     path = BUILD / f"{name}.jsonl"
     path.write_text("".join(json.dumps(request) + "\n" for request in requests))
     return path
+
+
+def play_blocking(port: int, requests: list[dict]) -> Figures:
+    round_trips = []
+    with Client("127.0.0.1", port) as client:
+        for request in requests:
+            started = time.perf_counter()
+            if "seed" in request:
+                client.new_game("expert", seed=request["seed"])
+            else:
+                client.reveal(request["x"], request["y"])
+            round_trips.append((time.perf_counter() - started) * 1e6)
+    return _percentiles(round_trips)
+
+
+def play_async(port: int, requests: list[dict]) -> Figures:
+    async def play() -> Figures:
+        round_trips = []
+        async with AsyncClient("127.0.0.1", port) as client:
+            for request in requests:
+                started = time.perf_counter()
+                if "seed" in request:
+                    await client.new_game("expert", seed=request["seed"])
+                else:
+                    await client.reveal(request["x"], request["y"])
+                round_trips.append((time.perf_counter() - started) * 1e6)
+        return _percentiles(round_trips)
+
+    return asyncio.run(play())
+
+
+def _percentiles(round_trips: list[float]) -> Figures:
+    return {"p50": percentile(round_trips, 0.5), "p99": percentile(round_trips, 0.99)}
 
 
 def expert_positions(games: int) -> list[GameInfo]:

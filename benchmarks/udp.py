@@ -25,8 +25,7 @@ from benchmarks.harness import (
     serving,
     target,
 )
-from benchmarks.scripts import Script, expert_games
-from maifi_udp import Client
+from benchmarks.scripts import Script, expert_games, play_async, play_blocking
 
 ROUNDS = 60
 ROUNDS_FOR_CONTEXT = 10
@@ -48,17 +47,18 @@ def run() -> None:
         alone = partial(_replay_won, server.port, script)
         pairs = against_echo("serve", alone)
         target("p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.1)
-        target("p99 / polling echo's p99", pairs.ratio("p99"), "×", at_most=1.5)
+        target("p99 / polling echo's p99", pairs.ratio("p99"), "×", at_most=1.3)
         target("p99 / polling echo's p50", pairs.ratio("p99", over="p50"), "×", at_most=12)
         with running(compiled("echo"), "block") as echo:
             blocking = partial(replay, echo.port, script.path, 1, len(script.requests))
             pairs = paired(ROUNDS_FOR_CONTEXT, alone, blocking)
         target("p50 / blocking echo's", pairs.ratio("p50"), "×", at_most=1)
-        _throughput("serve", server.port, script, ROUNDS, at_least=0.95)
-        pairs = against_echo(
-            "serve, from the Python Client", partial(_python_client, server.port, script)
-        )
-        target("Client's p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.5)
+        _throughput("serve", server.port, script, ROUNDS, at_least=1)
+        from_client = partial(_from_python, play_blocking, server.port, script)
+        pairs = against_echo("serve, from the Python Client", from_client)
+        target("Client's p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.4)
+        pairs = paired(ROUNDS, partial(_from_python, play_async, server.port, script), from_client)
+        target("AsyncClient's p50 / Client's", pairs.ratio("p50"), "×", at_most=1.5)
 
         before = harness.cpu_seconds(server.pid)
         time.sleep(5)
@@ -109,17 +109,6 @@ def _replay_won(port: int, script: Script, mode: str = "plain") -> Figures:
     return figures
 
 
-def _python_client(port: int, script: Script) -> Figures:
-    round_trips = []
-    with harness.pinned(harness.CLIENT_CORE), Client("127.0.0.1", port) as client:
-        for request in script.requests:
-            started = time.perf_counter()
-            if "seed" in request:
-                client.new_game("expert", seed=request["seed"])
-            else:
-                client.reveal(request["x"], request["y"])
-            round_trips.append((time.perf_counter() - started) * 1e6)
-    return {
-        "p50": harness.percentile(round_trips, 0.5),
-        "p99": harness.percentile(round_trips, 0.99),
-    }
+def _from_python(play: Callable[[int, list[dict]], Figures], port: int, script: Script) -> Figures:
+    with harness.pinned(harness.CLIENT_CORE):
+        return play(port, script.requests)

@@ -38,7 +38,8 @@ def exchange(sock, bytes datagram, double poll_seconds, double wait_seconds):
         while failure == EAGAIN and not slept:
             if not poll_seconds or _now() >= give_up_at:
                 slept = True
-                poll(&wanted, 1, <int> (1000 * wait_seconds) + 1)  # A signal ends it early.
+                if wait_seconds > 0:
+                    poll(&wanted, 1, <int> (1000 * wait_seconds) + 1)  # A signal ends it early.
             size = recv(wanted.fd, reply, RECEIVE_BYTES, MSG_DONTWAIT)
             failure = errno if size < 0 else 0
     if failure == EAGAIN:

@@ -1,5 +1,6 @@
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from functools import cached_property
 from time import perf_counter
 from typing import Any, Self
@@ -12,7 +13,8 @@ from maifi_udp.sdk.exchange import RECEIVE_BYTES
 class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
     """`Client` for asyncio: await each request.
 
-    Tasks that share one client take turns, so use several clients to play side by side.
+    Tasks that share one client take turns, so use several clients to play side by side. Each
+    request lets the other tasks run, and then polls as `Client` does.
     """
 
     async def __aenter__(self) -> Self:
@@ -27,18 +29,15 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
 
     async def request(self, request: MaifiRequest) -> GameInfo:
         conversation = self._conversation
-        loop = asyncio.get_running_loop()
         async with self._one_in_flight:
-            await asyncio.sleep(0)  # A quick server would otherwise never let other tasks run.
-            now = perf_counter()
-            conversation.begin(request, now)
+            conversation.begin(request, now := perf_counter())
             while True:
-                self._send_if_due(now)
+                due = conversation.due(now)
                 try:
-                    async with asyncio.timeout(conversation.wake_at - now):
-                        datagram = await loop.sock_recv(self._socket, RECEIVE_BYTES)
-                except TimeoutError:
-                    datagram = b""
+                    if due:
+                        self._socket.send(due)
+                        await asyncio.sleep(0)  # Other tasks run while it is on its way.
+                    datagram = self._exchange(None, 0.0) or await self._sleep_on_the_socket()
                 except OSError:
                     datagram = b""
                     self._on_unreachable()
@@ -46,9 +45,8 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, GameInfo]]):
                 if datagram and (board := conversation.receive(datagram, now)):
                     return board
 
-    def _send_if_due(self, now: float) -> None:
-        if datagram := self._conversation.due(now):
-            try:
-                self._socket.send(datagram)
-            except OSError:
-                self._on_unreachable()
+    async def _sleep_on_the_socket(self) -> bytes:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._conversation.wake_at - perf_counter()):
+                return await asyncio.get_running_loop().sock_recv(self._socket, RECEIVE_BYTES)
+        return b""

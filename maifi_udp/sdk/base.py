@@ -7,14 +7,18 @@ import time
 from collections import deque
 from contextlib import suppress
 
+from maifi_udp.core import twin
 from maifi_udp.protocol.messages import (
     SESSION_PATTERN,
     SESSION_RULE,
 )
+from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.sdk.conversation import Conversation
 from maifi_udp.sdk.errors import MaifiError
-from maifi_udp.sdk.exchange import RECEIVE_BYTES
+from maifi_udp.sdk.exchange import RECEIVE_BYTES, exchange
 from maifi_udp.sdk.player import Answer, Player
+
+_exchange = twin(exchange)
 
 
 class BaseClient(Player[Answer]):
@@ -39,12 +43,27 @@ class BaseClient(Player[Answer]):
             timeout,
             first_id=time.time_ns() // 1000,  # So that a restart or a reused port is never stale.
         )
+        self._patience = Patience(0.0 if os.environ.get("MAIFI_NO_POLL") else DEFAULT_POLL_SECONDS)
         self._addresses = deque(_resolve(self.host, self.port))
         self._socket = self._connect()
 
     def close(self) -> None:
         """Close the socket, as leaving a `with` block does."""
         self._socket.close()
+
+    def _exchange(self, due: bytes | None, wait_seconds: float) -> bytes:
+        """Send what is due, poll for as long as that pays, and then wait. Returns what came."""
+        patience = self._patience
+        try:
+            datagram, slept = _exchange(self._socket, due, patience.seconds, wait_seconds)
+        except OSError:
+            datagram, slept = b"", True
+            self._on_unreachable()
+        if slept:
+            patience.about_to_sleep()
+        else:
+            patience.polling_paid()
+        return datagram
 
     def _connect(self) -> socket.socket:
         """A socket to the first of the host's addresses that this machine has a route to."""

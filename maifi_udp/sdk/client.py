@@ -1,15 +1,8 @@
-import os
-from functools import cached_property
 from time import perf_counter
 from typing import Self
 
-from maifi_udp.core import twin
 from maifi_udp.protocol.messages import GameInfo, MaifiRequest
-from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS, Patience
 from maifi_udp.sdk.base import BaseClient
-from maifi_udp.sdk.exchange import exchange
-
-_exchange = twin(exchange)
 
 
 class Client(BaseClient[GameInfo]):
@@ -21,7 +14,8 @@ class Client(BaseClient[GameInfo]):
 
     A request is repeated until its reply comes, for at most `timeout` seconds, which leave out any
     time in which the process was stopped. The first wait is twice the usual round trip, and it
-    then doubles, up to half a second. A match's `Wait` starts the `timeout` afresh.
+    then doubles, up to half a second. A match's `Wait` starts the `timeout` afresh. Once the link
+    has shown loss, each request is sent with two spare copies, for as long as those help.
 
     It polls for a reply for 0.2 ms before it sleeps, because waking up takes longer than a move.
     It stops polling when the server is far away or needs the same core, and never polls if
@@ -35,25 +29,10 @@ class Client(BaseClient[GameInfo]):
         self.close()
 
     def request(self, request: MaifiRequest) -> GameInfo:
-        conversation, patience = self._conversation, self._patience
+        conversation = self._conversation
         conversation.begin(request, now := perf_counter())
         while True:
-            due = conversation.due(now)
-            try:
-                datagram, slept = _exchange(
-                    self._socket, due, patience.seconds, conversation.wake_at - now
-                )
-            except OSError:
-                datagram, slept = b"", True
-                self._on_unreachable()
-            if slept:
-                patience.about_to_sleep()
-            else:
-                patience.polling_paid()
+            datagram = self._exchange(conversation.due(now), conversation.wake_at - now)
             now = perf_counter()
             if datagram and (board := conversation.receive(datagram, now)):
                 return board
-
-    @cached_property
-    def _patience(self) -> Patience:
-        return Patience(0.0 if os.environ.get("MAIFI_NO_POLL") else DEFAULT_POLL_SECONDS)

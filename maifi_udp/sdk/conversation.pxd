@@ -1,12 +1,16 @@
-import cython
+from maifi_udp.sdk.link cimport Link
+
+cdef object GameInfo, NewGame, encode_request, _decode_reply
 
 cdef class Conversation:
     cdef readonly double wake_at
     cdef readonly bint answered
-    cdef object _server, _session, _id, _cookie, _round_trip, _after, _repeated, _request
+    cdef Link _link
+    cdef object _server, _session, _id, _answered_id, _cookie, _after, _request
     cdef bytes _datagram
-    cdef double _timeout, _wait, _first_wait, _give_up_at, _sent_at, _told_to_wait_at
+    cdef double _timeout, _wait, _give_up_at, _sent_at, _told_to_wait_at
     cdef Py_ssize_t _sends
+    cdef bint _small_replies_come
 
     cpdef begin(self, request, double now)
 
@@ -14,9 +18,8 @@ cdef class Conversation:
 
     cpdef receive(self, datagram, double now)
 
+    cdef _note_the_reply(self, reply, double now)
+
     cdef _wait_on(self, double now)
 
     cdef _send_afresh(self, double now)
-
-    @cython.locals(known=double)
-    cdef _learn_round_trip(self, double sample)

@@ -11,9 +11,11 @@ from msgspec.json import Decoder
 from maifi_udp.protocol.errors import DECODE_FAILURES, Code
 from maifi_udp.protocol.messages import (
     MAX_DATAGRAM,
+    SAFE_DATAGRAM,
     Cookie,
     Error,
     GameInfo,
+    GetGameInfo,
     MaifiReply,
     MaifiRequest,
     NewGame,
@@ -21,15 +23,15 @@ from maifi_udp.protocol.messages import (
     encode_request,
 )
 from maifi_udp.sdk.errors import NoReplyError, ServerError, SessionLostError
+from maifi_udp.sdk.link import LONGEST_WAIT, Link
 
-# The wait before a retransmission follows the round trip, and doubles each time (RFC 8085, 3.1.3).
-_FIRST_WAIT = 0.2
-_SHORTEST_WAIT = 0.01
-_LONGEST_WAIT = 1.0
-# Doubling stops here on a quick link, where longer waits would only run down a move clock.
+# The wait doubles up to this. On a quick link, a longer one would only run down a move clock.
 _LONGEST_BACK_OFF = 0.5
 # A server that answers every request with `Wait` must not set the two talking without end.
 _BETWEEN_ANSWERS_TO_WAIT = 0.4
+
+# No request has this id. A server refuses the probe in a few bytes, and changes nothing.
+_PROBE_ID = 0
 
 _decode_reply = Decoder(MaifiReply).decode
 
@@ -41,12 +43,12 @@ class Conversation:
         self._timeout = timeout
         self._id = first_id - 1
         self._cookie: str | None = None
-        self._round_trip: float | None = None
-        self._wait = self._first_wait = _FIRST_WAIT
+        self._link = Link()
+        self._wait = self._link.wait
         #: The id of the last request that got a board.
         self._after: int | None = None
-        #: The id of the last request that was sent again, and how long its first reply took.
-        self._repeated: tuple[int, float] | None = None
+        #: The id of the last request whose replies the link counts.
+        self._answered_id = -1
         self._told_to_wait_at = -inf
         #: When `due` next has something to do.
         self.wake_at = 0.0
@@ -57,6 +59,7 @@ class Conversation:
         self._request = request
         self._give_up_at = now + self._timeout
         self._id += 1
+        self._small_replies_come = False
         self._send_afresh(now)
 
     def due(self, now: float) -> bytes | None:
@@ -64,19 +67,25 @@ class Conversation:
         if now < self.wake_at:
             return None
         # This process was stopped, and the server maybe too.
-        if now - self.wake_at > _LONGEST_WAIT:
+        if now - self.wake_at > LONGEST_WAIT:
             self._give_up_at += now - self.wake_at
         if now >= self._give_up_at:
-            raise NoReplyError(
-                f"no reply from {self._server} in {self._timeout:g} s; start a server with "
-                "`maifi-udp serve`, or check MAIFI_HOST and MAIFI_PORT"
-            )
-        if self._sends:
-            self._wait = min(2 * self._wait, max(self._first_wait, _LONGEST_BACK_OFF))
-        else:
+            raise NoReplyError(self._explain_the_silence())
+        if not self._sends:
             self._sent_at = now
         self._sends += 1
-        self.wake_at = min(now + self._wait, self._give_up_at)
+        is_a_retry = self._sends > 1 + self._link.spares
+        if is_a_retry:  # It goes alone, since the link may be overloaded.
+            self._wait = min(2 * self._wait, max(self._link.wait, _LONGEST_BACK_OFF))
+            self.wake_at = now + self._wait
+        elif self._sends <= self._link.spares:
+            self.wake_at = self._sent_at + self._sends * self._link.spacing
+        else:
+            self.wake_at = max(self._sent_at + self._wait, now + self._link.spacing)
+        if self.wake_at >= self._give_up_at:
+            self.wake_at = self._give_up_at
+            if is_a_retry and self._may_be_too_large():
+                return encode_request({"message": "Ping", "id": _PROBE_ID, "cookie": self._cookie})
         return self._datagram
 
     def receive(self, datagram: bytes, now: float) -> GameInfo | None:
@@ -86,46 +95,75 @@ class Conversation:
         except DECODE_FAILURES:
             return None
         if reply.id != self._id:
-            if self._repeated is not None and reply.id == self._repeated[0]:
-                # It was answered twice, so it was not lost: the link has become that slow.
-                self._round_trip = None
-                self._learn_round_trip(self._repeated[1])
-                self._repeated = None
+            if reply.id == self._answered_id:
+                self._link.note_another_reply()
+            self._small_replies_come |= reply.id == _PROBE_ID
             return None
-        self.answered = True
-        # Only the reply to a request that was sent once can be timed (RFC 6298, section 3).
-        # A match may hold back its reply to `NewGame`, which then says nothing of the link.
-        was_held = type(self._request) is NewGame and self._round_trip is not None
-        if self._sends == 1 and not was_held:
-            self._learn_round_trip(now - self._sent_at)
-        elif self._sends and type(self._request) is not NewGame:
-            self._repeated = self._id, now - self._sent_at
+        self._note_the_reply(reply, now)
 
+        if type(reply) is GameInfo:
+            self._after = None if reply.state == "none" else self._id
+            return reply
         if isinstance(reply, Wait):
             self._wait_on(now)
-            return None
+        elif isinstance(reply, Error):
+            self._on_refusal(reply, now)
+        elif isinstance(reply, Cookie) and reply.cookie != self._cookie:
+            self._cookie = reply.cookie
+            self._send_afresh(now)
+        return None
 
-        if isinstance(reply, Cookie):
-            if reply.cookie != self._cookie:
-                self._cookie = reply.cookie
-                self._send_afresh(now)
-            return None
-        if isinstance(reply, Error):
-            # Sent once and refused, the request cannot have run: it is safe to renumber.
-            if reply.code == Code.STALE_ID and reply.last_id is not None and self._sends == 1:
-                self._id = reply.last_id + 1
-                self._send_afresh(now)
-                return None
-            if reply.code == Code.SESSION_LOST:
-                self._after = None
-                raise SessionLostError(
-                    f"{self._server} no longer has this game: it restarted, or the session "
-                    "expired; start a new game"
-                )
-            raise ServerError(reply.code, reply.detail)
+    def _note_the_reply(self, reply: MaifiReply, now: float) -> None:
+        """Silence says nothing of the link if the server was not up yet, or held back its reply."""
+        may_be_held = type(self._request) is NewGame
+        if self._link.round_trip:
+            tells = not may_be_held and type(reply) is GameInfo
+        else:
+            tells = self._sends == 1 or (self.answered and not may_be_held)
+        if tells and self._sends:
+            self._link.note_reply(self._sends, now - self._sent_at)
+            self._answered_id = self._id
+        elif type(reply) is GameInfo:
+            self._link.close_the_account()
+        self.answered = True
 
-        self._after = None if reply.state == "none" else self._id
-        return reply
+    def _on_refusal(self, error: Error, now: float) -> None:
+        # Refused for its id, a request that was sent once cannot have run, so it can have another.
+        can_be_renumbered = self._sends == 1 or isinstance(self._request, GetGameInfo)
+        if error.code == Code.STALE_ID and error.last_id is not None and can_be_renumbered:
+            self._id = error.last_id + 1
+            self._send_afresh(now)
+        elif error.code == Code.SESSION_LOST:
+            self._after = None
+            raise SessionLostError(
+                f"{self._server} no longer has this game: it restarted, or the session "
+                "expired; start a new game"
+            )
+        else:
+            raise ServerError(error.code, error.detail)
+
+    def _may_be_too_large(self) -> bool:
+        """The request, or else the reply, unless this board has come through before."""
+        is_a_new_board = self._after is None or isinstance(self._request, NewGame)
+        return is_a_new_board or len(self._datagram) > SAFE_DATAGRAM
+
+    def _explain_the_silence(self) -> str:
+        silence = f"no reply from {self._server} in {self._timeout:g} s"
+        if self._small_replies_come:
+            is_long = len(self._datagram) > SAFE_DATAGRAM
+            what, cure = ("request", "batches") if is_long else ("reply", "boards")
+            return (
+                f"{silence}, though small datagrams get through; the {what}'s size is the likely "
+                f"cause, since some networks drop those over {SAFE_DATAGRAM:,} bytes; use smaller "
+                f"{cure}, or HTTP"
+            )
+        if self.answered:
+            return (
+                f"{silence}, though it answered before; check the network, and that it still runs"
+            )
+        return (
+            f"{silence}; start a server with `maifi-udp serve`, or check MAIFI_HOST and MAIFI_PORT"
+        )
 
     def _wait_on(self, now: float) -> None:
         """Start the patience afresh, and ask again at once, by which the server sees our lag."""
@@ -142,10 +180,5 @@ class Conversation:
             detail = f"the request does not fit a datagram of {MAX_DATAGRAM} bytes; split it"
             raise ServerError(Code.TOO_LARGE, detail)
         self._sends = 0
-        self._wait = self._first_wait
+        self._wait = self._link.wait
         self.wake_at = now
-
-    def _learn_round_trip(self, sample: float) -> None:
-        known = sample if self._round_trip is None else self._round_trip
-        self._round_trip = known + (sample - known) / 8
-        self._first_wait = min(max(2 * self._round_trip, _SHORTEST_WAIT), _LONGEST_WAIT)

@@ -23,8 +23,8 @@ def exchange(
             return sock.recv(RECEIVE_BYTES), False
         except BlockingIOError:
             continue
-    sock.settimeout(wait_seconds)
+    sock.settimeout(max(0.0, wait_seconds))
     try:
         return sock.recv(RECEIVE_BYTES), True
-    except TimeoutError:
+    except (TimeoutError, BlockingIOError):
         return b"", True

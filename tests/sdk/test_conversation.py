@@ -1,7 +1,6 @@
 """The retransmission core, on an injected clock."""
 
 import json
-import random
 
 import pytest
 
@@ -26,7 +25,7 @@ def test_it_backs_off_and_then_gives_up(talk):
         sent.append((round(talk.wake_at, 1), talk.due(talk.wake_at)))
         assert talk.due(talk.wake_at - 0.01) is None
     assert [at for at, _ in sent] == [0, 0.2, 0.6, 1.1, 1.6, 2.1, 2.6, 3.1, 3.6, 4.1, 4.6]
-    assert len({datagram for _, datagram in sent}) == 1
+    assert len({datagram for _, datagram in sent[:-1]}) == 1  # The last is a probe.
     with pytest.raises(NoReplyError, match="no reply from there in 5 s"):
         talk.due(5.0)
 
@@ -52,44 +51,6 @@ def test_a_run_of_losses_does_not_slow_the_next_request(talk):
     assert talk.wake_at == pytest.approx(5.01)
 
 
-def times_and_sends(talk, requests, round_trip, loss):
-    """For each request over a simulated link, how long it took and how often it was sent."""
-    dice, now, on_their_way, measured = random.Random(1), 0.0, [], []
-    board = (
-        b'{"message":"GameInfo","state":"none","height":0,"width":0,"mines":0,"layout":[],"id":%d}'
-    )
-    for _ in range(requests):
-        request, started, sends = GetGameInfo(), now, 0
-        talk.begin(request, now)
-        while True:
-            if on_their_way and on_their_way[0][0] <= talk.wake_at:
-                now, reply = on_their_way.pop(0)
-                if talk.receive(reply, now):
-                    break
-            else:
-                now = talk.wake_at
-                sends += bool(talk.due(now))
-                if dice.random() > loss and dice.random() > loss:
-                    on_their_way.append((now + round_trip, board % request.id))
-        measured.append((now - started, sends))
-    return measured
-
-
-def test_on_a_lossy_link_it_outlasts_a_move_clock_less_often_than_the_sample():
-    talk = Conversation("there", None, timeout=60, first_id=1)
-    measured = times_and_sends(talk, 50_000, round_trip=0.04, loss=0.2)
-    # The sample sends nine times in 5 s, and each is lost with a chance of 0.36.
-    assert sum(seconds > 5 for seconds, _ in measured) < 50_000 * 0.36**9
-
-
-def test_it_learns_that_a_link_has_slowed():
-    talk = Conversation("there", None, timeout=60, first_id=1)
-    times_and_sends(talk, 20, round_trip=0.001, loss=0)
-    sends = [sends for _, sends in times_and_sends(talk, 10, round_trip=0.3, loss=0)]
-    assert sends[0] > 3
-    assert sends[2:] == [1] * 8
-
-
 def test_it_drops_what_it_does_not_await(talk):
     core = Core()
     request = talk.due(0.0)
@@ -100,8 +61,9 @@ def test_it_drops_what_it_does_not_await(talk):
 
 def test_it_renumbers_only_a_request_that_cannot_have_run(talk):
     stale = {"message": "Error", "code": "stale_id", "detail": "", "last_id": 500}
+    talk.begin(ActionField("reveal", 0, 0), 0.0)
     talk.due(0.0)
-    assert talk.receive(as_bytes(stale | {"id": 100}), 0.0) is None
+    assert talk.receive(as_bytes(stale | {"id": 101}), 0.0) is None
     assert json.loads(talk.due(0.0))["id"] == 501
     talk.due(talk.wake_at)
     with pytest.raises(ServerError, match="stale_id"):
@@ -173,3 +135,15 @@ def test_a_deal_that_was_held_back_says_nothing_of_the_link(talk):
     talk.begin(GetGameInfo(), 5.0)
     talk.due(5.0)
     assert talk.wake_at == pytest.approx(5.01)
+
+
+def test_a_move_is_refused_on_any_game_but_its_own_until_the_client_has_looked():
+    core = Core()
+    first, second = (Conversation("there", "shared", 5, first_id) for first_id in (900, 1000))
+    exchange(first, core, NewGame())
+    dealt = exchange(second, core, NewGame(mines=30))
+    exchange(first, core, ActionField("reveal", 4, 4))  # It is stale, and is renumbered.
+    with pytest.raises(ServerError, match="taken_over"):
+        first.receive(core.ask_raw(first.due(core.now)), core.now)
+    assert exchange(first, core, GetGameInfo()).layout == dealt.layout
+    assert exchange(first, core, ActionField("reveal", 4, 4)).layout != dealt.layout
