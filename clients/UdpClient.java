@@ -50,7 +50,8 @@ public class UdpClient {
             if (field(reply, "message").equals("Wait")) tries = 0; // A match has yet to deal; ask again, with new patience.
             else cookie = field(reply, "cookie"); // Proof of our address; ask again with it.
         }
-        return fail("no reply; is `maifi-udp serve` running?");
+        return fail("no reply; is `maifi-udp serve` running? If so, the board's size is the likely cause, "
+                + "since some networks drop datagrams over 1,232 bytes");
     }
 
     // The cells to reveal: those that one number proves safe, or else a guess.
@@ -65,7 +66,7 @@ public class UdpClient {
         clues.forEach((cell, count) -> { if (around(cell, closed).size() == count) mines.addAll(around(cell, closed)); });
         closed.removeAll(mines);
         clues.forEach((cell, count) -> { if (around(cell, mines).size() == count) safe.addAll(around(cell, closed)); });
-        return (safe.isEmpty() ? closed.stream().limit(1) : safe.stream().limit(200)).toList(); // 200 fit any datagram.
+        return (safe.isEmpty() ? closed.stream().limit(1) : safe.stream().limit(27)).toList(); // 27 cross any network.
     }
 
     static List<Cell> around(Cell cell, Set<Cell> among) {
@@ -91,7 +92,9 @@ public class UdpClient {
             fail("cannot reach the server; check MAIFI_HOST and MAIFI_PORT");
         }
         for (; played != games; played++) { // Without --games it plays until none are left.
-            var info = ask("\"message\":\"NewGame\"");
+            // After a restart the session may have a game under way, which NewGame would resign.
+            var info = played == 0 && !setting("MAIFI_SESSION", "").isEmpty() ? ask("\"message\":\"GetGameInfo\"") : "";
+            if (!field(info, "state").equals("inprogress")) info = ask("\"message\":\"NewGame\"");
             if (field(info, "state").equals("none")) break;
             while (field(info, "state").equals("inprogress")) {
                 var before = field(info, "layout");

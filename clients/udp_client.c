@@ -40,21 +40,35 @@ static const char *setting(const char *name, const char *usual) {
 /* What follows a key of the reply. The server's JSON has no spaces between its parts. */
 static const char *field(const char *key) { return strstr(reply, key) ? strstr(reply, key) + strlen(key) : ""; }
 
-/* Send a request until its reply comes. The id keeps it from running twice. */
+/* Send a request until its reply comes. The id keeps it from running twice.
+ *
+ * Waiting to repeat a request is slow. So once the link has lost something, the next 128 requests each
+ * get two spare copies, a millisecond apart. Every copy is answered, so a missing reply shows a loss. */
 static void ask(const char *fields) {
     static char request[65536];
+    static int replies_missing, requests_with_spares;
+    int spares = requests_with_spares ? 2 : 0, unanswered = 0;
     id++;
-    for (int tries = 0, wait = 50; tries < 14; tries++, wait = wait < 500 ? 2 * wait : 1000) { /* About 10 s. */
+    for (int tries = -spares; tries < 14; tries++) { /* About 10 s. */
+        int wait = tries < 0 ? 1 : tries < 5 ? 50 << tries : 1000;
         int size = snprintf(request, sizeof request, "{%s,\"id\":%lld,\"session\":\"%.70s\",\"cookie\":\"%s\"}",
                             fields, id, setting("MAIFI_SESSION", ""), cookie);
         send(server, request, size, 0);
+        unanswered++;
         struct pollfd readable;
         readable.fd = server, readable.events = POLLIN;
         while (poll(&readable, 1, wait) > 0) {
             size = recv(server, reply, sizeof reply - 1, 0);
             reply[size < 0 ? 0 : size] = '\0';
+            replies_missing -= atoll(field("\"id\":")) == id - 1;
             if (atoll(field("\"id\":")) != id) continue; /* A late copy of an old reply, or nothing listens yet. */
-            if (*field("\"message\":\"") == 'G') return;
+            unanswered--;
+            if (*field("\"message\":\"") == 'G') {
+                if (replies_missing > 0) requests_with_spares = 128;
+                else if (requests_with_spares) requests_with_spares--;
+                replies_missing = strstr(fields, "Action") ? unanswered : 0; /* A match may hold NewGame back. */
+                return;
+            }
             const char *code = field("\"code\":\""), *detail = field("\"detail\":\"");
             if (*code) FAIL("%.*s: %.*s", (int)strcspn(code, "\""), code, (int)strcspn(detail, "\""), detail);
             if (*field("\"message\":\"") == 'W') tries = 0; /* A match has yet to deal; ask again, with new patience. */
@@ -62,7 +76,8 @@ static void ask(const char *fields) {
             break;
         }
     }
-    FAIL("no reply; is `maifi-udp serve` running?");
+    FAIL("no reply; is `maifi-udp serve` running? If so, the board's size is the likely cause, "
+         "since some networks drop datagrams over 1,232 bytes");
 }
 
 static char cell(int x, int y) { return layout[y * (width + 3) + x]; } /* A row has two quotes and a comma. */
@@ -88,8 +103,8 @@ static void move(void) {
     choose(marks);
     /* With `after`, a server that has lost the game says so, and deals no other. */
     char *end = fields + sprintf(fields, "\"message\":\"ActionFieldBatch\",\"after\":%lld,\"actions\":[", id);
-    int actions = 0; /* 200 fit a datagram, even on macOS. */
-    EACH_CELL if (marks[x][y] == 'r' && actions++ < 200)
+    int actions = 0; /* 27 cross any network. */
+    EACH_CELL if (marks[x][y] == 'r' && actions++ < 27)
         end += sprintf(end, "%s{\"action\":\"reveal\",\"x\":%d,\"y\":%d}", actions > 1 ? "," : "", x, y);
     strcpy(end, "]"), strcpy(before, reply);
     ask(fields);
@@ -114,7 +129,9 @@ int main(int argc, char **argv) {
     id = now.tv_sec * 1000000LL + now.tv_usec;
 
     for (; played != games; played++) { /* Without --games it plays until none are left. */
-        ask("\"message\":\"NewGame\"");
+        /* After a restart the session may have a game under way, which NewGame would resign. */
+        if (played == 0 && *setting("MAIFI_SESSION", "")) ask("\"message\":\"GetGameInfo\"");
+        if (*field("\"state\":\"") != 'i') ask("\"message\":\"NewGame\"");
         if (*field("\"state\":\"") == 'n') break;
         while (*field("\"state\":\"") == 'i') move();
         won += *field("\"state\":\"") == 'w';

@@ -40,7 +40,8 @@ async function ask(message, fields = {}) {
     if (reply?.message === "Cookie") envelope.cookie = reply.cookie; // Proof of our address.
     if (reply?.message === "Wait") tries = 0; // A match has yet to deal; ask again, with new patience.
   }
-  throw new Error(`no reply from ${host} port ${port}; is \`maifi-udp serve\` running?`);
+  throw new Error(`no reply from ${host} port ${port}; is \`maifi-udp serve\` running? `
+    + "If so, the board's size is the likely cause, since some networks drop datagrams over 1,232 bytes");
 }
 
 // The cells to reveal: those that one number proves safe, or else a guess.
@@ -55,7 +56,7 @@ function choose(layout) {
   const mines = new Set(clues.filter((c) => around(c).length === Number(c.shown)).flatMap(around));
   const isDone = (clue) => around(clue).filter((c) => mines.has(c)).length === Number(clue.shown);
   const safe = [...new Set(clues.filter(isDone).flatMap(around))].filter((c) => !mines.has(c));
-  if (safe.length > 0) return safe.slice(0, 200); // 200 fit any datagram.
+  if (safe.length > 0) return safe.slice(0, 27); // 27 cross any network.
   return [cells.find((cell) => isClosed(cell) && !mines.has(cell))];
 }
 
@@ -74,7 +75,9 @@ async function main() {
   await new Promise((resolve, reject) => socket.connect(port, host, (e) => (e ? reject(e) : resolve())));
 
   while (played < games) {
-    let info = await ask("NewGame");
+    // After a restart the session may have a game under way, which NewGame would resign.
+    let info = played === 0 && envelope.session ? await ask("GetGameInfo") : null;
+    if (info?.state !== "inprogress") info = await ask("NewGame");
     if (info.state === "none") break;
     while (info.state === "inprogress") {
       const actions = choose(info.layout).map(({ x, y }) => ({ action: "reveal", x, y }));

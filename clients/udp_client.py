@@ -38,9 +38,8 @@ class Server:
         while tries < 14:  # About 10 s. Tries are counted, so that a pause uses up just one.
             try:
                 self.socket.settimeout(wait)
-                self.socket.send(
-                    json.dumps({"message": message, **fields, **self.envelope}).encode()
-                )
+                request = {"message": message, **fields, **self.envelope}
+                self.socket.send(json.dumps(request, separators=(",", ":")).encode())
                 reply = {}
                 while reply.get("id") != self.envelope["id"]:  # Skip late copies of old replies.
                     reply = json.loads(self.socket.recv(65536))
@@ -58,7 +57,15 @@ class Server:
             else:
                 self.envelope["cookie"] = reply["cookie"]  # Proof of our address; ask with it.
                 tries += 1
-        sys.exit(f"no reply from {self.name}; is `maifi-udp serve` running?")
+        sys.exit(
+            f"no reply from {self.name}; is `maifi-udp serve` running? If so, the board's size is "
+            "the likely cause, since some networks drop datagrams over 1,232 bytes"
+        )
+
+    def next_game(self, is_first: bool) -> dict:
+        """After a restart the session may have a game under way, which NewGame would resign."""
+        info = self.ask("GetGameInfo") if is_first and self.envelope["session"] else {}
+        return info if info.get("state") == "inprogress" else self.ask("NewGame")
 
 
 def choose(layout: list[str]) -> list[Cell]:
@@ -72,7 +79,7 @@ def choose(layout: list[str]) -> list[Cell]:
     ]
     mines = {cell for count, around in clues if count == len(around) for cell in around}
     safe = {cell for count, around in clues if count == len(around & mines) for cell in around}
-    return sorted(safe - mines)[:200] or [min(closed - mines)]  # 200 fit any datagram.
+    return sorted(safe - mines)[:27] or [min(closed - mines)]  # 27 cross any network.
 
 
 def main() -> None:
@@ -86,7 +93,7 @@ def main() -> None:
     )
     played = won = 0
     with contextlib.suppress(KeyboardInterrupt):
-        while played != games and (info := server.ask("NewGame"))["state"] != "none":
+        while played != games and (info := server.next_game(played == 0))["state"] != "none":
             while info["state"] == "inprogress":
                 actions = [{"action": "reveal", "x": x, "y": y} for x, y in choose(info["layout"])]
                 # With `after`, a server that has lost the game says so, and deals no other.

@@ -68,7 +68,8 @@ impl Server {
                 Err(_) => std::thread::sleep(wait), // Nothing listens yet.
             }
         }
-        fail("no reply; is `maifi-udp serve` running?")
+        fail("no reply; is `maifi-udp serve` running? If so, the board's size is the likely cause, \
+              since some networks drop datagrams over 1,232 bytes")
     }
 
     fn exchange(&self, request: &str, wait: Duration) -> std::io::Result<String> {
@@ -106,8 +107,8 @@ fn choose(layout: &[&str]) -> Vec<Cell> {
         full.flat_map(|(cell, _)| around(*cell, &closed)).collect()
     };
     let mines = beside_full(&closed);
-    let safe: Vec<Cell> = beside_full(&mines).difference(&mines).take(200).copied().collect();
-    if safe.is_empty() { closed.difference(&mines).take(1).copied().collect() } else { safe } // 200 fit any datagram.
+    let safe: Vec<Cell> = beside_full(&mines).difference(&mines).take(27).copied().collect();
+    if safe.is_empty() { closed.difference(&mines).take(1).copied().collect() } else { safe } // 27 cross any network.
 }
 
 fn main() {
@@ -121,7 +122,12 @@ fn main() {
         Server::connect().unwrap_or_else(|| fail("cannot reach the server; check MAIFI_HOST and MAIFI_PORT"));
     let (mut played, mut won) = (0u64, 0);
     while Some(played) != games {
-        let mut info = server.ask(r#""message":"NewGame""#);
+        // After a restart the session may have a game under way, which NewGame would resign.
+        let may_pick_up = played == 0 && !setting("MAIFI_SESSION", "").is_empty();
+        let mut info = if may_pick_up { server.ask(r#""message":"GetGameInfo""#) } else { String::new() };
+        if field(&info, "state") != "inprogress" {
+            info = server.ask(r#""message":"NewGame""#);
+        }
         if field(&info, "state") == "none" {
             break;
         }

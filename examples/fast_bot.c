@@ -4,12 +4,13 @@
  *     maifi-udp tournament --score speed --bot fast=./fast_bot --bot builtin:exact
  *
  * It reasons from one number, then from two that are near each other, and only then guesses. It
- * keeps what it knows from move to move, and sends all the safe cells in one request.
+ * keeps what it knows from move to move, and sends the safe cells in batches.
  *
  * To enter a match, start it with MAIFI_HOST, MAIFI_PORT and MAIFI_SESSION set.
  */
 #include <errno.h>
 #include <netdb.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,15 +20,20 @@
 
 /* The board lies in one array with a border of three cells, so no step needs a check of bounds. */
 enum { BORDER = 3, MOST_SIDE = 250 + 2 * BORDER, MOST_CELLS = MOST_SIDE * MOST_SIDE };
-enum { MOST_IN_A_BATCH = 1500 };
+/* So that a request is within 1,232 bytes, which cross any network. */
+enum { MOST_IN_A_BATCH = 27 };
 /* A request is repeated after a wait that doubles. So many tries take about 10 s. */
 enum { FIRST_WAIT_MS = 50, LONGEST_WAIT_MS = 1000, MOST_TRIES = 14 };
+/* Once the link has lost something, so many requests each get spare copies, which need no wait. */
+enum { SPARES = 2, SPARE_MS = 1, REQUESTS_WITH_SPARES = 128 };
 enum state { OUTSIDE, UNKNOWN, SAFE, MINE, OPEN };
 
 static int seat, width, height, stride, around[8], mines_left, unknown_left;
 static char reply[65536], request[65536], *rows, seen[MOST_CELLS];
 static char session[65], cookie[65];
 static long long id;
+/* Every copy is answered, so a reply that is missing once the next request's has come shows a loss. */
+static int replies_missing, requests_with_spares;
 static unsigned char state[MOST_CELLS];
 /* For each cell: how many of its neighbours are unknown, and how many of those are mines. */
 static signed char unknown[MOST_CELLS], missing[MOST_CELLS];
@@ -63,33 +69,43 @@ static void wait_at_most(int ms) {
 /* The first letter of the message that answers this id, or 0 if none comes in time. It sleeps in
  * recv, which lets a seat on this core run. */
 static char receive(int wait_ms) {
-    wait_at_most(wait_ms);
+    if (wait_ms != SPARE_MS) wait_at_most(wait_ms); /* That is too coarse for a spare's wait. */
     for (;;) {
+        if (wait_ms == SPARE_MS && poll(&(struct pollfd){seat, POLLIN, 0}, 1, SPARE_MS) < 1) return 0;
         ssize_t got = recv(seat, reply, sizeof reply - 1, 0);
         if (got < 0 && errno == ECONNREFUSED) usleep(1000 * wait_ms); /* Nothing listens yet. */
         if (got < 0) return 0;
         reply[got] = '\0';
         char *its_id = strstr(reply, "\"id\":");
         if (its_id && atoll(its_id + 5) == id) return *field("\"message\":\"");
+        replies_missing -= its_id && atoll(its_id + 5) == id - 1;
     }
 }
 
 /* Sends the request that ends here until its reply comes, and returns the state's first letter. */
-static char ask(char *end) {
+static char ask(char *end, int is_a_move) {
     end = put_number(put(end, ",\"id\":"), ++id);
     if (*session) end = put(put(put(end, ",\"session\":\""), session), "\"");
-    for (int tries = 0, wait_ms = FIRST_WAIT_MS; tries < MOST_TRIES; tries++) {
+    int wait_ms = FIRST_WAIT_MS, unanswered = 0;
+    for (int tries = requests_with_spares ? -SPARES : 0; tries < MOST_TRIES; tries++) {
         char *last = *cookie ? put(put(put(end, ",\"cookie\":\""), cookie), "\"") : end;
         send(seat, request, put(last, "}") - request, 0);
-        switch (receive(wait_ms)) {
-        case 'G': return *field("\"state\":\"");
+        switch (receive(tries < 0 ? SPARE_MS : wait_ms)) {
+        case 'G':
+            if (replies_missing > 0) requests_with_spares = REQUESTS_WITH_SPARES;
+            else if (requests_with_spares) requests_with_spares--;
+            replies_missing = is_a_move ? unanswered : 0; /* A match may hold NewGame back. */
+            return *field("\"state\":\"");
         case 'C': sscanf(field("\"cookie\":\""), "%64[^\"]", cookie); break; /* Proof of our address. */
         case 'W': tries = 0; break; /* A match has yet to deal; ask again, with new patience. */
         case 'E': fprintf(stderr, "%s\n", reply), exit(1);
-        default: wait_ms = 2 * wait_ms < LONGEST_WAIT_MS ? 2 * wait_ms : LONGEST_WAIT_MS;
+        default:
+            unanswered++;
+            if (tries >= 0) wait_ms = 2 * wait_ms < LONGEST_WAIT_MS ? 2 * wait_ms : LONGEST_WAIT_MS;
         }
     }
-    fputs("no reply; check MAIFI_HOST and MAIFI_PORT\n", stderr), exit(1);
+    fputs("no reply; check MAIFI_HOST and MAIFI_PORT. If they are right, the board's size is the "
+          "likely cause, since some networks drop datagrams over 1,232 bytes\n", stderr), exit(1);
 }
 
 static void settle(int cell, enum state as) {
@@ -216,7 +232,8 @@ static char move(void) {
         end = put_number(put(end, "{\"action\":\"reveal\",\"x\":"), cell % stride - BORDER);
         end = put(put_number(put(end, ",\"y\":"), cell / stride - BORDER), "},");
     }
-    return ask(put(end - 1, "]"));
+    /* With `after`, a move that was chosen for one game is refused on any other. */
+    return ask(put_number(put(end - 1, "],\"after\":"), id), 1);
 }
 
 static void join(void) {
@@ -238,7 +255,9 @@ static void join(void) {
 
 int main(void) {
     join();
-    for (char now; (now = ask(put(request, "{\"message\":\"NewGame\""))) != 'n';) {
+    /* After a restart the session may have a game under way, which NewGame would resign. */
+    char now = *session ? ask(put(request, "{\"message\":\"GetGameInfo\""), 0) : 0;
+    while (now == 'i' || (now = ask(put(request, "{\"message\":\"NewGame\""), 0)) != 'n') {
         begin_game();
         while (now == 'i') now = move(); /* After a timeout in blitz, the state is `lost`. */
     }

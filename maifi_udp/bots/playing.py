@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from maifi_udp.protocol.messages import Action, GameInfo
+from maifi_udp.protocol.messages import SAFE_BATCH, Action, GameInfo
 from maifi_udp.sdk.errors import MaifiError
 from maifi_udp.sdk.player import Player
-
-_ACTIONS_PER_DATAGRAM = 1500
 
 
 class Bot(Protocol):
@@ -29,14 +27,27 @@ def play_game(
     bot = bot_class(info)
     while info.state == "inprogress":
         moves = bot.moves(info)
-        # A flag protects its cell, and whoever began the game may have left some.
-        actions = [Action("unflag", x, y) for x, y in moves if info.layout[y][x] == "F"]
-        actions += [Action("reveal", x, y) for x, y in moves]
-        for start in range(0, len(actions), _ACTIONS_PER_DATAGRAM):
-            info = client.batch(actions[start : start + _ACTIONS_PER_DATAGRAM])
+        info = _reveal_all(client, moves, info)
         x, y = moves[0]
         if info.state == "inprogress" and info.layout[y][x] in " F":
             raise MaifiError("a reveal left its cell closed; run the server without --x-axis row")
         if on_board is not None:
             on_board(info)
     return info
+
+
+def _reveal_all(client: Player[GameInfo], cells: list[tuple[int, int]], info: GameInfo) -> GameInfo:
+    """In batches that cross any network. A cell that an earlier batch has opened is left out."""
+    actions: list[Action] = []
+    for x, y in cells:
+        shown = info.layout[y][x]
+        if shown == "F":  # A flag protects its cell, and whoever began the game may have left some.
+            actions.append(Action("unflag", x, y))
+        if shown in " F":
+            actions.append(Action("reveal", x, y))
+        if len(actions) >= SAFE_BATCH:
+            info = client.batch(actions[:SAFE_BATCH])
+            del actions[:SAFE_BATCH]
+            if info.state != "inprogress":
+                return info
+    return client.batch(actions) if actions else info

@@ -57,7 +57,11 @@ def play(
         ),
     ] = 10.0,
 ) -> None:
-    """Play a reference bot against a running server."""
+    """Play a reference bot against a running server.
+
+    With MAIFI_SESSION set, it first plays on with any game that is under way there, unless a flag
+    asks for a kind of board.
+    """
     from maifi_udp.bots import play_game, with_options
     from maifi_udp.cli.play_display import PlayDisplay
     from maifi_udp.sdk.client import Client
@@ -72,10 +76,15 @@ def play(
         rules = board.rule_arguments()
         series = board.series()
         games = games or (None if client.session else 100)
+        # After a restart its session may have a game under way, which `NewGame` would resign.
+        may_pick_up = client.session is not None and not given
         with PlayDisplay(bot, games) as display:
             while display.played != games:
                 seed = None if series is None else series_seed(series, display.played + 1)
-                info = client.new_game(**rules, seed=seed)
+                info = client.game_info() if may_pick_up else None
+                may_pick_up = False
+                if info is None or info.state != "inprogress":
+                    info = client.new_game(**rules, seed=seed)
                 if info.state == "none":
                     break
                 last = play_game(client, player, info, display.show if show else None)

@@ -8,8 +8,9 @@ from functools import cache
 
 import pytest
 
+from maifi_udp import Client
 from tests.support.processes import DATA, ROOT, cli, need_address, program
-from tests.support.proxy import Proxy, bad_link, once
+from tests.support.proxy import Proxy, bad_link, narrow, once
 from tests.tournament.cups import outcomes
 from tests.tournament.match.matches import match
 
@@ -103,6 +104,38 @@ def test_every_bot_enters_a_match_by_three_variables_and_outlasts_a_long_lobby(r
         cli("play", env=held.env("late", host="[::1]"))
         assert [(each.result().returncode, each.result().stderr) for each in runs] == [(0, "")] * 6
     assert [outcomes(name) for name in samples] == [["played"] * 2] * 6
+
+
+@pytest.mark.parametrize("sample", [*UDP_SAMPLES, "fast_bot.c"])
+def test_a_udp_bot_picks_up_its_game_and_keeps_its_requests_short(serve, sample, run):
+    server = serve(
+        "--games", 6, "--width", 30, "--height", 30, "--mines", 80, "--seed", 1, "--verbose"
+    )
+    with Client(port=server.port, session="again") as before:
+        before.new_game(first_click="opening")
+        assert before.reveal(15, 15).state == "inprogress"
+    with Proxy(server.port, narrow) as proxy:
+        done = run(sample, server.env | {"MAIFI_PORT": str(proxy.port), "MAIFI_SESSION": "again"})
+    assert (done.returncode, proxy.fates["drop"]) == (0, 0)
+    assert re.findall(r"(?:won|lost) game (\d)", server.log()) == list("123456")
+
+
+@pytest.mark.parametrize("sample", ["udp_client.c", "fast_bot.c"])
+def test_a_c_bot_sends_spares_once_the_link_has_shown_loss(serve, sample, run):
+    """With spares, a lost request is sent again after 1 ms, and else after 50."""
+    server = serve("--games", 3, "--preset", "intermediate", "--seed", 1)
+    times = {}
+
+    def lose_each_first_copy(direction, data):
+        if direction == "reply":
+            return "pass"
+        times.setdefault(data, []).append(time.monotonic())
+        return "drop" if len(times[data]) == 1 else "pass"
+
+    with Proxy(server.port, lose_each_first_copy) as proxy:
+        assert run(sample, server.env | {"MAIFI_PORT": str(proxy.port)}).returncode == 0
+    gaps = [second - first for first, second, *_ in times.values()]
+    assert min(gaps[3:]) < 0.025 < gaps[1]
 
 
 def test_the_sudoku_sample_pivots_and_backtracks(serve, run):

@@ -18,6 +18,10 @@ def bad_link(seed):
     return fate
 
 
+def narrow(direction, data):
+    return "drop" if len(data) > 1232 else "pass"
+
+
 def once(wanted_fate, wanted_direction, text):
     """A clean link, but for the first datagram in one direction that holds `text`."""
     pending = [wanted_fate]
