@@ -99,11 +99,15 @@ def target(
 
 
 @cache
-def compiled(name: str) -> str:
+def compiled(name: str, folder: str = "benchmarks/c") -> str:
     BUILD.mkdir(parents=True, exist_ok=True)
-    source = Path(__file__).parent / "c" / f"{name}.c"
+    source = Path(__file__).parent.parent / folder / f"{name}.c"
     subprocess.run(["cc", "-O2", "-Wall", "-pthread", "-o", BUILD / name, source], check=True)
     return str(BUILD / name)
+
+
+def fast_bot() -> str:
+    return compiled("fast_bot", "examples")
 
 
 def on_core(core: int, command: Sequence[object]) -> list[str]:

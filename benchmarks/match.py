@@ -206,9 +206,7 @@ def _flood(port: int, secret: str, seconds_between_bursts: float) -> None:
 
 
 def _two_copies() -> None:
-    bot = BUILD / "fast_bot"
-    source = Path(__file__).parent.parent / "examples" / "fast_bot.c"
-    subprocess.run(["cc", "-O2", "-o", bot, source], check=True)
+    bot = harness.fast_bot()
     own = ("--bot", f"a={bot}", "--bot", f"b={bot}")
     for kind, entrants in (("remote", ("a", "b")), ("--bot", own)):
         winners = sum(_has_a_winner(entrants, bot) for _ in range(MATCHES_OF_COPIES))
@@ -216,7 +214,7 @@ def _two_copies() -> None:
         target(name, 100 * winners / MATCHES_OF_COPIES, "%", at_most=5)
 
 
-def _has_a_winner(entrants: tuple[str, ...], bot: Path) -> bool:
+def _has_a_winner(entrants: tuple[str, ...], bot: str) -> bool:
     with holding(*entrants, "--preset", "intermediate", is_pinned=False) as match:
         bots = [match.enter(name, bot) for name in match.secrets]
         output = match.wait()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -37,6 +38,7 @@ from maifi_udp.tournament.storage.reader import open_results
 def run() -> None:
     _seat()
     _against_play()
+    _a_quick_bot()
     a_minute = round(60 * expert_pace("--jobs", 1)["per_second"], -2)
     pairs = paired(3, *(partial(expert_pace, "--jobs", n, games=int(a_minute)) for n in (2, 1)))
     two, one = pairs.medians("per_second")
@@ -80,6 +82,22 @@ def _seat() -> None:
     shut_in = ("--sandbox", "--memory", "512MB", "--mounts", harness.BUILD)
     pairs = paired(20, partial(at_a_seat, *shut_in), at_a_seat)
     target("a move in the sandbox / outside it", pairs.ratio("p50"), "×", at_most=1.1)
+
+
+def _a_quick_bot() -> None:
+    def cpu_time(jobs: int) -> Figures:
+        flags = ("--preset", "expert", "--seed", 1, "--games", 6000, "--jobs", jobs)
+        before = sum(os.times()[2:4])
+        with scratch_db() as db:
+            seconds_to_run(cup_command(db, "--bot", f"fast={harness.fast_bot()}", *flags))
+        return {"seconds": sum(os.times()[2:4]) - before}
+
+    pairs = paired(5, partial(cpu_time, 1), partial(cpu_time, 2))
+    report(
+        "fast_bot.c's CPU time, --jobs 1 and 2",
+        "{:.1f} and {:.1f} s".format(*pairs.medians("seconds")),
+    )
+    target("its CPU time, --jobs 1 / --jobs 2", pairs.ratio("seconds"), "×", at_most=1.1)
 
 
 def _against_play() -> None:

@@ -16,6 +16,7 @@ from maifi_udp.system.procfs import process_tree, status_fields
 _MOST_THREADS = 256  # Each takes a descriptor. The waits of any others are not seen.
 _FAULTS_OF_ENDED_CHILDREN = slice(8, 9)  # `cminflt`. Unlike their CPU time, it is never rounded.
 _CPU_TIMES = slice(11, 15)
+_LAST_CORE = 36
 
 
 class Reading(NamedTuple):
@@ -96,6 +97,11 @@ class Meter:
             longest = wait if wait > longest else longest
         return Reading(ran, waited, longest, self._seat.growth(), is_partial)
 
+    @property
+    def threads(self) -> list[int]:
+        """Their ids, as of the last reading."""
+        return [int(folder.rpartition("/")[2]) for folder in self._threads]
+
     def wants_a_core(self) -> bool:
         """Whether any thread is running or waiting. A wait is reported only once it has ended."""
         return any(status_fields(folder)[:1] == [b"R"] for folder in self._threads)
@@ -141,3 +147,24 @@ def on_cores(cores: Collection[int]) -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, before)
+
+
+class Tie:
+    """Keeps this thread and another on the core that this one is on, if the other is free."""
+
+    def __init__(self, thread: int) -> None:
+        self._before = os.sched_getaffinity(0)
+        self._core = {int(status_fields("/proc/thread-self")[_LAST_CORE])}
+        self._holds = False
+        with suppress(OSError):  # It has ended.
+            if os.sched_getaffinity(thread) == self._before:
+                os.sched_setaffinity(thread, self._core)
+                self._holds = True
+                os.sched_setaffinity(0, self._core)
+
+    def undo(self, threads: Collection[int]) -> None:
+        """Give it the threads of now, since any new one has inherited the tie."""
+        for thread in (0, *threads) if self._holds else ():
+            with suppress(OSError):
+                if os.sched_getaffinity(thread) == self._core:
+                    os.sched_setaffinity(thread, self._before)

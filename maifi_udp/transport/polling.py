@@ -80,6 +80,10 @@ class PollingTransport(asyncio.DatagramTransport):
     def is_closing(self) -> bool:
         return self._sock.fileno() < 0
 
+    def poll_for(self, seconds: float) -> None:
+        """From now on, in place of `poll_seconds`."""
+        self._patience = Patience(seconds)
+
     async def drain(self) -> None:
         """Wait until what has arrived so far has been served."""
         for _ in range(_MOST_TURNS_TO_DRAIN):

@@ -62,6 +62,9 @@ class HttpLink:
         for _ in range(_PASSES_TO_DRAIN):
             await asyncio.sleep(0)
 
+    def poll_for(self, seconds: float) -> None:
+        """HTTP never polls."""
+
     def stop_reading(self) -> None:
         self._is_reading = False
 

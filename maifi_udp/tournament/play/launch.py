@@ -32,6 +32,7 @@ from maifi_udp.tournament.play.clock import STRETCH_SECONDS, TICK_SECONDS, BotCl
 from maifi_udp.tournament.play.links import OpenLink, open_link
 from maifi_udp.tournament.play.quoting import quoting
 from maifi_udp.tournament.play.seat import Seat
+from maifi_udp.tournament.play.sharing import CoreSharing
 from maifi_udp.tournament.play.starting import start_bot
 from maifi_udp.transport.traffic import Traffic
 
@@ -73,6 +74,7 @@ class Launch:
         self._settings = settings = deck.settings_of(games[0])
         self._usage = Usage(settings.limits)
         self._meter = Meter()
+        self._sharing = CoreSharing(self._meter, has_a_spare_core=bool(poll_seconds))
         self._clock = BotClock(
             self._meter.read,
             stretch=min(STRETCH_SECONDS, settings.move_time / 2),
@@ -109,7 +111,7 @@ class Launch:
 
     async def run(self) -> None:
         """Play until the bot is done, gone or at fault."""
-        with closing(self._meter):
+        with closing(self._meter), closing(self._sharing):
             await self._run()
 
     async def _run(self) -> None:
@@ -156,7 +158,7 @@ class Launch:
         ending = None
         tick = _TICK_SECONDS_UNDER_LIMITS if self._settings.limits else TICK_SECONDS
         while True:
-            await asyncio.wait([process.exited], timeout=tick)
+            await asyncio.wait([process.exited], timeout=self._sharing.seconds_to_wait(tick))
             has_exited = process.exited.done()
             await link.drain()  # A bot may send its last move and exit without the reply.
             now = self._clock.tick(wants_a_core=self._meter.wants_a_core())
@@ -176,6 +178,8 @@ class Launch:
                     return Ending.FINISHED, "it was refused a board after its last game"
                 return ending
             self._requests_at_tick = self._traffic.requests
+            if self._sharing.review(self._traffic.requests):
+                link.poll_for(0.0 if self._sharing.is_shared else self._poll_seconds)
 
     def _judge_exit(self, status: int, now: float) -> tuple[Ending, str]:
         seat = self._seat

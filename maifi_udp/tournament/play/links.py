@@ -27,6 +27,9 @@ class OpenLink(Protocol):
     def stop_reading(self) -> None:
         """Let nothing more reach the seat, but keep the port, so that no rival gets it."""
 
+    def poll_for(self, seconds: float) -> None:
+        """From now on, if it is a link that polls."""
+
 
 class _Datagrams:
     has_refused_a_deal = False
@@ -41,6 +44,10 @@ class _Datagrams:
     def stop_reading(self) -> None:
         for transport in self.transports:
             transport.stop_reading()
+
+    def poll_for(self, seconds: float) -> None:
+        for transport in self.transports:
+            transport.poll_for(seconds)
 
 
 @asynccontextmanager
