@@ -82,7 +82,7 @@ async function keepLooking() {
     if (kept.id !== id) continue; // A move has overtaken it.
     if (seen?.state === "none") loseTheGame(LOST_GAME);
     else if (!seen || trouble === NO_ANSWER) complain(seen ? "" : NO_ANSWER);
-    else if (String(seen.layout) !== String(info.layout)) (keep({ hit: null }), showBoard({ ...seen, game: info.game }));
+    else if (String(seen.layout) !== String(info.layout)) (keep({ hit: null, after: undefined }), showBoard({ ...seen, game: info.game }));
   }
 }
 
