@@ -3,6 +3,7 @@
 import asyncio
 import os
 import resource
+import select
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import termios
 import tty
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import IO, Any
 
 from maifi_udp.system.exits import Exit
@@ -101,6 +103,9 @@ class BotProcess:
             self._guardian.stdin.write(b"%d\n" % self.pid)
         self.exited = self._loop.run_in_executor(None, self._wait)
         self._loop.add_reader(self.output, self._read_output)
+        (watch := select.poll()).register(self.output, select.POLLIN)
+        #: Whether there may be some to read. It is asked before each request, so it is quick.
+        self.has_output: Callable[[], object] = partial(watch.poll, 0)
 
     def note_sandbox(self, disks: list[Disk]) -> None:
         """The process is bubblewrap, and its one child holds all of the bot's."""

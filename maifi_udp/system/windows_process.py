@@ -99,6 +99,9 @@ class BotProcess:
             self._reader.join(_SECONDS_FOR_LAST_OUTPUT)
             self.read_last_output()
 
+    def has_output(self) -> bool:
+        return bool(self._unread)
+
     def read_last_output(self) -> None:
         while self._unread:
             self._on_output(self._unread.popleft())

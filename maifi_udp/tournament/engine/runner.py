@@ -16,6 +16,7 @@ from maifi_udp.tournament.engine.workers.shard import (
     Failure,
     Faulted,
     Output,
+    Printed,
     Shard,
     Workers,
     decode_events,
@@ -162,6 +163,7 @@ class Runner:
     def _take_batch(self, bot: Program, log: BotLog, games: range, batch: bytes) -> None:
         ledger = self._ledger
         name = bot.name
+        printed = []
         for event in decode_events(batch):
             match event:
                 case GameRecord():
@@ -175,10 +177,14 @@ class Runner:
                 case Withdrawal(game, fault):
                     log.keep_fault(game, fault.output)
                     ledger.withdraw(name, stage_of(ledger.contest.stages, games.start), event)
+                case Printed(game, prints):
+                    printed.append((game, prints))
                 case Output(text):
                     log.write(_named(games), text)
                 case Failure(problem):
                     raise MachineError(problem)
+        if printed:
+            log.keep_prints(printed)
 
     def _cancel_what_is_not_needed(self) -> None:
         """A shard whose games all count is left to end, so that its bot can save its work."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
+from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.system.exits import STATUS_WITH_A_CAUSE
 from maifi_udp.system.process import BotProcess, describe_exit
 from maifi_udp.system.scheduler import Meter
@@ -17,7 +18,7 @@ from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Link, Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.model.output import output_tail
+from maifi_udp.tournament.model.output import Prints, output_tail
 from maifi_udp.tournament.model.records import (
     NO_LONGER_NEEDED,
     Ending,
@@ -30,11 +31,13 @@ from maifi_udp.tournament.model.settings import BLITZ_SECONDS, HANG_SECONDS
 from maifi_udp.tournament.play import blame
 from maifi_udp.tournament.play.clock import STRETCH_SECONDS, TICK_SECONDS, BotClock
 from maifi_udp.tournament.play.links import OpenLink, open_link
+from maifi_udp.tournament.play.prints import PrintKeeper
 from maifi_udp.tournament.play.quoting import quoting
 from maifi_udp.tournament.play.seat import Seat
 from maifi_udp.tournament.play.sharing import CoreSharing
 from maifi_udp.tournament.play.starting import start_bot
 from maifi_udp.transport.traffic import Traffic
+from maifi_udp.transport.udp import Address, Handler
 
 # From SIGTERM to SIGKILL. A bot that has finished may have a model to save.
 _GRACE_SECONDS = 1.0
@@ -55,6 +58,8 @@ class Sink(Protocol):
     def add_output(self, text: bytes) -> None: ...
 
     def add_fault(self, game: int, output: str) -> None: ...
+
+    def add_prints(self, game: int, prints: Prints) -> None: ...
 
 
 class Launch:
@@ -84,6 +89,7 @@ class Launch:
         self._cpu_at_first_deal: float | None = None
         self._bot = bot
         self._sink = sink
+        self._prints = PrintKeeper(sink.add_prints)
         self._exit_time = exit_time
         self._poll_seconds = poll_seconds
         self._traffic = Traffic()
@@ -133,7 +139,7 @@ class Launch:
             async with open_link(
                 [sock],
                 seat,
-                seat.handler,
+                _after_its_output(process, seat.handler),
                 clock,
                 self._traffic,
                 poll_seconds=poll,
@@ -146,6 +152,7 @@ class Launch:
                     link.stop_reading()
                     await self._stop(process)
         finally:
+            self._prints.flush()
             self._hand_over_games()
             self._check_for_room()
             if self._fault is not None:  # Held back until now, so that it follows the bot's output.
@@ -315,3 +322,16 @@ class Launch:
         self._clock.note_output()
         self._last_output = (self._last_output + text)[-_OUTPUT_BYTES_SEARCHED:]
         self._sink.add_output(text)
+        self._prints.add(*self._seat.position, text)
+
+
+def _after_its_output(process: BotProcess, handle: Handler[MaifiRequest]) -> Handler[MaifiRequest]:
+    """What a bot printed before a request is read first, so it falls between the right moves."""
+    has_output = process.has_output
+
+    def read_and_handle(request: MaifiRequest, client: Address, now: float) -> bytes | None:
+        if has_output():
+            process.read_last_output()
+        return handle(request, client, now)
+
+    return read_and_handle

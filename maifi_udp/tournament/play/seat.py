@@ -92,6 +92,11 @@ class Seat:
         """The board before the player, whether or not it is finished."""
         return self._session.board
 
+    @property
+    def position(self) -> tuple[int, int]:
+        """The last game that was dealt, or 0, and the number of its moves so far."""
+        return self._session.game, self._recorder.moves
+
     def handle(self, request: MaifiRequest, client: Address, now: float) -> bytes:
         self.judge_request()
         self._requests += 1

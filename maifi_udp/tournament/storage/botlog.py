@@ -1,5 +1,6 @@
 """A bot's output, in a file of capped size."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
@@ -8,10 +9,11 @@ import msgspec
 
 from maifi_udp.system import tree
 from maifi_udp.tournament.model.contest import Entry
-from maifi_udp.tournament.model.output import TAIL_BYTES, output_tail
+from maifi_udp.tournament.model.output import TAIL_BYTES, Prints, output_tail
 
 MAX_LOG_BYTES = 1 << 20
 _MOST_BYTES_OF_FAULTS = 4 << 20
+_MOST_BYTES_OF_PRINTS = 8 << 20
 
 
 def log_folder(path: Path) -> Path:
@@ -50,6 +52,7 @@ class BotLog:
         self.path = log_folder(results).absolute() / f"{entry.file_stem}{kind}"
         self._older = self.path.with_suffix(".log.1")
         self._by_game = self.path.with_suffix(".faults")
+        self._prints = self.path.with_suffix(".prints")
         self._source = ""
         #: It is kept even if the disk is full.
         self.last_output = b""
@@ -64,7 +67,7 @@ class BotLog:
         self._append(source, f"\n--- {line} ---\n".encode())
 
     def clear(self) -> None:
-        for path in (self.path, self._older, self._by_game):
+        for path in (self.path, self._older, self._by_game, self._prints):
             with suppress(OSError):
                 path.unlink()
 
@@ -79,11 +82,21 @@ class BotLog:
 
     def keep_fault(self, game: int, output: str) -> None:
         """Keep what the bot printed before it lost this game, apart from all its other output."""
-        with suppress(OSError):
-            self.path.parent.mkdir(mode=0o700, exist_ok=True)
-            with open(self._by_game, "ab", opener=tree.open_private) as file:
-                if file.tell() < _MOST_BYTES_OF_FAULTS:
-                    file.write(msgspec.json.encode((game, output)) + b"\n")
+        self._add_lines(self._by_game, [(game, output)], _MOST_BYTES_OF_FAULTS)
+
+    def keep_prints(self, by_game: list[tuple[int, Prints]]) -> None:
+        self._add_lines(self._prints, by_game, _MOST_BYTES_OF_PRINTS)
+
+    def prints(self, game: int) -> Prints | None:
+        """None if the file was full, so that they may have been left out."""
+        found, start, size = None, b"[%d," % game, 0
+        with suppress(OSError), self._prints.open("rb") as file:
+            for line in file:
+                if line.startswith(start):
+                    with suppress(msgspec.DecodeError):  # A kill may have cut it short.
+                        _, found = msgspec.json.decode(line, type=tuple[int, Prints])
+            size = file.tell()
+        return found or (None if size >= _MOST_BYTES_OF_PRINTS else [])
 
     def faults(self) -> dict[int, str]:
         """By game, what `keep_fault` was given."""
@@ -97,6 +110,15 @@ class BotLog:
 
     def tail(self) -> str:
         return output_tail(self.last_output)
+
+    def _add_lines(self, path: Path, values: Iterable[object], most_bytes: int) -> None:
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            with open(path, "ab", opener=tree.open_private) as file:
+                room = most_bytes - file.tell()
+                for value in values:
+                    if room > 0:
+                        room -= file.write(msgspec.json.encode(value) + b"\n")
 
     def _append(self, source: str, text: bytes) -> None:
         if source != self._source:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from maifi_udp.tournament.engine.ledger.withdrawal import MAX_EMPTY_LAUNCHES
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Program
+from maifi_udp.tournament.model.output import Prints
 from maifi_udp.tournament.model.records import GameRecord, LaunchRecord, Withdrawal
 
 LENGTH_BYTES = 4
@@ -52,7 +53,12 @@ class Faulted(Struct, tag=True, array_like=True):
     output: str
 
 
-Event: TypeAlias = GameRecord | LaunchRecord | Output | Faulted | Withdrawal | Failure
+class Printed(Struct, tag=True, array_like=True):
+    game: int
+    prints: Prints
+
+
+Event: TypeAlias = GameRecord | LaunchRecord | Output | Printed | Faulted | Withdrawal | Failure
 
 decode_events: Callable[[bytes], list[Event]] = msgspec.msgpack.Decoder(list[Event]).decode
 

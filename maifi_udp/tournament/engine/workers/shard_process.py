@@ -27,11 +27,13 @@ from maifi_udp.tournament.engine.workers.shard import (
     Failure,
     Faulted,
     Output,
+    Printed,
     Shard,
     frame,
 )
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.model.entrants import Link
+from maifi_udp.tournament.model.output import Prints
 from maifi_udp.tournament.model.records import LaunchRecord, Timing
 from maifi_udp.tournament.play.launch import Launch
 
@@ -55,6 +57,9 @@ class Outbox:
 
     def add_fault(self, game: int, output: str) -> None:
         self.add(Faulted(game, output))
+
+    def add_prints(self, game: int, prints: Prints) -> None:
+        self.add(Printed(game, prints))
 
     def add_output(self, text: bytes) -> None:
         self._output += text
