@@ -45,7 +45,9 @@ export class RunPanel {
       next && `Next, at x=${moves[step][1]} y=${moves[step][2]}, it ${next.text}`,
       ...(isOver ? this.run.ending : []),
     ].filter(Boolean);
-    const heading = lines.length ? [element("b", {}, this.run.bot)] : [];
+    const printed = this.run.printed[step];
+    const heading = lines.length || printed ? [element("b", {}, this.run.bot)] : [];
     this.words.replaceChildren(...heading, ...lines.map((line) => element("p", {}, `${capitalised(line)}.`)));
+    if (printed) this.words.append(element("pre", { class: "printed", "aria-label": "What it printed here" }, printed.join("\n")));
   }
 }

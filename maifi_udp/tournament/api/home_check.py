@@ -29,12 +29,12 @@ async def check_at_home(
     config.check()
     with TemporaryDirectory() as scratch:
         found = await check_entry(config, source, Path(scratch, "check"), say)
-    if found.problem is None:
-        return found.name
     if found.output:
         say("its output ends:")
         for line in found.output.splitlines():
             say(f"| {line}")
+    if found.problem is None:
+        return found.name
     raise CannotRunError(f"{found.name} would not play: {found.problem}", bots=[found.name])
 
 

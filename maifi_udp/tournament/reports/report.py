@@ -55,6 +55,7 @@ class Report:
         """With a name it is that bot's own page, which holds no seed and nothing of any other."""
         self._only = only
         self._sorter = LossSorter()
+        self._shows_output = False
         self._room_for_output = 0
         self._packed: dict[Sample, bytes] = {}
         #: By bot and stages, with the number of games that each is of.
@@ -72,7 +73,8 @@ class Report:
         names = [bot.name for bot in self._bots(summary)]
         has_time = _for(seconds)
         share = share_to_grade((part.contest for part in stages), names)
-        self._room_for_output = 0 if summary.awaited else _MOST_OUTPUT
+        self._shows_output = not summary.awaited
+        self._room_for_output = _MOST_OUTPUT if self._shows_output else 0
         losses: dict[str, list[object]] = {name: [] for name in names}
         chosen = []
         for part in stages:
@@ -178,8 +180,9 @@ class Report:
         self._packed = {}
         for sample in chosen:
             packed = known.get(sample)
-            if packed is None and has_time() and (fresh := samples.pack(file, contest, sample)):
-                packed = script_safe(fresh)
+            if packed is None and has_time():
+                fresh = samples.pack(file, contest, sample, shows_output=self._shows_output)
+                packed = script_safe(fresh) if fresh else None
             if packed is not None:
                 if (room := room - len(packed) - 1) < 0:
                     break

@@ -10,10 +10,12 @@ from msgspec import Struct
 from maifi_udp.protocol.messages import ACTION_NUMBERS
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.output import Prints, lines_by_move
 from maifi_udp.tournament.model.records import GameRecord, Outcome
 from maifi_udp.tournament.model.scoresheet import ONLY_A
 from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.reports.plain_words import DEEDS
+from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.comparisons import Comparison
 from maifi_udp.tournament.summary.grading import Cell, Grade, Grader
@@ -22,6 +24,7 @@ from maifi_udp.tournament.summary.replay import Replay
 from maifi_udp.tournament.summary.summary import Summary
 
 OF_A_KIND = 3
+_MOST_OUTPUT_OF_A_RUN = 8000
 # On a larger board, grading a whole game takes seconds, so only its last move is graded.
 _MOST_CELLS_GRADED_THROUGHOUT = 2500
 # The lower, the more a game has to teach. Certain mistakes come first, and then two bots at once.
@@ -70,6 +73,8 @@ class _Run(Struct):
     moves: list[tuple[int, int, int]]
     guesses: list[_Guess]
     odds: list[_Odds]
+    #: By the number of moves made, the lines that it then printed.
+    printed: dict[int, list[str]]
 
 
 def choose(
@@ -92,13 +97,16 @@ def choose(
             yield sample
 
 
-def pack(file: ResultsFile, contest: Contest, sample: Sample) -> dict[str, object] | None:
+def pack(
+    file: ResultsFile, contest: Contest, sample: Sample, *, shows_output: bool
+) -> dict[str, object] | None:
     """None if a running tournament has yet to store one of its games."""
     runs = []
     for name in sample.bots:
         if (record := file.record(contest.bots[name], sample.game)) is None:
             return None
-        runs.append(_run(contest, name, record))
+        log = BotLog(file.path, contest.bots[name]) if file.path and shows_output else None
+        runs.append(_run(contest, name, record, (log and log.prints(record.game)) or []))
     parting = _parting(*runs) if len(runs) == 2 else None
     kind = sample.loss.kind if sample.loss else Outcome.WON
     cause = DEEDS[kind]
@@ -154,7 +162,7 @@ def _is_yet_to_be_shown(summary: Summary, sample: Sample) -> bool:
     )
 
 
-def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
+def _run(contest: Contest, name: str, record: GameRecord, prints: Prints) -> _Run:
     replay = Replay(contest.deck, name, record)
     outline = replay.board.outline
     is_large = outline.width * outline.height > _MOST_CELLS_GRADED_THROUGHOUT
@@ -184,7 +192,18 @@ def _run(contest: Contest, name: str, record: GameRecord) -> _Run:
         moves,
         guesses,
         list(odds.values()),
+        _shortened(lines_by_move(prints)),
     )
+
+
+def _shortened(printed: dict[int, list[str]]) -> dict[int, list[str]]:
+    """So that a talkative bot does not crowd the other replays out of the page."""
+    room = _MOST_OUTPUT_OF_A_RUN // max(1, len(printed))
+    texts = {move: "\n".join(lines) for move, lines in printed.items()}
+    return {
+        move: (text if len(text) <= room else text[:room] + "…").split("\n")
+        for move, text in texts.items()
+    }
 
 
 def _odds(chances: Mapping[Cell, float]) -> _Odds:
