@@ -89,7 +89,11 @@ def _scores(summary: Summary) -> dict[str, object]:
 
 
 def _bots(summary: Summary) -> list[dict[str, object]]:
-    return [plain_bot(bot, hides_its_seed=bool(summary.awaited)) for bot in summary.bots]
+    return [
+        plain_bot(bot, hides_its_seed=bool(summary.awaited))
+        | {"same_moves_as": summary.twins[bot.name]}
+        for bot in summary.bots
+    ]
 
 
 def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, object]:

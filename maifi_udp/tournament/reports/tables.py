@@ -129,6 +129,7 @@ def _lines_below(summary: Summary) -> Iterator[_Line]:
     yield from ((line, "") for line in verdicts.on_the_extension(summary.contest))
     for line in (*verdicts.on_boards_from_files(summary.contest), *time_phrases.caveats(summary)):
         yield line, "yellow"
+    yield from ((line, "yellow") for line in verdicts.on_twins(summary))
     yield from remarks.roll_call(summary)
     for bot in (bot for bot in summary.bots if not bot.entry.submission):
         yield from ((f"{bot.name} {line}", "yellow") for line in remarks.with_its_progress(bot))

@@ -212,6 +212,14 @@ def in_common(summary: Summary) -> str:
     return f"the {counted(summary.games_in_common or 0, 'game')} in common"
 
 
+def on_twins(summary: Summary) -> Iterator[str]:
+    """Of an author's few versions. In a class or a race for speed it would be no news."""
+    if len(summary.bots) <= MOST_BOTS_UNGROUPED and not summary.contest.is_scored_for_speed:
+        for name, others in summary.twins.items():
+            if others and name < others[0] and not summary.bot(name).entry.submission:
+                yield f"{name} made the same moves as {listed(others)} in every game"
+
+
 def on_the_extension(contest: Contest) -> list[str]:
     matters = len(contest.bots) > 1 and contest.stop_rule is not StopRule.UNTIL_DECIDED
     return [_EXTENDED] if contest.was_extended and matters else []

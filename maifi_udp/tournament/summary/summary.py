@@ -18,6 +18,7 @@ from maifi_udp.tournament.scoring.ranking import ranked_games, ranking
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.comparisons import Comparison
+from maifi_udp.tournament.summary.twins import twins_in
 
 
 class Summary:
@@ -179,6 +180,11 @@ class Summary:
             for bot in bots:
                 strongest[bot.timing] = max(strongest[bot.timing], bot.estimated_win_rate)
         return names
+
+    @cached_property
+    def twins(self) -> dict[str, list[str]]:
+        """For each bot, the others that made the same moves in every game."""
+        return twins_in(self.contest, self._file) if self._file else defaultdict(list)
 
     @cached_property
     def _by_name(self) -> dict[str, BotSummary]:

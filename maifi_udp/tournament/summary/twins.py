@@ -1,0 +1,46 @@
+"""Finds the bots that made the same moves in every game that they both played."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.records import Outcome
+from maifi_udp.tournament.storage.reader import ResultsFile
+
+#: A game's number, and its moves.
+_Game = tuple[int, bytes]
+
+
+def twins_in(contest: Contest, file: ResultsFile) -> dict[str, list[str]]:
+    """It reads the bots' games side by side, and each only for as long as another agrees."""
+    games = {name: _games_of(contest, file, name) for name in contest.bots}
+    twins: dict[str, set[str]] = {name: set() for name in contest.bots}
+    by_series = defaultdict(list)
+    for name, entry in contest.bots.items():
+        by_series[name if contest.settings.independent_boards else entry.series].append(name)
+    groups = [(names, False) for names in by_series.values()]
+    while groups:
+        names, has_moved = groups.pop()
+        if len(names) < 2:
+            continue
+        by_game: dict[_Game | None, list[str]] = defaultdict(list)
+        for name in names:
+            by_game[next(games[name], None)].append(name)
+        for finished in by_game.pop(None, ()):
+            for name in names if has_moved else ():
+                twins[finished].add(name)
+                twins[name].add(finished)
+        groups += [(alike, has_moved or bool(game and game[1])) for game, alike in by_game.items()]
+    return {name: sorted(others - {name}) for name, others in twins.items()}
+
+
+def _games_of(contest: Contest, file: ResultsFile, name: str) -> Iterator[_Game]:
+    """Up to its first gap, since an unfinished run's games come in out of order."""
+    for block in contest.blocks_of(name):
+        expected = iter(block)
+        for record in file.records(contest.bots[name], block):
+            if record.game != next(expected):
+                return
+            yield record.game, b"" if record.outcome is Outcome.FORFEIT else record.trail
+        if next(expected, None):
+            return
