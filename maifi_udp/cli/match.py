@@ -47,8 +47,8 @@ def match(
         list[str] | None,
         typer.Option(
             metavar="NAME=COMMAND",
-            help="An entrant that this machine runs: any command, or `builtin:exact` and the like. "
-            "Repeatable.",
+            help="An entrant that this machine runs: a command, a folder, or `builtin:exact` "
+            "and the like. Repeatable.",
         ),
     ] = None,
     guesses: Annotated[

@@ -38,6 +38,10 @@ def walk(
             on_error(error)
 
 
+def size_of(folder: Path) -> int:
+    return sum(BYTES_FOR_ANY_FILE + status.st_size for _, status in walk(folder))
+
+
 def identity(status: os.stat_result) -> tuple[int, int]:
     """It is the same for a file under each of its names."""
     return status.st_dev, status.st_ino

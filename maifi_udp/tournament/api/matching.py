@@ -80,7 +80,7 @@ class Match:
         if self._page:
             self._page.follow(update)
         if isinstance(update, Attendance):  # A terminal need not hear of every new lag.
-            own = {bot.name for bot in self._config.named_bots if bot.command}
+            own = {bot.name for bot in self._config.named_bots if not bot.config.remote}
             needs_telling = not own.issuperset(update.awaited)  # Our own will soon be ready.
             if update.awaited == self._told_awaited or not needs_telling or update.is_over:
                 return

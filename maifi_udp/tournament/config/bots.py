@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from maifi_udp.system.shell import split
 from maifi_udp.tournament.config.checking import UNCHECKED, checked, checked_name, typed_as
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import (
+    ARCHIVE,
     Link,
     PackedFunction,
 )
@@ -84,7 +86,14 @@ class SubmissionConfig(CommandConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BotConfig(CommandConfig):
+class BotConfig(SubmissionConfig):
+    path: Annotated[
+        PathName | None,
+        Key(
+            "A folder or an archive, which is built as a submission is. `PATH@REV` is that folder "
+            "at a git revision. The other keys then take the place of its `bot.toml`'s."
+        ),
+    ] = None
     policy: Policy | None = field(default=None, metadata=UNCHECKED)
     cwd: Annotated[PathName | None, Key("Where it runs. Default: beside the TOML file.")] = None
     files: Annotated[
@@ -97,10 +106,14 @@ class BotConfig(CommandConfig):
 
     def __post_init__(self) -> None:
         if self.remote:
-            if given_in(self).keys() & {"command", "policy", "cwd", "env", "files"}:
+            if given_in(self).keys() & {"command", "policy", "path", "cwd", "env", "files"}:
                 raise SettingError(
-                    "a remote entrant has no command, cwd, env or files; leave it out"
+                    "a remote entrant has no command, path, cwd, env or files; leave it out"
                 )
+        elif self.path is not None:
+            for key in sorted(given_in(self).keys() & {"policy", "cwd", "files"}):
+                problem = f"a bot with a path plays in a copy of it; leave out {key}"
+                raise SettingError(problem, setting=key)
         elif self.policy is not None:
             if self.command is not None:
                 raise SettingError("it has both a command and a policy; keep one", setting="policy")
@@ -109,9 +122,12 @@ class BotConfig(CommandConfig):
             if not callable(self.policy) or iscoroutinefunction(self.policy):
                 problem = "it must be a plain function from a board to a cell, and not an async one"
                 raise SettingError(problem, setting="policy")
-        if not self.remote and self.policy is None and self.command is None:
+        if self.build is not None and self.path is None:
+            problem = "a build runs in a copy of the bot's folder; give that folder as its path"
+            raise SettingError(problem, setting="build")
+        if not (self.remote or self.path) and self.policy is None and self.command is None:
             raise SettingError(
-                "command is missing; give one, or remote = true, or in Python a policy",
+                "command is missing; give one, or a path, or remote = true, or in Python a policy",
                 setting="command",
             )
         if self.port is not None and not self.remote:
@@ -155,6 +171,7 @@ class NamedBot(NamedTuple):
     variant: Variant | None
     config: BotConfig
     #: Split into words. For a function it only gives the name, and a remote entrant has none.
+    #: A bot with a path has none either, unless it was given one.
     command: list[str]
     function: PackedFunction | None
     cwd: str
@@ -171,7 +188,7 @@ def named(name: str, variant: Variant | None, bot: BotConfig, home: Path) -> Nam
 
         function = pack(bot.policy, bot.cwd)
         command = [f"function:{getattr(bot.policy, '__name__', type(bot.policy).__name__)}"]
-    elif not bot.remote:
+    elif bot.command is not None:
         command = words_of(bot.command or [], name)
     cwd = Path(os.path.expanduser(bot.cwd or "")).absolute()
     has_own_cwd = bool(bot.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd))
@@ -189,15 +206,51 @@ def in_long_form(bot: object) -> BotConfig:
 
 
 def parse_bot_flag(text: str) -> tuple[str, Bot]:
-    """`NAME=COMMAND`, or a command alone. The name may hold a value, as `edge=0.01` does."""
+    """`NAME=COMMAND` or `NAME=PATH`, or with no name. A name may hold a value, as `edge=0.01`."""
+    if _is_a_bots_path(text):
+        return name_for_a_path(text), Bot(path=text)
     name, equals, command = text.partition("=")
+    if equals and _is_a_bots_path(command):
+        return name.strip(), Bot(path=command)
     if not equals or re.search(r"\s-|^env\s", name):  # That "=" is part of the command.
         name = name_for(text)
         command = text
     elif more := _REST_OF_A_NAME.match(command):
         name = f"{name}={more[1]}"
         command = command[more.end() :]
-    return name.strip(), Bot(command=words_of(command, name.strip()))
+    return name.strip(), bot_from_text(command, name.strip())
+
+
+def bot_from_text(text: str, name: str = "the bot") -> Bot:
+    """A path, which needs no quotes, or else a command."""
+    if _is_a_bots_path(text):
+        return Bot(path=text)
+    words = words_of(text, name)
+    is_a_path = len(words) == 1 and _is_a_bots_path(words[0])
+    return Bot(path=words[0]) if is_a_path else Bot(command=words)
+
+
+def split_revision(path: str) -> tuple[Path, str | None]:
+    """`PATH@REV` in its parts. Either may hold an "@" itself."""
+    path = os.path.expanduser(path)
+    if not os.path.lexists(path):
+        for at in re.finditer("@", path):
+            if os.path.isdir(folder := Path(path[: at.start()])):
+                return folder, path[at.end() :]
+    return Path(path), None
+
+
+def name_for_a_path(text: str) -> str:
+    path, revision = split_revision(text)
+    name = ARCHIVE.sub("", Path(os.path.abspath(path)).name)
+    return f"{name}@{revision}" if revision else name
+
+
+def _is_a_bots_path(text: str) -> bool:
+    """A program on PATH comes before a folder of the same name."""
+    path, _ = split_revision(text)
+    is_an_archive = os.path.isfile(path) and ARCHIVE.search(path.name) is not None
+    return bool(text.strip()) and (os.path.isdir(path) or is_an_archive) and not shutil.which(text)
 
 
 def words_of(command: str | list[str], name: str = "a bot") -> list[str]:

@@ -143,8 +143,12 @@ class Config(GameConfig):
         ),
     ] = None
     submissions: Annotated[
-        PathName | None,
-        Flag("Folders, archives or files that are each a bot, as 'teams/*'.", _CONTEST, "GLOB"),
+        Annotated[Paths | PathName, Meta(description="a pattern, or a list of them")] | None,
+        Flag(
+            "Folders, archives or files that are each a bot, as 'teams/*'. Repeatable.",
+            _CONTEST,
+            "GLOB",
+        ),
     ] = None
     roster: Annotated[
         PathName | None,
@@ -244,6 +248,10 @@ class Config(GameConfig):
     hand_ins: Mapping[str, Path | None] | None = None
     #: Each board from a file is replaced by a drawn one that is like it.
     has_stand_ins: bool = False
+    #: Its times are to get an interval, though no check asks for one.
+    tells_times: bool = False
+    #: Where builds are kept by their version, for later results files.
+    shelf: Path | None = None
     #: It is a live match, which needs a director of its own.
     match: MatchConfig | None = None
 
@@ -253,7 +261,9 @@ class Config(GameConfig):
             raise SettingError("each stage has its own boards; give boards in its [[stage]]")
         if self.submissions is None and self.hand_ins is None:
             for key in sorted(self.submission_defaults().keys() - {"link"}):
-                hint = "add submissions, or move it into a [[bot]]"
+                hint = "add submissions, or move it into a [[bot]]" + " with a path" * (
+                    key == "build"
+                )
                 raise SettingError(f"{key} is a default for submissions; {hint}", setting=key)
             for key in sorted(given_in(self).keys() & {"roster", "provide"}):
                 problem = f"{key} is for submissions; add those, or leave it out"

@@ -10,7 +10,14 @@ from typing import Any
 from maifi_udp.settings import Given, Key, declared
 from maifi_udp.text.files import read_text
 from maifi_udp.text.toml import parse_toml
-from maifi_udp.tournament.config.bots import Bot, BotConfig, check_distinct, name_for, named
+from maifi_udp.tournament.config.bots import (
+    Bot,
+    BotConfig,
+    check_distinct,
+    name_for,
+    name_for_a_path,
+    named,
+)
 from maifi_udp.tournament.config.checking import checked, checked_table, keys_of, problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.stages import DRAWING_SETTINGS, SIZE_SETTINGS, StageConfig
@@ -84,7 +91,10 @@ def _read_tables(document: dict[str, Any], key: str, folder: Path) -> list[Any]:
 
 
 def _bot(keys: dict[str, Any], folder: Path) -> tuple[str, Bot]:
-    if not keys.get("remote"):
+    if "path" in keys:
+        keys["path"] = os.path.join(folder.absolute(), os.path.expanduser(keys["path"]))
+        keys.setdefault("name", name_for_a_path(keys["path"]))
+    elif not keys.get("remote"):
         keys["cwd"] = (folder / os.path.expanduser(keys.get("cwd", ""))).absolute()
     name = keys.pop("name", None)
     bot = Bot(**keys)

@@ -69,7 +69,7 @@ class Sweep:
             fill = partial(_filled, variant.values)
             changes: dict[str, Any] = {"env": {key: fill(text) for key, text in env.items()}}
             if bot.policy is None:
-                changes["command"] = list(map(fill, words))
+                changes["command"] = list(map(fill, words)) or None
             else:
                 changes["policy"] = partial(
                     bot.policy, **{k: values[k] for k in values if k in keywords}

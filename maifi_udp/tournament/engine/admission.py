@@ -28,7 +28,7 @@ from maifi_udp.tournament.storage.botlog import BotLog
 
 async def admit(plan: Plan, staging: StagingArea, note: Callable[[str], None]) -> "Admission":
     """Open the hand-ins and settle who plays. An error lists every bot's problem at once."""
-    sources = list(plan.sources)
+    sources = list(map(staging.open, plan.sources))
     for hand_in in plan.inbox.hand_ins:
         await asyncio.sleep(0)  # Unpacking blocks, so a cancellation gets its chance first.
         sources.append(staging.receive(hand_in))

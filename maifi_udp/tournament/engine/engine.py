@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from maifi_udp import __version__
 from maifi_udp.system.tasks import for_each
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission, admit
@@ -33,6 +33,7 @@ from maifi_udp.tournament.model.contest import Run
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.updates import Began, Ended, Note, Update
+from maifi_udp.tournament.play.commands import not_ready
 from maifi_udp.tournament.storage.botlog import BotLog, Log, builds_folder
 from maifi_udp.tournament.storage.reader import open_if_any
 from maifi_udp.tournament.storage.store import Store, open_store
@@ -237,15 +238,21 @@ class Engine:
         site = self._admitted.site
         entries = self.contest.bots
         sources = [bot for bot in self._admitted.runnable if self.contest.games_left(bot.name)]
-        if builds := sum(bot.needs_a_build(site, entries[bot.name]) for bot in sources):
-            self._tell(Note(f"building {counted(builds, 'submission')}"))
+        unbuilt = [bot for bot in sources if bot.needs_a_build(site, entries[bot.name])]
+        if own := [bot.name for bot in unbuilt if not bot.submission]:
+            self._tell(Note(f"building {listed(own)}"))
+        if handed_in := len(unbuilt) - len(own):
+            self._tell(Note(f"building {counted(handed_in, 'submission')}"))
         programs = []
+        keeps_going = self._plan.config.keep_going
 
         async def prepare(bot: Source) -> None:
             log = BotLog(self._path, entries[bot.name], Log.BUILD)
             match await bot.prepare(site, log, entries[bot.name]):
                 case Program() as program:
                     programs.append(program)
+                case Fault() as fault if not (bot.forfeits_if_unfit or keeps_going):
+                    raise not_ready(bot.name, fault)
                 case Fault() as fault:
                     self._ledger.withdraw_from_all(bot.name, fault)
                     for update in progress.new_withdrawals({bot.name: log}):

@@ -18,6 +18,7 @@ from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
 from maifi_udp.tournament.entries.build_clock import BuildClock
 from maifi_udp.tournament.entries.mending import mend
+from maifi_udp.tournament.entries.shelf import Shelf
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Program
@@ -34,8 +35,11 @@ _TICK_SECONDS = 0.1
 class BuildCache:
     """The built copies in a results file's store, each under its entry and its version."""
 
-    def __init__(self, store: Path, settings: StageSettings, seconds: float) -> None:
+    def __init__(
+        self, store: Path, settings: StageSettings, seconds: float, shelf: Shelf | None
+    ) -> None:
         self._store = store
+        self._shelf = shelf
         self._settings = settings
         self._seconds = seconds
         #: The private folders that this run has built, for a trial.
@@ -46,6 +50,10 @@ class BuildCache:
 
     def has(self, folder: Path, entry: Entry | None) -> bool:
         """Whether this folder's version has been built."""
+        is_on_the_shelf = bool(entry and self._shelf and self._shelf.has(entry.version))
+        return is_on_the_shelf or self._is_at_hand(folder, entry)
+
+    def _is_at_hand(self, folder: Path, entry: Entry | None) -> bool:
         return folder in self._built or (entry is not None and self.copy_of(entry).is_dir())
 
     def forget(self, entry: Entry, *, but: str | None) -> None:
@@ -62,7 +70,12 @@ class BuildCache:
         It returns the bot in its built folder, or why it is at fault. Else raises `MachineError`.
         """
         folder = Path(bot.folder or "")
-        if not self.has(folder, entry):
+        shelf = self._shelf if command else None
+        fetched = folder.with_suffix(".built")
+        is_wanted = not self._is_at_hand(folder, entry)
+        if is_wanted and shelf and entry and shelf.fetch(entry.version, fetched):
+            self._built.add(folder := fetched)
+        elif is_wanted:
             log.clear()
             with _writing(folder):
                 mend(folder, will_be_built=bool(command))
@@ -71,6 +84,8 @@ class BuildCache:
             ):
                 return Fault(FaultKind.BUILD, problem, output=log.tail())
             self._built.add(folder)
+            if shelf and entry:
+                shelf.keep(entry.version, folder)
         if entry is None:
             return bot
         if not (copy := self.copy_of(entry)).is_dir():
@@ -91,7 +106,7 @@ async def _build(
     bot: Program, command: list[str], settings: StageSettings, seconds: float, log: BotLog
 ) -> str | None:
     folder = Path(bot.folder or "")
-    size_before = _size_of(folder)
+    size_before = tree.size_of(folder)
     try:
         process = await start_build(
             bot, command, settings, size_before, partial(log.write, "build")
@@ -102,7 +117,7 @@ async def _build(
         return f"its build could not start {program}: {error.strerror}; is that installed?"
 
     def wrote_too_much(place: Path) -> str | None:
-        if settings.limits and _size_of(place) - size_before > settings.limits.disk:
+        if settings.limits and tree.size_of(place) - size_before > settings.limits.disk:
             return f"it wrote more than {in_megabytes(settings.limits.disk)}"
         return None
 
@@ -120,7 +135,7 @@ async def _build(
             problem = describe_exit(status) + quoting(log.contents() or b"", bot, of_a_build=True)
             # A compiler deletes what it could not finish, so the disk may look less than full.
             said = problem.encode() + (log.contents() or b"") + log.last_output
-            wanted = in_bytes(settings.disk) - (_size_of(folder) - size_before)
+            wanted = in_bytes(settings.disk) - (tree.size_of(folder) - size_before)
             if not settings.sandbox:
                 blame.check_for_room(
                     [folder.parent, Path(tempfile.gettempdir())],
@@ -166,7 +181,3 @@ def _take_out(built: Path, folder: Path) -> str | None:
         blame.check_for_a_shortage(error, f"write {folder}")
         return f"what it made cannot be copied: {error.strerror}"
     return None
-
-
-def _size_of(folder: Path) -> int:
-    return sum(tree.BYTES_FOR_ANY_FILE + status.st_size for _, status in tree.walk(folder))

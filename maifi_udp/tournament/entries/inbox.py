@@ -18,11 +18,10 @@ from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.checking import MAX_NAME, checked_name
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import is_litter
-from maifi_udp.tournament.entries.members import ARCHIVE
 from maifi_udp.tournament.entries.roster import Roster
 from maifi_udp.tournament.entries.unpacking import own_name, uploader_of
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import Submission
+from maifi_udp.tournament.model.entrants import ARCHIVE, Submission
 from maifi_udp.tournament.model.updates import Note
 
 MAX_SUBMISSIONS = 2000
@@ -73,9 +72,12 @@ class Inbox:
 
     def _search(self, config: Config, not_bots: Collection[Path]) -> None:
         #: Each match, with the part of its path that the pattern leaves open.
-        self._labels = (
-            self._matches(str(config.submissions), not_bots) if config.submissions else {}
-        )
+        self._labels: dict[Path, str] = {}
+        given = config.submissions or []
+        for pattern in given if isinstance(given, list) else [given]:
+            self._labels |= self._matches(str(pattern), not_bots)
+        if len(self._labels) > MAX_SUBMISSIONS:
+            raise SettingError(f"submissions match over {MAX_SUBMISSIONS} entries; give fewer")
         strangers = list(self._labels)
         remarks = []
         if config.roster:

@@ -2,13 +2,15 @@
 
 import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 from msgspec import structs
 
 from maifi_udp.bots import BOTS, REVISIONS, why_unavailable, with_options
-from maifi_udp.tournament.config.bots import NamedBot
-from maifi_udp.tournament.config.checking import problems_in
+from maifi_udp.settings import Given, given_in
+from maifi_udp.tournament.config.bots import NamedBot, SubmissionConfig, split_revision
+from maifi_udp.tournament.config.checking import keys_of, problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings, is_source, matches
 from maifi_udp.tournament.entries.identity import (
@@ -230,8 +232,33 @@ class Function(Command):
         return named_files(self.footprint, around) | {"function": self._digest}
 
 
+@dataclass(frozen=True, kw_only=True)
+class Unopened(Source):
+    """A bot that was given by its path. The staging area makes a `Project` of it."""
+
+    path: Path
+    revision: str | None
+    #: The keys of a `bot.toml` that were given beside the path.
+    overrides: Given
+
+    @classmethod
+    def of(cls, bot: NamedBot, common: dict[str, Any]) -> Self | None:
+        if bot.config.path is None:
+            return None
+        path, revision = split_revision(str(bot.config.path))
+        given = given_in(bot.config)
+        overrides = {key: given[key] for key in keys_of(SubmissionConfig) if key in given}
+        return cls(**common, path=path.absolute(), revision=revision, overrides=overrides)
+
+    def why_it_cannot_run(self, in_a_sandbox: bool) -> str | None:
+        return None if self.path.exists() else f"{str(self.path)!r} does not exist; check its path"
+
+    async def prepare(self, site: Site, log: BotLog, entry: Entry | None = None) -> None:
+        raise NotImplementedError
+
+
 #: Each is asked in turn whether a bot is of its kind. The last takes any.
-_KINDS = (Remote, Function, Builtin, Command)
+_KINDS = (Remote, Unopened, Function, Builtin, Command)
 
 
 def sources_of(config: Config) -> list[Source]:
@@ -253,16 +280,20 @@ def usual_sources(kept: Contest | None) -> list[Source]:
         return [Builtin(name=name, command=[BUILTIN + name]) for name in _USUAL_BOTS]
     sources: list[Source] = []
     for name, entry in kept.bots.items():
-        options: dict[str, Any] = {
-            "x_axis": entry.fingerprint["x_axis"],
-            "action_replies": entry.fingerprint["action_replies"] == str(True),
-            "link": Link.HTTP if "link" in entry.fingerprint else Link.UDP,
-        }
+        options = protocol_options_of(entry)
         if entry.is_remote:
             sources.append(Remote(name=name, **options))
         elif entry.command[0].startswith(BUILTIN):
             sources.append(Builtin(name=name, command=entry.command, **options))
     return sources
+
+
+def protocol_options_of(entry: Entry) -> dict[str, Any]:
+    return {
+        "x_axis": entry.fingerprint["x_axis"],
+        "action_replies": entry.fingerprint["action_replies"] == str(True),
+        "link": Link.HTTP if "link" in entry.fingerprint else Link.UDP,
+    }
 
 
 def missing_script(bot: Footprint, where: str) -> str | None:

@@ -25,10 +25,9 @@ from maifi_udp.system import tree
 from maifi_udp.text.wording import in_megabytes, printable
 from maifi_udp.tournament.entries.bot_files import is_litter
 from maifi_udp.tournament.errors import SettingError
-from maifi_udp.tournament.model.entrants import MAX_FILES
+from maifi_udp.tournament.model.entrants import ARCHIVE, MAX_FILES
 
 MAX_BYTES = 1 << 30
-ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGNORECASE)
 
 # These are higher than the limits, since an environment is listed before it is left out.
 _MOST_LISTED = 5 * MAX_FILES

@@ -8,7 +8,7 @@ from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries import members
 from maifi_udp.tournament.entries.bot_files import own_folder
-from maifi_udp.tournament.entries.kinds import sources_of
+from maifi_udp.tournament.entries.kinds import Unopened, sources_of
 from maifi_udp.tournament.entries.members import Member
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.storage.botlog import kept_beside
@@ -47,6 +47,8 @@ class Secrets:
         }
         entries = list(entries)
         self.entries = set(map(_real, entries))
+        #: What the organiser's own bots are built from.
+        self.projects = {_real(bot.path) for bot in sources_of(config) if isinstance(bot, Unopened)}
         #: The folders that the entries lie in.
         self.inboxes = set(map(_real, {entry.parent for entry in entries}))
         #: With the contest's own files go the bots' code, and whatever lies beside the entries.
@@ -59,7 +61,7 @@ class Secrets:
         with problems_in(f"provide names {str(self._provide)!r}, but "):
             if not self._provide.is_dir():
                 raise SettingError("that is not a folder; check the path", setting="provide")
-            return members.in_a_folder(self._provide, self.paths)
+            return members.in_a_folder(self._provide, self.paths | self.projects)
 
     def withheld(self) -> list[Path]:
         """The secrets that lie in the folder `provide`, by their paths from there."""

@@ -13,20 +13,23 @@ from pathlib import Path
 
 from msgspec import structs
 
-from maifi_udp.system import tree
+from maifi_udp.system import git, tree
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.building import BuildCache
-from maifi_udp.tournament.entries.describing import commands_in, described
+from maifi_udp.tournament.entries.describing import commands_in, described, settings_in
 from maifi_udp.tournament.entries.inbox import HandIn
+from maifi_udp.tournament.entries.kinds import Unopened
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets
+from maifi_udp.tournament.entries.shelf import Shelf
 from maifi_udp.tournament.entries.site import Site
-from maifi_udp.tournament.entries.submitted import Rejected, Submitted
+from maifi_udp.tournament.entries.source import Source
+from maifi_udp.tournament.entries.submitted import Project, Rejected, Submitted
 from maifi_udp.tournament.entries.unpacking import overlay, unpack
 from maifi_udp.tournament.entries.visibility import Views
 from maifi_udp.tournament.errors import MachineError, SettingError
@@ -96,37 +99,68 @@ class StagingArea:
         submission = structs.replace(hand_in.submission, source=source)
         return Rejected(name=hand_in.name, flaw=flaw, submission=submission)
 
+    def open(self, bot: Source) -> Source:
+        """A bot of the organiser's own, unpacked if it has a path. Raises `SettingError`."""
+        if not isinstance(bot, Unopened):
+            return bot
+        with problems_in(f"bot {bot.name!r}: "):
+            if problem := bot.why_it_cannot_run(in_a_sandbox=False):
+                raise SettingError(problem, setting="path")
+            try:
+                return self._open_a_project(bot, self.scratch / str(next(self._numbers)))
+            except git.GitError as error:
+                raise SettingError(str(error), setting="path") from None
+            except OSError as error:
+                blame.check_for_a_shortage(error, f"write {self.store}")
+                raise SettingError(f"{error.filename}: {error.strerror}; mend that") from None
+
+    def _open_a_project(self, bot: Unopened, folder: Path) -> Project:
+        source = bot.path
+        if bot.revision is not None:
+            git.export(bot.path, bot.revision, source := folder.with_suffix(".git-export"))
+        self._unpack([source], folder, commands_in(bot.overrides))
+        defaults = {"link": bot.link}
+        describe = settings_in if "command" in bot.overrides else described
+        settings = describe(folder, defaults)
+        settings = replace(settings, **{**bot.overrides, "env": (settings.env or {}) | bot.env})
+        return Project.of(bot.name, folder, settings, variant=bot.variant)
+
+    def _unpack(self, sources: list[Path], folder: Path, commands: str) -> None:
+        (wrapping := folder.with_suffix(".wrapping")).mkdir()
+        try:
+            unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
+            find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
+        finally:
+            tree.remove(wrapping)
+
     def _open(self, name: str, sources: list[Path]) -> Submitted | Rejected:
         folder = self.scratch / str(next(self._numbers))
-        wrapping = folder.with_suffix(".wrapping")
         try:
             with problems_in():
-                return self._unwrap(name, sources, wrapping, folder)
+                return self._unwrap(name, sources, folder)
         except SettingError as error:
             flaw = str(error)
         except OSError as error:
             blame.check_for_a_shortage(error, f"write {self.store}")
             file = os.fsdecode(error.filename2 or error.filename or sources[0])
             flaw = f"{Path(file).name[:99]}: {error.strerror}; make it readable, or rename it"
-        tree.remove(wrapping)
         flaw = flaw.replace(f"{folder}{os.sep}", "")
         return Rejected(name=name, flaw=printable(flaw[:_LONGEST_FLAW]))
 
-    def _unwrap(self, name: str, sources: list[Path], wrapping: Path, folder: Path) -> Submitted:
-        commands = commands_in(self._defaults)
-        wrapping.mkdir()
-        unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
-        find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
+    def _unwrap(self, name: str, sources: list[Path], folder: Path) -> Submitted:
+        self._unpack(sources, folder, commands_in(self._defaults))
         remarks = list(on_borrowed_code(folder))  # Before the organiser's files come.
         overlay(self._provided, folder)
         settings = described(folder, self._defaults)
         remarks += on_packages(settings, folder)
-        return Submitted.of(name, folder, settings, Submission(remarks=remarks))
+        return Submitted.of(name, folder, settings, submission=Submission(remarks=remarks))
 
     def site_for(self, settings: StageSettings, around: Surroundings) -> Site:
         """Where the bots that are `around` get ready, and keep their builds in the store."""
         config = self._config
-        builds = BuildCache(self.store, settings, config.build_time)
+        builds = BuildCache(
+            self.store, settings, config.build_time, Shelf(config.shelf) if config.shelf else None
+        )
         views = Views(settings, around, self._secrets, config.mounts or [])
         return Site(settings, builds, views, self._defaults, has_a_cluster=bool(config.cluster))
 

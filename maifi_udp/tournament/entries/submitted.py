@@ -1,10 +1,11 @@
-"""The bots that were handed in. Each plays in a built copy, which is kept by its version."""
+"""The bots that were handed in, or given by a path. Each plays in a built copy."""
 
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Self
 
 from msgspec import structs
 
@@ -56,7 +57,7 @@ class HandedIn(Source):
         copy = site.builds.copy_of(entry)
         with suppress(OSError, SettingError), problems_in():
             settings = replace(settings_in(copy, site.defaults), command=entry.command, build=None)
-            return Submitted.of(self.name, copy, settings, submission)
+            return Submitted.of(self.name, copy, settings, submission=submission)
         flaw = f"the copy of its earlier version is gone from {copy.parent.name}"
         return Rejected(name=self.name, flaw=flaw, submission=submission)
 
@@ -76,15 +77,15 @@ class Rejected(HandedIn):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Submitted(HandedIn):
-    #: A private copy of what was handed in.
+class Project(Source):
+    """A folder of source files, which is built and played in a copy."""
+
+    #: A private copy of what was given.
     folder: Path
     build: list[str] | None = None
 
     @classmethod
-    def of(
-        cls, name: str, folder: Path, settings: SubmissionConfig, submission: Submission
-    ) -> "Submitted":
+    def of(cls, name: str, folder: Path, settings: SubmissionConfig, **more: Any) -> Self:
         """Raises `SettingError` if the settings make no bot."""
         # Unlike a bot, a build often needs a shell, as for `javac *.java`.
         build = in_a_shell(settings.build) if isinstance(settings.build, str) else settings.build
@@ -101,7 +102,7 @@ class Submitted(HandedIn):
             name=name,
             command=command,
             env=settings.env or {},
-            submission=submission,
+            **more,
             folder=folder,
             build=build or None,
             **settings.protocol_options(),
@@ -119,12 +120,6 @@ class Submitted(HandedIn):
         drift = compare_exactly(self.footprint, entry, around, site.builds.copy_of(entry))
         now = self.fingerprint(around) | {"cwd": entry.fingerprint.get("cwd", "")}
         return replace(drift, settings=changed_settings(entry, now))
-
-    def hint_on_a_change(self, drift: Drift) -> Message:
-        return Message("every changed one with {accept_changes}")
-
-    def may_have_seen_the_boards(self, contest: Contest, *, is_a_new_version: bool) -> bool:
-        return is_a_new_version and contest.has_been_complete
 
     def why_unfit(self, site: Site) -> None:
         return None  # It is checked once it has been built.
@@ -170,3 +165,12 @@ class Submitted(HandedIn):
     def _own_fingerprint(self, around: Surroundings) -> dict[str, str]:
         build = {"build": repr(self.build)} if self.build else {}
         return build | (named_files(self.footprint, around) or {"cwd": ""})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submitted(HandedIn, Project):
+    def hint_on_a_change(self, drift: Drift) -> Message:
+        return Message("every changed one with {accept_changes}")
+
+    def may_have_seen_the_boards(self, contest: Contest, *, is_a_new_version: bool) -> bool:
+        return is_a_new_version and contest.has_been_complete

@@ -40,7 +40,7 @@ class Views:
         own = [] if bot is None or bot.is_enclosed else self._around.possessions(bot)
         at_or_above = {above for path in (*own, cwd) for above in (path, *path.parents)}
         others = self._possessions - at_or_above
-        entries = self._secrets.entries - at_or_above
+        entries = (self._secrets.entries | self._secrets.projects) - at_or_above
         secrets = self._secrets.of_the_contest | others | entries
         # The organiser's own command may name a script that lies outside its folder.
         is_seen_whole = cwd not in (Path.home().resolve(), Path(os.sep), Path("/tmp"))

@@ -1,6 +1,7 @@
 """Who plays in a tournament: programs that it launches, and entrants that connect to it."""
 
 import os
+import re
 import sys
 from enum import StrEnum
 
@@ -13,6 +14,7 @@ PYTHON = "{python}"
 SUBMISSION_FOLDER = "/bot"
 #: The most files that a bot can be known by.
 MAX_FILES = 20_000
+ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGNORECASE)
 
 
 class Link(StrEnum):

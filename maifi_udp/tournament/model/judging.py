@@ -53,10 +53,12 @@ class Judging:
     margin: Margin = 1.0
     #: The checks that the stop rule waits for, as well as for its verdict.
     awaited: tuple[Check, ...] = ()
+    #: The stop rule waits until the times have an interval, too.
+    tells_times: bool = False
 
     @property
     def awaits_times(self) -> bool:
-        return any(check in CHECKS_OF_TIME for check in self.awaited)
+        return self.tells_times or any(check in CHECKS_OF_TIME for check in self.awaited)
 
     def comparisons(self, names: Collection[str]) -> Iterator[tuple[str, str]]:
         """A baseline comes second in each."""

@@ -11,8 +11,10 @@ from msgspec.structs import replace
 
 from maifi_udp.bots import BOTS
 from maifi_udp.system import shell
+from maifi_udp.tournament.errors import CannotRunError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import BUILTIN, Program, expanded
+from maifi_udp.tournament.model.faults import Fault
 from maifi_udp.tournament.play import runtimes
 from maifi_udp.tournament.play.sandbox import system
 
@@ -54,6 +56,8 @@ def why_it_cannot_start(
     if odd := re.search(r"[^\S ]|[“”‘’]", program):
         character = unicodedata.name(odd[0], "a control character")
         return f"{program!r} holds {character}; type the command again"
+    if shell.has_a_folder(program) and os.path.isdir(os.path.join(bot.folder or "", program)):
+        return f"{program!r} is a folder; give it as the bot's path, in place of a command"
     if shell.has_a_folder(program):
         file = os.path.join(bot.folder or "", program)
         return f"{file!r} does not exist; {hints.missing_file}"
@@ -65,6 +69,12 @@ def why_it_cannot_start(
     if os.path.isfile(os.path.join(bot.folder or "", program)):
         return f"{program!r} is not on PATH; put ./ or its interpreter before it"
     return f"{program!r} is not on PATH; install it, or give its path"
+
+
+def not_ready(name: str, fault: Fault) -> CannotRunError:
+    """For a bot whose build has failed, with the end of what that printed."""
+    said = (f"| {line}" for line in fault.output.splitlines())
+    return CannotRunError(*said, Message("bot {!r} cannot run: {}", name, fault.note), bots=[name])
 
 
 def cannot_run(reasons: Mapping[str, str], *, others_can: bool = False) -> list[Message]:

@@ -90,10 +90,18 @@ class Duel:
         # A bot that was withdrawn fails every check that could be waited for.
         is_withdrawn = any(sheet.outcome(stretch.last) is Outcome.FORFEIT for sheet in (a, b))
         if verdict is not Verdict.UNDECIDED and (
-            is_withdrawn or all(map(self._has_settled, self._judging.awaited))
+            is_withdrawn
+            or (all(map(self._has_settled, self._judging.awaited)) and self._has_times())
         ):
             self.verdict = verdict
         return True
+
+    def _has_times(self) -> bool:
+        """As far as they are wanted. Bots that seldom win the same board may never have any."""
+        if not (self.times and self._judging.tells_times) or self.games >= _GAMES_FOR_A_TIME_RATIO:
+            return True
+        ratios = self.times.ratios(level_for_times(self._comparisons, is_sequential=True))
+        return ratios is not None and ratios.typical.ci95 is not None
 
     def _has_settled(self, check: Check) -> bool:
         """Whether the games show that the check holds for A, or that it does not."""

@@ -11,7 +11,8 @@ new format only adds, and comes with a fixture.
   `stops` and `protected` stand in for `stopped_at` and `settled`, each as a name, a stage's id and
   a game. `seed_was_shown` is outside the digest, and is `PUBLISHED` once a league has published
   the file as its final. `was_extended` says that a complete file got more games, `awaited` lists
-  the checks that the stop rule waits for, and `unchanged_despite` has each bot's answer to changed
+  the checks that the stop rule waits for, `tells_times` has it wait for an interval on time, and
+  `unchanged_despite` has each bot's answer to changed
   files. Without `revision`, the rules for speed are the first. `network` has each remote entrant's
   link. A match is `in_rounds`, and `redeals` says how often each round got a new board.
 - `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
