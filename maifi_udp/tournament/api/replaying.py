@@ -1,15 +1,30 @@
 """One recorded game, played again."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from maifi_udp.text.wording import counted, listed, printable
-from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.config.bots import Bot, words_of
+from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries.kinds import protocol_options_of, sources_of
+from maifi_udp.tournament.entries.secrets import Secrets
+from maifi_udp.tournament.entries.source import surroundings_of
+from maifi_udp.tournament.entries.staging import StagingArea
+from maifi_udp.tournament.errors import CannotRunError, SettingError
 from maifi_udp.tournament.messages import Message
+from maifi_udp.tournament.model.entrants import BUILTIN
+from maifi_udp.tournament.model.faults import Fault
+from maifi_udp.tournament.model.output import lines_by_move
+from maifi_udp.tournament.model.records import GameRecord
+from maifi_udp.tournament.play.by_hand import play_by_hand
+from maifi_udp.tournament.play.commands import not_ready
 from maifi_udp.tournament.reports import commentary
 from maifi_udp.tournament.reports.remarks import mixed_versions
 from maifi_udp.tournament.reports.stages import describe_board
+from maifi_udp.tournament.storage.botlog import BotLog
 from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.grading import Grader
 from maifi_udp.tournament.summary.replay import Replay
@@ -34,6 +49,7 @@ class RecordedGame:
         self._deck = contest.deck
         self._entry = entry
         self._record = record
+        self._log = BotLog(path, entry)
 
     def position_before(self, move: int) -> list[str]:
         """The position as a board file.
@@ -51,6 +67,33 @@ class RecordedGame:
             problem = "this game has {}; give {position} one of them"
             raise SettingError(Message(problem, counted(record.moves, "move")))
         return again.board.minefield(layout)  # Only now, since the first click decides the mines.
+
+    async def play_again(self, bot: Bot, say: Callable[[str], None]) -> None:
+        """Deal its board to this bot, and say how the two games compare."""
+        record, name = self._record, self._entry.name
+        if bot.config.path is None and not words_of(bot.config.command or [])[0].startswith(
+            BUILTIN
+        ):  # It speaks as the recorded bot did.
+            bot = Bot(command=bot.config.command, **protocol_options_of(self._entry))
+        config = Config(bots={name: bot})
+        settings = replace(self._deck.settings_of(record.game), sandbox=False, memory=None)
+        outline = self._deck.rules(record.game).outline
+
+        def tell(again: GameRecord) -> None:
+            for line in commentary.on_playing_again(record, again, outline.width):
+                say(printable(line))
+
+        with TemporaryDirectory() as scratch:
+            staging = StagingArea(Path(scratch, "builds"), config, Secrets(config, None))
+            source = staging.open(*sources_of(config))
+            site = staging.site_for(settings, surroundings_of([source], ()))
+            if reason := source.why_unfit(site):
+                raise CannotRunError(f"it cannot run: {reason}", bots=[name])
+            program = await source.prepare(site, BotLog(Path(scratch, "run"), self._entry))
+            if isinstance(program, Fault):
+                raise not_ready(name, program)
+            assert program is not None
+            await play_by_hand(self._deck, record.game, program, tell)
 
     def story(
         self, draw: Draw, legend: str, *, last: int | None, until: int | None
@@ -71,14 +114,21 @@ class RecordedGame:
         yield printable(f"{entry.name}, {deck.title(record.game)}: {board}")
         yield legend
         stop = until or record.moves
-        yield from _moves(again, range(1 if last is None else stop - last + 1, stop + 1), draw)
+        shown = range(1 if last is None else stop - last + 1, stop + 1)
+        prints = self._log.prints(record.game)
+        yield from _moves(again, shown, draw, lines_by_move(prints or []))
+        if prints is None:
+            yield "what it printed in this game was not kept, since it had printed so much before"
         yield from map(printable, mixed_versions([entry]))
         withdrawal = entry.withdrawals.get(stage.id)
         if withdrawal and record.game >= withdrawal.first_forfeit:
             yield printable(f"it was withdrawn: {withdrawal.cause}")
 
 
-def _moves(again: Replay, shown: range, draw: Draw) -> Iterator[str]:
+def _moves(again: Replay, shown: range, draw: Draw, printed: dict[int, list[str]]) -> Iterator[str]:
+    def output_after(move: int) -> list[str]:
+        return [f"| {line}" for line in printed.get(move, ())]
+
     board = again.board
     record = again.record
     grader = Grader(again, from_move=min(shown.start, shown.stop - 1))
@@ -89,10 +139,13 @@ def _moves(again: Replay, shown: range, draw: Draw) -> Iterator[str]:
     guess = None
     for number, ((action, x, y), guess) in enumerate(moves, 1):
         if number in shown:
-            yield f"\nmove {number}: {action} x={x} y={y}"
+            yield ""
+            yield from output_after(number - 1)
+            yield f"move {number}: {action} x={x} y={y}"
             if guess is not None:
                 yield commentary.on_guess(guess, grader.request_start)
             yield draw(board.outline.unframe(board.visible), (x, y))
     if is_to_the_end:
         yield ""
+        yield from output_after(record.moves)
         yield from map(printable, commentary.on_ending(record, guess, grader.request_start))

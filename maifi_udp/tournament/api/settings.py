@@ -1,6 +1,12 @@
 """What a front end needs to describe a tournament."""
 
-from maifi_udp.tournament.config.bots import Bot, SubmissionConfig, check_distinct, parse_bot_flag
+from maifi_udp.tournament.config.bots import (
+    Bot,
+    SubmissionConfig,
+    bot_from_text,
+    check_distinct,
+    parse_bot_flag,
+)
 from maifi_udp.tournament.config.checking import (
     checked_name,
     checked_options,
@@ -19,6 +25,7 @@ __all__ = [
     "MatchConfig",
     "Size",
     "SubmissionConfig",
+    "bot_from_text",
     "check_distinct",
     "checked_name",
     "checked_options",

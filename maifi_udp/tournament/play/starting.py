@@ -56,32 +56,44 @@ async def start_bot(
 
     Raises `OSError` if it cannot start, and `MachineError` if its sandbox cannot.
     """
-    kind = TCP if bot.link is Link.HTTP else UDP
-    env = _environment(bot, settings)
+    env = environment_of(bot, settings)
     if not may_poll:  # No core is spare, so polling would take from other bots.
         env.setdefault("MAIFI_NO_POLL", "1")
-
-    for name, seconds in (("MOVE", settings.move_time), ("GAME", settings.game_time)):
-        env[f"MAIFI_{name}_TIME"] = f"{seconds:.9f}".rstrip("0").rstrip(".")
-
-    def addressed(port: int) -> tuple[list[str], dict[str, str]]:
-        return _command_line(bot, port), env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
-
     if settings.sandbox:
-        process, seat = await _start_in_sandbox(
-            bot, settings, *addressed(bubblewrap.SEAT_PORT), on_output, kind
-        )
+        line = addressed(bot, settings, env, bubblewrap.SEAT_PORT)
+        process, seat = await _start_in_sandbox(bot, settings, *line, on_output, _kind_for(bot))
         assert seat is not None
         return process, seat
+    seat = open_a_seat(bot)
+    line = addressed(bot, settings, env, seat.getsockname()[1])
     try:
-        (seat,) = bind(_HOST, 0, (kind,))
-    except BindError as error:
-        raise MachineError(f"no seat can be opened: {error}") from None
-    try:
-        return _start_unconfined(bot, settings, *addressed(seat.getsockname()[1]), on_output), seat
+        return _start_unconfined(bot, settings, *line, on_output), seat
     except OSError:
         seat.close()
         raise
+
+
+def open_a_seat(bot: Program) -> socket.socket:
+    try:
+        (seat,) = bind(_HOST, 0, (_kind_for(bot),))
+    except BindError as error:
+        raise MachineError(f"no seat can be opened: {error}") from None
+    return seat
+
+
+def addressed(
+    bot: Program, settings: StageSettings, env: dict[str, str], port: int
+) -> tuple[list[str], dict[str, str]]:
+    """Its command and its environment, with the seat's address and clocks in them."""
+    env = env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
+    for name, seconds in (("MOVE", settings.move_time), ("GAME", settings.game_time)):
+        env[f"MAIFI_{name}_TIME"] = f"{seconds:.9f}".rstrip("0").rstrip(".")
+    words = expanded(bot.command)
+    return [word.replace("{host}", _HOST).replace("{port}", str(port)) for word in words], env
+
+
+def _kind_for(bot: Program) -> socket.SocketKind:
+    return TCP if bot.link is Link.HTTP else UDP
 
 
 async def start_build(
@@ -91,7 +103,7 @@ async def start_build(
 
     It raises as `start_bot` does.
     """
-    env = _environment(bot, settings)
+    env = environment_of(bot, settings)
     if settings.sandbox:
         return (await _start_in_sandbox(bot, settings, command, env, on_output, None, size))[0]
     return _start_unconfined(bot, settings, command, env, on_output)
@@ -160,7 +172,7 @@ def _input_of(bot: Program) -> Iterator[IO[bytes] | None]:
         yield file
 
 
-def _environment(bot: Program, settings: StageSettings) -> dict[str, str]:
+def environment_of(bot: Program, settings: StageSettings) -> dict[str, str]:
     # Its output goes to a terminal, but ends in a log, where colours would be litter.
     env = (
         (system.environment() if settings.sandbox else dict(os.environ))
@@ -171,8 +183,3 @@ def _environment(bot: Program, settings: StageSettings) -> dict[str, str]:
         env = runtimes.with_this_package(env | {"PATH": runtimes.search_path(bot.env)})
     env.setdefault("PYTHONUNBUFFERED", "1")  # Else an unfinished line never reaches the log.
     return runtimes.within(settings.limits, env) if settings.limits else env
-
-
-def _command_line(bot: Program, port: int) -> list[str]:
-    words = expanded(bot.command)
-    return [word.replace("{host}", _HOST).replace("{port}", str(port)) for word in words]

@@ -4,9 +4,11 @@ The report gives each a `deed`, which is its own words for the grade or the outc
 """
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from maifi_udp.text.wording import counted
-from maifi_udp.tournament.model.records import GameRecord
+from maifi_udp.tournament.model.records import GameRecord, Move, unpack_trail
+from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.reports.time_phrases import in_micros
 from maifi_udp.tournament.summary.grading import Guess
 
@@ -46,3 +48,26 @@ def on_ending(
                 "so this is judged from the board before it"
             )
         yield f"the fatal cell had {last_guess.odds_in_words()}"
+
+
+def on_playing_again(before: GameRecord, now: GameRecord, width: int) -> Iterator[str]:
+    """How a game compares with the record of the same board."""
+
+    def deed(move: Move | None) -> str:
+        return f"{move.action} x={move.x} y={move.y}" if move else "no move"
+
+    def ending(record: GameRecord) -> str:
+        return f"{DEEDS[record.outcome]} after {counted(record.real_moves, 'move')}"
+
+    pairs = zip_longest(*(unpack_trail(each.trail, width) for each in (before, now)))
+    for number, (recorded, made) in enumerate(pairs, 1):
+        if recorded != made:
+            yield (
+                f"the play first differs at move {number}: the record has {deed(recorded)}, "
+                f"and this run has {deed(made)}"
+            )
+            break
+    else:
+        yield "it made the same moves as in the record"
+    note = f" ({now.note})" if now.note else ""
+    yield f"this time it {ending(now)}{note}; in the record it {ending(before)}"
