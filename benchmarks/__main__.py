@@ -25,6 +25,7 @@ NAMES = (
     "solver",
     "analysis",
     "verdict",
+    "compare",
     "odds",
     "training",
     "bot",

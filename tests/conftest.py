@@ -33,6 +33,11 @@ if os.name == "posix" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_test_writes_to_the_users_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.getbasetemp() / "cache")
+
+
 def pytest_collection_finish():
     """Spare every later collection of garbage a walk through the modules and the tests."""
     gc.freeze()

@@ -15,7 +15,7 @@ from maifi_udp.cli.help import tidy
 from maifi_udp.cli.options import complain
 
 _GROUPS = {
-    "Compare bots": ("tournament", "results", "analyze", "replay", "boards"),
+    "Compare bots": ("compare", "tournament", "results", "analyze", "replay", "boards"),
     "Serve games": ("serve", "play"),
     "Enter a contest": ("init", "check", "submit"),
     "Run a contest": ("match", "league", "verify"),

@@ -12,6 +12,16 @@ _README = """\
 `{file}` plays Minesweeper by the MAIFI protocol. It opens the cells that a single number proves
 safe, and otherwise guesses. Your own logic goes into its function `choose`.
 
+To learn whether an edit helps, commit the bot as it is, edit it, and compare the two:
+
+```sh
+git init && git add . && git commit -m "First version"
+# Edit {file}, and then:
+maifi-udp compare
+```
+
+If `new` is stronger, commit it, and go on to the next edit.
+
 `bot.toml` says how a contest builds and runs it. Before you hand in this folder, or a zip of it,
 run this in it:
 

@@ -1,7 +1,7 @@
 import gc
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from enum import StrEnum
@@ -29,12 +29,25 @@ from maifi_udp.tournament.errors import MachineError, SettingError, TournamentEr
 from maifi_udp.tournament.messages import Message
 
 if TYPE_CHECKING:
+    from maifi_udp.tournament.api.reading import Summary
     from maifi_udp.tournament.api.starting import Workers
 
 
 class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
+
+
+FormatOption = Annotated[
+    Format,
+    typer.Option(
+        "--format",
+        help="With json, all else goes to standard error.",
+        rich_help_panel="Results file",
+    ),
+]
+#: Words a result, in place of its table.
+Teller = Callable[["Summary"], Iterable[str]]
 
 
 @with_flags(Config, common=("games", "preset", "score", "until_decided", "db", "watch"))
@@ -47,7 +60,8 @@ def tournament(
         list[str] | None,
         typer.Option(
             metavar="NAME=COMMAND",
-            help="A bot: any command, or `builtin:` and `deep`, `exact`, `simple` or `random`. "
+            help="A bot: any command, a folder or an archive to build, `FOLDER@REV` for a git "
+            "revision, or `builtin:` and `deep`, `exact`, `simple` or `random`. "
             "It replaces a TOML file's bot of that name. Repeatable. "
             "Default: exact, simple and random.",
         ),
@@ -69,14 +83,7 @@ def tournament(
             rich_help_panel="Verdict",
         ),
     ] = None,
-    output_format: Annotated[
-        Format,
-        typer.Option(
-            "--format",
-            help="With json, all else goes to standard error.",
-            rich_help_panel="Results file",
-        ),
-    ] = Format.TABLE,
+    output_format: FormatOption = Format.TABLE,
 ) -> None:
     """Play bots on the same boards, and say which is better.
 
@@ -113,7 +120,12 @@ def tournament(
         play_and_print(config, output_format, to_resume)
 
 
-def play_and_print(config: Config, output_format: Format, to_resume: Sequence[str] = ()) -> None:
+def play_and_print(
+    config: Config,
+    output_format: Format,
+    to_resume: Sequence[str] = (),
+    teller: Teller | None = None,
+) -> None:
     """`to_resume` is what this command would need besides, to go on with the same file."""
     import asyncio
 
@@ -121,7 +133,7 @@ def play_and_print(config: Config, output_format: Format, to_resume: Sequence[st
 
     log_to_stderr(verbose=False)
     try:
-        loop.run(_run(config, Path(config.db or ""), output_format))
+        loop.run(_run(config, Path(config.db or ""), output_format, teller))
     except MachineError as error:
         again = "run the same command again"
         if to_resume and Path(config.db or "").exists():
@@ -134,16 +146,20 @@ def play_and_print(config: Config, output_format: Format, to_resume: Sequence[st
         raise typer.Exit(130) from None
 
 
-async def _run(config: Config, path: Path, output_format: Format) -> None:
+async def _run(config: Config, path: Path, output_format: Format, teller: Teller | None) -> None:
     from maifi_udp.tournament.api.starting import early_workers
 
     with cancelled_by_a_signal():
         async with early_workers(config) as workers:
-            await _play(config, path, output_format, workers)
+            await _play(config, path, output_format, teller, workers)
 
 
 async def _play(
-    config: Config, path: Path, output_format: Format, workers: "Workers | None"
+    config: Config,
+    path: Path,
+    output_format: Format,
+    teller: Teller | None,
+    workers: "Workers | None",
 ) -> None:
     from maifi_udp.cli.tournament_display import Display
     from maifi_udp.tournament.api import reading, terminal
@@ -156,10 +172,13 @@ async def _play(
     with played.summary(path) as summary:
         if output_format is Format.JSON:
             reading.write_json(summary, sys.stdout)
+        if teller:
+            console.print("\n".join(["", *teller(summary)]), soft_wrap=True)
         else:
-            console.print()
-            terminal.print_standings(console, summary)
-        console.print(display.conclusion, soft_wrap=True)
+            if output_format is Format.TABLE:
+                console.print()
+                terminal.print_standings(console, summary)
+            console.print(display.conclusion, soft_wrap=True)
         options.exit_if_unmet(reading.failures(config.require, summary))
     if config.require:
         console.print(reading.success(config.require, summary), soft_wrap=True)
