@@ -173,6 +173,8 @@ async def _play(
         if output_format is Format.JSON:
             reading.write_json(summary, sys.stdout)
         if teller:
+            if any(bot.entry.withdrawal for bot in summary.bots):
+                options.exit_if_unmet(reading.failures(config.require, summary))
             console.print("\n".join(["", *teller(summary)]), soft_wrap=True)
         else:
             if output_format is Format.TABLE:

@@ -25,7 +25,9 @@ def commit_of(folder: Path, revision: str) -> str:
     if found.returncode and _run(folder, "rev-parse", "--verify", "HEAD").returncode:
         raise GitError(f"{folder} has no commit yet; in it, run: {start}")
     if found.returncode:
-        raise GitError(f"git has no revision {revision!r} there; check it, or fetch it first")
+        raise GitError(
+            f"the repository of {folder} has no revision {revision!r}; check it, or fetch it first"
+        )
     commit = found.stdout.strip()
     if _run(folder, "rev-parse", "--verify", f"{commit}:./").returncode:
         raise GitError(f"{revision} has no file of {folder}; in that folder, run: {start}")

@@ -151,7 +151,7 @@ class BotProcess:
 
     def read_last_output(self) -> None:
         for _ in range(_MOST_LAST_READS):
-            if not self._read_output():
+            if not (self.has_output() and self._read_output()):
                 break
 
     def _signal(self, number: int) -> None:

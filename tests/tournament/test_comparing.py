@@ -125,6 +125,10 @@ def test_compare_says_what_is_missing_and_gives_no_verdict_on_a_failed_build():
     Path("bot/bot.toml").write_text('build = "echo a typo; false"\ncommand = "./bot"\n')
     done = compare()
     assert (done.returncode, "a typo" in done.stderr, "than old" in done.stdout) == (1, True, False)
+    Path("bot/bot.toml").write_text('command = "false"\n')
+    done = compare()
+    assert (done.returncode, "than old" in done.stdout) == (1, False)
+    assert compare("--require", "no-faults").returncode == 3
 
 
 def test_the_shelf_drops_the_build_that_was_used_longest_ago():

@@ -15,6 +15,7 @@ from maifi_udp.tournament.config.bots import Bot
 from maifi_udp.tournament.config.checking import checked_options
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.errors import MachineError, SettingError
+from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.scores import ScoreName
 from maifi_udp.tournament.reports.edits import on_an_edit
 from maifi_udp.tournament.storage.botlog import builds_folder
@@ -64,6 +65,6 @@ def _new_results_file() -> Path:
         for old in sorted(ours, key=os.path.getmtime)[:-_RESULTS_KEPT]:
             tree.remove(old)
     except OSError as error:
-        problem = f"cannot write {runs}: {error.strerror}; mend that, or give a file with --db"
-        raise MachineError(problem) from None
+        problem = "cannot write {}: {}; mend that, or give a file with {db}"
+        raise MachineError(Message(problem, runs, error.strerror)) from None
     return folder / "compare.db"

@@ -6,6 +6,8 @@ from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec import structs
+
 from maifi_udp.text.wording import counted, listed, printable
 from maifi_udp.tournament.config.bots import Bot, words_of
 from maifi_udp.tournament.config.config import Config
@@ -31,6 +33,8 @@ from maifi_udp.tournament.summary.replay import Replay
 
 #: Makes text of a board's rows, and marks the cell that was just played, if any.
 Draw = Callable[[Sequence[str], tuple[int, int] | None], str]
+
+_RUNNER = "to run"
 
 
 class RecordedGame:
@@ -75,7 +79,7 @@ class RecordedGame:
             BUILTIN
         ):  # It speaks as the recorded bot did.
             bot = Bot(command=bot.config.command, **protocol_options_of(self._entry))
-        config = Config(bots={name: bot})
+        config = Config(bots={_RUNNER: bot})
         settings = replace(self._deck.settings_of(record.game), sandbox=False, memory=None)
         outline = self._deck.rules(record.game).outline
 
@@ -91,9 +95,10 @@ class RecordedGame:
                 raise CannotRunError(f"it cannot run: {reason}", bots=[name])
             program = await source.prepare(site, BotLog(Path(scratch, "run"), self._entry))
             if isinstance(program, Fault):
-                raise not_ready(name, program)
+                raise not_ready(_RUNNER, program)
             assert program is not None
-            await play_by_hand(self._deck, record.game, program, tell)
+            # A bot may have boards of its own, which go by its name.
+            await play_by_hand(self._deck, record.game, structs.replace(program, name=name), tell)
 
     def story(
         self, draw: Draw, legend: str, *, last: int | None, until: int | None
@@ -121,7 +126,8 @@ class RecordedGame:
             yield "what it printed in this game was not kept, since it had printed so much before"
         yield from map(printable, mixed_versions([entry]))
         withdrawal = entry.withdrawals.get(stage.id)
-        if withdrawal and record.game >= withdrawal.first_forfeit:
+        is_told = withdrawal and withdrawal.cause in (record.note or "")
+        if withdrawal and record.game >= withdrawal.first_forfeit and not is_told:
             yield printable(f"it was withdrawn: {withdrawal.cause}")
 
 

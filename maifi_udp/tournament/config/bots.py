@@ -207,7 +207,7 @@ def in_long_form(bot: object) -> BotConfig:
 
 def parse_bot_flag(text: str) -> tuple[str, Bot]:
     """`NAME=COMMAND` or `NAME=PATH`, or with no name. A name may hold a value, as `edge=0.01`."""
-    if _is_a_bots_path(text):
+    if _is_a_bots_path(text) and ("=" not in text or os.path.exists(text)):
         return name_for_a_path(text), Bot(path=text)
     name, equals, command = text.partition("=")
     if equals and _is_a_bots_path(command):
@@ -235,8 +235,8 @@ def split_revision(path: str) -> tuple[Path, str | None]:
     path = os.path.expanduser(path)
     if not os.path.lexists(path):
         for at in re.finditer("@", path):
-            if os.path.isdir(folder := Path(path[: at.start()])):
-                return folder, path[at.end() :]
+            if os.path.isdir(folder := path[: at.start()]):
+                return Path(folder), path[at.end() :]
     return Path(path), None
 
 

@@ -121,6 +121,9 @@ class Project(Source):
         now = self.fingerprint(around) | {"cwd": entry.fingerprint.get("cwd", "")}
         return replace(drift, settings=changed_settings(entry, now))
 
+    def hint_on_a_change(self, drift: Drift) -> Message:
+        return Message("give another {db}")
+
     def why_unfit(self, site: Site) -> None:
         return None  # It is checked once it has been built.
 

@@ -64,6 +64,8 @@ def why_it_cannot_start(
     if not shell.IS_WINDOWS and (program == "py" or program.endswith(".exe")):
         instead = "python3" if program.startswith("py") else f"./{program.removesuffix('.exe')}"
         return f"{program!r} is a command of Windows; write {instead}"
+    if "@" in program:
+        return f"{program!r} is not on PATH, and {program.partition('@')[0]!r} is not a folder"
     if program in BOTS:
         return f"{program!r} is not on PATH; did you mean {BUILTIN}{program}?"
     if os.path.isfile(os.path.join(bot.folder or "", program)):

@@ -5,6 +5,7 @@ from heapq import nlargest
 
 from maifi_udp.system.shell import as_a_command
 from maifi_udp.text.wording import counted
+from maifi_udp.tournament.errors import CannotRunError
 from maifi_udp.tournament.model.judging import Verdict
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import time_phrases, verdicts
@@ -15,8 +16,14 @@ _GAMES_NAMED = 3
 
 
 def on_an_edit(summary: Summary) -> Iterator[str]:
-    """The summary is of two bots, and the old one is its baseline."""
+    """The summary is of two bots, and the old one is its baseline.
+
+    It raises `CannotRunError` if either could not go on playing.
+    """
     (pair,) = summary.main_comparisons
+    for bot in summary.bots:
+        if withdrawal := bot.entry.withdrawal:  # Its forfeits say nothing of its strength.
+            raise CannotRunError(f"{bot.name} was withdrawn: {withdrawal.cause}", bots=[bot.name])
     yield _on_strength(summary, pair)
     unknown = f"Whether {pair.a} is faster is not known, since {time_phrases.shortfall(pair, 1)}"
     yield f"{time_phrases.verdict(summary, pair) or unknown}."
@@ -41,7 +48,7 @@ def _on_strength(summary: Summary, pair: Comparison) -> str:
         Verdict.WITHIN_MARGIN: "is about as strong as",
     }.get(pair.verdict, "is not shown to be stronger or weaker than")
     evidence = f"95% interval, from {counted(pair.games, 'game')}"
-    return f"{pair.a} {finding} {pair.b}: it gains {low} to {high} {unit.many} ({evidence})."
+    return f"{pair.a} {finding} {pair.b}: its lead is {low} to {high} {unit.many} ({evidence})."
 
 
 def _contrasts(summary: Summary, pair: Comparison) -> Iterator[str]:
