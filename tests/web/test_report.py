@@ -18,7 +18,7 @@ from maifi_udp.tournament.storage.reader import open_results
 from maifi_udp.tournament.summary.grading import Grade
 from maifi_udp.tournament.summary.losses import FORCED
 from maifi_udp.tournament.summary.replay import Replay
-from tests.support.processes import DATA, cli
+from tests.support.processes import DATA, ROOT, cli
 from tests.tournament.cups import cup, scripted, started_cup
 from tests.web.pixels import PHONE, fits_the_window, ground, step_back
 
@@ -372,3 +372,13 @@ def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_
     expect(page.locator(".run .move")).to_contain_text("where it would have died")
     page.click("#last")
     expect(page.locator("#commentary")).to_contain_text("Its odds are 0.")
+
+
+def test_a_replay_shows_what_the_bot_printed_as_text(in_tmp, visit):
+    code = (ROOT / "clients" / "udp_client.py").read_text()
+    Path("bot.py").write_text(code.replace("    board = {", "    print('<b>hm')\n    board = {"))
+    cup("--bot", "talker={python} bot.py", "--games", 20, "--seed", 1)
+    page = visit(report("cup.db"), **PHONE)
+    page.click("#first")
+    expect(page.locator("#commentary .printed")).to_have_text("<b>hm")
+    assert fits_the_window(page)
