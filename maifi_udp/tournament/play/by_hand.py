@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import subprocess
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,6 +12,7 @@ from math import inf
 from msgspec import structs
 
 from maifi_udp.system.exits import describe_exit
+from maifi_udp.system.shell import find_program
 from maifi_udp.tournament.errors import CannotRunError
 from maifi_udp.tournament.model.deck import Deck
 from maifi_udp.tournament.model.entrants import Program
@@ -34,18 +36,24 @@ async def play_by_hand(
     command, env = addressed(bot, settings, env, sock.getsockname()[1])
     async with open_link([sock], seat, seat.handler, clock, Traffic()) as link:
         try:
-            process = await asyncio.create_subprocess_exec(*command, cwd=bot.folder, env=env)
+            process = _start(command, bot.folder, env)
         except OSError as error:
             raise CannotRunError(f"it could not start: {error.strerror}", bots=[bot.name]) from None
         usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the debugger.
         try:
-            ending = describe_exit(await process.wait())
+            ending = describe_exit(await asyncio.to_thread(process.wait))
         finally:
             signal.signal(signal.SIGINT, usual)
         await link.drain()
     if seat.games and seat.board is None:
         raise CannotRunError(f"it asked for no game: {ending}", bots=[bot.name])
     seat.abandon(Outcome.CRASH, clock.now, ending)
+
+
+def _start(command: list[str], cwd: str | None, env: dict[str, str]) -> subprocess.Popen[bytes]:
+    """On Windows our loop cannot start a process, and a program is not looked for from its cwd."""
+    program = find_program(command[0], cwd, env.get("PATH", ""))
+    return subprocess.Popen([program or command[0], *command[1:]], cwd=cwd, env=env)
 
 
 def _without_clocks(deck: Deck) -> Deck:
