@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from maifi_udp.tournament.entries.shelf import Shelf
+from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from tests.support.processes import MAIFI, cli, program, refused
 from tests.tournament.cups import cup, games, summary
 
@@ -131,16 +131,16 @@ def test_compare_says_what_is_missing_and_gives_no_verdict_on_a_failed_build():
     assert compare("--require", "no-faults").returncode == 3
 
 
-def test_the_shelf_drops_the_build_that_was_used_longest_ago():
+def test_shared_builds_drop_the_build_that_was_used_longest_ago():
     Path("build").mkdir()
     Path("build/bot").write_bytes(bytes(400_000))
-    shelf = Shelf(Path("shelf"), most_bytes=1_000_000)
+    shared = SharedBuilds(Path("shared"), most_bytes=1_000_000)
     for age, version in enumerate("ab"):
-        shelf.keep(version, Path("build"))
-        os.utime(f"shelf/{version}", (age, age))
-    assert shelf.fetch("a", Path("copy"))
-    shelf.keep("c", Path("build"))
-    assert [shelf.has(version) for version in "abc"] == [True, False, True]
+        shared.keep(version, Path("build"))
+        os.utime(f"shared/{version}", (age, age))
+    assert shared.fetch("a", Path("copy"))
+    shared.keep("c", Path("build"))
+    assert [shared.has(version) for version in "abc"] == [True, False, True]
 
 
 def talker(place):

@@ -40,14 +40,14 @@ def comparison_of(folder: Path, revision: str, flags: Given) -> Config:
         bots={"new": Bot(path=folder), "old": Bot(path=f"{folder}@{commit}")},
         baseline="old",
         tells_times=True,
-        shelf=_cache() / "builds",
+        shared_builds=_cache() / "builds",
     )
     config.check()
     return config if config.db else replace(config, db=_new_results_file())
 
 
 def clear_up_after(config: Config) -> None:
-    """The shelf has the builds, so the copies that have played are only in the way."""
+    """Delete the copies that have played, since the cache has the builds."""
     tree.remove(builds_folder(Path(config.db or "").resolve()))
 
 

@@ -251,7 +251,7 @@ class Config(GameConfig):
     #: Its times are to get an interval, though no check asks for one.
     tells_times: bool = False
     #: Where builds are kept by their version, for later results files.
-    shelf: Path | None = None
+    shared_builds: Path | None = None
     #: It is a live match, which needs a director of its own.
     match: MatchConfig | None = None
 

@@ -18,7 +18,7 @@ from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
 from maifi_udp.tournament.entries.build_clock import BuildClock
 from maifi_udp.tournament.entries.mending import mend
-from maifi_udp.tournament.entries.shelf import Shelf
+from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.model.entrants import Program
@@ -36,10 +36,10 @@ class BuildCache:
     """The built copies in a results file's store, each under its entry and its version."""
 
     def __init__(
-        self, store: Path, settings: StageSettings, seconds: float, shelf: Shelf | None
+        self, store: Path, settings: StageSettings, seconds: float, shared: SharedBuilds | None
     ) -> None:
         self._store = store
-        self._shelf = shelf
+        self._shared = shared
         self._settings = settings
         self._seconds = seconds
         #: The private folders that this run has built, for a trial.
@@ -50,8 +50,8 @@ class BuildCache:
 
     def has(self, folder: Path, entry: Entry | None) -> bool:
         """Whether this folder's version has been built."""
-        is_on_the_shelf = bool(entry and self._shelf and self._shelf.has(entry.version))
-        return is_on_the_shelf or self._is_at_hand(folder, entry)
+        is_shared = bool(entry and self._shared and self._shared.has(entry.version))
+        return is_shared or self._is_at_hand(folder, entry)
 
     def _is_at_hand(self, folder: Path, entry: Entry | None) -> bool:
         return folder in self._built or (entry is not None and self.copy_of(entry).is_dir())
@@ -70,10 +70,10 @@ class BuildCache:
         It returns the bot in its built folder, or why it is at fault. Else raises `MachineError`.
         """
         folder = Path(bot.folder or "")
-        shelf = self._shelf if command else None
+        shared = self._shared if command else None
         fetched = folder.with_suffix(".built")
         is_wanted = not self._is_at_hand(folder, entry)
-        if is_wanted and shelf and entry and shelf.fetch(entry.version, fetched):
+        if is_wanted and shared and entry and shared.fetch(entry.version, fetched):
             self._built.add(folder := fetched)
         elif is_wanted:
             log.clear()
@@ -84,8 +84,8 @@ class BuildCache:
             ):
                 return Fault(FaultKind.BUILD, problem, output=log.tail())
             self._built.add(folder)
-            if shelf and entry:
-                shelf.keep(entry.version, folder)
+            if shared and entry:
+                shared.keep(entry.version, folder)
         if entry is None:
             return bot
         if not (copy := self.copy_of(entry)).is_dir():

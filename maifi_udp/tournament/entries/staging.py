@@ -26,7 +26,7 @@ from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets
-from maifi_udp.tournament.entries.shelf import Shelf
+from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from maifi_udp.tournament.entries.site import Site
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.entries.submitted import Project, Rejected, Submitted
@@ -159,7 +159,10 @@ class StagingArea:
         """Where the bots that are `around` get ready, and keep their builds in the store."""
         config = self._config
         builds = BuildCache(
-            self.store, settings, config.build_time, Shelf(config.shelf) if config.shelf else None
+            self.store,
+            settings,
+            config.build_time,
+            SharedBuilds(config.shared_builds) if config.shared_builds else None,
         )
         views = Views(settings, around, self._secrets, config.mounts or [])
         return Site(settings, builds, views, self._defaults, has_a_cluster=bool(config.cluster))

@@ -13,7 +13,7 @@ from maifi_udp.system import tree
 MOST_BYTES = 1 << 30
 
 
-class Shelf:
+class SharedBuilds:
     """It only saves time, so its failures are passed over. Several runs may use it at once."""
 
     def __init__(self, folder: Path, most_bytes: int = MOST_BYTES) -> None:
