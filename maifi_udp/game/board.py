@@ -81,7 +81,7 @@ class Board:
             setattr(self, name, value)
 
     def further_attributes(self) -> tuple[str, ...]:
-        """Those of a subclass that a copy must have too."""
+        """The attributes that a subclass adds, and that a copy of the board must have too."""
         return ()
 
     def move(self, action: str, cell: int) -> bool:

@@ -29,7 +29,7 @@ _CLOSED, _MINE = CLOSED, MINE
 
 
 class OddsBoard(Board):
-    """It counts the layouts before each guess, so its `odds` are known throughout."""
+    """A board that counts the layouts before each guess, so its `odds` are known throughout."""
 
     def __init__(self, rules: Rules, seed: str) -> None:
         super().__init__(rules, seed)

@@ -135,7 +135,7 @@ class Supposition:
         return odds.frontier.get(cell, odds.elsewhere or 0) / odds.layouts
 
     def suppose(self, cell: int, *, is_mined: bool) -> None:
-        """It must be possible."""
+        """Take the cell to be mined or safe from now on. Some layout must allow that."""
         if cell in self._knowledge.unknown:
             if self._odds and 0 < self.chance(cell) < 1:  # A certainty changes no count.
                 self._odds = None

@@ -75,9 +75,9 @@ class RecordedGame:
     async def play_again(self, bot: Bot, say: Callable[[str], None]) -> None:
         """Deal its board to this bot, and say how the two games compare."""
         record, name = self._record, self._entry.name
-        if bot.config.path is None and not words_of(bot.config.command or [])[0].startswith(
-            BUILTIN
-        ):  # It speaks as the recorded bot did.
+        # A folder and a built-in bot say how they speak. A command speaks as the recorded bot did.
+        is_a_folder = bot.config.path is not None
+        if not (is_a_folder or words_of(bot.config.command or [])[0].startswith(BUILTIN)):
             bot = Bot(command=bot.config.command, **protocol_options_of(self._entry))
         config = Config(bots={_RUNNER: bot})
         settings = replace(self._deck.settings_of(record.game), sandbox=False, memory=None)

@@ -261,9 +261,8 @@ class Config(GameConfig):
             raise SettingError("each stage has its own boards; give boards in its [[stage]]")
         if self.submissions is None and self.hand_ins is None:
             for key in sorted(self.submission_defaults().keys() - {"link"}):
-                hint = "add submissions, or move it into a [[bot]]" + " with a path" * (
-                    key == "build"
-                )
+                table = "a [[bot]] with a path" if key == "build" else "a [[bot]]"
+                hint = f"add submissions, or move it into {table}"
                 raise SettingError(f"{key} is a default for submissions; {hint}", setting=key)
             for key in sorted(given_in(self).keys() & {"roster", "provide"}):
                 problem = f"{key} is for submissions; add those, or leave it out"

@@ -42,7 +42,7 @@ def imports_in(code: CodeType, package: str | None) -> Iterator[str]:
 
 
 def imports_of(spec: ModuleSpec, file: Path) -> Iterator[str]:
-    """Those of a module. One that is not Python's text, or has a mistake, has none."""
+    """The modules that this one may import. There are none if its file does not compile."""
     with suppress(OSError, SyntaxError, ValueError):
         code = compile(file.read_bytes(), str(file), "exec", dont_inherit=True)
         yield from imports_in(code, spec.parent)

@@ -139,7 +139,7 @@ class Surroundings:
         return Listing(_distinct(named, at_home), nearby, is_complete=home is not None)
 
     def everything_near(self, bot: Footprint) -> list[str] | None:
-        """Its neighbours, with the files that are now another's. None if there are too many."""
+        """The paths in the bot's folders, even those of other bots. None if there are too many."""
         names = []
         for root in _roots(map(os.path.normpath, self.named_by(bot))):
             start = locate(bot, root)

@@ -14,7 +14,7 @@ MOST_BYTES = 1 << 30
 
 
 class SharedBuilds:
-    """It only saves time, so its failures are passed over. Several runs may use it at once."""
+    """A cache of builds that several runs may use at once. A failure only costs a new build."""
 
     def __init__(self, folder: Path, most_bytes: int = MOST_BYTES) -> None:
         self._folder = folder

@@ -52,9 +52,8 @@ class Views:
         ]
         # A whole inbox is hidden, so that a folder that is handed in during the run is too.
         closed = self._secrets.inboxes - {cwd}
-        if (
-            cwd not in self._secrets.inboxes
-        ):  # Then the entries in them need no listing, one by one.
+        # Then the entries in them need no listing, one by one.
+        if cwd not in self._secrets.inboxes:
             secrets -= self._plain_entries - others - self._secrets.of_the_contest
         hidden = filter(is_text, map(str, [*secrets, *closed]))  # The rest lie in an inbox.
         return replace(program, shown=shown, hidden=list(hidden))

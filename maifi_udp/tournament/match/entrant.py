@@ -160,7 +160,7 @@ class Entrant:
         self._lobby.ready.discard(self.name)
 
     def dismiss(self) -> None:
-        """It has no round left, and is told so whenever it asks for one."""
+        """Answer this entrant's `NewGame` with no game from now on, since it has no round left."""
         self.is_dismissed = True
         self._lobby.give_up_on(self.name)
         if held := self._held:

@@ -67,6 +67,6 @@ class Lobby:
 
 
 def order_of_dealing(names: Sequence[str], game: int) -> list[str]:
-    """It rotates from round to round, since the first to be sent its board is the first to wake."""
+    """The names, rotated by the round, since whoever is sent a board first wakes first."""
     first = (game - 1) % len(names)
     return [*names[first:], *names[:first]]

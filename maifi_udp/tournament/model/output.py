@@ -19,7 +19,7 @@ def output_tail(output: bytes) -> str:
 
 
 def lines_by_move(prints: Prints) -> dict[int, list[str]]:
-    """They are safe to print on a terminal."""
+    """A bot's lines by the number of moves made before them, safe to print on a terminal."""
     lines = {}
     for moves, parts in groupby(prints, lambda part: part[0]):
         text = b"".join(text for _, text in parts).decode(errors="replace")

@@ -83,7 +83,7 @@ class Attendance(NamedTuple):
 
 
 class RoundEnded(NamedTuple):
-    """Its games are in the file."""
+    """A round of a match is over, and its games are in the results file."""
 
     contest: Contest
     game: int

@@ -84,7 +84,7 @@ def open_a_seat(bot: Program) -> socket.socket:
 def addressed(
     bot: Program, settings: StageSettings, env: dict[str, str], port: int
 ) -> tuple[list[str], dict[str, str]]:
-    """Its command and its environment, with the seat's address and clocks in them."""
+    """The bot's command and environment, with the seat's address and clocks in them."""
     env = env | {"MAIFI_HOST": _HOST, "MAIFI_PORT": str(port)}
     for name, seconds in (("MOVE", settings.move_time), ("GAME", settings.game_time)):
         env[f"MAIFI_{name}_TIME"] = f"{seconds:.9f}".rstrip("0").rstrip(".")

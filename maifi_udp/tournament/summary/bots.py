@@ -33,7 +33,7 @@ class BotSummary:
     def __init__(
         self, place: Place, contest: Contest, scored: Contest, file: ResultsFile | None
     ) -> None:
-        """Its figures are of the games of `scored`, and `sheet` has all those of `contest`."""
+        """The bot's figures cover the games of `scored`, and `sheet` all those of `contest`."""
         self.name = place.name
         self.rank = place.rank
         self.points = place.points

@@ -67,7 +67,7 @@ class Comparison:
 
     @property
     def lacks_launches(self) -> bool:
-        """Its scores rest on times, and those on too few launches."""
+        """Whether the two scores depend on times that come from too few launches."""
         return bool(self._pair.judged.noise.doubt)
 
     @property

@@ -12,7 +12,7 @@ _Game = tuple[int, bytes]
 
 
 def twins_in(contest: Contest, file: ResultsFile) -> dict[str, list[str]]:
-    """It reads the bots' games side by side, and each only for as long as another agrees."""
+    """For each bot, the others with the same moves. Its games are read only while any agrees."""
     games = {name: _games_of(contest, file, name) for name in contest.bots}
     twins: dict[str, set[str]] = {name: set() for name in contest.bots}
     by_series = defaultdict(list)
