@@ -189,7 +189,7 @@ def named(name: str, variant: Variant | None, bot: BotConfig, home: Path) -> Nam
         function = pack(bot.policy, bot.cwd)
         command = [f"function:{getattr(bot.policy, '__name__', type(bot.policy).__name__)}"]
     elif bot.command is not None:
-        command = words_of(bot.command or [], name)
+        command = words_of(bot.command, name)
     cwd = Path(os.path.expanduser(bot.cwd or "")).absolute()
     has_own_cwd = bool(bot.cwd) and not home.resolve().is_relative_to(os.path.realpath(cwd))
     return NamedBot(checked_name(name), variant, bot, command, function, str(cwd), has_own_cwd)

@@ -40,7 +40,7 @@ from maifi_udp.tournament.config.sweep import Sweep
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Link
-from maifi_udp.tournament.model.judging import DEFAULT_CAP
+from maifi_udp.tournament.model.judging import CHECKS_OF_TIME, DEFAULT_CAP
 from maifi_udp.tournament.model.settings import Processes, Size, StageSettings
 from maifi_udp.tournament.model.variants import Variant
 
@@ -273,6 +273,10 @@ class Config(GameConfig):
             raise SettingError(Message("{trust}: {}", str(error)), setting="trust") from None
         _ = self.named_bots  # Making them checks them.
         self._sweep.check_that_all_is_used()
+
+    @property
+    def checks_times(self) -> bool:
+        return any(check in CHECKS_OF_TIME for check in self.require)
 
     def submission_defaults(self) -> dict[str, Any]:
         given = given_in(self)

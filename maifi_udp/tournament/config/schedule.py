@@ -30,7 +30,6 @@ from maifi_udp.tournament.model.contest import Contest, Schedule
 from maifi_udp.tournament.model.deck import StoredBoard
 from maifi_udp.tournament.model.judging import (
     AWAITED_CHECKS,
-    CHECKS_OF_TIME,
     DEFAULT_CAP,
     FEWEST_LAUNCHES,
     USUAL_LAUNCHES,
@@ -234,8 +233,7 @@ def _for_a_new_stage(
     settings: StageSettings, games: int, own: StageConfig, config: Config
 ) -> StageSettings:
     """With the latest rules, and with enough launches if its times are to be judged."""
-    checks_times = any(check in CHECKS_OF_TIME for check in config.require)
-    is_timed = settings.is_scored_for_speed or checks_times or config.tells_times
+    is_timed = settings.is_scored_for_speed or config.checks_times or config.tells_times
     if is_timed and own.shard_games is None:
         # A match has stretches of rounds instead. They are long, since good luck with a core or
         # with the network lasts for many rounds.

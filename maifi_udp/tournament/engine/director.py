@@ -14,7 +14,6 @@ from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Program
-from maifi_udp.tournament.model.judging import CHECKS_OF_TIME
 from maifi_udp.tournament.model.updates import Note, SeatOpened, Update
 from maifi_udp.tournament.play.clock import BotClock
 from maifi_udp.tournament.storage.botlog import BotLog
@@ -58,14 +57,13 @@ class ShardDirector:
 
     async def play(self, bots: Launchable, on_tick: Callable[[], None]) -> None:
         config = self._config
-        checks_times = any(check in CHECKS_OF_TIME for check in config.require)
         runner = Runner(
             self._ledger,
             self._workers,
             bots,
             code={name: self._admitted.code_in_use(name) for name in bots},
             exit_time=config.exit_time,
-            is_timed=checks_times or self._ledger.contest.judging.awaits_times,
+            is_timed=config.checks_times or self._ledger.contest.judging.awaits_times,
         )
         await runner.run(on_tick, [port.run(config.deadline) for port in self._ports])
 
