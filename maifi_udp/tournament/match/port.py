@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from maifi_udp.protocol.codec import MAIFI_DECODER
-from maifi_udp.protocol.messages import MaifiRequest, NewGame
+from maifi_udp.protocol.messages import MaifiRequest
 from maifi_udp.protocol.patience import DEFAULT_POLL_SECONDS
 from maifi_udp.tournament.engine.remote_seat import no_secret
 from maifi_udp.tournament.match.entrant import Entrant
@@ -54,7 +54,7 @@ class SharedPort:
         entrant = self._by_secret.get(request.session or "")
         if entrant is None:
             raise no_secret()
-        if type(request) is NewGame and client in self._gate.challenged_at:
+        if client in self._gate.challenged_at:
             entrant.note_round_trip(now - self._gate.challenged_at.pop(client))
         request = entrant.takeover.check(request, client, entrant.seat)
         entrant.handle(request, client, self._pump)

@@ -281,3 +281,13 @@ def test_the_rules_can_change_in_the_lobby_and_the_secrets_stay():
 def test_what_cannot_be_an_entrants_name_is_refused(name):
     refused("match", "a", name)
     assert not Path("match.db").exists()
+
+
+def test_the_lag_runs_to_the_first_answer_to_a_cookie_whatever_that_asks():
+    with match("a", "b", "--trust", "192.0.2.0/24") as held, held.raw("a") as a:
+        cookie = a.ask(GET | {"id": 1})["cookie"]
+        a.ask(GET | {"id": 1, "cookie": cookie})
+        time.sleep(1.2)
+        a.send(new_game(id=2, cookie=cookie))
+        here = wait_for(lambda: (each := held.state()["lobby"][0])["is_ready"] and each)
+    assert here["lag"].split()[1] in ("µs", "ms")
