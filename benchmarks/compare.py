@@ -2,7 +2,7 @@
 
 The edit makes the starter's first guesses keep away from the numbers, which gains it 4.0 points on
 beginner boards (3.4 to 4.6). That is a little harder to tell than the target's 5. The talker is
-the starter with a print for each request.
+the starter with one move in each request, and a print for each move.
 """
 
 import os
@@ -20,7 +20,8 @@ _GIT = ("git", "-c", "user.name=Bench", "-c", "user.email=bench@example.org")
 _EDITED_GUESS = (
     "min((len(clues) < 3 and closed.difference(*(a for _, a in clues))) or closed - mines)"
 )
-_CHOICE = "    return sorted(safe - mines)"
+_CHOICE = "    return sorted(safe - mines)[:27]"
+_TALKING = "    print(len(safe), 'safe')\n    return sorted(safe - mines)[:1]"
 
 
 def run() -> None:
@@ -55,9 +56,7 @@ def _talking(bot: Path, code: str) -> None:
     if not (released := os.environ.get("MAIFI_RELEASED")):
         report("a talker's games a second / release 1.5's", "not measured; set MAIFI_RELEASED")
         return
-    (bot / "talker.py").write_text(
-        code.replace(_CHOICE, f"    print(len(safe), 'safe')\n{_CHOICE}")
-    )
+    (bot / "talker.py").write_text(code.replace(_CHOICE, _TALKING))
 
     def pace(**env: str) -> Figures:
         with scratch_db() as db, patch.dict(os.environ, env):
