@@ -12,7 +12,7 @@ from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.trial import try_out
 from maifi_udp.tournament.engine.workers.local import LocalWorkers
-from maifi_udp.tournament.entries.inbox import lone_hand_in
+from maifi_udp.tournament.entries.downloads.inbox import lone_hand_in
 from maifi_udp.tournament.entries.kinds import sources_of
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.secrets import Secrets

@@ -5,7 +5,7 @@ from pathlib import Path
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.entries.bot_files import is_source
-from maifi_udp.tournament.entries.roster import Roster
+from maifi_udp.tournament.entries.downloads.roster import Roster
 from maifi_udp.tournament.entries.secrets import Secrets, own_folders
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.reports.stages import describe_stage

@@ -9,7 +9,7 @@ from maifi_udp.tournament.config.agreement import check_that_settings_agree
 from maifi_udp.tournament.config.bots import check_distinct
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.schedule import check_against_the_file, plan_schedule
-from maifi_udp.tournament.entries.inbox import Inbox
+from maifi_udp.tournament.entries.downloads.inbox import Inbox
 from maifi_udp.tournament.entries.kinds import sources_of, usual_sources
 from maifi_udp.tournament.entries.secrets import Secrets, run_files
 from maifi_udp.tournament.entries.source import Source

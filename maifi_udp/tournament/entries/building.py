@@ -17,7 +17,7 @@ from maifi_udp.system.scheduler import work_of
 from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
 from maifi_udp.tournament.entries.build_clock import BuildClock
-from maifi_udp.tournament.entries.mending import mend
+from maifi_udp.tournament.entries.projects.mending import mend
 from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry

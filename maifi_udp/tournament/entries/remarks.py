@@ -14,8 +14,8 @@ from pathlib import Path
 from maifi_udp.text.files import read_text
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.bots import SubmissionConfig
-from maifi_udp.tournament.entries.describing import commands_in
-from maifi_udp.tournament.entries.languages import Sources
+from maifi_udp.tournament.entries.projects.describing import commands_in
+from maifi_udp.tournament.entries.projects.languages import Sources
 
 _BORROWS = re.compile(
     r"""^[^#\n]{0,200}?(?:\b(?:from|import)\b[^#\n]{0,200}?|["']|-m\s*)maifi_udp\.(bots|solver)\b"""

@@ -19,10 +19,10 @@ from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.building import BuildCache
-from maifi_udp.tournament.entries.describing import commands_in, described, settings_in
-from maifi_udp.tournament.entries.inbox import HandIn
+from maifi_udp.tournament.entries.downloads.inbox import HandIn
 from maifi_udp.tournament.entries.kinds import Unopened
 from maifi_udp.tournament.entries.members import MAX_BYTES
+from maifi_udp.tournament.entries.projects.describing import commands_in, described, settings_in
 from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_packages
 from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets

@@ -13,7 +13,6 @@ from maifi_udp.system.shell import has_a_folder, in_a_shell
 from maifi_udp.tournament.config.bots import SubmissionConfig, words_of
 from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings
-from maifi_udp.tournament.entries.describing import settings_in
 from maifi_udp.tournament.entries.identity import (
     Drift,
     changed_settings,
@@ -21,6 +20,7 @@ from maifi_udp.tournament.entries.identity import (
     named_files,
 )
 from maifi_udp.tournament.entries.kinds import missing_script
+from maifi_udp.tournament.entries.projects.describing import settings_in
 from maifi_udp.tournament.entries.site import Site
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import SettingError

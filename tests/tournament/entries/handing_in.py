@@ -8,7 +8,7 @@ from pathlib import Path
 
 from maifi_udp.system import tree
 from maifi_udp.tournament.config.config import Config
-from maifi_udp.tournament.entries.inbox import lone_hand_in
+from maifi_udp.tournament.entries.downloads.inbox import lone_hand_in
 from maifi_udp.tournament.entries.members import MAX_BYTES
 from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.entries.staging import StagingArea

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from maifi_udp.tournament.config.config import Config
-from maifi_udp.tournament.entries.inbox import Inbox
-from maifi_udp.tournament.entries.roster import Roster
+from maifi_udp.tournament.entries.downloads.inbox import Inbox
+from maifi_udp.tournament.entries.downloads.roster import Roster
 from maifi_udp.tournament.errors import SettingError
 from tests.tournament.entries.handing_in import save, staging_area_for, zipped
 

@@ -13,7 +13,7 @@ from maifi_udp.text.toml import parse_untrusted_toml
 from maifi_udp.tournament.config.bots import SubmissionConfig
 from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.entries.bot_files import is_source
-from maifi_udp.tournament.entries.languages import Sources
+from maifi_udp.tournament.entries.projects.languages import Sources
 from maifi_udp.tournament.entries.rooting import BOT_TOML
 from maifi_udp.tournament.errors import SettingError
 

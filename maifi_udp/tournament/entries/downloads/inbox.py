@@ -18,7 +18,7 @@ from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.checking import MAX_NAME, checked_name
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import is_litter
-from maifi_udp.tournament.entries.roster import Roster
+from maifi_udp.tournament.entries.downloads.roster import Roster
 from maifi_udp.tournament.entries.unpacking import own_name, uploader_of
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import ARCHIVE, Submission

@@ -1,0 +1,1 @@
+"""Reads what a course site delivers, and works out whose each file is."""

@@ -1,0 +1,1 @@
+"""Works out how a folder of source files is built and run."""
