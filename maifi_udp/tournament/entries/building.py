@@ -18,6 +18,7 @@ from maifi_udp.system.usage import Usage
 from maifi_udp.text.wording import in_megabytes, in_seconds, printable
 from maifi_udp.tournament.entries.build_clock import BuildClock
 from maifi_udp.tournament.entries.projects.mending import mend
+from maifi_udp.tournament.entries.projects.products import name_the_program, remove_leftovers
 from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from maifi_udp.tournament.errors import MachineError
 from maifi_udp.tournament.model.contest import Entry
@@ -78,7 +79,9 @@ class BuildCache:
         elif is_wanted:
             log.clear()
             with _writing(folder):
-                mend(folder, will_be_built=bool(command))
+                if command:
+                    remove_leftovers(folder, bot.command)
+                mend(folder)
             if command and (
                 problem := await _build(bot, command, self._settings, self._seconds, log)
             ):
@@ -144,6 +147,9 @@ async def _build(
                 )
         elif problem is None and place != folder:
             problem = _take_out(place, folder)
+    if problem is None:
+        with _writing(folder):
+            problem = name_the_program(folder, bot.command)
     log.remark("build", problem or "it succeeded")
     return problem and f"its build failed: {problem}"
 

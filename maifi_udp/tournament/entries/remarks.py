@@ -15,7 +15,7 @@ from maifi_udp.text.files import read_text
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.bots import SubmissionConfig
 from maifi_udp.tournament.entries.projects.describing import commands_in
-from maifi_udp.tournament.entries.projects.languages import Sources
+from maifi_udp.tournament.entries.projects.sources import Sources
 
 _BORROWS = re.compile(
     r"""^[^#\n]{0,200}?(?:\b(?:from|import)\b[^#\n]{0,200}?|["']|-m\s*)maifi_udp\.(bots|solver)\b"""
@@ -26,7 +26,7 @@ _MOST_REQUIREMENTS = 1000
 
 
 def on_borrowed_code(folder: Path) -> Iterator[str]:
-    sources = Sources(folder)
+    sources = Sources.in_folder(folder)
     texts = map(sources.text, sources.ending(".py", ".sh", ".toml"))
     found = (each for text in texts if "maifi_udp" in text for each in _BORROWS.finditer(text))
     if modules := sorted({f"maifi_udp.{each[1] or each[2]}" for each in found}):

@@ -7,6 +7,7 @@ from pathlib import Path
 from maifi_udp.system import tree
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.entries.members import is_an_archive
+from maifi_udp.tournament.entries.projects.manifests import MANIFESTS
 from maifi_udp.tournament.entries.unpacking import unpack
 from maifi_udp.tournament.errors import SettingError
 
@@ -25,7 +26,7 @@ def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
     """`commands` is the text of the contest's own. An inner archive is unpacked beside `folder`."""
     root = folder
     archives = 0
-    named = {"src", *re.findall(r"[\w-]+", commands)}
+    named = set(re.findall(r"[\w-]+", commands))
     while not (entries := sorted(root.iterdir())) or not any(map(_is_a_bot_toml, entries)):
         if not entries:
             raise SettingError("it is empty; hand in the bot's source files")
@@ -54,8 +55,13 @@ def _the_only_bot(folders: list[Path], named: set[str]) -> list[Path]:
     described = [
         folder for folder in folders if any(_is_a_bot_toml(path) for path, _ in tree.walk(folder))
     ]
-    is_a_part = any(each.name in named or (each / "__main__.py").exists() for each in folders)
+    is_a_part = any(each.name in named or _holds_a_package(each) for each in folders)
     return described or ([] if is_a_part else folders)
+
+
+def _holds_a_package(folder: Path) -> bool:
+    is_a_project = any((folder / name).exists() for name in MANIFESTS)
+    return (folder.name == "src" and not is_a_project) or (folder / "__main__.py").exists()
 
 
 def _is_a_bot_toml(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Starts a bot's command or its build, in a sandbox if the settings have one."""
 
 import os
+import re
 import socket
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,7 @@ from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.entrants import Link, Program, expanded
 from maifi_udp.tournament.model.settings import StageSettings
 from maifi_udp.tournament.play import runtimes
-from maifi_udp.tournament.play.sandbox import bubblewrap, system
+from maifi_udp.tournament.play.sandbox import bubblewrap, maven, system
 from maifi_udp.transport.bind import TCP, UDP, BindError, bind
 
 _HOST = "127.0.0.1"
@@ -103,6 +104,8 @@ async def start_build(
 
     It raises as `start_bot` does.
     """
+    if settings.sandbox and re.search(r"\bmvn\b", " ".join(command)):
+        bot = maven.with_the_repository(bot)
     env = environment_of(bot, settings)
     if settings.sandbox:
         return (await _start_in_sandbox(bot, settings, command, env, on_output, None, size))[0]

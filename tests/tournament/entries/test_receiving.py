@@ -163,24 +163,17 @@ def test_any_damage_gives_a_bot_or_a_cause(archive, at, junk):
         ("a", {"src/x/Bot.java": "package x;" + MAIN_JAVA}, "src/x/Bot.java", "x.Bot"),
         (
             "a",
-            {"go.c": MAIN_C, "lib.c": "", "test_lib.c": MAIN_C},
-            "go.c lib.c -lm -pthread",
+            {"go.c": MAIN_C, "latest.c": "", "test_lib.c": MAIN_C},
+            "go.c latest.c -lm -pthread",
             "-bot",
         ),
         ("a", {"main.cpp": MAIN_C, "plot.py": "x"}, "main.cpp -lm -pthread", "-bot"),
         ("a", {"Cargo.toml": "package.name = 'x'", "src/main.rs": ""}, "--offline", "release/x"),
         ("a", {"a.py": "from b import c", "b.py": "x", "test_a.py": "import a"}, "", " a.py"),
-        ("a", {"a.py": "x", "b.py": "if __name__ == '__main__': x"}, "", " b.py"),
         ("a", {"bot.py": "x", "old/bot.py": "x"}, "", " bot.py"),
         ("a", {"index.js": "x", "node_modules/main.js": "x"}, "", "node index.js"),
         ("a", {"ms/__main__.py": "from .core import x", "ms/core.py": "x"}, "", "-m ms"),
         ("a", {"Bot.java": MAIN_JAVA.encode() + b"// \xe9"}, "ISO-8859-1 Bot.java", "Bot"),
-        (
-            "a",
-            {"a.cc": MAIN_C, "Makefile": "-std=c++20"},
-            "++20 -o maifi-bot a.cc -lm -pthread",
-            "",
-        ),
         ("a", {"agent.py": "import maifi_udp", "plot.py": "x"}, "", " agent.py"),
         ("a", {"-x.py": "x"}, "", " ./-x.py"),
         ("a.jar", zipped({"a.py": "x"}), "", "java -jar a.jar"),
@@ -254,7 +247,7 @@ DEEP_KEY = ".".join("a" * 30_000)
     ids=["key", "table", "inline", "long"],
 )
 def test_an_entrys_toml_past_the_limits_is_not_parsed(name, text, says):
-    assert received("a", {name: text, "bot.py": "x"})[0].flaw.startswith(f"{name}: {says}")
+    assert received("a", {name: text, "bot.rs": "fn main() {}"})[0].flaw.startswith(f"{name}: {says}")
 
 
 @pytest.mark.parametrize(

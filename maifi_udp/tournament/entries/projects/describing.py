@@ -13,7 +13,8 @@ from maifi_udp.text.toml import parse_untrusted_toml
 from maifi_udp.tournament.config.bots import SubmissionConfig
 from maifi_udp.tournament.config.checking import checked_table, keys_of, problems_in
 from maifi_udp.tournament.entries.bot_files import is_source
-from maifi_udp.tournament.entries.projects.languages import Sources
+from maifi_udp.tournament.entries.projects.sources import Sources
+from maifi_udp.tournament.entries.projects.usual import usual_commands
 from maifi_udp.tournament.entries.rooting import BOT_TOML
 from maifi_udp.tournament.errors import SettingError
 
@@ -34,7 +35,7 @@ def described(folder: Path, defaults: Given) -> SubmissionConfig:
         defaults = {**defaults, "build": None}
         _link_other_cases(folder, {**defaults, **own})
     elif not ("command" in defaults and _fits(folder, {**defaults, **own})):
-        command, build = Sources(folder).usual_commands()
+        command, build = usual_commands(Sources.in_folder(folder))
         defaults = {**defaults, "command": command, "build": build}
     return _merged(defaults, own)
 
@@ -71,7 +72,7 @@ def _fits(folder: Path, given: Given) -> bool:
     place = folder / wanted[0]
     if place.suffix == ".java" or place.parent != folder or "*" in place.name:
         return False
-    match Sources(folder).programs():
+    match Sources.in_folder(folder).programs():
         case [program] if program.suffix == place.suffix and not place.is_symlink():
             tree.alias(place, program)
             return True

@@ -2,7 +2,6 @@
 
 import re
 import stat
-import sys
 from codecs import BOM_UTF8
 from pathlib import Path
 
@@ -10,10 +9,9 @@ from maifi_udp.system import tree
 from maifi_udp.text.files import MAX_FILE_BYTES
 
 _SCRIPT = re.compile(r".*\.(sh|mk)|(GNU)?[Mm]akefile|.*\.java")
-_MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
-def mend(folder: Path, *, will_be_built: bool) -> None:
+def mend(folder: Path) -> None:
     """Repair a hand-in's files.
 
     This comes after the hash, so that a version is what was handed in.
@@ -23,10 +21,6 @@ def mend(folder: Path, *, will_be_built: bool) -> None:
             continue
         with path.open("rb") as file:
             head = file.read(8).removeprefix(BOM_UTF8)
-        is_foreign = head.startswith(_MACH_O) and path.suffix in ("", ".o", ".out")
-        if is_foreign and will_be_built and sys.platform != "darwin":
-            path.unlink()  # Else make would find it up to date.
-            continue
         if head.startswith((b"#!", b"\x7fELF")):
             path.chmod(0o755)
         is_a_script = head.startswith(b"#!") or _SCRIPT.fullmatch(path.name)
