@@ -12,7 +12,16 @@ from maifi_udp.tournament.errors import TournamentError
 
 _COMMON = ("games", "preset", "margin", "require", "db")
 _OF_OTHER_CONTESTS = (
-    *("baseline", "until_best", "submissions", "roster", "provide", "fresh_boards", "same_boards"),
+    *(
+        "baseline",
+        "until_best",
+        "submissions",
+        "roster",
+        "team_column",
+        "provide",
+        "fresh_boards",
+        "same_boards",
+    ),
     *("independent_boards", "host", "deadline", "trust", "remove", "unchanged", "keep_going"),
 )
 

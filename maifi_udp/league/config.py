@@ -150,6 +150,7 @@ class LeagueConfig:
             self._tournament,
             seed=None,
             roster=None,
+            team_column=None,
             baseline=None,
             db=None,
             jobs=jobs,

@@ -19,7 +19,7 @@ from maifi_udp.tournament.api.hosting import (
     digest_of,
     mark_as_published,
     stored_contest,
-    student_ids,
+    teams_of_the_roster,
 )
 from maifi_udp.tournament.api.settings import checked_name
 from maifi_udp.tournament.errors import ResultsFileError
@@ -119,9 +119,8 @@ class League:
 
     def uninvited(self) -> list[str]:
         known = KnownNames(self.registry.names_ever_used())
-        roster = self.config.roster
-        students = student_ids(roster) if roster else []
-        return [student for student in students if student not in known]
+        teams = teams_of_the_roster(self.config.final_config({}, None))
+        return [team for team in teams if team not in known]
 
     def check_that_no_upload_is_unknown(self) -> None:
         """Refuse to go on if an upload is not in the database, since it is some team's work."""

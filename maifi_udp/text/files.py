@@ -10,27 +10,27 @@ class UnreadableFile(ValueError):
     """The message names the file, the cause and the cure."""
 
 
-def read_text(path: Path) -> str:
-    data = read_start(path)
-    check_whole(path, data)
+def read_text(path: Path, most_megabytes: int = 1) -> str:
+    data = read_start(path, most_megabytes)
+    check_whole(path, data, most_megabytes)
     try:
         return as_text(data)
     except UnicodeDecodeError:
         raise UnreadableFile(f"{path}: its text is damaged; save it again as UTF-8") from None
 
 
-def read_start(path: Path) -> bytes:
+def read_start(path: Path, most_megabytes: int = 1) -> bytes:
     """All of it, unless it is past the limit."""
     try:
         with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
+            return file.read(most_megabytes * MAX_FILE_BYTES + 1)
     except OSError as error:
         raise UnreadableFile(f"{path}: {error.strerror}; check the path") from None
 
 
-def check_whole(path: Path, data: bytes) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise UnreadableFile(f"{path}: larger than 1 MiB; is it the right file?")
+def check_whole(path: Path, data: bytes, most_megabytes: int = 1) -> None:
+    if len(data) > most_megabytes * MAX_FILE_BYTES:
+        raise UnreadableFile(f"{path}: larger than {most_megabytes} MiB; is it the right file?")
 
 
 def as_text(data: bytes) -> str:

@@ -68,6 +68,7 @@ def _with_what_is_here(config: Config, say: Callable[[str], None]) -> Config:
         bots={},
         vary={},
         roster=None,
+        team_column=None,
         cluster=None,
         until_decided=None,
         until_best=None,

@@ -28,7 +28,7 @@ __all__ = [
     "ranks",
     "resolve",
     "stored_contest",
-    "student_ids",
+    "teams_of_the_roster",
 ]
 
 
@@ -43,5 +43,7 @@ def provided_files(config: Config, results: Path) -> list[Path]:
     return [Path(member.path) for member in Secrets(config, results).provided()]
 
 
-def student_ids(roster: Path) -> list[str]:
-    return [student.id for student in Roster(roster, ()).students]
+def teams_of_the_roster(config: Config) -> list[str]:
+    """The name of each team, and the id of each student who is in none."""
+    teams = Roster(Path(config.roster)).teams(config.team_column) if config.roster else []
+    return [team.name for team in teams]

@@ -154,6 +154,14 @@ class Config(GameConfig):
         PathName | None,
         Flag("A CSV list of students, whose ids are in the entries' names.", _CONTEST, "FILE"),
     ] = None
+    team_column: Annotated[
+        str | None,
+        Flag(
+            "The students who have the same value in this column of the roster are a team.",
+            _CONTEST,
+            "TITLE",
+        ),
+    ] = None
     provide: Annotated[
         PathName | None,
         Flag("A folder whose files are added to each submission.", _CONTEST, "PATH"),
@@ -267,6 +275,9 @@ class Config(GameConfig):
             for key in sorted(given_in(self).keys() & {"roster", "provide"}):
                 problem = f"{key} is for submissions; add those, or leave it out"
                 raise SettingError(problem, setting=key)
+        if self.team_column is not None and self.roster is None:
+            problem = "{team_column} names a column of the roster; add {roster}, or leave it out"
+            raise SettingError(Message(problem), setting="team_column")
         try:
             trust_in(self.trust)
         except ValueError as error:

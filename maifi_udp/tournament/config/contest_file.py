@@ -74,6 +74,7 @@ def _without_the_sandbox(keys: Given, path: Path, *, has_other_entries: bool) ->
         kept["db"] = str(Path(keys.get("db", path)).with_suffix(".no-sandbox.db"))
     if (keys.get("sandbox") or has_other_entries) and not os.path.exists(keys.get("roster", path)):
         del kept["roster"]
+        kept.pop("team_column", None)
     return kept
 
 

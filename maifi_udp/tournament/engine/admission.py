@@ -16,7 +16,13 @@ from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.identity import CodeInUse, Drift
 from maifi_udp.tournament.entries.source import Source, surroundings_of
 from maifi_udp.tournament.entries.staging import StagingArea
-from maifi_udp.tournament.errors import BotChangedError, BotError, CannotRunError, MachineError
+from maifi_udp.tournament.errors import (
+    BotChangedError,
+    BotError,
+    CannotRunError,
+    MachineError,
+    SettingError,
+)
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.contest import version_of
 from maifi_udp.tournament.model.entrants import Program, RefusedVersion
@@ -29,9 +35,15 @@ from maifi_udp.tournament.storage.botlog import BotLog
 async def admit(plan: Plan, staging: StagingArea, note: Callable[[str], None]) -> "Admission":
     """Open the hand-ins and settle who plays. An error lists every bot's problem at once."""
     sources = list(map(staging.open, plan.sources))
+    questions: list[str | Message] = []
     for hand_in in plan.inbox.hand_ins:
         await asyncio.sleep(0)  # Unpacking blocks, so a cancellation gets its chance first.
-        sources.append(staging.receive(hand_in))
+        try:
+            sources.append(staging.receive(hand_in))
+        except SettingError as error:
+            questions += error.lines
+    if questions:
+        raise SettingError(*questions, setting="submissions")
     admission = Admission(plan, staging, sources)
     await admission.settle(note)
     return admission

@@ -26,6 +26,7 @@ from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.plan import Plan, resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
 from maifi_udp.tournament.engine.workers.shard import Workers
+from maifi_udp.tournament.entries.downloads.enrolment import left_behind
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.errors import TournamentError
@@ -126,6 +127,7 @@ class Engine:
         ledger.reschedule(plan.schedule)
         for name in contest.bots.keys() & plan.remove:
             ledger.remove(name)
+        self._take_the_roster()
         for name, bot in admitted.sources.items():
             if name in admitted.joining:
                 self._enter(bot)
@@ -146,6 +148,17 @@ class Engine:
                 folder = bot.footprint.cwd if bot.footprint else None
                 admitted.site.builds.forget(contest.bots[name], but=folder)
             self._renew_the_logs(name)
+
+    def _take_the_roster(self) -> None:
+        if roster := self._plan.inbox.roster:
+            self.contest.roster = roster.header
+            for name, submission in left_behind(
+                roster, self.contest, self._admitted.sources
+            ).items():
+                if submission is None:
+                    self._ledger.remove(name, leaves_a_trace=False)
+                else:
+                    self._ledger.amend(name, submission=submission)
 
     def _enter(self, bot: Source) -> None:
         fingerprint, files = self._admitted.identity_of(bot)

@@ -9,6 +9,7 @@ from maifi_udp.tournament.config.agreement import check_that_settings_agree
 from maifi_udp.tournament.config.bots import check_distinct
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.config.schedule import check_against_the_file, plan_schedule
+from maifi_udp.tournament.entries.downloads.enrolment import with_their_stored_names
 from maifi_udp.tournament.entries.downloads.inbox import Inbox
 from maifi_udp.tournament.entries.kinds import sources_of, usual_sources
 from maifi_udp.tournament.entries.secrets import Secrets, run_files
@@ -80,8 +81,14 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
     stored = _names_as_stored(set(given), contest)
     sources = [replace(each, name=stored[each.name]) for each in sources]
     inbox.hand_ins = [each._replace(name=stored[each.name]) for each in inbox.hand_ins]
+    if inbox.roster and config.submissions:
+        hand_ins = inbox.hand_ins
+        inbox.hand_ins = with_their_stored_names(
+            hand_ins, inbox.roster, contest, {*stored.values()}
+        )
     names = KnownNames({*contest.bots, *stored.values()})
-    redo = list(map(names.meant_by, config.redo))
+    teams = {one.id: each.name for each in inbox.hand_ins for one in each.submission.students}
+    redo = [teams.get(name, name) for name in map(names.meant_by, config.redo)]
     unchanged = list(map(names.meant_by, config.unchanged))
     remove = list(map(names.meant_by, config.remove))
     if baseline := schedule.judging.baseline:

@@ -91,7 +91,9 @@ def of_a_file(path: Path, name: PurePosixPath, status: os.stat_result) -> Member
 
 def is_an_archive(path: Path) -> bool:
     """By its name, or by its content if it has no extension. A jar or a document is a zip too."""
-    if path.suffix:
+    if not os.path.isfile(path):
+        return False
+    if path.suffix or not os.access(path, os.R_OK):
         return ARCHIVE.search(path.name) is not None
     return _head(path).startswith(tuple(_COMPRESSED)) or zipfile.is_zipfile(path)
 

@@ -30,7 +30,7 @@ def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
     while not (entries := sorted(root.iterdir())) or not any(map(_is_a_bot_toml, entries)):
         if not entries:
             raise SettingError("it is empty; hand in the bot's source files")
-        parts = [each for each in entries if each.is_dir() or not _DOCUMENT.fullmatch(each.name)]
+        parts = [each for each in entries if each.is_dir() or not is_a_document(each.name)]
         parts = [each for each in parts if not each.name.startswith(".") and _has_a_file(each)]
         folders = [each for each in parts if each.is_dir() and not each.is_symlink()]
         if parts and all(map(_is_a_packed_file, parts)):
@@ -39,7 +39,7 @@ def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
                 raise SettingError(f"it holds further archives ({names}); hand in a single one")
             outer = root
             root = folder.with_name(f"{folder.name}-{archives}")
-            unpack(parts, root, commands, most_bytes)
+            unpack(parts[0], root, commands, most_bytes)
             tree.remove(outer)
         elif parts != folders:
             break
@@ -48,6 +48,10 @@ def find_root(folder: Path, commands: str, most_bytes: int) -> Path:
         else:
             break
     return root
+
+
+def is_a_document(name: str) -> bool:
+    return _DOCUMENT.fullmatch(name) is not None
 
 
 def _the_only_bot(folders: list[Path], named: set[str]) -> list[Path]:
@@ -69,7 +73,7 @@ def _is_a_bot_toml(path: Path) -> bool:
 
 
 def _is_a_packed_file(path: Path) -> bool:
-    return path.is_file() and not path.is_symlink() and is_an_archive(path)
+    return not path.is_symlink() and is_an_archive(path)
 
 
 def _has_a_file(path: Path) -> bool:

@@ -5,6 +5,7 @@ So what was handed in stays as it was, and a later change to it cannot reach the
 
 import os
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.building import BuildCache
+from maifi_udp.tournament.entries.downloads.attempts import Attempt, attempt_of
 from maifi_udp.tournament.entries.downloads.inbox import HandIn
 from maifi_udp.tournament.entries.kinds import Unopened
 from maifi_udp.tournament.entries.members import MAX_BYTES
@@ -28,9 +30,14 @@ from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from maifi_udp.tournament.entries.site import Site
-from maifi_udp.tournament.entries.source import Source
+from maifi_udp.tournament.entries.source import Source, surroundings_of
 from maifi_udp.tournament.entries.submitted import Project, Rejected, Submitted
-from maifi_udp.tournament.entries.unpacking import overlay, unpack
+from maifi_udp.tournament.entries.unpacking import (
+    add_files,
+    check_that_one_is_a_bot,
+    overlay,
+    unpack,
+)
 from maifi_udp.tournament.entries.visibility import Views
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.model.entrants import Submission
@@ -82,20 +89,25 @@ class StagingArea:
             tree.remove(folder)
 
     def receive(self, hand_in: HandIn) -> Submitted | Rejected:
-        """The first of its choices that makes a bot. It raises only `MachineError`."""
-        passed_over: dict[str, str] = {}
-        for label, sources in hand_in.choices.items():
-            bot = self._open(hand_in.name, sources)
-            if isinstance(bot, Submitted):
+        """The latest of its attempts that makes a bot.
+
+        It raises `SettingError` if nothing tells which of two that is, and `MachineError`.
+        """
+        flaws: dict[str, str] = {}
+        for attempts in hand_in.attempts:
+            opened = {each.label: self._open(hand_in.name, each) for each in attempts}
+            flaws |= {label: bot.flaw for label, bot in opened.items() if isinstance(bot, Rejected)}
+            if bots := {label: bot for label, bot in opened.items() if isinstance(bot, Submitted)}:
+                _check_that_they_are_alike(hand_in.name, bots)
+                label, bot = next(iter(bots.items()))
                 remarks = [
                     *hand_in.submission.remarks,
                     *bot.submission.remarks,
-                    *_on_the_choice(hand_in, label, passed_over),
+                    *_on_the_choice(hand_in, label, flaws, alike=bots),
                 ]
                 submission = structs.replace(hand_in.submission, source=label, remarks=remarks)
                 return replace(bot, submission=submission)
-            passed_over[label] = bot.flaw
-        source, flaw = next(iter(passed_over.items()), (None, NOTHING_HANDED_IN))
+        source, flaw = next(iter(flaws.items()), (None, NOTHING_HANDED_IN))
         submission = structs.replace(hand_in.submission, source=source)
         return Rejected(name=hand_in.name, flaw=flaw, submission=submission)
 
@@ -118,37 +130,43 @@ class StagingArea:
         source = bot.path
         if bot.revision is not None:
             git.export(bot.path, bot.revision, source := folder.with_suffix(".git-export"))
-        self._unpack([source], folder, commands_in(bot.overrides))
+        self._unpack(attempt_of(source), folder, commands_in(bot.overrides))
         defaults = {"link": bot.link}
         describe = settings_in if "command" in bot.overrides else described
         settings = describe(folder, defaults)
         settings = replace(settings, **{**bot.overrides, "env": (settings.env or {}) | bot.env})
         return Project.of(bot.name, folder, settings, variant=bot.variant)
 
-    def _unpack(self, sources: list[Path], folder: Path, commands: str) -> None:
-        (wrapping := folder.with_suffix(".wrapping")).mkdir()
-        try:
-            unpack(sources, wrapping / "top", commands, self._most_bytes, self._left_out)
-            find_root(wrapping / "top", commands, self._most_bytes).rename(folder)
-        finally:
-            tree.remove(wrapping)
+    def _unpack(self, attempt: Attempt, folder: Path, commands: str) -> None:
+        if attempt.package is None:
+            check_that_one_is_a_bot(list(attempt.files.values()))
+            folder.mkdir()
+        else:
+            (wrapping := folder.with_suffix(".wrapping")).mkdir()
+            try:
+                top = wrapping / "top"
+                unpack(attempt.package, top, commands, self._most_bytes, self._left_out)
+                find_root(top, commands, self._most_bytes).rename(folder)
+            finally:
+                tree.remove(wrapping)
+        add_files(attempt.files, folder, self._most_bytes)
 
-    def _open(self, name: str, sources: list[Path]) -> Submitted | Rejected:
+    def _open(self, name: str, attempt: Attempt) -> Submitted | Rejected:
         folder = self.scratch / str(next(self._numbers))
         try:
             with problems_in():
-                return self._unwrap(name, sources, folder)
+                return self._unwrap(name, attempt, folder)
         except SettingError as error:
             flaw = str(error)
         except OSError as error:
             blame.check_for_a_shortage(error, f"write {self.store}")
-            file = os.fsdecode(error.filename2 or error.filename or sources[0])
+            file = os.fsdecode(error.filename2 or error.filename or attempt.label)
             flaw = f"{Path(file).name[:99]}: {error.strerror}; make it readable, or rename it"
         flaw = flaw.replace(f"{folder}{os.sep}", "")
         return Rejected(name=name, flaw=printable(flaw[:_LONGEST_FLAW]))
 
-    def _unwrap(self, name: str, sources: list[Path], folder: Path) -> Submitted:
-        self._unpack(sources, folder, commands_in(self._defaults))
+    def _unwrap(self, name: str, attempt: Attempt, folder: Path) -> Submitted:
+        self._unpack(attempt, folder, commands_in(self._defaults))
         remarks = list(on_borrowed_code(folder))  # Before the organiser's files come.
         overlay(self._provided, folder)
         settings = described(folder, self._defaults)
@@ -168,10 +186,25 @@ class StagingArea:
         return Site(settings, builds, views, self._defaults, has_a_cluster=bool(config.cluster))
 
 
-def _on_the_choice(hand_in: HandIn, label: str, passed_over: dict[str, str]) -> list[str]:
+def _check_that_they_are_alike(name: str, bots: dict[str, Submitted]) -> None:
+    """Each member of a team may have handed in the same files."""
+
+    def files_of(bot: Submitted) -> dict[str, str]:
+        return bot.known_files(surroundings_of([bot], ())).own
+
+    first, *others = bots.values()
+    if any(files_of(other) != files_of(first) for other in others):
+        raise SettingError(
+            f"{name} has several entries, and nothing tells which is the latest: "
+            f"{listed(list(bots))}; move away those that do not count"
+        )
+
+
+def _on_the_choice(
+    hand_in: HandIn, label: str, flaws: dict[str, str], alike: Collection[str]
+) -> list[str]:
+    labels = (attempt.label for attempts in hand_in.attempts for attempt in attempts)
     others = [
-        f"{other} ({passed_over[other]})" if other in passed_over else other
-        for other, files in hand_in.choices.items()
-        if not set(files) <= set(hand_in.choices[label])
+        f"{each} ({flaws[each]})" if each in flaws else each for each in labels if each not in alike
     ]
     return [f"is judged by {label}, and not by {listed(others)}"] if others else []

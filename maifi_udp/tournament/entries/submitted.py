@@ -52,7 +52,7 @@ class HandedIn(Source):
     def last_version(self, site: Site, entry: Entry, refusal: RefusedVersion) -> Source:
         """Only its built copy is left, which has the settings that a results file does not keep."""
         submission = structs.replace(
-            entry.submission or Submission(), student=self.submission.student, refusal=refusal
+            entry.submission or Submission(), students=self.submission.students, refusal=refusal
         )
         copy = site.builds.copy_of(entry)
         with suppress(OSError, SettingError), problems_in():

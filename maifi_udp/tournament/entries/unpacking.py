@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from maifi_udp.system import tree
 from maifi_udp.system.shell import is_a_legal_name
-from maifi_udp.text.wording import is_text, printable
+from maifi_udp.text.wording import printable
 from maifi_udp.tournament.entries import members
 from maifi_udp.tournament.entries.bot_files import MARKERS, is_litter, is_source
 from maifi_udp.tournament.entries.members import MAX_BYTES, Member, too_much
@@ -20,58 +20,46 @@ _BYTES_AT_ONCE = 1 << 16
 _MOST_SCRIPTS_READ = 20
 _SCRIPT = re.compile(r"bot\.toml.*|makefile|.*\.sh", re.IGNORECASE)
 _PARTS_OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include")
-# Canvas puts the student and two numbers before a file's name, and counts its versions after it.
-_OF_CANVAS = re.compile(r"([^_]*(?:_late)?_\d+)_\d+_", re.IGNORECASE)
-_RENAMED = re.compile(r"(.*_assignsubmission_file_)?(?P<own>.+?)(-\d+| ?\(\d+\))*", re.DOTALL)
-_PUBLIC_CLASS = re.compile(rb"^[^\w\n]*public\s+(?:final\s+)?class\s+(\w+)", re.MULTILINE)
-
-
-def uploader_of(file: Path) -> str | None:
-    """Who uploaded the file, if its name is one that Canvas gives."""
-    found = _OF_CANVAS.match(file.name)
-    return found[1] if found else None
-
-
-def own_name(file: Path) -> PurePosixPath:
-    """The one that it had before a course site renamed it."""
-    name = PurePosixPath(_OF_CANVAS.sub("", file.name, 1) if uploader_of(file) else file.name)
-    renamed = _RENAMED.fullmatch(name.stem)
-    stem = renamed["own"] if renamed and is_text(name.stem) else "bot"
-    return PurePosixPath(stem + name.suffix.lower())
 
 
 def unpack(
-    sources: Sequence[Path],
-    target: Path,
-    commands: str,
-    most_bytes: int,
-    left_out: Collection[Path] = (),
+    source: Path, target: Path, commands: str, most_bytes: int, left_out: Collection[Path] = ()
 ) -> None:
-    """Unpack one hand-in or several plain files into a new folder. It may raise `OSError`.
+    """Unpack a folder or an archive into a new folder. It may raise `OSError`.
 
     `commands` is the text of the contest's own.
     """
-    source = next(filter(_can_be_a_bot, sources), sources[0])
-    source.stat()
-    if not _can_be_a_bot(source):
-        raise SettingError(
-            f"{printable(source.name)} is not a folder, a zip, a tarball or a source file; "
-            "hand in one of those"
-        )
     target.mkdir()
     if source.is_dir():
         _write(wanted(members.in_a_folder(source, left_out), commands), target, most_bytes)
-    elif members.is_an_archive(source):
-        with members.in_an_archive(source, most_bytes) as listed:
-            _write(listed := wanted(listed, commands), target, most_bytes)
-        for link in (member.path for member in listed if member.link is not None):
-            if not Path(os.path.realpath(target / link)).is_relative_to(target.resolve()):
-                problem = f"its archive has the link {str(link)!r}, which leads outside its folder"
-                raise SettingError(f"{problem}; put the file itself there")
-    else:
-        files = filter(Path.is_file, sources)
-        listed = [members.of_a_file(file, _name_for(file), file.stat()) for file in files]
-        _write(_outside(listed[::-1], ()), target, most_bytes)
+        return
+    with members.in_an_archive(source, most_bytes) as listed:
+        _write(listed := wanted(listed, commands), target, most_bytes)
+    for link in (member.path for member in listed if member.link is not None):
+        if not Path(os.path.realpath(target / link)).is_relative_to(target.resolve()):
+            problem = f"its archive has the link {str(link)!r}, which leads outside its folder"
+            raise SettingError(f"{problem}; put the file itself there")
+
+
+def add_files(files: Mapping[PurePosixPath, Path], target: Path, most_bytes: int) -> None:
+    """Copy loose files into a folder, under these names. What it has already stays."""
+    listed = [
+        members.of_a_file(file, name, file.stat())
+        for name, file in files.items()
+        if file.is_file() and not os.path.lexists(target / name)
+    ]
+    if listed:
+        _write(listed, target, most_bytes)
+
+
+def check_that_one_is_a_bot(files: Sequence[Path]) -> None:
+    """By their kind alone. It raises `OSError` for a file that is gone."""
+    if not any(map(can_be_a_bot, files)):
+        files[0].stat()
+        raise SettingError(
+            f"{printable(files[0].name)} is not a folder, a zip, a tarball or a source file; "
+            "hand in one of those"
+        )
 
 
 def overlay(listed: list[Member], target: Path) -> None:
@@ -86,19 +74,10 @@ def overlay(listed: list[Member], target: Path) -> None:
     _write(listed, target, MAX_BYTES)
 
 
-def _can_be_a_bot(source: Path) -> bool:
+def can_be_a_bot(source: Path) -> bool:
     """By its kind alone."""
     is_code = is_source(source.name) or source.suffix == ".jar"
-    return source.is_dir() or (source.is_file() and (is_code or members.is_an_archive(source)))
-
-
-def _name_for(file: Path) -> PurePosixPath:
-    """Java insists on that of its public class."""
-    if file.suffix == ".java":
-        with file.open("rb") as content:
-            if public := _PUBLIC_CLASS.search(content.read(_BYTES_AT_ONCE)):
-                return PurePosixPath(public[1].decode() + file.suffix)
-    return own_name(file)
+    return os.path.isdir(source) or members.is_an_archive(source) or (is_code and source.is_file())
 
 
 def wanted(listed: list[Member], commands: str) -> list[Member]:

@@ -16,7 +16,7 @@ from maifi_udp.text.names import KnownNames
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.deck import Deck, StoredBoard
-from maifi_udp.tournament.model.entrants import Submission
+from maifi_udp.tournament.model.entrants import RosterHeader, Student, Submission
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Network, Withdrawal
 from maifi_udp.tournament.model.scoresheet import Scoresheet
@@ -62,6 +62,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     def withdrawal(self) -> Withdrawal | None:
         """The earliest."""
         return min(self.withdrawals.values(), key=lambda each: each.first_forfeit, default=None)
+
+    @property
+    def students(self) -> list[Student]:
+        return self.submission.students if self.submission else []
 
     @property
     def is_remote(self) -> bool:
@@ -139,6 +143,7 @@ class Contest:
     was_extended: bool = False
     #: By game, how often a round of a match was cut short, and so got a new board.
     redeals: dict[int, int] = field(default_factory=dict)
+    roster: RosterHeader | None = None
     bots: dict[str, Entry] = field(default_factory=dict)
     sheets: dict[str, Scoresheet] = field(default_factory=dict)
     earlier_versions: list[EarlierVersion] = field(default_factory=list)
@@ -287,9 +292,15 @@ class Contest:
     def earlier_versions_of(self, name: str) -> list[EarlierVersion]:
         return [each for each in self.earlier_versions if each.name == name]
 
+    def by_any_name(self) -> dict[str, str]:
+        """Each bot's name, by itself and by the id of each of its students."""
+        ids = {each.id: name for name, entry in self.bots.items() for each in entry.students}
+        return ids | {name: name for name in self.bots}
+
     def bot(self, name: str) -> Entry:
         if name not in self.bots:
-            name = KnownNames(self.bots).meant_by(name)
+            names = self.by_any_name()
+            name = names.get(KnownNames(names).meant_by(name), name)
         if name not in self.bots:
             raise SettingError(f"the results have no bot {name!r}; {suggest(name, self.bots)}")
         return self.bots[name]

@@ -14,6 +14,7 @@ PYTHON = "{python}"
 SUBMISSION_FOLDER = "/bot"
 #: The most files that a bot can be known by.
 MAX_FILES = 20_000
+MAX_SUBMISSIONS = 5000
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.\w{2,3})?|gz|rar|7z)$", re.IGNORECASE)
 
 
@@ -42,16 +43,35 @@ class RefusedVersion(Struct, frozen=True):
     cause: str
 
 
+class Student(Struct, frozen=True):
+    id: str
+    #: Their row of the roster, by the title of each column.
+    row: dict[str, str]
+    #: Where that row stands. None once the student is no longer on the roster.
+    line: int | None = None
+
+
+class RosterHeader(Struct, frozen=True):
+    """What a roster has above its students, to write it back with. It names nobody."""
+
+    #: The course site that exported it, if one did.
+    site: str
+    #: The header and any rows that are about the columns, with their cells as they were.
+    rows: list[dict[str, str]]
+
+
 class Submission(Struct, frozen=True, omit_defaults=True):
     """How a bot was handed in."""
 
     #: The name of its file or folder. None for a student who has handed in nothing.
     source: str | None = None
-    #: Its row of the roster.
-    student: dict[str, str] = {}
+    #: Those of the roster for whom it counts.
+    students: list[Student] = []
     #: Each is worded to follow the bot's name.
     remarks: list[str] = []
     refusal: RefusedVersion | None = None
+    #: Its students now have another bot, as when they have joined a team.
+    is_superseded: bool = False
 
 
 class Player(Struct, frozen=True, kw_only=True):

@@ -139,7 +139,13 @@ def _comparison(pair: Comparison) -> dict[str, object]:
 
 def _submission(submission: Submission) -> dict[str, object]:
     refused = submission.refusal and submission.refusal.cause
-    return {**_attributes(submission, "source student remarks"), "refused": refused}
+    students = {student.id: student.row for student in submission.students}
+    return {
+        **_attributes(submission, "source remarks"),
+        "student": next(iter(students.values()), {}),
+        "students": students,
+        "refused": refused,
+    }
 
 
 def _network(network: Network) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""The marks: a row for each bot, as CSV or as a spreadsheet."""
+"""The marks: a row for each student or bot, as CSV or as a spreadsheet."""
 
 import csv
 import io
@@ -45,11 +45,8 @@ def _write_text(sheet: Any, y: int, x: int, text: str, style: object) -> None:
 
 def _rows(summary: Summary) -> Iterator[list[str | float]]:
     stages = [stage.name for stage in summary.contest.stages if stage.name]
-    students = {
-        bot.name: bot.entry.submission.student if bot.entry.submission else {}
-        for bot in summary.bots
-    }
-    titles = list(dict.fromkeys(title for row in students.values() for title in row))
+    everyone = summary.recipients
+    titles = list(dict.fromkeys(title for each in everyone for title in each.row))
     ours = [*stages, "total", "withdrawal"]
     if titles:
         ours.append("remarks")
@@ -58,8 +55,9 @@ def _rows(summary: Summary) -> Iterator[list[str | float]]:
         *(f"{each} (roster)" if each in ("bot", *ours) else each for each in titles),
         *ours,
     ]
-    for bot in summary.bots:
-        row: list[str | float] = [bot.name, *(students[bot.name].get(each, "") for each in titles)]
+    for each in everyone:
+        bot = each.bot
+        row: list[str | float] = [each.name, *(each.row.get(title, "") for title in titles)]
         row += [*bot.stage_points[: len(stages)], bot.points]
         row.append("; ".join(f"{what}: {cause}" for what, cause in remarks.why_it_lost_games(bot)))
         if titles:

@@ -69,6 +69,8 @@ def with_its_progress(bot: BotSummary) -> Iterator[str]:
 def on_its_submission(entry: Entry) -> Iterator[str]:
     if entry.submission is None:
         return
+    if len(entry.students) > 1:
+        yield f"counts for {', '.join(student.id for student in entry.students)}"
     if refusal := entry.submission.refusal:
         yield f"keeps its earlier version, since the new one cannot play: {refusal.cause}"
     yield from entry.submission.remarks
@@ -145,7 +147,10 @@ def _named(stage: PlannedStage) -> str:
 
 
 def _with_its_student(bot: BotSummary) -> str:
-    row = bot.entry.submission.student if bot.entry.submission else {}
+    students = bot.entry.students
+    if len(students) > 1:
+        return f"{bot.name} ({listed([student.id for student in students])})"
+    row = students[0].row if students else {}
     names = [text for title, text in row.items() if re.search("(?i)name|^student$", title)]
     name = " ".join(text for text in names if text and text != bot.name)
     return f"{bot.name} ({name})" if name else bot.name

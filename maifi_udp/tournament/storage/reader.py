@@ -29,7 +29,7 @@ _OF_A_BOT = "FROM games WHERE bot = ? AND game >= ? AND game < ? ORDER BY game"
 # What the digest covers. Organisers have published digests, so a query may be added only if it
 # finds no row in any earlier file.
 _DIGESTED = (
-    "SELECT name, value FROM settings WHERE name != 'seed_was_shown' ORDER BY name",
+    "SELECT name, value FROM settings WHERE name NOT IN ('seed_was_shown', 'roster') ORDER BY name",
     "SELECT id, name, command, withdrawn_at, cause FROM bots ORDER BY id",
     f"SELECT bot, {_RECORD_COLUMNS} FROM games ORDER BY bot, game",
     f"SELECT bot, {_LAUNCH_COLUMNS} FROM launches ORDER BY id",

@@ -19,6 +19,7 @@ from maifi_udp.tournament.model.contest import (
     version_of,
 )
 from maifi_udp.tournament.model.deck import StoredBoard
+from maifi_udp.tournament.model.entrants import RosterHeader, Submission
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.records import KnownFiles, Withdrawal
@@ -75,6 +76,7 @@ def read_contest(db: sqlite3.Connection) -> Contest:
         is_published=settings["seed_was_shown"] == schema.PUBLISHED,
         was_extended=msgspec.convert(settings.get("was_extended", False), bool),
         redeals=msgspec.convert(settings.get("redeals", {}), dict[int, int], str_keys=True),
+        roster=msgspec.convert(settings.get("roster"), RosterHeader | None),
         bots={entry.name: entry for entry in entries},
         decisions=[
             Decision(*row)
@@ -149,6 +151,8 @@ def _entry(
         )
         for stage, first, cause in in_each_stage("withdrawals", row["withdrawn_at"], row["cause"])
     }
+    if student := (row["submission"] or {}).get("student"):  # Format 4 has no `students`.
+        row["submission"].setdefault("students", [{"id": name, "row": student, "line": row["id"]}])
     row["stops"] = dict(in_each_stage("stops", row["stopped_at"]))
     row["protected"] = dict(in_each_stage("protected", settings.get("settled", {}).get(name)))
     row["late_fault"] = settings.get("late_faults", {}).get(name)
@@ -181,9 +185,14 @@ def entry_row(entry: Entry) -> Row:
         json.dumps([stage for stage, each in entry.withdrawals.items() if each.is_provisional]),
         json.dumps(entry.changed_files) if entry.changed_files else None,
         entry.variant and json.dumps(asdict(entry.variant)),
-        entry.submission and json.dumps(msgspec.to_builtins(entry.submission)),
+        entry.submission and json.dumps(_plain(entry.submission)),
         json.dumps({stage: _but_its_note(each.fault) for stage, each in entry.withdrawals.items()}),
     )
+
+
+def _plain(submission: Submission) -> dict[str, object]:
+    first = {"student": submission.students[0].row} if submission.students else {}
+    return {**msgspec.to_builtins(submission), **first}
 
 
 def _but_its_note(fault: Fault) -> dict[str, object]:
@@ -222,6 +231,7 @@ def _settings(contest: Contest) -> dict[str, object]:
         **msgspec.to_builtins(contest.judging),
         **{rule.value: rule is contest.stop_rule for rule in StopRule},
         **(by_stage if contest.has_stages else {}),
+        **({"roster": asdict(contest.roster)} if contest.roster else {}),
         "games": contest.highest_number,
         "seed_was_drawn": contest.seed_was_drawn,
         "seed_was_shown": contest.seed_was_shown,

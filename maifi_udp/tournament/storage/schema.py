@@ -14,14 +14,16 @@ new format only adds, and comes with a fixture.
   the checks that the stop rule waits for, `tells_times` has it wait for an interval on time, and
   `unchanged_despite` has each bot's answer to changed
   files. Without `revision`, the rules for speed are the first. `network` has each remote entrant's
-  link. A match is `in_rounds`, and `redeals` says how often each round got a new board.
+  link. `roster` is outside the digest too, and has a `RosterHeader`. A match is `in_rounds`,
+  and `redeals` says how often each round got a new board.
 - `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
   is the last game under the stop rule, and `series` a seed of the bot's own. A bot of format 1 is
   known by its `fingerprint`. These are JSON: `files`, a stamp of each file that it is known by;
   `provisional`, the stages whose forfeits the next run takes back, with 0 for a file without
   stages; `changed_files`; `variant`, the name that a sweep copied, as `of`, and its `values`;
-  `submission`, its `source`, `student`, `remarks`, and any `refusal` with a `version` and a
-  `cause`; `faults`, by stage, the `kind` and `game` of the fault that it was withdrawn for.
+  `submission`, its `source`, `students`, the row of the first as `student`, `remarks`, and any
+  `refusal` with a `version` and a `cause`; `faults`, by stage, the `kind` and `game` of the fault
+  that it was withdrawn for.
 - `games` and `launches` hold the `GameRecord` and `LaunchRecord` of model/records.py, which also
   says how `trail` and `requests` are packed. The column `barren` is the field `opened_nothing`.
 - `boards` has each board file's `name`, and its `minefield` as rows with newlines between them.

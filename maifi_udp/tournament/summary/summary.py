@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
 from math import inf
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from maifi_udp.text.names import name_key
 from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.tournament.model.entrants import Student
 from maifi_udp.tournament.model.judging import Judging, StopRule
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.records import Timing
@@ -19,6 +22,18 @@ from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.comparisons import Comparison
 from maifi_udp.tournament.summary.twins import twins_in
+
+
+class Recipient(NamedTuple):
+    """Whoever gets a bot's marks and feedback: one of its students, or the bot if it has none."""
+
+    name: str
+    bot: BotSummary
+    student: Student | None = None
+
+    @property
+    def row(self) -> dict[str, str]:
+        return self.student.row if self.student else {}
 
 
 class Summary:
@@ -59,6 +74,20 @@ class Summary:
             scored = scored.only([scored.stages[0].part(0, self.race.games)])
         places = ranking(scored, self._race, self.best)
         return [BotSummary(place, self.contest, scored, self._file) for place in places]
+
+    @cached_property
+    def recipients(self) -> list[Recipient]:
+        """In rank order. A bot is left out if its students now have another."""
+        found = []
+        for bot in self.bots:
+            students = bot.entry.students
+            if len(students) == 1 and name_key(students[0].id) == name_key(bot.name):
+                found.append(Recipient(bot.name, bot, students[0]))  # As it was first spelt.
+            elif students:
+                found += [Recipient(student.id, bot, student) for student in students]
+            elif not (bot.entry.submission and bot.entry.submission.is_superseded):
+                found.append(Recipient(bot.name, bot))
+        return found
 
     @cached_property
     def games_in_common(self) -> int | None:

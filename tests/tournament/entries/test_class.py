@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.support.processes import MAIFI, ROOT, cli, program, refused
+from tests.support.processes import DATA, MAIFI, ROOT, cli, program, refused
 from tests.tournament.cups import (
     causes,
     cup,
@@ -304,3 +304,60 @@ def test_a_program_left_over_from_a_mac_is_built_again():
     }
     files |= {"bot": b"\xcf\xfa\xed\xfe", "bot.toml": "build = 'make'\ncommand = './bot'"}
     cli("check", save("a.zip", zipped(files)))
+
+
+@pytest.mark.parametrize(
+    ("case", "played", "missing"),
+    [
+        ("brightspace-older-attempt", ["alee01", "bkim02", "cdiaz03"], []),
+        ("canvas-numbered-data", ["3143"], ["3144", "3145"]),
+        ("classroom-unlinked-student", ["ann-lee", "cy"], ["9002"]),
+        ("gradescope-pair", ["9001", "9002"], []),
+        ("moodle-two-files", ["4501", "4502"], []),
+    ],
+)
+def test_a_download_that_once_gave_wrong_marks(case, played, missing):
+    shutil.copytree(DATA / "cases/classes" / case, ".", dirs_exist_ok=True)
+    cup("class.toml")
+    totals = {name: row["total"] for name, row in marks().items()}
+    assert totals == dict.fromkeys(played, "10") | dict.fromkeys(missing, "0")
+
+
+def test_a_roster_that_matches_no_entry_stops_the_run():
+    shutil.copytree(DATA / "cases/classes/moodle-gradebook-export", ".", dirs_exist_ok=True)
+    assert "grading worksheet" in refused("tournament", "class.toml")
+    assert not Path("class.db").exists()
+
+
+def test_each_student_keeps_one_row_and_a_bot_its_games_as_a_class_changes():
+    def roster(*lines):
+        save("roster.csv", "\n".join(["id,login,Group", *lines]))
+
+    def totals():
+        text = cli("results", "cup.db", "--format", "marks").stdout
+        return sorted((row["id"], row["total"]) for row in csv.DictReader(io.StringIO(text)))
+
+    hand_in("1004")
+    hand_in("1005")
+    roster("1003,ann,Red", "1004,bo,Red", "1005,cy,Red", "1006,di,")
+    write_class("roster = 'roster.csv'", "seed = 1", *STAGES)
+    cup("cup.toml")
+    won = marks()["1004"]["total"]
+    assert won != "0"
+
+    Path("teams/1004").rename("teams/1003_1004")
+    roster("1003,ann,Red", "1004,bo,Red", "1005,cy,Red")
+    together = [("1003", won), ("1004", won), ("1005", won)]
+    assert ("0 to play" in cup("cup.toml"), totals()) == (True, together)
+    cli("replay", "cup.db", "--bot", "1003", "--game", 1)
+
+    Path("teams/1003_1004").rename("gone")
+    assert ("0 to play" in cup("cup.toml"), totals()) == (True, together)
+
+    Path("gone").rename("teams/ann_bo")
+    Path("teams/1005").rename("teams/cy")
+    assert ("0 to play" in cup("cup.toml"), totals()) == (True, together)
+    cup("cup.toml", "--team-column", "Group")
+    assert totals() == together
+    cli("results", "cup.db", "--feedback", "out")
+    assert len({(each / "games.csv").read_text() for each in Path("out").iterdir()}) == 1

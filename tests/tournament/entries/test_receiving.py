@@ -247,7 +247,9 @@ DEEP_KEY = ".".join("a" * 30_000)
     ids=["key", "table", "inline", "long"],
 )
 def test_an_entrys_toml_past_the_limits_is_not_parsed(name, text, says):
-    assert received("a", {name: text, "bot.rs": "fn main() {}"})[0].flaw.startswith(f"{name}: {says}")
+    assert received("a", {name: text, "bot.rs": "fn main() {}"})[0].flaw.startswith(
+        f"{name}: {says}"
+    )
 
 
 @pytest.mark.parametrize(

@@ -68,8 +68,8 @@ class Ledger:
         self.contest.forget_the_deck()
         self._restart_the_stop_rule()
 
-    def remove(self, name: str) -> None:
-        self._forget(name)
+    def remove(self, name: str, *, leaves_a_trace: bool = True) -> None:
+        self._forget(name, leaves_a_trace=leaves_a_trace)
         del self.contest.bots[name], self.contest.sheets[name]
         self._restart_the_stop_rule()
 
