@@ -1,6 +1,5 @@
 import csv
 import json
-import sys
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from maifi_udp.cli import options
+from maifi_udp.cli.output import OutputOption, format_by_suffix, writing_to
 from maifi_udp.tournament.errors import TournamentError
 
 if TYPE_CHECKING:
@@ -31,8 +31,14 @@ def analyze(
     ] = None,
     stage: options.StageOption = None,
     output_format: Annotated[
-        Format, typer.Option("--format", help="csv has a row for each guess.")
-    ] = Format.TABLE,
+        Format | None,
+        typer.Option(
+            "--format",
+            help="csv has a row for each guess. Default: table, or what the name of `--output` "
+            "ends in.",
+        ),
+    ] = None,
+    output: OutputOption = None,
     save_boards: Annotated[
         Path | None,
         typer.Option(
@@ -57,19 +63,22 @@ def analyze(
     from maifi_udp.tournament.api.analyzing import open_review, print_review, reviews
     from maifi_udp.tournament.api.terminal import plain_console
 
-    with options.one_line_for(TournamentError), open_review(file, bot or (), stage) as review:
+    output_format = output_format or Format(format_by_suffix(output, list(Format)))
+    with (
+        options.one_line_for(TournamentError),
+        open_review(file, bot or (), stage) as review,
+        writing_to(output, is_for_people=output_format is Format.TABLE) as out,
+    ):
         if save_positions is not None:
             _check_it_can_be_saved(save_positions)
         contest = review.contest
-        rows = csv.writer(sys.stdout, lineterminator="\n")
+        rows = csv.writer(out, lineterminator="\n")
         saved = 0
         notes = []
         if save_boards is not None:
             options.make_folder(save_boards)
-        if output_format is not Format.TABLE:
-            options.export_as_utf8()
         if output_format is Format.CSV:
-            print(reviews.csv_header(contest))
+            print(reviews.csv_header(contest), file=out)
         with progress("games graded", review.games) as update:
             for done, findings in review.grade(jobs, wants_positions=save_boards is not None):
                 for finding in findings:
@@ -87,12 +96,12 @@ def analyze(
             notes.append(
                 f"positions saved in {save_positions}: {_save_positions(save_positions, review)}"
             )
-    if output_format is Format.TABLE:
-        print_review(plain_console(sys.stdout), review)
-    elif output_format is Format.JSON:
-        print(json.dumps(reviews.summary(review), indent=2))
-    else:
-        notes += (f"note: {caveat}" for caveat in reviews.caveats(review))
+        if output_format is Format.TABLE:
+            print_review(plain_console(out), review)
+        elif output_format is Format.JSON:
+            print(json.dumps(reviews.summary(review), indent=2), file=out)
+        else:
+            notes += (f"note: {caveat}" for caveat in reviews.caveats(review))
     options.say(*notes, aside=output_format is not Format.TABLE)
 
 

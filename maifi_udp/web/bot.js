@@ -4,11 +4,14 @@ import { byId, capitalised, element, paragraphs } from "maifi/dom.js";
 import { fill } from "maifi/patch.js";
 import { table } from "maifi/table.js";
 
-export function showBot(data, { name, figures, remarks }, columns, losses, namesStages) {
+export function showBot(data, { name, figures, remarks, marks }, columns, losses, namesStages) {
   const figure = (term, text) => element("div", {}, element("dt", {}, term), element("dd", {}, text || "none"));
   fill("way-back", ...(data.only ? [] : [link({}, "‹ All bots")]));
   fill("bot-name", name);
   fill("bot-figures", ...columns.map((column, i) => figure(column, figures[i])));
+  fill("alias", data.alias ? `In a public copy of the results, this bot is called ${data.alias}.` : "");
+  fill("sum-of-marks", ...paragraphs(marks));
+  byId("marks").hidden = !marks.length;
 
   const held = new Set(data.samples.map(({ key }) => key));
   const toReplay = ({ replays }) => {

@@ -46,8 +46,10 @@ def run_console(code, env):
     script = f"\necho {SEPARATOR}\n".join(command for command, _ in steps)
     script = script.replace("8080", env["MAIFI_PORT"])
     done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    warning = re.compile(r"^maifi-udp: .*\n", re.MULTILINE)
+    assert (done.returncode, done.stderr) == (0, "".join(warning.findall(code)))
     for (_, expected), output in zip(steps, done.stdout.split(SEPARATOR), strict=True):
+        expected = warning.sub("", expected)
         parts = re.split(r"\s*\.\.\.\s*", expected.strip())
         printed = re.sub(r" +\n", "\n", output).strip()
         assert re.fullmatch(".*".join(map(re.escape, parts)), printed, re.DOTALL), output

@@ -69,7 +69,7 @@ def test_no_secret_is_provided(provide, helper):
 
 
 def test_a_folder_of_boards_cannot_be_provided():
-    hand_in("a")
+    hand_in("spy")
     write_class("provide = 'kit/worlds'", *write_secrets("kit"))
     assert "holds the boards" in refused("tournament", "cup.toml")
 

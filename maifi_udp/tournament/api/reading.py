@@ -5,25 +5,30 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from maifi_udp.settings import Given, applied
+from maifi_udp.system.replacing import replacing
 from maifi_udp.text.names import KnownNames
-from maifi_udp.tournament.errors import SettingError
+from maifi_udp.tournament.errors import DamagedFileError, SettingError
 from maifi_udp.tournament.messages import Message, Option
 from maifi_udp.tournament.model.judging import StopRule, refuse_hopeless_checks
 from maifi_udp.tournament.reports.checks import failures, success
 from maifi_udp.tournament.reports.exports import write_json
 from maifi_udp.tournament.reports.formats import Export
 from maifi_udp.tournament.reports.remarks import mixed_versions
-from maifi_udp.tournament.storage.reader import open_results
+from maifi_udp.tournament.storage import public_copy
+from maifi_udp.tournament.storage.opening import is_marked_as_ours
+from maifi_udp.tournament.storage.reader import open_results, stored_contest
 from maifi_udp.tournament.summary.summary import Summary
 
 __all__ = [
     "Summary",
     "caveats",
     "failures",
+    "is_marked_as_ours",
     "open_summary",
     "success",
     "write_feedback",
     "write_json",
+    "write_public_copy",
 ]
 
 
@@ -66,6 +71,39 @@ def write_feedback(summary: Summary, folder: Path) -> None:
     from maifi_udp.tournament.reports import feedback  # The report is slow to import.
 
     feedback.write_feedback(summary, folder)
+
+
+def write_public_copy(path: Path, copy: Path) -> str:
+    """Write a copy of the results that names nobody, and return the copy's digest."""
+    with open_results(path) as file:
+        contest = file.load()
+        if not contest.is_complete:
+            raise SettingError(
+                "a copy would show the seed and the boards; finish the contest first"
+            )
+        if contest.settings.independent_boards:
+            raise SettingError(
+                "each bot's boards were drawn from its name, so a copy with no names could not "
+                "be verified; publish the table instead"
+            )
+        if contest.last_run and contest.last_run.digest not in (None, file.digest()):
+            problem = f"{path} was edited after its last run, which a copy would hide"
+            raise DamagedFileError(f"{problem}; restore the original", path=path)
+        if copy.exists() and not _is_a_public_copy(copy):
+            raise SettingError(Message("{} is there already; give {public} a new file", copy))
+        try:
+            with replacing(copy) as new:
+                digest = public_copy.write_public_copy(file, contest, new)
+                new.chmod(0o644)
+        except OSError as error:
+            problem = f"cannot write {copy}: {error.strerror}"
+            raise SettingError(Message("{}; give {public} another file", problem)) from None
+    return digest
+
+
+def _is_a_public_copy(path: Path) -> bool:
+    contest = stored_contest(path) if path.is_file() and is_marked_as_ours(path) else None
+    return contest is not None and public_copy.is_public(contest)
 
 
 def caveats(summary: Summary, export: Export, *, with_feedback: bool) -> Iterator[str | Message]:

@@ -38,7 +38,7 @@ from maifi_udp.tournament.model.judging import (
 )
 from maifi_udp.tournament.model.scores import ScoreName
 from maifi_udp.tournament.model.settings import LATEST_REVISION, StageSettings, in_bytes
-from maifi_udp.tournament.model.stages import DEFAULT_STAGE, PlannedStage
+from maifi_udp.tournament.model.stages import DEFAULT_STAGE, Marking, PlannedStage
 
 _CHANGES_SHOWN = 8
 _GAMES_IN_A_FIRST_TURN = 1000
@@ -77,6 +77,7 @@ def plan_schedule(config: Config, kept: Contest | None) -> Schedule:
             before,
             settings=settings,
             points=usual_points if own.points is None else own.points,
+            marking=_marking(own) if config.stages else before.marking,
             variant=before.variant or variant,
             stop_rule=stop_rule,
         )
@@ -166,6 +167,10 @@ def _inheriting(own: StageConfig, config: Config, *, has_files: bool) -> StageCo
         unused = SIZE_SETTINGS
     inherited = {name: value for name, value in given_in(config).items() if name not in unused}
     return applied(inherited | given_in(own), StageConfig())
+
+
+def _marking(own: StageConfig) -> Marking | None:
+    return None if own.marks is None else Marking(own.marks, own.full_marks_at or 1)
 
 
 def _boards(own: StageConfig, kept: list[StoredBoard]) -> list[StoredBoard]:

@@ -97,6 +97,15 @@ class StageConfig(GameConfig):
         Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")] | None,
         Key("What a win is worth, or a game that scores 1.", unless_given=1),
     ] = None
+    marks: Annotated[
+        Annotated[float, Meta(ge=0, le=1e6, description="a number from 0 to 1000000")] | None,
+        Key("The most marks that it gives. If any stage has them, one without gives none."),
+    ] = None
+    full_marks_at: Annotated[
+        Annotated[float, Meta(gt=0, le=1, description="a score above 0 and at most 1, as 0.5")]
+        | None,
+        Key("The score that earns all its marks. A lower one earns its share.", unless_given=1),
+    ] = None
 
 
 class Stage:
@@ -108,3 +117,5 @@ class Stage:
         if not self.config.name:
             raise SettingError("name is missing; give one", setting="name")
         checked_name(self.config.name)
+        if self.config.full_marks_at is not None and self.config.marks is None:
+            raise SettingError("it has full_marks_at but no marks; add those", setting="marks")

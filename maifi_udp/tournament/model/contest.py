@@ -137,7 +137,7 @@ class Contest:
     seed_was_drawn: bool = False
     #: A run has played every game, and has told the seed.
     seed_was_shown: bool = False
-    #: A league has published it as its final, so it never changes.
+    #: It is a league's published final, or a public copy, so it never changes.
     is_published: bool = False
     #: It was given more games once it had been complete, and so after a verdict was seen.
     was_extended: bool = False
@@ -177,6 +177,14 @@ class Contest:
     @property
     def most_points(self) -> float:
         return round(sum(stage.most_points for stage in self.stages), 6)
+
+    @property
+    def has_marks(self) -> bool:
+        return any(stage.marking for stage in self.stages)
+
+    @property
+    def most_marks(self) -> float:
+        return round(sum(stage.marking.marks for stage in self.stages if stage.marking), 6)
 
     @property
     def is_scored_for_speed(self) -> bool:

@@ -15,12 +15,23 @@ from maifi_udp.tournament.model.variants import Variant
 DEFAULT_STAGE = ""
 
 
+class Marking(Struct, frozen=True):
+    """How a stage turns a mean score into marks."""
+
+    marks: float
+    full_marks_at: float = 1
+
+    def marks_for(self, score: float) -> float:
+        return self.marks * min(1, score / self.full_marks_at)
+
+
 class PlannedStage(Struct, frozen=True, kw_only=True):
     id: int = 0
     name: str = DEFAULT_STAGE
     settings: StageSettings
     #: For a game that scores 1.
     points: float = 1
+    marking: Marking | None = None
     #: The first and last of each block of its game numbers. An extension may add a block, since a
     #: number belongs to one game of a file for good.
     ends: tuple[tuple[int, int], ...] = ()

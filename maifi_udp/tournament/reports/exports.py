@@ -72,6 +72,8 @@ def _stage(part: Summary) -> dict[str, object]:
     return {
         "name": stage.name,
         "points": stage.points,
+        "marks": stage.marking and stage.marking.marks,
+        "full_marks_at": stage.marking and stage.marking.full_marks_at,
         "games": stage.games,
         "game_numbers": stage.ends,
         **_scores(part),
@@ -100,7 +102,7 @@ def plain_bot(bot: BotSummary, *, hides_its_seed: bool = True) -> dict[str, obje
     entry = bot.entry
     withdrawn_at, withdrawal = bot.first_withdrawal or (None, None)
     return {
-        **_attributes(bot, "name rank points games wins win_rate ci95 score score_ci95"),
+        **_attributes(bot, "name rank points marks games wins win_rate ci95 score score_ci95"),
         "time_us": _spread(bot.time_us),
         "move_time_us": _spread(bot.move_time_us),
         "timing": sorted(bot.timing),

@@ -14,6 +14,7 @@ from maifi_udp.tournament.model.output import output_tail
 from maifi_udp.tournament.reports.games import write_csv
 from maifi_udp.tournament.reports.report import Report, report_page
 from maifi_udp.tournament.storage.botlog import BotLog, Log
+from maifi_udp.tournament.storage.public_copy import Aliases
 from maifi_udp.tournament.summary.summary import Recipient, Summary
 
 _FILES = ("report.html", "games.csv", "run.log", "build.log", "refused.log")
@@ -30,13 +31,14 @@ def write_feedback(summary: Summary, folder: Path) -> None:
             raise SettingError(
                 Message("{} is not feedback; give {feedback} a new folder", strangers[0])
             )
+    aliases = Aliases(file, contest)
     for bot, members in groupby(folders, lambda each: each[0].bot):
         entry = bot.entry
         games = io.StringIO()
         write_csv(file, contest, [entry], games)
         run, build, refused = (BotLog(file.path or Path(), entry, kind).contents() for kind in Log)
         output = output_tail(run or build or b"").splitlines()
-        report = Report(only=entry.name).data(summary, output=output)
+        report = Report(only=entry.name).data(summary, output=output, alias=aliases.of(entry.name))
         contents = report_page(report).encode(), games.getvalue().encode(), run, build, refused
         for _, name in members:
             _write(folder / name, dict(zip(_FILES, contents, strict=True)))

@@ -18,10 +18,12 @@ class Format(StrEnum):
     HTML = "html"
     MARKS = "marks"
     XLSX = "xlsx"
+    GRADEBOOK = "gradebook"
 
 
 class Export(NamedTuple):
-    write: Callable[["Summary", TextIO], None]
+    #: It takes a summary and a stream, and any `column`. It may return warnings.
+    write: Callable[..., list[str] | None]
     #: What it holds, for the help.
     help: str = ""
     #: Working out the scores reads every game once more.
@@ -31,6 +33,7 @@ class Export(NamedTuple):
     #: People are graded by it, so the command warns if its points are not final.
     has_marks: bool = False
     is_text: bool = True
+    needs_a_column: bool = False
 
 
 def _table(summary: "Summary", out: TextIO) -> None:
@@ -69,17 +72,34 @@ def _spreadsheet(summary: "Summary", out: TextIO) -> None:
     out.buffer.write(as_xlsx(summary))
 
 
+def _gradebook(summary: "Summary", out: TextIO, column: str) -> list[str]:
+    from maifi_udp.tournament.reports.gradebook import Gradebook
+
+    gradebook = Gradebook(summary, column)
+    gradebook.write(out)
+    return list(gradebook.caveats())
+
+
 EXPORTS = {
     Format.TABLE: Export(_table),
     Format.JSON: Export(_json),
     Format.CSV: Export(_games, "has a row for each game", needs_scores=False, has_remarks=False),
     Format.HTML: Export(_report, "is a report"),
-    Format.MARKS: Export(_marks, "has a row for each bot", has_remarks=False, has_marks=True),
+    Format.MARKS: Export(
+        _marks, "has a row for each student or bot", has_remarks=False, has_marks=True
+    ),
     Format.XLSX: Export(
         _spreadsheet,
         "is the marks as a spreadsheet",
         has_remarks=False,
         has_marks=True,
         is_text=False,
+    ),
+    Format.GRADEBOOK: Export(
+        _gradebook,
+        "is the roster with the marks in `--column`, to upload to the course site",
+        has_remarks=False,
+        has_marks=True,
+        needs_a_column=True,
     ),
 }

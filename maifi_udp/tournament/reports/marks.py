@@ -58,7 +58,8 @@ def _rows(summary: Summary) -> Iterator[list[str | float]]:
     for each in everyone:
         bot = each.bot
         row: list[str | float] = [each.name, *(each.row.get(title, "") for title in titles)]
-        row += [*bot.stage_points[: len(stages)], bot.points]
+        by_stage = bot.stage_marks if summary.contest.has_marks else bot.stage_points
+        row += [*by_stage[: len(stages)], bot.grade]
         row.append("; ".join(f"{what}: {cause}" for what, cause in remarks.why_it_lost_games(bot)))
         if titles:
             said = remarks.on_its_submission(bot.entry)

@@ -50,6 +50,8 @@ def columns(contest: Contest) -> list[Column]:
             Column("think p50", "a typical game took"),
             Column("p99", "99 in 100 took under"),
         ]
+    if contest.has_marks:
+        found.append(Column("marks", f"marks (of {contest.most_marks:.15g})"))
     return [
         *found,
         Column("cpu", "CPU time"),
@@ -72,6 +74,8 @@ def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) ->
         rate, interval = win_rate(bot)
         found += [*counts, rate, *(mean_score(bot) if contest.settings.is_graded else [interval])]
         found += [in_micros(bot.time_us.p50), in_micros(bot.time_us.p99)] if bot.time_us else "--"
+    if bot.marks is not None:
+        found.append(f"{bot.marks:.15g}")
     losses = (
         f"{n} {names.get(name, name)}"
         for name, n in bot.outcomes.items()
@@ -84,6 +88,26 @@ def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) ->
         "-" if bot.peak_memory_bytes is None else in_megabytes(bot.peak_memory_bytes),
         ", ".join(losses),
     ]
+
+
+def sum_of_marks(bot: BotSummary) -> list[str]:
+    """A line on the marks of each stage, and one that adds them up."""
+    contest = bot.contest
+    lines = []
+    parts = []
+    for stage, score, marks in zip(contest.stages, bot.stage_scores, bot.stage_marks, strict=True):
+        if marking := stage.marking:
+            most = f"{marking.marks:.15g}"
+            bar = f"{marking.full_marks_at:.15g}"
+            line = f"{stage.name}: it scored {score:.4g}, and {bar} earns full marks, so it gets "
+            if score < marking.full_marks_at:
+                line += f"{most} × {score:.4g} / {bar} = "
+            lines.append(f"{line}{marks:.15g} of {most}.")
+            parts.append(f"{marks:.15g}")
+    if parts:
+        added = f"{' + '.join(parts)} = " if len(parts) > 1 else ""
+        lines.append(f"In all: {added}{bot.marks:.15g} of {counted(contest.most_marks, 'mark')}.")
+    return lines
 
 
 def win_rate(bot: BotSummary) -> tuple[str, str]:

@@ -283,6 +283,7 @@ def _bot(summary: Summary, bot: BotSummary, said: list[str]) -> dict[str, object
         ),
         "remarks": [f"{bot.name} {remark}" for remark in said],
         "time": time,
+        "marks": phrases.sum_of_marks(bot),
     }
 
 

@@ -38,6 +38,8 @@ def describe_stage(stage: PlannedStage, *, with_points: bool) -> str:
         if settings.is_graded:
             points = f"up to {points}"
         line += f"; {points} for each {'game' if settings.removes_luck else 'win'}"
+    if marking := stage.marking:
+        line += f"; {counted(marking.marks, 'mark')} for a score of {marking.full_marks_at:.15g}"
     return f"{stage.name}: {line}" if stage.name else line
 
 

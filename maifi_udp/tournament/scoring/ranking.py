@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
     @property
     def points(self) -> float:
-        return _total(self.stage_points)
+        return rounded_total(self.stage_points)
 
 
 def ranking(contest: Contest, race: Race | None = None, best: str | None = None) -> list[Place]:
@@ -47,12 +47,21 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
             its_points, comparable = points, score
             if shared is not stages:
                 its_points, comparable = _points_and_score(sheet, shared, weights)
-            ranked_by = _total(its_points) if len(stages) > 1 else comparable
+            ranked_by = rounded_total(its_points) if len(stages) > 1 else comparable
         first = (name != best, race.sort_key(name)) if race else -ranked_by
         key = first, bool(contest.bots[name].withdrawals), not sheet.games
         places[name] = Place(name, 0, points, score, comparable, key)
     by_name = ranks({name: place.sort_key for name, place in places.items()})
     return [places[name]._replace(rank=rank) for name, rank in by_name.items()]
+
+
+def stage_scores(contest: Contest, sheet: Scoresheet) -> list[float]:
+    """The bot's mean score in each stage. Unless a stop rule ends it, an unplayed game scores 0."""
+    scores = []
+    for stage in contest.stages:
+        games = _games(sheet, stage) if stage.stop_rule else stage.games
+        scores.append(rules.total_score(sheet, stage) / games if games else 0)
+    return scores
 
 
 def ranked_games(contest: Contest) -> list[PlannedStage]:
@@ -68,7 +77,7 @@ def _points_and_score(
 ) -> tuple[list[float], float]:
     totals = [rules.total_score(sheet, stage) for stage in stages]
     points = [
-        _total([stage.points * total], 2 if stage.settings.is_graded else 6)
+        rounded_total([stage.points * total], 2 if stage.settings.is_graded else 6)
         for stage, total in zip(stages, totals, strict=True)
     ]
     games = [_games(sheet, stage) for stage in stages]
@@ -127,7 +136,7 @@ def ranks(sort_keys: Mapping[str, Any]) -> dict[str, int]:
     return {name: bisect_left(in_order, sort_keys[name]) + 1 for name in names}
 
 
-def _total(points: Iterable[float], decimals: int = 6) -> float:
+def rounded_total(points: Iterable[float], decimals: int = 6) -> float:
     """Rounded, so that 0.1 three times ties with 0.3. A whole number is an `int`."""
     total = round(float(sum(points)), decimals)
     return int(total) if total.is_integer() else total

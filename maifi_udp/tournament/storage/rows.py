@@ -111,13 +111,17 @@ def _stage(db: sqlite3.Connection, number: int, name: str, text: str) -> Planned
     fields |= {
         "settings": StageSettings.from_settings(settings),
         "variant": settings.get("variant"),
+        "marking": settings.get("marking"),
     }
     return msgspec.convert(fields, PlannedStage)
 
 
 def _stage_row(stage: PlannedStage) -> Row:
-    variant = {"variant": asdict(stage.variant)} if stage.variant else {}
-    settings = stage.settings.as_settings() | {"points": stage.points} | variant
+    settings = stage.settings.as_settings() | {"points": stage.points}
+    if stage.variant:
+        settings["variant"] = asdict(stage.variant)
+    if stage.marking:
+        settings["marking"] = asdict(stage.marking)
     return stage.id, stage.name, json.dumps(settings)
 
 

@@ -27,8 +27,8 @@ new format only adds, and comes with a fixture.
 - `games` and `launches` hold the `GameRecord` and `LaunchRecord` of model/records.py, which also
   says how `trail` and `requests` are packed. The column `barren` is the field `opened_nothing`.
 - `boards` has each board file's `name`, and its `minefield` as rows with newlines between them.
-- `stages` has `settings` as JSON: the board, the clocks, `points` and `variant`. `stage_games` has
-  their blocks of game numbers.
+- `stages` has `settings` as JSON: the board, the clocks, `points`, `variant` and `marking`.
+  `stage_games` has their blocks of game numbers.
 - `decisions` has each verdict of the stop rule, by the ids of two bots.
 - `runs` has each use of the file, with times in seconds since 1970. It is `finished` if it left no
   game unplayed, and its `digest` is null if it was killed.

@@ -9,7 +9,7 @@ from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import Ending, LaunchRecord, Outcome, Timing, Withdrawal
 from maifi_udp.tournament.model.stages import stage_of
 from maifi_udp.tournament.scoring import statistics, times
-from maifi_udp.tournament.scoring.ranking import Place, game_weights
+from maifi_udp.tournament.scoring.ranking import Place, game_weights, rounded_total, stage_scores
 from maifi_udp.tournament.scoring.tallies import own_split
 from maifi_udp.tournament.storage.reader import ResultsFile
 
@@ -54,6 +54,27 @@ class BotSummary:
     @property
     def games_left(self) -> int:
         return self.contest.games_left(self.name)
+
+    @cached_property
+    def stage_scores(self) -> list[float]:
+        return stage_scores(self._scored, self._scored_sheet)
+
+    @cached_property
+    def stage_marks(self) -> list[float]:
+        """Each is rounded to hundredths, so that a student can add them up."""
+        return [
+            rounded_total([stage.marking.marks_for(score)], 2) if stage.marking else 0
+            for stage, score in zip(self._scored.stages, self.stage_scores, strict=True)
+        ]
+
+    @property
+    def marks(self) -> float | None:
+        return rounded_total(self.stage_marks) if self.contest.has_marks else None
+
+    @property
+    def grade(self) -> float:
+        """What its students get: its marks, or its points if the contest gives no marks."""
+        return self.points if self.marks is None else self.marks
 
     @property
     def only_forfeits(self) -> bool:

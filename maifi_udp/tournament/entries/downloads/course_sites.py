@@ -24,7 +24,8 @@ class CourseSite(NamedTuple):
     keeps_attempts_apart: bool = True
 
     #: The title of an assignment's column in its gradebook, with the group `name` in it.
-    grade_column: str = "(?P<name>.+)"
+    #: By default no title is known to be one.
+    grade_column: str = "(?!)"
     #: The title for a column that the roster lacks. None if only the site can add one.
     new_column: str | None = "{}"
     #: Its import needs a column of each of these titles.
