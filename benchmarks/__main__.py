@@ -21,6 +21,7 @@ NAMES = (
     "match",
     "cluster",
     "entries",
+    "marking",
     "league",
     "solver",
     "analysis",

@@ -1,4 +1,4 @@
-"""A class at the limit of 2,000 entries, against one of 200: reading its results, and resuming."""
+"""A class of 2,000 entries, against one of 200: reading its results, and resuming."""
 
 import os
 import subprocess
