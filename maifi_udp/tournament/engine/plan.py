@@ -66,7 +66,9 @@ def resolve(config: Config, path: Path | None = None, kept: Contest | None = Non
     """`kept` is what the file at `path` holds. It raises for wrong settings."""
     config.check()
     if kept and kept.is_published:
-        problem = "{} holds published results, which must not change; give another {db}"
+        problem = (
+            "{} holds a league's final or a public copy, which must not change; give another {db}"
+        )
         raise ConflictError(Message(problem, path), path=path)
     if kept and kept.is_a_match != (config.match is not None):
         kind = "match" if kept.is_a_match else "tournament"
