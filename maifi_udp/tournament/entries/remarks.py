@@ -15,6 +15,7 @@ from maifi_udp.text.files import read_text
 from maifi_udp.text.wording import listed, printable
 from maifi_udp.tournament.config.bots import SubmissionConfig
 from maifi_udp.tournament.entries.projects.describing import commands_in
+from maifi_udp.tournament.entries.projects.manifests import MANIFESTS
 from maifi_udp.tournament.entries.projects.sources import Sources
 
 _BORROWS = re.compile(
@@ -31,6 +32,15 @@ def on_borrowed_code(folder: Path) -> Iterator[str]:
     found = (each for text in texts if "maifi_udp" in text for each in _BORROWS.finditer(text))
     if modules := sorted({f"maifi_udp.{each[1] or each[2]}" for each in found}):
         yield f"imports this project's own {' and '.join(modules)}"
+
+
+def on_other_programs(folder: Path) -> Iterator[str]:
+    """Say so if only its name has made one of several programs the bot."""
+    sources = Sources.in_folder(folder)
+    if not any(map(sources.has, MANIFESTS)) and len(chosen := sources.programs()) == 1:
+        others = [printable(str(file)) for file in sources.rivals() if file not in chosen]
+        if others and sources.speakers.issuperset(sources.rivals()):
+            yield f"plays {printable(str(chosen[0]))}, and not {listed(others)}"
 
 
 def on_packages(bot: SubmissionConfig, folder: Path) -> Iterator[str]:

@@ -24,8 +24,14 @@ from maifi_udp.tournament.entries.downloads.attempts import Attempt, attempt_of
 from maifi_udp.tournament.entries.downloads.inbox import HandIn
 from maifi_udp.tournament.entries.kinds import Unopened
 from maifi_udp.tournament.entries.members import MAX_BYTES
-from maifi_udp.tournament.entries.projects.describing import commands_in, described, settings_in
-from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_packages
+from maifi_udp.tournament.entries.projects.describing import (
+    commands_in,
+    described,
+    has_a_bot_toml,
+    may_play,
+    settings_in,
+)
+from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_other_programs, on_packages
 from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.entries.shared_builds import SharedBuilds
@@ -94,19 +100,29 @@ class StagingArea:
         It raises `SettingError` if nothing tells which of two that is, and `MachineError`.
         """
         flaws: dict[str, str] = {}
+        chosen: dict[str, Submitted] = {}
+        has_a_choice = sum(map(len, hand_in.attempts)) > 1
         for attempts in hand_in.attempts:
             opened = {each.label: self._open(hand_in.name, each) for each in attempts}
             flaws |= {label: bot.flaw for label, bot in opened.items() if isinstance(bot, Rejected)}
-            if bots := {label: bot for label, bot in opened.items() if isinstance(bot, Submitted)}:
-                _check_that_they_are_alike(hand_in.name, bots)
-                label, bot = next(iter(bots.items()))
-                remarks = [
-                    *hand_in.submission.remarks,
-                    *bot.submission.remarks,
-                    *_on_the_choice(hand_in, label, flaws, alike=bots),
-                ]
-                submission = structs.replace(hand_in.submission, source=label, remarks=remarks)
-                return replace(bot, submission=submission)
+            bots = {label: bot for label, bot in opened.items() if isinstance(bot, Submitted)}
+            # A script that only plots the results must not displace an earlier bot.
+            players = {
+                k: bot for k, bot in bots.items() if not has_a_choice or may_play(bot.folder)
+            }
+            chosen = players or chosen or bots
+            if players:
+                break
+        if chosen:
+            _check_that_they_are_alike(hand_in.name, chosen)
+            label, bot = next(iter(chosen.items()))
+            remarks = [
+                *hand_in.submission.remarks,
+                *bot.submission.remarks,
+                *_on_the_choice(hand_in, label, flaws, alike=chosen),
+            ]
+            submission = structs.replace(hand_in.submission, source=label, remarks=remarks)
+            return replace(bot, submission=submission)
         source, flaw = next(iter(flaws.items()), (None, NOTHING_HANDED_IN))
         submission = structs.replace(hand_in.submission, source=source)
         return Rejected(name=hand_in.name, flaw=flaw, submission=submission)
@@ -171,6 +187,8 @@ class StagingArea:
         overlay(self._provided, folder)
         settings = described(folder, self._defaults)
         remarks += on_packages(settings, folder)
+        if not (self._defaults.get("command") or has_a_bot_toml(folder)):
+            remarks += on_other_programs(folder)
         return Submitted.of(name, folder, settings, submission=Submission(remarks=remarks))
 
     def site_for(self, settings: StageSettings, around: Surroundings) -> Site:

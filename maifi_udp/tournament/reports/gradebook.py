@@ -16,12 +16,11 @@ from maifi_udp.tournament.entries.downloads.course_sites import (
 from maifi_udp.tournament.entries.downloads.roster import may_hold_ids
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.summary.summary import Summary
+from maifi_udp.tournament.summary.summary import Recipient, Summary
 
 # Moodle writes a dash where there is no grade.
 _GRADE = re.compile(r"[-+]?[\d.,]*%?")
-# Canvas marks an excused student so.
-_EXCUSED = ("ex", "n/a")
+_EXCUSED = ("ex", "excused", "exempt")
 # Where each site says what an assignment is worth, but for Canvas, which has a row for that.
 _MOST_IN_A_TITLE = re.compile(r"(?:MaxPoints:|Total Pts: (?:up to )?)([\d.,]+)")
 _COLUMN_OF_THE_MOST = "Maximum Grade|Max Points"
@@ -62,7 +61,7 @@ class Gradebook:
             header[title] = header.pop(title, title)
             ending = {title: text}
         filled = (
-            each.row | {self._title: f"{each.bot.grade:.15g}"} | ending for each in self._students
+            each.row | {self._title: self._grade_of(each)} | ending for each in self._students
         )
         csv.writer(out, lineterminator="\r\n").writerows(
             [_as_text(row.get(title, "")) for title in header]
@@ -91,6 +90,20 @@ class Gradebook:
         if strangers:
             bots = counted(len(strangers), "bot")
             yield f"it leaves out {bots} with no student on the roster: {listed(strangers)}"
+
+        replaced = [each.name for each in self._students if self._has_another_grade(each)]
+        if replaced:
+            yield f"it replaces the grade that the roster has for {listed(replaced)}"
+        if column_like("Maximum Grade", self._header) and self._title != "Grade":
+            yield "Moodle reads only Grade from a worksheet, so to upload it there give that column"
+
+    def _grade_of(self, student: Recipient) -> str:
+        """A student whom the teacher has excused stays so."""
+        before = student.row.get(self._title, "")
+        return before if before.lower() in _EXCUSED else f"{student.bot.grade:.15g}"
+
+    def _has_another_grade(self, student: Recipient) -> bool:
+        return _number_in(student.row.get(self._title, "")) not in (None, 0, student.bot.grade)
 
     def _title_for(self, column: str) -> str:
         site = self._site
@@ -130,8 +143,12 @@ class Gradebook:
             *_MOST_IN_A_TITLE.findall(self._title),
             row.get(column_like(_COLUMN_OF_THE_MOST, row) or "", ""),
         ]
-        numbers = (text.strip() for text in texts if re.fullmatch(r"\s*\d+([.,]\d\d?0*)?", text))
-        return next((float(number.replace(",", ".")) for number in numbers), None)
+        return next(filter(None, map(_number_in, texts)), None)
+
+
+def _number_in(cell: str) -> float | None:
+    is_a_number = re.fullmatch(r"\s*\d+([.,]\d+)?", cell)
+    return float(cell.replace(",", ".")) if is_a_number else None
 
 
 def _assignment_in(title: str, site: CourseSite) -> str:

@@ -150,7 +150,7 @@ def _lost_boards(contest: Contest) -> Iterator[str]:
 
 def _how_to_mend(contest: Contest, players: list[str]) -> Iterator[Message]:
     withdrawn = [entry for name in players if (entry := contest.bots[name]).withdrawals]
-    if any(entry.submission for entry in withdrawn):
+    if any(entry.submission and entry.submission.source for entry in withdrawn):
         yield Message("once an entry is mended, run this again with {accept_changes}")
     for entry in (entry for entry in withdrawn if not (entry.submission or entry.is_remote)):
         redo = Option("redo", entry.name)

@@ -78,23 +78,23 @@ DOWNLOADS = {
     ),
     "Canvas, with numbered data": (
         CANVAS,
-        {"a_3143_1_bot.py": BOT, "a_3143_2_x-1.csv": "1", "a_3143_3_x-2.csv": "2"},
+        {"lee_3143_1_bot.py": BOT, "lee_3143_2_x-1.csv": "1", "lee_3143_3_x-2.csv": "2"},
         {"3143": NEW | {"x-1.csv": "1", "x-2.csv": "2"}},
     ),
     "Canvas, with numbered data that was handed in again": (
         CANVAS,
-        {"a_3143_1_bot-1.py": BOT, "a_3143_2_x-1-1.csv": "1", "a_3143_3_x-2-1.csv": "2"},
+        {"lee_3143_1_bot-1.py": BOT, "lee_3143_2_x-1-1.csv": "1", "lee_3143_3_x-2-1.csv": "2"},
         {"3143": NEW | {"x-1.csv": "1", "x-2.csv": "2"}},
     ),
     "Canvas, downloaded twice": (
         CANVAS,
         {
-            "a_3143_99_bot.py": OLD["bot.py"],
-            "a_3143_100_bot-1.py": BOT,
-            "b_3144_99_z.zip": zipped(OLD),
-            "b_3144_100_a.zip": zipped(NEW),
-            "c_3145_98_main.py": (BOT, 999),
-            "c_3145_101_agent.py": BOT,
+            "lee_3143_99_bot.py": OLD["bot.py"],
+            "lee_3143_100_bot-1.py": BOT,
+            "kim_3144_99_z.zip": zipped(OLD),
+            "kim_3144_100_a.zip": zipped(NEW),
+            "diaz_3145_98_main.py": (BOT, 999),
+            "diaz_3145_101_agent.py": BOT,
         },
         {"3143": NEW, "3144": NEW, "3145": {"agent.py": BOT}},
     ),
@@ -106,10 +106,10 @@ DOWNLOADS = {
     "Canvas, with a zip beside its data and a report": (
         CANVAS,
         {
-            "a_3143_1_a.zip": zipped(NEW),
-            "a_3143_2_w.bin": "w",
-            "a_3143_3_r.pdf": "",
-            "a_3143_link.html": "",
+            "lee_3143_1_a.zip": zipped(NEW),
+            "lee_3143_2_w.bin": "w",
+            "lee_3143_3_r.pdf": "",
+            "lee_3143_link.html": "",
         },
         {"3143": NEW | {"w.bin": "w"}},
     ),
@@ -184,6 +184,47 @@ DOWNLOADS = {
         {"hw-1-submissions": {"hw-1-ann-lee": NEW, "hw-1-lee": OLD, "9003": NEW}},
         {"ann-lee": NEW, "lee": OLD, "9003": NEW},
     ),
+    "Canvas, handed in again under another name": (
+        CANVAS,
+        {"lee_3143_7000_bot.py": BOT, "lee_3143_9000_agent.py": BOT},
+        {"3143": {"agent.py": BOT}},
+    ),
+    "Canvas, with a later zip of helpers": (
+        CANVAS,
+        {"lee_3143_1_bot.py": BOT, "lee_3143_2_results.zip": zipped({"graphs.py": "x"})},
+        {"3143": NEW},
+    ),
+    "Moodle, in German": (
+        "ID,Name\nTeilnehmer/in41,Ann Lee\nTeilnehmer/in42,Bo Kim",
+        {"Ann Lee_41_assignsubmission_file": NEW},
+        {"Teilnehmer/in41": NEW},
+    ),
+    "Brightspace, with a file that came later": (
+        BRIGHTSPACE,
+        {
+            at("Oct 1, 2026 900 PM - main.py"): "import solver",
+            at("Oct 1, 2026 901 PM - solver.py"): OLD["bot.py"],
+            at("Oct 1, 2026 930 PM - solver.py"): BOT,
+            at("Oct 1, 2026 900 PM - solver.py", "51-7 - Bo Kim"): BOT,
+            at("Oct 1, 2026 930 PM - main.py", "51-7 - Bo Kim"): "import solver",
+        },
+        {"alee": PAIR, "ann": PAIR},
+    ),
+    "Gradescope, with a student who has no id": (
+        "SID,Email\n9001,a@x.org\n,b@x.org\n9003,",
+        {
+            "submission_77": NEW,
+            "submission_metadata.yml": SUBMITTERS.replace(
+                ":name: Ann", ":name: Ann\n  - :email: b@x.org\n  - :x: y"
+            ),
+        },
+        {"b@x.org 9001 9003": NEW},
+    ),
+    "Classroom Assistant": (
+        CLASSROOM,
+        {"hw-10-01-2026": {"ann-lee": NEW, "lee": OLD}},
+        {"ann-lee": NEW, "lee": OLD},
+    ),
     "a team": (PLAIN, {"team_1003_1004.zip": zipped(NEW)}, {"1003 1004": NEW}),
     "a team that looks like Canvas": (
         PLAIN,
@@ -233,7 +274,8 @@ DOWNLOADS = {
 @pytest.mark.parametrize("name", DOWNLOADS)
 def test_each_student_plays_the_files_of_their_latest_attempt(name):
     roster, files, expected = DOWNLOADS[name]
-    assert marked(roster, files) == expected
+    by_students = {frozenset(ids.split()): own for ids, own in marked(roster, files).items()}
+    assert by_students == {frozenset(ids.split()): own for ids, own in expected.items()}
 
 
 @pytest.mark.parametrize(
@@ -275,6 +317,7 @@ def test_a_column_of_groups_makes_no_team_by_itself():
         ("zoe,Zoë\nann,Ann", {"zoe": NEW}, "put a header above it"),
         ("id\n1\n2", {"1_bot-2": NEW}, "may be the entry of 2 too"),
         (CANVAS, {"leeann_3143_1_with_9002.zip": zipped(NEW)}, "may be the entry of 3144 too"),
+        (CANVAS, {"foxhunters_3143_1_bot.py": BOT}, "team_column"),
         (CANVAS, {"projectgroup1_3143_1_bot.py": BOT}, "team_column"),
         (CANVAS, {"Ann Lee_41_assignsubmission_file": NEW}, "grading worksheet"),
         (MOODLE, {"leeann_3143_1_bot.py": BOT}, "Canvas's gradebook"),

@@ -21,7 +21,7 @@ HELLO_JAVA = 'class App { public static void main(String[] a) { System.out.print
 HELLO_PYTHON = 'def main():\n    print("Hello from bot!")\n\nmain()'
 SPEAKS = "import maifi_udp"
 STALE_CACHE = "CMAKE_HOME_DIRECTORY:INTERNAL=/Users/someone/bot\nCMAKE_CACHEFILE_DIR:INTERNAL=/x\n"
-CMAKE = "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_executable(sweeper a.c)\n"
+CMAKE = "cmake_minimum_required(VERSION 9.1)\nproject(p C)\nadd_executable(sweeper a.c)\n"
 POM = """<?xml version="1.0"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0"><modelVersion>4.0.0</modelVersion>
 <groupId>g</groupId><artifactId>a</artifactId><version>1</version>
@@ -68,7 +68,7 @@ PROJECTS = {
         "a.d": "a.o: /Library/stdio.h",
         "out/a": b"\x7fELF NewGame",
     },
-    "make, in src": {"src/Makefile": "a: a.c", "src/a.c": C_BOT},
+    "make, in src": {"src/Makefile": "CC = gcc-1\na: a.c", "src/a.c": C_BOT},
     "mvn": {
         "pom.xml": POM.format(""),
         "src/main/java/App.java": HELLO_JAVA,
@@ -124,6 +124,7 @@ def test_a_build_that_makes_several_bots_asks_which():
         ({"main.py": HELLO_PYTHON, "agent.py": SPEAKS}, "agent.py"),
         ({"main.py": "from agent import play", "agent.py": SPEAKS}, "main.py"),
         ({"agent.py": SPEAKS, "benchmark.py": "import agent"}, "agent.py"),
+        ({"a.py": SPEAKS, "tempCodeRunnerFile.py": SPEAKS}, "a.py"),
         ({"bot.py": SPEAKS, "Makefile": "test:\n\tpytest"}, "bot.py"),
         ({"bot.py": SPEAKS, "CMakeLists.txt": CMAKE, "a.c": HELLO_C}, "bot.py"),
         ({"bot.py": SPEAKS, "pyproject.toml": "not TOML"}, "bot.py"),
@@ -141,7 +142,7 @@ def test_a_build_that_makes_several_bots_asks_which():
             "bot.py",
         ),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_the_bot_is_the_program_that_speaks(files, command):
     bot = received("a", files)[0]
@@ -185,3 +186,8 @@ def test_a_maven_build_sees_what_was_downloaded_and_not_what_was_installed(monke
     bot = maven.with_the_repository(Program(name="a", command=["java"]))
     assert bot.shown == [str(repository.absolute())]
     assert bot.hidden == [str(repository.absolute() / "edu/solution")]
+
+
+def test_a_choice_between_two_bots_by_their_names_is_pointed_out():
+    (remark,) = received("a", {"bot.py": SPEAKS, "bot_final.py": SPEAKS})[1].remarks
+    assert "not bot_final.py" in remark

@@ -95,15 +95,17 @@ def test_a_gradebook_that_the_site_would_misread_is_refused():
     assert "holds no grades" in refused(*flags, "--column", "ID")
     assert "give both" in refused(*flags)
     assert Path("g").read_text() == "as it was"
-    assert "worth 5" in gradebook("quiz")[1]
+    written, warnings = gradebook("quiz")
+    assert ("3144,AI,EX," in written, "worth 5" in warnings) == (True, True)
+    assert "replaces the grade that the roster has for 3143" in gradebook("Bots")[1]
     query("DELETE FROM games WHERE game = 4")
     assert "finish the contest" in refused(*flags, "--column", "Bots")
 
 
 def test_a_student_who_has_left_is_no_longer_in_the_gradebook():
-    played("id\n101\n102\n103", "101.py", "102.py")
-    Path("teams/102.py").unlink()
+    played("id\n101\n102\n103", "101.py", "x_102.py")
     played("id\n101")
+    assert {bot["name"] for bot in summary()["bots"]} == {"101", "102", "exact"}
     assert gradebook("A")[0] == "id,A\n101,10\n"
 
 

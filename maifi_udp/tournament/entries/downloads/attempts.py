@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from maifi_udp.tournament.entries.unpacking import can_be_a_bot
 
 # Files that came out of one download differ by less than this, in an order that means nothing.
 _SECONDS_ALIKE = 2
+# Canvas numbers the files of a whole school, so those of one attempt are close and not in a row.
+_SERIALS_ALIKE = 500
 _VERSION = re.compile(r"(?:[-_ ]?v|[-_ ]\(?)(\d{1,2})\)?(?=(\.\w+)*$)", re.IGNORECASE)
 _DAY = re.compile(r"20\d\d-\d\d-\d\d")
 
@@ -34,32 +37,39 @@ class Attempt(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    attempt: Attempt
+    package: Path | None
+    files: dict[PurePosixPath, Path]
     #: The upload that dates it.
     upload: Upload
-    #: A report, or a script that plays no game, must not displace an earlier bot.
-    may_play: bool
+
+    @property
+    def paths(self) -> list[Path]:
+        return sorted(filter(None, [self.package, *self.files.values()]))
 
 
 def attempts_of(uploads: Sequence[Upload], ids: Collection[str] = ()) -> list[list[Attempt]]:
     """Nothing tells which is the later of those in one list. `ids` are those of the students."""
+    labels = {upload.path: printable(upload.label) for upload in uploads}
     together = defaultdict(list)
     for upload in uploads:
         together[upload.sender, upload.date].append(upload)
     found = [each for files in together.values() for each in _candidates(files, ids)]
-    ranks = zip((each.may_play for each in found), _dates([c.upload for c in found]), strict=True)
-    ranked = sorted(zip(ranks, found, strict=True), key=lambda each: each[0], reverse=True)
+    reports = [each for each in found if not any(map(can_be_a_bot, each.paths))]
+    found = _completed([each for each in found if each not in reports])
+    dated = zip(_dates([each.upload for each in found]), found, strict=True)
+    same_dates = groupby(sorted(dated, key=itemgetter(0), reverse=True), itemgetter(0))
+    ranks = [one for _, same in same_dates for one in _by_their_versions([c for _, c in same])]
     return [
-        alike
-        for _, same in groupby(ranked, lambda each: each[0])
-        for alike in _by_their_versions([each for _, each in same])
+        [Attempt(c.package, c.files, " + ".join(labels[path] for path in c.paths)) for c in rank]
+        for rank in (*ranks, reports)
+        if rank
     ]
 
 
 def attempt_of(path: Path) -> Attempt:
     """A folder, an archive or a file that was given by itself."""
     uploads = read_uploads({path: path.name}) or [Upload(path, path.name, path.name)]
-    return next(_candidates(uploads, ())).attempt
+    return attempts_of(uploads)[0][0]
 
 
 def _candidates(uploads: list[Upload], ids: Collection[str]) -> Iterator[_Candidate]:
@@ -67,20 +77,11 @@ def _candidates(uploads: list[Upload], ids: Collection[str]) -> Iterator[_Candid
     by_path = {upload.path: upload for upload in uploads}
     packages = [each for each in uploads if _is_a_package(each.path)]
     files = own_names([each for each in uploads if each not in packages], ids)
-    sources = Sources({name: path for name, path in files.items() if _is_readable(path)})
+    sources = _sources_among(files)
     is_one_attempt = uploads[0].site.keeps_attempts_apart
-
-    def candidate(
-        package: Path | None, files: dict[PurePosixPath, Path], head: Path, *, may_play: bool
-    ) -> _Candidate:
-        paths = sorted(filter(None, [package, *files.values()]))
-        label = " + ".join(printable(by_path[path].label) for path in paths)
-        return _Candidate(Attempt(package, files, label), by_path[head], may_play)
-
     if sources.speakers:  # An archive beside a bot may be its data.
-        code = "\n".join(sources.text(name) for name in sources.files if is_source(name.name))
         for name, path in own_names([p for p in packages if p.path.is_file()], ids).items():
-            if is_one_attempt or name.name in code:
+            if is_one_attempt or name.name in sources.code():
                 files[name] = path
                 packages.remove(by_path[path])
     data = {
@@ -89,18 +90,45 @@ def _candidates(uploads: list[Upload], ids: Collection[str]) -> Iterator[_Candid
         if not (is_source(name.name) or (is_a_document(name.name) and name.suffix != ".txt"))
     }
     for package in packages:
-        yield candidate(package.path, data, package.path, may_play=True)
+        yield _Candidate(package.path, data, package)
     if files and (len(files) > len(data) or not packages):
-        rivals = [] if is_one_attempt else sources.rivals()
-        times = _clusters([files[name].lstat().st_mtime for name in rivals])
-        may_play = bool(sources.speakers or sources.ending(".jar"))
-        for time in set(times) or {0}:
-            # Each bot of another day is another attempt, and all else is a part of each.
-            others = {name for name, own in zip(rivals, times, strict=True) if own != time}
-            kept = {name: path for name, path in files.items() if name not in others}
-            heads = [kept[name] for name in rivals if name in kept] or list(kept.values())
-            head = max(heads, key=lambda path: (can_be_a_bot(path), by_path[path].serial or 0))
-            yield candidate(None, kept, head, may_play=may_play)
+        rivals = {} if is_one_attempt else {name: by_path[files[name]] for name in sources.rivals()}
+        occasions = dict(zip(rivals, _occasions(list(rivals.values())), strict=True))
+        for occasion in set(occasions.values()) or {(0, 0)}:
+            # Each bot of another occasion is another attempt, and all else is a part of each.
+            kept = {n: path for n, path in files.items() if occasions.get(n, occasion) == occasion}
+            heads = [rivals[n] for n in rivals if n in kept] or [by_path[p] for p in kept.values()]
+            head = max(heads, key=lambda each: (can_be_a_bot(each.path), each.serial or 0))
+            yield _Candidate(None, kept, head)
+
+
+def _occasions(uploads: list[Upload]) -> list[tuple[float, float]]:
+    """The same value for uploads that were made, or downloaded, together."""
+    times = _clusters([each.path.lstat().st_mtime for each in uploads], _SECONDS_ALIKE)
+    serials = _clusters([each.serial or 0 for each in uploads], _SERIALS_ALIKE)
+    return list(zip(times, serials, strict=True))
+
+
+def _completed(found: list[_Candidate]) -> list[_Candidate]:
+    """Join the attempts of a student who has handed in a forgotten or a mended file by itself."""
+    dates = {id(each): seconds_of(each.upload.date) or 0 for each in found if not each.package}
+    loose = sorted((each for each in found if dates.get(id(each))), key=lambda c: dates[id(c)])
+    parts = []
+    for bot in loose if len(loose) > 1 else ():
+        sources = _sources_among(bot.files)
+        words = set(re.findall(r"[\w-]+", sources.code()))
+        own = set(bot.files)
+        programs = sources.rivals()
+        for other in (each for each in loose if each.upload.sender == bot.upload.sender):
+            used = {
+                n: path for n, path in other.files.items() if n.stem in words and n not in programs
+            }
+            is_a_later_part = dates[id(other)] > dates[id(bot)] and used == other.files
+            if is_a_later_part:
+                parts.append(other)
+            if is_a_later_part or dates[id(other)] < dates[id(bot)]:
+                bot.files.update({n: p for n, p in used.items() if is_a_later_part or n not in own})
+    return [each for each in found if not any(each is part for part in parts)]
 
 
 def _dates(uploads: list[Upload]) -> list[float]:
@@ -118,7 +146,8 @@ def _dates(uploads: list[Upload]) -> list[float]:
         [
             upload.path.lstat().st_mtime if upload.site is NO_SITE else date or 0
             for upload, date in pairs
-        ]
+        ],
+        _SECONDS_ALIKE,
     )
 
 
@@ -128,19 +157,19 @@ def _date_in_the_name(upload: Upload) -> float | None:
     return seconds_of(upload.date)
 
 
-def _clusters(times: list[float]) -> list[float]:
+def _clusters(times: Sequence[float], gap: float) -> list[float]:
     """Each time as the first of those that lie close together."""
     firsts: dict[float, float] = {}
     previous = first = float("-inf")
     for time in sorted(times):
-        if time - previous > _SECONDS_ALIKE:
+        if time - previous > gap:
             first = time
         firsts[time] = first
         previous = time
     return [firsts[time] for time in times]
 
 
-def _by_their_versions(alike: list[_Candidate]) -> list[list[Attempt]]:
+def _by_their_versions(alike: list[_Candidate]) -> list[list[_Candidate]]:
     """Of equal dates, `bot-10.zip` is later than `bot-9.zip`. Unlike names tell nothing."""
 
     def version(candidate: _Candidate) -> int:
@@ -148,14 +177,14 @@ def _by_their_versions(alike: list[_Candidate]) -> list[list[Attempt]]:
         return int(found[1]) if found else 0
 
     if len({_VERSION.sub("", each.upload.label) for each in alike}) > 1:
-        return [[each.attempt for each in alike]]
+        return [alike]
     in_order = groupby(sorted(alike, key=version, reverse=True), version)
-    return [[each.attempt for each in same] for _, same in in_order]
+    return [list(same) for _, same in in_order]
 
 
 def _is_a_package(path: Path) -> bool:
     return os.path.isdir(path) or is_an_archive(path)
 
 
-def _is_readable(path: Path) -> bool:
-    return os.path.isfile(path) and os.access(path, os.R_OK)
+def _sources_among(files: dict[PurePosixPath, Path]) -> Sources:
+    return Sources({n: p for n, p in files.items() if os.path.isfile(p) and os.access(p, os.R_OK)})

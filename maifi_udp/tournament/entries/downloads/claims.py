@@ -12,6 +12,7 @@ from maifi_udp.tournament.entries.downloads.course_sites import (
     CANVAS,
     CLASSROOM,
     GRADESCOPE,
+    MOODLE,
     NO_SITE,
     column_like,
 )
@@ -20,6 +21,7 @@ from maifi_udp.tournament.entries.downloads.roster import (
     Key,
     Roster,
     is_part_of_a_name,
+    is_shared,
     key_of,
     lacks_a_header,
     may_hold_ids,
@@ -62,7 +64,9 @@ class Claims:
         self._members = defaultdict(list)
         for line, name in self.team_names.items():
             self._members[squeezed(name)].append(line)
-        uploads = list(self._without_false_canvas_names(uploads))
+        uploads = [
+            _as_in_a_worksheet(each, roster) for each in self._without_false_canvas_names(uploads)
+        ]
         #: The roster's column whose ids are in the uploads' names.
         self.id_title = _column_of_ids(roster, uploads, team_column)
         self.students = roster.students(self.id_title)
@@ -117,7 +121,11 @@ class Claims:
             return members
         index = self._roster.index(self.id_title)
         by_id = [index[key] for key in map(key_of, upload.ids) if key in index]
-        if upload.site is GRADESCOPE:
+        if upload.site is GRADESCOPE:  # A student who has no id there has an email address.
+            others = [self._roster.index(t) for t in self._roster.id_titles if "mail" in t.lower()]
+            by_id += [
+                each[key] for each in others for key in map(key_of, upload.ids) if key in each
+            ]
             return list(dict.fromkeys(line for lines in by_id for line in lines))
         by_name = self._roster.called(upload.person)
         if by_id and (not by_name or set(by_id[0]) & set(by_name)):
@@ -167,6 +175,14 @@ def another_roster(upload: Upload) -> str:
     return f"use {upload.site.name}'s {upload.site.export}"
 
 
+def _as_in_a_worksheet(upload: Upload, roster: Roster) -> Upload:
+    """Moodle's first column has the word for a participant before the id, in any language."""
+    if upload.site is not MOODLE:
+        return upload
+    word = next(iter(roster.rows.values()))[roster.titles[0]].rstrip("0123456789")
+    return upload._replace(ids=(*upload.ids, word + upload.ids[0]))
+
+
 def _column_of_ids(roster: Roster, uploads: Sequence[Upload], team_column: str | None) -> str:
     keys: set[Key] = set()
     for upload in uploads:
@@ -178,7 +194,11 @@ def _column_of_ids(roster: Roster, uploads: Sequence[Upload], team_column: str |
     if team_column or any(upload.site is BRIGHTSPACE for upload in uploads):
         # The names may then hold no id at all, and a chance match must not choose the column.
         titles = roster.id_titles
-    found = {title: count for title in titles if (count := len(keys & roster.index(title).keys()))}
+    found = {}
+    for title in titles:
+        index = roster.index(title)
+        if matches := [index[key] for key in keys & index.keys()]:
+            found[title] = sum(map(len, matches)) if is_shared(title) else len(matches)
     most = max(found.values(), default=0)
     sites = {upload.site for upload in uploads}
     of_the_sites = {column_like(site.id_column, roster.titles) for site in sites}

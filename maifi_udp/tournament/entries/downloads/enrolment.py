@@ -20,10 +20,14 @@ def with_their_stored_names(
     """A hand-in whose name is new takes that of its students' bot, unless that name is `given`."""
     entered = {name: entry for name, entry in contest.bots.items() if _has_an_entry(entry)}
     bots = {key: name for name, entry in entered.items() for key in _ids_of(entry.students, roster)}
+    # A student may have left the roster, or joined it, while their file has stayed.
+    sources = {entry.submission.source: n for n, entry in entered.items() if entry.submission}
     by_name = {each.name: each for each in hand_ins}
     for hand_in in (each for each in hand_ins if each.name not in entered):
         students = hand_in.submission.students
         name = next(filter(None, map(bots.get, _ids_of(students, roster))), "")
+        if hand_in.attempts and not name:
+            name = sources.get(hand_in.attempts[0][0].label, "")
         heir = by_name.get(name)
         if name and not (heir or name in given):
             by_name[name] = by_name.pop(hand_in.name)._replace(name=name)

@@ -17,7 +17,7 @@ from maifi_udp.tournament.config.checking import MAX_NAME, checked_name
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.entries.bot_files import is_litter
 from maifi_udp.tournament.entries.downloads.attempts import Attempt, attempt_of, attempts_of
-from maifi_udp.tournament.entries.downloads.course_sites import NO_SITE
+from maifi_udp.tournament.entries.downloads.course_sites import CLASSROOM, NO_SITE
 from maifi_udp.tournament.entries.downloads.owners import Owners
 from maifi_udp.tournament.entries.downloads.roster import Roster, key_of
 from maifi_udp.tournament.entries.downloads.uploads import (
@@ -98,7 +98,7 @@ class Inbox:
         if not found:
             problem = f"submissions {pattern!r} matches no folder or file"
             raise SettingError(f"{problem}; give one like 'teams/*'")
-        if len(found) == 1 and _is_a_whole_download(found[0]):
+        if len(found) == 1 and _is_a_whole_download(found[0], self.roster):
             return self._matches(os.path.join(glob.escape(str(found[0])), "*"), not_bots)
         if glob.escape(pattern) == pattern and _holds_many(found[0]):
             raise SettingError(f"submissions names one folder; for each in it, give '{pattern}/*'")
@@ -164,12 +164,14 @@ def _leads_into(entry: Path, places: set[Path]) -> bool:
     return real in places or (entry.is_symlink() and not places.isdisjoint(real.parents))
 
 
-def _is_a_whole_download(folder: Path) -> bool:
+def _is_a_whole_download(folder: Path, roster: Roster | None) -> bool:
     """Whether this is the folder that a site's zip, or GitHub's command, puts the entries in."""
     if not os.path.isdir(folder) or is_named_by_a_site(folder):
         return False
     if folder.name.endswith("-submissions"):
         return True
+    if roster and roster.site is CLASSROOM and not (folder / ".git").exists():
+        return _holds_many(folder)
     inner = [path for path in folder.glob("[!.]*") if not _OF_THE_ORGANISER.fullmatch(path.name)]
     return 2 * sum(map(is_named_by_a_site, inner)) > len(inner)
 

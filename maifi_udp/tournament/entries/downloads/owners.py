@@ -12,8 +12,8 @@ from maifi_udp.tournament.entries.downloads.claims import (
     another_roster,
     phrases_in,
 )
-from maifi_udp.tournament.entries.downloads.course_sites import GRADESCOPE, NO_SITE
-from maifi_udp.tournament.entries.downloads.roster import OF_A_GROUP, Roster, Team, key_of
+from maifi_udp.tournament.entries.downloads.course_sites import CANVAS, GRADESCOPE, NO_SITE
+from maifi_udp.tournament.entries.downloads.roster import OF_A_GROUP, Roster, Team, key_of, squeezed
 from maifi_udp.tournament.entries.downloads.uploads import Upload
 from maifi_udp.tournament.entries.unpacking import can_be_a_bot
 from maifi_udp.tournament.errors import SettingError
@@ -40,9 +40,11 @@ class Owners:
         missing = [student for team, own in self.teams if not own for student in team.students]
         self._missing = {student.line for student in missing}
         self._lacks_an_id = any(not student.row[self.id_title] for student in missing)
+        # Then the rest of the class may well be the partners of those who have handed in.
+        self._is_half_missing = 2 * len(missing) >= len(roster.rows)
         is_for_none = len(self.strangers) == len(uploads)
         for claim in claims.all:
-            if team_column is None and self._missing and self._is_a_groups(claim.upload):
+            if team_column is None and self._missing and self._is_a_groups(claim):
                 hint = (
                     f"give the roster a column of groups, and name it as team_column, or {RENAME}"
                 )
@@ -113,13 +115,19 @@ class Owners:
             problem = "The roster does not know its id, and has students with no entry"
             claims.ask(upload, problem, f"{another_roster(upload)}, or {RENAME}")
 
-    def _is_a_groups(self, upload: Upload) -> bool:
+    def _is_a_groups(self, claim: Claim) -> bool:
         roster = self._roster
+        upload = claim.upload
         if upload.group or not upload.person or roster.called(upload.person):
             return bool(upload.group)
         titles = filter(OF_A_GROUP.search, roster.titles)
         is_listed = any(key_of(upload.person) in roster.index(title) for title in titles)
-        return is_listed or _CALLED_A_GROUP.search(upload.person) is not None
+        if is_listed or _CALLED_A_GROUP.search(upload.person):
+            return True
+        # Canvas puts a group's name before the id of one of its members.
+        words = [squeezed(word) for line in claim.owners for word in roster.name_of(line).split()]
+        is_anothers = words and not any(word[:3] in squeezed(upload.person) for word in words)
+        return bool(upload.site is roster.site is CANVAS and is_anothers and self._is_half_missing)
 
 
 def _are_one_upload(a: Upload, b: Upload) -> bool:

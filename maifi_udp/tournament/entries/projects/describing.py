@@ -45,6 +45,16 @@ def settings_in(folder: Path, defaults: Given) -> SubmissionConfig:
     return _merged(defaults, _read_bot_toml(folder))
 
 
+def has_a_bot_toml(folder: Path) -> bool:
+    return any(map(BOT_TOML.fullmatch, os.listdir(folder)))
+
+
+def may_play(folder: Path) -> bool:
+    """False if nothing in the folder gives a sign of being a bot."""
+    sources = Sources.in_folder(folder)
+    return bool(has_a_bot_toml(folder) or sources.speakers or sources.ending(".jar"))
+
+
 def _merged(defaults: Given, own: Given) -> SubmissionConfig:
     env = {**defaults.get("env", {}), **own.get("env", {})}
     return SubmissionConfig(**{**defaults, **own, "env": env})

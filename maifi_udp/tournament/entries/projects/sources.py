@@ -33,9 +33,9 @@ USUAL_NAMES = ("bot", "main", "index", "__main__")
 
 # Such a file is the bot only if no other is.
 _ASIDE = re.compile(rf"{TESTS.pattern}|(^|/)(examples?/|(bench|eval|plot|train|tune)[a-z]*[_.])")
-# A tool reads these, so none is ever the bot.
+# A tool reads these, or has left them, so none is ever the bot.
 _CONFIGURATION = re.compile(
-    r".*\.(config|conf|setup)\.[cm]?[jt]s|(gulp|grunt|jake)file\.\w+|build\.rs"
+    r".*\.(config|conf|setup)\.[cm]?[jt]s|(gulp|grunt|jake)file\.\w+|build\.rs|tempCodeRunnerFile\.\w+"
     r"|(setup|conf|conftest|noxfile|conanfile|hatch_build|__init__)\.py",
     re.IGNORECASE,
 )
@@ -86,6 +86,10 @@ class Sources:
     def text(self, file: PurePosixPath) -> str:
         """Good enough to search for keywords in. UTF-16 loses its zeros."""
         return read_start(self.files[file]).replace(b"\0", b"").decode(errors="replace")
+
+    def code(self) -> str:
+        """The text of all its source files, to look for the name of another file in."""
+        return "\n".join(self.text(file) for file in self.files if is_source(file.name))
 
     def is_a_program(self, file: PurePosixPath) -> bool:
         return file in self._scans and self._scans[file].is_a_program
