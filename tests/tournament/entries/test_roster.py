@@ -47,6 +47,8 @@ def test_a_roster_in_utf_8_is_never_taken_for_another_encoding():
     [
         ('id\n456.0\n\'77\n="88"\n#99\nParticipant 5', ["456", "77", "88", "99", "5"]),
         ("id,email,name\n1,a@x.org,A\n,b@x.org,B\n,,C D", ["1", "b@x.org", "C D"]),
+        ("Student,ID,Section\n Mögliche Punkte,,\nAnn,1,A", ["1"]),
+        ("id,name\n,Points\xa0Possible\n,Bo\xa0Kim", ["Bo Kim"]),
         ("Username,Last Access\nlee,\nprof_previewuser,", ["lee"]),
     ],
 )

@@ -5,14 +5,15 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.text.files import read_text
-from maifi_udp.text.names import KnownNames, name_key
+from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.tournament.config.checking import MAX_NAME, checked_name, problems_in
-from maifi_udp.tournament.entries.downloads.course_sites import site_of_a_roster
+from maifi_udp.tournament.entries.downloads.course_sites import CANVAS, site_of_a_roster
 from maifi_udp.tournament.entries.downloads.spreadsheet import Row, read_table
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.model.entrants import MAX_SUBMISSIONS, RosterHeader, Student
@@ -60,14 +61,15 @@ class Roster:
             self._name_titles = [
                 each for each in self.titles if _NAME_TITLE.fullmatch(each.lower())
             ]
+            self.site = site_of_a_roster(self.titles)
+            above = list(takewhile(self._is_about_the_columns, body))
             #: By line, the row of each student.
-            self.rows = _each_once(filter(self._is_a_student, body))
+            self.rows = _each_once(filter(self._is_a_student, body[len(above) :]))
             if not 0 < len(self.rows) <= MAX_SUBMISSIONS:
                 count = f"over {MAX_SUBMISSIONS} students" if self.rows else "no student"
                 raise SettingError(f"it lists {count}; check that it is the class list")
-        self.site = site_of_a_roster(self.titles)
-        above = [row.cells for row in body if _is_about_the_columns(row)]
-        self.header = RosterHeader(self.site.name, [header.cells, *above])
+        titles = {title: cell.strip() for title, cell in header.cells.items()}
+        self.header = RosterHeader(self.site.name, [titles, *(row.cells for row in above)])
         self._indexes: dict[str, dict[Key, list[int]]] = {}
 
     def index(self, title: str) -> dict[Key, list[int]]:
@@ -130,7 +132,10 @@ class Roster:
                     and self.index(id_title).get(key_of(own), [line])[0] < line
                 ):
                     raise _there_twice(own, id_title)
-                ids = [*(unwrapped(row[title]) for title in titles), self.name_of(line)[:MAX_NAME]]
+                ids = [
+                    *(unwrapped(row[title]) for title in titles),
+                    tidied(self.name_of(line))[:MAX_NAME],
+                ]
                 free = (each for each in ids if key_of(each) and key_of(each) not in taken)
                 students[line] = Student(checked_name(next(free, f"line {line}")), row, line)
                 taken.add(key_of(students[line].id))
@@ -180,7 +185,11 @@ class Roster:
         is_made_up = sorted(name) == ["student", "test"] or any(
             cell.lower().endswith("_previewuser") for cell in texts
         )
-        return bool(cells) and not (is_a_sum or is_made_up or _is_about_the_columns(row))
+        return bool(cells) and not (is_a_sum or is_made_up or _has_a_heading(row))
+
+    def _is_about_the_columns(self, row: Row) -> bool:
+        """Canvas puts such rows between its header and its students, in the teacher's language."""
+        return _has_a_heading(row) or (self.site is CANVAS and row.cells.get("ID", "-") == "")
 
 
 def key_of(text: str) -> Key:
@@ -222,10 +231,8 @@ def _there_twice(value: str, title: str) -> SettingError:
     )
 
 
-def _is_about_the_columns(row: Row) -> bool:
-    """Canvas puts such rows between its header and its students."""
-    first = next(filter(None, map(str.strip, row.cells.values())), "")
-    return _ABOUT_THE_COLUMNS.fullmatch(first) is not None
+def _has_a_heading(row: Row) -> bool:
+    return any(_ABOUT_THE_COLUMNS.fullmatch(tidied(cell)) for cell in row.cells.values())
 
 
 def _each_once(rows: Iterable[Row]) -> dict[int, dict[str, str]]:
