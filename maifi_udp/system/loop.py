@@ -28,8 +28,12 @@ _SECONDS_BETWEEN_PEEKS = 0.1
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+    with new_runner() as runner:
         return runner.run(work)
+
+
+def new_runner() -> asyncio.Runner:
+    return asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
 
 
 def most_connections() -> int:

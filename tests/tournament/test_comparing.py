@@ -134,12 +134,13 @@ def test_compare_says_what_is_missing_and_gives_no_verdict_on_a_failed_build():
 def test_shared_builds_drop_the_build_that_was_used_longest_ago():
     Path("build").mkdir()
     Path("build/bot").write_bytes(bytes(400_000))
-    shared = SharedBuilds(Path("shared"), most_bytes=1_000_000)
+    shared = SharedBuilds(Path("shared"))
     for age, version in enumerate("ab"):
         shared.keep(version, Path("build"))
         os.utime(f"shared/{version}", (age, age))
     assert shared.fetch("a", Path("copy"))
     shared.keep("c", Path("build"))
+    shared.trim(1_000_000)
     assert [shared.has(version) for version in "abc"] == [True, False, True]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from maifi_udp.tournament.config.schedule import plan_schedule
 from maifi_udp.tournament.engine.admission import check_the_default_command
 from maifi_udp.tournament.engine.plan import resolve
 from maifi_udp.tournament.engine.trial import try_out
+from maifi_udp.tournament.engine.workers.connecting import check_that_dask_is_installed, cluster_of
 from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.entries.downloads.inbox import lone_hand_in
 from maifi_udp.tournament.entries.kinds import sources_of
@@ -20,7 +21,7 @@ from maifi_udp.tournament.entries.source import surroundings_of
 from maifi_udp.tournament.entries.staging import StagingArea
 from maifi_udp.tournament.entries.submitted import Rejected
 from maifi_udp.tournament.errors import CannotRunError
-from maifi_udp.tournament.model.contest import Entry, version_of
+from maifi_udp.tournament.model.contest import Entry
 from maifi_udp.tournament.play.commands import cannot_run
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.reports import trials
@@ -60,7 +61,9 @@ async def check_entry(
     tried. It raises only for a fault of the settings or of the machine.
     """
     schedule = plan_schedule(config, None)
-    check_the_machine(settings := schedule.stages[0].settings)
+    settings = schedule.stages[0].settings
+    if config.cluster is None:
+        check_the_machine(settings)
     store = builds_folder(results)
     secrets = Secrets(config, None)
     with closing(StagingArea(store, config, secrets, min(most_bytes, MAX_BYTES))) as staging:
@@ -68,8 +71,7 @@ async def check_entry(
         bot = staging.receive(lone_hand_in(path, name))
         if isinstance(bot, Rejected):
             return EntryCheck(bot.name, "", bot.flaw)
-        around = surroundings_of([bot], ())
-        version = version_of(bot.fingerprint(around), bot.known_files(around))
+        version = bot.version
         if version in known:
             return EntryCheck(bot.name, version)
         for line in trials.how_it_runs(bot.command, bot.build):
@@ -79,8 +81,14 @@ async def check_entry(
         if mistake := bot.likely_mistake():
             say(f"warning: {mistake}")
         log = trial_log(results)
-        async with LocalWorkers(1) as workers:
-            trial = await try_out(bot, staging.site_for(settings, around), schedule, workers, log)
+        async with (
+            cluster_of(config, settings) as cluster,
+            nullcontext(cluster) if cluster else LocalWorkers(1) as workers,
+        ):
+            if cluster:
+                cluster.priority = 1  # Somebody is waiting for a trial.
+            site = staging.site_for(settings, surroundings_of([bot], ()), cluster)
+            trial = await try_out(bot, site, schedule, workers, log)
     for stage in trial.stages:
         say(trials.outcome_of(stage))
     problem = trials.with_a_hint(trial.problem) if trial.problem else None
@@ -91,8 +99,11 @@ async def check_entry(
 def check_the_sandbox_and_the_bots(config: Config) -> None:
     """Raise unless this machine has the sandbox, the default command and the config's own bots."""
     plan = resolve(config)
+    if config.cluster:  # Its workers check their own machines.
+        return check_that_dask_is_installed()
     check_the_machine(plan.settings, may_do_without=False)
     check_the_default_command(plan)
     reasons = {bot.name: bot.why_it_cannot_run(True) for bot in sources_of(config)}
     if unfit := {name: reason for name, reason in reasons.items() if reason}:
         raise CannotRunError(*cannot_run(unfit), bots=unfit)
+    return None

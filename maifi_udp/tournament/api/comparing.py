@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from maifi_udp.settings import Given
 from maifi_udp.system import git, tree
 from maifi_udp.tournament.config.bots import Bot
 from maifi_udp.tournament.config.checking import checked_options
 from maifi_udp.tournament.config.config import Config
+from maifi_udp.tournament.entries.shared_builds import SharedBuilds, cache_folder
 from maifi_udp.tournament.errors import MachineError, SettingError
 from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.scores import ScoreName
@@ -40,24 +39,21 @@ def comparison_of(folder: Path, revision: str, flags: Given) -> Config:
         bots={"new": Bot(path=folder), "old": Bot(path=f"{folder}@{commit}")},
         baseline="old",
         tells_times=True,
-        shared_builds=_cache() / "builds",
+        shared_builds=cache_folder() / "builds",
     )
     config.check()
     return config if config.db else replace(config, db=_new_results_file())
 
 
 def clear_up_after(config: Config) -> None:
-    """Delete the copies that have played, since the cache has the builds."""
+    """Delete the copies that have played, since the cache has the builds, and bound that."""
     tree.remove(builds_folder(Path(config.db or "").resolve()))
-
-
-def _cache() -> Path:
-    return user_cache_path("maifi-udp", appauthor=False)
+    SharedBuilds(cache_folder() / "builds").trim()
 
 
 def _new_results_file() -> Path:
     """In a folder of its own, which takes the place of the oldest."""
-    runs = _cache() / "results"
+    runs = cache_folder() / "results"
     folder = runs / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     try:
         folder.mkdir(mode=0o700, parents=True)

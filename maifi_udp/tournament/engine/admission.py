@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
+from typing import TYPE_CHECKING
 
 from maifi_udp.system.shell import has_a_folder
 from maifi_udp.system.tasks import for_each
@@ -12,6 +14,7 @@ from maifi_udp.tournament.config.bots import words_of
 from maifi_udp.tournament.engine.plan import Plan
 from maifi_udp.tournament.engine.trial import try_out
 from maifi_udp.tournament.engine.workers.local import LocalWorkers
+from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.entries.bot_files import Surroundings
 from maifi_udp.tournament.entries.identity import CodeInUse, Drift
 from maifi_udp.tournament.entries.source import Source, surroundings_of
@@ -31,8 +34,13 @@ from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
 from maifi_udp.tournament.play.starting import check_the_machine
 from maifi_udp.tournament.storage.botlog import BotLog
 
+if TYPE_CHECKING:
+    from maifi_udp.tournament.engine.workers.cluster import ClusterWorkers
 
-async def admit(plan: Plan, staging: StagingArea, note: Callable[[str], None]) -> "Admission":
+
+async def admit(
+    plan: Plan, staging: StagingArea, note: Callable[[str], None], cluster: "ClusterWorkers | None"
+) -> "Admission":
     """Open the hand-ins and settle who plays. An error lists every bot's problem at once."""
     sources = list(map(staging.open, plan.sources))
     questions: list[str | Message] = []
@@ -44,14 +52,21 @@ async def admit(plan: Plan, staging: StagingArea, note: Callable[[str], None]) -
             questions += error.lines
     if questions:
         raise SettingError(*questions, setting="submissions")
-    admission = Admission(plan, staging, sources)
+    admission = Admission(plan, staging, sources, cluster)
     await admission.settle(note)
     return admission
 
 
 class Admission:
-    def __init__(self, plan: Plan, staging: StagingArea, sources: list[Source]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        staging: StagingArea,
+        sources: list[Source],
+        cluster: "ClusterWorkers | None",
+    ) -> None:
         self.plan = plan
+        self._cluster = cluster
         self.sources = {source.name: source for source in sources}
         #: The bots that are new to the file, or are to be played afresh.
         self.joining: set[str] = set()
@@ -66,7 +81,12 @@ class Admission:
         self._staging = staging
         self._around = self.look_around()
         self._identities: dict[str, tuple[dict[str, str], KnownFiles]] = {}
-        self.site = staging.site_for(plan.settings, self._around)
+        self.site = staging.site_for(plan.settings, self._around, cluster)
+
+    @property
+    def builds_at_once(self) -> int | None:
+        """None is one for each core."""
+        return (self._cluster and self._cluster.capacity) or self.plan.config.jobs
 
     @property
     def runnable(self) -> list[Source]:
@@ -89,7 +109,7 @@ class Admission:
     async def settle(self, note: Callable[[str], None]) -> None:
         config = self.plan.config
         sources = list(self.sources.values())
-        if config.cluster is None or any(each.needs_a_build(self.site) for each in sources):
+        if config.cluster is None:
             check_the_machine(self.plan.settings)  # A cluster's workers check their own.
         default = words_of(config.command) if config.command else None
         if any(each.submission and each.command == default for each in sources):
@@ -99,8 +119,9 @@ class Admission:
         self._refuse_to_start(changed)
         if contenders:
             note(f"trying {counted(len(contenders), 'new version')} on a few boards first")
-            async with LocalWorkers(config.jobs) as workers:
-                await for_each(contenders, config.jobs, partial(self._try, workers))
+            place = nullcontext(self._cluster) if self._cluster else LocalWorkers(config.jobs)
+            async with place as workers:
+                await for_each(contenders, self.builds_at_once, partial(self._try, workers))
             self._refuse_to_start({})
         self._choose_the_boards()
 
@@ -149,7 +170,7 @@ class Admission:
             self.joining.add(name)
         return is_wanted and is_guarded
 
-    async def _try(self, workers: LocalWorkers, bot: Source) -> None:
+    async def _try(self, workers: Workers, bot: Source) -> None:
         log = BotLog(self._staging.scratch / "trials", self.plan.contest.bots[bot.name])
         version = self._version_of(bot)
         trial = await try_out(bot, self.site, self.plan.schedule, workers, log)

@@ -1,7 +1,7 @@
 """A director has the games of a run played. The engine does all that comes before and after."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack, closing
 from typing import Protocol, TypeAlias
 
 from maifi_udp.settings.network import trust_in
@@ -9,10 +9,7 @@ from maifi_udp.tournament.engine.admission import Admission
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.remote_port import RemotePort
 from maifi_udp.tournament.engine.runner import Runner
-from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.engine.workers.shard import Workers
-from maifi_udp.tournament.errors import MachineError
-from maifi_udp.tournament.messages import Message
 from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.updates import Note, SeatOpened, Update
 from maifi_udp.tournament.play.clock import BotClock
@@ -66,22 +63,3 @@ class ShardDirector:
             is_timed=config.checks_times or self._ledger.contest.judging.awaits_times,
         )
         await runner.run(on_tick, [port.run(config.deadline) for port in self._ports])
-
-
-@asynccontextmanager
-async def workers_for(admitted: Admission) -> AsyncIterator[Workers]:
-    config = admitted.plan.config
-    settings = admitted.plan.settings
-    if config.cluster is None:
-        async with LocalWorkers(config.jobs) as local:
-            yield local
-        return
-    try:
-        from maifi_udp.tournament.engine.workers.cluster import connect
-    except ImportError:
-        problem = '{cluster} needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
-        raise MachineError(Message(problem)) from None
-    async with connect(
-        config.cluster, admitted.runnable, settings, keep_going=config.keep_going
-    ) as workers:
-        yield workers

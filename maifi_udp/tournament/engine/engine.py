@@ -21,10 +21,12 @@ from maifi_udp.text.wording import counted, listed
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine import warnings
 from maifi_udp.tournament.engine.admission import Admission, admit
-from maifi_udp.tournament.engine.director import Director, ShardDirector, workers_for
+from maifi_udp.tournament.engine.director import Director, ShardDirector
 from maifi_udp.tournament.engine.ledger.ledger import Ledger
 from maifi_udp.tournament.engine.plan import Plan, resolve
 from maifi_udp.tournament.engine.progress import ProgressTracker
+from maifi_udp.tournament.engine.workers.connecting import cluster_of
+from maifi_udp.tournament.engine.workers.local import LocalWorkers
 from maifi_udp.tournament.engine.workers.shard import Workers
 from maifi_udp.tournament.entries.downloads.enrolment import left_behind
 from maifi_udp.tournament.entries.source import Source
@@ -60,11 +62,16 @@ async def start_run(
         staging = stack.enter_context(
             closing(StagingArea(builds_folder(path.resolve()), config, plan.secrets))
         )
-        admitted = await admit(plan, staging, lambda line: tell(Note(line)))
+        cluster = await stack.enter_async_context(cluster_of(config, plan.settings))
+        admitted = await admit(plan, staging, lambda line: tell(Note(line)), cluster)
+        if cluster:
+            await cluster.expect(admitted.runnable, keep_going=config.keep_going)
         if direct:
             director = direct(plan)
         else:
-            workers = workers or await stack.enter_async_context(workers_for(admitted))
+            workers = (
+                workers or cluster or await stack.enter_async_context(LocalWorkers(config.jobs))
+            )
             director = ShardDirector(admitted, workers, stack)
         engine = Engine(admitted, path, stack.enter_context(open_store(path, kept)), director, tell)
         staging.clear_up_after_others()  # Only now is this known to be the only runner.
@@ -271,5 +278,5 @@ class Engine:
                     for update in progress.new_withdrawals({bot.name: log}):
                         self._tell(update)
 
-        await for_each(sources, self._plan.config.jobs, prepare)
+        await for_each(sources, self._admitted.builds_at_once, prepare)
         return programs

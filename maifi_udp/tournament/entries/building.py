@@ -26,28 +26,35 @@ from maifi_udp.tournament.model.entrants import Program
 from maifi_udp.tournament.model.faults import Fault, FaultKind
 from maifi_udp.tournament.model.settings import StageSettings, in_bytes
 from maifi_udp.tournament.play import blame
+from maifi_udp.tournament.play.commands import Hints, why_it_cannot_start
 from maifi_udp.tournament.play.quoting import quoting
 from maifi_udp.tournament.play.starting import start_build
 from maifi_udp.tournament.storage.botlog import BotLog
 
 _TICK_SECONDS = 0.1
+HINTS = Hints(cd="use sh -c '...'", has_a_typed_name=False)
+_HINTS_WITH_NO_BUILD = HINTS._replace(missing_file="add a build that makes it, or check the path")
 
 
 class BuildCache:
-    """The built copies in a results file's store, each under its entry and its version."""
+    """The copies in a results file's store, each under its entry and its version."""
 
     def __init__(
         self, store: Path, settings: StageSettings, seconds: float, shared: SharedBuilds | None
     ) -> None:
+        self.seconds = seconds
         self._store = store
         self._shared = shared
         self._settings = settings
-        self._seconds = seconds
         #: The private folders that this run has built, for a trial.
         self._built: set[Path] = set()
 
     def copy_of(self, entry: Entry) -> Path:
         return self._store / f"{entry.file_stem}.{entry.version[:12]}"
+
+    def unbuilt_copy_of(self, entry: Entry) -> Path:
+        """What a run on a cluster keeps instead, since the workers have the builds."""
+        return Path(f"{self.copy_of(entry)}.unbuilt")
 
     def has(self, folder: Path, entry: Entry | None) -> bool:
         """Whether this folder's version has been built."""
@@ -63,8 +70,18 @@ class BuildCache:
             if str(copy) != but:
                 tree.remove(copy)
 
+    def keep_unbuilt(self, bot: Program, entry: Entry | None) -> Program:
+        if entry is None or bot.folder == str(self.copy_of(entry)):
+            return bot
+        return _moved(bot, self.unbuilt_copy_of(entry))
+
     async def build(
-        self, bot: Program, command: list[str] | None, log: BotLog, entry: Entry | None
+        self,
+        bot: Program,
+        command: list[str] | None,
+        version: str,
+        log: BotLog,
+        entry: Entry | None,
     ) -> Program | Fault:
         """Build the bot's private folder if need be, and move it to the store if it has an entry.
 
@@ -72,29 +89,52 @@ class BuildCache:
         """
         folder = Path(bot.folder or "")
         shared = self._shared if command else None
-        fetched = folder.with_suffix(".built")
-        is_wanted = not self._is_at_hand(folder, entry)
-        if is_wanted and shared and entry and shared.fetch(entry.version, fetched):
-            self._built.add(folder := fetched)
-        elif is_wanted:
-            log.clear()
-            with _writing(folder):
-                if command:
-                    remove_leftovers(folder, bot.command)
-                mend(folder)
-            if command and (
-                problem := await _build(bot, command, self._settings, self._seconds, log)
-            ):
-                return Fault(FaultKind.BUILD, problem, output=log.tail())
+        if not self._is_at_hand(folder, entry):
+            fetched = Path(f"{folder}.built")
+            if shared and shared.fetch(version, fetched):
+                with _writing(folder):
+                    tree.remove(folder)
+                    fetched.rename(folder)
+            else:
+                log.clear()
+                if fault := await build_in_place(bot, command, self._settings, self.seconds, log):
+                    return fault
+                if shared:
+                    shared.keep(version, folder)
             self._built.add(folder)
-            if shared and entry:
-                shared.keep(entry.version, folder)
-        if entry is None:
-            return bot
-        if not (copy := self.copy_of(entry)).is_dir():
-            with _writing(copy):
-                folder.rename(copy)
-        return replace(bot, folder=str(copy))
+        return bot if entry is None else _moved(bot, self.copy_of(entry))
+
+
+async def build_in_place(
+    bot: Program, command: list[str] | None, settings: StageSettings, seconds: float, log: BotLog
+) -> Fault | None:
+    """Mend the bot's folder, and run any build in it. It raises only `MachineError`."""
+    folder = Path(bot.folder or "")
+    with _writing(folder):
+        if command:
+            remove_leftovers(folder, bot.command)
+        mend(folder)
+    if command and (problem := await _build(bot, command, settings, seconds, log)):
+        return Fault(FaultKind.BUILD, problem, output=log.tail())
+    return None
+
+
+def why_it_does_not_start(
+    built: Program, build: list[str] | None, settings: StageSettings
+) -> Fault | None:
+    hints = HINTS if build else _HINTS_WITH_NO_BUILD
+    if why := why_it_cannot_start(built, in_a_sandbox=settings.sandbox, hints=hints):
+        why = why.replace(f"{built.folder}{os.sep}", "")
+        note = f"after its build, {why}" if build else f"it cannot run: {why}"
+        return Fault(FaultKind.CANNOT_RUN, note)
+    return None
+
+
+def _moved(bot: Program, copy: Path) -> Program:
+    if not copy.is_dir():
+        with _writing(copy):
+            Path(bot.folder or "").rename(copy)
+    return replace(bot, folder=str(copy))
 
 
 @contextmanager

@@ -1,11 +1,19 @@
 """Where and how the bots of a run are got ready."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from maifi_udp.settings import Given
 from maifi_udp.tournament.entries.building import BuildCache
 from maifi_udp.tournament.entries.visibility import Views
+from maifi_udp.tournament.model.entrants import Program
+from maifi_udp.tournament.model.faults import Fault
 from maifi_udp.tournament.model.settings import StageSettings
+from maifi_udp.tournament.storage.botlog import BotLog
+
+
+class Cluster(Protocol):
+    async def build(self, bot: Program, log: BotLog) -> Fault | None:
+        """Have a worker follow the bot's recipe. It raises only `MachineError`."""
 
 
 class Site(NamedTuple):
@@ -14,5 +22,5 @@ class Site(NamedTuple):
     views: Views
     #: The contest's defaults for a `bot.toml`.
     defaults: Given
-    #: The games are played on other machines, though builds are made on this one.
-    has_a_cluster: bool = False
+    #: With one, the bots are built and played on other machines.
+    cluster: Cluster | None = None

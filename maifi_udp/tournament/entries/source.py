@@ -100,7 +100,7 @@ class Source(ABC):
     def why_unfit(self, site: Site) -> str | None:
         """What is known to keep it from playing, before anything is built or changed."""
         # A cluster's workers each ask `why_it_cannot_run` for themselves.
-        return None if site.has_a_cluster else self.why_it_cannot_run(site.settings.sandbox)
+        return None if site.cluster else self.why_it_cannot_run(site.settings.sandbox)
 
     def why_it_cannot_run(self, in_a_sandbox: bool) -> str | None:
         """What this machine lacks for it, with a hint."""

@@ -35,8 +35,8 @@ from maifi_udp.tournament.entries.remarks import on_borrowed_code, on_other_prog
 from maifi_udp.tournament.entries.rooting import find_root
 from maifi_udp.tournament.entries.secrets import Secrets
 from maifi_udp.tournament.entries.shared_builds import SharedBuilds
-from maifi_udp.tournament.entries.site import Site
-from maifi_udp.tournament.entries.source import Source, surroundings_of
+from maifi_udp.tournament.entries.site import Cluster, Site
+from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.entries.submitted import Project, Rejected, Submitted
 from maifi_udp.tournament.entries.unpacking import (
     add_files,
@@ -191,27 +191,26 @@ class StagingArea:
             remarks += on_other_programs(folder)
         return Submitted.of(name, folder, settings, submission=Submission(remarks=remarks))
 
-    def site_for(self, settings: StageSettings, around: Surroundings) -> Site:
+    def site_for(
+        self, settings: StageSettings, around: Surroundings, cluster: Cluster | None = None
+    ) -> Site:
         """Where the bots that are `around` get ready, and keep their builds in the store."""
         config = self._config
         builds = BuildCache(
             self.store,
             settings,
             config.build_time,
-            SharedBuilds(config.shared_builds) if config.shared_builds else None,
+            SharedBuilds(config.shared_builds, config.mounts or ())
+            if config.shared_builds
+            else None,
         )
         views = Views(settings, around, self._secrets, config.mounts or [])
-        return Site(settings, builds, views, self._defaults, has_a_cluster=bool(config.cluster))
+        return Site(settings, builds, views, self._defaults, cluster)
 
 
 def _check_that_they_are_alike(name: str, bots: dict[str, Submitted]) -> None:
     """Each member of a team may have handed in the same files."""
-
-    def files_of(bot: Submitted) -> dict[str, str]:
-        return bot.known_files(surroundings_of([bot], ())).own
-
-    first, *others = bots.values()
-    if any(files_of(other) != files_of(first) for other in others):
+    if len(bots) > 1 and len({bot.version for bot in bots.values()}) > 1:
         raise SettingError(
             f"{name} has several entries, and nothing tells which is the latest: "
             f"{listed(list(bots))}; move away those that do not count"

@@ -1,9 +1,9 @@
 """The bots that were handed in, or given by a path. Each plays in a built copy."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from maifi_udp.system.shell import has_a_folder, in_a_shell
 from maifi_udp.tournament.config.bots import SubmissionConfig, words_of
 from maifi_udp.tournament.config.checking import problems_in
 from maifi_udp.tournament.entries.bot_files import Footprint, Surroundings
+from maifi_udp.tournament.entries.building import HINTS, why_it_does_not_start
 from maifi_udp.tournament.entries.identity import (
     Drift,
     changed_settings,
@@ -20,26 +21,24 @@ from maifi_udp.tournament.entries.identity import (
     named_files,
 )
 from maifi_udp.tournament.entries.kinds import missing_script
-from maifi_udp.tournament.entries.projects.describing import settings_in
+from maifi_udp.tournament.entries.projects.describing import described, settings_in
 from maifi_udp.tournament.entries.site import Site
-from maifi_udp.tournament.entries.source import Source
+from maifi_udp.tournament.entries.source import Source, surroundings_of
 from maifi_udp.tournament.errors import SettingError
 from maifi_udp.tournament.messages import Message
-from maifi_udp.tournament.model.contest import Contest, Entry
+from maifi_udp.tournament.model.contest import Contest, Entry, version_of
 from maifi_udp.tournament.model.entrants import (
     BUILTIN,
     SUBMISSION_FOLDER,
     Program,
+    Recipe,
     RefusedVersion,
     Submission,
     expanded,
 )
 from maifi_udp.tournament.model.faults import Fault, FaultKind
-from maifi_udp.tournament.play.commands import Hints, unfilled_words, why_it_cannot_start
+from maifi_udp.tournament.play.commands import unfilled_words, why_it_cannot_start
 from maifi_udp.tournament.storage.botlog import BotLog
-
-_HINTS = Hints(cd="use sh -c '...'", has_a_typed_name=False)
-_HINTS_WITH_NO_BUILD = _HINTS._replace(missing_file="add a build that makes it, or check the path")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +49,15 @@ class HandedIn(Source):
     keeps_its_last_version = True
 
     def last_version(self, site: Site, entry: Entry, refusal: RefusedVersion) -> Source:
-        """Only its built copy is left, which has the settings that a results file does not keep."""
+        """Only its copy is left, which has the settings that a results file does not keep."""
         submission = structs.replace(
             entry.submission or Submission(), students=self.submission.students, refusal=refusal
         )
         copy = site.builds.copy_of(entry)
         with suppress(OSError, SettingError), problems_in():
+            if (unbuilt := site.builds.unbuilt_copy_of(entry)).is_dir() and not copy.is_dir():
+                settings = described(unbuilt, site.defaults)
+                return Submitted.of(self.name, unbuilt, settings, submission=submission)
             settings = replace(settings_in(copy, site.defaults), command=entry.command, build=None)
             return Submitted.of(self.name, copy, settings, submission=submission)
         flaw = f"the copy of its earlier version is gone from {copy.parent.name}"
@@ -113,6 +115,12 @@ class Project(Source):
         words = expanded(self.command)
         return Footprint(self.name, str(self.folder), words, has_own_cwd=True, is_enclosed=True)
 
+    @cached_property
+    def version(self) -> str:
+        """The hash of the folder as it was when this was first read, which is before any build."""
+        around = surroundings_of([self], ())
+        return version_of(self.fingerprint(around), self.known_files(around))
+
     def drift(
         self, contest: Contest, around: Surroundings, site: Site, *, has_just_played: bool = False
     ) -> Drift:
@@ -131,7 +139,7 @@ class Project(Source):
         """Look only for a program on PATH, since the bot's folder has yet to be built and moved."""
         if self.build or has_a_folder(self.command[0]):
             return None
-        return why_it_cannot_start(self._program(None), in_a_sandbox=in_a_sandbox, hints=_HINTS)
+        return why_it_cannot_start(self._program(None), in_a_sandbox=in_a_sandbox, hints=HINTS)
 
     def likely_mistake(self) -> str | Message | None:
         missing = None if self.build else missing_script(self.footprint, "its folder")
@@ -142,18 +150,15 @@ class Project(Source):
 
     async def prepare(self, site: Site, log: BotLog, entry: Entry | None = None) -> Program | Fault:
         unbuilt = site.views.confined(self._program(self.folder), self.footprint)
-        program = await site.builds.build(unbuilt, self.build, log, entry)
-        if isinstance(program, Fault):
-            return program
-        # A cluster's workers look for a program on PATH themselves.
-        if site.has_a_cluster and not (self.build or has_a_folder(self.command[0])):
-            return program
-        hints = _HINTS if self.build else _HINTS_WITH_NO_BUILD
-        if why := why_it_cannot_start(program, in_a_sandbox=site.settings.sandbox, hints=hints):
-            why = why.replace(f"{program.folder}{os.sep}", "")
-            note = f"after its build, {why}" if self.build else f"it cannot run: {why}"
-            return Fault(FaultKind.CANNOT_RUN, note)
-        return program
+        if site.cluster:
+            recipe = Recipe(self.version, self.build, site.builds.seconds)
+            program = structs.replace(site.builds.keep_unbuilt(unbuilt, entry), recipe=recipe)
+            return await site.cluster.build(program, log) or program
+        version = entry.version if entry else self.version
+        built = await site.builds.build(unbuilt, self.build, version, log, entry)
+        if isinstance(built, Fault):
+            return built
+        return why_it_does_not_start(built, self.build, site.settings) or built
 
     def _program(self, folder: Path | None) -> Program:
         return Program(

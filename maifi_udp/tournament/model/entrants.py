@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -83,6 +84,14 @@ class Player(Struct, frozen=True, kw_only=True):
     link: Link = Link.UDP
 
 
+class Recipe(NamedTuple):
+    """How a worker of a cluster makes its own built copy of a bot's folder."""
+
+    version: str
+    build: list[str] | None
+    seconds: float
+
+
 class Program(Player, frozen=True, kw_only=True):
     """A bot that is ready to be launched. It says what the bot can do, and not what kind it was."""
 
@@ -91,6 +100,8 @@ class Program(Player, frozen=True, kw_only=True):
     folder: str | None = None
     env: dict[str, str] = {}
     stdin: bytes | None = None
+    #: With one, the folder is on the runner's machine alone, and has not been built.
+    recipe: Recipe | None = None
 
     #: It runs in our own Python, and so needs no help to find this package.
     has_our_python: bool = False

@@ -72,8 +72,12 @@ class BotLog:
                 path.unlink()
 
     def copy_from(self, other: "BotLog") -> None:
+        self.replace_with(other.contents() or b"")
+
+    def replace_with(self, contents: bytes) -> None:
         self.clear()
-        self._append(self._source, (other.contents() or b"")[-MAX_LOG_BYTES:])
+        self.last_output = contents[-TAIL_BYTES:]
+        self._append(self._source, contents[-MAX_LOG_BYTES:])
 
     def contents(self) -> bytes | None:
         """All that is kept. None if nothing was written."""

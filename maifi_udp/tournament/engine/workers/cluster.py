@@ -1,4 +1,4 @@
-"""Runs shards on a Dask cluster. A task only starts the shard process that a local run would.
+"""Runs builds and shards on a Dask cluster. `on_a_worker.py` is the workers' side of it.
 
 Batches stream back as Dask events. If a worker dies, Dask runs its task again elsewhere, and the
 results file's key drops the games that it already has.
@@ -7,26 +7,31 @@ results file's key drops the games that it already has.
 import asyncio
 import logging
 import os
+import pickle
 import uuid
+import warnings
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from importlib import metadata
-from typing import Any
+from io import BytesIO
+from pathlib import Path
+from typing import Any, cast
 
 import distributed
-from msgspec.structs import replace
 
 from maifi_udp import __version__
-from maifi_udp.system import loop
-from maifi_udp.tournament.engine.workers.local import LocalWorkers
+from maifi_udp.tournament.engine.workers import on_a_worker
 from maifi_udp.tournament.engine.workers.shard import Shard
+from maifi_udp.tournament.entries import members
 from maifi_udp.tournament.entries.source import Source
 from maifi_udp.tournament.errors import CannotRunError, MachineError, TournamentError
-from maifi_udp.tournament.messages import Message
+from maifi_udp.tournament.model.entrants import Program
+from maifi_udp.tournament.model.faults import Fault
 from maifi_udp.tournament.model.settings import StageSettings
-from maifi_udp.tournament.play.commands import cannot_run, why_it_cannot_start
-from maifi_udp.tournament.play.starting import check_the_machine
+from maifi_udp.tournament.play.commands import cannot_run
+from maifi_udp.tournament.storage.botlog import BotLog
 
 # Dask sets these for its workers. A bot gets the runner's values instead, as it would locally.
 _SET_BY_DASK = (
@@ -38,52 +43,91 @@ _SET_BY_DASK = (
 )
 _CONNECT_SECONDS = 5
 _SHARDS_PER_THREAD = 2  # One playing, and one ready to follow it.
-_WANTED_CHECK_SECONDS = 0.2
+_TRIES_PER_BUILD = 3
 
 
 class ClusterWorkers:
     poll_seconds = 0.0  # Workers are sized to keep every core busy.
 
-    def __init__(
-        self,
-        client: Any,
-        address: str,
-        bots: Sequence[Source],
-        settings: StageSettings,
-        keep_going: bool,
-    ) -> None:
+    def __init__(self, client: Any, address: str, settings: StageSettings) -> None:
         self.capacity = 0
+        #: How many shards the workers can play at once.
+        self.threads = 0
+        #: Tasks with a higher one go before those of other runs.
+        self.priority = 0
         self.unfit: dict[str, str] = {}
         self._client = client
         self._address = address
-        self._bots = bots
+        self._bots: Sequence[Source] = ()
         self._settings = settings
-        self._may_forfeit = {bot.name for bot in bots if keep_going or bot.forfeits_if_unfit}
+        self._may_forfeit: set[str] = set()
         self.topic = f"maifi-udp-{uuid.uuid4().hex}"
         self._listeners: dict[str, Callable[[bytes], None]] = {}
         self._failure: Exception | None = None
         self._checked: set[str] = set()
         client.subscribe_topic(self.topic, self._on_event)
 
+    async def expect(self, bots: Sequence[Source], *, keep_going: bool) -> None:
+        """Check that the workers can run these bots, and check each worker that joins later."""
+        self._bots = bots
+        self._may_forfeit = {bot.name for bot in bots if keep_going or bot.forfeits_if_unfit}
+        self._checked = set()
+        await self.refresh()
+
+    async def build(self, bot: Program, log: BotLog) -> Fault | None:
+        """A failure counts only if a second worker agrees, since the first may be at fault."""
+        built = await self._build_once(bot)
+        if built.fault:
+            await self.refresh()
+            if others := sorted(self._checked - {built.worker}):
+                built = await self._build_once(bot, workers=others, allow_other_workers=True)
+        if built.output:
+            log.replace_with(built.output)
+        return built.fault
+
+    async def _build_once(self, bot: Program, **placing: Any) -> on_a_worker.Built:
+        for _ in range(_TRIES_PER_BUILD):
+            if built := await self._submit(bot, on_a_worker.build, bot, self._settings, **placing):
+                return cast(on_a_worker.Built, built)
+        raise MachineError(f"the workers keep dying as they build {bot.name!r}; see their logs")
+
     async def run(self, shard: Shard, on_batch: Callable[[bytes], None]) -> None:
-        key = f"maifi_shard-{uuid.uuid4().hex}"
+        """If its workers keep dying it ends early, and the runner tries the missing games again."""
         env = {name: os.environ.get(name) for name in _SET_BY_DASK}
+        await self._submit(shard.bot, on_a_worker.play, shard, env, self.topic, on_batch=on_batch)
+
+    async def _submit(
+        self,
+        bot: Program,
+        work: Callable[..., object],
+        *arguments: object,
+        on_batch: Callable[[bytes], None] = lambda batch: None,
+        files: bytes | None = None,
+        **placing: object,
+    ) -> object:
+        """The task's result, or None if the workers that took it have died."""
+        key = f"maifi_{work.__name__}-{uuid.uuid4().hex}"
         self._listeners[key] = on_batch
-        future = self._client.submit(
-            _run_on_worker, shard, env, __version__, self.topic, key, key=key
-        )
+        # In a partial, Dask does not search the arguments for futures and tasks of its own.
+        task = partial(work, on_a_worker.Task(__version__, key, files), *arguments)
+        with warnings.catch_warnings(action="ignore"):  # Dask frowns on a task with large files.
+            future = self._client.submit(task, key=key, priority=self.priority, **placing)
         try:
-            await future
+            return await future
+        except on_a_worker.NeedsTheFiles:
+            pass
         except TournamentError:
             raise
         except distributed.KilledWorker:
-            pass  # The runner tries the missing games again, a few times.
+            return None
         except Exception as error:
             await self.refresh()  # A newcomer without this package fails before our code runs.
-            raise MachineError(f"a shard failed on the cluster: {error!r}") from None
+            raise MachineError(f"a task failed on the cluster: {error!r}") from None
         finally:
             del self._listeners[key]
             future.release()
+        files = _packed(Path(bot.folder or ""))
+        return await self._submit(bot, work, *arguments, on_batch=on_batch, files=files, **placing)
 
     async def refresh(self) -> None:
         """Check the workers that have joined, and count their threads."""
@@ -101,15 +145,16 @@ class ClusterWorkers:
         if newcomers := sorted(threads.keys() - self._checked):
             await self._check(newcomers)
         self._checked = set(threads)
-        self.capacity = _SHARDS_PER_THREAD * sum(threads.values())
+        self.threads = sum(threads.values())
+        self.capacity = _SHARDS_PER_THREAD * self.threads
 
     async def _check(self, workers: list[str]) -> None:
         # A function of the standard library goes first: it loads where this package does not.
         for worker, found in (await self._ask(workers, metadata.version, "maifi-udp")).items():
             if found != __version__:
-                raise _wrong_version(worker, f"maifi-udp {found}", __version__)
+                raise on_a_worker.wrong_release(worker, f"maifi-udp {found}", __version__)
         bots = [bot for bot in self._bots if bot.name not in self.unfit]
-        answers = await self._ask(workers, _check_worker, bots, self._settings, __version__)
+        answers = await self._ask(workers, on_a_worker.check, bots, self._settings, __version__)
         lacking = {
             name: f"on worker {worker}, {why}"
             for worker, reasons in answers.items()
@@ -130,7 +175,7 @@ class ClusterWorkers:
             if isinstance(answer, TournamentError):
                 raise answer
             if isinstance(answer, ImportError):
-                raise _wrong_version(worker, "no maifi-udp", __version__)
+                raise on_a_worker.wrong_release(worker, "no maifi-udp", __version__)
         return {
             worker: answer
             for worker, answer in answers.items()
@@ -147,15 +192,25 @@ class ClusterWorkers:
 
 
 @asynccontextmanager
-async def connect(
-    address: str, bots: Sequence[Source], settings: StageSettings, *, keep_going: bool
-) -> AsyncIterator[ClusterWorkers]:
+async def connect(address: str, settings: StageSettings) -> AsyncIterator[ClusterWorkers]:
     with _dask_logging_nothing():
         async with _connection(address) as client:
-            workers = ClusterWorkers(client, address, bots, settings, keep_going)
+            workers = ClusterWorkers(client, address, settings)
             await client.run_on_scheduler(_keep_no_events, workers.topic)
             await workers.refresh()
             yield workers
+
+
+def _packed(folder: Path) -> bytes:
+    """The folder's members, each with its content in memory."""
+    try:
+        listed = members.in_a_folder(folder, ())
+        contents = {m.path: (folder / m.path).read_bytes() for m in listed if m.content}
+    except OSError as error:
+        raise MachineError(f"cannot read {error.filename}: {error.strerror}; mend that") from None
+    return pickle.dumps(
+        [m._replace(content=partial(BytesIO, contents[m.path])) if m.content else m for m in listed]
+    )
 
 
 @contextmanager
@@ -198,63 +253,3 @@ def _keep_no_events(topic: str, dask_scheduler: Any) -> None:
     """
     with suppress(AttributeError):
         dask_scheduler._broker._topics[topic].events = deque(maxlen=0)
-
-
-def _wrong_version(worker: str, found: str, wanted: str) -> MachineError:
-    return MachineError(f"worker {worker} has {found}; install maifi-udp {wanted} there")
-
-
-def _check_worker(
-    bots: Sequence[Source], settings: StageSettings, version: str, dask_worker: Any
-) -> dict[str, str]:
-    """Why each bot that cannot run here cannot."""
-    if version != __version__:
-        raise _wrong_version(dask_worker.address, f"maifi-udp {__version__}", version)
-    try:
-        check_the_machine(settings)
-    except TournamentError as error:
-        raise MachineError(Message("on worker {}, {}", dask_worker.address, *error.lines)) from None
-    reasons = {bot.name: bot.why_it_cannot_run(settings.sandbox) for bot in bots}
-    return {name: reason for name, reason in reasons.items() if reason}
-
-
-def _run_on_worker(
-    shard: Shard, runner_env: dict[str, str | None], version: str, topic: str, key: str
-) -> None:
-    worker: Any = distributed.get_worker()
-    settings = shard.deck.stages[0].settings
-    _check_worker([], settings, version, worker)
-    if reason := why_it_cannot_start(shard.bot, in_a_sandbox=settings.sandbox):
-        raise MachineError(*cannot_run({shard.bot.name: f"on worker {worker.address}, {reason}"}))
-    env = {name: value for name, value in (os.environ | runner_env).items() if value is not None}
-
-    def is_wanted() -> bool:
-        # Dask cannot stop a running task. It marks it, when its client cancels it or is gone.
-        task = worker.state.tasks.get(key)
-        is_closing = worker.status.name in ("closing", "closed", "failed")
-        return task is not None and task.state != "cancelled" and not is_closing
-
-    async def play() -> None:
-        async with LocalWorkers(1, env) as here:
-            await here.run(
-                replace(shard, is_on_a_cluster=True),
-                lambda batch: worker.log_event(topic, (key, batch)),
-            )
-
-    run_while_wanted(play, is_wanted)
-
-
-def run_while_wanted(
-    work: Callable[[], Coroutine[Any, Any, None]], is_wanted: Callable[[], bool]
-) -> None:
-    async def supervise() -> None:
-        working = asyncio.create_task(work())
-        while is_wanted() and not working.done():
-            await asyncio.wait([working], timeout=_WANTED_CHECK_SECONDS)
-        # The loop's shutdown would cancel asyncio's own tasks too, and then wait for ever on a
-        # process that was just starting.
-        working.cancel()
-        with suppress(asyncio.CancelledError):
-            await working
-
-    loop.run(supervise())

@@ -5,13 +5,14 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from tests.support import forked
-from tests.support.processes import DATA, background, free_port, program, refused, wait_for
+from tests.support.cluster import new_cluster
+from tests.support.processes import DATA, free_port, program, refused, wait_for
 from tests.tournament.cups import (
     assert_all_gone,
     cup,
@@ -28,8 +29,6 @@ from tests.tournament.cups import (
 
 pytestmark = pytest.mark.xdist_group("dask")  # So that they share one cluster.
 
-DASK = [sys.executable, "-m", "dask"]
-SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "process_group": 0}
 CUP = ("--seed", "far", "--games", 90, "--shard-games", 45, "--mines", 12, "--bot", "builtin:exact")
 CUP += ("--bot", "slow=" + scripted("2=breed", "47=breed", "7=crash", "1-90=dawdle"))
 
@@ -37,52 +36,6 @@ CUP += ("--bot", "slow=" + scripted("2=breed", "47=breed", "7=crash", "1-90=dawd
 @pytest.fixture(scope="module", autouse=True)
 def _dask_is_imported_once():
     forked.preload("distributed.cli.dask_scheduler", "distributed.cli.dask_worker")
-
-
-class Cluster:
-    def __init__(self, stack):
-        import distributed  # Here, so that only one of pytest's workers loads it.
-
-        self._stack = stack
-        self.address = f"tcp://127.0.0.1:{free_port()}"
-        web = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-        self.scheduler = self._start("scheduler", "--host", self.address, *web)
-        self._web = web
-        self.client = stack.enter_context(
-            distributed.Client(self.address, set_as_default=False, timeout=60)
-        )
-
-    def add_worker(self, *flags, env=None):
-        known = set(self.client.nthreads())
-        process = self._start(
-            "worker",
-            self.address,
-            "--host",
-            "127.0.0.1",
-            "--nthreads",
-            1,
-            *self._web,
-            *flags,
-            env=env,
-        )
-        (process.address,) = wait_for(lambda: set(self.client.nthreads()) - known, 60)
-        return process
-
-    def _start(self, *arguments, env=None):
-        process = self._stack.enter_context(background([*DASK, *arguments], env, **SILENT))
-        self._stack.callback(kill_group, process)
-        return process
-
-
-def kill_group(process):
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-
-
-@contextmanager
-def new_cluster():
-    with ExitStack() as stack:
-        yield Cluster(stack)
 
 
 @pytest.fixture(scope="module")
@@ -135,6 +88,35 @@ def test_a_sandboxed_class_with_stages(cluster):
     assert (outcomes("a"), outcomes("b")) == (["played"] * 4, ["forfeit"] * 4)
 
 
+def test_an_entry_travels_to_the_workers_and_is_built_there_once(cluster):
+    program("bwrap")
+    build = "build = 'od -An -N8 -tx8 /dev/urandom > mark; ln -s bot.py link'\n"
+    hand_in("a", build + "command = ['sh', '-c', 'echo mark $(cat mark); exec python -S link']")
+    hand_in("b", "build = 'echo a typo; false'")
+    write_class("games = 8", "shard_games = 1", f"cluster = '{cluster.address}'", sandbox=True)
+    for db in ("cup.db", "again.db"):
+        assert "a typo" in cup("cup.toml", db=db)
+    marks = [line for log in Path().glob("*.logs/1-a.log") for line in log.open() if "mark" in line]
+    assert (len(marks), len(set(marks))) == (16, 1)
+    assert list(Path("cup.db.builds").rglob("mark")) == []
+
+    hand_in("a", "command = 'false'")
+    assert "a keeps its earlier version" in cup("cup.toml", "--accept-changes", "--games", 9)
+    assert outcomes("a") == ["played"] * 9
+
+
+def test_a_worker_needs_no_path_of_the_runners():
+    Path("cup").mkdir()
+    with new_cluster() as cluster:
+        blind = [program("bwrap"), "--dev-bind", "/", "/", "--tmpfs", Path("cup").absolute()]
+        cluster.add_worker("--no-nanny", inside=blind)
+        with chdir("cup"):
+            hand_in("a", "build = 'cp bot.py made'\ncommand = 'python3 -S made'")
+            write_class("games = 2")
+            cup("cup.toml", "--cluster", cluster.address)
+            assert outcomes("a") == ["played"] * 2
+
+
 def test_boards_from_files_travel_with_their_shards(cluster):
     cup("--boards", DATA / "boards", "--bot", "builtin:exact", db="local.db")
     shutil.copy("local.db", "cup.db")
@@ -166,11 +148,10 @@ def test_a_shard_ends_when_its_runner_is_gone(cluster, number):
 def test_a_shard_that_is_cancelled_as_it_starts_frees_its_thread():
     script = """if True:
         import asyncio
-        from maifi_udp.tournament.engine.workers.cluster import run_while_wanted
-        from maifi_udp.tournament.engine.workers.local import LocalWorkers
+        from maifi_udp.tournament.engine.workers.lanes import run_while_wanted
 
-        async def play():
-            async with LocalWorkers(1):
+        async def play(workers):
+            async with workers:
                 await asyncio.Event().wait()
 
         run_while_wanted(play, lambda: False)
