@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from maifi_udp.settings import Key, up_to
 from maifi_udp.system import tree
 from maifi_udp.system.hashing import file_hash
-from maifi_udp.text.files import read_text
+from maifi_udp.text.files import read_start, read_text
 from maifi_udp.text.toml import parse_toml
 from maifi_udp.tournament.api.hosting import (
     Schedule,
@@ -38,7 +38,6 @@ _NOT_IN_A_LEAGUE = {
     "until_decided": "each version plays the same number of games",
     "until_best": "each version plays the same number of games",
     "vary": "each version plays the same stages",
-    "cluster": "it plays on its own machine",
 }
 
 
@@ -66,14 +65,27 @@ class LeagueConfig:
         self.path = path = path.absolute()
         self.folder = path.with_suffix(".league")
         tournament = read_contest(path, {})
+        self.builds = self.folder / "builds"
+        self.final_folder = self.folder / "final"
+        #: A copy of the final's results, so that a backup of the folder has them.
+        self.kept_results = self.final_folder / "results.db"
         #: The final's results file.
         self.results = Path(tournament.db or path.with_suffix(".db"))
         # Some settings are passed over, so that `check` and `tournament` can use the same file.
         self._tournament = replace(
-            tournament, sandbox=True, submissions=None, require=[], watch=False, fresh_boards=False
+            tournament,
+            sandbox=True,
+            submissions=None,
+            require=[],
+            watch=False,
+            fresh_boards=False,
+            shared_builds=self.builds,
         )
         with problems_in(f"{path.name}: "):
-            table = parse_toml(read_text(path)).get("league", {})
+            #: The file as it was read, and what it has outside its `[league]` table.
+            self.content = read_start(path)
+            self.contest_keys = parse_toml(read_text(path))
+            table = self.contest_keys.pop("league", {})
             if not isinstance(table, dict):
                 raise SettingError("league must be a table that starts with [league]")
             with problems_in("[league]: "):
@@ -81,8 +93,7 @@ class LeagueConfig:
                     table, keys_of(LeagueSettings), above=keys_of(Config), header="[league]"
                 )
                 self.settings = LeagueSettings(**given)
-                #: In seconds since 1970.
-                self.closes_at = _moment(self.settings.closes_at)
+                _moment(self.settings.closes_at)
             for key, why in _NOT_IN_A_LEAGUE.items():
                 if getattr(tournament, key):
                     raise SettingError(f"a league has no {key}, since {why}; leave it out")
@@ -92,6 +103,17 @@ class LeagueConfig:
                 if bot.config.remote:
                     raise SettingError(f"a league has no remote entrant; take {bot.name!r} out")
             self.schedule: Schedule = resolve(self.final_config({}, None)).schedule
+
+    @property
+    def closes_at(self) -> float | None:
+        """In seconds since 1970."""
+        return _moment(self.settings.closes_at)
+
+    def has_run_out(self, now: float) -> bool:
+        return (closes_at := self.closes_at) is not None and now >= closes_at
+
+    def final_report(self, team_id: int) -> Path:
+        return self.final_folder / f"{team_id}.html"
 
     @property
     def reference_bots(self) -> Mapping[str, object]:

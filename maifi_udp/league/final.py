@@ -9,7 +9,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from maifi_udp.league.capacity import NO_WORKER, Capacity
 from maifi_udp.league.jobs import Order, RetryLater, Tried, carry_out
+from maifi_udp.league.keeping import keep_the_final
 from maifi_udp.league.model import Final, LeagueError, Version
 from maifi_udp.league.organising import League
 from maifi_udp.league.scheduler import Scheduler
@@ -59,6 +61,10 @@ class FinalRound:
         final = self._registry.final
         return sorted(self._registry.removed_teams().intersection(final.scores if final else ()))
 
+    def winners(self) -> list[str]:
+        verdict = self._registry.verdict
+        return verdict.winners(self._registry.removed_teams()) if verdict else []
+
     async def close_the_league(self, say: Callable[[str], None], *, is_early_meant: bool) -> Config:
         """Close the uploads, wait for the last ones and their trials, and return what to play."""
         registry = self._registry
@@ -73,7 +79,12 @@ class FinalRound:
         self._league.check_that_no_upload_is_unknown()
         if not (self._active() or registry.waiting()):
             raise LeagueError("no team has a version yet, so the league stays open")
-        await self._check_the_versions(say)
+        async with (capacity := Capacity(self._config)).kept_up_to_date():
+            if not capacity.cores:
+                say(f"{NO_WORKER} yet; waiting for one")
+            while not capacity.cores:
+                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        await self._check_the_versions(say, capacity.lanes(for_trials=True))
         registry.retry_false_duplicates()
         registry.freeze(time.time())
         await self._wait_for_the_last_uploads(say)
@@ -98,13 +109,14 @@ class FinalRound:
         with open_summary(self.path) as summary:
             scores = {bot.name: public_score(bot) for bot in summary.bots}
             final = Final(scores, summary.file.digest())
+        keep_the_final(self._config, self._registry, self.path)
         table = standings_now(self._config, self._registry, final, is_closed=True)
         self._registry.publish(replace(final, standings=table))
 
     def _active(self) -> list[Version]:
         return [each for each in self._registry.active() if not each.is_reference_bot]
 
-    async def _check_the_versions(self, say: Callable[[str], None]) -> None:
+    async def _check_the_versions(self, say: Callable[[str], None], at_once: int) -> None:
         """Every upload that may play must be there, and this machine must be able to start it."""
         registry = self._registry
         store = self._league.store
@@ -127,7 +139,7 @@ class FinalRound:
                     problems[version.team] = "the process that tried it died"
 
         say(f"checking that {counted(len(self._active()), 'active version')} can still play")
-        await for_each(self._active(), self._tournament().jobs, recheck)
+        await for_each(self._active(), at_once, recheck)
         self._refuse_if_any(problems, outcome)
 
     def _why_not_whole(self, version: Version) -> str | None:
@@ -163,7 +175,8 @@ class FinalRound:
                 if is_free:
                     league.store.recover(registry.uploads())
                     scheduler = Scheduler(self._config, registry, league.store)
-                    await scheduler.run(until_all_are_tried=True)
+                    async with scheduler.capacity.kept_up_to_date():
+                        await scheduler.run(until_all_are_tried=True)
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def _tournament(self) -> Config:

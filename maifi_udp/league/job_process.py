@@ -12,6 +12,7 @@ import msgspec
 
 from maifi_udp.league.jobs import JobProgress, JobResult, Order, RetryLater, Scored, Tried
 from maifi_udp.league.scores import public_score
+from maifi_udp.league.uploads import ARCHIVES_NAME
 from maifi_udp.system import loop, tree
 from maifi_udp.tournament import events
 from maifi_udp.tournament.api.checking import check_entry, trial_log
@@ -49,8 +50,10 @@ async def _try(order: Order) -> Tried:
     )
     if found.version in known:
         return Tried(found.version, same_as=known[found.version])
+    file_name = order.version.file_name or "the upload"
+    problem = found.problem and found.problem.replace(ARCHIVES_NAME, file_name)
     trial_log(folder.results).write("summary", "".join(f"{line}\n" for line in lines).encode())
-    return Tried(found.version, found.problem)
+    return Tried(found.version, problem)
 
 
 async def _recheck(order: Order) -> Tried:
@@ -71,7 +74,7 @@ async def _evaluate(order: Order) -> Scored:
     upload = None if version.is_reference_bot else folder.upload
     tournament = order.config.version_config(version.team, upload, order.jobs)
     folder.upload.parent.mkdir(parents=True, exist_ok=True)
-    rules = folder.upload.with_name("results.rules")
+    rules = folder.rules
     if not (rules.exists() and rules.read_text("ascii") == order.config.rules_key):
         folder.forget_its_games()
         rules.write_text(order.config.rules_key, "ascii")

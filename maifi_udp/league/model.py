@@ -1,5 +1,6 @@
 """Teams, their versions and their scores, as plain values."""
 
+from collections.abc import Collection
 from enum import StrEnum
 from typing import Any
 
@@ -53,6 +54,10 @@ class Version(Struct, frozen=True):
     is_reference_bot: bool
     #: When its team last asked for it: by uploading it, perhaps again, or by making it active.
     chosen_at: float
+    #: As its team called it, if that is known.
+    file_name: str | None = None
+    #: It came while the cluster had no worker, and so costs no quota.
+    is_free: bool = False
 
 
 class PublicScore(Struct, frozen=True, rename={"sort_key": "merit"}):
@@ -71,3 +76,15 @@ class Final(Struct, frozen=True):
     digest: str
     #: The public standings as they were published. Release 1.5 did not keep them.
     standings: dict[str, Any] | None = None
+
+
+class Verdict(Struct, frozen=True):
+    """What the final's games say of its teams. Reference bots have no part in it."""
+
+    #: The leading teams in order, each with the teams that the games could not tell from it.
+    level: list[tuple[str, list[str]]]
+    no_entry: list[str]
+
+    def winners(self, disqualified: Collection[str]) -> list[str]:
+        leading = (level for name, level in self.level if name not in disqualified)
+        return [name for name in next(leading, []) if name not in disqualified]

@@ -6,12 +6,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from maifi_udp.league.config import LeagueConfig
+from maifi_udp.league.keeping import keep_the_final, restore_the_results
 from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
+from maifi_udp.league.reloading import follow_the_file
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.uploads import UploadStore
 from maifi_udp.protocol.diagnosis import suggest
 from maifi_udp.system.locks import lock_file
+from maifi_udp.system.tasks import task_group
 from maifi_udp.text.names import KnownNames, name_key, tidied
 from maifi_udp.text.wording import listed
 from maifi_udp.tournament.api.checking import check_the_sandbox_and_the_bots
@@ -43,7 +46,7 @@ class League:
         self.registry.close()
 
     def invite(self, names: Sequence[str]) -> dict[str, str]:
-        """With no names, the students of the roster who have no token yet."""
+        """A new token for each. With no names, for those on the roster who have none yet."""
         if not names:
             if self.config.roster is None:
                 raise LeagueError(
@@ -52,7 +55,8 @@ class League:
             names = self.uninvited()
         names = self._as_teams(names)
         final = self.registry.final
-        if self.registry.is_frozen and not (final and {*names} <= final.scores.keys()):
+        entered = {*self.registry.teams(), *(final.scores if final else ())}
+        if self.registry.is_frozen and not entered.issuperset(names):
             raise LeagueError("the final has begun, so no team can enter any more")
         return self.registry.invite(names)
 
@@ -89,15 +93,20 @@ class League:
                 self.protect_the_final(config.results)
             scheduler = Scheduler(config, registry, self.store)
             routes = Routes(config, registry, self.store, scheduler).all()
-            async with listening(sockets, routes, Traffic(), refusals):
+            async with (
+                scheduler.capacity.kept_up_to_date(),
+                listening(sockets, routes, Traffic(), refusals),
+                task_group() as tasks,
+            ):
                 say(url("http", host, sockets[0].getsockname()[1]))
                 if config.chosen_seed:
                     warn("a seed that a person chose can be guessed from its published hash")
+                tasks.create_task(follow_the_file(config))
                 await scheduler.run()
 
     def _as_teams(self, names: Sequence[str]) -> list[str]:
         """Each name as its team spells it. One that only resembles a team's may be a mistake."""
-        known = self.registry.names_ever_used()
+        known = set(self.registry.team_ids())
         spellings = KnownNames(known)
         reference_bots = KnownNames(self.config.reference_bots)
         teams = []
@@ -118,7 +127,7 @@ class League:
         return teams
 
     def uninvited(self) -> list[str]:
-        known = KnownNames(self.registry.names_ever_used())
+        known = KnownNames(set(self.registry.team_ids()))
         teams = teams_of_the_roster(self.config.final_config({}, None))
         return [team for team in teams if team not in known]
 
@@ -133,13 +142,16 @@ class League:
             )
 
     def protect_the_final(self, path: Path) -> bool:
-        """False unless the file holds the published final. Release 1.5 did not mark that."""
+        """False unless the file holds the published final. Release 1.5 did not mark or keep it."""
         if (final := self.registry.final) is None:
             return False
+        if path == self.config.results:
+            restore_the_results(self.config, path)
         if (contest := stored_contest(path)) is None or digest_of(path) != final.digest:
             return False
         if not contest.is_published:
             mark_as_published(path)
+        keep_the_final(self.config, self.registry, path)
         return True
 
     def missing_uploads(self, versions: Sequence[Version]) -> LeagueError:

@@ -4,7 +4,9 @@ The server, `invite` and `final` may all have it open.
 
 - `facts` has the final's `seed`, `frozen_at` once the final has begun, and the `final` as JSON.
   `chosen_at/ID` is when a team last asked for the version with that id, if after its upload.
-  `sha256/PATH` is the checksum of the upload at that path. Release 1.5 kept neither.
+  `sha256/PATH` is the checksum of the upload at that path. `file_name/ID` is what a team called a
+  version's file, `free/ID` marks one that costs no quota, and `verdict` is the final's, as JSON.
+  Release 1.5 kept none of these five.
 - `teams` has the SHA-256 of each token, and the numbers of the version that is `active` and of the
   one that is `shown` in the table.
 - `versions` has each upload, with its state and its path.
@@ -14,18 +16,20 @@ The server, `invite` and `final` may all have it open.
 import secrets
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from maifi_udp.league.model import Final, LeagueError, PublicScore, State, Team, Version
+from maifi_udp.league.model import Final, LeagueError, PublicScore, State, Team, Verdict, Version
 from maifi_udp.league.rules import order_of_choice
 from maifi_udp.text.seeds import random_seed
 
 FORMAT = 1
+#: A file that a backup has, until a league is opened in it.
+MARK_OF_A_BACKUP = "backup.txt"
 _APPLICATION_ID = int.from_bytes(b"MAIL")
 _SECONDS_TO_WAIT_FOR_OTHERS = 10
 _TABLES = (
@@ -63,10 +67,11 @@ _TABLES = (
 )
 _TEAMS = "SELECT id, name, is_yardstick, active, shown FROM teams WHERE NOT is_removed"
 _IS_SCORED = "EXISTS (SELECT 1 FROM scores WHERE version = versions.id AND rules = :rules)"
-_CHOSEN_AT = "(SELECT value FROM facts WHERE facts.name = 'chosen_at/' || versions.id)"
+_FACT = "(SELECT value FROM facts WHERE facts.name = '{}/' || versions.id)"
+_CHOSEN_AT = f"coalesce({_FACT.format('chosen_at')}, uploaded_at)"
 _VERSIONS = f"""
     SELECT versions.id, name, number, uploaded_at, state, upload, hash, cause, {_IS_SCORED},
-        is_yardstick, coalesce({_CHOSEN_AT}, uploaded_at)
+        is_yardstick, {_CHOSEN_AT}, {_FACT.format("file_name")}, {_FACT.format("free")} NOTNULL
     FROM versions JOIN teams ON team = teams.id WHERE NOT is_removed"""
 _SCORES = """FROM scores JOIN versions ON version = versions.id JOIN teams ON team = teams.id
     WHERE rules = :rules AND NOT is_removed"""
@@ -85,6 +90,10 @@ class Registry:
                 _check_that_it_is_new(self._path)
             folder.mkdir(mode=0o700, exist_ok=True)
             folder.chmod(0o700)  # It may have come from a backup.
+            if (folder / MARK_OF_A_BACKUP).exists():
+                # A backup has no journal. One that it was copied over would now corrupt it.
+                Path(f"{self._path}-journal").unlink(missing_ok=True)
+                (folder / MARK_OF_A_BACKUP).unlink()
         except OSError as error:
             raise LeagueError(f"cannot make {folder}: {error.strerror}; mend that") from None
         with self._explained():
@@ -111,6 +120,27 @@ class Registry:
         return self._fact("seed") or ""
 
     @property
+    def seed_hash(self) -> str:
+        return sha256(self.seed.encode()).hexdigest()
+
+    @property
+    def verdict(self) -> Verdict | None:
+        text = self._fact("verdict")
+        return msgspec.json.decode(text, type=Verdict) if text else None
+
+    def note_verdict(self, verdict: Verdict) -> None:
+        self._note("verdict", _as_json(verdict))
+
+    def copy_to(self, path: Path) -> None:
+        """The copy is of one moment, even while another process writes."""
+        with self.snapshot(), closing(sqlite3.connect(path)) as copy:
+            self._db.backup(copy)
+
+    def check_that_it_is_whole(self) -> None:
+        if self._rows("PRAGMA integrity_check") != [("ok",)]:
+            raise LeagueError("league.db is damaged; restore an earlier backup")
+
+    @property
     def is_frozen(self) -> bool:
         return self._fact("frozen_at") is not None
 
@@ -129,8 +159,18 @@ class Registry:
     def teams(self) -> dict[str, Team]:
         return {row[1]: _as(Team, row) for row in self._rows(f"{_TEAMS} ORDER BY id")}
 
-    def names_ever_used(self) -> set[str]:
-        return {name for (name,) in self._rows("SELECT name FROM teams")}
+    def team(self, name: str) -> Team | None:
+        rows = self._rows(f"{_TEAMS} AND name = :name", name=name)
+        return _as(Team, rows[0]) if rows else None
+
+    def team_ids(self) -> dict[str, int]:
+        """By name, even those of removed teams."""
+        return dict(self._rows("SELECT name, id FROM teams"))
+
+    def count_uploads(self) -> dict[str, int]:
+        """By state."""
+        of_teams = "FROM versions JOIN teams ON team = teams.id WHERE NOT is_yardstick"
+        return dict(self._rows(f"SELECT state, count(*) {of_teams} GROUP BY state"))
 
     def removed_teams(self) -> set[str]:
         rows = self._rows("SELECT name FROM teams WHERE is_removed AND NOT is_yardstick")
@@ -186,8 +226,7 @@ class Registry:
         return self._fact(f"sha256/{upload}")
 
     def note_checksum(self, upload: str, checksum: str | None) -> None:
-        statement = "REPLACE INTO facts VALUES ('sha256/' || :upload, :checksum)"
-        self._rows(statement, upload=upload, checksum=checksum)
+        self._note(f"sha256/{upload}", checksum)
 
     def retry_false_duplicates(self) -> None:
         """Release 1.5 took a change to a package for no change, and left the old code active."""
@@ -200,7 +239,9 @@ class Registry:
                 if is_a_copy and latest.upload and latest.chosen_at > active.chosen_at:
                     self.settle(latest, State.WAITING, None)
 
-    def add_version(self, team: Team, upload: str, now: float) -> Version:
+    def add_version(
+        self, team: Team, upload: str, now: float, file_name: str = "", *, is_free: bool = False
+    ) -> Version:
         with self.transaction():
             self._rows(
                 """INSERT INTO versions (team, number, uploaded_at, state, upload)
@@ -211,7 +252,12 @@ class Registry:
                 state=State.WAITING,
                 upload=upload,
             )
-            return self.versions(team.name)[-1]
+            number = self.versions(team.name)[-1].id
+            if file_name:
+                self._note(f"file_name/{number}", file_name)
+            if is_free:
+                self._note(f"free/{number}", "1")
+            return self.version(number)
 
     def version(self, id: int) -> Version:
         """Read a version again. Its team must not have been removed."""
@@ -242,8 +288,7 @@ class Registry:
         """
         with self.transaction():
             if at > version.chosen_at:
-                statement = "REPLACE INTO facts VALUES ('chosen_at/' || :id, :at)"
-                self._rows(statement, id=version.id, at=repr(at))
+                self._note(f"chosen_at/{version.id}", repr(at))
             if version.state is State.ACCEPTED:
                 self._activate_unless_outdated(self.version(version.id))
             else:
@@ -310,8 +355,20 @@ class Registry:
         return dict(self._scores("number", "name = :team", team=team))
 
     def history(self) -> list[tuple[str, float, float]]:
-        """The team, the time and the mean of each score, oldest first."""
-        return self._rows(f"SELECT name, scored_at, mean {_SCORES} ORDER BY scored_at")
+        """The team, the time and the mean of each score.
+
+        The time is when the version last came to count, and a team's end with the one in the table.
+        """
+        moment = f"max(scored_at, CAST({_CHOSEN_AT} AS REAL))"
+        return self._rows(f"SELECT name, {moment}, mean {_SCORES} ORDER BY number = shown, 2")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Make the calls inside the block read the league as it was at one moment."""
+        with self._explained(), self._db:
+            self._db.execute("BEGIN")
+            self._fact("seed")
+            yield
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -392,6 +449,9 @@ class Registry:
     ) -> Iterator[tuple[Any, PublicScore]]:
         for found, text in self._rows(f"SELECT {key}, score {_SCORES} AND {condition}", **values):
             yield found, msgspec.json.decode(text, type=PublicScore)
+
+    def _note(self, name: str, value: str | None) -> None:
+        self._rows("REPLACE INTO facts VALUES (:name, :value)", name=name, value=value)
 
     def _fact(self, name: str) -> str | None:
         rows = self._rows("SELECT value FROM facts WHERE name = :name", name=name)

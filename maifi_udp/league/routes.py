@@ -16,22 +16,27 @@ from aiohttp.typedefs import Handler
 
 from maifi_udp.league import rules
 from maifi_udp.league.config import LeagueConfig
+from maifi_udp.league.metrics import LeagueCollector
 from maifi_udp.league.model import LeagueError, State, Team, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.scheduler import Scheduler
 from maifi_udp.league.uploads import UploadStore, VersionFolder
 from maifi_udp.league.views import Pages
+from maifi_udp.server.http.listener import MAX_CONNECTIONS
+from maifi_udp.server.http.metrics import monitoring_routes
 from maifi_udp.server.http.page import bundled_page
 from maifi_udp.server.http.replies import json_response, read_body
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, printable
 
 log = logging.getLogger(__name__)
 
-UPLOAD_SECONDS = 120.0
 SILENT_SECONDS = 15.0
-_UPLOADS_AT_ONCE = 64
+# Each has a connection and a file open, and half of the connections stay for the pages.
+_UPLOADS_AT_ONCE = MAX_CONNECTIONS // 2
+_LONGEST_FILE_NAME = 100
 _UPLOADS_AT_ONCE_FOR_A_TEAM = 2
 _BYTES_OF_A_LOG = 1 << 16
+_OF_A_PAGE = {"Content-Type": "text/html; charset=utf-8"}
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -87,12 +92,13 @@ class Routes:
         return [
             bundled_page("/", "league.html", "report.css", "league.css"),
             bundled_page("/team", "team.html", "report.css", "league.css"),
-            web.get("/healthz", _health),
+            *monitoring_routes(LeagueCollector(self._config, self._registry, self._scheduler)),
             web.get("/api/standings", self._standings),
             web.get("/api/team", self._team),
             web.post("/api/versions", self._upload),
             web.get(r"/api/versions/{number:[0-9]{1,9}}/log", self._log),
             web.get(r"/api/versions/{number:[0-9]{1,9}}/report", self._report),
+            web.get("/api/final/report", self._final_report),
             web.put("/api/active", self._choose),
         ]
 
@@ -112,18 +118,19 @@ class Routes:
         self._check_that_it_is_open()
         self._check_the_size(request.content_length or 0)
         versions = self._registry.versions(team.name)
-        if not self._may_be_a_copy(request.content_length, versions):
+        file_name = printable(request.query.get("name", ""))[-_LONGEST_FILE_NAME:]
+        if not (self._is_free(versions) or self._may_be_a_copy(request.content_length, versions)):
             self._check_the_quota(versions)
         began_at = rules.time_of_a_choice(versions, time.time())
         with (
             self._a_turn_to_upload(team),
-            self._store.new_upload(request.query.get("name", "")) as (upload, file),
+            self._store.new_upload(file_name) as (upload, file),
         ):
             self._check_that_it_is_open()  # From here on a final sees it pending, and waits for it.
-            await self._receive(request, file)
+            await self._receive(request, file, file_name)
             checksum = await asyncio.to_thread(self._store.sync, upload)
             with self._registry.transaction():  # Much may have changed while it came in.
-                version = self._register(self._whose(request), upload, began_at)
+                version = self._register(self._whose(request), upload, began_at, file_name)
                 if version.upload == upload:
                     self._registry.note_checksum(upload, checksum)
         self._store.settle(upload, is_kept=version.upload == upload)
@@ -133,7 +140,7 @@ class Routes:
         score = self._registry.scores_of(team.name).get(version.number)
         return _json(self._views.version(version, self._whose(request), score), 202)
 
-    def _register(self, team: Team, upload: str, began_at: float) -> Version:
+    def _register(self, team: Team, upload: str, began_at: float, file_name: str) -> Version:
         """The same bytes again cost nothing, since the first reply may have been lost."""
         versions = self._registry.versions(team.name)
         for each in reversed(versions):
@@ -144,8 +151,15 @@ class Routes:
             ):
                 self._registry.choose(each, began_at)
                 return self._registry.version(each.id)
-        self._check_the_quota(versions)
-        return self._registry.add_version(team, upload, began_at)
+        if not (is_free := self._is_free(versions)):
+            self._check_the_quota(versions)
+        return self._registry.add_version(team, upload, began_at, file_name, is_free=is_free)
+
+    def _is_free(self, versions: list[Version]) -> bool:
+        """While the cluster has no worker, a team cannot learn whether its upload works."""
+        per_day = self._config.settings.uploads_per_day
+        has_cores = self._scheduler.capacity.cores > 0
+        return not has_cores and rules.may_be_free(versions, per_day, time.time())
 
     def _may_be_a_copy(self, size: int | None, versions: list[Version]) -> bool:
         files = (self._store.of(each.upload).upload for each in versions if each.upload)
@@ -162,7 +176,13 @@ class Routes:
     async def _report(self, request: web.Request) -> web.StreamResponse:
         if not (report := self._folder_for(request).report).exists():
             raise Refused(404, "not_found", "only a version that was scored has replays")
-        return web.FileResponse(report, headers={"Content-Type": "text/html; charset=utf-8"})
+        return web.FileResponse(report, headers=_OF_A_PAGE)
+
+    async def _final_report(self, request: web.Request) -> web.StreamResponse:
+        report = self._config.final_report(self._whose(request).id)
+        if not (report.exists() and self._registry.final):
+            raise Refused(404, "not_found", "only a team that has played the final has its replays")
+        return web.FileResponse(report, headers=_OF_A_PAGE)
 
     async def _choose(self, request: web.Request) -> web.Response:
         self._whose(request)
@@ -242,24 +262,25 @@ class Routes:
         finally:
             uploading[team.id] -= 1
 
-    async def _receive(self, request: web.Request, file: IO[bytes]) -> None:
+    async def _receive(self, request: web.Request, file: IO[bytes], name: str) -> None:
         try:
-            async with asyncio.timeout(UPLOAD_SECONDS):
+            async with asyncio.timeout(rules.seconds_for_an_upload(0)) as limit:
+                began_at = asyncio.get_running_loop().time()
                 while part := await asyncio.wait_for(request.content.readany(), SILENT_SECONDS):
                     self._check_the_size(file.tell() + len(part))
                     file.write(part)
+                    limit.reschedule(began_at + rules.seconds_for_an_upload(file.tell()))
         except TimeoutError:
-            raise Refused(408, "too_slow", "the upload took too long; send it again") from None
+            detail = "the upload stalled, or came too slowly; send it again"
+            raise Refused(408, "too_slow", detail) from None
         except (ConnectionError, web.RequestPayloadError, HttpProcessingError):
             raise Refused(400, "malformed", "the upload was cut off; send it again") from None
+        if name and not file.tell():
+            raise Refused(400, "malformed", f"{name} is empty; save or pack your bot again")
         if not file.tell() or request.content_type == "multipart/form-data":
             detail = "the body must be the archive itself, as from curl --data-binary @bot.zip"
             raise Refused(400, "malformed", detail)
         file.flush()
-
-
-async def _health(request: web.Request) -> web.Response:
-    return json_response(b'{"status":"ok"}')
 
 
 def _json(value: object, status: int = 200) -> web.Response:

@@ -4,11 +4,14 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from maifi_udp.league.model import State, Team, Version
+from maifi_udp.league.model import PublicScore, State, Team, Version
 
 DAY = 86_400
-#: Besides those in use, the files of so many of a team's last accepted and other uploads stay.
+#: Of a team's last accepted uploads and of its last others, so many keep their files.
+#: So do the versions in use, and the best.
 VERSIONS_KEPT = 5
+GRACE_SECONDS = 120.0
+SLOWEST_BYTES_PER_SECOND = 8000
 
 _WRONG_TOKENS_IN_A_BURST = 10
 _SECONDS_PER_WRONG_TOKEN = 6.0
@@ -24,10 +27,25 @@ class Quota(NamedTuple):
 
 def quota(versions: Iterable[Version], per_day: int, now: float) -> Quota:
     """A day is the last 24 hours, so that no time zone is favoured and midnight doubles nothing."""
-    charged = (each.uploaded_at for each in versions if each.state is not State.FAILED)
+    charged = (v.uploaded_at for v in versions if not (v.is_free or v.state is State.FAILED))
     recent = sorted(at for at in charged if at > now - DAY)
     left = max(0, per_day - len(recent))
     return Quota(left, None if left else recent[-per_day] + DAY)
+
+
+def may_be_free(versions: Iterable[Version], per_day: int, now: float) -> bool:
+    """An outage gives a team as many uploads again at most, since each takes room on the disk."""
+    return sum(each.is_free and each.uploaded_at > now - DAY for each in versions) < per_day
+
+
+def seconds_for_an_upload(size: int) -> float:
+    """How long so many of its bytes may take. A slow line is fine, but a trickle is not."""
+    return GRACE_SECONDS + size / SLOWEST_BYTES_PER_SECOND
+
+
+def best_of(scores: Mapping[int, PublicScore]) -> int | None:
+    """The number of the version with the best score. Of equals it is the latest."""
+    return min(scores, key=lambda number: (scores[number].sort_key, -number), default=None)
 
 
 def in_turn(versions: Iterable[Version], served_at: Mapping[str, float]) -> list[Version]:
@@ -50,7 +68,9 @@ def time_of_a_choice(versions: Iterable[Version], now: float) -> float:
     return max([now, *(each.chosen_at + _INSTANT for each in versions)])
 
 
-def to_prune(team: Team, versions: Sequence[Version], busy: Collection[int]) -> list[Version]:
+def to_prune(
+    team: Team, versions: Sequence[Version], busy: Collection[int], best: int | None = None
+) -> list[Version]:
     """The versions of a team whose files may go. They come oldest first, and `busy` holds ids."""
     with_files = [each for each in versions if each.upload]
     accepted = [each for each in with_files if each.state is State.ACCEPTED]
@@ -58,7 +78,7 @@ def to_prune(team: Team, versions: Sequence[Version], busy: Collection[int]) -> 
     return [
         each
         for each in (*accepted[:-VERSIONS_KEPT], *others[:-VERSIONS_KEPT])
-        if each.number not in (team.active, team.shown) and each.id not in busy
+        if each.number not in (team.active, team.shown, best) and each.id not in busy
     ]
 
 

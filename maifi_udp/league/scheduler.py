@@ -10,9 +10,10 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from math import ceil, inf
+from math import inf
 
 from maifi_udp.league import rules
+from maifi_udp.league.capacity import Capacity
 from maifi_udp.league.config import LeagueConfig
 from maifi_udp.league.jobs import (
     JobProgress,
@@ -26,8 +27,9 @@ from maifi_udp.league.jobs import (
 from maifi_udp.league.model import LeagueError, State, Version
 from maifi_udp.league.registry import Registry
 from maifi_udp.league.uploads import UploadStore
-from maifi_udp.system import tree, usable_cores
+from maifi_udp.system import tree
 from maifi_udp.text.wording import printable
+from maifi_udp.tournament.api.hosting import SharedBuilds
 
 log = logging.getLogger(__name__)
 
@@ -76,23 +78,26 @@ class Scheduler:
         self._deaths = Counter[int]()
         # A reference bot may have changed since the last start, which only the engine can tell.
         self._looked_at: set[int] = set()
-        cores = config.final_config({}, None).jobs or usable_cores()
-        stages = config.schedule.stages
-        shards = sum(ceil(stage.games / stage.settings.shard_games) for stage in stages)
-        self._cores_for_each = min(cores, shards)
-        self._lanes = {True: max(2, cores), False: cores // self._cores_for_each}
+        self.capacity = Capacity(config)
+        self._builds = SharedBuilds(config.builds)
 
     def wake(self) -> None:
         self._has_news.set()
 
+    @property
+    def setbacks(self) -> int:
+        """How many versions are waiting to be tried again."""
+        return len(self._setbacks)
+
     def is_delayed(self, version: Version) -> bool:
-        """By a fault of ours or of the machine."""
-        return version.id in self._setbacks
+        """By a fault of ours or of the machine, or for want of a worker."""
+        is_due = version.state is State.WAITING or version in self._unscored
+        return version.id in self._setbacks or (is_due and not self.capacity.cores)
 
     def place_of(self, version: Version) -> int | None:
         """In its queue, from 1. None if it is in none."""
         self._refresh()
-        queue = self._queue(of_trials=version.state is State.WAITING)
+        queue = self.queue(of_trials=version.state is State.WAITING)
         if version.id in self.jobs:
             return None
         if version.state is State.WAITING:  # It may wait behind a later upload of its team.
@@ -100,6 +105,8 @@ class Scheduler:
         return next((n for n, each in enumerate(queue, 1) if each.id == version.id), None)
 
     async def run(self, *, until_all_are_tried: bool = False) -> None:
+        """The `capacity` must be kept up to date meanwhile."""
+        self._builds.forget(self._builds.versions() - self._hashes_in_use())
         try:
             while True:
                 self._has_news.clear()
@@ -119,13 +126,21 @@ class Scheduler:
             await asyncio.gather(*(job.task for job in self.jobs.values()), return_exceptions=True)
 
     def prune(self, name: str) -> None:
-        if team := self._registry.teams().get(name):
+        if team := self._registry.team(name):
             versions = self._registry.versions(name)
-            for version in rules.to_prune(team, versions, self.jobs):
+            best = rules.best_of(self._registry.scores_of(name))
+            for version in rules.to_prune(team, versions, self.jobs, best):
                 self._discard(version)
-            for each in versions:
-                if each.upload and each.number != team.active and each.id not in self.jobs:
+            idle = [v for v in versions if v.number != team.active and v.id not in self.jobs]
+            for each in idle:
+                if each.upload:
                     tree.remove(self._store.of(each.upload).builds)
+            if built := self._builds.versions().intersection(each.hash for each in idle):
+                self._builds.forget(built - self._hashes_in_use())
+
+    def _hashes_in_use(self) -> set[str | None]:
+        """Two teams may have the same version, and so the same build."""
+        return {each.hash for each in self._registry.active()}
 
     def _discard(self, version: Version) -> None:
         """The row goes before the files, so nothing is promised of a folder that is half gone."""
@@ -152,18 +167,19 @@ class Scheduler:
             ]
             self._edition = edition
 
-    def _queue(self, *, of_trials: bool) -> list[Version]:
+    def queue(self, *, of_trials: bool) -> list[Version]:
         versions = self._waiting if of_trials else rules.in_turn(self._unscored, self._served_at)
         return [each for each in versions if each.id not in self.jobs]
 
     def _fill_the_lanes(self) -> None:
         now = time.perf_counter()
         wanted = {each.id for each in self._unscored}
-        for is_a_trial, lanes in self._lanes.items():
+        for is_a_trial in (True, False):
+            lanes = self.capacity.lanes(for_trials=is_a_trial)
             running = [job for job in self.jobs.values() if job.is_a_trial == is_a_trial]
             teams = {job.version.team for job in running}
             is_crowded = False
-            for version in self._queue(of_trials=is_a_trial):
+            for version in self.queue(of_trials=is_a_trial):
                 # A team has one job of each kind at a time.
                 if version.team not in teams and self._paused_until.get(version.id, -inf) <= now:
                     if is_crowded := len(running) >= lanes:
@@ -181,7 +197,11 @@ class Scheduler:
         known = {each.hash or "": each.number for each in own if each.state is State.ACCEPTED}
         folder = self._store.of(version.upload)
         order = Order(
-            self._config, version, folder, known if is_a_trial else None, self._cores_for_each
+            self._config,
+            version,
+            folder,
+            known if is_a_trial else None,
+            self.capacity.cores_for_each,
         )
         job = self.jobs[version.id] = Job(version, is_a_trial)
         job.task = asyncio.create_task(self._see_through(job, order))
@@ -207,7 +227,7 @@ class Scheduler:
     def _enter(self, job: Job, outcome: JobResult | None) -> None:
         registry = self._registry
         version = job.version
-        if version.team not in registry.teams():  # It has been removed meanwhile.
+        if registry.team(version.team) is None:  # It has been removed meanwhile.
             return None
         match outcome:
             case RetryLater(problem):
@@ -231,8 +251,9 @@ class Scheduler:
 
     def _enter_the_score(self, version: Version, outcome: Scored) -> None:
         registry = self._registry
-        team = self._registry.teams()[version.team]
         with registry.transaction():
+            team = registry.team(version.team)
+            assert team is not None
             # One that has played nothing must not take the place of one that can play.
             is_new = team.shown != team.active == version.number and not registry.is_frozen
             if not (outcome.problem and is_new and registry.take_back(version, outcome.problem)):

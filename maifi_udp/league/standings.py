@@ -1,12 +1,12 @@
 """The public table, as JSON."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import UTC, datetime
-from hashlib import sha256
 from typing import Any
 
 from maifi_udp.league.config import LeagueConfig
-from maifi_udp.league.model import Final
+from maifi_udp.league.model import Final, Verdict
 from maifi_udp.league.registry import Registry
 from maifi_udp.text.wording import counted, in_seconds
 from maifi_udp.tournament.api.hosting import describe_stage, ranks
@@ -19,11 +19,28 @@ def public_standings(
 ) -> dict[str, Any]:
     """Once the final is published, nothing in them changes but who is disqualified."""
     if (final := registry.final) is None:
-        return standings_now(config, registry, None, is_closed)
+        table = standings_now(config, registry, None, is_closed)
+        return table | {"winners": [], "bots": _with_places(table["bots"], ())}
     table = final.standings or standings_now(config, registry, final, is_closed)
     removed = registry.removed_teams()
+    verdict = registry.verdict or Verdict([], [])
     bots = [bot | {"disqualified": bot["name"] in removed} for bot in table["bots"]]
-    return table | {"bots": bots}
+    return table | {
+        "winners": verdict.winners(removed),
+        "bots": _with_places(bots, set(verdict.no_entry)),
+    }
+
+
+def _with_places(bots: list[dict[str, Any]], no_entry: Collection[str]) -> list[dict[str, Any]]:
+    """A place is a rank among the teams that have an entry."""
+    teams = (bot for bot in bots if not (bot["is_yardstick"] or bot["name"] in no_entry))
+    places = ranks({bot["name"]: bot["rank"] for bot in teams})
+    return [
+        bot
+        | {"place": places.get(bot["name"]), "has_entry": bot["name"] not in no_entry}
+        | ({"figures": {}} if bot["name"] in no_entry else {})
+        for bot in bots
+    ]
 
 
 def standings_now(
@@ -41,7 +58,7 @@ def standings_now(
         "closes_at": as_text(config.closes_at),
         "closed": is_closed,
         "final": final is not None,
-        "seed_sha256": sha256(registry.seed.encode()).hexdigest(),
+        "seed_sha256": registry.seed_hash,
         "seed": final and registry.seed,
         "digest": final and final.digest,
         "being_scored": [] if registry.is_frozen else unscored,

@@ -11,10 +11,9 @@ from time import perf_counter
 from typing import Any
 
 import aiohttp
-import msgspec
-from yarl import URL
 
 from maifi_udp.league.model import LeagueError
+from maifi_udp.league.remote import RemoteLeague, Unanswered
 from maifi_udp.text.wording import in_megabytes, is_text
 from maifi_udp.tournament.api.packing import MAX_BYTES, files_to_hand_in
 
@@ -26,10 +25,6 @@ _LINES_OF_THE_LOG = 40
 _UNSETTLED = ("waiting", "trying", "queued", "playing")
 
 
-class _Unanswered(LeagueError):
-    """The league did not answer, but may do so later."""
-
-
 async def submit(source: Path, address: str, token: str, say: Callable[[str], None]) -> None:
     """Upload a bot and wait until it is accepted and scored, or else raise `LeagueError`."""
     if not source.exists():
@@ -37,15 +32,23 @@ async def submit(source: Path, address: str, token: str, say: Callable[[str], No
     if not (token.isascii() and token.isalnum()):
         raise LeagueError("a token has only letters and digits; copy it again, without the name")
     headers = {"Authorization": f"Bearer {token}"}
-    timeout = aiohttp.ClientTimeout(total=180)
-    async with aiohttp.ClientSession(headers=headers, timeout=timeout) as session:
-        league = _Remote(session, _base(address))
-        most = (await league.ask("GET", "team"))["upload_bytes"]
-        body = _packed(source, most)
-        name = source.name if source.is_file() else "bot.zip"
-        options = {"data": io.BytesIO(body), "params": {"name": name if is_text(name) else ""}}
-        number = (await league.ask("POST", "versions", **options))["number"]
-        say(f"uploaded as version {number}; it goes on even if you stop this command")
+    async with aiohttp.ClientSession(headers=headers) as session:
+        league = RemoteLeague(session, address)
+        before = await league.insist(say, "GET", "team")
+        body = _packed(source, before["upload_bytes"])
+        name = source.name if source.is_file() else f"{source.resolve().name}.zip"
+        try:
+            name = name if is_text(name) else ""
+            number = (await league.insist(say, "POST", "versions", body, name=name))["number"]
+        except Unanswered as error:
+            raise LeagueError(
+                f"{error}. Take it that your bot is not in, and send it again, which costs "
+                "nothing if it did arrive"
+            ) from None
+        if number <= len(before["versions"]):
+            say(f"that is the same file as version {number}, so it costs no upload")
+        else:
+            say(f"uploaded as version {number}; it goes on even if you stop this command")
         team = await _follow(league, number, say)
         version = team["versions"][number - 1]
         if version["state"] in ("rejected", "replaced", "failed"):
@@ -54,42 +57,12 @@ async def submit(source: Path, address: str, token: str, say: Callable[[str], No
                 say(f"| {line}")
             stays = f". Version {team['active']} stays active" if team["active"] else ""
             raise LeagueError(f"version {number} was not accepted: {version['cause']}{stays}")
+        say(f"your active version: {team['active']}")
         say(f"uploads left: {team['uploads_left']}")
         say(f"its logs and replays: {league.base / 'team'}")
 
 
-class _Remote:
-    def __init__(self, session: aiohttp.ClientSession, base: URL) -> None:
-        self._session = session
-        self.base = base
-
-    async def ask(self, method: str, route: str, **options: Any) -> dict[str, Any]:
-        reply = _as_json(await self.text(method, route, **options))
-        if "uploads_left" not in reply and "number" not in reply:
-            raise LeagueError(f"{self.base} is not a league; check --to")
-        return reply
-
-    async def text(self, method: str, route: str, **options: Any) -> str:
-        try:
-            address = self.base / "api" / route
-            async with self._session.request(
-                method, address, allow_redirects=False, **options
-            ) as reply:
-                text = await reply.text(errors="replace")
-        except (aiohttp.ClientError, TimeoutError) as error:
-            why = str(error) or "it took too long"
-            raise _Unanswered(
-                f"no answer from {self.base} ({why}); check --to, or try later"
-            ) from None
-        if reply.status < 300:
-            return text
-        detail = f"{self.base} answered {reply.status} {reply.reason}; check --to"
-        if reply.status != 404 or route != "team":
-            detail = str(_as_json(text).get("detail", detail))
-        raise (_Unanswered if reply.status >= 500 else LeagueError)(detail)
-
-
-async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> dict[str, Any]:
+async def _follow(league: RemoteLeague, number: int, say: Callable[[str], None]) -> dict[str, Any]:
     """Tell what becomes of a version, even across a restart of the league."""
     started = answered_at = said_at = perf_counter()
     said = ("", "")
@@ -100,7 +73,7 @@ async def _follow(league: _Remote, number: int, say: Callable[[str], None]) -> d
         try:
             team = await league.ask("GET", "team")
             answered_at = perf_counter()
-        except _Unanswered as error:
+        except Unanswered as error:
             if perf_counter() - answered_at < _SECONDS_OF_PATIENCE:
                 continue
             raise LeagueError(
@@ -142,7 +115,7 @@ def _in_words(version: dict[str, Any]) -> str | None:
         case "accepted":
             return "accepted, but not scored, since the league has closed or another is active now"
         case "duplicate":
-            return f"{version['cause']}, which is not played again"
+            return f"{version['cause']}, which becomes active, and is not played again"
     return None
 
 
@@ -152,6 +125,8 @@ def _packed(source: Path, most: int) -> bytes:
         f"{source} is over the {in_megabytes(most)} that this league takes; send less"
     )
     if not source.is_dir():
+        if not source.stat().st_size:
+            raise LeagueError(f"{source} is empty; save or pack your bot again")
         if source.stat().st_size > most:
             raise too_large
         return source.read_bytes()
@@ -172,21 +147,3 @@ def _packed(source: Path, most: int) -> bytes:
             if content.tell() > most:
                 raise too_large
     return content.getvalue()
-
-
-def _base(address: str) -> URL:
-    """A team may well copy the address of its own page."""
-    try:
-        base = URL(address.strip().rstrip("/").removesuffix("/team")).with_fragment(None)
-    except ValueError:
-        base = URL()
-    if base.scheme not in ("http", "https") or not base.host or base.user:
-        raise LeagueError(f"--to {address!r} is not an address like https://league.example.org")
-    return base
-
-
-def _as_json(text: str) -> dict[str, Any]:
-    try:
-        return msgspec.json.decode(text, type=dict)
-    except msgspec.DecodeError:
-        return {}

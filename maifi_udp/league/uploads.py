@@ -13,6 +13,9 @@ from maifi_udp.system import tree
 from maifi_udp.system.hashing import file_hash
 from maifi_udp.tournament.api.hosting import builds_folder, is_source, log_folder
 
+#: What any archive is kept as, since its content tells its kind.
+ARCHIVES_NAME = "upload.zip"
+
 _OURS = re.compile("[0-9a-f]{16}")
 _PENDING = ".pending"
 
@@ -27,6 +30,11 @@ class VersionFolder(NamedTuple):
     @property
     def report(self) -> Path:
         return self.upload.with_name("report.html")
+
+    @property
+    def rules(self) -> Path:
+        """A file with the key of the rules under which `results` was played."""
+        return self.upload.with_name("results.rules")
 
     @property
     def builds(self) -> Path:
@@ -73,7 +81,7 @@ class UploadStore:
         """Yields its path from the store, and the pending file to write. Then call `settle`."""
         is_code = is_source(file_name) or file_name.endswith(".jar")
         is_plain = re.fullmatch(r"\w[\w .()-]{0,99}", file_name, re.ASCII)
-        name = "upload.zip"  # An archive's content tells its kind.
+        name = ARCHIVES_NAME
         if is_code:
             name = file_name if is_plain else f"bot.{file_name.rpartition('.')[2]}"
         path = self.pending_file(upload := f"{secrets.token_hex(8)}/{name}")

@@ -20,16 +20,20 @@ class Pages:
         self._scheduler = scheduler
         self._edition: object = None
         self._standings = b"", ""
+        #: By name, how each team did in the final.
+        self._finalists: dict[str, dict[str, Any]] = {}
 
     def is_closed(self, now: float) -> bool:
-        return self._has_run_out(now) or self._registry.is_frozen
+        return self._config.has_run_out(now) or self._registry.is_frozen
 
     def standings(self, now: float) -> tuple[bytes, str]:
         """With its tag. It is made again only after a change."""
-        if (edition := (self._registry.edition, self._has_run_out(now))) != self._edition:
-            body = msgspec.json.encode(
-                public_standings(self._config, self._registry, is_closed=self.is_closed(now))
-            )
+        config = self._config
+        edition = self._registry.edition, config.has_run_out(now), config.settings
+        if edition != self._edition:
+            table = public_standings(config, self._registry, is_closed=self.is_closed(now))
+            self._finalists = _finalists(table) if table["final"] else {}
+            body = msgspec.json.encode(table)
             self._standings = (body, sha256(body).hexdigest()[:16])
             self._edition = edition
         return self._standings
@@ -39,15 +43,23 @@ class Pages:
         versions = self._registry.versions(team.name)
         quota = rules.quota(versions, settings.uploads_per_day, now)
         scores = self._registry.scores_of(team.name)
+        if self._registry.is_frozen:
+            self.standings(now)
+        final = self._finalists.get(team.name)
         return {
             "title": settings.title,
             "name": team.name,
             "active": team.active,
+            "best": rules.best_of(scores),
+            "now": as_text(now),
+            "closes_at": as_text(self._config.closes_at),
             "closed": self.is_closed(now),
+            "final": final and final | {"has_report": self._config.final_report(team.id).exists()},
             "uploads_per_day": settings.uploads_per_day,
             "uploads_left": quota.left,
             "next_upload_at": as_text(quota.renews_at),
             "upload_bytes": self._config.upload_bytes,
+            "last_chosen": max(versions, key=rules.order_of_choice).number if versions else None,
             "versions": [self.version(each, team, scores.get(each.number)) for each in versions],
         }
 
@@ -66,6 +78,7 @@ class Pages:
         return {
             "number": version.number,
             "uploaded_at": as_text(version.uploaded_at),
+            "file_name": version.file_name,
             "state": state,
             "active": version.number == team.active,
             "cause": version.cause,
@@ -77,5 +90,17 @@ class Pages:
             "has_files": version.upload is not None,
         }
 
-    def _has_run_out(self, now: float) -> bool:
-        return self._config.closes_at is not None and now >= self._config.closes_at
+
+def _finalists(table: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    places = sum(bot["place"] is not None for bot in table["bots"])
+    winners = set(table["winners"])
+    return {
+        bot["name"]: {
+            "place": bot["place"],
+            "places": places,
+            "is_winner": bot["name"] in winners,
+            "winners": len(winners),
+            "result": bot if bot["has_entry"] else None,
+        }
+        for bot in table["bots"]
+    }

@@ -1,6 +1,7 @@
 // A league's public page. It asks for the standings again and again, which costs little while they are unchanged.
 import { withCopyButton } from "maifi/copy.js";
-import { byId, counted, element, pause, percent, svgElement } from "maifi/dom.js";
+import { timeLeft } from "maifi/deadline.js";
+import { byId, element, pause, percent, svgElement } from "maifi/dom.js";
 import { fill } from "maifi/patch.js";
 import { plotRates } from "maifi/plot.js";
 import { table } from "maifi/table.js";
@@ -17,18 +18,30 @@ function render(league) {
   byId("nobody").hidden = bots.length > 0;
   byId("scores").hidden = byId("standings").hidden = !bots.length;
 
-  const columns = Object.keys(bots[0]?.figures ?? {});
+  byId("winners").hidden = !final;
+  fill("winners", onTheWinners(league.winners));
+  byId("on-reference-bots").hidden = !bots.some((bot) => bot.is_yardstick);
+
+  const entered = bots.filter((bot) => bot.has_entry);
+  const columns = Object.keys(entered[0]?.figures ?? {});
   const all = bots.flatMap(({ history }) => history);
   const [times, scores] = [0, 1].map((axis) => all.map((point) => point[axis]).sort((a, b) => a - b));
-  const rows = bots.map(({ name, rank, figures, history, disqualified, is_yardstick: isReferenceBot }) => {
-    const tag = disqualified ? "disqualified" : isReferenceBot && "reference bot";
-    const label = element("span", {}, name, tag ? element("span", { class: "tag" }, tag) : "");
-    const cells = columns.map((column) => figures[column]);
-    return [name, [rank, label, ...cells, isReferenceBot ? "" : progress(history, times, scores)]];
+  const tagOf = (bot) =>
+    (bot.disqualified && "disqualified") ||
+    (bot.is_yardstick && "reference bot") ||
+    (!bot.has_entry && "no entry") ||
+    (league.winners.includes(bot.name) && "winner");
+  // The final's score is no step in a team's progress, so its table has no such line.
+  const rows = bots.map((bot) => {
+    const tag = tagOf(bot);
+    const label = element("span", {}, bot.name, tag ? element("span", { class: tag === "winner" ? "tag active" : "tag" }, tag) : "");
+    const cells = [bot.place ?? "", label, ...columns.map((column) => bot.figures[column] ?? "")];
+    if (!final) cells.push(bot.is_yardstick ? "" : progress(bot.history, times, scores));
+    return [bot.name, cells];
   });
-  fill("standings", ...table(["#", "bot", ...columns, "progress"], rows));
+  fill("standings", ...table(["#", "bot", ...columns, ...(final ? [] : ["progress"])], rows));
   fill("being-scored", beingScored.length ? `A new version is being scored for: ${beingScored.join(", ")}.` : "");
-  fill("plot", ...plotRates(bots.map(asRate), "mean score"));
+  fill("plot", ...plotRates(entered.map(asRate), "mean score"));
 
   fill("rules", ...league.rules.map((rule) => element("li", {}, rule)));
   const outcome = final ? ` Its seed was ${league.seed}, and the digest of its records is ${league.digest}.` : "";
@@ -44,7 +57,7 @@ const asRate = ({ name, score, score_ci95: ci95, figures }) => ({
   rate_in_words: `${figures.score}, ${figures["95% interval"]}`,
 });
 
-// A team's scores over time. Every team's line has the same two scales.
+// A team's scores over time, which end with the one in the table. Every team's line has the same two scales.
 function progress(history, times, scores) {
   if (!history.length) return "";
   const place = (value, values) => (value - values[0]) / (values.at(-1) - values[0] || 1);
@@ -59,13 +72,9 @@ function progress(history, times, scores) {
   );
 }
 
-function timeLeft({ closed, final, closes_at: closesAt }) {
-  if (closed) return final ? "Finished" : "Closed; the final is to come";
-  if (!closesAt) return "Open for uploads";
-  const minutes = Math.max(1, Math.ceil((new Date(closesAt) - Date.now()) / 60_000));
-  const parts = [[Math.floor(minutes / 1440), "day"], [Math.floor(minutes / 60) % 24, "hour"], [minutes % 60, "minute"]];
-  const left = parts.slice(parts.findIndex(([number]) => number)).slice(0, 2);
-  return `Closes in ${left.map((part) => counted(...part)).join(" ")}, on ${new Date(closesAt).toLocaleString()}`;
+function onTheWinners(winners) {
+  if (winners.length < 2) return winners.length ? `${winners[0]} wins.` : "No winner is named.";
+  return `${new Intl.ListFormat("en").format(winners)} share the win, since the games could not tell them apart.`;
 }
 
 withCopyButton(byId("commands"));

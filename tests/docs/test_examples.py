@@ -47,9 +47,11 @@ def run_console(code, env):
     script = script.replace("8080", env["MAIFI_PORT"])
     done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
     warning = re.compile(r"^maifi-udp: .*\n", re.MULTILINE)
-    assert (done.returncode, done.stderr) == (0, "".join(warning.findall(code)))
-    for (_, expected), output in zip(steps, done.stdout.split(SEPARATOR), strict=True):
-        expected = warning.sub("", expected)
+    asides = ["" if "2>&1" in step else "".join(warning.findall(said)) for step, said in steps]
+    assert (done.returncode, done.stderr) == (0, "".join(asides))
+    outputs = done.stdout.split(SEPARATOR)
+    for (_, expected), aside, output in zip(steps, asides, outputs, strict=True):
+        expected = expected.replace(aside, "")
         parts = re.split(r"\s*\.\.\.\s*", expected.strip())
         printed = re.sub(r" +\n", "\n", output).strip()
         assert re.fullmatch(".*".join(map(re.escape, parts)), printed, re.DOTALL), output

@@ -1,6 +1,7 @@
 """Real leagues in the current folder, and a team's way of talking to one."""
 
 import json
+import re
 import signal
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -34,10 +35,19 @@ def invite(*names):
     return [line.rpartition(",")[2] for line in lines]
 
 
-def bot_zip(mark="", orders="", **files):
-    """Another `mark` makes another version."""
+def bot_zip(mark="", orders="", *, marks_its_build=False, **files):
+    """Another `mark` makes another version. One that marks its build prints that as it starts."""
     bot_toml = f"command = 'python -S bot.py {orders}'"
+    if marks_its_build:
+        bot_toml = f"""build = 'od -An -N8 -tx8 /dev/urandom > mark'
+        command = ['sh', '-c', 'echo built $(cat mark); exec python -S bot.py {orders}']"""
     return zipped({"bot.py": f"{BOT}# {mark}", "bot.toml": bot_toml} | files)
+
+
+def marks_in(folder):
+    """The marks of all the builds that have played."""
+    logs = folder.rglob("*.logs/*.log")
+    return {mark for log in logs for mark in re.findall(r"^built (\w+)", log.read_text(), re.M)}
 
 
 class League:
@@ -55,8 +65,8 @@ class League:
         finally:
             connection.close()
 
-    def upload(self, token, archive):
-        reply = self.call("POST", "/api/versions", token, archive)
+    def upload(self, token, archive, name=""):
+        reply = self.call("POST", f"/api/versions?name={name}", token, archive)
         assert reply.status == 202, reply.text
         return reply.json
 
@@ -103,7 +113,7 @@ def serving(*flags, port=0, command=MAIFI, **options):
 def with_constants(**values):
     """A command in which these of the league's constants are smaller."""
     lines = [f"{name.replace('__', '.')} = {value}" for name, value in values.items()]
-    code = ["from maifi_udp.league import routes, scheduler", *lines]
+    code = ["from maifi_udp.league import routes, rules, scheduler", *lines]
     return [MAIFI[0], "-c", "\n".join([*code, "from maifi_udp.cli import main", "main()"])]
 
 

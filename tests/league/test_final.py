@@ -3,7 +3,17 @@
 import shutil
 from pathlib import Path
 
-from tests.league.leagues import bot_zip, league_with, serving, start_an_upload, write_league
+import pytest
+
+from tests.league.leagues import (
+    bot_zip,
+    invite,
+    league_with,
+    marks_in,
+    serving,
+    start_an_upload,
+    write_league,
+)
 from tests.support.processes import MAIFI, background, cli, refused, wait_for
 from tests.tournament.cups import outcomes, query, summary
 from tests.tournament.entries.handing_in import save
@@ -69,7 +79,7 @@ def test_a_published_final_never_changes_but_for_who_is_disqualified():
         assert [bot["disqualified"] for bot in published["bots"]] == [False] * 3
         cli("league", "remove", "cup.toml", "cheat")
         expected = [bot | {"disqualified": bot["name"] == "cheat"} for bot in published["bots"]]
-        assert league.standings() == published | {"bots": expected}
+        assert league.standings() == published | {"bots": expected, "winners": ["a"]}
 
     save("roster.csv", "id\nabsent")
     write_league("games = 9", "roster = 'roster.csv'", league=["title = 'Another'"])
@@ -102,6 +112,47 @@ def test_a_final_that_release_1_5_published_is_protected_once_the_league_has_sta
     league_with(a=bot_zip())
     cli(*FINAL)
     query("UPDATE settings SET value = 'true' WHERE name = 'seed_was_shown'")
+    query("DELETE FROM facts WHERE name = 'verdict'", "cup.league/league.db")
+    shutil.rmtree("cup.league/final")
     with serving() as league:
+        assert league.standings()["winners"] == ["a"]
         assert "a league's final" in refused("tournament", "--db", "cup.db", "--games", 9)
         cli("verify", "cup.db", "--digest", league.standings()["digest"])
+
+
+@pytest.mark.parametrize(("games", "winners"), [(4, {"a", "b", "quitter"}), (60, {"a", "b"})])
+def test_the_winners_are_the_teams_that_the_games_cannot_tell_from_the_leader(games, winners):
+    write_league(f"games = {games}", "[[bot]]", "name = 'exact'", "command = 'builtin:exact'")
+    tokens = league_with(a=bot_zip(1), b=bot_zip(2), quitter=bot_zip(orders=f"1-{games}=resign"))
+    (absent,) = invite("absent")
+    cli(*FINAL)
+    with serving() as league:
+        standings = league.standings()
+        places = {bot["name"]: (bot["place"], bot["has_entry"]) for bot in standings["bots"]}
+        assert set(standings["winners"]) == winners
+        assert (places["exact"], places["absent"]) == ((None, True), (None, False))
+        assert (places["a"], places["b"]) == ((1, True), (1, True))
+        own = league.call("GET", "/api/team", tokens[0]).json["final"]
+        assert (own["place"], own["places"], own["is_winner"]) == (1, 3, True)
+        replies = [league.call("GET", "/api/final/report", each) for each in (tokens[0], absent)]
+        assert [each.status for each in replies] == [200, 404]
+        assert "quitter" not in replies[0].text
+        cli("league", "remove", "cup.toml", "a", "b")
+        assert league.standings()["winners"] == ["quitter"]
+
+
+def test_a_version_is_built_once_from_its_upload_through_the_final():
+    write_league()
+    league_with(a=bot_zip(1, marks_its_build=True))
+    cli(*FINAL)
+    assert len(marks_in(Path())) == 1
+
+
+def test_only_the_builds_of_active_versions_are_kept():
+    write_league()
+    (token,) = league_with(a=bot_zip(1, marks_its_build=True))
+    with serving() as league:
+        league.upload(token, bot_zip(2, marks_its_build=True))
+        league.settled(token)
+        kept = [league.versions(token)[1]["hash"]]
+        wait_for(lambda: [each.name for each in Path("cup.league/builds").iterdir()] == kept)

@@ -16,6 +16,7 @@ from tests.league.leagues import bot_zip, invite, serving, with_constants, write
 from tests.support.processes import DATA, cli, free_port, refused, wait_for
 from tests.tournament.cups import SUPPORT, assert_all_gone, query, summary
 from tests.tournament.entries.handing_in import BOT, save, zipped
+from tests.tournament.test_pinned import with_the_keys_of
 
 REFERENCE_BOT = ("[[bot]]", "name = 'exact'", "command = 'builtin:exact'")
 
@@ -92,6 +93,7 @@ def test_the_same_content_plays_once_and_a_team_can_go_back():
             shown = league.activate(token, number).json["versions"][number - 1]
             (row,) = league.standings()["bots"]
             assert (shown["active"], row["outcomes"]) == (True, shown["result"]["outcomes"])
+            assert row["history"][-1][1] == round(row["score"], 4)
         assert len(row["history"]) == 2
         assert [league.activate(token, each).status for each in (3, 9, "x")] == [409, 404, 400]
 
@@ -307,6 +309,32 @@ def test_old_files_are_pruned():
         assert statuses == [200, 410, 200]
 
 
+def test_the_best_version_is_kept_however_many_follow_it():
+    write_league("games = 12", league=["uploads_per_day = 99"])
+    (token,) = invite("a")
+    with serving() as league:
+        for number in range(7):
+            league.upload(token, bot_zip(number, "4-12=resign" if number else ""))
+            league.settled(token)
+        team = league.call("GET", "/api/team", token).json
+        kept = {each["number"] for each in team["versions"] if each["has_files"]}
+        assert kept == {team["best"], 3, 4, 5, 6, 7}
+        assert league.activate(token, team["best"]).status == 200
+
+
+def test_a_file_that_is_no_bot_is_called_by_its_own_name():
+    write_league()
+    (token,) = invite("a")
+    with serving() as league:
+        empty = league.call("POST", "/api/versions?name=bot.py", token, b"")
+        assert empty.json["detail"].startswith("bot.py is empty")
+        league.upload(token, b"my notes", "notes.txt")
+        league.settled(token)
+        (version,) = league.versions(token)
+        assert version["file_name"] == "notes.txt"
+        assert version["cause"].startswith("notes.txt is a text file")
+
+
 def test_the_final_tries_the_last_uploads_itself_if_no_server_runs():
     write_league()
     token, _ = invite("a", "gone")
@@ -360,7 +388,8 @@ def test_a_league_of_format_1_opens_whole_and_is_scored_again_under_new_rules():
     token = Path("token").read_text().strip()
     with serving() as league:
         assert league.states(token) == ["scored", "rejected"]
-        assert league.standings().items() >= json.loads(Path("standings.json").read_text()).items()
+        expected = json.loads(Path("standings.json").read_text())
+        assert with_the_keys_of(expected, league.standings()) == expected
     write_league("games = 6")
     with serving() as league:
         assert league.settled(token) == ["scored", "rejected"]

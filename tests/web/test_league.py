@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.league.leagues import bot_zip, invite, serving, write_league
+from tests.league.leagues import bot_zip, invite, league_with, serving, write_league
+from tests.support.nginx import nginx_before
+from tests.support.processes import cli, free_port
 from tests.web.pixels import PHONE, fits_the_window
 
 pytestmark = pytest.mark.xdist_group("league pages")  # So that they share one browser.
@@ -67,3 +69,40 @@ def test_a_team_uploads_and_goes_back_by_keyboard(in_tmp, visit):
         expect(report.locator(".run .move")).to_contain_text("Move")
         assert (fits_the_window(page), page.locator("img").count()) == (True, 0)
         page.close()
+
+
+def test_behind_nginx_a_team_is_never_misled_by_an_outage(in_tmp, visit):
+    write_league(league=["closes_at = 2999-01-01T12:00:00Z"])
+    (token,) = league_with(a=bot_zip(1))
+    with nginx_before(port := free_port()) as address:
+        with serving(port=port):
+            page = visit(
+                f"{address}/team", may_log=["502"], timezone_id="Asia/Tokyo", locale="en-GB"
+            )
+            page.locator("#token").fill(token)
+            page.keyboard.press("Enter")
+            expect(page.locator("#time-left")).to_contain_text("21:00 GMT+9")
+            expect(page.locator("#active")).to_contain_text("version 1")
+        page.evaluate(DROP, ["mine.zip", list(bot_zip(2))])
+        expect(page.locator("#outcome")).to_contain_text("mine.zip was not uploaded")
+        with serving(port=port) as league:
+            expect(page.locator("#trouble")).to_be_hidden()
+            expect(page.locator("#outcome")).to_contain_text("mine.zip was not uploaded")
+            page.get_by_text("Try again", exact=True).click()
+            expect(page.locator("#active")).to_contain_text("version 2 (mine.zip)")
+            league.settled(token)
+        page.get_by_label("Make active, version 1").click()
+        expect(page.locator("#outcome")).to_contain_text("version 1 was not made active")
+        with serving(port=port) as league:
+            page.evaluate(DROP, ["again.zip", list(bot_zip(1, **{".DS_Store": ""}))])
+            expect(page.locator("#news")).to_contain_text("version 1, which has become active")
+
+            invite("absent")
+            cli("league", "final", "cup.toml", "--now")
+            expect(page.locator("#place")).to_contain_text("place 1 of 1. You have won")
+            page.locator("#final-replays").click()
+            expect(page.frame_locator("iframe").locator("h1")).to_have_text("a in the final")
+            page.get_by_role("link", name="Standings").click()
+            expect(page.locator("#winners")).to_have_text("a wins.")
+            expect(page.locator("tbody tr").last).to_have_text("absentno entry")
+            page.close()

@@ -4,19 +4,24 @@ from pathlib import Path
 
 from maifi_udp.tournament.config.config import Config
 from maifi_udp.tournament.engine.plan import resolve
+from maifi_udp.tournament.engine.workers.connecting import cluster_of
 from maifi_udp.tournament.entries.bot_files import is_source
 from maifi_udp.tournament.entries.downloads.roster import Roster
 from maifi_udp.tournament.entries.secrets import Secrets, own_folders
+from maifi_udp.tournament.entries.shared_builds import SharedBuilds
 from maifi_udp.tournament.model.contest import Schedule
 from maifi_udp.tournament.reports.stages import describe_stage
 from maifi_udp.tournament.scoring.ranking import ranks
 from maifi_udp.tournament.storage.botlog import builds_folder, kept_beside, log_folder
-from maifi_udp.tournament.storage.reader import open_if_any, stored_contest
+from maifi_udp.tournament.storage.reader import copy_results, open_if_any, stored_contest
 from maifi_udp.tournament.storage.store import mark_as_published
 
 __all__ = [
     "Schedule",
+    "SharedBuilds",
     "builds_folder",
+    "cluster_of",
+    "copy_results",
     "describe_stage",
     "digest_of",
     "is_source",

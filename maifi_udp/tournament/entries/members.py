@@ -111,6 +111,9 @@ def in_an_archive(path: Path, most_bytes: int) -> Iterator[list[Member]]:
     opener = next((each for mark, each in _COMPRESSED.items() if head.startswith(mark)), None)
     # A tarball may end with a zip, which the library would find.
     is_a_zip = not (opener or head[_TAR_MARK] == b"ustar") and zipfile.is_zipfile(path)
+    if not (opener or is_a_zip or re.search(rb"^PK|[\0-\x08]", head)):
+        kind = "a text file, and not a zip or a tarball" if head else "empty"
+        raise SettingError(f"{name} is {kind}; hand in an archive, or a source file such as bot.py")
     try:
         with opener(path) if opener else path.open("rb") as stream:
             reader = _Rationed(stream, _ZIP_LISTING_BYTES if is_a_zip else _TAR_LISTING_BYTES)

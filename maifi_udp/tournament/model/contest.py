@@ -326,7 +326,7 @@ class Contest:
     def only(self, stages: list[PlannedStage], names: Iterable[str] | None = None) -> Self:
         """A copy that has the games of these stages alone, and by default every bot."""
         part = replace(self, stages=stages, runs=dict(self.runs))
-        entries = [self.bots[name] for name in names or self.bots]
+        entries = [self.bots[name] for name in (self.bots if names is None else names)]
         ids = {stage.id for stage in stages}
         part.sheets = {each.name: self.sheets[each.name].only(part.blocks) for each in entries}
         part.bots = {

@@ -17,6 +17,7 @@ from maifi_udp.tournament.reports.stages import describe_stages, shows_points
 from maifi_udp.tournament.summary.summary import Summary
 
 _PIPED_WIDTH = 1000  # So that a pipe gets whole names and whole lines.
+_COLUMNS_OF_TEXT = ("stage", "bot", "team", "losses", "class", "meaning", "last upload")
 
 #: Its text and its colour.
 _Line: TypeAlias = tuple[str, str]
@@ -44,7 +45,7 @@ def plain_console(stream: TextIO, *, is_terminal: bool | None = None) -> Console
 def new_table(*columns: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        is_text = column in ("stage", "bot", "losses", "class", "meaning")
+        is_text = column in _COLUMNS_OF_TEXT
         table.add_column(Text(column), justify="left" if is_text else "right", overflow="fold")
     return table
 

@@ -4,7 +4,7 @@ import sqlite3
 import sys
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from hashlib import sha256
 from itertools import repeat
@@ -263,3 +263,12 @@ def stored_contest(path: Path) -> Contest | None:
     """The contest without its games. None if there is no results file yet."""
     with open_if_any(path) as file:
         return file.load(with_sheets=False) if file else None
+
+
+def copy_results(path: Path, copy: Path) -> None:
+    """Into one new file, as they are at one moment. Nothing is done if there are none yet."""
+    if opening.holds_results(path):
+        copy.touch(mode=0o600)
+        with opening.reading(path) as connection, closing(sqlite3.connect(copy)) as target:
+            connection.backup(target)
+            target.execute("PRAGMA journal_mode = DELETE")

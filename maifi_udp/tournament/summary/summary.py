@@ -1,7 +1,7 @@
 """A tournament's result. Whatever is costly is worked out only when it is asked for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from math import inf
@@ -98,6 +98,15 @@ class Summary:
 
     def bot(self, name: str) -> BotSummary:
         return self._by_name[name]
+
+    def among(self, names: Sequence[str]) -> "Summary":
+        """The same games as if only these bots had played, with each judged against each."""
+        contest = self.contest.only(self.contest.stages, names)
+        return Summary(contest, self._file, Judging(margin=self.judging.margin))
+
+    def separates(self, a: str, b: str) -> bool:
+        """Whether the games show one of these two to be the better."""
+        return a != b and self._pairs is not None and self._pairs.of(a, b).separated
 
     def shares_its_rank(self, bot: BotSummary) -> bool:
         return self._bots_by_rank[bot.rank] > 1

@@ -100,7 +100,8 @@ def test_an_environment_stays_if_the_bot_uses_it():
         (zipped({"a/" * 2000 + "b": ""}), "nested over 100 deep"),
         (zipped({"x" * 300: ""}), "File name too long"),
         (zipped(PLAIN)[:-30], "a.zip is damaged"),
-        (b"", "a.zip is damaged"),
+        (b"", "a.zip is empty"),
+        (b"my notes", "a.zip is a text file"),
         (b"Rar!", "hand in a zip or a tarball"),
         (zipped({}), "it is empty"),
         (
