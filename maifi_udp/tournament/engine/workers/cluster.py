@@ -109,13 +109,13 @@ class ClusterWorkers:
         key = f"maifi_{work.__name__}-{uuid.uuid4().hex}"
         self._listeners[key] = on_batch
         # In a partial, Dask does not search the arguments for futures and tasks of its own.
-        task = partial(work, on_a_worker.Task(__version__, key, files), *arguments)
+        task = partial(
+            on_a_worker.carry_out, work, on_a_worker.Task(__version__, key, files), *arguments
+        )
         with warnings.catch_warnings(action="ignore"):  # Dask frowns on a task with large files.
             future = self._client.submit(task, key=key, priority=self.priority, **placing)
         try:
-            return await future
-        except on_a_worker.NeedsTheFiles:
-            pass
+            result = await future
         except TournamentError:
             raise
         except distributed.KilledWorker:
@@ -126,6 +126,8 @@ class ClusterWorkers:
         finally:
             del self._listeners[key]
             future.release()
+        if not isinstance(result, on_a_worker.NeedsTheFiles):
+            return result
         files = _packed(Path(bot.folder or ""))
         return await self._submit(bot, work, *arguments, on_batch=on_batch, files=files, **placing)
 

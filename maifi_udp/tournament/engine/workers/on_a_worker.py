@@ -8,7 +8,7 @@ import asyncio
 import os
 import pickle
 import tempfile
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,6 +77,14 @@ def check(
         raise MachineError(Message("on worker {}, {}", dask_worker.address, *error.lines)) from None
     reasons = {bot.name: bot.why_it_cannot_run(settings.sandbox) for bot in bots}
     return {name: reason for name, reason in reasons.items() if reason}
+
+
+def carry_out(work: Callable[..., object], task: Task, *arguments: object) -> object:
+    """A wish for the files is returned and not raised, since Dask would log it as a failure."""
+    try:
+        return work(task, *arguments)
+    except NeedsTheFiles:
+        return NeedsTheFiles()
 
 
 def build(task: Task, bot: Program, settings: StageSettings) -> Built | None:
