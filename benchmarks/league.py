@@ -1,47 +1,48 @@
-"""A large league's standings and memory while bots play, and a trial behind a backlog."""
+"""A large league's standings and memory, a trial behind a backlog, and the last minute."""
 
-import json
+import io
+import os
 import random
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import count
 from pathlib import Path
-from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
 from msgspec.structs import replace
 
 from benchmarks import harness
-from benchmarks.harness import MAIFI, Figures, Server, paired, percentile, report, running, target
+from benchmarks.harness import Figures, Server, paired, percentile, report, target
+from benchmarks.leagues import BOT, ask, serving, upload, wait_for
 from benchmarks.wire import call, http_request, tcp_to
 from maifi_udp.league.organising import League
 from maifi_udp.system import tree
 
 TEAMS, VERSIONS_EACH, BACKLOG = 200, 10, 50
-_BOT = (Path(__file__).parents[1] / "clients" / "udp_client.py").read_text()
-_marks = count()
 
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _a_large_league(Path(folder, "large.toml"))
         _a_trial_behind_a_backlog(Path(folder, "busy.toml"), Path(folder, "idle.toml"))
+        _the_last_minute(Path(folder, "closing.toml"))
+        small, large = (_memory_with(n, Path(folder, f"{n}.toml")) for n in (TEAMS, 10 * TEAMS))
+    report("the server's memory, 2000 and 200 teams", f"{large:.0f} and {small:.0f} MB")
+    target("the server's memory, 2000 / 200 teams", large / small, "×", at_most=3)
 
 
 def _a_large_league(file: Path) -> None:
     file.write_text("preset = 'expert'\ngames = 2000\nmemory = '512MB'")
-    with closing(League(file)) as league:
-        tokens = list(league.invite([f"team {number}" for number in range(TEAMS)]).values())
-        with _serving(file) as server:
-            _wait_for(server, tokens[0], _upload(server, tokens[0]), "scored")
-        _fill(league)
-    with _serving(file) as server:
+    tokens = _a_terms_work(TEAMS, file)
+    with serving(file) as server:
         for token in tokens[1:9]:
-            _upload(server, token)
-        _wait_for(server, tokens[1], VERSIONS_EACH + 1, "playing")
+            upload(server, token)
+        wait_for(server, tokens[1], VERSIONS_EACH + 1, "playing")
         weights: list[float] = []
 
         def reads(path: str) -> Figures:
@@ -56,7 +57,7 @@ def _a_large_league(file: Path) -> None:
             return {"p50": percentile(micros, 0.5)}
 
         pairs = paired(30, partial(reads, "/api/standings"), partial(reads, "/healthz"))
-        standings = _ask(server, "/api/standings")
+        standings = ask(server, "/api/standings")
         if len(standings["bots"]) != TEAMS or not standings["being_scored"]:
             raise RuntimeError("the table is not full, or no bot was playing")
         own = harness.resident_bytes(server.pid, "VmHWM") / 1e6
@@ -64,6 +65,53 @@ def _a_large_league(file: Path) -> None:
     target("standings / healthz, 200 teams, while bots play", pairs.ratio("p50"), "×", at_most=10)
     report("the server's own peak memory", f"{own:.0f} MB")
     target("memory with its jobs and seats, less the bots", max(weights), " MB", at_most=200)
+
+
+def _memory_with(teams: int, file: Path) -> float:
+    """The peak, once every team has looked at its page, and some have changed the table."""
+    file.write_text("games = 100")
+    tokens = _a_terms_work(teams, file)
+    with serving(file) as server:
+        for token in tokens:
+            ask(server, "/api/team", token)
+        for token in tokens[:5]:
+            wait_for(server, token, upload(server, token), "scored")
+            ask(server, "/api/standings")
+        return harness.resident_bytes(server.pid, "VmHWM") / 1e6
+
+
+def _the_last_minute(file: Path) -> None:
+    """Every team sends 1 MB at the very same time, and none tries again."""
+    closes_at = datetime.now(UTC) + timedelta(minutes=1)
+    file.write_text(f"preset = 'expert'\n[league]\ncloses_at = {closes_at.isoformat()}")
+    with closing(League(file)) as league:
+        tokens = league.invite([f"team {number}" for number in range(TEAMS)]).values()
+    together = threading.Barrier(TEAMS)
+
+    def send(token: str) -> bool:
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            archive.writestr("bot.py", BOT)
+            archive.writestr("weights", os.urandom(1_000_000))
+        together.wait()
+        with suppress(OSError):
+            return ask(server, "/api/versions", token, content.getvalue())["number"] == 1
+        return False
+
+    with serving(file) as server, ThreadPoolExecutor(TEAMS) as pool:
+        started = time.perf_counter()
+        taken = sum(pool.map(send, tokens))
+        report("200 uploads of 1 MB at once", f"{time.perf_counter() - started:.1f} s")
+    target("uploads taken in the last minute, of 200", taken, "", at_least=TEAMS)
+
+
+def _a_terms_work(teams: int, file: Path) -> list[str]:
+    """Fill the league of this file, and return its teams' tokens."""
+    with closing(League(file)) as league:
+        tokens = list(league.invite([f"team {number}" for number in range(teams)]).values())
+        with serving(file) as server:
+            wait_for(server, tokens[0], upload(server, tokens[0]), "scored")
+        _fill(league)
+    return tokens
 
 
 def _fill(league: League) -> None:
@@ -83,20 +131,20 @@ def _fill(league: League) -> None:
 def _a_trial_behind_a_backlog(busy: Path, idle: Path) -> None:
     for file in (busy, idle):
         file.write_text("preset = 'expert'\ngames = 100000\nmemory = '512MB'")
-    with closing(League(busy)) as league, _serving(busy) as server:
+    with closing(League(busy)) as league, serving(busy) as server:
         tokens = league.invite([f"team {number}" for number in range(BACKLOG)]).values()
         for token in tokens:
-            _wait_for(server, token, _upload(server, token), "queued", "playing")
+            wait_for(server, token, upload(server, token), "queued", "playing")
 
     def trial(file: Path) -> Figures:
         """Only one of the two leagues runs at a time."""
-        with closing(League(file)) as league, _serving(file) as server:
+        with closing(League(file)) as league, serving(file) as server:
             (token,) = league.invite(["newcomer"]).values()
             time.sleep(2)  # Any evaluation is now using every core.
-            if len(_ask(server, "/api/standings")["being_scored"]) < BACKLOG * (file is busy):
+            if len(ask(server, "/api/standings")["being_scored"]) < BACKLOG * (file is busy):
                 raise RuntimeError("the backlog is gone")
             started = time.perf_counter()
-            _wait_for(server, token, _upload(server, token), "queued", "playing")
+            wait_for(server, token, upload(server, token), "queued", "playing")
             seconds = time.perf_counter() - started
         tree.remove(idle.with_suffix(".league"))
         return {"seconds": seconds}
@@ -107,35 +155,6 @@ def _a_trial_behind_a_backlog(busy: Path, idle: Path) -> None:
         "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
     )
     target("behind 50 evaluations / on an idle league", pairs.ratio("seconds"), "×", at_most=3)
-
-
-@contextmanager
-def _serving(file: Path) -> Iterator[Server]:
-    with running(*MAIFI, "league", "serve", file, "--port", 0, core=None) as server:
-        yield server
-        jobs = psutil.Process(server.pid).children(recursive=True)
-    psutil.wait_procs(jobs, timeout=10)
-
-
-def _ask(server: Server, path: str, token: str = "", body: bytes | None = None) -> dict:
-    address = f"http://127.0.0.1:{server.port}{path}"
-    request = Request(address, body, {"Authorization": f"Bearer {token}"})
-    with build_opener(ProxyHandler({})).open(request) as reply:
-        return json.load(reply)
-
-
-def _upload(server: Server, token: str) -> int:
-    code = f"{_BOT}# {next(_marks)}".encode()
-    return _ask(server, "/api/versions?name=bot.py", token, code)["number"]
-
-
-def _wait_for(server: Server, token: str, number: int, *states: str) -> None:
-    while (version := _ask(server, "/api/team", token)["versions"][number - 1])[
-        "state"
-    ] not in states:
-        if version["cause"]:
-            raise RuntimeError(version["cause"])
-        time.sleep(0.02)
 
 
 def _megabytes(server: Server) -> float:
