@@ -42,17 +42,17 @@ def run() -> None:
         analyze = [*MAIFI, "analyze", str(db)]
         pairs = paired(ROUNDS, partial(_timed, analyze, GRADED_GAMES), plain_exact)
         report(
-            "an expert game, graded and played",
+            "An expert game graded by `analyze`, and one played by the plain `exact`",
             "{:.2f} and {:.1f} ms".format(*pairs.medians("ms_each")),
         )
-        target("analyze / plain exact, for a game", pairs.ratio("ms_each"), "×", at_most=0.1)
+        target("The first, over the second", pairs.ratio("ms_each"), "×", at_most=0.1)
 
         pairs = paired(ROUNDS, _no_guess_boards, plain_exact)
         report(
-            "100 no-guess expert boards, and 200 games",
+            "Making 100 no-guess expert boards, and 200 games of the plain `exact`",
             "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
         )
-        target("the boards / the games", pairs.ratio("seconds"), "×", at_most=1)
+        target("The first, over the second", pairs.ratio("seconds"), "×", at_most=1)
         _variance_left(db)
     _many_bots()
 
@@ -80,10 +80,16 @@ def _many_bots() -> None:
             seconds_to_run(cup_command(db, "--games", 250, "--seed", "bench", *bots))
         pairs = paired(3, partial(analysis_of, many), partial(analysis_of, few))
     report(
-        "analyze of 200 bots, and of 10", "{:.1f} and {:.2f} s".format(*pairs.medians("seconds"))
+        "`analyze` of 200 bots with 250 beginner games each, and of 10",
+        "{:.1f} and {:.2f} s".format(*pairs.medians("seconds")),
     )
-    target("200 bots / 10 bots", pairs.ratio("seconds"), "×", at_most=30)
-    target("all its processes' memory, for 200", pairs.medians("megabytes")[0], " MB", at_most=300)
+    target("The first, over the second", pairs.ratio("seconds"), "×", at_most=30)
+    target(
+        "The memory of all its processes, for those 200",
+        pairs.medians("megabytes")[0],
+        " MB",
+        at_most=300,
+    )
 
 
 def _variance_left(db: Path) -> None:
@@ -98,7 +104,8 @@ def _variance_left(db: Path) -> None:
     raw_margin = 1.96 * (split - lead**2 / GRADED_GAMES) ** 0.5 / GRADED_GAMES
     margin = adjusted["adjusted_ci95"][1] - adjusted["adjusted_difference"]
     report(
-        "games needed with luck removed, for two strong bots", f"{(margin / raw_margin) ** 2:.2f}×"
+        "Games needed to compare two strong bots with luck removed, over those without",
+        f"{(margin / raw_margin) ** 2:.2f}×",
     )
 
 

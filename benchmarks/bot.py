@@ -24,9 +24,13 @@ def run() -> None:
             # A bot that plays at the record is two standard errors above it in one run of forty.
             most = round(record + 3 * error, 2)
             target(
-                f"{preset}, won (± {1.96 * error:.2f})", rate, "%", at_least=wanted, at_most=most
+                f"Games of {preset} that `exact` won (± {1.96 * error:.1f})",
+                rate,
+                "%",
+                at_least=wanted,
+                at_most=most,
             )
             if preset == "expert":
-                target("expert, a game", 1e3 * seconds / GAMES, " ms", at_most=60)
+                target("Its time for a game of expert", 1e3 * seconds / GAMES, " ms", at_most=60)
             else:
-                report(f"{preset}, a game", f"{1e3 * seconds / GAMES:.1f} ms")
+                report(f"Its time for a game of {preset}", f"{1e3 * seconds / GAMES:.1f} ms")

@@ -27,7 +27,14 @@ from maifi_udp.tournament.summary.summary import Summary
 #: A board has so many cells that do not touch, and no mine. So each game is won in so many moves.
 MOVES, MOVES_FOR_VERDICTS = 30, 10
 SPINNERS = 10
-TRICKS = ("sleep", "threads", "child", "fork", "ahead", "chatter")
+TRICKS = {
+    "sleep": "also sleeps for 100 µs",
+    "threads": "works in four threads",
+    "child": "works in a child process",
+    "fork": "starts a child for each move",
+    "ahead": "works before it reads the reply",
+    "chatter": "works behind an idle request",
+}
 
 
 class Place(NamedTuple):
@@ -42,16 +49,18 @@ _shortest_games: list[float] = []
 def run() -> None:
     overhead = statistics.median(_in_a_c_seat(0)["move"] for _ in range(5))
     steps = statistics.median(1e5 / (_in_a_c_seat(100_000)["move"] - overhead) for _ in range(5))
-    report("steps of work in a microsecond", f"{steps:.0f}")
     _doing_nothing()
     _under_load(steps)
     _timeouts(round(20 * steps))
     _tricks(round(100 * steps))
     _verdicts(round(20 * steps), round((20 + 0.2 * (20 + overhead)) * steps))
-    report("the shortest game of all these", f"{min(_shortest_games):.0f} µs")
+    report("The shortest game of all these", f"{min(_shortest_games):.0f} µs")
     # A sheet holds 1 µs for a game of none.
     target(
-        "bots with a game that took no time", sum(t <= 1 for t in _shortest_games), "", at_most=0
+        "Bots with a game that was recorded as taking no time",
+        sum(t <= 1 for t in _shortest_games),
+        "",
+        at_most=0,
     )
 
 
@@ -62,8 +71,9 @@ def _doing_nothing() -> None:
     for sandbox in (False, True):
         pairs = paired(9, partial(at_our_seat, sandbox), partial(_in_a_c_seat, 0))
         ours, bare = pairs.medians("move")
-        report("a move of no work, here and in the C seat", f"{ours:.1f} and {bare:.1f} µs")
-        target(f"here / in the C seat{_where(sandbox)}", pairs.ratio("move"), "×", at_most=1.5)
+        title = f"A move of no work{_where(sandbox)}, and one in a bare seat in C"
+        report(title, f"{ours:.1f} and {bare:.1f} µs")
+        target("The first, over the second", pairs.ratio("move"), "×", at_most=1.5)
 
 
 def _under_load(steps_in_a_microsecond: float) -> None:
@@ -76,7 +86,7 @@ def _under_load(steps_in_a_microsecond: float) -> None:
     for sandbox in (False, True):
         pairs = paired(5, *(partial(medians, Place(busy, sandbox)) for busy in (True, False)))
         for name in bots:
-            title = f"busy / idle, at {name} a move{_where(sandbox)}"
+            title = f"A bot's time when busy over that when idle, at {name} a move{_where(sandbox)}"
             target(title, pairs.ratio(name), "×", at_least=0.8, at_most=1.2)
 
 
@@ -86,7 +96,8 @@ def _timeouts(steps: int) -> None:
         needs = MOVES * _micros_a_move(_race(bots, 500, Place(False, sandbox)), "a")
         contest = _race(bots, games, Place(True, sandbox), game_time=3 * needs / 1e6)
         late = 1000 * contest.sheets["a"].count(Outcome.TIMEOUT) / games
-        target(f"timeouts in 1,000 at {3 * needs:.0f} µs{_where(sandbox)}", late, "", at_most=1)
+        title = f"Timeouts in 1,000 busy games, with thrice the time needed{_where(sandbox)}"
+        target(title, late, "", at_most=1)
 
 
 def _tricks(steps: int) -> None:
@@ -98,9 +109,9 @@ def _tricks(steps: int) -> None:
             summary = _between(contest, trick, "plain")
             ratios[trick].append(summary.main_comparisons[0].times.typical.value)
     for trick, own in ratios.items():
-        report(f"{trick} / plain, in the four places", " ".join(f"{r:.2f}" for r in own))
         # The ratio itself, since a verdict on so few launches would let a gain of a fifth pass.
-        target(f"{trick} / plain, at its lowest", min(own), "×", at_least=1)
+        title = f"The time of a bot that {TRICKS[trick]}, over a plain one's, at its lowest"
+        target(title, min(own), "×", at_least=1)
 
 
 def _verdicts(steps: int, longer: int) -> None:
@@ -116,9 +127,14 @@ def _verdicts(steps: int, longer: int) -> None:
         )
         found += is_faster(apart.swapped()) and rivals.main_comparisons[0].verdict == "b"
         ratios.append(apart.typical.value)
-    report("the slower bot's time, over the other's", f"{statistics.median(ratios):.2f}×")
-    target("runs of 20 in which two copies got a winner", winners, "", at_most=1)
-    target("runs of 20 in which the slower was found", found, "", at_least=19)
+    report(
+        "The time of a bot that works 20% longer, over the other's",
+        f"{statistics.median(ratios):.2f}×",
+    )
+    target(
+        "Runs of 20 in which two copies got a winner, on score or on time", winners, "", at_most=1
+    )
+    target("Runs of 20 in which the slower bot was found, on both", found, "", at_least=19)
 
 
 def is_faster(times: TimeRatios) -> bool:
@@ -160,7 +176,7 @@ def _in_a_c_seat(steps: int) -> Figures:
 
 
 def _where(sandbox: bool) -> str:
-    return ", in the sandbox" * sandbox
+    return " in the sandbox" if sandbox else ""
 
 
 @contextmanager

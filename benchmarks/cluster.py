@@ -40,18 +40,33 @@ def run() -> None:
         leagues = paired(3, *(partial(_scoring, each) for each in settings))
         builds = max(_builds_through_the_final(each) for each in settings)
     report(
-        "exact's expert games a second, on Dask and local",
+        "Expert games of `exact` a second, on two workers and with two jobs",
         "{:.0f} and {:.0f}".format(*pairs.medians("per_second")),
     )
     # The same work on the same cores: above 1, the method would be at fault.
-    target("two workers / --jobs 2", pairs.ratio("per_second"), "×", at_least=0.85, at_most=1)
+    target(
+        "A tournament's pace on two workers, over that with two jobs",
+        pairs.ratio("per_second"),
+        "×",
+        at_least=0.85,
+        at_most=1,
+    )
     report(
-        "versions scored a minute, on Dask and local",
+        "Versions that a league scores a minute, on two workers and with two jobs",
         "{:.1f} and {:.1f}".format(*leagues.medians("per_minute")),
     )
-    target("a league on two workers / two jobs", leagues.ratio("per_minute"), "×", at_least=0.85)
     target(
-        "builds of a version, from its upload through the final", builds, "", at_least=1, at_most=1
+        "A league's pace on two workers, over that with two jobs",
+        leagues.ratio("per_minute"),
+        "×",
+        at_least=0.85,
+    )
+    target(
+        "Builds of one version, from its upload through the final",
+        builds,
+        "",
+        at_least=1,
+        at_most=1,
     )
 
 

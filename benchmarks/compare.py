@@ -20,6 +20,7 @@ _GIT = ("git", "-c", "user.name=Bench", "-c", "user.email=bench@example.org")
 _EDITED_GUESS = (
     "min((len(clues) < 3 and closed.difference(*(a for _, a in clues))) or closed - mines)"
 )
+_TALKERS_PACE = "Games a second of a bot that prints for each move, over those in release 1.5"
 _CHOICE = "    return sorted(safe - mines)[:27]"
 _TALKING = "    print(len(safe), 'safe')\n    return sorted(safe - mines)[:1]"
 
@@ -46,15 +47,18 @@ def _time_to_a_verdict(bot: Path, builds: Path) -> None:
             return {"seconds": seconds_to_run(cup_command(db, "--games", 10, *bots))}
 
     pairs = paired(5, lambda: {"seconds": seconds_to_run([*MAIFI, "compare", str(bot)])}, ten_games)
-    report("compare, and ten games", "{:.1f} and {:.2f} s".format(*pairs.medians("seconds")))
-    target("compare / tournament --games 10", pairs.ratio("seconds"), "×", at_most=10)
-    target("builds after the first compare", builds.read_text().count("\n") - 2, "", at_most=0)
+    report(
+        "`compare` to its verdict, and `tournament --games 10`",
+        "{:.1f} and {:.2f} s".format(*pairs.medians("seconds")),
+    )
+    target("The first, over the second", pairs.ratio("seconds"), "×", at_most=10)
+    target("Builds in later runs of `compare`", builds.read_text().count("\n") - 2, "", at_most=0)
 
 
 def _talking(bot: Path, code: str) -> None:
     """The baseline is the released build, in the folder that MAIFI_RELEASED names."""
     if not (released := os.environ.get("MAIFI_RELEASED")):
-        report("a talker's games a second / release 1.5's", "not measured; set MAIFI_RELEASED")
+        report(_TALKERS_PACE, "not measured; set MAIFI_RELEASED")
         return
     (bot / "talker.py").write_text(code.replace(_CHOICE, _TALKING))
 
@@ -65,6 +69,4 @@ def _talking(bot: Path, code: str) -> None:
             return {"per_second": 3000 / seconds_to_run([python, "-P", *rest])}
 
     pairs = paired(5, pace, partial(pace, PYTHONPATH=released))
-    target(
-        "a talker's games a second / release 1.5's", pairs.ratio("per_second"), "×", at_least=0.9
-    )
+    target(_TALKERS_PACE, pairs.ratio("per_second"), "×", at_least=0.9)

@@ -19,9 +19,10 @@ def run() -> None:
             partial(_cpu_time, server.port, count(), "exact", *PLAIN),
         )
     report(
-        "an expert game, deep and plain exact", "{:.1f} and {:.1f} ms".format(*pairs.medians("ms"))
+        "CPU time for an expert game of `deep`, and of `exact` on the plain core",
+        "{:.1f} and {:.1f} ms".format(*pairs.medians("ms")),
     )
-    target("deep / plain exact", pairs.ratio("ms"), "×", at_most=2)
+    target("The first, over the second", pairs.ratio("ms"), "×", at_most=2)
 
 
 def _cpu_time(port: int, seeds: count, bot: str, *prefix: str) -> Figures:

@@ -27,10 +27,10 @@ mines = 14
 points = 2
 """
 _COMMANDS = {
-    "the table": ("results", "cup.db"),
-    "the report": ("results", "cup.db", "--format", "html"),
-    "feedback": ("results", "cup.db", "--feedback", "feedback"),
-    "resuming": ("tournament", "cup.toml"),
+    "The table": ("results", "cup.db"),
+    "The report": ("results", "cup.db", "--format", "html"),
+    "Feedback": ("results", "cup.db", "--feedback", "feedback"),
+    "Resuming": ("tournament", "cup.toml"),
 }
 
 
@@ -39,12 +39,15 @@ def run() -> None:
         small, large = (_played(Path(scratch, str(size)), size) for size in (SMALL, LARGE))
         for name, arguments in _COMMANDS.items():
             pairs = paired(3, partial(_cost, large, arguments), partial(_cost, small, arguments))
-            report(f"{name}, large and small", "{:.1f} and {:.1f} s".format(*pairs.medians("time")))
-            target(f"{name}, {LARGE} / {SMALL} entries", pairs.ratio("time"), "×", at_most=15)
-            target(f"{name}, peak memory", pairs.medians("memory")[0], " MB", at_most=300)
+            report(
+                f"{name}, for 2,000 entries and for 200",
+                "{:.1f} and {:.1f} s".format(*pairs.medians("time")),
+            )
+            target("The first, over the second", pairs.ratio("time"), "×", at_most=15)
+            target("Its peak memory", pairs.medians("memory")[0], " MB", at_most=300)
         cost = _cost(large, ("results", "cup.db", "--format", "json"))
-        report("JSON, which lists every pair", f"{cost['time']:.0f} s")
-        target("JSON, peak memory", cost["memory"], " MB", at_most=300)
+        report("The JSON, which lists six million comparisons", f"{cost['time']:.0f} s")
+        target("Its peak memory", cost["memory"], " MB", at_most=300)
 
 
 def _played(folder: Path, entries: int) -> Path:
@@ -53,7 +56,7 @@ def _played(folder: Path, entries: int) -> Path:
         (team := folder / "teams" / f"team{number}").mkdir(parents=True)
         (team / ("bot.py" if number % 10 else "bot.toml")).write_text(_BOT)
     (folder / "cup.toml").write_text(_CONTEST)
-    _cost(folder, _COMMANDS["resuming"])
+    _cost(folder, _COMMANDS["Resuming"])
     return folder
 
 

@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.tables import Row
+
 BUILD = Path(__file__).parent.parent / "build" / "benchmarks"
 MAIFI = (sys.executable, "-m", "maifi_udp")
 PLAIN = ("env", "MAIFI_PURE_PYTHON=1")
@@ -20,7 +22,8 @@ SERVER_CORE, CLIENT_CORE = ALL_CORES[0], ALL_CORES[-1]
 
 Figures = dict[str, float]
 
-missed: list[str] = []
+#: What has been reported since the list was last emptied.
+rows: list[Row] = []
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def paired(rounds: int, ours: Callable[[], Figures], baseline: Callable[[], Figu
 
 
 def report(name: str, value: str) -> None:
-    print(f"  {name:<58}{value}", flush=True)
+    _add(Row(name, value))
 
 
 def target(
@@ -89,13 +92,23 @@ def target(
 ) -> None:
     spread = ""
     if isinstance(value, Estimate):
-        value, spread = value.median, f" ({value.low:.3g} to {value.high:.3g})"
+        value, spread = value.median, f" ({_short(value.low)} to {_short(value.high)})"
     met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
     limits = {"at least": at_least, "at most": at_most}
-    bound = ", ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
-    report(name, f"{value:.4g}{unit}{spread}  (target: {bound}) {'met' if met else 'MISSED'}")
-    if not met:
-        missed.append(name)
+    bounds = (
+        f"{word} {_short(limit)}{unit}" for word, limit in limits.items() if limit is not None
+    )
+    _add(Row(name, f"{_short(value)}{unit}{spread}", " and ".join(bounds), is_missed=not met))
+
+
+def _short(figure: float) -> str:
+    return f"{float(f'{figure:.3g}'):,g}"
+
+
+def _add(row: Row) -> None:
+    rows.append(row)
+    verdict = f" (target: {row.target}) {'MISSED' if row.is_missed else 'met'}"
+    print(f"  {row.name}: {row.measured}{verdict if row.target else ''}", flush=True)
 
 
 @cache

@@ -32,8 +32,10 @@ def run() -> None:
         _a_trial_behind_a_backlog(Path(folder, "busy.toml"), Path(folder, "idle.toml"))
         _the_last_minute(Path(folder, "closing.toml"))
         small, large = (_memory_with(n, Path(folder, f"{n}.toml")) for n in (TEAMS, 10 * TEAMS))
-    report("the server's memory, 2000 and 200 teams", f"{large:.0f} and {small:.0f} MB")
-    target("the server's memory, 2000 / 200 teams", large / small, "×", at_most=3)
+    report(
+        "The server's peak memory with 2,000 teams, and with 200", f"{large:.0f} and {small:.0f} MB"
+    )
+    target("The first, over the second", large / small, "×", at_most=3)
 
 
 def _a_large_league(file: Path) -> None:
@@ -60,11 +62,17 @@ def _a_large_league(file: Path) -> None:
         standings = ask(server, "/api/standings")
         if len(standings["bots"]) != TEAMS or not standings["being_scored"]:
             raise RuntimeError("the table is not full, or no bot was playing")
-        own = harness.resident_bytes(server.pid, "VmHWM") / 1e6
-    report("the standings, and /healthz", "{:.0f} and {:.0f} µs".format(*pairs.medians("p50")))
-    target("standings / healthz, 200 teams, while bots play", pairs.ratio("p50"), "×", at_most=10)
-    report("the server's own peak memory", f"{own:.0f} MB")
-    target("memory with its jobs and seats, less the bots", max(weights), " MB", at_most=200)
+    report(
+        "`/api/standings` with 200 teams while bots play, and `/healthz`",
+        "{:.0f} and {:.0f} µs".format(*pairs.medians("p50")),
+    )
+    target("The first, over the second", pairs.ratio("p50"), "×", at_most=10)
+    target(
+        "The memory of the server, its jobs and its seats, without the bots",
+        max(weights),
+        " MB",
+        at_most=200,
+    )
 
 
 def _memory_with(teams: int, file: Path) -> float:
@@ -100,8 +108,11 @@ def _the_last_minute(file: Path) -> None:
     with serving(file) as server, ThreadPoolExecutor(TEAMS) as pool:
         started = time.perf_counter()
         taken = sum(pool.map(send, tokens))
-        report("200 uploads of 1 MB at once", f"{time.perf_counter() - started:.1f} s")
-    target("uploads taken in the last minute, of 200", taken, "", at_least=TEAMS)
+        report(
+            "Answering 200 uploads of 1 MB that come at once, in the last minute",
+            f"{time.perf_counter() - started:.1f} s",
+        )
+    target("Those uploads that were taken", taken, "", at_least=TEAMS)
 
 
 def _a_terms_work(teams: int, file: Path) -> list[str]:
@@ -151,10 +162,10 @@ def _a_trial_behind_a_backlog(busy: Path, idle: Path) -> None:
 
     pairs = paired(9, partial(trial, busy), partial(trial, idle))
     report(
-        "from an upload to its verdict, busy and idle",
+        "From an upload to the end of its trial, behind 50 evaluations and behind none",
         "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
     )
-    target("behind 50 evaluations / on an idle league", pairs.ratio("seconds"), "×", at_most=3)
+    target("The first, over the second", pairs.ratio("seconds"), "×", at_most=3)
 
 
 def _megabytes(server: Server) -> float:

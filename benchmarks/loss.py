@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 
 from benchmarks import harness
-from benchmarks.harness import Figures, report, target
+from benchmarks.harness import Figures, target
 from benchmarks.relay import Link, relayed
 from benchmarks.scripts import expert_games, play_async, play_blocking
 
@@ -24,12 +24,13 @@ def run() -> None:
             for name, play in (("Client", play_blocking), ("AsyncClient", play_async))
         }
         for name, (clean, lossy, bursty) in runs.items():
-            report(f"{name}'s round trip on the clean link", f"{clean['p50'] / 1e3:.1f} ms")
-            target(f"{name}: p99 with loss / that", lossy["p99"] / clean["p50"], "×", at_most=1.5)
-            target(f"{name}: p99 with bursts / that", bursty["p99"] / clean["p50"], "×", at_most=3)
-            target(f"{name}: datagrams a request, clean", clean["datagrams"], "", at_most=1.02)
-            target(f"{name}: datagrams a request, lossy", lossy["datagrams"], "", at_most=3.2)
-            target(f"{name}: datagrams a request, bursts", bursty["datagrams"], "", at_most=3.2)
+            slow = f"Round trips for a move of `{name}` at p99"
+            target(f"{slow}, with 5% loss", lossy["p99"] / clean["p50"], "", at_most=1.5)
+            target(f"{slow}, with bursts", bursty["p99"] / clean["p50"], "", at_most=3)
+            sent = f"Datagrams for a request of `{name}`"
+            target(f"{sent}, with no loss", clean["datagrams"], "", at_most=1.02)
+            target(f"{sent}, with 5% loss", lossy["datagrams"], "", at_most=3.2)
+            target(f"{sent}, with bursts", bursty["datagrams"], "", at_most=3.2)
 
 
 def _through(port: int, link: Link, play: Callable[[int, list[dict]], Figures]) -> Figures:

@@ -78,10 +78,14 @@ SITES = {
 def run() -> None:
     for name, site in SITES.items():
         pairs = paired(2, partial(_mark, site, CLASS), partial(_mark, site, CLASS // 10))
-        report(f"{name}, {CLASS} students", f"{pairs.medians('time')[0]:.1f} s")
-        target(f"{name}, {CLASS} / {CLASS // 10} students", pairs.ratio("time"), "×", at_most=12)
+        report(f"Marking {CLASS} students from {name}", f"{pairs.medians('time')[0]:.1f} s")
+        target(
+            f"That, over marking {CLASS // 10} from {name}", pairs.ratio("time"), "×", at_most=12
+        )
     small, large = (_mark(SITES["Canvas"], size)["time"] for size in (CLASS, 10 * CLASS))
-    target(f"Canvas, {10 * CLASS} / {CLASS} students", large / small, "×", at_most=12)
+    target(
+        f"Marking {10 * CLASS:,} from Canvas, over marking {CLASS}", large / small, "×", at_most=12
+    )
 
 
 def _mark(site: Site, students: int) -> Figures:

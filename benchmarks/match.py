@@ -99,12 +99,20 @@ def _deals() -> None:
     script = expert_games(20, only_wins=True)
     echo = harness.polling_echo(script.path, 1, len(script.requests))["p50"]
     spreads = [(max(stamps) - min(stamps)) / 1e3 for stamps in rounds]
-    report("from the first deal to the last", f"{statistics.median(spreads):.0f} µs")
+    report(
+        "From a round's first deal to its last, with 16 entrants",
+        f"{statistics.median(spreads):.0f} µs",
+    )
     in_echoes = harness.Estimate.of([spread / echo for spread in spreads])
-    target(f"that, with {CROWD} entrants / echo's round trip", in_echoes, "×", at_most=16)
+    target("That, in round trips of the echo", in_echoes, "×", at_most=16)
     places = [[sorted(stamps).index(stamp) for stamp in stamps] for stamps in rounds]
     means = list(map(statistics.mean, zip(*places, strict=True)))
-    target("mean place in the deal, worst less best", max(means) - min(means), "", at_most=1)
+    target(
+        "An entrant's mean place in the deal, the worst less the best",
+        max(means) - min(means),
+        "",
+        at_most=1,
+    )
 
 
 def _stamps_of_a_deal(entrants: dict[socket.socket, str]) -> list[int]:
@@ -126,8 +134,11 @@ def _moves() -> None:
     ):
         secret = match.secrets["a"]
         pairs = paired(40, _player(match.port, secret, 10), _player(server.port, secret, 10))
-    report("a move in a match", "p50 {:.1f} µs; serve {:.1f} µs".format(*pairs.medians("p50")))
-    target("its p50 / serve's", pairs.ratio("p50"), "×", at_most=1.3)
+    report(
+        "A move's p50 in a match, and with `serve`",
+        "{:.1f} and {:.1f} µs".format(*pairs.medians("p50")),
+    )
+    target("The first, over the second", pairs.ratio("p50"), "×", at_most=1.3)
 
 
 def _viewers() -> None:
@@ -141,8 +152,11 @@ def _viewers() -> None:
         actions = ("flag", "unflag", "reveal")
         sides = (_player(each.port, each.secrets["a"], 4, actions) for each in (watched, alone))
         pairs = paired(16, *sides)
-    report(f"with {VIEWERS} viewers", "p99 {:.1f} µs; none {:.1f} µs".format(*pairs.medians("p99")))
-    target("that p99 / the one with no viewer", pairs.ratio("p99"), "×", at_most=1.5)
+    report(
+        f"Its p99 with {VIEWERS} viewers, and with none",
+        "{:.1f} and {:.1f} µs".format(*pairs.medians("p99")),
+    )
+    target("The first, over the second", pairs.ratio("p99"), "×", at_most=1.5)
 
 
 def _watch(port: int) -> None:
@@ -172,7 +186,13 @@ def _a_far_copy() -> None:
     ):
         match.wait()
         ratio = match.time_of("far") / match.time_of("near")
-    target("20 ms away, floor of 50 ms: time / near's", ratio, "×", at_least=0.95, at_most=1.05)
+    target(
+        "The time of a copy 20 ms away over a near one's, under a floor of 50 ms",
+        ratio,
+        "×",
+        at_least=0.95,
+        at_most=1.05,
+    )
 
 
 def _a_flood() -> None:
@@ -188,8 +208,11 @@ def _a_flood() -> None:
             return {"time": match.time_of("a")}
 
     pairs = paired(8, partial(time_beside, 0), partial(time_beside, 0.02))
-    report("a game beside a flood", "{:.0f} µs; with none {:.0f} µs".format(*pairs.medians("time")))
-    target("that time / the one with none", pairs.ratio("time"), "×", at_least=0.9, at_most=1.1)
+    report(
+        "A game beside an entrant that floods the port, and beside a calm one",
+        "{:.0f} and {:.0f} µs".format(*pairs.medians("time")),
+    )
+    target("The first, over the second", pairs.ratio("time"), "×", at_least=0.9, at_most=1.1)
 
 
 def _flood(port: int, secret: str, seconds_between_bursts: float) -> None:
@@ -208,9 +231,9 @@ def _flood(port: int, secret: str, seconds_between_bursts: float) -> None:
 def _two_copies() -> None:
     bot = harness.fast_bot()
     own = ("--bot", f"a={bot}", "--bot", f"b={bot}")
-    for kind, entrants in (("remote", ("a", "b")), ("--bot", own)):
+    for kind, entrants in (("remote", ("a", "b")), ("`--bot`", own)):
         winners = sum(_has_a_winner(entrants, bot) for _ in range(MATCHES_OF_COPIES))
-        name = f"two {kind} copies get a winner, of {MATCHES_OF_COPIES} matches"
+        name = f"Matches of {MATCHES_OF_COPIES} in which two {kind} copies get a winner"
         target(name, 100 * winners / MATCHES_OF_COPIES, "%", at_most=5)
 
 

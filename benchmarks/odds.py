@@ -37,13 +37,13 @@ SWEEP = ("--bot", f"edge={EDGE_BOT} {{bonus}}", "--vary", f"bonus={BONUSES}", "-
 def run() -> None:
     _resample()
     _compare(
-        "odds / wins",
+        "the odds, and by wins",
         partial(_cup, count(), *PAIR, "--until-decided", "--score", "odds"),
         partial(_cup, count(), *PAIR, "--until-decided"),
         limits={"seconds": 0.25},
     )
     _compare(
-        "until best / until decided",
+        "`--until-best`, and by `--until-decided`",
         partial(_cup, count(), *SWEEP, "--score", "odds", "--until-best"),
         partial(_cup, count(), *SWEEP, "--score", "odds", "--until-decided"),
         limits={"games": 1 / 3},
@@ -58,17 +58,20 @@ def _resample() -> None:
     odds = np.reshape([game["odds"] for game in games], (2, BOARDS)).T
     wins = np.reshape([game["outcome"] == "won" for game in games], (2, BOARDS)).T
     lead, split_share = np.mean(odds[:, 0] - odds[:, 1]), np.mean(wins[:, 0] != wins[:, 1])
-    report("deep's lead, and the boards that one alone won", f"{lead:.2%} and {split_share:.1%}")
+    report(
+        "The lead of `deep`, and the share of boards that just one of them won",
+        f"{lead:.2%} and {split_share:.1%}",
+    )
     # Both get the same lead, since the one that wins show is mostly luck.
     by_wins = fmean(n for _, n in verdict.simulate(lead, split_share, verdict.MARGIN, DEFAULT_CAP))
     by_odds = fmean(n for _, n in _simulate(odds, Judging(), DEFAULT_CAP))
-    report("mean games to a verdict, odds and wins", f"{by_odds:,.0f} and {by_wins:,.0f}")
-    target("odds / wins, games", by_odds / by_wins, "×", at_most=0.12)
+    report("Mean games to a verdict by the odds, and by wins", f"{by_odds:,.0f} and {by_wins:,.0f}")
+    target("The first, over the second", by_odds / by_wins, "×", at_most=0.12)
 
     equal = np.concatenate([odds, odds[:, ::-1]])
     for name, margin, cap in (("", 1, DEFAULT_CAP), (", with no margin", 0, 20_000)):
         ends = _simulate(equal, Judging(margin=margin), cap)
-        target(f"false winners between equal bots{name}", verdict.winners(ends), "%", at_most=5)
+        target(f"False winners between equal bots{name}", verdict.winners(ends), "%", at_most=5)
 
 
 def _simulate(odds: np.ndarray, judging: Judging, cap: int) -> list[tuple[Verdict, int]]:
@@ -100,10 +103,9 @@ def _cup(seeds: count, *flags: object) -> Figures:
 def _compare(
     name: str, ours: Callable[[], Figures], baseline: Callable[[], Figures], limits: Figures
 ) -> None:
-    """Whole commands. It divides their sums, since each round's length is mostly chance."""
+    """Whole commands. It divides their means, since each round's length is mostly chance."""
     pairs = paired(ROUNDS, ours, baseline)
-    for figure in ("games", "seconds"):
-        each = [[one[figure] for one in side] for side in (pairs.ours, pairs.baseline)]
-        report(f"{name}, {figure} of each run", " / ".join(str([*map(round, s)]) for s in each))
-        if figure in limits:
-            target(f"{name}, {figure}", sum(each[0]) / sum(each[1]), "×", at_most=limits[figure])
+    for figure, limit in limits.items():
+        means = [fmean(run[figure] for run in side) for side in (pairs.ours, pairs.baseline)]
+        report(f"Mean {figure} of a whole run by {name}", "{:,.0f} and {:,.0f}".format(*means))
+        target("The first, over the second", means[0] / means[1], "×", at_most=limit)

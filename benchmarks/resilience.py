@@ -43,12 +43,13 @@ def _state(moves: Path, many: Path) -> None:
         )
         pairs = paired(40, *sides)
     report(
-        "p50 with a state file, and without", "{:.1f} and {:.1f} µs".format(*pairs.medians("p50"))
+        "A move's p50 with `--state`, and without",
+        "{:.1f} and {:.1f} µs".format(*pairs.medians("p50")),
     )
     report(
-        "p99 with a state file, and without", "{:.1f} and {:.1f} µs".format(*pairs.medians("p99"))
+        "Its p99 with `--state`, and without", "{:.1f} and {:.1f} µs".format(*pairs.medians("p99"))
     )
-    target("p50 with / without", pairs.ratio("p50"), "×", at_most=2)
+    target("The p50 with `--state`, over that without", pairs.ratio("p50"), "×", at_most=2)
 
     starts = write_script("starts", (CLICK | {"session": f"s{number}"} for number in range(MANY)))
     with serving("--preset", "expert", "--state", many) as server:
@@ -60,8 +61,13 @@ def _state(moves: Path, many: Path) -> None:
             seconds.append(time.perf_counter() - started)
             if b"maifi_sessions 100000.0" not in call(sock, http_request("GET", "/metrics")):
                 raise RuntimeError("the server does not hold them all")
-    report("the file of 100,000 expert games", f"{many.stat().st_size / 1e6:.0f} MB")
-    target("from the command to serving them again", statistics.median(seconds), " s", at_most=5)
+    report("The state file of 100,000 expert games", f"{many.stat().st_size / 1e6:.0f} MB")
+    target(
+        "From the command to serving them again, after `kill -9`",
+        statistics.median(seconds),
+        " s",
+        at_most=5,
+    )
 
 
 def _beside(name: str, rude: Callable[[int], None]) -> None:
@@ -82,12 +88,9 @@ def _beside(name: str, rude: Callable[[int], None]) -> None:
             except TimeoutError:
                 lost += 1
     median = statistics.median(micros)
-    report(
-        f"beside {name}",
-        f"median {median / 1e3:.2f} ms of {len(micros)}; slowest request {slowest / 1e3:.2f} ms",
-    )
-    target("  its median / the slowest request", median / slowest, "×", at_most=3)
-    target("  its requests that were lost", lost, "", at_most=0)
+    report(f"A polite client's median wait beside {name}", f"{median / 1e3:.2f} ms")
+    target("That, over the time of the costliest request", median / slowest, "×", at_most=3)
+    target("Its requests that were lost", lost, "", at_most=0)
 
 
 def _burst(port: int) -> None:

@@ -57,13 +57,18 @@ def _many_sessions() -> None:
         with tcp_to(many.port) as sock:
             if b"maifi_sessions 100000.0" not in call(sock, http_request("GET", "/metrics")):
                 raise RuntimeError("the server does not hold them all")
-    target("memory for each of 100,000 expert games", each / 1e3, " KB", at_most=3)
+    target("Memory for each of 100,000 live expert games", each / 1e3, " KB", at_most=3)
     report(
-        "a move to any of 100,000 games, and of 100",
+        "A move to any of 100,000 games, and to one of 100",
         "{:.1f} and {:.1f} µs".format(*cold.medians("p50")),
     )
-    target("a move to any of 100,000 games / of 100", cold.ratio("p50"), "×", at_most=1.2)
-    target("the same 100 players, among 100,000 / alone", warm.ratio("p50"), "×", at_most=1.2)
+    target("The first, over the second", cold.ratio("p50"), "×", at_most=1.2)
+    target(
+        "A move by one of 100 players among 100,000 games, over one among only theirs",
+        warm.ratio("p50"),
+        "×",
+        at_most=1.2,
+    )
 
 
 def _slowest_datagram() -> None:
@@ -80,8 +85,10 @@ def _slowest_datagram() -> None:
 
         pairs = paired(21, micros, echo)
     name = max(pairs.ours[0], key=lambda name: pairs.ratio(name, over="p50"))
-    report("the slowest legal datagram", f"{name}: {median_of(pairs.ours, name) / 1e3:.2f} ms")
-    target("its time, in echo round trips", pairs.ratio(name, over="p50"), "", at_most=500)
+    report(
+        "The slowest legal datagram found", f"{name}: {median_of(pairs.ours, name) / 1e3:.2f} ms"
+    )
+    target("Its time, in round trips of the echo", pairs.ratio(name, over="p50"), "", at_most=500)
 
 
 def _slowest_http_request() -> None:
@@ -91,8 +98,8 @@ def _slowest_http_request() -> None:
             for _ in range(7)
         ]
     name = max(rounds[0], key=partial(median_of, rounds))
-    report("the slowest request over HTTP", name)
-    target("its time", median_of(rounds, name), " ms", at_most=60)
+    report("The slowest request found over HTTP", name)
+    target("Its time", median_of(rounds, name), " ms", at_most=60)
 
 
 def _hard_requests(batch: int) -> Iterator[tuple[str, dict]]:

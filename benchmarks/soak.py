@@ -63,12 +63,23 @@ def run() -> None:
                 games = next(bot)  # Its request queues behind the burst.
             if burst % (bursts // READINGS) == 0:
                 memory.append(harness.resident_bytes(server.pid) / 1e6)
-    report("MB after each million", " ".join(f"{megabytes:.1f}" for megabytes in memory[9::10]))
-    report("games of the bot, with every reply checked", f"{games:,}")
-    target(
-        "memory at ten million / at five", memory[-1] / memory[READINGS // 2 - 1], "×", at_most=1.1
+    report(
+        "Megabytes after each million datagrams",
+        ", ".join(f"{megabytes:.0f}" for megabytes in memory[9::10]),
     )
-    target("growth in the last third", memory[-1] - memory[2 * READINGS // 3], " MB", at_most=0.5)
+    report("Games that the bot played meanwhile, with every reply checked", f"{games:,}")
+    target(
+        "Memory after ten million datagrams, over that after five million",
+        memory[-1] / memory[READINGS // 2 - 1],
+        "×",
+        at_most=1.1,
+    )
+    target(
+        "Its growth in the last third of them",
+        memory[-1] - memory[2 * READINGS // 3],
+        " MB",
+        at_most=0.5,
+    )
 
 
 def _send_burst(sock: socket.socket, dice: random.Random, burst: int) -> None:

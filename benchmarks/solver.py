@@ -29,20 +29,20 @@ def run() -> None:
             partial(_median_time, ms_toollib.cal_probability_onboard, boards),
         )
     report(
-        f"odds of {len(positions)} expert positions, ours and ms-toollib's",
+        "The odds of an expert position, by `mine_probabilities` and by ms-toollib",
         "{:.0f} and {:.0f} µs".format(*pairs.medians("p50")),
     )
-    target("mine_probabilities / ms-toollib", pairs.ratio("p50"), "×", at_most=0.2)
+    target("The first, over the second", pairs.ratio("p50"), "×", at_most=0.2)
 
     with serving() as fast, running(*PLAIN, *MAIFI, "serve", "--port", 0) as plain:
         pairs = paired(
             5, partial(_exacts_pace, fast.port), partial(_exacts_pace, plain.port, *PLAIN)
         )
     report(
-        "exact's expert games a second, compiled and plain",
+        "Expert games of `exact` a second with `play`, on the compiled and the plain core",
         "{:.0f} and {:.0f}".format(*pairs.medians("per_second")),
     )
-    target("compiled / plain", pairs.ratio("per_second"), "×", at_least=4)
+    target("The first, over the second", pairs.ratio("per_second"), "×", at_least=4)
 
 
 def _median_time(function: Callable, calls: Sequence[tuple]) -> Figures:

@@ -62,7 +62,7 @@ def _variant(name: str, fast: str) -> str:
     steps = 5000
     for _ in range(3):
         steps = round(steps * (SLOWNESS - 1) / (slowness(steps) - 1))
-    report(f"the time of the variant {name!r}, over the example's", f"{slowness(steps):.2f}×")
+    report(f"The time of the variant `{name}`, over the example's", f"{slowness(steps):.2f}×")
     return with_steps(steps)
 
 
@@ -73,8 +73,16 @@ def _variance(name: str, bots: dict[str, str]) -> None:
         return statistics.variance(map(sub, ours, theirs))
 
     now, before = variance(with_luck=False), variance(with_luck=True)
-    report("the variance of their difference, now and with luck", f"{now:.4f} and {before:.4f}")
-    target(f"now / with luck, for {name!r}", now / before, "×", at_most=0.25)
+    report(
+        "The variance of their difference in score, without luck and with it",
+        f"{now:.4f} and {before:.4f}",
+    )
+    target(
+        f"That variance without luck, over that with it, for `{name}`",
+        now / before,
+        "×",
+        at_most=0.25,
+    )
 
 
 def _time_to_a_verdict(name: str, bots: dict[str, str]) -> None:
@@ -92,8 +100,16 @@ def _time_to_a_verdict(name: str, bots: dict[str, str]) -> None:
         now, before = (
             statistics.fmean(each[figure] for each in side) for side in (runs.ours, runs.baseline)
         )
-        report(f"mean {figure} to a verdict, now and with luck", f"{now:,.1f} and {before:,.1f}")
-    target(f"now / with luck, in time, for {name!r}", now / before, "×", at_most=0.4)
+        report(
+            f"Mean {figure} to a verdict in 16 runs, without luck and with it",
+            f"{now:,.1f} and {before:,.1f}",
+        )
+    target(
+        f"The time to a verdict without luck, over that with it, for `{name}`",
+        now / before,
+        "×",
+        at_most=0.4,
+    )
 
 
 def _recorded_time(fast: str) -> None:
@@ -103,7 +119,7 @@ def _recorded_time(fast: str) -> None:
         return {"time": statistics.geometric_mean(won)}
 
     runs = paired(15, partial(on_won_boards, False), partial(on_won_boards, True))
-    title = "its time on boards that it wins anyway, now / with luck"
+    title = "A bot's recorded time on boards that it wins anyway, without luck over with it"
     target(title, runs.ratio("time"), "×", at_least=0.95, at_most=1.05)
 
 
@@ -117,7 +133,7 @@ def _copies(fast: str, *, is_busy: bool) -> None:
 
     with ThreadPoolExecutor(RUNS_AT_ONCE_IF_BUSY if is_busy else 1) as pool:
         told_apart = sum(pool.map(are_told_apart, range(RUNS_OF_COPIES)))
-    title = f"two copies told apart, in {RUNS_OF_COPIES} runs, {'busy' if is_busy else 'idle'}"
+    title = f"Runs of {RUNS_OF_COPIES} that told two copies apart, {'busy' if is_busy else 'idle'}"
     target(title, 100 * told_apart / RUNS_OF_COPIES, "%", at_most=5)
 
 

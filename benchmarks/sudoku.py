@@ -45,8 +45,13 @@ def run() -> None:
         ("applyops", 30),
         ("generate", 200),
     ):
-        target(f"9×9 {kind}, p50", percentile(millis[3, kind], 0.5), " ms", at_most=most)
-    target("the slowest request of any degree", max(map(max, millis.values())), " ms", at_most=2000)
+        target(f"The p50 of `{kind}` on 9×9", percentile(millis[3, kind], 0.5), " ms", at_most=most)
+    target(
+        "The slowest request, with laborious 16×16 boards among them",
+        max(map(max, millis.values())),
+        " ms",
+        at_most=2000,
+    )
 
 
 def _laborious_board(seed: int) -> dict:

@@ -42,14 +42,24 @@ def run() -> None:
     a_minute = round(60 * expert_pace("--jobs", 1)["per_second"], -2)
     pairs = paired(3, *(partial(expert_pace, "--jobs", n, games=int(a_minute)) for n in (2, 1)))
     two, one = pairs.medians("per_second")
-    report("exact's expert games a second, --jobs 2 and 1", f"{two:.0f} and {one:.0f}")
+    report(
+        "Expert games of `exact` a second in a tournament, with two jobs and with one",
+        f"{two:.0f} and {one:.0f}",
+    )
     # Two jobs cannot do more than twice the work: above 2, the method would be at fault.
-    target("--jobs 2 / --jobs 1", pairs.ratio("per_second"), "×", at_least=1.7, at_most=2)
+    target(
+        "Games a second with `--jobs 2`, over those with `--jobs 1`",
+        pairs.ratio("per_second"),
+        "×",
+        at_least=1.7,
+        at_most=2,
+    )
     small, large = _peak_memory(10_000), _peak_memory(100_000)
     report(
-        "the runner's peak, 10,000 and 100,000 games", f"{small / 1e6:.1f} and {large / 1e6:.1f} MB"
+        "The runner's peak memory at 10,000 games, and at 100,000",
+        f"{small / 1e6:.1f} and {large / 1e6:.1f} MB",
     )
-    target("the larger / the smaller", large / small, "×", at_most=1.1)
+    target("The second, over the first", large / small, "×", at_most=1.1)
     _storage(games_per_core=one)
 
 
@@ -74,14 +84,19 @@ def _seat() -> None:
     if any(figures["won"] != script.wins for figures in pairs.ours):
         raise RuntimeError("the seat dealt other games")
     report(
-        "round trip p50 of a seat, and of serve",
+        "The p50 of a seat, and of `serve`",
         "{:.1f} and {:.1f} µs".format(*pairs.medians("p50")),
     )
-    target("a seat / serve", pairs.ratio("p50"), "×", at_most=1.3)
+    target("The first, over the second", pairs.ratio("p50"), "×", at_most=1.3)
 
     shut_in = ("--sandbox", "--memory", "512MB", "--mounts", harness.BUILD)
     pairs = paired(20, partial(at_a_seat, *shut_in), at_a_seat)
-    target("a move in the sandbox / outside it", pairs.ratio("p50"), "×", at_most=1.1)
+    target(
+        "A move in the sandbox with a memory limit, over one outside it",
+        pairs.ratio("p50"),
+        "×",
+        at_most=1.1,
+    )
 
 
 def _a_quick_bot() -> None:
@@ -94,10 +109,10 @@ def _a_quick_bot() -> None:
 
     pairs = paired(5, partial(cpu_time, 1), partial(cpu_time, 2))
     report(
-        "fast_bot.c's CPU time, --jobs 1 and 2",
+        "CPU time for 6,000 expert games of `fast_bot.c`, with one job and with two",
         "{:.1f} and {:.1f} s".format(*pairs.medians("seconds")),
     )
-    target("its CPU time, --jobs 1 / --jobs 2", pairs.ratio("seconds"), "×", at_most=1.1)
+    target("The first, over the second", pairs.ratio("seconds"), "×", at_most=1.1)
 
 
 def _against_play() -> None:
@@ -115,10 +130,12 @@ def _against_play() -> None:
         play = [*MAIFI, "play", *games, "--bot", "simple", "--port", str(server.port)]
         pairs = paired(15, in_a_tournament, lambda: {"seconds": seconds_to_run(play)})
     report(
-        "simple's 4,000 beginner games, tournament and play",
+        "4,000 beginner games of `simple` with `tournament --jobs 1`, and with `play`",
         "{:.2f} and {:.2f} s".format(*pairs.medians("seconds")),
     )
-    target("tournament --jobs 1 / play", pairs.ratio("seconds"), "×", at_most=1.1)
+    target(
+        "The time of `tournament`, over that of `play`", pairs.ratio("seconds"), "×", at_most=1.1
+    )
 
 
 def _peak_memory(games: int) -> int:
@@ -137,18 +154,21 @@ def _storage(games_per_core: float) -> None:
     with scratch_db() as real, scratch_db() as million:
         seconds_to_run(cup_command(real, *EXPERT_CUP))
         target(
-            "stored for an expert game of exact",
+            "Stored for an expert game of `exact`",
             real.stat().st_size / EXPERT_GAMES,
-            " B",
+            " bytes",
             at_most=500,
         )
         per_second = _store_a_million(real, million)
-        report("records that one runner stores a second", f"{per_second:,.0f}")
-        report("cores of exact on expert that this feeds", f"{per_second / games_per_core:,.0f}")
+        report("Records that one runner decodes and stores a second", f"{per_second:,.0f}")
+        report(
+            "Cores playing `exact` on expert that this would keep up with",
+            f"{per_second / games_per_core:,.0f}",
+        )
         for form in ("table", "json", "csv"):
             command = [*MAIFI, "results", str(million), "--format", form]
             seconds = statistics.median(seconds_to_run(command) for _ in range(3))
-            target(f"results --format {form} on a million rows", seconds, " s", at_most=5)
+            target(f"`results --format {form}` on a million games", seconds, " s", at_most=5)
 
 
 class _Tape:

@@ -34,20 +34,26 @@ def run() -> None:
         harness.pinned(harness.CLIENT_CORE),
     ):
         pairs = paired(30, partial(_moves, Game(), requests), partial(_moves, client, requests))
-    report("a move of Game, and of Client", "{:.2f} and {:.1f} µs".format(*pairs.medians("p50")))
-    target("Game / Client", pairs.ratio("p50"), "×", at_most=0.1)
+    report(
+        "A move of `Game` on an expert board, and one of `Client`",
+        "{:.2f} and {:.1f} µs".format(*pairs.medians("p50")),
+    )
+    target("The first, over the second", pairs.ratio("p50"), "×", at_most=0.1)
 
     make = partial(gymnasium.make_vec, "maifi/Minesweeper-v0", BOARDS, preset="expert")
-    for play, stepper, least in (("surviving", _Survivor, 25), ("random", _Stepper, 20)):
+    for play, stepper, least in (("safe", _Survivor, 25), ("random", _Stepper, 20)):
         sides = [stepper(make()), stepper(make(vectorization_mode="sync"))]
         pairs = paired(12, *(side.run for side in sides))
         report(
-            f"{play} play: steps a second, native and SyncVectorEnv",
-            "{:,.0f} and {:,.0f}".format(*pairs.medians("per_second")),
+            f"Steps a second in {play} play, of the vector environment and of `SyncVectorEnv`",
+            " and ".join(f"{round(pace, -3):,.0f}" for pace in pairs.medians("per_second")),
         )
-        report("steps to a deal", f"{1 / pairs.medians('deals_a_step')[0]:.1f}")
+        report("Steps from one deal to the next", f"{1 / pairs.medians('deals_a_step')[0]:.1f}")
         target(
-            f"{play} play: native / SyncVectorEnv", pairs.ratio("per_second"), "×", at_least=least
+            f"The vector's pace in {play} play, over that of `SyncVectorEnv`",
+            pairs.ratio("per_second"),
+            "×",
+            at_least=least,
         )
     _one_hot()
 
@@ -64,7 +70,10 @@ def _one_hot() -> None:
 
     pairs = paired(20, partial(timed, planes), partial(timed, filled))
     target(
-        "one-hot planes / filling an array of their size", pairs.ratio("seconds"), "×", at_most=2
+        "Making one-hot planes, over filling an array of their size",
+        pairs.ratio("seconds"),
+        "×",
+        at_most=2,
     )
 
 

@@ -39,66 +39,76 @@ def run() -> None:
 
     def against_echo(name: str, side: Callable[[], Figures], rounds: int = ROUNDS) -> Paired:
         pairs = paired(rounds, side, partial(polling_echo, script.path, 1, len(script.requests)))
-        (p50, echo_p50), (p99, echo_p99) = pairs.medians("p50"), pairs.medians("p99")
-        report(name, f"p50 {p50:.1f}, p99 {p99:.1f} µs; echo {echo_p50:.1f}, {echo_p99:.1f} µs")
+        p50, p99 = pairs.medians("p50")[0], pairs.medians("p99")[0]
+        report(name, f"{p50:.1f} µs at p50, and {p99:.1f} µs at p99")
         return pairs
 
     with serving() as server:
         alone = partial(_replay_won, server.port, script)
-        pairs = against_echo("serve", alone)
-        target("p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.1)
-        target("p99 / polling echo's p99", pairs.ratio("p99"), "×", at_most=1.3)
-        target("p99 / polling echo's p50", pairs.ratio("p99", over="p50"), "×", at_most=12)
+        pairs = against_echo("The round trip of a move over UDP", alone)
+        target("A move's p50, over that of an echo in C", pairs.ratio("p50"), "×", at_most=1.1)
+        target("A move's p99, over the echo's p99", pairs.ratio("p99"), "×", at_most=1.3)
+        target("A move's p99, over the echo's p50", pairs.ratio("p99", over="p50"), "×", at_most=12)
         with running(compiled("echo"), "block") as echo:
             blocking = partial(replay, echo.port, script.path, 1, len(script.requests))
             pairs = paired(ROUNDS_FOR_CONTEXT, alone, blocking)
-        target("p50 / blocking echo's", pairs.ratio("p50"), "×", at_most=1)
-        _throughput("serve", server.port, script, ROUNDS, at_least=1)
+        target("A move's p50, over that of an echo that sleeps", pairs.ratio("p50"), "×", at_most=1)
+        _throughput("the server", server.port, script, ROUNDS, at_least=1)
         from_client = partial(_from_python, play_blocking, server.port, script)
-        pairs = against_echo("serve, from the Python Client", from_client)
-        target("Client's p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.4)
+        pairs = against_echo("A move from the Python `Client`", from_client)
+        target("Its p50, over the echo's", pairs.ratio("p50"), "×", at_most=1.4)
         pairs = paired(ROUNDS, partial(_from_python, play_async, server.port, script), from_client)
-        target("AsyncClient's p50 / Client's", pairs.ratio("p50"), "×", at_most=1.5)
+        target(
+            "The p50 of `AsyncClient`, over that of `Client`", pairs.ratio("p50"), "×", at_most=1.5
+        )
 
         before = harness.cpu_seconds(server.pid)
         time.sleep(5)
         target(
-            "idle, of a core", 100 * (harness.cpu_seconds(server.pid) - before) / 5, "%", at_most=1
+            "The share of a core that an idle server uses",
+            100 * (harness.cpu_seconds(server.pid) - before) / 5,
+            "%",
+            at_most=1,
         )
 
     with serving("--host", "0.0.0.0", "--trust", NOBODY) as server:
         pairs = against_echo(
-            "serve on a wildcard, with id and cookie",
+            "A move to a wildcard address, with `id` and cookie",
             partial(_replay_won, server.port, script, "cookie"),
         )
-        target("its p50 / polling echo's", pairs.ratio("p50"), "×", at_most=1.5)
+        target("That p50, over the echo's", pairs.ratio("p50"), "×", at_most=1.5)
 
     with serving("--busy-poll-us", 0) as server:
         against_echo(
-            "serve --busy-poll-us 0", partial(_replay_won, server.port, script), ROUNDS_FOR_CONTEXT
+            "A move with `--busy-poll-us 0`",
+            partial(_replay_won, server.port, script),
+            ROUNDS_FOR_CONTEXT,
         )
     with running(*PLAIN, *MAIFI, "serve", "--port", 0) as server:
         against_echo(
-            "serve, on the plain core",
+            "A move on the plain core",
             partial(_replay_won, server.port, script),
             ROUNDS_FOR_CONTEXT,
         )
         _throughput("the plain core", server.port, script, ROUNDS_FOR_CONTEXT, at_least=None)
     with running(sys.executable, "-m", "benchmarks.baselines", "udp") as stock:
         side = partial(replay, stock.port, script.path, 1, len(script.requests))
-        against_echo("Python echo, stock asyncio", side, ROUNDS_FOR_CONTEXT)
+        against_echo("A Python echo on stock asyncio, for comparison", side, ROUNDS_FOR_CONTEXT)
 
 
 def _throughput(name: str, port: int, script: Script, rounds: int, at_least: float | None) -> None:
     crowd = (script.path, CROWD, CROWD_REQUESTS)
     pairs = paired(rounds, partial(replay, port, *crowd), partial(polling_echo, *crowd))
     report(
-        f"{name}, requests a second from {CROWD}",
-        "{:,.0f}; echo {:,.0f}".format(*pairs.medians("per_second")),
+        f"Requests that {name} answers a second, from {CROWD} clients",
+        f"{round(pairs.medians('per_second')[0], -3):,.0f}",
     )
     if at_least is not None:
         target(
-            "requests a second / polling echo's", pairs.ratio("per_second"), "×", at_least=at_least
+            "Its requests a second, over the echo's",
+            pairs.ratio("per_second"),
+            "×",
+            at_least=at_least,
         )
 
 

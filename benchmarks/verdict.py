@@ -13,17 +13,27 @@ MARGIN = 0.01
 
 def run() -> None:
     for split_share in (0.05, 0.25):
-        where = f"{split_share:.0%} of boards split"
+        where = f"with {split_share:.0%} of boards split"
         for lead in (0, 0.01, 0.03):
             ends = simulate(lead, split_share, MARGIN, cap=1_000_000)
             games = np.mean([games for _, games in ends])
-            report(f"mean games at a lead of {100 * lead:g}, {where}", f"{games:,.0f}")
+            report(f"Mean games at a true lead of {100 * lead:g}, {where}", f"{games:,.0f}")
             if not lead:
-                target(f"false winners, {where}", winners(ends), "%", at_most=5)
+                target(f"False winners between equal bots, {where}", winners(ends), "%", at_most=5)
         # With no margin a run never ends as a draw, so it has every chance to go wrong.
         ends = simulate(0, split_share, margin=0, cap=200_000)
-        target(f"the same with no margin, {where}", winners(ends), "%", at_most=5)
-        target(f"the same in twenty extensions, {where}", _extended(split_share), "%", at_most=5)
+        target(
+            f"False winners with no margin, in 200,000 games, {where}",
+            winners(ends),
+            "%",
+            at_most=5,
+        )
+        target(
+            f"False winners in twenty extensions by 1,000 games, {where}",
+            _extended(split_share),
+            "%",
+            at_most=5,
+        )
 
 
 def _extended(split_share: float) -> float:

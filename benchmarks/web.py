@@ -44,10 +44,10 @@ def _minesweeper_api() -> None:
             partial(_moves_and_reads, bare.port, "/game"),
         )
     report(
-        "a move and a read, and two requests to bare aiohttp",
+        "A MinesweeperAPI move with its read, and two requests to bare aiohttp",
         "{:.0f} and {:.0f} µs".format(*pairs.medians("p50")),
     )
-    target("move and read / bare handler", pairs.ratio("p50"), "×", at_most=1.6)
+    target("The first, over the second", pairs.ratio("p50"), "×", at_most=1.6)
 
 
 def _moves_and_reads(port: int, dealing_path: str) -> Figures:
@@ -83,7 +83,9 @@ def _health_under_load() -> None:
 
     with serving() as server, harness.pinned(harness.CLIENT_CORE):
         p99 = Estimate.of([probe(server.port) for _ in range(5)])
-    target("/healthz p99, fresh connections, UDP saturated", p99, " ms", at_most=20)
+    target(
+        "The p99 of `/healthz` on fresh connections, while UDP is saturated", p99, " ms", at_most=20
+    )
 
 
 _WALL = http_request("GET", "/watch/wall?boards=" + ",".join(map(str, range(1, 13))))
@@ -127,7 +129,7 @@ def _viewers() -> None:
         replay(server.port, script.path, 12, 1200)  # Fills the wall.
         pairs = paired(15, *(partial(round_trips, server.port, viewers) for viewers in (5, 0)))
     target(
-        "UDP p50 with five viewers / with none",
+        "The p50 of UDP with five viewers of the live page, over that with none",
         pairs.ratio("p50"),
         "×",
         at_most=1.1,
@@ -143,4 +145,9 @@ def _stalled_viewers() -> None:
             before = harness.resident_bytes(server.pid)
             time.sleep(10)
             growth = harness.resident_bytes(server.pid) - before
-    target("growth in 10 s with five stalled viewers", growth / 1e6, " MB", at_most=2)
+    target(
+        "Memory growth in 10 s, with five stalled viewers of twelve 250×250 boards",
+        growth / 1e6,
+        " MB",
+        at_most=2,
+    )
