@@ -16,6 +16,8 @@ MAX_RULES_BYTES = 512
 _DEGREES = {16: 2, 81: 3, 256: 4}  # By the number of cells.
 _DIGITS = "123456789ABCDEFG"
 _LAYOUT_MARKS = re.compile(r"[\s|+=\-\u2500-\u257f\ufeff]+")
+# A line of the frame, as in *-----*. Its corners may be dots, which must not count as blanks.
+_RULE_LINE = re.compile(r"[*.:'+|]?(?: *+[-=]{2,}+ *+[*.:'+|]?)++")
 _SDK_SECTION = re.compile(r"^\[([^]\n]*)\]", re.MULTILINE)
 _TITLE = re.compile(r"\Agrid +[0-9]+\s+", re.IGNORECASE)
 _RATED_LINE = re.compile(r"[0-9a-fA-F]+[ \t]+([0-9.]{81})[ \t]+[0-9]+(?:\.[0-9]+)?")
@@ -72,7 +74,9 @@ def check_value(shape: Geometry, value: int, where: str, code: Code = Code.BAD_R
 def _without_wrapping(text: str) -> str:
     """Just the cells, of a puzzle that was pasted from a file or a collection."""
     lines = [line.strip() for line in text.removeprefix("\ufeff").splitlines()]
-    text = "\n".join(line for line in lines if not line.startswith("#"))
+    text = "\n".join(
+        line for line in lines if not (line.startswith("#") or _RULE_LINE.fullmatch(line))
+    )
     if sections := _SDK_SECTION.split(text)[1:]:
         by_name = zip(map(str.lower, sections[::2]), sections[1::2], strict=True)
         return next((body for name, body in by_name if name == "puzzle"), text.partition("[")[0])

@@ -25,3 +25,20 @@ def test_only_the_cells_are_read(text):
 def test_two_puzzles_are_not_taken_for_the_first():
     with pytest.raises(Refusal, match="cells; give 16, 81 or 256"):
         read_puzzle(f"Grid 01\n{ROWS}\nGrid 02\n{ROWS}", None)
+
+
+@pytest.mark.parametrize(
+    ("top", "middle", "bottom"),
+    [
+        ("*-----------*", "|---+---+---|", "*-----------*"),
+        (".---.---.---.", ":---+---+---:", "'---'---'---'"),
+        ("+ --- + --- +", "---|---|---", "*===*===*===*"),
+    ],
+)
+def test_the_corners_of_a_frame_are_no_cells(top, middle, bottom):
+    saved = (DATA / "star-corners.ss").read_text()
+    rows = [line for line in saved.splitlines() if "-" not in line]
+    framed = "\n".join([top, *rows[:3], middle, *rows[3:6], middle, *rows[6:], bottom])
+    shape, cells = read_puzzle(saved, None)
+    assert (shape.size, cells[:9]) == (9, [None, 1, None, 3, None, 5, None, 7, None])
+    assert read_puzzle(framed, None) == (shape, cells)
