@@ -2,17 +2,34 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _MOST_LISTED = 5
 # Controls, line and bidirectional overrides, and the bytes of a file name that are not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
+_DIGIT_SEPARATOR = ContextVar("digit_separator", default="")
+
+
+@contextmanager
+def grouping_thousands() -> Iterator[None]:
+    """For a page. A terminal's counts stay plain, since people paste them into flags."""
+    token = _DIGIT_SEPARATOR.set(",")
+    try:
+        yield
+    finally:
+        _DIGIT_SEPARATOR.reset(token)
+
+
+def in_digits(count: float) -> str:
+    return f"{count:{_DIGIT_SEPARATOR.get()}.15g}"
 
 
 def counted(count: float, noun: str) -> str:
     """As in "1 game" and "2 games"."""
     plural = noun + ("es" if noun.endswith(("s", "sh", "ch")) else "s")
-    return f"{count:.15g} {noun if count == 1 else plural}"
+    return f"{in_digits(count)} {noun if count == 1 else plural}"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -32,7 +49,8 @@ def in_runs(numbers: Sequence[int], most_runs: int) -> str:
         first, last = numbers[start], numbers[end - 1]
         runs += [f"{first} to {last}"] if last - first > 1 else map(str, numbers[start:end])
         start = end
-    return ", ".join(runs) + (f" and {len(numbers) - start} more" if start < len(numbers) else "")
+    left = len(numbers) - start
+    return ", ".join(runs) + (f" and {in_digits(left)} more" if left else "")
 
 
 def decimals_for(interval: tuple[float, float]) -> int:

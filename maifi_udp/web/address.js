@@ -1,6 +1,6 @@
 // The report's address says what it shows: #stage=NAME&bot=NAME&replay=KEY.
 // Each entry of the history also keeps the reader's place there, for Back and for a reload.
-import { element } from "maifi/dom.js";
+import { element, named } from "maifi/dom.js";
 
 const SAVE_MS = 400; // Browsers limit how often the history may be written.
 
@@ -13,7 +13,7 @@ export const wanted = (name) => new URLSearchParams(location.hash.slice(1)).get(
 export const address = (fields) =>
   `#${new URLSearchParams(Object.entries({ stage: wanted("stage"), ...fields }).filter(([, value]) => value))}`;
 
-export const link = (fields, text, attributes) => element("a", { href: address(fields), ...attributes }, text);
+export const link = (fields, text, attributes) => element("a", { href: address(fields), ...attributes }, ...named(text));
 
 // `arrive` is given what `placeNow` last said of that entry, or null on a first visit.
 export function followTheAddress(arrive, placeNow) {

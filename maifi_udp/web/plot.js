@@ -1,5 +1,5 @@
 // The report's plots. Their places are percentages, so they fit any width with no redrawing.
-import { element, svgElement } from "maifi/dom.js";
+import { count, element, named, svgElement } from "maifi/dom.js";
 
 const MOST_TICK_GAPS = 5;
 // The first intervals are very wide. The scale fits those from this share of the games on.
@@ -28,9 +28,9 @@ export function plotRates(bots, axisName) {
 // One bot's lead over another as games accumulate. Each point is [games, lead, low, high].
 export function plotLead({ a, b, history, margin, unit }) {
   const games = history.at(-1)[0];
-  const fitted = history.filter(([count]) => count >= SHARE_OFF_THE_SCALE * games).flatMap((point) => point.slice(2));
+  const fitted = history.filter(([played]) => played >= SHARE_OFF_THE_SCALE * games).flatMap((point) => point.slice(2));
   const ticks = axisTicks(Math.min(-margin, ...fitted), Math.max(margin, ...fitted));
-  const x = (count) => (100 * count) / games;
+  const x = (played) => (100 * played) / games;
   const y = (points) => 100 - share(points, ticks);
   const line = (points, column) => points.map((point) => `${x(point[0])},${y(point[column])}`).join(" ");
   const level = (t) => ({ x1: 0, x2: "100%", y1: `${y(t)}%`, y2: `${y(t)}%` });
@@ -42,7 +42,7 @@ export function plotLead({ a, b, history, margin, unit }) {
     svgElement("polygon", { points: `${line(history, 2)} ${line([...history].reverse(), 3)}` }),
     svgElement("polyline", { points: line(history, 1) }),
   );
-  const counts = axisTicks(0, games).filter((count) => count <= games && Number.isInteger(count));
+  const counts = axisTicks(0, games).filter((played) => played <= games && Number.isInteger(played));
   const chart = svgElement(
     "svg",
     { role: "img", "aria-label": `The lead of ${a} over ${b}, and its interval, as games accumulate` },
@@ -50,7 +50,7 @@ export function plotLead({ a, b, history, margin, unit }) {
       svgElement("line", { class: t ? "grid" : "zero", ...level(t) }),
       svgElement("text", { class: "side", x: -6, y: `${y(t)}%` }, t > 0 ? `+${t}` : t),
     ]),
-    ...counts.map((count) => svgElement("text", { x: `${x(count)}%`, y: "100%", dy: 18 }, count)),
+    ...counts.map((played) => svgElement("text", { x: `${x(played)}%`, y: "100%", dy: 18 }, count(played))),
     ...axisNames("games played", `lead, ${unit}`),
     shapes,
   );
@@ -64,7 +64,7 @@ export const row = (name, label, ...shapes) =>
   element(
     "div",
     { class: "plot-row", "data-key": name },
-    element("span", {}, name),
+    element("span", {}, ...named(name)),
     svgElement("svg", { role: "img", "aria-label": label }, ...shapes),
   );
 

@@ -1,6 +1,6 @@
 """A report's title, and the one sentence that says who won, by how much and how surely."""
 
-from maifi_udp.text.wording import counted, listed
+from maifi_udp.text.wording import counted, in_digits, listed
 from maifi_udp.tournament.model.judging import StopRule
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.reports import phrases, verdicts
@@ -35,7 +35,8 @@ def on_one_bot(summary: Summary, bot: BotSummary) -> str:
         return f"{so_far}{bot.name} has {score}."
     verb = "shares rank" if summary.shares_its_rank(bot) else "ranks"
     doubt = "; that can change, since games remain" if so_far else ""
-    return f"{so_far}{bot.name} {verb} {bot.rank} of {len(summary.bots)}, with {score}{doubt}."
+    place = f"{in_digits(bot.rank)} of {in_digits(len(summary.bots))}"
+    return f"{so_far}{bot.name} {verb} {place}, with {score}{doubt}."
 
 
 def on_the_winner(summary: Summary) -> str:
@@ -106,6 +107,6 @@ def _score(bot: BotSummary) -> str:
     if shows_points(contest) and contest.games_left(bot.name):
         return f"{counted(bot.points, 'point')} from {counted(bot.sheet.games, 'game')}"
     if shows_points(contest):
-        return f"{bot.points:.15g} of {counted(contest.most_points, 'point')}"
+        return f"{in_digits(bot.points)} of {counted(contest.most_points, 'point')}"
     article = "an estimated" if contest.is_scored_by_the_odds else "a"
     return f"{article} {phrases.name_of_the_mean(contest)} of {phrases.mean_score(bot)[0]}"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from maifi_udp.text.wording import counted, decimals_for, in_megabytes, in_seconds
+from maifi_udp.text.wording import counted, decimals_for, in_digits, in_megabytes, in_seconds
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.race import RaceState
 from maifi_udp.tournament.model.records import Outcome, Timing
@@ -34,11 +34,11 @@ def columns(contest: Contest) -> list[Column]:
     counts = [Column("games", "games"), Column("wins", "wins")]
     found = []
     if shows_points(contest):
-        found.append(Column("points", f"points (of {contest.most_points:.15g})"))
+        found.append(Column("points", f"points (of {in_digits(contest.most_points)})"))
     if len(contest.stages) > 1:
         found = found or [Column("score", mean)]
         for stage in contest.stages:
-            most = f" (of {stage.most_points:.15g})" if shows_points(contest) else ""
+            most = f" (of {in_digits(stage.most_points)})" if shows_points(contest) else ""
             found.append(Column(stage.name, f"{stage.name}{most}"))
         found += counts
     else:
@@ -63,10 +63,10 @@ def columns(contest: Contest) -> list[Column]:
 def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) -> list[str]:
     """`names` has other words for the outcomes."""
     contest = summary.contest
-    counts = [str(bot.games), str(bot.wins)]
-    found = [f"{bot.points:.15g}"] if shows_points(contest) else []
+    counts = [in_digits(bot.games), in_digits(bot.wins)]
+    found = [in_digits(bot.points)] if shows_points(contest) else []
     if summary.parts and shows_points(contest):
-        found += [*(f"{points:.15g}" for points in bot.stage_points), *counts]
+        found += [*map(in_digits, bot.stage_points), *counts]
     elif summary.parts:
         found += [mean_score(each.bot(bot.name))[0] for each in (summary, *summary.parts)]
         found += counts
@@ -77,7 +77,7 @@ def figures(bot: BotSummary, summary: Summary, names: Mapping[str, str] = {}) ->
     if bot.marks is not None:
         found.append(f"{bot.marks:.15g}")
     losses = (
-        f"{n} {names.get(name, name)}"
+        f"{in_digits(n)} {names.get(name, name)}"
         for name, n in bot.outcomes.items()
         if n and name != Outcome.WON
     )

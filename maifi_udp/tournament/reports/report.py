@@ -12,7 +12,7 @@ from time import perf_counter
 from msgspec import Raw
 
 from maifi_udp.protocol.codec import encode
-from maifi_udp.text.wording import counted
+from maifi_udp.text.wording import counted, grouping_thousands, in_digits
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.faults import FaultKind
 from maifi_udp.tournament.model.judging import StopRule
@@ -61,6 +61,7 @@ class Report:
         #: By bot and stages, with the number of games that each is of.
         self._move_spreads: dict[tuple[object, ...], tuple[int, Spread | None]] = {}
 
+    @grouping_thousands()
     def data(self, summary: Summary, *, seconds: float = inf, **extras: object) -> bytes:
         """JSON that is safe inside a script element.
 
@@ -259,7 +260,7 @@ def _progress(summary: Summary, bots: list[BotSummary]) -> str:
     if summary.race:
         return phrases.progress_of_a_race(played, summary.race)
     if summary.contest.stop_rule is not StopRule.UNTIL_DECIDED:
-        return f"{played} of {counted(played + left, 'game')}"
+        return f"{in_digits(played)} of {counted(played + left, 'game')}"
     decided = [bool(pair.decided_at) for part in summary.by_stage for pair in part.comparisons()]
     return phrases.progress_until_decided(played, sum(decided), len(decided))
 

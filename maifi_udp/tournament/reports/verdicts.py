@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from maifi_udp.text.wording import counted, decimals_for, listed
+from maifi_udp.text.wording import counted, decimals_for, in_digits, listed
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.judging import (
     SIGNIFICANCE,
@@ -110,7 +110,8 @@ def lead_and_certainty(summary: Summary, pair: Comparison) -> tuple[str, str]:
     if not pair.difference:
         where = f"level with {named}"
     elif shows_points(contest) and summary.is_complete:
-        where = f"{round(leader.points - summary.bot(rival).points, 6):.15g} more than {named}"
+        more = round(leader.points - summary.bot(rival).points, 6)
+        where = f"{in_digits(more)} more than {named}"
     else:
         where = f"behind {named}" if lead.startswith("-") else f"ahead of {named}"
         if not pair.is_sequential:  # Stopping inflates the lead, so there the interval must do.
@@ -260,7 +261,7 @@ def _evidence(pair: Comparison, unit: Unit) -> str:
         lead = lead[1:]
     if pair.is_sequential:  # Stopping inflates the lead, so the interval comes first.
         when = "decided at" if pair.decided_at else "as of"
-        return f"{low} to {high} {unit.many} (95% interval; {when} game {pair.games})"
+        return f"{low} to {high} {unit.many} (95% interval; {when} game {in_digits(pair.games)})"
     shown = min(pair.p_holm, SIGNIFICANCE - 0.001) if pair.winner else pair.p_holm
     p = "p < 0.001" if shown < 0.001 else f"p = {shown:.3f}"
     return f"{lead} {unit.many} (95% interval {low} to {high}), {p}"

@@ -108,3 +108,11 @@ def test_a_watched_run_leaves_its_report_even_with_no_results_file(tmp_path, mon
 def test_a_report_that_cannot_be_saved_costs_no_run():
     Path("cup.db.html").mkdir()
     assert "warning: cannot save" in cup("--games", 2, "--bot", "builtin:simple", "--watch")
+
+
+def test_a_report_groups_thousands_and_a_terminal_does_not():
+    printed = cup("--games", 1200, "--mines", 1, "--seed", 1, "--bot", "1234=builtin:simple")
+    (table,) = data()["tables"]
+    assert (table["progress"], table["bots"][0]["figures"][0]) == ("1,200 games", "1,200")
+    assert table["summary"].startswith("1234 has ")
+    assert "1200 games" in printed
