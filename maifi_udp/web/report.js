@@ -33,8 +33,8 @@ function render() {
   // In a long table the groups say all this, and each bot's own view has its verdicts.
   const isGrouped = !bot && shown.groups.length > 0;
   const verdicts = inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name));
-  showVerdicts(isGrouped ? [] : verdicts, bot ? [] : shown.time_verdicts);
-  fill("before-groups", ...paragraphs(isGrouped ? data.before_verdicts : [], "remark"));
+  showVerdicts(isGrouped ? [] : verdicts, shown.before_verdicts, bot ? [] : shown.time_verdicts);
+  fill("before-groups", ...paragraphs(isGrouped ? shown.before_verdicts : [], "remark"));
   showReplays(inStage(data.samples).filter((each) => !bot || each.bot === bot.name), shown, bot);
 }
 
@@ -92,7 +92,7 @@ function showTimes(bots, caveats, isWhole) {
   byId("move-times").hidden = !inMoves.length;
 }
 
-function showVerdicts(verdicts, onTimes) {
+function showVerdicts(verdicts, notes, onTimes) {
   byId("comparisons").hidden = !verdicts.length;
   byId("fixed-count").hidden = data.is_sequential;
   byId("for-speed").hidden = !data.is_scored_for_speed;
@@ -106,7 +106,7 @@ function showVerdicts(verdicts, onTimes) {
     const open = index < PLOTS_OPEN_AT_FIRST && { open: "" };
     return element("details", { ...attributes, ...open }, element("summary", {}, text), ...plotLead(verdict));
   });
-  fill("before-verdicts", ...paragraphs(data.before_verdicts));
+  fill("before-verdicts", ...paragraphs(notes));
   fill("verdicts", ...panels);
   fill("time-verdicts", ...paragraphs(onTimes));
 }

@@ -19,7 +19,7 @@ from maifi_udp.tournament.summary.grading import Grade
 from maifi_udp.tournament.summary.losses import FORCED
 from maifi_udp.tournament.summary.replay import Replay
 from tests.support.processes import DATA, ROOT, cli
-from tests.tournament.cups import cup, scripted, started_cup
+from tests.tournament.cups import cup, hand_in, scripted, started_cup, write_class
 from tests.web.pixels import PHONE, fits_the_window, ground, step_back
 
 pytestmark = pytest.mark.xdist_group("report")  # So that they share one browser.
@@ -395,3 +395,16 @@ def test_no_value_is_broken_and_each_button_fits_a_thumb(in_tmp, visit, size):
     boxes = [each.bounding_box() for each in page.locator(":is(button, select):visible").all()]
     assert min(min(box["width"], box["height"]) for box in boxes) >= 44
     assert fits_the_window(page)
+
+
+def test_all_stages_show_a_builds_log_once_and_shares_of_all_the_games(in_tmp, visit):
+    hand_in("unbuilt", "build = 'echo no such header; false'")
+    write_class("[[stage]]\nname = 'a'\ngames = 2\n[[stage]]\nname = 'b'\ngames = 6")
+    cup("cup.toml")
+    address = report("cup.db")
+    page = visit(address + "#bot=unbuilt")
+    expect(page.locator("#losses pre")).to_contain_text(["no such header"])
+    expect(page.locator("#losses pre")).to_have_count(1)
+    expect(page.locator('td[data-column="of its games"]')).to_have_text(["25.0%", "75.0%"])
+    page.goto(address + "#stage=a&bot=unbuilt")
+    expect(page.locator('td[data-column="of its games"]')).to_have_text(["100.0%"])

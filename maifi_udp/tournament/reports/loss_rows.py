@@ -1,52 +1,85 @@
-"""The rows of a report's table of why a bot lost games."""
+"""The rows of a report's table of why a bot lost games and points."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 
-from maifi_udp.text.wording import in_runs
-from maifi_udp.tournament.model.contest import Contest
+from maifi_udp.text.wording import in_digits, in_runs
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import samples
 from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.reports.stages import shows_points
+from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.grading import GRADE_MEANINGS
 from maifi_udp.tournament.summary.losses import Loss
 
 _KINDS_SHOWN = 20
-_MINES_NAMED = 10
+_GAMES_NAMED = 10
 _FAULTS_NAMED = 100
 
 
 def loss_rows(
-    contest: Contest,
-    name: str,
+    bot: BotSummary,
     losses: Mapping[Loss, Sequence[int]],
+    games_in_all_stages: int,
     output_of: Callable[[int], list[str] | None],
 ) -> Iterator[dict[str, object]]:
-    """The rows of one stage's losses.
-
-    `output_of` gives what the bot printed before it lost a game.
-    """
+    """The rows of one stage. `output_of` gives what the bot printed before it lost a game."""
+    contest = bot.contest
     (stage,) = contest.stages
-    sheet = contest.sheets[name]
-    for loss, games in _with_rare_causes_joined(losses).items():
-        # By the odds, a lost game keeps some of its points.
-        costs_them_all = shows_points(contest) and not stage.settings.removes_luck
-        is_a_mine = loss.outcome is Outcome.MINE
+    kinds = _with_rare_causes_joined(losses)
+    points: Sequence[str | None] = [None] * len(kinds)
+    if shows_points(contest):
+        if short_wins := [
+            game for game in bot.sheet.games_ending(Outcome.WON) if _lacks(bot, game)
+        ]:
+            kinds[Loss(Outcome.WON)] = short_wins
+        points = [in_digits(lost) for lost in _points_lost(bot, list(kinds.values()))]
+    for (loss, games), lost in zip(kinds.items(), points, strict=True):
+        is_a_win = loss.outcome is Outcome.WON
+        is_common = is_a_win or loss.outcome is Outcome.MINE
         yield {
             "stage": stage.name or None,
-            "deed": DEEDS[loss.kind],
-            "why": _why(loss, len(games), sheet.count(Outcome.MINE)),
+            "deed": "won, for less than full points" if is_a_win else DEEDS[loss.kind],
+            "why": _why_short(bot)
+            if is_a_win
+            else _why(loss, len(games), bot.sheet.count(Outcome.MINE)),
             "games": len(games),
-            "share": f"{len(games) / sheet.games:.1%}",
-            "points": f"{len(games) * stage.points:.10g}" if costs_them_all else None,
-            "numbers": in_runs(games, _MINES_NAMED if is_a_mine else _FAULTS_NAMED),
+            "share": f"{len(games) / bot.sheet.games:.1%}",
+            "share_of_all": f"{len(games) / games_in_all_stages:.1%}",
+            "points": lost,
+            "numbers": in_runs(games, _GAMES_NAMED if is_common else _FAULTS_NAMED),
             "output": output_of(games[0]),
             # The page links to the first of these that it holds.
             "replays": [
-                samples.key_of(contest, samples.Sample(game, (name,)))
+                samples.key_of(contest, samples.Sample(game, (bot.name,)))
                 for game in games[: samples.OF_A_KIND]
             ],
         }
+
+
+def _lacks(bot: BotSummary, game: int) -> float:
+    """How far the game's score is from 1."""
+    if bot.contest.settings.is_graded:
+        return 1 - bot.sheet.scores(range(game, game + 1))[0]
+    return float(bot.sheet.outcome(game) is not Outcome.WON)
+
+
+def _points_lost(bot: BotSummary, kinds: Sequence[Sequence[int]]) -> list[float]:
+    """For each kind's games. The running sum is rounded, so that they add up to the total."""
+    (stage,) = bot.contest.stages
+    decimals = 2 if stage.settings.is_graded else 6
+    exact = (stage.points * sum(_lacks(bot, game) for game in games) for games in kinds)
+    sums = [round(so_far, decimals) for so_far in accumulate(exact, initial=0.0)]
+    sums[-1] = bot.points_lost
+    return [max(0, round(after - before, 6)) for before, after in pairwise(sums)]
+
+
+def _why_short(bot: BotSummary) -> str:
+    settings = bot.contest.settings
+    if not settings.is_scored_for_speed:
+        return "a win scores the chance that its guesses had of all being safe"
+    why = "a win scores less the longer it takes"
+    return f"{why}, and the riskier its guesses were" if settings.removes_luck else why
 
 
 def _why(loss: Loss, games: int, mines: int) -> str:
@@ -59,7 +92,8 @@ def _why(loss: Loss, games: int, mines: int) -> str:
     if loss.outcome is Outcome.MINE:
         why = "not graded here"
         if mines > games:
-            why += f", so the grades above are a sample: {mines - games} of its {mines} such losses"
+            graded, total = in_digits(mines - games), in_digits(mines)
+            why += f", so the grades above are a sample: {graded} of its {total} such losses"
         return f"{why}; maifi-udp analyze grades them all"
     if loss.outcome is Outcome.RESIGNED:
         return "it asked for a new game before this one was over"

@@ -84,7 +84,8 @@ class Report:
                 outputs = _outputs(file, bot)
                 kinds = self._sorter.sort(file, part.contest, bot.entry, has_time, share, outputs)
                 output_of = partial(self._if_room, outputs)
-                losses[bot.name] += loss_rows(part.contest, bot.name, kinds, output_of)
+                all_games = contest.sheets[bot.name].games
+                losses[bot.name] += loss_rows(bot, kinds, all_games, output_of)
                 own[bot.name] = kinds
             chosen.append(samples.choose(part, self._pairs(part), own))
 
@@ -103,7 +104,6 @@ class Report:
             "is_sequential": contest.was_extended or contest.stop_rule is StopRule.UNTIL_DECIDED,
             "match": None if self._only else _match(summary),
             "final": None if self._only else _final(summary),
-            "before_verdicts": [] if self._only else _before_verdicts(summary),
             "sweeps": [] if self._only else sweeps.curves(summary),
             "entrants": len(contest.bots),
             "tables": [self._table(each) for each in (summary, *summary.parts)],
@@ -152,6 +152,7 @@ class Report:
             "bots": [
                 _bot(summary, bot, said[bot.name]) | {"moves": self._moves(bot)} for bot in bots
             ],
+            "before_verdicts": [] if self._only else _before_verdicts(summary),
             "time_verdicts": list(filter(None, on_times)),
             "time_caveats": list(time_phrases.caveats(summary, self._only)),
         }
@@ -284,6 +285,7 @@ def _bot(summary: Summary, bot: BotSummary, said: list[str]) -> dict[str, object
         ),
         "remarks": [f"{bot.name} {remark}" for remark in said],
         "time": time,
+        "points_lost": in_digits(bot.points_lost) if shows_points(bot.contest) else None,
         "marks": phrases.sum_of_marks(bot),
     }
 

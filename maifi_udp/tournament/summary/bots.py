@@ -55,6 +55,16 @@ class BotSummary:
     def games_left(self) -> int:
         return self.contest.games_left(self.name)
 
+    @property
+    def points_lost(self) -> float:
+        """What was at stake in the games that it has played or forfeited, less what it earned."""
+        at_stake = (
+            stage.points * self._scored_sheet.games_among(block)
+            for stage in self._scored.stages
+            for block in stage.blocks
+        )
+        return rounded_total([*at_stake, -self.points])
+
     @cached_property
     def stage_scores(self) -> list[float]:
         return stage_scores(self._scored, self._scored_sheet)

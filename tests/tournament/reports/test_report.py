@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from maifi_udp.tournament import Tournament, events
 from maifi_udp.tournament.reports.remarks import each_once
 from maifi_udp.tournament.reports.report import Report
@@ -116,3 +118,27 @@ def test_a_report_groups_thousands_and_a_terminal_does_not():
     assert (table["progress"], table["bots"][0]["figures"][0]) == ("1,200 games", "1,200")
     assert table["summary"].startswith("1234 has ")
     assert "1200 games" in printed
+
+
+@pytest.mark.parametrize("score", ["wins", "odds", "speed"])
+def test_the_points_lost_add_up_to_what_the_bot_lacks(score):
+    stages = "[[stage]]\nname = 'a'\npoints = 0.7\n[[stage]]\nname = 'b'\nmines = 15\npoints = 3"
+    Path("cup.toml").write_text(f"games = 20\nscore = '{score}'\n{stages}")
+    cup("cup.toml", "--seed", 1, "--bot", "builtin:simple", "--bot", "c=" + scripted("2=crash"))
+    report = data()
+    for bot in report["tables"][0]["bots"]:
+        rows = dict(report["losses"])[bot["name"]]
+        lacks = pytest.approx(74 - float(bot["figures"][0]), abs=1e-9)
+        assert sum(float(row["points"]) for row in rows) == lacks
+        assert float(bot["points_lost"]) == lacks
+    deeds = {row["deed"] for row in dict(report["losses"])["simple"]}
+    assert ("won, for less than full points" in deeds) == (score != "wins")
+
+
+def test_only_a_stage_of_board_files_has_the_note_on_them():
+    Path("board").write_text("*.\n..")
+    stages = "[[stage]]\nname = 'files'\nboards = 'board'\n[[stage]]\nname = 'drawn'\ngames = 3"
+    Path("cup.toml").write_text(stages)
+    cup("cup.toml", "--bot", "builtin:simple", "--bot", "builtin:random")
+    notes = {table["stage"]: len(table["before_verdicts"]) for table in data()["tables"]}
+    assert notes == {None: 1, "files": 1, "drawn": 0}
