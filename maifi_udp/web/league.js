@@ -3,7 +3,7 @@ import { withCopyButton } from "maifi/copy.js";
 import { timeLeft } from "maifi/deadline.js";
 import { byId, element, pause, percent, svgElement } from "maifi/dom.js";
 import { fill } from "maifi/patch.js";
-import { plotRates } from "maifi/plot.js";
+import { plotIntervals } from "maifi/plot.js";
 import { table } from "maifi/table.js";
 
 const REFRESH_MS = 2000;
@@ -41,7 +41,7 @@ function render(league) {
   });
   fill("standings", ...table(["#", "bot", ...columns, ...(final ? [] : ["progress"])], rows));
   fill("being-scored", beingScored.length ? `A new version is being scored for: ${beingScored.join(", ")}.` : "");
-  fill("plot", ...plotRates(entered.map(asRate), "mean score"));
+  fill("plot", ...plotIntervals(entered.map(asRow), "mean score", "percent"));
 
   fill("rules", ...league.rules.map((rule) => element("li", {}, rule)));
   const outcome = final ? ` Its seed was ${league.seed}, and the digest of its records is ${league.digest}.` : "";
@@ -50,11 +50,11 @@ function render(league) {
   fill("commands", `maifi-udp init my-bot --language python\nMAIFI_TOKEN=your-token maifi-udp submit my-bot --to ${address}`);
 }
 
-const asRate = ({ name, score, score_ci95: ci95, figures }) => ({
+const asRow = ({ name, score, score_ci95: ci95, figures }) => ({
   name,
   ci95,
-  win_rate: score,
-  rate_in_words: `${figures.score}, ${figures["95% interval"]}`,
+  value: score,
+  in_words: `${figures.score} (${figures["95% interval"]})`,
 });
 
 // A team's scores over time, which end with the one in the table. Every team's line has the same two scales.

@@ -5,24 +5,28 @@ const MOST_TICK_GAPS = 5;
 // The first intervals are very wide. The scale fits those from this share of the games on.
 const SHARE_OFF_THE_SCALE = 0.15;
 
-// Win rates as dots on their intervals, one row for each bot.
-export function plotRates(bots, axisName) {
-  if (!bots.length) return [];
-  const ends = bots.flatMap(({ ci95 }) => ci95.map((rate) => 100 * rate));
+const TICK_LABELS = {
+  percent: (tick) => `${+(100 * tick).toPrecision(9)}%`,
+  score: String,
+  lead: (tick) => (tick > 0 ? `+${tick}` : String(tick)),
+};
+
+// Dots on their 95% intervals, with a row for each. The scale is one of TICK_LABELS.
+export function plotIntervals(rows, axisName, scale) {
+  if (!rows.length) return [];
+  const ends = [...rows.flatMap(({ ci95 }) => ci95), ...(scale === "lead" ? [0] : [])];
   const ticks = axisTicks(Math.min(...ends), Math.max(...ends));
-  const place = (percent) => `${share(percent, ticks)}%`;
-  const botRows = bots.map((bot) => {
-    const [low, high] = bot.ci95.map((rate) => place(100 * rate));
-    return row(
-      bot.name,
-      bot.rate_in_words,
-      ...ticks.map((t) => svgElement("line", { class: "grid", x1: place(t), x2: place(t), y1: 0, y2: "100%" })),
-      svgElement("line", { class: "interval", x1: low, x2: high, y1: "50%", y2: "50%" }),
-      bot.win_rate === null ? "" : svgElement("circle", { cx: place(100 * bot.win_rate), cy: "50%", r: 4 }),
-    );
+  const place = (value) => `${share(value, ticks)}%`;
+  const gridLine = (t) => svgElement("line", { class: scale === "lead" && !t ? "zero" : "grid", x1: place(t), x2: place(t), y1: 0, y2: "100%" });
+  const drawn = rows.map(({ name, value, ci95: [low, high], in_words, is_best }) => {
+    const interval = svgElement("line", { class: "interval", x1: place(low), x2: place(high), y1: "50%", y2: "50%" });
+    const dot = svgElement("circle", { cx: place(value), cy: "50%", r: is_best ? 6 : 4 });
+    const shown = row(name, in_words, ...ticks.map(gridLine), interval, dot);
+    shown.firstChild.append(" ", element("small", {}, in_words));
+    shown.classList.toggle("best", Boolean(is_best));
+    return shown;
   });
-  const labels = ticks.map((t) => svgElement("text", { x: place(t), y: 16 }, `${t}%`));
-  return [...botRows, axisRow(axisName, labels)];
+  return [...drawn, axisRow(axisName, ticks.map((t) => svgElement("text", { x: place(t), y: 16 }, TICK_LABELS[scale](t))))];
 }
 
 // One bot's lead over another as games accumulate. Each point is [games, lead, low, high].
@@ -48,7 +52,7 @@ export function plotLead({ a, b, history, margin, unit }) {
     { role: "img", "aria-label": `The lead of ${a} over ${b}, and its interval, as games accumulate` },
     ...ticks.flatMap((t) => [
       svgElement("line", { class: t ? "grid" : "zero", ...level(t) }),
-      svgElement("text", { class: "side", x: -6, y: `${y(t)}%` }, t > 0 ? `+${t}` : t),
+      svgElement("text", { class: "side", x: -6, y: `${y(t)}%` }, TICK_LABELS.lead(t)),
     ]),
     ...counts.map((played) => svgElement("text", { x: `${x(played)}%`, y: "100%", dy: 18 }, count(played))),
     ...axisNames("games played", `lead, ${unit}`),

@@ -3,12 +3,11 @@ import { address, followTheAddress, go, link, notePlace, wanted } from "maifi/ad
 import { showBot } from "maifi/bot.js";
 import { byLesson, offer } from "maifi/chooser.js";
 import { withCopyButton } from "maifi/copy.js";
-import { byId, counted, element, paragraphs, pause } from "maifi/dom.js";
+import { byId, capitalised, counted, element, paragraphs, pause } from "maifi/dom.js";
 import { fill } from "maifi/patch.js";
-import { plotLead, plotRates } from "maifi/plot.js";
+import { plotIntervals, plotLead } from "maifi/plot.js";
 import { ReplayViewer } from "maifi/replay.js";
 import { showRounds } from "maifi/rounds.js";
-import { plotSweep } from "maifi/sweep.js";
 import { table } from "maifi/table.js";
 import { plotMoveTimes, plotTradeOff } from "maifi/times.js";
 
@@ -29,7 +28,7 @@ function render() {
   byId("bot").hidden = !bot;
   if (bot) showBot(data, bot, shown.columns, inStage(new Map(data.losses).get(bot.name)), isWhole);
   else showOverview(shown, isWhole);
-  showTimes(bot ? [bot] : shown.bots, shown.time_caveats, isWhole);
+  showTimes(bot ? [bot] : shown.bots, shown, isWhole);
   // In a long table the groups say all this, and each bot's own view has its verdicts.
   const isGrouped = !bot && shown.groups.length > 0;
   const verdicts = inStage(data.verdicts).filter(({ a, b }) => !bot || [a, b].includes(bot.name));
@@ -64,7 +63,7 @@ function showHeader(shown, bot) {
   fill("saved-problem", data.saved?.problem ?? "");
 }
 
-function showOverview({ bots, groups, columns, remarks }, isWhole) {
+function showOverview({ bots, groups, columns, remarks, stage, mean, scale }, isWhole) {
   const byName = new Map(bots.map((bot) => [bot.name, bot]));
   const row = ({ name, rank, figures }) => [`bot ${name}`, [rank ?? "", link({ bot: name }, name), ...figures]];
   const group = ([heading, names], index) => [
@@ -77,17 +76,24 @@ function showOverview({ bots, groups, columns, remarks }, isWhole) {
   const [heading = [], ...finalists] = data.final ?? [];
   fill("finalists", ...table(heading, finalists.map((cells) => [cells[1], cells])));
   byId("final").hidden = !data.final;
-  fill("curves", ...data.sweeps.map(plotSweep));
-  byId("sweeps").hidden = !data.sweeps.length;
-  fill("plot", ...plotRates(bots.filter(({ rank }) => rank), "win rate"));
+  const sweeps = data.sweeps.filter((plot) => isWhole || plot.stage === stage);
+  fill("curves", ...sweeps.map(plotSweep));
+  byId("sweeps").hidden = !sweeps.length;
+  const asRow = ({ name, score, ci95, score_in_words }) => ({ name, value: score, ci95, in_words: score_in_words });
+  fill("rates-heading", `${capitalised(mean)}s, with 95% intervals`);
+  fill("plot", ...plotIntervals(bots.filter(({ rank }) => rank).map(asRow), mean, scale));
   byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
 }
 
-function showTimes(bots, caveats, isWhole) {
+const plotSweep = ({ title, rows, axis, scale }) =>
+  element("figure", { "data-key": title }, element("h3", {}, title), ...plotIntervals(rows, axis, scale));
+
+function showTimes(bots, { time_caveats: caveats, untimed }, isWhole) {
   const [inGames, inMoves] = ["time", "moves"].map((kind) => bots.filter((bot) => bot[kind]));
   fill("trade-off", ...plotTradeOff(inGames));
   fill("spreads", ...plotMoveTimes(inMoves));
-  for (const id of ["trade-off-caveats", "time-caveats"]) fill(id, ...paragraphs(caveats, "quiet"));
+  fill("trade-off-caveats", ...paragraphs([...untimed, ...caveats], "quiet"));
+  fill("time-caveats", ...paragraphs(caveats, "quiet"));
   byId("speed").hidden = isWhole || inGames.length < 2;
   byId("move-times").hidden = !inMoves.length;
 }

@@ -1,51 +1,52 @@
 // The report's plots of time, on a logarithmic axis of microseconds.
-import { element, svgElement } from "maifi/dom.js";
+import { element, named, svgElement } from "maifi/dom.js";
 import { axisNames, axisRow, axisTicks, row, share } from "maifi/plot.js";
 
-// With more bots than this, or with no room for it, one that is beaten is named only when it is pointed at.
-const MOST_NAMED = 12;
-const LONGEST_LABEL = 18;
+const MOST_NAMED = 30;
+const MOST_TIME_LABELS = 4;
 const UNITS = ["µs", "ms", "s"];
 
-// Each bot's win rate against its median time for a game.
+// Each bot's win rate against its time for a win. The names stand beside the plot, in rows of one
+// height, with a line to each dot. So they cannot cover each other, and none is cut short.
 export function plotTradeOff(bots) {
   if (!bots.length) return [];
   const axis = timeAxis(bots.map(({ time }) => time.micros));
   const rates = bots.map((bot) => 100 * bot.win_rate);
   const ticks = axisTicks(Math.max(0, Math.min(...rates) - 1), Math.min(100, Math.max(...rates) + 1));
-  const y = (percent) => 100 - share(percent, ticks);
+  const y = (percent) => `${100 - share(percent, ticks)}%`;
+  const dotOf = ({ time, win_rate }) => [`${axis.place(time.micros)}%`, y(100 * win_rate)];
+  const kind = ({ name, time }) => ({ class: time.is_unbeaten ? "unbeaten" : "beaten", "data-key": name });
 
-  const placed = [];
-  const dots = bots.map(({ name, time, win_rate, rate_in_words }) => {
-    const [cx, cy] = [axis.place(time.micros), y(100 * win_rate)];
-    const short = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL)}…` : name;
-    // A label goes below those that it would cover.
-    const covered = placed.filter(([x, height]) => Math.abs(x - cx) < 20 && Math.abs(height - cy) < 5).length;
-    const isNamed = time.is_unbeaten || (bots.length <= MOST_NAMED && covered < 2);
-    if (isNamed) placed.push([cx, cy]);
-    const toTheLeft = cx > 60;
-    const side = { class: toTheLeft ? "label end" : "label", dx: toTheLeft ? -11 : 11, dy: 13 * covered };
-    return svgElement(
-      "g",
-      { class: time.is_unbeaten ? "unbeaten" : "beaten", "data-key": name },
-      svgElement("title", {}, `${name}: wins ${rate_in_words}; ${time.in_words} a game`),
-      svgElement("circle", { cx: `${cx}%`, cy: `${cy}%`, r: 5 }),
-      svgElement("text", { x: `${cx}%`, y: `${cy}%`, ...side }, isNamed ? short : ""),
-    );
+  const labelled = bots
+    .filter(({ time }, index) => time.is_unbeaten || index < MOST_NAMED)
+    .sort((a, b) => b.win_rate - a.win_rate || a.time.micros - b.time.micros);
+  const pointers = labelled.map((bot, index) => {
+    const [x1, y1] = dotOf(bot);
+    return svgElement("line", { class: "pointer", x1, y1, x2: "108%", y2: `${(100 * (index + 0.5)) / labelled.length}%` });
+  });
+  const dots = bots.toSorted((a, b) => a.time.is_unbeaten - b.time.is_unbeaten).map((bot) => {
+    const [cx, cy] = dotOf(bot);
+    return svgElement("circle", { cx, cy, r: 5, ...kind(bot) }, svgElement("title", {}, `${bot.name} ${bot.time.in_words}`));
   });
   const chart = svgElement(
     "svg",
-    { role: "img", "aria-label": "Each bot's win rate against its median time for a game" },
+    { role: "img", "aria-label": "Each bot's win rate against its median time for a win" },
     ...ticks.flatMap((t) => [
-      svgElement("line", { class: "grid", x1: 0, x2: "100%", y1: `${y(t)}%`, y2: `${y(t)}%` }),
-      svgElement("text", { class: "side", x: -8, y: `${y(t)}%` }, `${t}%`),
+      svgElement("line", { class: "grid", x1: 0, x2: "100%", y1: y(t), y2: y(t) }),
+      svgElement("text", { class: "side", x: -8, y: y(t) }, `${t}%`),
     ]),
     ...axis.grid(),
     ...axis.labels({ y: "100%", dy: 20 }),
-    ...axisNames("time for a typical game", "win rate"),
+    ...axisNames("time for a typical win", "win rate"),
+    ...pointers,
     ...dots,
   );
-  return [element("div", { class: "trade-off" }, chart)];
+  const label = (bot) => element("li", kind(bot), element("span", {}, ...named(bot.name)), " ", element("small", {}, bot.time.in_words));
+  const rest = labelled.length < bots.length ? "Only the leaders and the filled dots are named. Point at any other dot for its name." : "";
+  return [
+    element("div", { class: "trade-off" }, element("div", {}, chart), element("ul", {}, ...labelled.map(label))),
+    element("p", { class: "quiet" }, rest),
+  ];
 }
 
 // One row for each bot. Its figures are the percentiles 1, 25, 50, 75 and 99.
@@ -78,6 +79,6 @@ function timeAxis(times) {
   return {
     place: (micros) => share(power(micros), powers),
     grid: () => powers.map((p) => svgElement("line", { class: "grid", x1: at(p), x2: at(p), y1: 0, y2: "100%" })),
-    labels: (height) => powers.map((p) => svgElement("text", { x: at(p), ...height }, inWords(p))),
+    labels: (height) => powers.filter((_, i) => i % Math.ceil(powers.length / MOST_TIME_LABELS) === 0).map((p) => svgElement("text", { x: at(p), ...height }, inWords(p))),
   };
 }

@@ -125,12 +125,12 @@ def test_the_trade_off_marks_the_bots_that_nobody_beats_at_both(in_tmp, visit):
             "UPDATE games SET think_us = CASE bot WHEN 1 THEN 900 WHEN 2 THEN 40 ELSE 5e4 END"
         )
     page = visit(report("cup.db"), **PHONE)
-    assert page.locator("#trade-off .unbeaten text").all_text_contents() == ["exact", "simple"]
-    assert page.locator("#trade-off .beaten text").all_text_contents() == ["faulty"]
+    expect(page.locator("#trade-off li.unbeaten span")).to_have_text(["exact", "simple"])
+    expect(page.locator("#trade-off-caveats")).to_contain_text("wins to time: absent, faulty")
     places = [
         float(dot.get_attribute("cx")[:-1]) for dot in page.locator("#trade-off circle").all()
     ]
-    assert places == pytest.approx([25 * log10(us / 10) for us in (900, 40, 5e4)])
+    assert places == pytest.approx([50 * log10(us / 10) for us in (900, 40)])
     expect(page.locator("#time-verdicts")).to_contain_text("simple takes 0.044 of exact's time")
     expect(page.locator("#spreads circle")).to_have_count(3)
     assert fits_the_window(page)
@@ -359,12 +359,13 @@ def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_
     bots = ("--bot", "<b>=builtin:{kind}", "--vary", "kind=simple,exact", "--seed", 1)
     cup(*bots, "--vary", "mines=18,6,12", "--games", 20, "--score", "odds")
     page = visit(report("cup.db"), **PHONE)
-    mines = page.locator("#curves figure", has_text="Score against mines")
-    expect(mines.locator("li")).to_have_text(["<b>[kind=simple]", "<b>[kind=exact]"])
-    expect(mines.locator(".interval")).to_have_count(6)
-    dots = [dot.bounding_box() for dot in mines.locator("g").last.locator("circle").all()]
-    assert all(a["x"] < b["x"] and a["y"] < b["y"] for a, b in pairwise(dots))
-    expect(page.locator("#curves figure", has_text="against kind").locator("li")).to_have_count(3)
+    mines = page.locator("#curves figure", has_text="The win rate of <b>[kind=exact]")
+    expect(mines.locator(".unbroken")).to_have_text(["mines=6", "mines=12", "mines=18"])
+    dots = [dot.bounding_box() for dot in mines.locator("circle").all()]
+    assert all(a["x"] > b["x"] and a["y"] < b["y"] for a, b in pairwise(dots))
+    leads = page.locator("#curves figure", has_text="in mines=18")
+    expect(leads.locator(".unbroken")).to_have_text(["kind=simple", "kind=exact"])
+    expect(leads.locator(".best > span")).to_have_text("kind=exact the best")
     assert fits_the_window(page)
 
     page.goto(page.url + "#stage=mines%3D18&bot=<b>[kind%3Dexact]")
@@ -408,3 +409,19 @@ def test_all_stages_show_a_builds_log_once_and_shares_of_all_the_games(in_tmp, v
     expect(page.locator('td[data-column="of its games"]')).to_have_text(["25.0%", "75.0%"])
     page.goto(address + "#stage=a&bot=unbuilt")
     expect(page.locator('td[data-column="of its games"]')).to_have_text(["100.0%"])
+
+
+@pytest.mark.parametrize("size", [{}, PHONE], ids=["laptop", "phone"])
+def test_a_speed_cup_plots_its_score_and_names_each_dot_in_full(in_tmp, visit, size):
+    names = [f"The team of the second tutorial group, number {number}" for number in range(8)]
+    bots = [f"--bot={name}=builtin:simple" for name in names]
+    cup(*bots, "--score", "speed", "--games", 8, "--shard-games", 8, "--mines", 2, "--seed", 1)
+    page = visit(report("cup.db"), **size)
+    expect(page.locator("#plot .axis-name")).to_have_text("mean score")
+    scores = page.locator('td[data-column="mean score"]').all_text_contents()
+    assert [text.split()[0] for text in page.locator("#plot small").all_inner_texts()] == scores
+    labels = page.locator("#trade-off li")
+    assert sorted(labels.locator("span").all_inner_texts()) == names
+    boxes = [label.bounding_box() for label in labels.all()]
+    assert all(a["y"] + a["height"] <= b["y"] + 0.5 for a, b in pairwise(boxes))
+    assert fits_the_window(page)

@@ -180,6 +180,12 @@ class Scoresheet:
         """The times of all the games that the bot has played, and not crashed in."""
         return compress(self.times, self._codes.translate(_IS_TIMED))
 
+    def times_to_the_end(self) -> Iterator[float]:
+        """The times of the games that did not end early: each was won, or ran out of time."""
+        late = [game for game, fault in self.later_faults.items() if fault.kind in TIMEOUTS]
+        games = [*self.games_ending(Outcome.WON, Outcome.TIMEOUT), *late]
+        return (self.times[game - 1] for game in games)
+
     def against(self, b: "Scoresheet", games: range | None = None) -> bytes:
         """A byte for each game in order, which says who won it. This sheet is A's."""
         part = _places(games)

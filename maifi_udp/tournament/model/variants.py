@@ -13,6 +13,3 @@ class Variant(Struct, frozen=True):
     def name(self) -> str:
         values = ",".join(f"{name}={value}" for name, value in self.values.items())
         return f"{self.of}[{values}]" if self.of and values else self.of or values
-
-    def without(self, setting: str) -> "Variant":
-        return Variant(self.of, {k: value for k, value in self.values.items() if k != setting})

@@ -104,7 +104,7 @@ class Report:
             "is_sequential": contest.was_extended or contest.stop_rule is StopRule.UNTIL_DECIDED,
             "match": None if self._only else _match(summary),
             "final": None if self._only else _final(summary),
-            "sweeps": [] if self._only else sweeps.curves(summary),
+            "sweeps": [] if self._only else list(sweeps.plots(summary)),
             "entrants": len(contest.bots),
             "tables": [self._table(each) for each in (summary, *summary.parts)],
             "losses": list(losses.items()),
@@ -154,6 +154,9 @@ class Report:
             ],
             "before_verdicts": [] if self._only else _before_verdicts(summary),
             "time_verdicts": list(filter(None, on_times)),
+            "mean": phrases.name_of_the_mean(contest),
+            "scale": "percent" if contest.is_scored_by_win_rate else "score",
+            "untimed": [] if self._only else list(time_phrases.on_those_left_out(summary)),
             "time_caveats": list(time_phrases.caveats(summary, self._only)),
         }
 
@@ -267,10 +270,10 @@ def _progress(summary: Summary, bots: list[BotSummary]) -> str:
 
 
 def _bot(summary: Summary, bot: BotSummary, said: list[str]) -> dict[str, object]:
-    by_the_odds = bot.contest.settings.scores_odds
-    time = bot.time_us and {
-        "micros": bot.time_us.p50,
-        "in_words": in_micros(bot.time_us.p50),
+    micros = summary.times_to_win.get(bot.name)
+    time = micros and {
+        "micros": micros,
+        "in_words": f"wins {bot.estimated_win_rate:.1%}, in {in_micros(micros)}",
         "is_unbeaten": bot.name in summary.unbeaten,
     }
     return {
@@ -278,11 +281,10 @@ def _bot(summary: Summary, bot: BotSummary, said: list[str]) -> dict[str, object
         "rank": bot.rank if bot.games else None,
         "summary": headline.on_one_bot(summary, bot),
         "figures": phrases.figures(bot, summary, DEEDS),
-        "win_rate": bot.estimated_win_rate if bot.games else None,
-        "ci95": bot.score_ci95 if by_the_odds else bot.ci95,
-        "rate_in_words": ", ".join(
-            phrases.mean_score(bot) if by_the_odds else phrases.win_rate(bot)
-        ),
+        "win_rate": bot.estimated_win_rate,
+        "score": bot.score,
+        "ci95": bot.score_ci95,
+        "score_in_words": "{} ({})".format(*phrases.mean_score(bot)),
         "remarks": [f"{bot.name} {remark}" for remark in said],
         "time": time,
         "points_lost": in_digits(bot.points_lost) if shows_points(bot.contest) else None,

@@ -1,68 +1,108 @@
-"""The score against each varied value, for the report to plot."""
+"""The plots of a sweep, with a row for each value."""
 
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping
 from math import isfinite
+from typing import TypeVar
+
+from msgspec import Struct
 
 from maifi_udp.settings import seconds_in
-from maifi_udp.text.wording import counted
 from maifi_udp.tournament.model.variants import Variant
-from maifi_udp.tournament.reports import phrases
+from maifi_udp.tournament.reports import phrases, verdicts
+from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.summary import Summary
 
-# Values that would lie closer than this share of the axis, as 1, 10 and 100 do, are spaced evenly.
-_LEAST_GAP = 0.04
-_LEAST_SHIFT = 1e-6
+T = TypeVar("T")
 
 
-def curves(summary: Summary) -> list[dict[str, object]]:
-    """A plot for each varied name, with a line for each way that all the rest was set."""
-    plots: dict[str, dict[str, dict[str, object]]] = defaultdict(lambda: defaultdict(dict))
+class Row(Struct):
+    name: str
+    value: float
+    ci95: tuple[float, float]
+    in_words: str
+    is_best: bool = False
+
+
+class Plot(Struct):
+    title: str
+    #: The stage that it is of, or None if it spans several.
+    stage: str | None
+    axis: str
+    #: "lead", "percent" or "score".
+    scale: str
+    rows: list[Row]
+
+
+def plots(summary: Summary) -> Iterator[Plot]:
+    """The leads of each varied bot in each stage, and each bot's scores in each varied stage."""
     for part in summary.by_stage:
-        (stage,) = part.contest.stages
-        where = stage.variant or Variant(stage.name, {})
-        for bot in (part.bot(name) for name in part.contest.bots if part.bot(name).sheet.games):
-            who = bot.entry.variant or Variant(bot.name, {})
-            in_words = ", ".join(phrases.mean_score(bot))
-            # A bot that stopped early is moved by how hard or easy its few boards were.
-            shift = bot.comparable_score - bot.score
-            if abs(shift) > _LEAST_SHIFT:
-                in_words += f", in {counted(bot.games, 'game')}; drawn as it compares on those"
-            for name, value in (where.values | who.values).items():
-                line = ", ".join(filter(None, (who.without(name).name, where.without(name).name)))
-                plots[name][line][value] = {
-                    "score": _as_a_share(bot.comparable_score),
-                    "ci95": [_as_a_share(end + shift) for end in bot.score_ci95],
-                    "in_words": f"{line}, {name}={value}: {in_words}",
-                }
-    return [
-        {
-            "name": name,
-            "is_a_rate": summary.contest.is_scored_by_win_rate,
-            "places": (places := _places([value for line in lines.values() for value in line])),
-            "lines": [
-                {"name": line, "points": [(x, points[v]) for v, x in places if v in points]}
-                for line, points in lines.items()
-            ],
-        }
-        for name, lines in plots.items()
+        played = (part.bot(name) for name in part.contest.bots if part.bot(name).games)
+        for family in _families((bot.entry.variant, bot) for bot in played):
+            yield _leads(part, family)
+    for parts in _families((part.contest.stages[0].variant, part) for part in summary.parts):
+        for bot in summary.bots:
+            if bot.games:
+                yield _scores(bot.name, parts)
+
+
+def _leads(part: Summary, family: Mapping[str, BotSummary]) -> Plot:
+    """The variants play the same boards, so a lead is known far better than either score."""
+    best = min(family.values(), key=lambda bot: bot.rank)
+    reference = part.judging.baseline or best.name
+    unit = verdicts.unit_in_a_report(part)
+    so_far = "" if part.is_complete else " so far"
+    rows = []
+    for label, bot in family.items():
+        if bot.name == reference:
+            lead, low, high = 0.0, 0.0, 0.0
+            words = ["the baseline"] if part.judging.baseline else []
+        else:
+            pair = part.compare(bot.name, reference)
+            lead, low, high = (100 * unit.scale * x for x in (pair.difference, *pair.ci95))
+            figures = verdicts.points(pair.ci95, pair.margin, pair.difference, unit)
+            words = ["{2} ({0} to {1})".format(*figures)]
+        if is_best := bot.rank == best.rank:
+            words.insert(0, f"the best{so_far}")
+        rows.append(Row(label, lead, (low, high), ", ".join(words), is_best))
+    stage = part.contest.stages[0].name or None
+    title = f"The lead over {reference}" + (f", in {stage}" if stage else "")
+    return Plot(title, stage, f"lead, {unit.many}", "lead", rows)
+
+
+def _scores(name: str, parts: Mapping[str, Summary]) -> Plot:
+    """Stages have other boards, so there is nothing to pair, and none is the best."""
+    bots = {label: part.bot(name) for label, part in parts.items() if part.bot(name).games}
+    rows = [
+        Row(label, bot.score, bot.score_ci95, "{} ({})".format(*phrases.mean_score(bot)))
+        for label, bot in bots.items()
     ]
+    contest = next(iter(parts.values())).contest
+    mean = phrases.name_of_the_mean(contest)
+    scale = "percent" if contest.is_scored_by_win_rate else "score"
+    return Plot(f"The {mean} of {name}", None, mean, scale, rows)
 
 
-def _as_a_share(score: float) -> float:
-    return min(1.0, max(0.0, score))
+def _families(things: Iterable[tuple[Variant | None, T]]) -> Iterator[dict[str, T]]:
+    """The variants of each name, by their values. Numbers rise, and words keep their order."""
+    families: dict[str, list[tuple[Variant, T]]] = defaultdict(list)
+    for variant, thing in things:
+        if variant:
+            families[variant.of].append((variant, thing))
+    for family in families.values():
+        if len(family) > 1:
+            yield _in_order(family)
 
 
-def _places(values: list[str]) -> list[tuple[str, float]]:
-    """Each distinct value in order, with its place on the axis from 0 to 1."""
-    values = list(dict.fromkeys(values))
-    numbers = {v: n for v in values if (n := seconds_in(v)) is not None and isfinite(n)}
-    if len(numbers) == len(values) > 1:
-        values.sort(key=numbers.__getitem__)
-        low = numbers[values[0]]
-        span = numbers[values[-1]] - numbers[values[0]]
-        if all(numbers[b] - numbers[a] > _LEAST_GAP * span for a, b in pairwise(values)):
-            return [(value, (numbers[value] - low) / span) for value in values]
-    if len(values) == 1:
-        return [(values[0], 0.5)]
-    return [(value, n / (len(values) - 1)) for n, value in enumerate(values)]
+def _in_order(family: list[tuple[Variant, T]]) -> dict[str, T]:
+    columns = [
+        _places([variant.values.get(setting, "") for variant, _ in family])
+        for setting in family[0][0].values
+    ]
+    order = sorted(range(len(family)), key=lambda row: [places[row] for places in columns])
+    return {Variant("", family[row][0].values).name: family[row][1] for row in order}
+
+
+def _places(values: list[str]) -> list[float]:
+    numbers = [n for value in values if (n := seconds_in(value)) is not None and isfinite(n)]
+    return numbers if len(numbers) == len(values) else list(map(values.index, values))

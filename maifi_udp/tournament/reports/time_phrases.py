@@ -95,6 +95,15 @@ def caveats(summary: Summary, only: str | None = None) -> Iterator[str]:
             yield line
 
 
+def on_those_left_out(summary: Summary) -> Iterator[str]:
+    """Why some bots have no place in the plot of strength against speed."""
+    absent = [bot for bot in summary.bots if bot.name not in summary.times_to_win]
+    if names := [bot.name for bot in absent if not bot.time_to_win_us]:
+        yield f"Left out, with fewer than {FEWEST_BOARDS} wins to time: {listed(names)}."
+    if names := [bot.name for bot in absent if bot.time_to_win_us]:
+        yield f"Left out, with times that cannot be compared with these: {listed(names)}."
+
+
 def _ratios(a: str, b: str, times: TimeRatios) -> str:
     typical = f"{_figure(times.typical.value)} of {b}'s time{_interval(times.typical)}"
     total = f"{_figure(times.total.value)}{_interval(times.total)}"

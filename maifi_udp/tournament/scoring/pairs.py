@@ -253,9 +253,8 @@ class Pairs:
 
     def _pair(self, a: str, b: str, correction: Holm | Bonferroni) -> Pair:
         common, judged, p = self._tallied(a, b)
-        has_a_stop_rule = self._stages[0].stop_rule is StopRule.UNTIL_DECIDED
         times = None
-        if has_a_stop_rule:
+        if self._stages[0].stop_rule is StopRule.UNTIL_DECIDED:
             duel = Duel(self._judging, self.count, self._stages[0])
             while duel.look(self._sheets[a], self._sheets[b]):
                 pass
@@ -269,7 +268,7 @@ class Pairs:
             p_holm=correction.adjusted(p),
             judged=judged,
             judging=self._judging,
-            is_sequential=has_a_stop_rule or self._was_extended,
+            is_sequential=self._stages[0].stop_rule is not None or self._was_extended,
             is_provisional=self._is_provisional,
             comparisons=self.count,
             level=correction.level,

@@ -22,8 +22,6 @@ class Place(NamedTuple):
     stage_points: list[float]
     #: The mean, from 0 to 1. With several stages each game is weighed by its points.
     score: float
-    #: The mean as it compares with the other bots', if they have not all played the same games.
-    comparable_score: float
     #: What the bot is ranked by. The lowest is the best.
     sort_key: tuple[Any, ...]
 
@@ -42,7 +40,7 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
         weights = game_weights(contest, sheet)
         points, score = _points_and_score(sheet, stages, weights)
         if contest.stop_rule:
-            comparable = ranked_by = _score_beside(longest, sheet, stages)
+            ranked_by = _score_beside(longest, sheet, stages)
         else:
             its_points, comparable = points, score
             if shared is not stages:
@@ -50,7 +48,7 @@ def ranking(contest: Contest, race: Race | None = None, best: str | None = None)
             ranked_by = rounded_total(its_points) if len(stages) > 1 else comparable
         first = (name != best, race.sort_key(name)) if race else -ranked_by
         key = first, bool(contest.bots[name].withdrawals), not sheet.games
-        places[name] = Place(name, 0, points, score, comparable, key)
+        places[name] = Place(name, 0, points, score, key)
     by_name = ranks({name: place.sort_key for name, place in places.items()})
     return [places[name]._replace(rank=rank) for name, rank in by_name.items()]
 

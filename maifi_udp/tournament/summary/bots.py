@@ -39,7 +39,6 @@ class BotSummary:
         self.points = place.points
         self.stage_points = place.stage_points
         self.score = place.score
-        self.comparable_score = place.comparable_score
         self.sort_key = place.sort_key
         self.contest = contest
         self._file = file
@@ -118,6 +117,17 @@ class BotSummary:
     def time_us(self) -> Spread | None:
         """The spread of its games' times. None if no game has a time."""
         return _spread(self._scored_sheet.times_played())
+
+    @cached_property
+    def time_to_win_us(self) -> float | None:
+        """The median of the games that it won or ran out of time in, if it has won enough.
+
+        A loss at a mine ends early, so a bot that dies at once would seem the quickest.
+        """
+        if self.wins < times.FEWEST_BOARDS:
+            return None
+        spread = _spread(self._scored_sheet.times_to_the_end())
+        return spread.p50 if spread else None
 
     @cached_property
     def move_time_us(self) -> Spread | None:

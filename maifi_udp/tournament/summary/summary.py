@@ -20,7 +20,7 @@ from maifi_udp.tournament.scoring.race import Race
 from maifi_udp.tournament.scoring.ranking import ranked_games, ranking
 from maifi_udp.tournament.storage.reader import ResultsFile
 from maifi_udp.tournament.summary.bots import BotSummary
-from maifi_udp.tournament.summary.comparisons import Comparison
+from maifi_udp.tournament.summary.comparisons import UNCOMPARABLE, Comparison
 from maifi_udp.tournament.summary.twins import twins_in
 
 
@@ -69,11 +69,8 @@ class Summary:
     @cached_property
     def bots(self) -> list[BotSummary]:
         """In rank order. After a race, their figures leave out its final."""
-        scored = self.contest
-        if self.race and self.race.final:
-            scored = scored.only([scored.stages[0].part(0, self.race.games)])
-        places = ranking(scored, self._race, self.best)
-        return [BotSummary(place, self.contest, scored, self._file) for place in places]
+        places = ranking(self._scored, self._race, self.best)
+        return [BotSummary(place, self.contest, self._scored, self._file) for place in places]
 
     @cached_property
     def recipients(self) -> list[Recipient]:
@@ -103,6 +100,10 @@ class Summary:
         """The same games as if only these bots had played, with each judged against each."""
         contest = self.contest.only(self.contest.stages, names)
         return Summary(contest, self._file, Judging(margin=self.judging.margin))
+
+    def compare(self, a: str, b: str) -> Comparison:
+        """Any two bots of one stage, on the games that both played. A race's final is left out."""
+        return Comparison((self._pairs or self._pairs_in_a_race).of(a, b), self)
 
     def separates(self, a: str, b: str) -> bool:
         """Whether the games show one of these two to be the better."""
@@ -207,22 +208,40 @@ class Summary:
         return names
 
     @cached_property
+    def times_to_win(self) -> dict[str, float]:
+        """The microseconds of a typical win, for the most bots whose times can be compared."""
+        bots = [bot for bot in self.bots if bot.time_to_win_us]
+        ways = Counter(way for bot in bots for way in sorted(bot.timing - UNCOMPARABLE))
+        usual = {way for way, _ in ways.most_common(1)}
+        return {bot.name: bot.time_to_win_us or 0 for bot in bots if bot.timing <= usual}
+
+    @cached_property
     def unbeaten(self) -> set[str]:
-        """The bots for which no other that was timed alike is both quicker and as strong."""
-        timed = sorted((bot.time_us.p50, bot.name) for bot in self.bots if bot.time_us)
-        strongest: dict[frozenset[Timing], float] = defaultdict(lambda: -inf)
+        """The bots of `times_to_win` for which no other is both quicker and as strong."""
+        times = self.times_to_win
+        strongest = -inf
         names = set()
-        for _, as_quick in groupby(timed, lambda each: each[0]):
-            bots = [self.bot(name) for _, name in as_quick]
-            names |= {bot.name for bot in bots if bot.estimated_win_rate > strongest[bot.timing]}
-            for bot in bots:
-                strongest[bot.timing] = max(strongest[bot.timing], bot.estimated_win_rate)
+        for _, as_quick in groupby(sorted(times, key=times.__getitem__), times.__getitem__):
+            rates = {name: self.bot(name).estimated_win_rate for name in as_quick}
+            names |= {name for name, rate in rates.items() if rate > strongest}
+            strongest = max(strongest, *rates.values())
         return names
 
     @cached_property
     def twins(self) -> dict[str, list[str]]:
         """For each bot, the others that made the same moves in every game."""
         return twins_in(self.contest, self._file) if self._file else defaultdict(list)
+
+    @cached_property
+    def _scored(self) -> Contest:
+        contest = self.contest
+        if self.race and self.race.final:
+            return contest.only([contest.stages[0].part(0, self.race.games)])
+        return contest
+
+    @cached_property
+    def _pairs_in_a_race(self) -> Pairs:
+        return Pairs(self._scored, (bot.name for bot in self.bots), self.judging)
 
     @cached_property
     def _by_name(self) -> dict[str, BotSummary]:

@@ -142,3 +142,27 @@ def test_only_a_stage_of_board_files_has_the_note_on_them():
     cup("cup.toml", "--bot", "builtin:simple", "--bot", "builtin:random")
     notes = {table["stage"]: len(table["before_verdicts"]) for table in data()["tables"]}
     assert notes == {None: 1, "files": 1, "drawn": 0}
+
+
+def test_times_that_cannot_be_compared_are_not_plotted_together():
+    web = python(SUPPORT.parents[1] / "clients" / "http_client.py")
+    Path("cup.toml").write_text(f"[[bot]]\nname = 'web'\nlink = 'http'\ncommand = {web!r}")
+    local = ("--bot", "builtin:exact", "--bot", "builtin:simple")
+    cup("cup.toml", *local, "--games", 20, "--mines", 3, "--seed", 1)
+    (table,) = data()["tables"]
+    assert {bot["name"] for bot in table["bots"] if bot["time"]} == {"exact", "simple"}
+    assert [line.rpartition(": ")[2] for line in table["untimed"]] == ["web."]
+
+
+@pytest.mark.parametrize("flags", [(), ("--baseline", "b[kind=simple]")])
+def test_a_sweeps_leads_are_those_of_the_verdicts(flags):
+    sweep = ("--bot", "b=builtin:{kind}", "--vary", "kind=random,exact,simple")
+    cup(*sweep, "--games", 60, "--seed", 1, *flags)
+    (plot,) = data()["sweeps"]
+    rows = {row["name"]: row for row in plot["rows"]}
+    assert [name for name, row in rows.items() if row["is_best"]] == ["kind=exact"]
+    verdicts = (each for each in data()["verdicts"] if "b[kind=exact]" in (each["a"], each["b"]))
+    (*_, (_, lead, low, high)) = next(verdicts)["history"]
+    row, sign = (rows["kind=exact"], 1) if flags else (rows["kind=simple"], -1)
+    expected = [sign * lead, *sorted([sign * low, sign * high])]
+    assert [row["value"], *row["ci95"]] == pytest.approx(expected, abs=1e-5)

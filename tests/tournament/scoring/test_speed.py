@@ -304,3 +304,15 @@ def test_the_noise_follows_students_t(freedom, level):
     width = (noise := Noise(1, freedom)).half_width(level)
     assert width == pytest.approx(scipy.stats.t.isf(level / 2, freedom), rel=0.05)
     assert noise.p(width) == pytest.approx(level)
+
+
+def test_a_bot_that_dies_at_once_is_not_the_quickest():
+    ledger = ledger_for(["dies", "mostly dies", "sound"], stages_of(100))
+    for game in range(1, 101):
+        ledger.add("dies", GameRecord(game, Outcome.MINE, think_us=5))
+        rare_win = (Outcome.MINE, 5) if game % 10 else (Outcome.WON, 2000)
+        ledger.add("mostly dies", GameRecord(game, rare_win[0], think_us=rare_win[1]))
+        ledger.add("sound", GameRecord(game, Outcome.WON, think_us=1000))
+    summary = Summary(ledger.contest)
+    assert summary.times_to_win == {"sound": 1000, "mostly dies": 2000}
+    assert summary.unbeaten == {"sound"}

@@ -149,7 +149,7 @@ def test_the_race_and_its_final_are_shown_apart():
     assert [bot["games"] for bot in plain["bots"][:2]] == [race["games"]] * 2
     assert [bot["games"] for bot in race["final_bots"]] == [100, 100]
     assert plain["bots"][0]["score"] == 1
-    (line,) = sweeps.curves(summary)[0]["lines"]
-    scores = [point["score"] for _, point in line["points"]]
-    assert scores == sorted(scores, reverse=True)
+    ((best, *others),) = (plot.rows for plot in sweeps.plots(summary))
+    assert (best.name, best.value, best.is_best) == ("v=best", 0, True)
+    assert all(row.ci95[0] <= row.value <= 0 and not row.is_best for row in others)
     assert headline.on_the_winner(summary).startswith("best won the race, after ")
