@@ -1,4 +1,4 @@
-// The report's address says what it shows: #stage=NAME&bot=NAME&replay=KEY.
+// The report's address says what it shows: #stage=NAME&bot=NAME&replay=KEY&beside=NAME.
 // Each entry of the history also keeps the reader's place there, for Back and for a reload.
 import { element, named } from "maifi/dom.js";
 

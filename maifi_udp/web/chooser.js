@@ -22,3 +22,13 @@ export function offer(samples, chosen, names, onChoice) {
     left = left.filter((each) => each[field] === chosen[field]);
   }
 }
+
+// `partners` is from pairing.js. `onChoice` gets the key of a sample, and the name of the bot to show beside it.
+export function offerPartners(partners, chosen, names, onChoice) {
+  const menu = byId("sample-beside");
+  const option = (name, text = name) => element("option", { value: name, "data-key": name }, text);
+  patch(menu, option(chosen.bot, "no other bot"), ...names.filter((name) => partners.has(name)).map((name) => option(name)));
+  menu.value = chosen.runs[0].bot;
+  menu.onchange = () => onChoice(partners.get(menu.value)?.key ?? chosen.key, menu.value);
+  menu.parentElement.hidden = !partners.size;
+}

@@ -25,8 +25,8 @@ export class ReplayViewer {
     };
     for (const [id, target] of Object.entries(steps)) byId(id).onclick = () => this.stopAt(target());
     this.scrub.oninput = () => this.stopAt(this.step);
-    byId("parting").onclick = () => this.bringToView(this.sample.parting);
-    byId("fatal").onclick = () => this.bringToView(this.fatalRun.fatal);
+    byId("parting").onclick = () => this.bringToView(this.parting);
+    byId("fatal").onclick = () => this.bringToView(this.fatalStep);
     byId("run").onclick = () => (this.timer ? this.pause() : this.play());
     phone.addEventListener("change", () => this.sample && this.open(this.sample, this.step));
   }
@@ -40,26 +40,32 @@ export class ReplayViewer {
   }
 
   // A game opens at the move that ended it, which is what the reader came for.
-  open(sample, step = sample.runs.at(-1).fatal ?? sample.runs.at(-1).moves.length) {
+  open(sample, step) {
     this.close();
     this.sample = sample;
-    const { runs, parting, remark } = sample;
+    const { runs, partings, remark } = sample;
+    const parting = (this.parting = partings ? Math.max(...partings) : 0);
     const isStacked = phone.matches && runs[0].solution[0].length > WIDEST_FOR_A_PHONE_TO_PAIR;
     const heightShare = HEIGHT_FOR_BOARDS / (isStacked ? runs.length : 1);
-    this.panels = runs.map((run) => new RunPanel(sample, run, { heightShare, onPoint: (at) => this.point(at) }));
+    this.panels = runs.map((run, index) => {
+      const own = partings?.[index] ?? 0;
+      return new RunPanel(sample.title, run, { parting: own, wait: parting - own, heightShare, onPoint: (at) => this.point(at) });
+    });
     byId("runs").replaceChildren(...this.panels.map(({ panel }) => panel));
     byId("commentary").replaceChildren(...this.panels.map(({ words }) => words));
     byId("viewer").classList.toggle("stacked", isStacked);
-    byId("sample-remark").textContent = remark ?? "";
+    byId("sample-remark").textContent = remark;
 
-    this.fatalRun = runs.find((run) => run.fatal);
-    this.beforeGuesses = runs.flatMap((run) => run.guesses.map(({ move }) => move - 1)).sort((a, b) => a - b);
-    byId("fatal").hidden = !this.fatalRun;
+    const loser = this.panels.findLast(({ run }) => run.fatal);
+    this.fatalStep = loser?.stepOf(loser.run.fatal);
+    this.beforeGuesses = this.panels.flatMap((panel) => panel.run.guesses.map(({ move }) => panel.stepOf(move) - 1)).sort((a, b) => a - b);
+    byId("fatal").hidden = !loser;
     byId("parting").hidden = byId("on-parting").hidden = !parting;
     byId("guess").hidden = !this.beforeGuesses.length;
     byId("landmarks").replaceChildren(...(parting ? [element("option", { value: parting })] : []));
-    this.scrub.max = Math.max(...runs.map((run) => run.moves.length));
-    this.show(step);
+    this.scrub.max = Math.max(...this.panels.map((panel) => panel.stepOf(panel.run.moves.length)));
+    const own = this.panels.at(-1);
+    this.show(step ?? own.stepOf(own.run.fatal ?? own.run.moves.length));
   }
 
   close() {

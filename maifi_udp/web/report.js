@@ -1,9 +1,10 @@
 // A tournament's report: all the bots, or one. While the tournament runs, it asks for fresh data.
 import { address, followTheAddress, go, link, notePlace, wanted } from "maifi/address.js";
 import { showBot } from "maifi/bot.js";
-import { byLesson, offer } from "maifi/chooser.js";
+import { byLesson, offer, offerPartners } from "maifi/chooser.js";
 import { withCopyButton } from "maifi/copy.js";
 import { byId, capitalised, counted, element, paragraphs, pause } from "maifi/dom.js";
+import { paired, partners } from "maifi/pairing.js";
 import { fill } from "maifi/patch.js";
 import { plotIntervals, plotLead } from "maifi/plot.js";
 import { ReplayViewer } from "maifi/replay.js";
@@ -121,7 +122,8 @@ function showReplays(samples, { bots }, bot) {
   const names = bots.map(({ name }) => name);
   const key = wanted("replay");
   // A live report's samples change, and that must not interrupt a replay.
-  const chosen = viewer.sample ?? data.samples.find((each) => each.key === key) ?? byLesson(samples, names)[0];
+  const found = data.samples.find((each) => each.key === key) ?? byLesson(samples, names)[0];
+  const chosen = viewer.sample ?? (found && paired(found, wanted("beside"), data.samples));
   const isMissing = key && key !== chosen?.key;
   fill("no-such-replay", isMissing ? `The link names a replay that this page does not hold${chosen ? ", so another is shown" : ""}.` : "");
   const held = `This page holds ${counted(samples.length, "game")}${bot ? " of this bot" : ""}.`;
@@ -131,7 +133,9 @@ function showReplays(samples, { bots }, bot) {
   if (!chosen) return;
   const listed = byLesson([chosen, ...samples.filter((each) => each.key !== chosen.key)], names);
   const placeOnScreen = () => ({ viewerTop: byId("replays").getBoundingClientRect().top });
-  offer(listed, chosen, names, (replay) => go(address({ bot: wanted("bot"), replay }), placeOnScreen()));
+  const choose = (replay, beside) => go(address({ bot: wanted("bot"), replay, beside }), placeOnScreen());
+  offer(listed, chosen, names, choose);
+  offerPartners(partners(chosen, data.samples.filter(({ stage }) => stage === chosen.stage)), chosen, names, choose);
   if (!viewer.sample) viewer.open(chosen);
 }
 

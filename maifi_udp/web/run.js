@@ -4,9 +4,11 @@ import { capitalised, element } from "maifi/dom.js";
 import { ACTION_NAMES, layoutAfter } from "maifi/layouts.js";
 
 export class RunPanel {
-  constructor({ title, parting }, run, { heightShare, onPoint }) {
+  // Before its move `parting` it waits for `wait` steps, so that both bots make that guess together.
+  constructor(title, run, { parting, wait, heightShare, onPoint }) {
     this.run = run;
     this.parting = parting;
+    this.wait = wait;
     this.view = new BoardView({ maxCell: 44, heightShare });
     const { canvas } = this.view;
     canvas.onpointermove = canvas.onpointerdown = (event) => onPoint([this.view, ...this.view.cellAt(event)]);
@@ -18,7 +20,13 @@ export class RunPanel {
     this.words = element("div", { class: "words" });
   }
 
-  show(wantedStep) {
+  // The step of the viewer at which it makes this move.
+  stepOf(move) {
+    return move < this.parting ? move : move + this.wait;
+  }
+
+  show(viewersStep) {
+    const wantedStep = viewersStep < this.parting ? viewersStep : Math.max(this.parting - 1, viewersStep - this.wait);
     const { moves, outcome, in_words, fatal, guesses, odds } = this.run;
     const step = Math.min(wantedStep, moves.length);
     const [action, ...cell] = moves[step - 1] ?? [];
@@ -36,7 +44,7 @@ export class RunPanel {
 
     const move = step ? `: ${ACTION_NAMES[action]} x=${cell[0]} y=${cell[1]}` : "";
     const ending = isFatal ? ", the fatal move" : isSpared ? ", where it would have died" : isOver && !fatal ? `, ${in_words}` : "";
-    const hasParted = wantedStep === this.parting;
+    const hasParted = this.parting > 0 && wantedStep === this.parting;
     this.status.textContent = `Move ${step} of ${moves.length}${move}${ending}${hasParted ? "; here they part" : ""}`;
     this.status.classList.toggle("lost", isSpared || (isOver && !fatal && outcome !== "won") || isFatal);
     this.panel.classList.toggle("parted", hasParted);

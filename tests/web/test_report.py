@@ -425,3 +425,53 @@ def test_a_speed_cup_plots_its_score_and_names_each_dot_in_full(in_tmp, visit, s
     boxes = [label.bounding_box() for label in labels.all()]
     assert all(a["y"] + a["height"] <= b["y"] + 0.5 for a, b in pairwise(boxes))
     assert fits_the_window(page)
+
+
+def run_of(cells, *guesses):
+    moves = [(0, x, 0) for x in cells]
+    return {"moves": moves, "guesses": [{"move": move} for move in guesses], "start": None}
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "moves"),
+    [
+        (run_of([0, 1, 2, 7], 4), run_of([0, 2, 8], 3), [4, 3]),
+        (run_of([0, 1, 5, 7], 3, 4), run_of([0, 5, 1, 2, 8], 2, 5), [4, 5]),
+        (run_of([0, 1, 2]), run_of([0, 2, 1]), None),
+        (run_of([0, 1, 2]), run_of([0, 9], 2), [2, 2]),
+        (run_of([0, 1]), run_of([1, 0]), [1, 1]),
+    ],
+    ids=["another order", "a shared guess", "no guess", "one guesses", "first clicks"],
+)
+def test_two_bots_part_at_the_first_guess_on_which_they_differ(server, visit, a, b, moves):
+    script = """async (runs) => (await import("/static/pairing.js")).partings(...runs)"""
+    assert visit(server.urls[1]).evaluate(script, [a, b]) == moves
+
+
+def test_any_two_bots_can_be_put_side_by_side(in_tmp, visit):
+    kinds = dict(zip("abcdefg", ["exact", "deep", *["simple"] * 4, "random"], strict=True))
+    bots = [f"--bot={name}=builtin:{kind}" for name, kind in kinds.items()]
+    cup(*bots, "--games", 30, "--mines", 15, "--seed", 1)
+    page = visit(report("cup.db"))
+    for name in kinds:
+        page.select_option("#sample-bot", name)
+        for other in kinds.keys() - {name}:
+            page.select_option("#sample-beside", other)
+            expect(page.locator(".run .caption b")).to_have_text([other, name])
+    page.reload()
+    expect(page.locator(".run .caption b")).to_have_text([other, name])
+    page.select_option("#sample-beside", label="no other bot")
+    expect(page.locator(".run .caption b")).to_have_text([name])
+
+
+def test_bots_that_part_make_their_guesses_in_the_same_step(in_tmp, visit):
+    cup("--bot", "builtin:exact", "--bot", "builtin:simple", "--games", 40, "--seed", 1)
+    page = visit(report("cup.db"))
+    page.select_option("#sample-bot", "simple")
+    page.select_option("#sample-cause", "lost a board that exact won")
+    page.click("#parting")
+    expect(page.locator(".run .move")).to_contain_text(["here they part"] * 2)
+    expect(page.locator("#commentary")).to_contain_text("chance of a mine")
+    page.click("#last")
+    ends = [re.compile(rf"Move (\d+) of \1: .*, {end}") for end in ("won", "the fatal move")]
+    expect(page.locator(".run .move")).to_have_text(ends)

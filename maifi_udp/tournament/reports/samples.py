@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, combinations, islice, zip_longest
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from maifi_udp.protocol.messages import ACTION_NUMBERS
-from maifi_udp.text.wording import listed
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.output import Prints, lines_by_move
 from maifi_udp.tournament.model.records import GameRecord, Outcome
@@ -24,6 +23,11 @@ from maifi_udp.tournament.summary.replay import Replay
 from maifi_udp.tournament.summary.summary import Summary
 
 OF_A_KIND = 3
+#: Among more bots, only those that a verdict compares get boards that just one of them won.
+_MOST_BOTS_ALL_CONTRASTED = 5
+#: So many of the best bots have a few boards in common, so that any two can be put side by side.
+_MOST_BOTS_ON_SHARED_BOARDS = 100
+_GAMES_SEARCHED_FOR_SHARED_BOARDS = 200
 _MOST_OUTPUT_OF_A_RUN = 8000
 # On a larger board, grading a whole game takes seconds, so only its last move is graded.
 _MOST_CELLS_GRADED_THROUGHOUT = 2500
@@ -63,6 +67,8 @@ class _Guess(Struct):
 
 class _Run(Struct):
     bot: str
+    #: Runs with the same one were dealt the same board.
+    board: str
     outcome: Outcome
     in_words: str
     #: The move that lost it at a mine. It is the last one, unless the game went on for its odds.
@@ -85,15 +91,21 @@ def choose(
     """Choose one stage's replays. One of each kind comes first, so that a cut loses the least."""
     contest = summary.contest
     by_bot = [list(_own_kinds(contest, name, own)) for name, own in losses.items()]
+    few = len(losses) <= _MOST_BOTS_ALL_CONTRASTED
+    rivals = combinations(losses, 2) if few else ((pair.a, pair.b) for pair in pairs)
     contrasts = [
         list(islice(_won_alone(contest, *bots), OF_A_KIND))
-        for pair in pairs
-        if contest.deck.deals_alike(pair.a, pair.b, contest.blocks[0].start)
-        for bots in ((pair.a, pair.b), (pair.b, pair.a))
+        for a, b in rivals
+        if contest.deck.deals_alike(a, b, contest.blocks[0].start)
+        for bots in ((a, b), (b, a))
     ]
     kinds = filter(None, chain.from_iterable(zip_longest(*by_bot, contrasts)))
-    for sample in filter(None, chain.from_iterable(zip_longest(*kinds))):
-        if not _is_yet_to_be_shown(summary, sample):
+    in_turn = filter(None, chain.from_iterable(zip_longest(*kinds)))
+    shared = _on_shared_boards(contest, losses)
+    seen = set()
+    for sample in chain(next(shared, ()), in_turn, chain.from_iterable(shared)):
+        if sample not in seen and not _is_yet_to_be_shown(summary, sample):
+            seen.add(sample)
             yield sample
 
 
@@ -107,7 +119,6 @@ def pack(
             return None
         log = BotLog(file.path, contest.bots[name]) if file.path and shows_output else None
         runs.append(_run(contest, name, record, (log and log.prints(record.game)) or []))
-    parting = _parting(*runs) if len(runs) == 2 else None
     kind = sample.loss.kind if sample.loss else Outcome.WON
     cause = DEEDS[kind]
     lesson = _LESSONS.get(kind, _LESSON_OF_ANY_OTHER_LOSS)
@@ -123,8 +134,6 @@ def pack(
         "bot": sample.bots[-1],
         "cause": cause,
         "lesson": lesson,
-        "parting": parting,
-        "remark": _moved_mines(*runs) if len(runs) == 2 else None,
     }
 
 
@@ -140,6 +149,32 @@ def _own_kinds(
             yield [Sample(game, (name,), loss) for game in games[:OF_A_KIND]]
     wins = contest.sheets[name].games_ending(Outcome.WON)
     yield [Sample(game, (name,)) for game in islice(wins, 1)]
+
+
+def _on_shared_boards(
+    contest: Contest, losses: Mapping[str, Mapping[Loss, Sequence[int]]]
+) -> Iterator[list[Sample]]:
+    """Each bot's game on a few boards: those that most have played, and that split them most."""
+    names = list(islice(losses, _MOST_BOTS_ON_SHARED_BOARDS))
+    (stage,) = contest.stages
+    if len(names) < 2 or (contest.settings.independent_boards and contest.draws_boards):
+        return
+
+    def players(game: int) -> list[str]:
+        absent = (None, Outcome.FORFEIT)
+        return [name for name in names if contest.sheets[name].outcome(game) not in absent]
+
+    def worth(game: int) -> tuple[int, int]:
+        outcomes = [contest.sheets[name].outcome(game) for name in players(game)]
+        wins = outcomes.count(Outcome.WON)
+        return len(outcomes), wins * (len(outcomes) - wins)
+
+    def loss_in(game: int, name: str) -> Loss | None:
+        return next((loss for loss, games in losses[name].items() if game in games), None)
+
+    games = islice(stage.numbers(), _GAMES_SEARCHED_FOR_SHARED_BOARDS)
+    for game in sorted(games, key=worth, reverse=True)[:OF_A_KIND]:
+        yield [Sample(game, (name,), loss_in(game, name)) for name in players(game)]
 
 
 def _won_alone(contest: Contest, winner: str, loser: str) -> Iterator[Sample]:
@@ -181,8 +216,10 @@ def _run(contest: Contest, name: str, record: GameRecord, prints: Prints) -> _Ru
             deed = DEEDS[FORCED if guess.is_forced else guess.grade]
             text = commentary.on_guess(guess, request, deed)
             guesses.append(_Guess(guess.move, text, len(odds) - 1 if chances else None))
+    alike = (n for n in contest.bots if contest.deck.deals_alike(n, name, record.game))
     return _Run(
         name,
+        f"{record.game} {contest.bots[next(alike, name)].id}",
         record.outcome,
         DEEDS[record.outcome],
         record.real_moves if record.outcome is Outcome.MINE else None,
@@ -214,29 +251,3 @@ def _odds(chances: Mapping[Cell, float]) -> _Odds:
     }
     ((usual, _),) = Counter(percents.values()).most_common(1)
     return _Odds(usual, [(*cell, own) for cell, own in percents.items() if own != usual])
-
-
-def _parting(a: _Run, b: _Run) -> int | None:
-    """The first move that they did not both make."""
-    differing = (n for n, (x, y) in enumerate(zip_longest(a.moves, b.moves), 1) if x != y)
-    return next(differing, None)
-
-
-def _moved_mines(a: _Run, b: _Run) -> str | None:
-    if not (a.moves and b.moves):
-        return None
-    if any(run.fatal and run.fatal < len(run.moves) for run in (a, b)):
-        return "Both were dealt the same board, but mines were moved where a guess was spared."
-    cells = [
-        f"x={x} y={y}"
-        for y, rows in enumerate(zip(a.solution, b.solution, strict=True))
-        for x, shown in enumerate(zip(*rows, strict=True))
-        if shown.count("X") == 1
-    ]
-    if not cells:
-        return None
-    return (
-        "Both were dealt the same board, but their first clicks differ, and first-click protection "
-        f"moves mines away from that click. So these cells hold a mine on only one "
-        f"of the two boards: {listed(cells)}."
-    )
