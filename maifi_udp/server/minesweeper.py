@@ -32,13 +32,13 @@ class HostedMinesweeper:
         from maifi_udp.server.http.minesweeper_api import MinesweeperApi
         from maifi_udp.server.http.page import no_page_routes, page_routes
         from maifi_udp.server.http.served_games import ServedGames
+        from maifi_udp.server.http.setup import setup_route
         from maifi_udp.server.http.watch import Wall
 
         service = self._service
         if self._watch:
-            page = (
-                page_routes(x_is_row=service.settings.x_is_row) + Wall(service, udp_port).routes()
-            )
+            wall = Wall(service, udp_port)
+            page = [*page_routes(), *wall.routes(), setup_route(service.settings, udp_port)]
         else:
             page = no_page_routes()
         return [

@@ -1,4 +1,5 @@
 // Turns the mouse, a finger and the keyboard into moves on Play's board.
+import { keep, kept } from "maifi/conversation.js";
 import { byId } from "maifi/dom.js";
 
 const LONG_PRESS_MS = 450;
@@ -12,13 +13,17 @@ export function listen(view, { act, moveCursor, newGame }) {
   const focusBoard = () => canvas.focus({ preventScroll: true });
   canvas.tabIndex = 0;
   canvas.role = "application";
-  listenToPointer(view, (cell, isFlag) => act(cell, isFlag || flagMode.ariaPressed === "true"));
+  listenToPointer(view, (cell, isFlag) => act(cell, isFlag || kept.isFlagging));
 
   // After a pointer has used a control, the keys go back to the board. The keyboard keeps its place.
   let usesPointer = false;
   addEventListener("pointerdown", () => (usesPointer = true));
   byId("play").onclick = ({ target }) => usesPointer && target.closest("button, summary") && focusBoard();
-  flagMode.onclick = () => (flagMode.ariaPressed = String(flagMode.ariaPressed !== "true"));
+  flagMode.ariaPressed = Boolean(kept.isFlagging);
+  flagMode.onclick = () => {
+    keep({ isFlagging: !kept.isFlagging });
+    flagMode.ariaPressed = kept.isFlagging;
+  };
   byId("new-game").onclick = () => (newGame(), focusBoard());
   byId("preset").onchange = () => (newGame(), usesPointer && focusBoard());
 
@@ -26,11 +31,11 @@ export function listen(view, { act, moveCursor, newGame }) {
     const { key, target } = event;
     usesPointer = false;
     if (byId("play").hidden || event.ctrlKey || event.metaKey || event.altKey || target.closest?.("select")) return;
+    const press = target.closest?.("button, a, summary") ? null : () => act(null, kept.isFlagging);
+    const deed = { " ": press, enter: press, f: () => act(null, true), n: newGame }[key.toLowerCase()];
     if (key in ARROWS) moveCursor(ARROWS[key]);
-    else if ([" ", "Enter"].includes(key) && !target.closest?.("button, a, summary")) act(null, flagMode.ariaPressed === "true");
-    else if (key.toLowerCase() === "f") act(null, true);
-    else if (key.toLowerCase() === "n") newGame();
-    else return;
+    else if (!deed) return;
+    else if (!event.repeat) deed(); // A held key would flag and unflag for as long as it is down.
     event.preventDefault();
     focusBoard();
   });

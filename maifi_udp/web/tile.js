@@ -3,9 +3,12 @@ import { BoardView } from "maifi/board.js";
 import { count, element } from "maifi/dom.js";
 import { patch } from "maifi/patch.js";
 
-const IDLE_SECONDS = 5;
+// Over UDP nothing tells that a bot has exited, so all that can be shown is its silence.
+const IDLE_SECONDS = 2;
 
 export const isIdle = ({ idle }) => idle >= IDLE_SECONDS;
+
+const inWords = (seconds) => (seconds < 120 ? `${seconds} s` : `${Math.floor(seconds / 60)} min`);
 
 export const tally = ({ won, lost }) => `${count(won)} won, ${count(lost)} lost`;
 
@@ -28,13 +31,15 @@ export class Tile {
   show(session) {
     const { label, game, state, layout, hit, last_result: last } = session;
     const word = !layout ? "no game" : state !== "inprogress" ? state : isIdle(session) ? "idle" : "playing";
+    const silence = !isIdle(session) ? "" : word === "idle" ? ` for ${inWords(session.idle)}` : ` ${inWords(session.idle)} ago`;
+    this.card.classList.toggle("idle", isIdle(session) && !session.by_hand);
     const name = element("b", {}, `#${label}`);
     patch(
       this.caption,
       element("span", {}, name, element("span", { class: "quiet" }, ` game ${count(game)}${session.by_hand ? ", by hand" : ""}`)),
-      element("span", { class: `state ${["won", "lost"].includes(word) ? word : "quiet"}` }, word),
+      element("span", {}, element("span", { class: `state ${["won", "lost"].includes(word) ? word : "quiet"}` }, word), element("span", { class: "quiet" }, silence)),
     );
-    patch(this.record, element("span", { class: "tally" }, tally(session)), element("span", {}, last ? `last: ${last}` : ""));
+    patch(this.record, element("span", { class: "tally" }, tally(session)), element("span", { class: `last ${last ?? ""}` }, last ? `last: ${last}` : ""));
     this.session = session;
     if (layout && this.drawn !== String(layout)) this.view.show(layout, { hit });
     this.drawn = String(layout);
@@ -44,7 +49,7 @@ export class Tile {
     this.hasEnded = true;
     this.card.removeAttribute("href");
     this.card.classList.add("ended");
-    this.caption.querySelector(".state")?.replaceWith(element("span", { class: "state quiet" }, "ended"));
+    this.caption.querySelector(".state")?.parentElement.replaceChildren(element("span", { class: "state quiet" }, "ended"));
   }
 
   remove() {

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from maifi_udp import Client
-from tests.support.processes import free_port, running_server
+from tests.support.processes import free_port, program, running_server
 from tests.support.wire import GET, Udp, new_game
 from tests.web.deadlines import NO_DEADLINES, deadline
 from tests.web.pixels import EMULATED, PHONE, fits_the_window, ground, step_back
@@ -87,6 +87,7 @@ def test_the_wall_goes_from_empty_to_a_bots_changing_board(serve, visit):
         assert ground(page.locator("#following canvas"), 2, 0, 5) == "hit"
     step_back(page)
     expect(page.locator("#wall .card")).to_contain_text("0 won, 1 lostlast: lost")
+    expect(page.locator("#wall .last")).to_have_css("color", "rgb(194, 42, 42)")
     expect(page.locator("#win-rate")).to_have_text("0.0%")
     expect(page.locator("#sessions")).to_have_text("1")
     assert "hush" not in page.content()
@@ -188,6 +189,7 @@ def test_the_hint_works_as_copied_and_the_wall_says_when_the_bot_stops(serve, vi
         expect(page.locator("#wall .card")).to_have_count(2)
         expect(page.locator("#wall-heading")).to_have_text("Playing now")
     expect(page.locator("#wall .state").last).to_have_text("idle")
+    expect(page.locator("#wall .board").last).to_have_css("opacity", "0.45")
     expect(page.locator("#wall-heading")).to_contain_text("No bot is playing now")
 
 
@@ -296,6 +298,7 @@ def test_play_on_a_phone_beside_six_other_tabs(serve, browser):
         page.go_back()
         expect(status).to_have_text("97 mines left")
         expect(page.locator("#preset")).to_have_value("expert")
+        expect(page.locator("#flag-mode")).to_have_attribute("aria-pressed", "true")
 
 
 def test_no_tile_moves_when_a_session_ends(serve, visit, stack):
@@ -405,3 +408,61 @@ def test_the_json_that_is_shown_works_over_udp(playing):
     page.click("#flag-mode")
     click_cell(page, 0, 0, 5)
     expect(page.locator("#play-status")).to_have_text("2 mines left")
+
+
+def test_the_tips_command_moves_and_the_whole_page_follows_a_datagram(playing):
+    server, page = playing
+    program("nc")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#udp-command")).to_contain_text('"x": 1')
+    command = copied(page, page.locator("#udp-command + button"))
+    subprocess.run(command, shell=True, check=True, capture_output=True, timeout=20)
+    expect(page.locator("#exchanges .reply").first).to_contain_text('" 2   "')
+    expect(page.locator("#timer")).not_to_have_text("0:00")
+    session = json.loads(command.split("'")[1])["session"]
+    with Udp(server.port) as peer:
+        peer.ask(new_game(session=session, preset="expert"))
+        expect(page.locator("#preset")).to_have_value("expert")
+        expect(page.locator("#timer")).to_have_text("0:00")
+        peer.ask(new_game(session=session, width=7, height=4, mines=3))
+        expect(page.locator("#preset option:checked")).to_have_text("7×4")
+
+
+def test_a_held_key_flags_once(playing):
+    _, page = playing
+    for _ in range(4):
+        page.keyboard.down("f")
+    page.keyboard.up("f")
+    click_cell(page, 1, 0, 5)
+    expect(page.locator("#exchanges summary").first).to_contain_text("reveal 1")
+    expect(page.locator("#exchanges summary")).to_have_count(3)
+
+
+@pytest.mark.parametrize("limit", [("--max-side", 16), ("--max-cells", 400)])
+def test_the_menu_has_only_the_boards_that_the_server_deals(serve, visit, limit):
+    page = visit(serve(*limit).urls[1] + "/#play")
+    names = ["Server's board", "Beginner", "Intermediate"]
+    expect(page.locator("#preset option")).to_have_text(names)
+
+
+def test_each_outage_is_shown_and_a_restart_may_turn_the_axes(visit, tmp_path):
+    (tmp_path / "field").write_text("*.*\n*.*")
+    flags = ("--port", free_port(), "--board", tmp_path / "field")
+    with running_server(*flags) as server:
+        page = visit(server.urls[1] + "/#play", may_log=DOWN)
+        status, trouble = page.locator("#play-status"), page.locator("#trouble")
+        expect(status).to_have_text("4 mines left")
+    expect(trouble).to_contain_text("does not answer")
+    with running_server(*flags):
+        expect(trouble).to_contain_text("no longer has this game")
+        expect(page.locator("#play-board")).to_have_css("opacity", "0.45")
+    expect(trouble).to_contain_text("does not answer")
+    expect(page.locator("#new-game")).to_be_disabled()
+    page.keyboard.press("n")
+    with running_server(*flags, "--x-axis", "row"):
+        expect(trouble).to_contain_text("no longer has this game")
+        expect(page.locator("#exchanges summary")).to_have_count(1)
+        page.click("#new-game")
+        expect(status).to_have_text("4 mines left")
+        click_cell(page, 1, 0, 3)
+        expect(page.locator("#exchanges summary").first).to_have_text("reveal 0, 1 → inprogress")

@@ -27,10 +27,8 @@ def _headers() -> dict[str, str]:
     }
 
 
-def page_routes(*, x_is_row: bool) -> list[web.RouteDef]:
-    texts, headers = dict(assets()), _headers()
-    if x_is_row:  # The page plays through the bridge, like any bot.
-        texts["index.html"] = texts["index.html"].replace('x-axis="column"', 'x-axis="row"')
+def page_routes() -> list[web.RouteDef]:
+    texts, headers = assets(), _headers()
 
     async def file(request: web.Request) -> web.Response:
         name = request.match_info.get("name", "index.html")
