@@ -160,7 +160,7 @@ def serve(
                 "--games, --state and the board flags are for Minesweeper; "
                 "a Sudoku client sends its own in NewSudoku"
             )
-        hosted = HostedSudoku()
+        hosted = HostedSudoku(watch=not no_watch)
     else:
         from maifi_udp.server.minesweeper import HostedMinesweeper
 
