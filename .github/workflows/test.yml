@@ -19,14 +19,14 @@ jobs:
           - { python: "3.11", versions: newest }
           - { python: "3.x", versions: newest }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - name: Install the sandbox
+      - name: Install the sandbox, and the programs that the tests use
         run: |
           sudo apt-get update
-          sudo apt-get install -y bubblewrap apparmor-profiles netcat-openbsd
+          sudo apt-get install -y bubblewrap apparmor-profiles netcat-openbsd nginx-light cmake maven
           sudo apparmor_parser --replace /usr/share/apparmor/extra-profiles/bwrap-userns-restrict
       - name: Pin each dependency to its floor
         if: matrix.versions == 'lowest'
@@ -48,12 +48,13 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --editable ".[test]"
-      - run: 'python -m maifi_udp --version | grep "core: compiled"'
+      # A core that was only partly built has more words on this line. Windows ends it with a CR.
+      - run: 'python -m maifi_udp --version | tr -d "\r" | grep -x "core: compiled"'
       - run: python -m pytest --numprocesses 2 @tests/portable.txt
 
   wheels:
@@ -63,13 +64,13 @@ jobs:
       matrix:
         system: [ubuntu-latest, windows-latest, macos-latest]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.x"
-      - run: python -m pip install "cibuildwheel>=3,<4"
+      - run: python -m pip install "cibuildwheel>=4.4,<5"
       - run: python -m cibuildwheel --output-dir wheels
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheels-${{ matrix.system }}
           path: wheels/*.whl
