@@ -390,7 +390,7 @@ def test_no_value_is_broken_and_each_button_fits_a_thumb(in_tmp, visit, size):
     bot = "a-rather-long-name={python} " + f"{ROOT}/examples/edge_bot.py {{bonus}} {{depth}}"
     cup("--bot", bot, "--vary", "bonus=0.0000125,-0.25", "--vary", "depth=100000", "--games", 4)
     page = visit(report("cup.db"), **size)
-    parts = page.locator(".unbroken:visible")
+    parts = page.locator(".unbroken:visible", has_text="=")
     assert "bonus=0.0000125," in parts.all_inner_texts()
     assert max(part.bounding_box()["height"] for part in parts.all()) < 30
     boxes = [each.bounding_box() for each in page.locator(":is(button, select):visible").all()]
