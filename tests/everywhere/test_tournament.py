@@ -142,7 +142,8 @@ def test_submit_packs_a_folder_with_forward_slashes():
     class League(BaseHTTPRequestHandler):
         def do_GET(self):
             version = {"state": "duplicate", "cause": "the same", "delayed": False}
-            self.reply({"upload_bytes": 1 << 20, "uploads_left": 1, "versions": [version]})
+            quota = {"upload_bytes": 1 << 20, "uploads_left": 1}
+            self.reply(quota | {"active": 1, "versions": [version]})
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
