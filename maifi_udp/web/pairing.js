@@ -9,7 +9,8 @@ export function paired(sample, name, samples) {
   const other = runsOf(samples).find(({ bot, board }) => bot === name && board === own.board);
   const runs = name === own.bot ? [own] : other ? [other, own] : sample.runs;
   const [a, b] = runs;
-  return { ...sample, runs, partings: b ? partings(a, b) : null, remark: b ? onMovedMines(a, b) : "" };
+  const remarks = [name && !other && `This page does not hold the game of ${name} on this board.`, b && onMovedMines(a, b)];
+  return { ...sample, runs, partings: b ? partings(a, b) : null, remark: remarks.filter(Boolean).join(" ") };
 }
 
 // By each other bot's name, the sample of this one to show beside it: the chosen one, or else one that only one of them won.
@@ -46,7 +47,7 @@ function choices({ moves, guesses, start }) {
 
 function onMovedMines(a, b) {
   if (!a.moves.length || !b.moves.length) return "";
-  if ([a, b].some(({ fatal, moves }) => fatal && fatal < moves.length)) {
+  if (a.was_spared || b.was_spared) {
     return "Both were dealt the same board, but mines were moved where a guess was spared.";
   }
   const cells = a.solution.flatMap((row, y) =>

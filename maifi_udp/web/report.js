@@ -134,7 +134,7 @@ function showReplays(samples, { bots }, bot) {
   const listed = byLesson([chosen, ...samples.filter((each) => each.key !== chosen.key)], names);
   const placeOnScreen = () => ({ viewerTop: byId("replays").getBoundingClientRect().top });
   const choose = (replay, beside) => go(address({ bot: wanted("bot"), replay, beside }), placeOnScreen());
-  offer(listed, chosen, names, choose);
+  offer(listed, chosen, names, (replay) => choose(replay, wanted("beside") === chosen.bot ? null : wanted("beside")));
   offerPartners(partners(chosen, data.samples.filter(({ stage }) => stage === chosen.stage)), chosen, names, choose);
   if (!viewer.sample) viewer.open(chosen);
 }

@@ -475,3 +475,11 @@ def test_bots_that_part_make_their_guesses_in_the_same_step(in_tmp, visit):
     page.click("#last")
     ends = [re.compile(rf"Move (\d+) of \1: .*, {end}") for end in ("won", "the fatal move")]
     expect(page.locator(".run .move")).to_have_text(ends)
+
+
+def test_a_spared_last_guess_is_not_blamed_on_the_first_click(server, visit):
+    won = run_of([0, 1], 2) | {"bot": "a", "board": "1", "solution": ["00X"], "was_spared": False}
+    lost = run_of([0, 2], 2) | {"bot": "b", "board": "1", "solution": ["0X0"], "was_spared": True}
+    script = """async (sample) => (await import("/static/pairing.js")).paired(sample, null, [])"""
+    remark = visit(server.urls[1]).evaluate(script, {"runs": [won, lost]})["remark"]
+    assert remark.endswith("where a guess was spared.")

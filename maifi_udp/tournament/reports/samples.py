@@ -73,6 +73,8 @@ class _Run(Struct):
     in_words: str
     #: The move that lost it at a mine. It is the last one, unless the game went on for its odds.
     fatal: int | None
+    #: A mine was moved away from one of its guesses, so that the game could go on.
+    was_spared: bool
     ending: list[str]
     start: list[str] | None
     solution: list[str]
@@ -223,6 +225,7 @@ def _run(contest: Contest, name: str, record: GameRecord, prints: Prints) -> _Ru
         record.outcome,
         DEEDS[record.outcome],
         record.real_moves if record.outcome is Outcome.MINE else None,
+        bool(record.fatal_move),
         list(commentary.on_ending(record, guess, grader.request_start, DEEDS[record.outcome])),
         None if contest.deck.settings_of(record.game).deals_evenly else replay.start,
         replay.board.solution(),
