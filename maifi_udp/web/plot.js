@@ -11,10 +11,10 @@ const TICK_LABELS = {
   lead: (tick) => (tick > 0 ? `+${tick}` : String(tick)),
 };
 
-// Dots on their 95% intervals, with a row for each. The scale is one of TICK_LABELS.
-export function plotIntervals(rows, axisName, scale) {
+// Dots on their 95% intervals, with a row for each. The scale is one of TICK_LABELS, and the axis fits `spanned`.
+export function plotIntervals(rows, axisName, scale, spanned = rows) {
   if (!rows.length) return [];
-  const ends = [...rows.flatMap(({ ci95 }) => ci95), ...(scale === "lead" ? [0] : [])];
+  const ends = [...spanned.flatMap(({ ci95 }) => ci95), ...(scale === "lead" ? [0] : [])];
   const ticks = axisTicks(Math.min(...ends), Math.max(...ends));
   const place = (value) => `${share(value, ticks)}%`;
   const gridLine = (t) => svgElement("line", { class: scale === "lead" && !t ? "zero" : "grid", x1: place(t), x2: place(t), y1: 0, y2: "100%" });

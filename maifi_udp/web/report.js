@@ -3,7 +3,7 @@ import { address, followTheAddress, go, link, notePlace, wanted } from "maifi/ad
 import { showBot } from "maifi/bot.js";
 import { byLesson, offer, offerPartners } from "maifi/chooser.js";
 import { withCopyButton } from "maifi/copy.js";
-import { byId, capitalised, counted, element, paragraphs, pause } from "maifi/dom.js";
+import { byId, capitalised, counted, element, named, paragraphs, pause } from "maifi/dom.js";
 import { paired, partners } from "maifi/pairing.js";
 import { fill } from "maifi/patch.js";
 import { plotIntervals, plotLead } from "maifi/plot.js";
@@ -75,7 +75,7 @@ function showOverview({ bots, groups, columns, remarks, stage, mean, scale }, is
   byId("on-groups").hidden = !groups.length;
   fill("remarks", ...paragraphs(remarks, "remark"));
   const [heading = [], ...finalists] = data.final ?? [];
-  fill("finalists", ...table(heading, finalists.map((cells) => [cells[1], cells])));
+  fill("finalists", ...table(heading, finalists.map(([rank, name, ...figures]) => [name, [rank, element("span", {}, ...named(name)), ...figures]])));
   byId("final").hidden = !data.final;
   const sweeps = data.sweeps.filter((plot) => isWhole || plot.stage === stage);
   fill("curves", ...sweeps.map(plotSweep));
@@ -86,8 +86,11 @@ function showOverview({ bots, groups, columns, remarks, stage, mean, scale }, is
   byId("rates").hidden = isWhole; // One rate over unlike stages would mean little.
 }
 
-const plotSweep = ({ title, rows, axis, scale }) =>
-  element("figure", { "data-key": title }, element("h3", {}, title), ...plotIntervals(rows, axis, scale));
+// Plots of one kind share their axis, so that the eye can compare them.
+function plotSweep({ title, rows, axis, scale }, _, plots) {
+  const alike = plots.filter((plot) => plot.axis === axis).flatMap((plot) => plot.rows);
+  return element("figure", { "data-key": title }, element("h3", {}, title), ...plotIntervals(rows, axis, scale, alike));
+}
 
 function showTimes(bots, { time_caveats: caveats, untimed }, isWhole) {
   const [inGames, inMoves] = ["time", "moves"].map((kind) => bots.filter((bot) => bot[kind]));
