@@ -89,7 +89,7 @@ function showOverview({ bots, groups, columns, remarks, stage, mean, scale }, is
 // Plots of one kind share their axis, so that the eye can compare them.
 function plotSweep({ title, rows, axis, scale }, _, plots) {
   const alike = plots.filter((plot) => plot.axis === axis).flatMap((plot) => plot.rows);
-  return element("figure", { "data-key": title }, element("h3", {}, title), ...plotIntervals(rows, axis, scale, alike));
+  return element("figure", { "data-key": title }, element("h3", {}, ...named(title)), ...plotIntervals(rows, axis, scale, alike));
 }
 
 function showTimes(bots, { time_caveats: caveats, untimed }, isWhole) {
