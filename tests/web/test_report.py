@@ -360,11 +360,11 @@ def test_a_sweep_is_plotted_and_a_replay_marks_where_the_bot_would_have_died(in_
     cup(*bots, "--vary", "mines=18,6,12", "--games", 20, "--score", "odds")
     page = visit(report("cup.db"), **PHONE)
     mines = page.locator("#curves figure", has_text="The win rate of <b>[kind=exact]")
-    expect(mines.locator(".unbroken")).to_have_text(["mines=6", "mines=12", "mines=18"])
+    expect(mines.locator(".plot-row .unbroken")).to_have_text(["mines=6", "mines=12", "mines=18"])
     dots = [dot.bounding_box() for dot in mines.locator("circle").all()]
     assert all(a["x"] > b["x"] and a["y"] < b["y"] for a, b in pairwise(dots))
     leads = page.locator("#curves figure", has_text="in mines=18")
-    expect(leads.locator(".unbroken")).to_have_text(["kind=simple", "kind=exact"])
+    expect(leads.locator(".plot-row .unbroken")).to_have_text(["kind=simple", "kind=exact"])
     expect(leads.locator(".best > span")).to_have_text("kind=exact the best")
     assert fits_the_window(page)
 
