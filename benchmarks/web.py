@@ -120,7 +120,7 @@ def _viewers() -> None:
 
     def round_trips(port: int, viewers: int) -> Figures:
         with _watched(port, viewers) as snapshots:
-            figures = replay(port, script.path, 1, 70_000)  # Long enough for several snapshots.
+            figures = replay(port, script.path, 1, 150_000)  # Long enough for several snapshots.
             if sum(b"layout" in snapshot for snapshot in snapshots) < 2 * viewers:
                 raise RuntimeError("a viewer was not fed")
         return figures
