@@ -162,7 +162,7 @@ def _race(
 
 
 def _between(contest: Contest, name: str, baseline: str) -> Summary:
-    two = replace(contest, sheets={each: contest.sheets[each] for each in (name, baseline)})
+    two = contest.only(contest.stages, (name, baseline))
     return Summary(two, judging=replace(contest.judging, baseline=baseline))
 
 

@@ -80,7 +80,10 @@ def run() -> None:
         pairs = paired(2, partial(_mark, site, CLASS), partial(_mark, site, CLASS // 10))
         report(f"Marking {CLASS} students from {name}", f"{pairs.medians('time')[0]:.1f} s")
         target(
-            f"That, over marking {CLASS // 10} from {name}", pairs.ratio("time"), "×", at_most=12
+            f"Marking {CLASS} from {name}, over marking {CLASS // 10}",
+            pairs.ratio("time"),
+            "×",
+            at_most=12,
         )
     small, large = (_mark(SITES["Canvas"], size)["time"] for size in (CLASS, 10 * CLASS))
     target(

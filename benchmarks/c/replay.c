@@ -17,7 +17,7 @@ enum { MAX_LINES = 1 << 20, MAX_CLIENTS = 256 };
 
 struct client {
     int sock;
-    long next_line;
+    long next_line, id;
     double sent_at;
     char cookie_field[80];
 };
@@ -35,7 +35,8 @@ static double now(void) {
 static void send_next(struct client *client) {
     char request[1024];
     const char *line = lines[client->next_line++ % line_count];
-    int size = numbered ? snprintf(request, sizeof request, "{\"id\":%ld,%s%s", next_id++,
+    client->id = next_id++;
+    int size = numbered ? snprintf(request, sizeof request, "{\"id\":%ld,%s%s", client->id,
                                    client->cookie_field, line + 1)
                         : snprintf(request, sizeof request, "%s", line);
     client->sent_at = now();
@@ -51,6 +52,13 @@ static int fetch_cookie(struct client *client) {
     recv(client->sock, reply, sizeof reply - 1, 0);
     return sscanf(reply, "{\"message\":\"Cookie\",\"cookie\":\"%64[^\"]", cookie) == 1 &&
            sprintf(client->cookie_field, "\"cookie\":\"%s\",", cookie);
+}
+
+/* A match sends a board again if the first move is slow to come. A reply's id is near its end. */
+static int is_a_copy(const struct client *client, const char *reply, long size) {
+    long tail = size < 128 ? size : 128;
+    const char *id = numbered ? memmem(reply + size - tail, tail, "\"id\":", 5) : NULL;
+    return id && atol(id + 5) < client->id;
 }
 
 static int ascending(const void *a, const void *b) {
@@ -84,11 +92,14 @@ int main(int argc, char **argv) {
     static char reply[65536];
     for (int i = 0; answered < wanted; i = (i + 1) % client_count) {
         struct client *client = &clients[i];
-        if (recv(client->sock, reply, sizeof reply, MSG_DONTWAIT) < 0) {
+        long size = recv(client->sock, reply, sizeof reply, MSG_DONTWAIT);
+        if (size < 0) {
             if (now() - client->sent_at > 5e6) return fputs("no reply in 5 s\n", stderr), 1;
             continue;
         }
-        round_trips[answered++] = now() - client->sent_at;
+        round_trips[answered] = now() - client->sent_at;
+        if (is_a_copy(client, reply, size)) continue;
+        answered++;
         if (memcmp(reply, "{\"message\":\"GameInfo\"", 21)) return fputs(reply, stderr), 1;
         won += memcmp(reply + 21, ",\"state\":\"won\"", 14) == 0;
         if (sent++ < wanted) send_next(client);
