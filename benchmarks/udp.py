@@ -105,7 +105,7 @@ def _throughput(name: str, port: int, script: Script, rounds: int, at_least: flo
     )
     if at_least is not None:
         target(
-            "Its requests a second, over the echo's",
+            "The server's requests a second, over the echo's",
             pairs.ratio("per_second"),
             "×",
             at_least=at_least,
