@@ -26,6 +26,11 @@ def name_of_the_mean(contest: Contest) -> str:
     return "win rate" if contest.is_scored_by_win_rate else "mean score"
 
 
+def scale_of_the_mean(contest: Contest) -> str:
+    """How a report's plot labels its axis of mean scores."""
+    return "percent" if contest.is_scored_by_win_rate else "score"
+
+
 def columns(contest: Contest) -> list[Column]:
     """The names of a bot's `figures`."""
     mean = name_of_the_mean(contest)

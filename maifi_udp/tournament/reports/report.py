@@ -155,7 +155,7 @@ class Report:
             "before_verdicts": [] if self._only else _before_verdicts(summary),
             "time_verdicts": list(filter(None, on_times)),
             "mean": phrases.name_of_the_mean(contest),
-            "scale": "percent" if contest.is_scored_by_win_rate else "score",
+            "scale": phrases.scale_of_the_mean(contest),
             "untimed": [] if self._only else list(time_phrases.on_those_left_out(summary)),
             "time_caveats": list(time_phrases.caveats(summary, self._only)),
         }

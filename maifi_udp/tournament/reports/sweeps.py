@@ -79,8 +79,7 @@ def _scores(name: str, parts: Mapping[str, Summary]) -> Plot:
     ]
     contest = next(iter(parts.values())).contest
     mean = phrases.name_of_the_mean(contest)
-    scale = "percent" if contest.is_scored_by_win_rate else "score"
-    return Plot(f"The {mean} of {name}", None, mean, scale, rows)
+    return Plot(f"The {mean} of {name}", None, mean, phrases.scale_of_the_mean(contest), rows)
 
 
 def _families(things: Iterable[tuple[Variant | None, T]]) -> Iterator[dict[str, T]]:
