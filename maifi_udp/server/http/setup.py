@@ -1,4 +1,4 @@
-"""What the Play tab must know of the server. It can outlive a restart, so it asks each time."""
+"""The server's settings for the Play tab, which asks each time since it can outlive a restart."""
 
 from contextlib import suppress
 

@@ -73,7 +73,7 @@ class SharedBuilds:
                     self._remove(copy)
 
     def _remove(self, copy: Path) -> None:
-        """It loses its name first, so that nobody takes the half that is left for a build."""
+        """Rename a build before deleting it, so that no run mistakes half of one for a whole."""
         with suppress(OSError):
             tree.remove(copy.rename(copy.with_name(f".{copy.name}")))
 
