@@ -133,6 +133,9 @@ class Conversation:
         if error.code == Code.STALE_ID and error.last_id is not None and can_be_renumbered:
             self._id = error.last_id + 1
             self._send_afresh(now)
+        elif error.code == Code.STALE_ID:  # Its own ids only rise, so another's have passed them.
+            detail = "another client is using this session; run only one copy of the bot"
+            raise ServerError(error.code, detail)
         elif error.code == Code.SESSION_LOST:
             self._after = None
             raise SessionLostError(

@@ -66,7 +66,7 @@ def test_it_renumbers_only_a_request_that_cannot_have_run(talk):
     assert talk.receive(as_bytes(stale | {"id": 101}), 0.0) is None
     assert json.loads(talk.due(0.0))["id"] == 501
     talk.due(talk.wake_at)
-    with pytest.raises(ServerError, match="stale_id"):
+    with pytest.raises(ServerError, match="stale_id: another client"):
         talk.receive(as_bytes(stale | {"id": 501}), 1.0)
 
 

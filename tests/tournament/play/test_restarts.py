@@ -88,5 +88,6 @@ def test_of_two_copies_that_start_together_one_plays_every_game(kind):
 
         complaints = "".join(threads.map(play, range(2))).splitlines()
     assert len(complaints) <= 1
-    assert all("taken_over" in line for line in complaints)
+    # A copy that is overtaken before it has played at all may be refused for its id instead.
+    assert {line.split(": ")[1] for line in complaints} <= {"taken_over", "stale_id"}
     assert outcomes("a") == ["played"] * 200
