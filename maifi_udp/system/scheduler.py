@@ -102,6 +102,10 @@ class Meter:
         """Their ids, as of the last reading."""
         return [int(folder.rpartition("/")[2]) for folder in self._threads]
 
+    def wakings(self) -> int:
+        """How often its threads have been put on a core, since each began."""
+        return sum(int(words[2]) for thread in self._threads.values() if (words := thread.words()))
+
     def wants_a_core(self) -> bool:
         """Whether any thread is running or waiting. A wait is reported only once it has ended."""
         return any(status_fields(folder)[:1] == [b"R"] for folder in self._threads)

@@ -1,6 +1,7 @@
 """Puts a quick bot on its seat's core, since waking another core takes longer than its move.
 
-A bot is left free while it thinks for longer, or has a second thread or process.
+A bot is left free while it thinks for longer, or has a second thread or process. One that polls for
+its replies, as `Client` does, is left free for good: it needs no waking, and sharing would slow it.
 """
 
 from time import perf_counter
@@ -10,6 +11,8 @@ from maifi_udp.system.scheduler import Meter, Tie
 _QUICK_REQUESTS_A_SECOND = 20_000
 _SECONDS_BETWEEN_EARLY_LOOKS = 0.003
 _EARLY_LOOKS = 3
+# A bot that waits for each reply is woken once for each request, and one that polls hardly ever.
+_FEWEST_WAKINGS_FOR_A_REQUEST = 0.75
 
 
 class CoreSharing:
@@ -18,7 +21,7 @@ class CoreSharing:
         self._meter = meter
         self._is_on = has_a_spare_core
         self._tie: Tie | None = None
-        self._requests = 0
+        self._requests = self._wakings = 0
         self._looked_at = perf_counter()
         self._early_looks = _EARLY_LOOKS
 
@@ -34,14 +37,20 @@ class CoreSharing:
 
     def review(self, requests: int) -> bool:
         """`requests` is how many the bot has made so far. Returns whether anything has changed."""
+        if not self._is_on:
+            return False
         was_shared = self.is_shared
         before, self._looked_at = self._looked_at, perf_counter()
-        is_quick = requests - self._requests > _QUICK_REQUESTS_A_SECOND * (self._looked_at - before)
-        self._requests = requests
+        wakings = self._meter.wakings()
+        new_requests, new_wakings = requests - self._requests, wakings - self._wakings
+        self._requests, self._wakings = requests, wakings
+        is_quick = new_requests > _QUICK_REQUESTS_A_SECOND * (self._looked_at - before)
         if requests and self._early_looks:
             self._early_looks -= 1
-        if not (self._is_on and is_quick and len(self._meter.threads) == 1):
+        if not (is_quick and len(self._meter.threads) == 1):
             self.close()
+        elif self._tie is None and new_wakings < _FEWEST_WAKINGS_FOR_A_REQUEST * new_requests:
+            self._is_on = False
         elif self._tie is None:
             self._tie = Tie(self._meter.threads[0])
         return self.is_shared != was_shared
