@@ -111,15 +111,15 @@ class Runner:
 
     async def _play_one_version(self, bot: Program, log: BotLog, games: range) -> None:
         """No game is kept that may have met an edit, even if the shard is cancelled."""
-        missing = self._ledger.missing(bot.name, games)
+        first_missing = self._ledger.missing(bot.name, games)[:1]
         failure = None
         try:
             await self._play(bot, log, games)
         except MachineError as error:  # An edit may be why the bot cannot start.
             failure = error
         finally:
-            if (changed := self._code.get(bot.name, CodeInUse()).changed()) and missing:
-                self._ledger.take_back(bot.name, missing[0])
+            if (changed := self._code.get(bot.name, CodeInUse()).changed()) and first_missing:
+                self._ledger.take_back(bot.name, first_missing[0])
         if changed:
             problem = (
                 "{} changed while bot {!r} played, so its latest games were dropped; "
