@@ -285,7 +285,7 @@ def _belongs_to_results(path: Path, skipped: set[tuple[int, int]]) -> bool:
     main = Path(_BESIDE_RESULTS.sub("", str(path)))
     if not _is_wanted_file(main, skipped):
         return main != path and os.path.isfile(main)
-    if is_marked_as_ours(main):
+    if not is_source(main.name) and is_marked_as_ours(main):
         return True
     with suppress(OSError):
         if path.suffix in (".csv", ".json"):
