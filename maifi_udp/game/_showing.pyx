@@ -9,6 +9,15 @@ cdef extern from "Python.h":
     object PyUnicode_New(Py_ssize_t size, unsigned int highest)
     void *PyUnicode_DATA(object text)
 
+# In C, since Cython cannot ask for a loop to be unrolled, and that makes this one quicker.
+cdef extern from "core/portable.h":
+    """
+    static void mark(signed char *plane, const signed char *values, signed char value, size_t size) {
+        MAIFI_UNROLL for (size_t cell = 0; cell < size; cell++) plane[cell] = values[cell] == value;
+    }
+    """
+    void mark(signed char *plane, const signed char *values, signed char value, size_t size)
+
 cdef enum:
     PLANES = 10
 
@@ -49,7 +58,7 @@ def one_hot_of(bytearray values not None, Py_ssize_t cells, into):
             raise ValueError("the planes do not fit these boards")
         for board in range(len(values) // cells):
             for plane in range(PLANES):
-                _mark(
+                mark(
                     <signed char *> planes.buf + (board * PLANES + plane) * cells,
                     source + board * cells, plane if plane < PLANES - 1 else -1, cells,
                 )
@@ -67,12 +76,6 @@ cdef inline void _copy_row(unsigned char *out, const unsigned char *row, Py_ssiz
         memcpy(out + width - 8, row + width - 8, 8)
     else:
         memcpy(out, row, width)
-
-
-cdef void _mark(signed char *plane, const signed char *values, signed char value, Py_ssize_t size) noexcept:
-    cdef Py_ssize_t cell
-    for cell in range(size):
-        plane[cell] = values[cell] == value
 
 
 cdef void _translate(unsigned char *values, unsigned char *masks, Py_ssize_t size) noexcept:
