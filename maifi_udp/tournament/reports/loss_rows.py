@@ -1,13 +1,13 @@
 """The rows of a report's table of why a bot lost games and points."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
 
 from maifi_udp.text.wording import in_digits, in_runs
 from maifi_udp.tournament.model.records import FAULTS, Outcome
 from maifi_udp.tournament.reports import samples
 from maifi_udp.tournament.reports.plain_words import DEEDS
 from maifi_udp.tournament.reports.stages import shows_points
+from maifi_udp.tournament.summary import shortfall
 from maifi_udp.tournament.summary.bots import BotSummary
 from maifi_udp.tournament.summary.grading import GRADE_MEANINGS
 from maifi_udp.tournament.summary.losses import Loss
@@ -29,11 +29,9 @@ def loss_rows(
     kinds = _with_rare_causes_joined(losses)
     points: Sequence[str | None] = [None] * len(kinds)
     if shows_points(contest):
-        if short_wins := [
-            game for game in bot.sheet.games_ending(Outcome.WON) if _lacks(bot, game)
-        ]:
-            kinds[Loss(Outcome.WON)] = short_wins
-        points = [in_digits(lost) for lost in _points_lost(bot, list(kinds.values()))]
+        if wins := shortfall.short_wins(bot):
+            kinds[Loss(Outcome.WON)] = wins
+        points = [in_digits(lost) for lost in shortfall.points_lost(bot, kinds.values())]
     for (loss, games), lost in zip(kinds.items(), points, strict=True):
         is_a_win = loss.outcome is Outcome.WON
         is_common = is_a_win or loss.outcome is Outcome.MINE
@@ -55,23 +53,6 @@ def loss_rows(
                 for game in games[: samples.OF_A_KIND]
             ],
         }
-
-
-def _lacks(bot: BotSummary, game: int) -> float:
-    """How far the game's score is from 1."""
-    if bot.contest.settings.is_graded:
-        return 1 - bot.sheet.scores(range(game, game + 1))[0]
-    return float(bot.sheet.outcome(game) is not Outcome.WON)
-
-
-def _points_lost(bot: BotSummary, kinds: Sequence[Sequence[int]]) -> list[float]:
-    """For each kind's games. The running sum is rounded, so that they add up to the total."""
-    (stage,) = bot.contest.stages
-    decimals = 2 if stage.settings.is_graded else 6
-    exact = (stage.points * sum(_lacks(bot, game) for game in games) for games in kinds)
-    sums = [round(so_far, decimals) for so_far in accumulate(exact, initial=0.0)]
-    sums[-1] = bot.points_lost
-    return [max(0, round(after - before, 6)) for before, after in pairwise(sums)]
 
 
 def _why_short(bot: BotSummary) -> str:
