@@ -58,7 +58,7 @@ def main() -> None:
         print(f"\n{name}: {benchmark.__doc__}", flush=True)
         harness.rows.clear()
         benchmark.run()
-        missed += [row.name for row in harness.rows if row.is_missed]
+        missed += [f"{row.name} ({name})" for row in harness.rows if row.is_missed]
         if "--write" in sys.argv:
             page = tables.with_rows(PAGE.read_text(encoding="utf-8"), name, harness.rows)
             PAGE.write_text(page, encoding="utf-8")

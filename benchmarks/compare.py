@@ -51,7 +51,12 @@ def _time_to_a_verdict(bot: Path, builds: Path) -> None:
         "`compare` to its verdict, and `tournament --games 10`",
         "{:.1f} and {:.2f} s".format(*pairs.medians("seconds")),
     )
-    target("The first, over the second", pairs.ratio("seconds"), "×", at_most=10)
+    target(
+        "The time of `compare`, over that of `tournament --games 10`",
+        pairs.ratio("seconds"),
+        "×",
+        at_most=10,
+    )
     target("Builds in later runs of `compare`", builds.read_text().count("\n") - 2, "", at_most=0)
 
 
