@@ -37,10 +37,7 @@ def back_up(path: Path, place: Path) -> tuple[Path, int]:
             scratch = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=place))
             try:
                 uploads = _copy(league, copy := scratch / target.name)
-                _sync(copy)
-                with suppress(FileNotFoundError):
-                    target.rename(scratch / "earlier")
-                copy.rename(target)
+                _put_in_place(copy, target, aside=scratch / "earlier")
             finally:
                 tree.remove(scratch)
     except OSError as error:
@@ -115,10 +112,24 @@ def _copy_a_version(source: UploadStore, target: UploadStore, upload: str) -> No
         copy_results(old.results, new.results)
 
 
-def _sync(folder: Path) -> None:
-    for path, _ in tree.walk(folder, on_error=tree.fail):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _put_in_place(copy: Path, target: Path, aside: Path) -> None:
+    """Any earlier backup moves `aside`, and may be deleted only once the copy is on the disk."""
+    for path, _ in tree.walk(copy, on_error=tree.fail):
+        _sync(path)
+    _sync(copy)
+    try:
+        with suppress(FileNotFoundError):
+            target.rename(aside)
+        copy.rename(target)
+    finally:
+        if aside.exists() and not target.exists():
+            aside.rename(target)
+    _sync(target.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

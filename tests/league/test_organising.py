@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from maifi_udp.league.backup import back_up
 from tests.league.leagues import bot_zip, invite, league_with, serving, write_league
 from tests.support.processes import cli, refused, wait_for
 from tests.tournament.cups import query
@@ -147,3 +149,23 @@ def test_a_backup_that_would_not_be_whole_leaves_the_last_one():
     assert "the league's own folder" in refused(*BACKUP, ".")
     save("other/cup.league/precious", "")
     assert "not a backup of this league" in refused(*BACKUP, "other")
+
+
+def test_a_backup_that_is_interrupted_at_the_last_step_leaves_the_earlier_one(monkeypatch):
+    write_league()
+    invite("a")
+    target, _ = back_up(Path("cup.toml"), Path("safe"))
+    earlier = (target / "league.db").read_bytes()
+    invite("b")
+    rename = Path.rename
+
+    def interrupted(source, to):
+        if to == target and source.name == target.name:
+            raise KeyboardInterrupt
+        return rename(source, to)
+
+    monkeypatch.setattr(Path, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        back_up(Path("cup.toml"), Path("safe"))
+    assert (target / "league.db").read_bytes() == earlier
+    assert list(Path("safe").iterdir()) == [target]

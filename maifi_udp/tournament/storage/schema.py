@@ -12,10 +12,10 @@ new format only adds, and comes with a fixture.
   a game. `seed_was_shown` is outside the digest, and is `PUBLISHED` once a league has published
   the file as its final. `was_extended` says that a complete file got more games, `awaited` lists
   the checks that the stop rule waits for, `tells_times` has it wait for an interval on time, and
-  `unchanged_despite` has each bot's answer to changed
-  files. Without `revision`, the rules for speed are the first. `network` has each remote entrant's
-  link. `roster` is outside the digest too, and has a `RosterHeader`. A match is `in_rounds`,
-  and `redeals` says how often each round got a new board.
+  `unchanged_despite` has each bot's answer to changed files. Without `revision`, the rules for
+  speed are the first. `network` has each remote entrant's link. `roster` is outside the digest too,
+  and has a `RosterHeader`. A match is `in_rounds`, and `redeals` says how often each round got a
+  new board.
 - `bots`: a remote entrant has a `port`, a `secret`, and `dealt`, the last game shown. `stopped_at`
   is the last game under the stop rule, and `series` a seed of the bot's own. A bot of format 1 is
   known by its `fingerprint`. These are JSON: `files`, a stamp of each file that it is known by;
