@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from maifi_udp.tournament.model.contest import Contest
 from maifi_udp.tournament.model.records import Outcome
@@ -14,7 +15,8 @@ _Game = tuple[int, bytes]
 def twins_in(contest: Contest, file: ResultsFile) -> dict[str, list[str]]:
     """For each bot, the others with the same moves. Its games are read only while any agrees."""
     games = {name: _games_of(contest, file, name) for name in contest.bots}
-    twins: dict[str, set[str]] = {name: set() for name in contest.bots}
+    # A whole class may hand in one bot, and sets would take five times the memory of lists.
+    twins: dict[str, list[str]] = {name: [] for name in contest.bots}
     by_series = defaultdict(list)
     for name, entry in contest.bots.items():
         by_series[name if contest.settings.independent_boards else entry.series].append(name)
@@ -26,12 +28,16 @@ def twins_in(contest: Contest, file: ResultsFile) -> dict[str, list[str]]:
         by_game: dict[_Game | None, list[str]] = defaultdict(list)
         for name in names:
             by_game[next(games[name], None)].append(name)
-        for finished in by_game.pop(None, ()):
-            for name in names if has_moved else ():
-                twins[finished].add(name)
-                twins[name].add(finished)
+        finished = by_game.pop(None, [])
+        if has_moved:
+            for name in finished:
+                twins[name] += (other for other in names if other != name)
+            for name in chain.from_iterable(by_game.values()):
+                twins[name] += finished
         groups += [(alike, has_moved or bool(game and game[1])) for game, alike in by_game.items()]
-    return {name: sorted(others - {name}) for name, others in twins.items()}
+    for others in twins.values():
+        others.sort()
+    return twins
 
 
 def _games_of(contest: Contest, file: ResultsFile, name: str) -> Iterator[_Game]:
