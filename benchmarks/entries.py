@@ -1,9 +1,8 @@
 """A class of 2,000 entries, against one of 200: reading its results, and resuming."""
 
-import os
 import subprocess
+import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +24,13 @@ name = "easy"
 name = "hard"
 mines = 14
 points = 2
+"""
+# A child's peak memory starts at its parent's, so the parent must be a small process.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 _COMMANDS = {
     "The table": ("results", "cup.db"),
@@ -62,10 +68,6 @@ def _played(folder: Path, entries: int) -> Path:
 
 def _cost(folder: Path, arguments: tuple[str, ...]) -> Figures:
     tree.remove(folder / "feedback")
-    started = time.perf_counter()
-    process = subprocess.Popen([*MAIFI, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, arguments)
-    return {"time": time.perf_counter() - started, "memory": usage.ru_maxrss / 1024}
+    command = [sys.executable, "-S", "-c", _MEASURE, *MAIFI, *arguments]
+    seconds, kilobytes = subprocess.check_output(command, cwd=folder).split()
+    return {"time": float(seconds), "memory": int(kilobytes) / 1024}
